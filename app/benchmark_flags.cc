@@ -1,6 +1,24 @@
 #include "app/command_flags.h"
 
 namespace tic {
+namespace {
+
+// A boolean flag, whose true is the empty name.
+Binding switch_or_name(std::optional<std::string>& variable) {
+  const auto set = [&variable](std::string_view text) {
+    const std::optional<bool> is_on = parse_boolean(text);
+    variable = is_on ? "" : text;
+    if (is_on == false) variable.reset();
+    return std::optional<std::string>();
+  };
+  const auto get = [&variable]() -> std::string {
+    if (!variable) return "false";
+    return variable->empty() ? "true" : *variable;
+  };
+  return {"", set, get};
+}
+
+}  // namespace
 
 Flags benchmark_flags(BenchmarkOptions& options) {
   const FlagGroup own{
@@ -13,8 +31,9 @@ Flags benchmark_flags(BenchmarkOptions& options) {
        {"ceilings", boolean(options.ceilings),
         "Measures the device's best arithmetic and memory speeds, which the verdict rests on."},
        {"profile", boolean(options.profile), "Also ranks the ops and the kernels by their time."},
-       {"plan_only", boolean(options.plan_only),
-        "Runs nothing, and counts a step's kernels, multiply-adds and bytes."},
+       {"plan_only", switch_or_name(options.plan_only),
+        "Runs nothing, and counts a step's kernels, bytes and memory. --plan_only=H100 does so for "
+        "that card, with no GPU."},
        {"json", boolean(options.json), "Prints one JSON object instead of the report."}}};
 
   Flags flags = train_flags(options.train);

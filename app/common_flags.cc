@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "app/command_flags.h"
 #include "base/named.h"
 #include "input/preprocessing.h"
@@ -11,6 +13,19 @@ constexpr Bounds kBatchSizes{.low = 1, .high = 65536};
 constexpr Bounds kImageSizes{.low = 1, .high = 8192};
 constexpr Bounds kThreadCounts{.low = 1, .high = 1024};
 constexpr Bounds kLabelOffsets{.low = -100000, .high = 1000000};
+
+Binding precision(std::optional<Precision>& variable) {
+  const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
+    const std::string name = to_lower(trim(text));
+    const auto* found = std::ranges::find(kPrecisionNames, name);
+    variable.reset();
+    if (found != std::end(kPrecisionNames)) variable = static_cast<Precision>(found - kPrecisionNames);
+    if (variable || name == "auto" || name.empty()) return std::nullopt;
+    return "auto, fp32, tf32 or bf16";
+  };
+  const auto get = [&variable] { return std::string(variable ? name_of(*variable) : "auto"); };
+  return {"NAME", set, get};
+}
 
 }  // namespace
 
@@ -82,6 +97,14 @@ FlagGroup device_flags(CommonOptions& options) {
           {{"clone_on_cpu", boolean(options.devices.clone_on_cpu),
             "True runs on the CPU, and false on GPUs. Unset: GPUs, though one clone falls back to "
             "the CPU, with a warning."},
+           {"precision", precision(options.devices.precision),
+            "fp32, tf32 or bf16. auto is bf16 on Ampere and later GPUs, and fp32 elsewhere. Weights "
+            "and checkpoints are always fp32."},
+           {"deterministic", boolean(options.devices.deterministic),
+            "Makes runs on GPUs repeat and resume bit for bit, as those on the CPU always do. No "
+            "plan is then chosen by timing."},
+           {"cuda_graphs", boolean(options.devices.cuda_graphs),
+            "Replays a GPU's step as a CUDA graph. False launches each kernel on its own."},
            {"log_device_placement", boolean(options.devices.log_placement),
             "Logs each op with its device and library."},
            stall_timeout_flag(options.devices.stall_timeout_secs),

@@ -1,5 +1,6 @@
 #include "kernels/cpu/update.h"
 
+#include <algorithm>
 #include <variant>
 
 #include "kernels/cpu/parallel.h"
@@ -34,8 +35,15 @@ void update_share(Rule rule, Update update, Share share) {
 }
 
 void apply_update(const formulas::UpdateRule& rule, const Update& update) {
+  Update without_decay = update;
+  without_decay.weight_decay = 0;
   split_work(update.count, 1, [&](const Share& share) {
-    std::visit([&](const auto& chosen) { update_share(chosen, update, share); }, rule);
+    const int64_t border = std::clamp(update.undecayed, share.begin, share.end);
+    const auto apply = [&](const auto& chosen) {
+      update_share(chosen, without_decay, {share.worker, share.begin, border});
+      update_share(chosen, update, {share.worker, border, share.end});
+    };
+    std::visit(apply, rule);
   });
 }
 

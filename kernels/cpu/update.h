@@ -10,6 +10,7 @@ namespace tic::kernels::cpu {
 struct Update {
   int64_t count;
   float weight_decay;
+  int64_t undecayed;  // So many at the start are spared the decay.
   formulas::StepScalars step;
   const float* gradient;
   const float* weights;

@@ -1,17 +1,18 @@
-set(sources basic.cu depthwise.cu image.cu loss.cu normalization.cu pooling.cu response_norm.cu
-            update.cu)
+set(sources basic.cu depthwise.cu depthwise_grad.cu image.cu loss.cu normalization.cu pooling.cu
+            response_norm.cu statistics.cu update.cu)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(TIC_CUDA_KERNEL_SOURCES ${sources} PARENT_SCOPE)
 if(NOT CMAKE_CUDA_COMPILER_LOADED)
   return()
 endif()
 
-# tic_nvcc_library(NAME STRICT SOURCES...) makes tic::NAME. If STRICT, a spilled register is an error.
+# tic_nvcc_library(NAME STRICT SOURCES...) makes tic::NAME. If STRICT, a spilled register is an error,
+# and so is any other use of local memory.
 function(tic_nvcc_library name strict)
   tic_library(${name} SOURCES ${ARGN})
   # These replace the options for g++.
   set_target_properties(tic_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON COMPILE_OPTIONS
-    "--extended-lambda;-Wno-deprecated-gpu-targets;-Xptxas=--warn-on-spills")
+    "--extended-lambda;-Wno-deprecated-gpu-targets;-Xptxas=--warn-on-spills,--warn-on-local-memory-usage")
   # clang-tidy cannot read nvcc's commands. It sees the kernels as the tests compile them.
   set_target_properties(tic_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   if(strict)

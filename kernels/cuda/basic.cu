@@ -1,5 +1,5 @@
 #include "kernels/cuda/basic.h"
-#include "kernels/cuda/reduce.cuh"
+#include "kernels/cuda/channel_sums.cuh"
 #include "kernels/formulas/dropout.h"
 
 namespace tic::kernels::cuda {
@@ -10,7 +10,7 @@ constexpr int kTileStride = kTile + 1;  // So that a column lies in different ba
 
 // Through a tile of shared memory, so that both the reads and the writes are in order.
 __global__ void __launch_bounds__(kBlockThreads)
-    transpose_kernel(int64_t rows, int64_t columns, const float* from, float* to) {
+    transpose_kernel(int64_t rows, int64_t columns, ImageIn from, ImageOut to) {
   auto* tile = shared_memory<float>();
   const int64_t tiles_across = (columns + kTile - 1) / kTile;
   const int64_t top = blockIdx.x / tiles_across * kTile;
@@ -18,14 +18,62 @@ __global__ void __launch_bounds__(kBlockThreads)
   const int x = threadIdx.x;
   for (int y = threadIdx.y; y < kTile; y += blockDim.y) {
     if (top + y < rows && left + x < columns) {
-      tile[y * kTileStride + x] = from[(top + y) * columns + left + x];
+      tile[y * kTileStride + x] = value_at(from, (top + y) * columns + left + x);
     }
   }
   __syncthreads();
   for (int y = threadIdx.y; y < kTile; y += blockDim.y) {
     if (left + y < columns && top + x < rows) {
-      to[(left + y) * rows + top + x] = tile[x * kTileStride + y];
+      set_value(to, (left + y) * rows + top + x, tile[x * kTileStride + y]);
     }
+  }
+}
+
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    combine_kernel(int64_t packs, Combination combination, ImageOut out) {
+  for_each_own_index(packs, [&](int64_t pack) {
+    const int64_t i = pack * Pack::kLanes;
+    LanesOf<Pack> sum = Pack::load(combination.terms[0], i);
+    for (int k = 1; k < Combination::kMostTerms; ++k) {
+      if (combination.terms[k].data != nullptr) sum += Pack::load(combination.terms[k], i);
+    }
+    for (float& value : sum.of) value = clamp_to_bounds(combination.clamp, combination.factor * value);
+    Pack::store(sum, out, i);
+  });
+}
+
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    gate_kernel(Pixels all, int64_t pixels_an_image, ImageIn x, ImageIn gates, ImageOut y) {
+  const int64_t c = own_channel<Pack>();
+  if (c >= all.channels) return;
+  for_each_own_pixel(all.count, [&](int64_t pixel) {
+    LanesOf<Pack> gated{};
+    add_products(gated, load<Pack>(x, pixel, c), load<Pack>(gates, pixel / pixels_an_image, c));
+    store<Pack>(gated, y, pixel, c);
+  });
+}
+
+// A block takes one image at a time.
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    sum_each_image_kernel(int64_t batch, Pixels each, ImageIn a, ImageIn b, float factor, ImageOut out) {
+  const int64_t c = own_channel<Pack>();
+  for (int64_t image = blockIdx.y; image < batch; image += gridDim.y) {
+    LanesOf<Pack> sums[1] = {};
+    for (int64_t k = threadIdx.y; c < each.channels && k < each.count; k += blockDim.y) {
+      const int64_t pixel = image * each.count + k;
+      if (b.data == nullptr) {
+        sums[0] += load<Pack>(a, pixel, c);
+      } else {
+        add_products(sums[0], load<Pack>(a, pixel, c), load<Pack>(b, pixel, c));
+      }
+    }
+    sum_over_block(sums, each.channels, [&](int /*which*/, int64_t channel, float total) {
+      set_value(out, image * each.channels + channel, factor * total);
+    });
+    __syncthreads();  // Before the next image overwrites the table.
   }
 }
 
@@ -35,64 +83,51 @@ void fill(int64_t count, float value, float* out, Stream stream) {
   for_each_index(count, stream, [=] __device__(int64_t i) { out[i] = value; });
 }
 
-void add(int64_t count, const float* a, const float* b, formulas::Activation activation, float* out,
-         Stream stream) {
-  for_each_index(count, stream,
-                 [=] __device__(int64_t i) { out[i] = activate(activation, a[i] + b[i]); });
-}
-
-void scale(int64_t count, float factor, const float* x, float* y, Stream stream) {
-  for_each_index(count, stream, [=] __device__(int64_t i) { y[i] = x[i] * factor; });
-}
-
-void repeat_each(int64_t count, const float* x, int64_t times, float* y, Stream stream) {
-  for_each_index(count * times, stream, [=] __device__(int64_t i) { y[i] = x[i / times]; });
-}
-
-void gate(int64_t batch, Pixels image, const float* x, const float* gates, float* y,
-          Stream stream) {
-  const int64_t depth = image.channels;
-  for_each_value({batch * image.count, depth}, stream, [=] __device__(int64_t pixel, int64_t c) {
-    y[pixel * depth + c] = x[pixel * depth + c] * gates[pixel / image.count * depth + c];
+void combine(int64_t count, const Combination& combination, ImageOut out, Stream stream) {
+  with_pack(count, {{.storage = out.storage}}, [&]<typename Pack>(Pack) {
+    const int64_t packs = count / Pack::kLanes;
+    launch(combine_kernel<Pack>, grid_along(packs), stream, packs, combination, out);
   });
 }
 
-size_t gate_grad_scratch_bytes(int64_t batch, Pixels image) {
-  return channel_sums_scratch_bytes<1>({image.count, batch * image.channels});
+void cast(int64_t count, ImageIn from, ImageOut to, Stream stream) {
+  for_each_index(count, stream, [=] __device__(int64_t i) { set_value(to, i, value_at(from, i)); });
 }
 
-// Each gate is a channel of the sum.
-void gate_grad(int64_t batch, Pixels image, const float* dy, const float* x, float* dgates,
-               std::byte* scratch, Stream stream) {
-  const int64_t depth = image.channels;
-  sum_channels<1>(
-      {image.count, batch * depth}, scratch, stream,
-      [=] __device__(int64_t pixel, int64_t gate) {
-        const int64_t i = (gate / depth * image.count + pixel) * depth + gate % depth;
-        return Sums<float, 1>{dy[i] * x[i]};
-      },
-      [=] __device__(int64_t gate, Sums<double, 1> sums) { dgates[gate] = sums.of[0]; });
+void repeat_each(int64_t count, ImageIn x, int64_t times, ImageOut y, Stream stream) {
+  for_each_index(count * times, stream,
+                 [=] __device__(int64_t i) { set_value(y, i, value_at(x, i / times)); });
 }
 
-void copy_channels(Pixels pixels, const float* from, int64_t from_depth, float* to,
-                   int64_t to_depth, Stream stream) {
-  for_each_value(pixels, stream, [=] __device__(int64_t pixel, int64_t c) {
-    to[pixel * to_depth + c] = from[pixel * from_depth + c];
+void gate(int64_t batch, Pixels image, ImageIn x, ImageIn gates, ImageOut y, Stream stream) {
+  const Pixels all{batch * image.count, image.channels};
+  with_pack(all.channels, {x}, [&]<typename Pack>(Pack) {
+    launch(gate_kernel<Pack>, grid_over(all, Pack::kLanes), stream, all, image.count, x, gates, y);
   });
 }
 
-void transpose(int64_t rows, int64_t columns, const float* from, float* to, Stream stream) {
+void sum_each_image(int64_t batch, Pixels image, ImageIn a, ImageIn b, float factor, ImageOut sums,
+                    Stream stream) {
+  with_pack(image.channels, {a}, [&]<typename Pack>(Pack) {
+    Grid grid = summing_grid(image, Pack::kLanes, 1, {.least_pixels_a_thread = 4});
+    grid.blocks.y = std::min(batch, kMostBlocks);
+    launch(sum_each_image_kernel<Pack>, grid, stream, batch, image, a, b, factor, sums);
+  });
+}
+
+void transpose(int64_t rows, int64_t columns, ImageIn from, ImageOut to, Stream stream) {
   constexpr int kRowsAtATime = 4;
   const Grid grid{dim3(divide_up(rows, kTile) * divide_up(columns, kTile)),
                   dim3(kTile, kRowsAtATime), kTile * kTileStride * sizeof(float)};
   launch(transpose_kernel, grid, stream, rows, columns, from, to);
 }
 
-void dropout(Pixels examples, DropoutMask mask, const float* x, float* y, Stream stream) {
-  for_each_value(examples, stream, [=] __device__(int64_t example, int64_t index) {
-    const int64_t i = example * examples.channels + index;
-    y[i] = x[i] * formulas::dropout_factor(mask.keep_probability, mask.layer_key,
-                                           mask.example_keys[example], index);
+void dropout(Pixels examples, DropoutMask mask, ImageIn x, ImageOut y, Stream stream) {
+  for_each_index(examples.count * examples.channels, stream, [=] __device__(int64_t i) {
+    const float factor =
+        formulas::dropout_factor(mask.keep_probability, mask.layer_key,
+                                 mask.example_keys[i / examples.channels], i % examples.channels);
+    set_value(y, i, value_at(x, i) * factor);
   });
 }
 

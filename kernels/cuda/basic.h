@@ -6,23 +6,30 @@
 namespace tic::kernels::cuda {
 
 void fill(int64_t count, float value, float* out, Stream stream);
-void add(int64_t count, const float* a, const float* b, formulas::Activation activation, float* out,
-         Stream stream);
-void scale(int64_t count, float factor, const float* x, float* y, Stream stream);
-void repeat_each(int64_t count, const float* x, int64_t times, float* y, Stream stream);
+
+// clamp(factor * the sum of those terms that are not null).
+struct Combination {
+  static constexpr int kMostTerms = 4;
+
+  ImageIn terms[kMostTerms];
+  float factor = 1;
+  formulas::Activation clamp = formulas::kLinear;
+};
+
+void combine(int64_t count, const Combination& combination, ImageOut out, Stream stream);
+
+void cast(int64_t count, ImageIn from, ImageOut to, Stream stream);
+void repeat_each(int64_t count, ImageIn x, int64_t times, ImageOut y, Stream stream);
 
 // The gates are [batch, channels].
-void gate(int64_t batch, Pixels image, const float* x, const float* gates, float* y, Stream stream);
-size_t gate_grad_scratch_bytes(int64_t batch, Pixels image);
-void gate_grad(int64_t batch, Pixels image, const float* dy, const float* x, float* dgates,
-               std::byte* scratch, Stream stream);
+void gate(int64_t batch, Pixels image, ImageIn x, ImageIn gates, ImageOut y, Stream stream);
 
-// Copies `pixels.channels` channels of each pixel, between tensors that may have more.
-void copy_channels(Pixels pixels, const float* from, int64_t from_depth, float* to,
-                   int64_t to_depth, Stream stream);
+// For each image and channel: factor * the sum over its pixels of a, or of a * b if b is not null.
+void sum_each_image(int64_t batch, Pixels image, ImageIn a, ImageIn b, float factor, ImageOut sums,
+                    Stream stream);
 
-// [rows, columns] to [columns, rows].
-void transpose(int64_t rows, int64_t columns, const float* from, float* to, Stream stream);
+// [rows, columns] to [columns, rows], in either storage.
+void transpose(int64_t rows, int64_t columns, ImageIn from, ImageOut to, Stream stream);
 
 struct DropoutMask {
   float keep_probability;
@@ -31,6 +38,6 @@ struct DropoutMask {
 };
 
 // An example is a pixel here, and all its values are channels.
-void dropout(Pixels examples, DropoutMask mask, const float* x, float* y, Stream stream);
+void dropout(Pixels examples, DropoutMask mask, ImageIn x, ImageOut y, Stream stream);
 
 }  // namespace tic::kernels::cuda

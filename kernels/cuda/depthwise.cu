@@ -1,73 +1,73 @@
 #include "kernels/cuda/depthwise.h"
-#include "kernels/cuda/reduce.cuh"
-#include "kernels/cuda/windows.cuh"
+#include "kernels/cuda/strips.cuh"
 
 namespace tic::kernels::cuda {
 namespace {
 
-// A weight's gradient is a sum over the rows of dy.
-Pixels rows_by_weights(const Sweep& sweep) {
-  return {sweep.batch * sweep.rows.output,
-          sweep.rows.window * sweep.columns.window * sweep.channels};
+using formulas::Sweep;
+
+template <typename Pack>
+__device__ void convolve_strip(const Sweep& sweep, const DepthwiseForward& io,
+                               const PackAffine<Pack>& affine, Strips::Place strip,
+                               LanesOf<Pack> (&sums)[kStrip]) {
+  const ShortAxis rows(sweep.rows);
+  const ShortAxis columns(sweep.columns);
+  const int64_t c = own_channel<Pack>();
+  const int left = strip.in_row * kStrip * columns.stride - columns.padding;
+  for (int tap_row = 0; tap_row < rows.window; ++tap_row) {
+    const int row = strip.row * rows.stride - rows.padding + tap_row;
+    if (row < 0 || row >= rows.input) continue;
+    const int64_t row_start = (strip.image * rows.input + row) * columns.input;
+    for (int phase = 0; phase < columns.stride && phase < columns.window; ++phase) {
+      add_phase<Pack>({io.x.z, affine, c, row_start, columns.input, left + phase, columns.stride},
+                      columns.taps_in_phase(phase),
+                      io.weights + (tap_row * columns.window + phase) * sweep.channels + c,
+                      columns.stride * sweep.channels, sums);
+    }
+  }
 }
 
-__device__ float row_gradient(const Sweep& sweep, const float* dy, const float* x, int64_t row,
-                              int64_t weight) {
-  const auto& [batch, channels, rows, columns] = sweep;
-  const int64_t tap = weight / channels;
-  const int64_t y = row % rows.output * rows.stride - rows.padding + tap / columns.window;
-  if (y < 0 || y >= rows.input) return 0;
+template <typename Pack>
+__global__ void __launch_bounds__(kStripThreads)
+    depthwise_kernel(Sweep sweep, Strips strips, DepthwiseForward io, float* parts) {
+  const int64_t c = own_channel<Pack>();
+  LanesOf<Pack> moments[2] = {};
+  if (c < sweep.channels) {
+    const PackAffine<Pack> affine(io.x.affine, c);
+    for_each_own_pixel(strips.count(), [&](int64_t index) {
+      const Strips::Place strip = strips[index];
+      LanesOf<Pack> sums[kStrip] = {};
+      convolve_strip(sweep, io, affine, strip, sums);
 
-  const int64_t channel = weight % channels;
-  const float* dy_row = dy + row * columns.output * channels + channel;
-  const float* x_row =
-      x + (row / rows.output * rows.input + y) * columns.input * channels + channel;
-  int64_t under = tap % columns.window - columns.padding;
-  float sum = 0;
-  for (int64_t column = 0; column < columns.output; ++column, under += columns.stride) {
-    if (under >= 0 && under < columns.input)
-      sum += dy_row[column * channels] * x_row[under * channels];
+      const int64_t row_start = (strip.image * sweep.rows.output + strip.row) * sweep.columns.output;
+      for (int s = 0; s < kStrip; ++s) {
+        const int column = strip.in_row * kStrip + s;
+        if (column >= sweep.columns.output) continue;
+        const LanesOf<Pack> y = store<Pack>(sums[s], io.y, row_start + column, c);
+        moments[0] += y;
+        add_products(moments[1], y, y);
+      }
+    });
   }
-  return sum;
+  if (io.moments.first != nullptr) store_part(moments, sweep.channels, parts);
 }
 
 }  // namespace
 
-void depthwise(const Sweep& sweep, const float* x, const float* weights, float* y, Stream stream) {
-  const int64_t depth = sweep.channels;
-  for_each_value(output_pixels(sweep), stream, [=] __device__(int64_t pixel, int64_t c) {
-    float sum = 0;
-    for_each_input_of(sweep, pixel, [&](Overlap at) {
-      sum += x[at.input * depth + c] * weights[at.tap * depth + c];
-    });
-    y[pixel * depth + c] = sum;
+size_t depthwise_scratch_bytes(const Sweep& sweep) {
+  return parts_bytes({output_strips(sweep).count(), sweep.channels}, 2, kStripSpread);
+}
+
+void depthwise(const Sweep& sweep, const DepthwiseForward& io, std::byte* scratch, Stream stream) {
+  auto* parts = reinterpret_cast<float*>(scratch);
+  const Strips strips = output_strips(sweep);
+  with_pack(sweep.channels, {io.y}, [&]<typename Pack>(Pack) {
+    const Grid grid = summing_grid({strips.count(), sweep.channels}, Pack::kLanes, 2, kStripSpread);
+    launch(depthwise_kernel<Pack>, grid, stream, sweep, strips, io, parts);
+    if (io.moments.first == nullptr) return;
+    finish_moments({grid.blocks.y, sweep.channels}, parts,
+                   sweep.batch * sweep.rows.output * sweep.columns.output, {}, io.moments, stream);
   });
-}
-
-void depthwise_input_grad(const Sweep& sweep, const float* dy, const float* weights, float* dx,
-                          Stream stream) {
-  const int64_t depth = sweep.channels;
-  for_each_value(input_pixels(sweep), stream, [=] __device__(int64_t pixel, int64_t c) {
-    float sum = 0;
-    for_each_output_of(sweep, pixel, [&](Overlap at) {
-      sum += dy[at.output * depth + c] * weights[at.tap * depth + c];
-    });
-    dx[pixel * depth + c] = sum;
-  });
-}
-
-size_t depthwise_weight_grad_scratch_bytes(const Sweep& sweep) {
-  return channel_sums_scratch_bytes<1>(rows_by_weights(sweep));
-}
-
-void depthwise_weight_grad(const Sweep& sweep, const float* dy, const float* x, float* dweights,
-                           std::byte* scratch, Stream stream) {
-  sum_channels<1>(
-      rows_by_weights(sweep), scratch, stream,
-      [=] __device__(int64_t row, int64_t weight) {
-        return Sums<float, 1>{row_gradient(sweep, dy, x, row, weight)};
-      },
-      [=] __device__(int64_t weight, Sums<double, 1> sums) { dweights[weight] = sums.of[0]; });
 }
 
 }  // namespace tic::kernels::cuda

@@ -1,18 +1,39 @@
 #pragma once
 
-#include "kernels/cuda/launch.h"
+#include "kernels/cuda/channels.h"
 #include "kernels/formulas/sweep.h"
 
-// The weights are [window rows, window columns, channels].
+// A depthwise convolution, with the batch norms on either side of it: see ops/fused.h. What is null
+// is left out. The weights are [window rows, window columns, channels].
 namespace tic::kernels::cuda {
 
-void depthwise(const formulas::Sweep& sweep, const float* x, const float* weights, float* y,
-               Stream stream);
-void depthwise_input_grad(const formulas::Sweep& sweep, const float* dy, const float* weights,
-                          float* dx, Stream stream);
+struct DepthwiseForward {
+  AppliedAffine x;
+  const float* weights;
+  ImageOut y;
+  PairOut moments{};  // They take a second launch.
+};
 
-size_t depthwise_weight_grad_scratch_bytes(const formulas::Sweep& sweep);
-void depthwise_weight_grad(const formulas::Sweep& sweep, const float* dy, const float* x,
-                           float* dweights, std::byte* scratch, Stream stream);
+size_t depthwise_scratch_bytes(const formulas::Sweep& sweep);
+void depthwise(const formulas::Sweep& sweep, const DepthwiseForward& io, std::byte* scratch,
+               Stream stream);
+
+struct DepthwiseBackward {
+  GradientIn dy;
+  AppliedAffine x;
+  const float* weights;
+  ImageOut dx;
+  float* dweights;
+  ImageIn addend{};  // To dx.
+  AppliedAffine x_came_from{};
+  PairOut daffine{};  // Of that affine. They take a fourth launch.
+};
+
+// The launch for the weights comes first, and reads each pixel of dy once. So it is the one that
+// takes dy through its batch norm, and leaves the result in `dz`, an image like dy, for the launch
+// that gives dx. That reads each pixel several times.
+size_t depthwise_grad_scratch_bytes(const formulas::Sweep& sweep);
+void depthwise_grad(const formulas::Sweep& sweep, const DepthwiseBackward& io, ImageOut dz,
+                    std::byte* scratch, Stream stream);
 
 }  // namespace tic::kernels::cuda

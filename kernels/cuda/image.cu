@@ -1,4 +1,5 @@
 #include <cmath>
+#include <type_traits>
 
 #include "kernels/cuda/image.h"
 #include "kernels/cuda/reduce.cuh"
@@ -7,12 +8,66 @@ namespace tic::kernels::cuda {
 namespace {
 
 template <int kIn, int kOut, typename Level>
-void convert(Images images, const Level* levels, formulas::PixelScaling scaling, float* out,
-             Stream stream) {
+__device__ void convert_one(const Images& images, const Level* levels,
+                            const formulas::PixelScaling& scaling, ImageOut out, int64_t pixel) {
+  float values[kOut];
+  formulas::convert_pixel<kIn, kOut>(levels + pixel * kIn, images.jitter[pixel / images.each.count],
+                                     scaling, values);
+  for (int c = 0; c < kOut; ++c) set_value(out, pixel * kOut + c, values[c]);
+}
+
+template <int kIn, int kOut, typename Level>
+void convert_each(Images images, const Level* levels, formulas::PixelScaling scaling, ImageOut out,
+                  Stream stream) {
   for_each_index(images.batch * images.each.count, stream, [=] __device__(int64_t pixel) {
-    formulas::convert_pixel<kIn, kOut>(levels + pixel * kIn,
-                                       images.jitter[pixel / images.each.count], scaling,
-                                       out + pixel * kOut);
+    convert_one<kIn, kOut>(images, levels, scaling, out, pixel);
+  });
+}
+
+// So many pixels of three bytes are three whole loads.
+constexpr int kPixelsInAGroup = 16;
+constexpr int kValuesInAGroup = 3 * kPixelsInAGroup;
+
+template <typename Pack>
+__device__ void convert_group(const uint8_t* levels, formulas::Jitter jitter,
+                              const formulas::PixelScaling& scaling, ImageOut out, int64_t first) {
+  uint32_t words[kValuesInAGroup / 4];
+  for (int k = 0; k < 3; ++k) {
+    const uint4 four = reinterpret_cast<const uint4*>(levels + first)[k];
+    words[4 * k] = four.x;
+    words[4 * k + 1] = four.y;
+    words[4 * k + 2] = four.z;
+    words[4 * k + 3] = four.w;
+  }
+  const auto level = [&](int i) { return static_cast<float>(words[i / 4] >> (i % 4 * 8) & 0xFF); };
+
+  float values[kValuesInAGroup];
+  TIC_UNROLL
+  for (int i = 0; i < kValuesInAGroup; i += 3) {
+    const float pixel[] = {level(i), level(i + 1), level(i + 2)};
+    formulas::convert_pixel<3, 3>(pixel, jitter, scaling, values + i);
+  }
+  TIC_UNROLL
+  for (int i = 0; i < kValuesInAGroup; i += Pack::kLanes) {
+    Pack::store(make_lanes<Pack::kLanes>([&](int k) { return values[i + k]; }), out, first + i);
+  }
+}
+
+// Training's input. The few groups that an image ends in go pixel by pixel.
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    convert_bytes_kernel(Images images, const uint8_t* levels, formulas::PixelScaling scaling,
+                         ImageOut out) {
+  const int64_t pixels = images.batch * images.each.count;
+  for_each_own_index(divide_up(pixels, kPixelsInAGroup), [&](int64_t group) {
+    const int64_t first = group * kPixelsInAGroup;
+    const int64_t image = first / images.each.count;
+    if (first + kPixelsInAGroup <= (image + 1) * images.each.count) {
+      return convert_group<Pack>(levels, images.jitter[image], scaling, out, 3 * first);
+    }
+    for (int64_t pixel = first; pixel < first + kPixelsInAGroup && pixel < pixels; ++pixel) {
+      convert_one<3, 3>(images, levels, scaling, out, pixel);
+    }
   });
 }
 
@@ -51,15 +106,20 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 template <typename Level>
 void convert_pixels(Images images, const Level* levels, formulas::PixelScaling scaling,
-                    int64_t channels_out, float* out, Stream stream) {
-  if (channels_out == 3) return convert<3, 3>(images, levels, scaling, out, stream);
-  if (images.each.channels == 3) return convert<3, 1>(images, levels, scaling, out, stream);
-  convert<1, 1>(images, levels, scaling, out, stream);
+                    ImageOut out, Stream stream) {
+  if (images.each.channels == 1) return convert_each<1, 1>(images, levels, scaling, out, stream);
+  if (out.depth == 1) return convert_each<3, 1>(images, levels, scaling, out, stream);
+  if constexpr (std::is_same_v<Level, uint8_t>) {
+    launch(out.storage == Storage::kFloat32 ? convert_bytes_kernel<FourFloats> : convert_bytes_kernel<EightBfloats>,
+           grid_along(divide_up(images.batch * images.each.count, kPixelsInAGroup)), stream, images,
+           levels, scaling, out);
+  } else {
+    convert_each<3, 3>(images, levels, scaling, out, stream);
+  }
 }
 
-template void convert_pixels(Images, const uint8_t*, formulas::PixelScaling, int64_t, float*,
-                             Stream);
-template void convert_pixels(Images, const float*, formulas::PixelScaling, int64_t, float*, Stream);
+template void convert_pixels(Images, const uint8_t*, formulas::PixelScaling, ImageOut, Stream);
+template void convert_pixels(Images, const float*, formulas::PixelScaling, ImageOut, Stream);
 
 void standardize(Images images, const float* in, float* out, Stream stream) {
   launch(images.each.channels == 3 ? standardize_kernel<3> : standardize_kernel<1>,

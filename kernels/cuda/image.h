@@ -14,7 +14,7 @@ struct Images {
 // Level is uint8_t or float.
 template <typename Level>
 void convert_pixels(Images images, const Level* levels, formulas::PixelScaling scaling,
-                    int64_t channels_out, float* out, Stream stream);
+                    ImageOut out, Stream stream);
 
 void standardize(Images images, const float* in, float* out, Stream stream);
 

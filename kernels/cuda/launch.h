@@ -19,6 +19,23 @@ struct Pixels {
   int64_t channels;
 };
 
+// How an image's values are stored. Arithmetic is in float either way.
+enum class Storage : int64_t { kFloat32, kBfloat16 };
+
+// The channels, from `first` on, of a tensor that has `depth` of them. Null for none.
+template <typename Void>
+struct ImageOf {
+  Void* data = nullptr;
+  Storage storage = Storage::kFloat32;
+  int64_t depth = 0;
+  int64_t first = 0;
+
+  operator ImageOf<const void>() const { return {data, storage, depth, first}; }
+};
+
+using ImageIn = ImageOf<const void>;
+using ImageOut = ImageOf<void>;
+
 struct LaunchFailure : std::exception {
   explicit LaunchFailure(cudaError_t status) : status(status) {}
   const char* what() const noexcept override { return cudaGetErrorString(status); }

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <type_traits>
 
-#include "kernels/cuda/launch.h"
+#include "kernels/cuda/packs.cuh"
 
-// Kernels are lambdas that these loops spread over the GPU. They keep to the part of CUDA that the
+// How kernels are spread over the GPU. They keep to the part of CUDA that the
 // tests can also run on the host: no <<<>>>, no static shared memory, no atomics and no CUB.
 namespace tic::kernels::cuda {
 
@@ -14,6 +13,13 @@ constexpr int kBlockThreads = 256;
 
 // Several waves on the largest card. Beyond this, each thread takes more values.
 constexpr int64_t kMostBlocks = 4096;
+
+// An array stays in registers only if every loop over it is unrolled.
+#ifdef __CUDACC__
+#define TIC_UNROLL _Pragma("unroll")
+#else
+#define TIC_UNROLL
+#endif
 
 #ifdef __CUDACC__
 template <typename T>
@@ -38,54 +44,65 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, Stream stream,
   if (status != cudaSuccess) throw LaunchFailure(status);
 }
 
-inline int64_t divide_up(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
+__host__ __device__ inline int64_t divide_up(int64_t count, int64_t unit) {
+  return (count + unit - 1) / unit;
+}
 
-// x runs over channels, so that a warp reads whole sectors, and y over pixels.
-inline Grid grid_over(Pixels pixels, int64_t least_pixels_a_thread) {
-  constexpr uint64_t kWarp = 32;
-  constexpr uint64_t kSector = 8;
-  const uint64_t channels = pixels.channels;
-  const uint64_t even_width = uint64_t{1} << std::countr_zero(channels);
-  const auto width = std::min(kWarp, even_width >= kSector ? even_width : std::bit_ceil(channels));
-  const auto height = kBlockThreads / width;
+// What a kernel asks of its grid.
+struct Spread {
+  int64_t threads = kBlockThreads;  // In a block, at most.
+  int64_t least_pixels_a_thread = 1;
+  int64_t most_blocks = kMostBlocks;
+};
 
-  const int64_t across = divide_up(pixels.channels, width);
-  const int64_t down = std::min(divide_up(pixels.count, height * least_pixels_a_thread),
-                                divide_up(kMostBlocks, across));
+// x runs over the packs of a pixel and y over pixels, so a warp's packs follow each other in memory.
+inline Grid grid_over(Pixels pixels, int lanes, Spread spread = {}) {
+  constexpr int64_t kWarp = 32;
+  const int64_t packs = pixels.channels / lanes;
+  const int64_t rows = divide_up(pixels.count, spread.least_pixels_a_thread);
+  const int64_t across = divide_up(packs, std::max(kWarp, spread.threads / rows));
+  const int64_t width = divide_up(packs, across);
+  const int64_t height = std::min(spread.threads / width, rows);
+  const int64_t down = std::min(divide_up(rows, height), divide_up(spread.most_blocks, across));
   return {dim3(across, down), dim3(width, height)};
 }
 
-__device__ inline int64_t own_channel() { return int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
-__device__ inline int64_t first_pixel() { return int64_t{blockIdx.y} * blockDim.y + threadIdx.y; }
-__device__ inline int64_t pixel_stride() { return int64_t{gridDim.y} * blockDim.y; }
+// The first of this thread's pack. It may lie beyond the last channel.
+template <typename Pack>
+__device__ int64_t own_channel() {
+  return (int64_t{blockIdx.x} * blockDim.x + threadIdx.x) * Pack::kLanes;
+}
 
-template <typename Body>
-__global__ void __launch_bounds__(kBlockThreads) each_channel_kernel(Pixels pixels, Body body) {
-  const int64_t channel = own_channel();
-  if (channel >= pixels.channels) return;
-  for (int64_t pixel = first_pixel(); pixel < pixels.count; pixel += pixel_stride()) {
-    body(pixel, channel);
+// Calls visit(pixel) for this thread's share of so many.
+template <typename Visit>
+__device__ void for_each_own_pixel(int64_t count, Visit visit) {
+  const int64_t stride = int64_t{gridDim.y} * blockDim.y;
+  for (int64_t pixel = int64_t{blockIdx.y} * blockDim.y + threadIdx.y; pixel < count; pixel += stride) {
+    visit(pixel);
   }
 }
 
-// Calls body(pixel, channel) for each value.
-template <typename Body>
-void for_each_value(Pixels pixels, Stream stream, Body body) {
-  launch(each_channel_kernel<Body>, grid_over(pixels, 1), stream, pixels, body);
+// Calls visit(index) likewise, in a grid_along them.
+template <typename Visit>
+__device__ void for_each_own_index(int64_t count, Visit visit) {
+  const int64_t stride = int64_t{gridDim.x} * blockDim.x;
+  for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) visit(i);
+}
+
+inline Grid grid_along(int64_t count) {
+  return {dim3(std::min(divide_up(count, kBlockThreads), kMostBlocks)),
+          dim3(std::min<int64_t>(count, kBlockThreads))};
 }
 
 template <typename Body>
 __global__ void __launch_bounds__(kBlockThreads) each_index_kernel(int64_t count, Body body) {
-  const int64_t stride = int64_t{gridDim.x} * blockDim.x;
-  for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) body(i);
+  for_each_own_index(count, body);
 }
 
-// Calls body(index) for each index below `count`.
+// Calls body(index) for each index below `count`. It is for kernels with little to do.
 template <typename Body>
 void for_each_index(int64_t count, Stream stream, Body body) {
-  const Grid grid{dim3(std::min(divide_up(count, kBlockThreads), kMostBlocks)),
-                  dim3(kBlockThreads)};
-  launch(each_index_kernel<Body>, grid, stream, count, body);
+  launch(each_index_kernel<Body>, grid_along(count), stream, count, body);
 }
 
 }  // namespace tic::kernels::cuda

@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "kernels/cuda/channel_sums.cuh"
 #include "kernels/cuda/loss.h"
-#include "kernels/cuda/reduce.cuh"
 
 namespace tic::kernels::cuda {
 namespace {
@@ -50,14 +50,34 @@ __global__ void __launch_bounds__(kBlockThreads)
   });
 }
 
+// A flat buffer as pixels of one pack each.
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    squares_kernel(int64_t packs, const float* values, float* parts) {
+  LanesOf<Pack> squares{};
+  for_each_own_pixel(packs, [&](int64_t pack) {
+    const LanesOf<Pack> own = load_floats<Pack::kLanes>(values + pack * Pack::kLanes);
+    add_products(squares, own, own);
+  });
+  float sum = 0;
+  for (const float square : squares.of) sum += square;
+  sum = reduce_over_y(sum);
+  if (threadIdx.y == 0) parts[blockIdx.y] = sum;
+}
+
+int64_t blocks_of_squares(int64_t count) {
+  constexpr int64_t kValuesAThread = 64;
+  return std::min(divide_up(count, kValuesAThread * kBlockThreads), kSummingSpread.most_blocks);
+}
+
 }  // namespace
 
 void smooth_targets(Pixels examples, float smoothing, const int32_t* labels, float* targets,
                     Stream stream) {
   const float floor = smoothing / examples.channels;
-  for_each_value(examples, stream, [=] __device__(int64_t example, int64_t c) {
-    targets[example * examples.channels + c] =
-        c == labels[example] ? floor + (1 - smoothing) : floor;
+  for_each_index(examples.count * examples.channels, stream, [=] __device__(int64_t i) {
+    const bool is_label = i % examples.channels == labels[i / examples.channels];
+    targets[i] = is_label ? floor + (1 - smoothing) : floor;
   });
 }
 
@@ -74,15 +94,18 @@ void cross_entropy_grad(Prediction prediction, const float* dloss, float* dlogit
 }
 
 size_t weight_penalty_scratch_bytes(int64_t count) {
-  return channel_sums_scratch_bytes<1>({count, 1});
+  return blocks_of_squares(count) * sizeof(float);
 }
 
 void weight_penalty(int64_t count, float decay, const float* weights, float* penalty,
                     std::byte* scratch, Stream stream) {
-  sum_channels<1>(
-      {count, 1}, scratch, stream,
-      [=] __device__(int64_t i, int64_t) { return Sums<float, 1>{weights[i] * weights[i]}; },
-      [=] __device__(int64_t, Sums<double, 1> squares) { *penalty = decay * squares.of[0] / 2; });
+  auto* parts = reinterpret_cast<float*>(scratch);
+  const Grid grid{dim3(1, blocks_of_squares(count)), dim3(1, kBlockThreads), kBlockThreads * sizeof(float)};
+  with_float_pack(count, [&]<typename Pack>(Pack) {
+    launch(squares_kernel<Pack>, grid, stream, count / Pack::kLanes, weights, parts);
+  });
+  add_parts<1>({grid.blocks.y, 1}, parts, stream,
+               [=] __device__(int64_t, Sums<double, 1> squares) { *penalty = decay * squares.of[0] / 2; });
 }
 
 }  // namespace tic::kernels::cuda

@@ -1,104 +1,130 @@
-#include <cmath>
-
+#include "kernels/cuda/channels.cuh"
 #include "kernels/cuda/normalization.h"
-#include "kernels/cuda/reduce.cuh"
 
 namespace tic::kernels::cuda {
 namespace {
 
-// Always fused, so that the backward pass finds the forward pass's very mask.
-__device__ float before_activation(const ChannelAffine& affine, float z, int64_t c) {
-  return fmaf(z, affine.scale[c], affine.shift[c]);
+// Measured from the first pixel, so that a mean far from zero costs the variance no digits.
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    moments_kernel(Pixels pixels, ImageIn z, float* parts) {
+  const int64_t c = own_channel<Pack>();
+  LanesOf<Pack> sums[2] = {};
+  if (c < pixels.channels) {
+    const LanesOf<Pack> origin = load<Pack>(z, 0, c);
+    for_each_own_pixel(pixels.count, [&](int64_t pixel) {
+      const LanesOf<Pack> values = load<Pack>(z, pixel, c);
+      const auto distance = make_lanes<Pack::kLanes>([&](int k) { return values[k] - origin[k]; });
+      sums[0] += distance;
+      add_products(sums[1], distance, distance);
+    });
+  }
+  store_part(sums, pixels.channels, parts);
 }
 
-__device__ float masked(const ChannelAffine& affine, float dy, float z, int64_t c) {
-  return dy * slope(affine.activation, before_activation(affine, z, c));
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    affine_kernel(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y) {
+  const int64_t c = own_channel<Pack>();
+  if (c >= pixels.channels) return;
+  const PackAffine<Pack> affine(applied.affine, c);
+  for_each_own_pixel(pixels.count, [&](int64_t pixel) {
+    LanesOf<Pack> values = affine(load<Pack>(applied.z, pixel, c));
+    if (residual.values.data != nullptr) {
+      values += load<Pack>(residual.values, pixel, c);
+      for (float& value : values.of) value = clamp_to_bounds(residual.activation, value);
+    }
+    store<Pack>(values, y, pixel, c);
+  });
+}
+
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    affine_input_grad_kernel(Pixels pixels, GradientIn in, ImageOut dz) {
+  const int64_t c = own_channel<Pack>();
+  if (c >= pixels.channels) return;
+  const PackGradient<Pack> gradient(in, c);
+  for_each_own_pixel(pixels.count,
+                     [&](int64_t pixel) { store<Pack>(gradient.at(pixel), dz, pixel, c); });
+}
+
+template <typename Pack>
+__device__ LanesOf<Pack> back_through_sum(const SumGradient& sum, int64_t pixel, int64_t c) {
+  LanesOf<Pack> gradient = load<Pack>(sum.dy, pixel, c);
+  if (sum.addend.data != nullptr) gradient += load<Pack>(sum.addend, pixel, c);
+  if (sum.y.values.data != nullptr) {
+    const LanesOf<Pack> y = load<Pack>(sum.y.values, pixel, c);
+    for (int k = 0; k < Pack::kLanes; ++k) gradient[k] *= slope(sum.y.activation, y[k]);
+  }
+  return sum.dsum.data != nullptr ? store<Pack>(gradient, sum.dsum, pixel, c) : gradient;
+}
+
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads)
+    affine_coefficients_grad_kernel(Pixels pixels, SumGradient gradient, AppliedAffine applied,
+                                    float* parts) {
+  const int64_t c = own_channel<Pack>();
+  LanesOf<Pack> sums[2] = {};
+  if (c < pixels.channels) {
+    const PackAffine<Pack> affine(applied.affine, c);
+    for_each_own_pixel(pixels.count, [&](int64_t pixel) {
+      const LanesOf<Pack> z = load<Pack>(applied.z, pixel, c);
+      affine.add_gradients(back_through_sum<Pack>(gradient, pixel, c), z, sums);
+    });
+  }
+  store_part(sums, pixels.channels, parts);
 }
 
 }  // namespace
 
-size_t pair_sums_scratch_bytes(Pixels pixels) { return channel_sums_scratch_bytes<2>(pixels); }
-
-// Measured from the first pixel, so that a mean far from zero costs the variance no digits.
-void moments(Pixels pixels, const float* z, PairOut moments, std::byte* scratch, Stream stream) {
-  sum_channels<2>(
-      pixels, scratch, stream,
-      [=] __device__(int64_t pixel, int64_t c) {
-        const float distance = z[pixel * pixels.channels + c] - z[c];
-        return Sums<float, 2>{distance, distance * distance};
-      },
-      [=] __device__(int64_t c, Sums<double, 2> sums) {
-        const double distance = sums.of[0] / pixels.count;
-        const double variance = sums.of[1] / pixels.count - distance * distance;
-        moments.first[c] = z[c] + distance;
-        moments.second[c] = variance < 0 ? 0 : variance;
-      });
-}
-
-void moments_grad(Pixels pixels, PairIn dmoments, const float* mean, PairOut line, Stream stream) {
-  for_each_index(pixels.channels, stream, [=] __device__(int64_t c) {
-    const double slope = 2.0 * dmoments.second[c] / pixels.count;
-    line.first[c] = slope;
-    line.second[c] = double{dmoments.first[c]} / pixels.count - slope * mean[c];
+void finish_moments(Pixels blocks, const float* parts, int64_t pixels, ImageIn origin,
+                    PairOut moments, Stream stream) {
+  add_parts<2>(blocks, parts, stream, [=] __device__(int64_t c, Sums<double, 2> sums) {
+    const double distance = sums.of[0] / pixels;
+    const double variance = sums.of[1] / pixels - distance * distance;
+    moments.first[c] = (origin.data != nullptr ? value_at(origin, c) : 0) + distance;
+    moments.second[c] = variance < 0 ? 0 : variance;
   });
 }
 
-void coefficients(Statistics statistics, const float* beta, PairOut affine, Stream stream) {
-  for_each_index(statistics.channels, stream, [=] __device__(int64_t c) {
-    const auto [mean, variance] = statistics.moments;
-    const double scale = statistics.gamma[c] / sqrt(double{variance[c]} + statistics.epsilon);
-    affine.first[c] = scale;
-    affine.second[c] = beta[c] - mean[c] * scale;
+void finish_sums(Pixels blocks, const float* parts, PairOut sums, Stream stream) {
+  add_parts<2>(blocks, parts, stream, [=] __device__(int64_t c, Sums<double, 2> totals) {
+    sums.first[c] = totals.of[0];
+    sums.second[c] = totals.of[1];
   });
 }
 
-void coefficients_grad(Statistics statistics, PairIn daffine, PairOut dmoments,
-                       PairOut dgamma_and_dbeta, Stream stream) {
-  for_each_index(statistics.channels, stream, [=] __device__(int64_t c) {
-    const auto [mean, variance] = statistics.moments;
-    const double inverse_deviation = 1 / sqrt(double{variance[c]} + statistics.epsilon);
-    const double scale = statistics.gamma[c] * inverse_deviation;
-    const double dbeta = daffine.second[c];
-    const double dgamma = (daffine.first[c] - dbeta * mean[c]) * inverse_deviation;
-    dmoments.first[c] = -dbeta * scale;
-    dmoments.second[c] = -dgamma * scale * inverse_deviation / 2;
-    dgamma_and_dbeta.first[c] = dgamma;
-    dgamma_and_dbeta.second[c] = dbeta;
+size_t pair_sums_scratch_bytes(Pixels pixels) { return parts_bytes(pixels, 2); }
+
+void moments(Pixels pixels, ImageIn z, PairOut moments, std::byte* scratch, Stream stream) {
+  auto* parts = reinterpret_cast<float*>(scratch);
+  with_pack(pixels.channels, {z}, [&]<typename Pack>(Pack) {
+    const Grid grid = summing_grid(pixels, Pack::kLanes, 2);
+    launch(moments_kernel<Pack>, grid, stream, pixels, z, parts);
+    finish_moments({grid.blocks.y, pixels.channels}, parts, pixels.count, z, moments, stream);
   });
 }
 
-void affine(Pixels pixels, const float* z, ChannelAffine affine, Residual residual, float* y,
-            Stream stream) {
-  for_each_value(pixels, stream, [=] __device__(int64_t pixel, int64_t c) {
-    const int64_t i = pixel * pixels.channels + c;
-    const float value = activate(affine.activation, before_activation(affine, z[i], c));
-    y[i] = residual.values != nullptr ? activate(residual.activation, value + residual.values[i])
-                                      : value;
+void affine(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y, Stream stream) {
+  with_pack(pixels.channels, {applied.z, y}, [&]<typename Pack>(Pack) {
+    launch(affine_kernel<Pack>, grid_over(pixels, Pack::kLanes), stream, pixels, applied, residual, y);
   });
 }
 
-void affine_input_grad(Pixels pixels, const float* dy, const float* z, ChannelAffine affine,
-                       ChannelAffine line, float* dz, Stream stream) {
-  for_each_value(pixels, stream, [=] __device__(int64_t pixel, int64_t c) {
-    const int64_t i = pixel * pixels.channels + c;
-    const float direct = masked(affine, dy[i], z[i], c) * affine.scale[c];
-    dz[i] = line.scale != nullptr ? direct + before_activation(line, z[i], c) : direct;
+void affine_input_grad(Pixels pixels, GradientIn gradient, ImageOut dz, Stream stream) {
+  with_pack(pixels.channels, {gradient.dy}, [&]<typename Pack>(Pack) {
+    launch(affine_input_grad_kernel<Pack>, grid_over(pixels, Pack::kLanes), stream, pixels, gradient, dz);
   });
 }
 
-void affine_coefficients_grad(Pixels pixels, const float* dy, const float* z, ChannelAffine affine,
+void affine_coefficients_grad(Pixels pixels, SumGradient gradient, AppliedAffine applied,
                               PairOut daffine, std::byte* scratch, Stream stream) {
-  sum_channels<2>(
-      pixels, scratch, stream,
-      [=] __device__(int64_t pixel, int64_t c) {
-        const int64_t i = pixel * pixels.channels + c;
-        const float gradient = masked(affine, dy[i], z[i], c);
-        return Sums<float, 2>{gradient * z[i], gradient};
-      },
-      [=] __device__(int64_t c, Sums<double, 2> sums) {
-        daffine.first[c] = sums.of[0];
-        daffine.second[c] = sums.of[1];
-      });
+  auto* parts = reinterpret_cast<float*>(scratch);
+  with_pack(pixels.channels, {gradient.dy}, [&]<typename Pack>(Pack) {
+    const Grid grid = summing_grid(pixels, Pack::kLanes, 2);
+    launch(affine_coefficients_grad_kernel<Pack>, grid, stream, pixels, gradient, applied, parts);
+    finish_sums({grid.blocks.y, pixels.channels}, parts, daffine, stream);
+  });
 }
 
 }  // namespace tic::kernels::cuda

@@ -1,58 +1,35 @@
 #pragma once
 
-#include "kernels/cuda/launch.h"
-#include "kernels/formulas/activation.h"
+#include "kernels/cuda/channels.h"
 
-// Batch norm's pieces. ops/normalization.h says what each computes.
+// Batch norm's passes over images. ops/normalization.h and ops/fused.h say what each computes.
 namespace tic::kernels::cuda {
 
-// activation(z * scale + shift).
-struct ChannelAffine {
-  const float* scale = nullptr;
-  const float* shift = nullptr;
-  formulas::Activation activation = formulas::kLinear;
-};
-
-// A mean and a variance, or a scale and a shift, or their gradients.
-template <typename Number>
-struct PerChannel {
-  Number* first;
-  Number* second;
-};
-using PairIn = PerChannel<const float>;
-using PairOut = PerChannel<float>;
-
-// For the two launchers that take scratch memory.
+// For the launchers that take scratch memory. Each of those makes two launches.
 size_t pair_sums_scratch_bytes(Pixels pixels);
 
-void moments(Pixels pixels, const float* z, PairOut moments, std::byte* scratch, Stream stream);
-void moments_grad(Pixels pixels, PairIn dmoments, const float* mean, PairOut line, Stream stream);
+void moments(Pixels pixels, ImageIn z, PairOut moments, std::byte* scratch, Stream stream);
 
-struct Statistics {
-  int64_t channels;
-  PairIn moments;
-  const float* gamma;
-  float epsilon;
-};
-
-void coefficients(Statistics statistics, const float* beta, PairOut affine, Stream stream);
-void coefficients_grad(Statistics statistics, PairIn daffine, PairOut dmoments,
-                       PairOut dgamma_and_dbeta, Stream stream);
-
-// What is added after an affine, if the pointer is not null, and the clamp after that.
+// What is added after an affine, unless it is null, and the clamp after that.
 struct Residual {
-  const float* values = nullptr;
+  ImageIn values{};
   formulas::Activation activation = formulas::kLinear;
 };
 
-void affine(Pixels pixels, const float* z, ChannelAffine affine, Residual residual, float* y,
-            Stream stream);
+// With no affine and no residual, it copies.
+void affine(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y, Stream stream);
 
-// Adds line(z), unless the line's pointers are null.
-void affine_input_grad(Pixels pixels, const float* dy, const float* z, ChannelAffine affine,
-                       ChannelAffine line, float* dz, Stream stream);
+void affine_input_grad(Pixels pixels, GradientIn gradient, ImageOut dz, Stream stream);
 
-void affine_coefficients_grad(Pixels pixels, const float* dy, const float* z, ChannelAffine affine,
+// The gradient at a residual sum: dy + addend, back through the clamp that gave y. Each may be null.
+struct SumGradient {
+  ImageIn dy;
+  ImageIn addend{};
+  Residual y{};
+  ImageOut dsum{};
+};
+
+void affine_coefficients_grad(Pixels pixels, SumGradient gradient, AppliedAffine applied,
                               PairOut daffine, std::byte* scratch, Stream stream);
 
 }  // namespace tic::kernels::cuda

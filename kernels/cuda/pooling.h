@@ -5,13 +5,14 @@
 
 namespace tic::kernels::cuda {
 
-void max_pool(const formulas::Sweep& sweep, const float* x, float* y, Stream stream);
+void max_pool(const formulas::Sweep& sweep, ImageIn x, ImageOut y, Stream stream);
 
-size_t max_pool_grad_scratch_bytes(const formulas::Sweep& sweep);
-void max_pool_grad(const formulas::Sweep& sweep, const float* dy, const float* x, float* dx,
-                   std::byte* scratch, Stream stream);
+// In two launches. The first notes in `winners`, an image like dy, which tap of each window held the
+// maximum, so its storage must hold the number of each exactly.
+void max_pool_grad(const formulas::Sweep& sweep, ImageIn dy, ImageIn x, ImageOut winners,
+                   ImageOut dx, Stream stream);
 
-void avg_pool(const formulas::Sweep& sweep, const float* x, float* y, Stream stream);
-void avg_pool_grad(const formulas::Sweep& sweep, const float* dy, float* dx, Stream stream);
+void avg_pool(const formulas::Sweep& sweep, ImageIn x, ImageOut y, Stream stream);
+void avg_pool_grad(const formulas::Sweep& sweep, ImageIn dy, ImageOut dx, Stream stream);
 
 }  // namespace tic::kernels::cuda

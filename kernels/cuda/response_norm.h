@@ -5,11 +5,11 @@
 
 namespace tic::kernels::cuda {
 
-void response_norm(formulas::ResponseNorm norm, Pixels pixels, const float* x, float* y,
+void response_norm(formulas::ResponseNorm norm, Pixels pixels, ImageIn x, ImageOut y,
                    Stream stream);
 
-// The scratch memory is as large as x.
-void response_norm_grad(formulas::ResponseNorm norm, Pixels pixels, const float* dy, const float* x,
-                        float* dx, std::byte* scratch, Stream stream);
+// In two launches. The scratch memory holds a float for each value.
+void response_norm_grad(formulas::ResponseNorm norm, Pixels pixels, ImageIn dy, ImageIn x,
+ ImageOut dx, std::byte* scratch, Stream stream);
 
 }  // namespace tic::kernels::cuda

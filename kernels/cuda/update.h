@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/cuda/launch.h"
+#include "kernels/formulas/step_record.h"
 #include "kernels/formulas/update_rules.h"
 
 // What changes from step to step is read from the device's memory, never passed by value.
@@ -15,6 +16,7 @@ struct WeightArrays {
 struct Update {
   int64_t count;
   float weight_decay;
+  int64_t undecayed;  // So many at the start are spared the decay.
   WeightArrays<const float> old;
   WeightArrays<float> next;
   const float* gradient;
@@ -30,7 +32,16 @@ struct AveragingRate {
   float gain;
 };
 
+TIC_FORMULA float moved(const AveragingRate& averaging, float average, float value) {
+  return average + fmaxf(averaging.rate, *averaging.least_rate) * (value * averaging.gain - average);
+}
+
 void moving_average(int64_t count, AveragingRate averaging, const float* average,
                     const float* value, float* next, Stream stream);
+
+void record_step(const formulas::StepRecord* last, const float* mean_loss, const float* penalty,
+                 formulas::StepRecord* next, Stream stream);
+void keep_peaks(int64_t count, const float* peaks, const float* values,
+                const formulas::StepRecord* record, float* next, Stream stream);
 
 }  // namespace tic::kernels::cuda

@@ -51,7 +51,7 @@ function(tic_find_cuda)
   else()
     tic_check_nvcc()
   endif()
-  tic_find_nvidia_library(cuDNN cudnn_version.h cudnn 9.0 libcudnn9-dev-cuda-${major})
+  tic_find_nvidia_library(cuDNN cudnn_version.h cudnn 9.8 libcudnn9-dev-cuda-${major})
   tic_find_nvidia_library(NCCL nccl.h nccl 2.19 libnccl-dev)
 
   list(JOIN found ", " found)

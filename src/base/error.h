@@ -21,8 +21,7 @@ enum class ExitStatus {
 // The one exception type. Its message says where, what was found and what to do; main prints it.
 class Error : public std::runtime_error {
  public:
-  Error(ExitStatus status, const std::string& message)
-      : std::runtime_error(message), status_(status) {}
+  Error(ExitStatus status, const std::string& message);
 
   ExitStatus status() const { return status_; }
 

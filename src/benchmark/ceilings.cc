@@ -1,6 +1,8 @@
 #include "benchmark/ceilings.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "base/random.h"
@@ -28,13 +30,18 @@ struct Load {
 };
 
 // The sides are no powers of two, whose rows would compete for the same lines of the cache.
-Load matrix_product() {
-  return {.op = Dense{},
-          .smallest_size = 96,
-          .largest_size = 6144,
-          .operands =
-              [](int64_t side) { return Types{floats({side, 1, 1, side}), floats({side, side})}; },
-          .work = [](int64_t side) { return 2 * std::pow(side, 3); }};
+Load matrix_product(Precision precision) {
+  Load load{.op = Dense{},
+            .smallest_size = 96,
+            .largest_size = 6144,
+            .operands =
+                [](int64_t side) { return Types{floats({side, 1, 1, side}), floats({side, side})}; },
+            .work = [](int64_t side) { return 2 * std::pow(side, 3); }};
+  if (precision == Precision::kBfloat16) {
+    load.op = DenseWeightGrad{};  // The one product that has no weights to round first.
+    load.operands = [](int64_t side) { return Types(2, {DType::kBfloat16, {side, 1, 1, side}}); };
+  }
+  return load;
 }
 
 Load array_sum() {
@@ -47,15 +54,22 @@ Load array_sum() {
 
 // On zeros a chip draws less power, and may then run faster than it can on a model.
 Tensor random_operand(Device& device, const TensorType& type) {
-  constexpr int64_t kMostDrawn = 1 << 18;
-  const Tensor drawn = Tensor::zeros(floats({std::min(type.elements(), kMostDrawn)}));
+  constexpr size_t kMostDrawn = 1 << 20;
+  const auto bytes = [](size_t count) {
+    return TensorType{DType::kUint8, {static_cast<int64_t>(count)}};
+  };
+  const Tensor drawn = Tensor::zeros(bytes(kMostDrawn));
   Random random(0);
-  for (float& value : drawn.values<float>()) value = random.uniform(-1, 1);
+  for (size_t at = 0; at < kMostDrawn; at += size_of(type.dtype)) {
+    // A bfloat16 is the upper half of a float.
+    const auto number = std::bit_cast<std::array<std::byte, sizeof(float)>>(random.uniform(-1, 1));
+    std::copy(number.end() - size_of(type.dtype), number.end(), drawn.data() + at);
+  }
 
   Tensor operand(type, device.allocate(type.bytes()));
-  for (int64_t done = 0; done < type.elements(); done += kMostDrawn) {
-    const TensorType piece = floats({std::min(type.elements() - done, kMostDrawn)});
-    device.upload(drawn.view(0, piece), operand.view(done * sizeof(float), piece));
+  for (size_t done = 0; done < type.bytes(); done += kMostDrawn) {
+    const TensorType piece = bytes(std::min(type.bytes() - done, kMostDrawn));
+    device.upload(drawn.view(0, piece), operand.view(done, piece));
   }
   return operand;
 }
@@ -86,7 +100,7 @@ double fastest_run_secs(Program& program, DeviceWaiter& waiter, int tries, int r
 }
 
 bool leaves_room(const Types& operands, size_t free_bytes) {
-  const size_t with_result = 3 * operands[0].bytes();
+  const size_t with_result = 3 * sizeof(float) * operands[0].elements();
   return with_result <= free_bytes / 2;
 }
 
@@ -110,7 +124,7 @@ double best_rate(const Load& load, Device& device) {
 
 Rates measure_ceilings(Device& device) {
   device.make_current();
-  return {.flops = best_rate(matrix_product(), device), .bytes = best_rate(array_sum(), device)};
+  return {.flops = best_rate(matrix_product(device.precision()), device), .bytes = best_rate(array_sum(), device)};
 }
 
 }  // namespace tic

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "benchmark/spread.h"
+#include "device/precision.h"
 #include "input/bottleneck.h"
 
 // What a benchmark finds, as plain numbers. The verdict and the reports read nothing else.
@@ -21,6 +22,7 @@ struct Subject {
   int clones = 1;
   std::string device;  // The first clone's.
   bool on_cpu = true;
+  Precision precision = Precision::kFloat32;
   bool is_as_published = true;  // At the model's own size, in colour, with every layer trained.
 
   int64_t total_batch() const { return int64_t{batch_size} * clones; }
@@ -31,6 +33,11 @@ struct StepWork {
   int64_t multiply_adds = 0;  // Forward and backward, as direct convolutions and products.
   int64_t kernels = 0;
   size_t bytes_moved = 0;
+  size_t convolution_output_bytes = 0;
+  size_t memory_bytes = 0;  // On the device: variables, values and the kernels' scratch memory.
+
+  // A measure of fusion that does not depend on the model's size.
+  double passes() const { return static_cast<double>(bytes_moved) / convolution_output_bytes; }
 };
 
 // Arithmetic and memory traffic, in a second.

@@ -15,8 +15,10 @@ struct PublishedFigure {
   double images_per_sec;
   std::string_view source;
 
-  // We compute in full float32, which TF32 and mixed precision far outrun.
-  bool is_comparable() const { return precision == "fp32"; }
+  bool is_comparable_with(Precision ours) const {
+    constexpr std::string_view kAsPublished[] = {"fp32", "TF32", "mixed precision"};
+    return precision == kAsPublished[static_cast<int>(ours)];
+  }
 };
 
 // Those for this card and model. None, if the model was changed in a way that changes its speed.

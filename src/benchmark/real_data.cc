@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/stopwatch.h"
+#include "training/input_watch.h"
 
 namespace tic {
 namespace {
@@ -85,7 +86,10 @@ void StepInput::wait_until_ahead(double most_seconds) const {
 RealData time_real_data(StepTimer& timer, StepInput& input, std::optional<int> steps) {
   const InputAlone alone = time_input_alone(input, steps);
   const double input_secs = input.total_batch() / alone.images_per_sec;
-  const auto real_step = [&] { timer.step(input.next()); };
+  const auto real_step = [&] {
+    wait_while_busy(input.pipeline(), timer.clones(), timer.trainer());
+    timer.start_step(input.next());
+  };
 
   std::vector<double> ratios;
   std::vector<double> real_secs;
@@ -100,9 +104,10 @@ RealData time_real_data(StepTimer& timer, StepInput& input, std::optional<int> s
     if (input_secs > synthetic_secs / 2) {
       input.drain();
       real_step();
+      timer.finish_steps();
     }
     const double waited_before = input.pipeline().times().waiting;
-    const std::vector<double> seconds = time_calls(turn, real_step);
+    const std::vector<double> seconds = timer.time_steps(turn, real_step);
     waiting_secs += input.pipeline().times().waiting - waited_before;
     ratios.push_back(mean_of(seconds) / synthetic_secs);
     real_secs.insert(real_secs.end(), seconds.begin(), seconds.end());

@@ -1,5 +1,8 @@
 #include "benchmark/step_timer.h"
 
+#include <algorithm>
+#include <climits>
+
 #include "base/stopwatch.h"
 #include "benchmark/synthetic_batch.h"
 
@@ -28,13 +31,36 @@ StepTimer::StepTimer(Trainer& trainer, const Classifier& classifier, int clones,
   }
 }
 
-void StepTimer::step(std::span<const Batch> batches) {
-  last_loss_ = trainer_.train(batches, steps_done_++, learning_rate_);
+void StepTimer::start_step(std::span<const Batch> batches) {
+  trainer_.start_step(batches, steps_done_++, learning_rate_);
+}
+
+void StepTimer::synthetic_step() {
+  start_step(synthetic_);
+  finish_steps();
+}
+
+std::vector<double> StepTimer::time_steps(const Length& length,
+                                          const std::function<void()>& start_one) {
+  constexpr int kStepsBetweenLogLines = 10;
+  const int burst =
+      trainer_.is_asynchronous() ? std::min(kStepsBetweenLogLines, length.steps.value_or(INT_MAX)) : 1;
+  Length bursts = length;
+  if (length.steps) bursts.steps = (*length.steps + burst - 1) / burst;
+  const auto take_burst = [&] {
+    for (int k = 0; k < burst; ++k) start_one();
+    finish_steps();
+  };
+  std::vector<double> seconds;
+  for (const double all : time_calls(bursts, take_burst)) {
+    seconds.insert(seconds.end(), burst, all / burst);
+  }
+  return seconds;
 }
 
 std::vector<double> StepTimer::time_synthetic_steps(const Length& length) {
   const CoreTimes before = core_times();
-  std::vector<double> seconds = time_calls(length, [&] { synthetic_step(); });
+  std::vector<double> seconds = time_steps(length, [&] { start_step(synthetic_); });
   core_times_ += core_times() - before;
   step_secs_.insert(step_secs_.end(), seconds.begin(), seconds.end());
   return seconds;

@@ -30,11 +30,16 @@ class StepTimer {
 
   int clones() const { return static_cast<int>(synthetic_.size()); }
 
-  // These two are not timed.
-  void step(std::span<const Batch> batches);
-  void synthetic_step() { step(synthetic_); }
+  Trainer& trainer() const { return trainer_; }
 
-  // Returns the times of these steps alone.
+  // These are not timed.
+  void start_step(std::span<const Batch> batches);
+  void finish_steps() { last_loss_ = trainer_.record().loss; }
+  void synthetic_step();
+
+  // These two return the times of these steps alone. A GPU takes its steps in bursts, as it does
+  // between a run's log lines, and each step counts with its burst's mean.
+  std::vector<double> time_steps(const Length& length, const std::function<void()>& start_one);
   std::vector<double> time_synthetic_steps(const Length& length);
   Profile profile_synthetic_steps(int steps);
 

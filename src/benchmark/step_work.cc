@@ -2,7 +2,7 @@
 
 #include "ops/convolution.h"
 #include "passes/prune.h"
-#include "runtime/program.h"
+#include "runtime/prepared_graph.h"
 #include "training/clone.h"
 
 namespace tic {
@@ -28,17 +28,23 @@ int64_t multiply_adds_of(const Op& op, const Types& in, const Types& out) {
 
 }  // namespace
 
-StepWork count_step_work(const StepSettings& settings, int clones, const Device& device) {
-  StepWork work;
-  const Workload workload = clone_workload(settings, clones);
+StepWork count_step_work(StepSettings settings, const Subject& subject, Target& target) {
+  settings.classifier.image_type = image_type_of(target.precision());
+  const Workload workload = clone_workload(settings, subject.clones);
+  StepWork work{.memory_bytes = workload.variable_bytes + (subject.on_cpu ? 0 : workload.upload_bytes)};
   for (const Graph& graph : workload.graphs) {
     const Graph needed = prune(graph);
     for (const Node& node : needed.nodes()) {
       work.multiply_adds += multiply_adds_of(node.op, needed.input_types(node), node.outputs);
+      if (is_one_of<Conv, Depthwise, Dense>(node.op)) {
+        work.convolution_output_bytes += node.outputs[0].bytes();
+      }
     }
-    const Traffic traffic = program_traffic(needed, device);
-    work.kernels += traffic.kernels;
+    const PreparedGraph prepared = prepare_for(target, fuse_for(target, needed));
+    const Traffic traffic = traffic_of(prepared);
+    work.kernels += traffic.launches;
     work.bytes_moved += traffic.bytes_moved;
+    work.memory_bytes += prepared.plan.arena_bytes;
   }
   return work;
 }

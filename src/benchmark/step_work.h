@@ -1,13 +1,13 @@
 #pragma once
 
 #include "benchmark/measurements.h"
-#include "device/device.h"
+#include "device/target.h"
 #include "training/step_settings.h"
 
 namespace tic {
 
-// Counts, and runs nothing. Kernels and bytes are those of the graphs as fused for this device.
+// Counts, and runs nothing. Kernels and bytes are those of the graphs as fused for this target.
 // Multiply-adds are those of the plain graphs, and so the same whatever algorithm a kernel uses.
-StepWork count_step_work(const StepSettings& settings, int clones, const Device& device);
+StepWork count_step_work(StepSettings settings, const Subject& subject, Target& target);
 
 }  // namespace tic

@@ -39,7 +39,7 @@ std::string describe_shares(const Measurements& measured) {
 
 std::optional<double> comparable_figure(const Subject& subject) {
   for (const PublishedFigure& figure : published_figures(subject)) {
-    if (figure.is_comparable()) return figure.images_per_sec;
+    if (figure.is_comparable_with(subject.precision)) return figure.images_per_sec;
   }
   return std::nullopt;
 }

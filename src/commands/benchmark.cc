@@ -13,6 +13,7 @@
 #include "benchmark/step_work.h"
 #include "commands/benchmark_report.h"
 #include "commands/choices.h"
+#include "commands/gpu_plugin.h"
 #include "commands/origin.h"
 #include "commands/training_input.h"
 
@@ -62,18 +63,23 @@ Setup set_up(BenchmarkOptions options) {
   return {std::move(options), std::move(dataset), std::move(variables), std::move(step)};
 }
 
-Subject subject_of(const Setup& setup, Device& device) {
+Subject subject_of(const Setup& setup, const Target& target, bool on_cpu) {
   const Classifier& classifier = setup.step.classifier;
-  device.make_current();
   return {.model_name = setup.common().model_name,
           .image_size = classifier.image_size,
           .classes = classifier.classes,
           .batch_size = classifier.batch_size,
           .clones = setup.common().devices.clones,
-          .device = device.description(),
-          .on_cpu = device.free_memory().is_ram,
+          .device = target.description(),
+          .on_cpu = on_cpu,
+          .precision = target.precision(),
           .is_as_published = classifier.image_size == classifier.model->default_image_size &&
                              !classifier.grayscale && setup.options.train.trainable_scopes.empty()};
+}
+
+Subject subject_of(const Setup& setup, Device& device) {
+  device.make_current();
+  return subject_of(setup, device, device.free_memory().is_ram);
 }
 
 // Speed does not depend on the weights, so they are random even where a checkpoint is named.
@@ -88,7 +94,8 @@ void time_steps(const Setup& setup, StepTimer& timer, const Stopwatch& since_sta
   std::optional<StepInput> input;
   if (setup.dataset) {
     input.emplace(open_training_input(setup.options.train, *setup.dataset), measured.subject);
-    timer.step(input->next());
+    timer.start_step(input->next());
+    timer.finish_steps();
   } else {
     timer.synthetic_step();
   }
@@ -132,7 +139,7 @@ BenchmarkReport measure_most_clones(const Setup& setup, const Stopwatch& since_s
   StepTimer timer = start_training(setup, trainer, measured.subject.clones);
   time_steps(setup, timer, since_start, measured);
 
-  measured.work = count_step_work(setup.step, measured.subject.clones, first_device);
+  measured.work = count_step_work(setup.step, measured.subject, first_device);
   if (!measured.subject.on_cpu) {
     measured.gpu_memory_bytes = free_before - std::min(free_before, free_bytes_of(first_device));
   }
@@ -179,13 +186,26 @@ std::vector<ScalingRow> scaling_table(const Setup& setup, const Measurements& me
   return rows;
 }
 
-void print_plan(const Setup& setup) {
+StepPlan plan_for_own_device(const Setup& setup) {
   DeviceOptions one_device = setup.common().devices;
-  const int clones = std::exchange(one_device.clones, 1);
+  one_device.clones = 1;
   const std::unique_ptr<Device> device = open_device(one_device);
   const Subject subject = subject_of(setup, *device);
-  const StepWork work = count_step_work(setup.step, clones, *device);
-  print_result(setup.options.json ? plan_as_json(subject, work) : plan_as_text(subject, work));
+  return {subject, count_step_work(setup.step, subject, *device),
+          free_bytes_of(*device)};
+}
+
+StepPlan plan_for_card(const Setup& setup, const std::string& name) {
+  const DeviceOptions& devices = setup.common().devices;
+  const auto [target, memory_bytes] =
+      open_gpu_platform_for_planning().find_card(name, gpu_options(devices));
+  const Subject subject = subject_of(setup, *target, /*on_cpu=*/false);
+  return {subject, count_step_work(setup.step, subject, *target), memory_bytes};
+}
+
+void print_plan(const Setup& setup, const std::string& card) {
+  const StepPlan plan = card.empty() ? plan_for_own_device(setup) : plan_for_card(setup, card);
+  print_result(setup.options.json ? as_json(plan) : as_text(plan));
 }
 
 }  // namespace
@@ -196,7 +216,7 @@ void benchmark(BenchmarkOptions options) {
     fail_usage("--profile times kernels, and --plan_only runs none. Leave one of them out");
   }
   const Setup setup = set_up(std::move(options));
-  if (setup.options.plan_only) return print_plan(setup);
+  if (setup.options.plan_only) return print_plan(setup, *setup.options.plan_only);
 
   BenchmarkReport report = measure_most_clones(setup, since_start);
   Measurements& measured = report.measured;

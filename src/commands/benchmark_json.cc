@@ -21,7 +21,8 @@ Json plan_object(const Subject& subject, const StepWork& work) {
           {"num_classes", subject.classes},   {"batch_size", subject.batch_size},
           {"num_clones", subject.clones},     {"device", subject.device},
           {"kernels", work.kernels},          {"multiply_adds", work.multiply_adds},
-          {"bytes_moved", work.bytes_moved}};
+          {"bytes_moved", work.bytes_moved}, {"passes", work.passes()}, {"precision", name_of(subject.precision)},
+ {"planned_memory_mb", mebibytes(work.memory_bytes)}};
 }
 
 Json spread_object(const Spread& spread) {
@@ -135,8 +136,10 @@ std::string as_json(const BenchmarkReport& report) {
   return json.dump() + "\n";
 }
 
-std::string plan_as_json(const Subject& subject, const StepWork& work) {
-  return plan_object(subject, work).dump() + "\n";
+std::string as_json(const StepPlan& plan) {
+  Json json = plan_object(plan.subject, plan.work);
+  json["available_memory_mb"] = mebibytes(plan.available_bytes);
+  return json.dump() + "\n";
 }
 
 }  // namespace tic

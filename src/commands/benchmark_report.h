@@ -18,7 +18,13 @@ std::string as_text(const BenchmarkReport& report);
 std::string as_json(const BenchmarkReport& report);
 
 // For --plan_only.
-std::string plan_as_text(const Subject& subject, const StepWork& work);
-std::string plan_as_json(const Subject& subject, const StepWork& work);
+struct StepPlan {
+  Subject subject;
+  StepWork work;
+  size_t available_bytes;
+};
+
+std::string as_text(const StepPlan& plan);
+std::string as_json(const StepPlan& plan);
 
 }  // namespace tic

@@ -48,7 +48,7 @@ std::string describe_subject(const Subject& subject, const StepWork& work) {
   }
   return entry("Model:", fmt::format("{} at {} px, {}", subject.model_name, subject.image_size,
                                      count_of(subject.classes, "class"))) +
-         entry("Devices:", devices) +
+         entry("Devices:", fmt::format("{}, in {}", devices, name_of(subject.precision))) +
          entry("Batch:", fmt::format("{} in total ({} x {})", subject.total_batch(), subject.clones,
                                      subject.batch_size)) +
          entry("Work:", fmt::format("{}, {} and {} moved, in a clone's step",
@@ -116,7 +116,7 @@ std::string describe_published(const Subject& subject) {
     text += entry("Published:",
                   fmt::format("{:g} images/s on one {}, in {} ({}){}", figure.images_per_sec,
                               figure.card, figure.precision, figure.source,
-                              figure.is_comparable() ? "" : ". Full float32, as here, is slower"));
+                              figure.is_comparable_with(subject.precision) ? "" : ". That is not the precision here"));
   }
   return text;
 }
@@ -213,8 +213,16 @@ std::string as_text(const BenchmarkReport& report) {
   return join(parts, "\n");
 }
 
-std::string plan_as_text(const Subject& subject, const StepWork& work) {
-  return describe_subject(subject, work);
+std::string as_text(const StepPlan& plan) {
+  const StepWork& work = plan.work;
+  return describe_subject(plan.subject, work) +
+         entry("Traffic:", fmt::format("{:.1f} passes over the convolutions' outputs, which are {}",
+                                       work.passes(), format_bytes(work.convolution_output_bytes))) +
+         entry("Memory:",
+               fmt::format("{} needed, of {} available{}", format_bytes(work.memory_bytes),
+                           format_bytes(plan.available_bytes),
+                           work.memory_bytes > plan.available_bytes ? ". It does not fit" : "")) +
+         entry("Note:", "These are counts. Nothing was run or timed.");
 }
 
 }  // namespace tic

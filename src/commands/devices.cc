@@ -33,10 +33,12 @@ OpenGpus open_gpus(const DeviceOptions& options) {
   const std::vector<GpuInfo> visible = platform.visible_gpus();
   std::vector<CloneSite> sites;
   std::vector<Problem> problems;
+  GpuOptions wanted = gpu_options(options);
   for (const GpuInfo& gpu : visible) {
     try {
-      if (sites.size() < options.clones)
-        sites.push_back({platform.open(gpu, options.stall_timeout_secs)});
+      if (sites.size() == options.clones) break;
+      sites.push_back({platform.open(gpu, wanted)});
+      wanted.precision = sites.front().device->precision();  // All clones compute alike.
     } catch (const GpuUnavailable& unavailable) {
       problems.push_back(unavailable.problem());
     }
@@ -51,6 +53,10 @@ OpenGpus open_gpus(const DeviceOptions& options) {
   return {&platform, std::move(sites), untried};
 }
 
+bool needs_a_gpu(std::optional<Precision> precision) {
+  return precision && precision != Precision::kFloat32;
+}
+
 // Nothing if the CPU is to be used. Whoever asked for GPUs never gets it in silence.
 std::optional<OpenGpus> choose_gpus(const DeviceOptions& options) {
   if (options.clone_on_cpu == true) return std::nullopt;
@@ -61,6 +67,10 @@ std::optional<OpenGpus> choose_gpus(const DeviceOptions& options) {
     if (options.clone_on_cpu == false) {
       fail("--clone_on_cpu=False asks for a GPU, but {}. {}. Or use --clone_on_cpu=True", cause,
            cure);
+    }
+    if (needs_a_gpu(options.precision)) {
+      fail("--precision={} needs a GPU that has it, but {}. {}. --precision=auto takes what there is",
+           name_of(*options.precision), cause, cure);
     }
     if (options.clones > 1) {
       fail(
@@ -74,6 +84,10 @@ std::optional<OpenGpus> choose_gpus(const DeviceOptions& options) {
 }
 
 std::vector<CloneSite> share_cpu(const DeviceOptions& options) {
+  if (needs_a_gpu(options.precision)) {
+    fail("--precision={} is for GPUs, and the CPU computes in fp32 alone. Use --precision=auto",
+         name_of(*options.precision));
+  }
   const int threads_each = std::max(*options.threads / options.clones, 1);
   std::vector<CloneSite> sites;
   for (auto& communicator : make_thread_communicators(options.clones)) {
@@ -83,6 +97,10 @@ std::vector<CloneSite> share_cpu(const DeviceOptions& options) {
 }
 
 }  // namespace
+
+GpuOptions gpu_options(const DeviceOptions& options) {
+  return {options.precision, options.deterministic, options.cuda_graphs, options.stall_timeout_secs};
+}
 
 std::vector<CloneSite> open_devices(const DeviceOptions& options) {
   std::optional<OpenGpus> gpus = choose_gpus(options);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "device/clone_site.h"
+#include "device/gpu_platform.h"
 
 namespace tic {
 
@@ -14,9 +15,14 @@ struct DeviceOptions {
   int clones = 1;
   std::optional<bool> clone_on_cpu;  // Unset: a single clone may fall back to the CPU.
   std::optional<int> threads;        // For all clones together.
+  std::optional<Precision> precision;  // Unset: the fastest that the devices have.
+  bool deterministic = false;
+  bool cuda_graphs = true;
   double stall_timeout_secs = 300;
   bool log_placement = false;
 };
+
+GpuOptions gpu_options(const DeviceOptions& options);
 
 // A device and a communicator for each clone. `threads` must be set. May throw RestartNeeded.
 std::vector<CloneSite> open_devices(const DeviceOptions& options);

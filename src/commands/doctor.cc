@@ -62,7 +62,7 @@ class Doctor {
   void examine_gpu(const GpuPlatform& platform, const GpuInfo& gpu) {
     DeviceFindings& findings = report_.devices.emplace_back(DeviceFindings{describe(gpu), gpu});
     try {
-      std::unique_ptr<Device> device = platform.open(gpu, options_.stall_timeout_secs);
+      std::unique_ptr<Device> device = platform.open(gpu, {.precision = Precision::kFloat32, .deterministic = true, .stall_timeout_secs = options_.stall_timeout_secs});
       if (check_ops(*device, findings)) gpus_.push_back({std::move(device)});
     } catch (const GpuUnavailable& unavailable) {
       report_.problems.push_back(unavailable.problem());

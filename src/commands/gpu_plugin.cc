@@ -40,7 +40,7 @@ Problem no_driver() {
 }
 
 // Without a driver the plug-in stays closed, since its libraries take 0.2 s and 200 MB to load.
-fs::path find_plugin() {
+fs::path find_plugin(bool needs_driver) {
   const char* named = std::getenv("TIC_CUDA_PLUGIN");
   if (named != nullptr && *named != '\0') {
     if (fs::is_regular_file(named)) return fs::absolute(named);
@@ -53,14 +53,11 @@ fs::path find_plugin() {
         {fmt::format("this program was built without CUDA (there is no {})", beside.string()),
          kRebuild});
   }
-  if (!has_nvidia_driver()) throw GpuUnavailable(no_driver());
+  if (needs_driver && !has_nvidia_driver()) throw GpuUnavailable(no_driver());
   return beside;
 }
 
-}  // namespace
-
-const GpuPlatform& open_gpu_platform() {
-  const fs::path file = find_plugin();
+const GpuPlatform& open_plugin(const fs::path& file) {
   void* plugin = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (plugin == nullptr) {
     throw GpuUnavailable(
@@ -74,6 +71,14 @@ const GpuPlatform& open_gpu_platform() {
                           "Build or copy the two together"});
   }
   return *platform;
+}
+
+}  // namespace
+
+const GpuPlatform& open_gpu_platform() { return open_plugin(find_plugin(/*needs_driver=*/true)); }
+
+const GpuPlatform& open_gpu_platform_for_planning() {
+  return open_plugin(find_plugin(/*needs_driver=*/false));
 }
 
 bool has_signs_of_a_gpu() { return has_nvidia_card() || has_nvidia_driver(); }

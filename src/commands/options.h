@@ -25,6 +25,8 @@ struct CommonOptions {
   std::optional<int> preprocessing_threads;
   bool adds_preprocessing_threads = false;  // Not a flag: set once their number was left open.
   DeviceOptions devices;
+
+  int64_t total_batch() const { return int64_t{batch_size} * devices.clones; }
 };
 
 struct TrainOptions {
@@ -52,7 +54,7 @@ struct BenchmarkOptions {
   std::optional<int> timed_steps;
   bool ceilings = true;
   bool profile = false;
-  bool plan_only = false;
+  std::optional<std::string> plan_only;  // A card's name, or empty for the device at hand.
   bool json = false;
 };
 

@@ -42,7 +42,7 @@ void log_summary(const TrainSummary& summary) {
   const CommonOptions& common = summary.options.common;
   const DatasetInfo& data = summary.dataset.info();
   const int clones = common.devices.clones;
-  const int64_t total_batch = int64_t{clones} * common.batch_size;
+  const int64_t total_batch = common.total_batch();
   const double steps_per_epoch = static_cast<double>(summary.dataset.size()) / total_batch;
 
   log_info("Model:     {}, {}", common.model_name, describe_parameters(summary));
@@ -52,6 +52,7 @@ void log_summary(const TrainSummary& summary) {
            count_of(data.num_classes, "class"), data.split, data.layout, common.dataset.directory);
   log_info("Classes:   {}", list_briefly(data.class_names));
   log_info("Devices:   {}, {}", count_of(clones, "clone"), describe_sites(summary.sites));
+  log_info("Precision: {}", name_of(summary.sites[0].device->precision()));
   log_info("Batch:     {} in total ({} x {}), {:.1f} steps an epoch", total_batch, clones,
            common.batch_size, steps_per_epoch);
   log_info("Optimizer: {} at {}", summary.options.optimizer.name,

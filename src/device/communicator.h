@@ -7,8 +7,8 @@
 namespace tic {
 
 // One clone's link to all the others. Every rank must make the same calls in the same order, each
-// with a float tensor of the same shape on its own device. They take effect in order with
-// that device's kernels.
+// with a float tensor of the same shape on its own device. They take effect after the
+// kernels that the device has been given so far.
 class Communicator {
  public:
   virtual ~Communicator() = default;
@@ -19,10 +19,15 @@ class Communicator {
   virtual int rank() const = 0;
   virtual int size() const = 0;
 
-  // Replaces each rank's tensor by the sum over ranks. All get the same bits.
+  // Replaces each rank's tensor by the sum over ranks. All get the same bits. Later kernels must
+  // leave the tensor alone until `finish` is called.
   virtual void all_reduce(const Tensor& tensor) = 0;
+  // Makes later kernels wait for the sums that have been started.
+  virtual void finish() {}
+  // Whether sums really run beside those kernels, so that it pays to start them early.
+  virtual bool overlaps() const { return false; }
 
-  // Replaces each rank's tensor by rank 0's.
+  // Replaces each rank's tensor by rank 0's, before any later kernel.
   virtual void broadcast(const Tensor& tensor) = 0;
 
   // Makes every waiting and every later call fail, on all ranks, so that none waits for a rank

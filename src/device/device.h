@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
+#include <functional>
 
-#include "device/kernel.h"
-#include "graph/op.h"
+#include "device/target.h"
 #include "tensor/tensor.h"
 
 namespace tic {
@@ -16,21 +15,17 @@ struct FreeMemory {
 
 // Memory, and a way to compute on it. Kernels and copies take effect in the order of their calls,
 // though perhaps after those return. One thread uses a device at a time.
-class Device {
+class Device : public Target {
  public:
-  virtual ~Device() = default;
-
-  // For the log: "CPU (AVX2, 8 threads)", "GPU 0 (Tesla T4)".
-  virtual std::string description() const = 0;
-
-  // Call it on a thread before anything below.
-  virtual void make_current() = 0;
+  using Work = std::function<void()>;
+  using Delivery = std::function<void(const Tensors& on_host)>;
 
   // How long a wait for the device may last before it fails with ExitStatus::kStalled.
   virtual void set_stall_timeout(double seconds) = 0;
 
-  virtual bool supports(const Op& op) const = 0;
-  virtual Kernel prepare(const Op& op, const Signature& types) = 0;
+  // Whether calls return before their work is done, so that a download leaves the device idle.
+  virtual bool is_asynchronous() const = 0;
+  virtual bool is_busy() = 0;  // It does not wait.
 
   virtual FreeMemory free_memory() = 0;
   // Zeroed, and aligned to kAlignment.
@@ -41,6 +36,16 @@ class Device {
   virtual void download(const Tensor& from, const Tensor& on_host) = 0;
 
   virtual void copy(const Tensor& from, const Tensor& to) = 0;
+
+  // For uploads to the same tensors again and again. Their bytes may cross while the work before
+  // them still runs. It takes its memory now, which on a GPU is so many copies of the tensors, and
+  // the device must outlive it.
+  static constexpr int kUploadsInFlight = 2;
+  virtual Delivery prepare_uploads(Tensors to) = 0;
+
+  // For work that gives the same kernels and copies each time, and nothing else. The result does
+  // the same, perhaps in a single launch. The device must outlive it.
+  virtual Work record(Work work) = 0;
 };
 
 // These two allocate the copy.

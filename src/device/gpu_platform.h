@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -38,6 +40,7 @@ struct GpuInfo {
   int index = 0;  // Among the visible ones.
   std::string name;
   std::string capability;  // "8.6".
+  bool has_tf32_and_bfloat16 = false;
   std::string bus_id;
   size_t memory_bytes = 0;
   std::vector<int> peers;  // The GPUs whose memory it claims to reach directly.
@@ -47,6 +50,19 @@ inline std::string describe(const GpuInfo& gpu) {
   return fmt::format("GPU {} ({})", gpu.index, gpu.name);
 }
 
+struct GpuOptions {
+  std::optional<Precision> precision{};  // Unset: bfloat16 if the card has it, and else float32.
+  bool deterministic = false;
+  bool graphs = true;  // Whether recorded work is replayed as a CUDA graph.
+  double stall_timeout_secs = 300;
+};
+
+// One that need not be there.
+struct NamedCard {
+  std::unique_ptr<Target> target;
+  size_t memory_bytes;  // That a model can have.
+};
+
 class GpuPlatform {
  public:
   virtual ~GpuPlatform() = default;
@@ -55,7 +71,10 @@ class GpuPlatform {
 
   // These two throw GpuUnavailable. The list is never empty.
   virtual std::vector<GpuInfo> visible_gpus() const = 0;
-  virtual std::unique_ptr<Device> open(const GpuInfo& gpu, double stall_timeout_secs) const = 0;
+  virtual std::unique_ptr<Device> open(const GpuInfo& gpu, const GpuOptions& options) const = 0;
+
+  // Its kernels can be counted, but not run. It needs no GPU and no driver.
+  virtual NamedCard find_card(std::string_view name, const GpuOptions& options) const = 0;
 
   // A communicator for each of two or more devices from `open`. The devices can be used again after
   // a failure, once all the communicators are gone.

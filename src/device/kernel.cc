@@ -13,8 +13,15 @@ std::string shapes_of(const Types& types) {
 
 }  // namespace
 
-std::string describe(const Op& op, const Signature& types) {
-  return fmt::format("{} {} -> {}", op.name(), shapes_of(types.in), shapes_of(types.out));
+size_t Signature::bytes() const {
+  size_t total = 0;
+  for (const TensorType& type : in) total += type.bytes();
+  for (const TensorType& type : out) total += type.bytes();
+  return total;
+}
+
+std::string describe(std::string_view op, const Signature& types) {
+  return fmt::format("{} {} -> {}", op, shapes_of(types.in), shapes_of(types.out));
 }
 
 std::vector<std::string_view> KernelTable::op_names() const {

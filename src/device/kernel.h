@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,10 +15,12 @@ namespace tic {
 struct Signature {
   Types in;
   Types out;
+
+  size_t bytes() const;  // Of them all.
 };
 
 // Conv [32, 8, 8, 3], [3, 3, 3, 16] -> [32, 8, 8, 16]
-std::string describe(const Op& op, const Signature& types);
+std::string describe(std::string_view op, const Signature& types);
 
 // Device addresses, aligned to kAlignment. They are the same at every run of a kernel.
 struct Operands {
@@ -29,7 +32,10 @@ struct Operands {
   const T* in(int index) const {
     return reinterpret_cast<const T*>(inputs[index]);
   }
-  float* out(int index) const { return reinterpret_cast<float*>(outputs[index]); }
+  template <typename T = float>
+  T* out(int index) const {
+    return reinterpret_cast<T*>(outputs[index]);
+  }
 };
 
 // An op made ready for one signature. All choices are made by now: `run` only computes.
@@ -37,6 +43,9 @@ struct Kernel {
   std::function<void(const Operands&)> run;
   size_t scratch_bytes = 0;
   std::string library{};  // For --log_device_placement: "cuBLAS". Empty for a kernel of our own.
+  int launches = 1;  // A call to a library counts as one.
+  // What those launches read and write, where that is not each input and output once.
+  std::optional<size_t> bytes_moved{};
 };
 
 // A back end's functions from an op and a signature to a kernel.

@@ -15,7 +15,7 @@ Value Graph::variable(std::string name, TensorType type) {
 }
 
 Values Graph::add(Op op, const Values& inputs) {
-  Node node{.op = std::move(op)};
+  Node node{.op = std::move(op), .device = device_of_new_nodes_};
   for (const Value& input : inputs) {
     ensure(input.graph == this, "a node's inputs are values of its own graph");
     node.inputs.push_back(input.port);

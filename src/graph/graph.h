@@ -32,6 +32,7 @@ struct Node {
   Op op;
   std::vector<Port> inputs;
   Types outputs;
+  int device = 0;  // Among those of a clone.
 
   bool is_computed() const { return op.as<Input>() == nullptr && op.as<Variable>() == nullptr; }
 };
@@ -43,6 +44,9 @@ class Graph {
   Value input(std::string name, TensorType type);
   Value variable(std::string name, TensorType type);
   Values add(Op op, const Values& inputs);
+
+  void place(int node, int device) { nodes_[node].device = device; }
+  void place_new_nodes_on(int device) { device_of_new_nodes_ = device; }
 
   void output(const std::string& name, Value value);
   // The variable holds `next` after a run. Within the run, all its readers see the old value.
@@ -61,6 +65,7 @@ class Graph {
   std::vector<Node> nodes_;
   std::map<std::string, Port> outputs_;
   std::map<std::string, Port> assignments_;
+  int device_of_new_nodes_ = 0;
 };
 
 // These add a node to the graph of its inputs.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ranges>
 #include <utility>
 
 #include "base/stopwatch.h"
@@ -30,6 +31,13 @@ void BatchQueue::open(Batch batch, int64_t first_position) {
 int64_t BatchQueue::size() const {
   const std::scoped_lock lock(mutex_);
   return std::ssize(jobs_);
+}
+
+bool BatchQueue::must_wait_for(int64_t batches) const {
+  const std::scoped_lock lock(mutex_);
+  const auto first = jobs_ | std::views::take(batches);
+  return !std::ranges::all_of(first, &Job::finished) &&
+         std::ranges::all_of(first, &Troubles::empty, &Job::troubles);
 }
 
 BatchQueue::Front BatchQueue::wait_for_front(double patience_secs) {

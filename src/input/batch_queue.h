@@ -49,6 +49,7 @@ class BatchQueue {
   // For the consumer.
   void open(Batch batch, int64_t first_position);
   int64_t size() const;
+  bool must_wait_for(int64_t batches) const;  // The first so many, unless one is in trouble.
   // Waits for the first batch. Once a row of it is in trouble, it waits only so long for the
   // others, since a thread may be stuck. The batch stays in the queue.
   Front wait_for_front(double patience_secs);

@@ -147,6 +147,7 @@ class InputPipeline::Workers {
     return std::move(front.batch);
   }
 
+  bool must_wait_for(int64_t batches) const { return workshop_->queue.must_wait_for(batches); }
   const BadExamples& bad_examples() const { return bad_examples_; }
   InputTimes times() const { return workshop_->queue.times(); }
 
@@ -235,6 +236,7 @@ InputPipeline& InputPipeline::operator=(InputPipeline&&) noexcept = default;
 InputPipeline::~InputPipeline() = default;
 
 std::optional<Batch> InputPipeline::next() { return workers_->next(); }
+bool InputPipeline::must_wait_for(int64_t batches) const { return workers_->must_wait_for(batches); }
 const BadExamples& InputPipeline::bad_examples() const { return workers_->bad_examples(); }
 InputTimes InputPipeline::times() const { return workers_->times(); }
 bool InputPipeline::cache_is_filling() const { return workers_->cache_is_filling(); }

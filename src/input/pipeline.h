@@ -49,6 +49,7 @@ class InputPipeline {
   std::optional<Batch> next();
 
   // For the thread that calls next().
+  bool must_wait_for(int64_t batches) const;
   const BadExamples& bad_examples() const;  // Those of the batches that were handed out.
   InputTimes times() const;  // Since the start. Subtract two readings to get those between.
   bool cache_is_filling() const;

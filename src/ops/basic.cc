@@ -43,7 +43,7 @@ Types Concat::infer(const Types& in) const {
            "joined parts differ in depth alone");
     joined.back() += part.shape.back();
   }
-  return {floats(joined)};
+  return {in[0].reshaped(joined)};
 }
 
 Values Concat::gradient(const Backward& b) const {
@@ -60,18 +60,20 @@ Types SliceChannels::infer(const Types& in) const {
   Shape sliced = in[0].shape;
   ensure(first + depth <= sliced.back(), "a slice lies inside its input");
   sliced.back() = depth;
-  return {floats(sliced)};
+  return {in[0].reshaped(sliced)};
 }
 
 Types RepeatChannels::infer(const Types& in) const {
   Shape repeated = in[0].shape;
   repeated.back() *= times;
-  return {floats(repeated)};
+  return {in[0].reshaped(repeated)};
 }
 
 Value fill(Graph& graph, Shape shape, float value) {
   return graph.add(Fill{std::move(shape), value}, {})[0];
 }
+
+Value cast(Value x, DType to) { return x.type().dtype == to ? x : emit(Cast{to}, {x}); }
 
 Value operator+(Value a, Value b) { return emit(Add{}, {a, b}); }
 

@@ -7,6 +7,8 @@
 #include "kernels/formulas/activation.h"
 
 // Ops that fill, add, scale, move or mask values. Each comment gives (inputs) -> outputs.
+// Here and in the other families, images and their gradients keep the element type that they come
+// in. Weights, and numbers for each channel, are always float32.
 namespace tic {
 
 // () -> one value all over.
@@ -38,6 +40,17 @@ struct Scale {
   Values gradient(const Backward& b) const { return {emit(*this, b.output_gradients)}; }
 };
 
+// (x) -> x in another element type.
+struct Cast {
+  static constexpr std::string_view kName = "Cast";
+  DType to = DType::kFloat32;
+
+  Types infer(const Types& in) const { return {{to, in[0].shape}}; }
+  Values gradient(const Backward& b) const {
+    return {emit(Cast{b.inputs[0].type().dtype}, b.output_gradients)};
+  }
+};
+
 // (x, gates [batch, 1, 1, channels]) -> each pixel of x, times the gates of its image.
 struct Gate {
   static constexpr std::string_view kName = "Gate";
@@ -51,7 +64,7 @@ struct Gate {
 struct GateGrad {
   static constexpr std::string_view kName = "GateGrad";
 
-  Types infer(const Types& in) const { return {floats({in[0].shape[0], 1, 1, in[0].shape[3]})}; }
+  Types infer(const Types& in) const { return {in[0].reshaped({in[0].shape[0], 1, 1, in[0].shape[3]})}; }
 };
 
 // (parts...) -> the parts joined along their channels.
@@ -94,6 +107,7 @@ struct Dropout {
 };
 
 Value fill(Graph& graph, Shape shape, float value);
+Value cast(Value x, DType to);  // Adds nothing if x is of that type.
 Value operator+(Value a, Value b);
 
 }  // namespace tic

@@ -12,7 +12,7 @@ Shape weight_shape(const Window& window, const TensorType& images, int64_t depth
 Types Conv::infer(const Types& in) const {
   const int64_t depth = in[1].shape.back();
   ensure(in[1].shape == weight_shape(window, in[0], depth), "the weights fit the window and input");
-  return {window.output_type(in[0].shape, depth)};
+  return {window.output_type(in[0], depth)};
 }
 
 // The weights' gradient comes first: x is then free, and dx can take its memory.
@@ -32,7 +32,7 @@ Types Depthwise::infer(const Types& in) const {
   fitting[2] /= multiplier;
   ensure(in[1].shape == fitting && in[0].shape.back() % multiplier == 0,
          "the weights fit the window and input");
-  return {window.output_type(in[0].shape, in[0].shape.back())};
+  return {window.output_type(in[0], in[0].shape.back())};
 }
 
 Values Depthwise::gradient(const Backward& b) const {
@@ -43,7 +43,7 @@ Types Dense::infer(const Types& in) const {
   const int64_t batch = in[0].shape[0];
   ensure(in[1].shape.size() == 2 && batch * in[1].shape[0] == in[0].elements(),
          "the weights have a row for each value of an example");
-  return {floats({batch, 1, 1, in[1].shape[1]})};
+  return {in[0].reshaped({batch, 1, 1, in[1].shape[1]})};
 }
 
 Values Dense::gradient(const Backward& b) const {

@@ -23,7 +23,7 @@ struct ConvInputGrad {
   Window window;
   Shape input_shape;
 
-  Types infer(const Types& /*in*/) const { return {floats(input_shape)}; }
+  Types infer(const Types& in) const { return {in[0].reshaped(input_shape)}; }
 };
 
 // (dy, x) -> dweights.
@@ -66,7 +66,7 @@ struct DenseInputGrad {
   static constexpr std::string_view kName = "DenseInputGrad";
   Shape input_shape;
 
-  Types infer(const Types& /*in*/) const { return {floats(input_shape)}; }
+  Types infer(const Types& in) const { return {in[0].reshaped(input_shape)}; }
 };
 
 // (dy, x) -> dweights.

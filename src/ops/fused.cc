@@ -1,6 +1,23 @@
 #include "ops/fused.h"
 
+#include "ops/basic.h"
+
 namespace tic {
+
+std::vector<int> FusedConcat::part_inputs() const {
+  std::vector<int> places;
+  for (int place = 0; const std::optional<Activation>& affine : affines) {
+    places.push_back(place);
+    place += affine ? 3 : 1;
+  }
+  return places;
+}
+
+Types FusedConcat::infer(const Types& in) const {
+  Types parts;
+  for (const int place : part_inputs()) parts.push_back(in[place]);
+  return Concat{}.infer(parts);
+}
 
 Types FusedConv::infer(const Types& in) const {
   const Types plain = {in.front(), in.back()};
@@ -9,9 +26,9 @@ Types FusedConv::infer(const Types& in) const {
   return out;
 }
 
-Types FusedConvGrad::infer(const Types& /*in*/) const {
+Types FusedConvGrad::infer(const Types& in) const {
   Types out;
-  if (dx) out.push_back(floats(*dx));
+  if (dx) out.push_back(in[0].reshaped(*dx));
   if (dweights) out.push_back(floats(*dweights));
   if (coefficients_grad) out.resize(out.size() + 2, per_channel(out[0]));
   return out;

@@ -2,9 +2,11 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "ops/convolution.h"
 #include "ops/normalization.h"
+#include "ops/update.h"
 
 // Ops that only the fusion pass makes, for devices that have a kernel for them. Each means exactly
 // the ops that it replaces, and saves their passes over memory.
@@ -20,6 +22,35 @@ struct AffineAdd {
   Types infer(const Types& in) const { return {in[0]}; }
 };
 
+// The way back through a residual sum. Operands in brackets come with their option:
+// (dy, [addend], [y], z, scale, shift) -> dsum, and AffineCoefficientsGrad(dsum, z, scale, shift).
+struct AffineAddGrad {
+  static constexpr std::string_view kName = "AffineAddGrad";
+  Activation activation = kLinear;
+  bool adds = false;                           // To dy.
+  std::optional<Activation> sum_activation{};  // The clamp that gave y, which dy then goes through.
+
+  Types infer(const Types& in) const { return {in[0], in.back(), in.back()}; }
+};
+
+// (terms...) -> their sum, from left to right.
+struct AddAll {
+  static constexpr std::string_view kName = "AddAll";
+  static constexpr bool kInPlace = true;
+  static constexpr int kMostTerms = 4;
+
+  Types infer(const Types& in) const { return {in[0]}; }
+};
+
+// (for each part: z, [scale, shift]) -> the Concat of the parts, each after its Affine if it has one.
+struct FusedConcat {
+  static constexpr std::string_view kName = "FusedConcat";
+  std::vector<std::optional<Activation>> affines;
+
+  std::vector<int> part_inputs() const;  // Where each part's z is among the inputs.
+  Types infer(const Types& in) const;
+};
+
 // (dy, z, scale, shift, slope, offset) -> AffineInputGrad(dy, z, scale, shift) + z * slope +
 // offset, which is the whole of a batch norm's dz.
 struct BatchNormGrad {
@@ -28,6 +59,45 @@ struct BatchNormGrad {
   Activation activation = kLinear;
 
   Types infer(const Types& in) const { return {in[0]}; }
+};
+
+// These two are the ops of their names after a SliceChannels of dy, from `first` on.
+struct SliceBatchNormGrad {
+  static constexpr std::string_view kName = "SliceBatchNormGrad";
+  int64_t first = 0;
+  Activation activation = kLinear;
+
+  Types infer(const Types& in) const { return {in[1]}; }
+};
+
+struct SliceCoefficientsGrad {
+  static constexpr std::string_view kName = "SliceCoefficientsGrad";
+  int64_t first = 0;
+  Activation activation = kLinear;
+
+  Types infer(const Types& in) const { return {in[2], in[3]}; }
+};
+
+// All that a batch norm does with its moments, which saves launches rather than bytes:
+// (moving mean, moving variance, mean, variance, gamma, beta, least rate) -> the next moving mean
+// and variance, scale, shift.
+struct Statistics {
+  static constexpr std::string_view kName = "Statistics";
+  static constexpr bool kInPlace = true;
+  MovingAverage mean;
+  MovingAverage variance;
+  BatchNormCoefficients coefficients;
+
+  Types infer(const Types& in) const { return Types(4, in[0]); }
+};
+
+// Likewise: (dscale, dshift, mean, variance, gamma) -> slope, offset, dgamma, dbeta.
+struct StatisticsGrad {
+  static constexpr std::string_view kName = "StatisticsGrad";
+  BatchNormCoefficientsGrad coefficients;
+  MomentsGrad moments;
+
+  Types infer(const Types& in) const { return Types(4, in[0]); }
 };
 
 // A convolution that also does the ops around it. Operands in brackets come with their option:

@@ -10,18 +10,19 @@
 // example.
 namespace tic {
 
-// (uint8 or float pixels with 1 or 3 channels, jitter) -> float images with `channels` channels,
+// (uint8 or float pixels with 1 or 3 channels, jitter) -> images with `channels` channels,
 // after brightness, saturation, gray and scaling.
 struct ConvertPixels {
   static constexpr std::string_view kName = "ConvertPixels";
   formulas::PixelScaling scaling;
   int64_t channels = 3;
+  DType dtype = DType::kFloat32;
 
   Types infer(const Types& in) const {
     Shape shape = in[0].shape;
     ensure(channels == 1 || channels == shape.back(), "colour is kept, or turned to gray");
     shape.back() = channels;
-    return {floats(shape)};
+    return {{dtype, shape}};
   }
 };
 

@@ -13,7 +13,7 @@ struct MaxPool {
   static constexpr std::string_view kName = "MaxPool";
   Window window;
 
-  Types infer(const Types& in) const { return {window.output_type(in[0].shape, in[0].shape[3])}; }
+  Types infer(const Types& in) const { return {window.output_type(in[0], in[0].shape[3])}; }
   Values gradient(const Backward& b) const;
 };
 
@@ -30,7 +30,7 @@ struct AvgPool {
   static constexpr std::string_view kName = "AvgPool";
   Window window;
 
-  Types infer(const Types& in) const { return {window.output_type(in[0].shape, in[0].shape[3])}; }
+  Types infer(const Types& in) const { return {window.output_type(in[0], in[0].shape[3])}; }
   Values gradient(const Backward& b) const;
 };
 
@@ -40,7 +40,7 @@ struct AvgPoolGrad {
   Window window;
   Shape input_shape;
 
-  Types infer(const Types& /*in*/) const { return {floats(input_shape)}; }
+  Types infer(const Types& in) const { return {in[0].reshaped(input_shape)}; }
 };
 
 }  // namespace tic

@@ -9,12 +9,13 @@
 namespace tic {
 
 // (weights, the rule's slots..., gradient, rate, the rule's powers...) -> weights, slots...
-// The rule sees gradient + weight_decay * weights.
+// The rule sees gradient + weight_decay * weights, but for the first `undecayed` of them.
 struct ApplyUpdate {
   static constexpr std::string_view kName = "ApplyUpdate";
   static constexpr bool kInPlace = true;
   formulas::UpdateRule rule;
   float weight_decay = 0;
+  int64_t undecayed = 0;
 
   int slots() const;
   int powers() const;

@@ -28,9 +28,9 @@ formulas::Sweep Window::sweep(const Shape& images) const {
           .columns = make_axis(images[2], size.width, stride, padding)};
 }
 
-TensorType Window::output_type(const Shape& images, int64_t depth) const {
-  const formulas::Sweep over = sweep(images);
-  return floats({over.batch, over.rows.output, over.columns.output, depth});
+TensorType Window::output_type(const TensorType& images, int64_t depth) const {
+  const formulas::Sweep over = sweep(images.shape);
+  return images.reshaped({over.batch, over.rows.output, over.columns.output, depth});
 }
 
 }  // namespace tic

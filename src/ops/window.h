@@ -19,7 +19,7 @@ struct Window {
   Padding padding = kSame;
 
   formulas::Sweep sweep(const Shape& images) const;
-  TensorType output_type(const Shape& images, int64_t depth) const;
+  TensorType output_type(const TensorType& images, int64_t depth) const;
 };
 
 }  // namespace tic

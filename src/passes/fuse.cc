@@ -4,8 +4,6 @@
 #include <set>
 #include <utility>
 
-#include "ops/basic.h"
-#include "ops/fused.h"
 #include "passes/fusion_rules.h"
 #include "passes/prune.h"
 #include "passes/rewriter.h"
@@ -15,38 +13,14 @@ namespace {
 
 using namespace fusion;
 
-std::optional<Fusion> batch_norm_grad(const Graph& graph, int node) {
-  const auto sum = match<Add>(graph, node);
-  if (!sum || sum->op.activation != kLinear) return std::nullopt;
-  const auto direct = match<AffineInputGrad>(graph, sum->inputs[0].node);
-  const auto through_moments = match<Affine>(graph, sum->inputs[1].node);
-  if (!direct || !through_moments || through_moments->op.activation != kLinear ||
-      through_moments->inputs[0] != direct->inputs[1]) {
-    return std::nullopt;
-  }
-  return Fusion{{{node, 0}},
-                BatchNormGrad{direct->op.activation},
-                direct->inputs + Ports{through_moments->inputs[1], through_moments->inputs[2]}};
-}
-
-std::optional<Fusion> affine_add(const Graph& graph, int node) {
-  const auto sum = match<Add>(graph, node);
-  if (!sum) return std::nullopt;
-  for (const int term : {0, 1}) {
-    const auto affine = match<Affine>(graph, sum->inputs[term].node);
-    if (!affine) continue;
-    return Fusion{{{node, 0}},
-                  AffineAdd{affine->op.activation, sum->op.activation},
-                  affine->inputs + Ports{sum->inputs[1 - term]}};
-  }
-  return std::nullopt;
-}
-
 // In order: a rule may build on the ops that those before it made.
-constexpr Rule kRules[] = {batch_norm_grad, affine_add, convolution, convolution_grad};
+constexpr Rule kRules[] = {batch_norm_grad, affine_add,    convolution, convolution_grad,
+                           affine_add_grad, add_all,       concat,      batch_norm_of_slice,
+                           statistics,      statistics_grad};
 
-Graph apply_rule(Rule rule, const Graph& graph,
-                 const std::function<bool(const Op&)>& is_supported) {
+// Nothing if the rule changes nothing.
+std::optional<Graph> apply_rule(Rule rule, const Graph& graph,
+                                const std::function<bool(const Op&)>& is_supported) {
   Rewriter rewriter(graph);
   std::set<int> gone;
   for (int node = 0; node < graph.nodes().size(); ++node) {
@@ -59,6 +33,7 @@ Graph apply_rule(Rule rule, const Graph& graph,
       rewriter.copy(node);
     }
   }
+  if (gone.empty()) return std::nullopt;
   return std::move(rewriter).finish();
 }
 
@@ -66,8 +41,11 @@ Graph apply_rule(Rule rule, const Graph& graph,
 
 Graph fuse(const Graph& graph, const std::function<bool(const Op&)>& is_supported) {
   Graph fused = prune(graph);
-  for (const Rule rule : kRules) fused = apply_rule(rule, fused, is_supported);
-  return prune(fused);
+  for (const Rule rule : kRules) {
+    // Pruned each time, or the next rule would count readers that are gone.
+    if (const auto changed = apply_rule(rule, fused, is_supported)) fused = prune(*changed);
+  }
+  return fused;
 }
 
 }  // namespace tic

@@ -1,6 +1,5 @@
 // The rules by which a convolution takes on the batch norms on either side of it.
 
-#include <algorithm>
 #include <utility>
 
 #include "ops/basic.h"
@@ -12,14 +11,6 @@ namespace {
 
 // Its time goes into reading the weights, so there is nothing to save.
 bool gives_one_pixel(const TensorType& y) { return y.shape[1] * y.shape[2] == 1; }
-
-// The operands that give x, and the activation if they are those of an Affine.
-Ports through_affine(const Graph& graph, Port x, std::optional<Activation>& activation) {
-  const auto affine = match<Affine>(graph, x.node);
-  if (!affine) return {x};
-  activation = affine->op.activation;
-  return affine->inputs;
-}
 
 Ports through_affine_grad(const Graph& graph, Port dy, FusedConvGrad& op) {
   if (const auto whole = match<BatchNormGrad>(graph, dy.node)) {
@@ -69,10 +60,6 @@ std::optional<Gradients> match_gradients(const Graph& graph, int node) {
     found.dx = {second->inputs[1], {second->node, 0}};
   }
   return found;
-}
-
-bool are_ready_at(int node, const Ports& values) {
-  return std::ranges::all_of(values, [&](Port value) { return value.node < node; });
 }
 
 }  // namespace

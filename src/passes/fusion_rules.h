@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
+#include "ops/normalization.h"
 #include "passes/patterns.h"
 
 // What the rules of `fuse` are made of.
@@ -18,7 +20,29 @@ struct Fusion {
   Ports dropped{};  // Values that only the replaced nodes read.
 };
 
+inline bool are_ready_at(int node, const Ports& values) {
+  return std::ranges::all_of(values, [&](Port value) { return value.node < node; });
+}
+
+// The operands that give x, and the activation if they are those of an Affine.
+inline Ports through_affine(const Graph& graph, Port x, std::optional<Activation>& activation) {
+  const auto affine = match<Affine>(graph, x.node);
+  if (!affine) return {x};
+  activation = affine->op.activation;
+  return affine->inputs;
+}
+
 using Rule = std::optional<Fusion> (*)(const Graph& graph, int node);
+
+std::optional<Fusion> batch_norm_grad(const Graph& graph, int node);
+std::optional<Fusion> batch_norm_of_slice(const Graph& graph, int node);
+std::optional<Fusion> statistics(const Graph& graph, int node);
+std::optional<Fusion> statistics_grad(const Graph& graph, int node);
+
+std::optional<Fusion> affine_add(const Graph& graph, int node);
+std::optional<Fusion> affine_add_grad(const Graph& graph, int node);
+std::optional<Fusion> add_all(const Graph& graph, int node);
+std::optional<Fusion> concat(const Graph& graph, int node);
 
 std::optional<Fusion> convolution(const Graph& graph, int node);
 std::optional<Fusion> convolution_grad(const Graph& graph, int node);

@@ -7,26 +7,38 @@
 
 namespace tic {
 
-Graph fuse_for(const Device& device, const Graph& graph) {
-  return fuse(graph, [&](const Op& op) { return device.supports(op); });
+Graph fuse_for(const Target& target, const Graph& graph) {
+  return fuse(graph, [&](const Op& op) { return target.supports(op); });
 }
 
 size_t bytes_of_values(const Graph& fused) {
   return plan_memory(fused, std::vector<size_t>(fused.nodes().size())).arena_bytes;
 }
 
-PreparedGraph prepare_for(Device& device, Graph fused) {
-  device.make_current();
+PreparedGraph prepare_for(Target& target, Graph fused) {
+  target.make_current();
   std::vector<Kernel> kernels;
   std::vector<size_t> scratch_bytes;
   for (const Node& node : fused.nodes()) {
     const Activity activity("preparing", node.op.name());
-    kernels.push_back(node.is_computed() ? device.prepare(node.op, signature_of(fused, node))
+    kernels.push_back(node.is_computed() ? target.prepare(node.op, signature_of(fused, node))
                                          : Kernel{});
     scratch_bytes.push_back(kernels.back().scratch_bytes);
   }
   MemoryPlan plan = plan_memory(fused, scratch_bytes);
   return {std::move(fused), std::move(kernels), std::move(plan)};
+}
+
+Traffic traffic_of(const PreparedGraph& prepared) {
+  Traffic traffic;
+  for (size_t index = 0; index < prepared.kernels.size(); ++index) {
+    const Node& node = prepared.fused.nodes()[index];
+    if (!node.is_computed()) continue;
+    const Kernel& kernel = prepared.kernels[index];
+    traffic.launches += kernel.launches;
+    traffic.bytes_moved += kernel.bytes_moved.value_or(signature_of(prepared.fused, node).bytes());
+  }
+  return traffic;
 }
 
 Signature signature_of(const Graph& graph, const Node& node) {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "device/device.h"
+#include "device/target.h"
 #include "graph/graph.h"
 #include "passes/plan_memory.h"
 
@@ -11,7 +11,7 @@
 // after either to see whether the Program would fit.
 namespace tic {
 
-Graph fuse_for(const Device& device, const Graph& graph);
+Graph fuse_for(const Target& target, const Graph& graph);
 
 // The arena of a fused graph, without the kernels' scratch memory.
 size_t bytes_of_values(const Graph& fused);
@@ -22,7 +22,15 @@ struct PreparedGraph {
   MemoryPlan plan;
 };
 
-PreparedGraph prepare_for(Device& device, Graph fused);
+PreparedGraph prepare_for(Target& target, Graph fused);
+
+// Of one run.
+struct Traffic {
+  int64_t launches = 0;
+  size_t bytes_moved = 0;  // Each launch's operands and results.
+};
+
+Traffic traffic_of(const PreparedGraph& prepared);
 
 Signature signature_of(const Graph& graph, const Node& node);
 

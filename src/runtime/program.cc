@@ -1,5 +1,6 @@
 #include "runtime/program.h"
 
+#include <span>
 #include <utility>
 
 #include "base/activity.h"
@@ -43,22 +44,34 @@ Program::Program(PreparedGraph prepared, Device& device, const NamedTensors& var
                      device.allocate(plan.arena_bytes));
   const std::map<Port, Tensor> values = locate_values(fused, plan, arena, variables);
 
+  std::map<Port, int64_t> launches_until_last_use;
   for (int index = 0; index < fused.nodes().size(); ++index) {
     const Node& node = fused.nodes()[index];
     if (const auto* input = node.op.as<Input>()) inputs_[input->name] = values.at({index, 0});
     if (!node.is_computed()) continue;
 
     Operands operands{.scratch = arena.data() + plan.scratch_offsets[index]};
-    for (const Port input : node.inputs) operands.inputs.push_back(values.at(input).data());
+    for (const Port input : node.inputs) {
+      operands.inputs.push_back(values.at(input).data());
+      launches_until_last_use[input] = size() + 1;
+    }
     for (int k = 0; k < node.outputs.size(); ++k) {
       operands.outputs.push_back(values.at({index, k}).data());
+      launches_until_last_use[{index, k}] = size() + 1;
     }
     launches_.push_back(
-        {std::move(kernels[index]), std::move(operands), node.op, signature_of(fused, node)});
+        {std::move(kernels[index]), std::move(operands), node.op.name(), signature_of(fused, node)});
+  }
+  for (const auto& [name, port] : fused.assignments()) {
+    done_with_[name] = launches_until_last_use.at(port);
   }
   for (const auto& [name, port] : plan.late_assignments) {
-    late_assignments_.push_back(
-        {values.at(port), find_variable(variables, name, fused.type(port))});
+    const auto copy = [&device, from = values.at(port),
+                       to = find_variable(variables, name, fused.type(port))](const Operands&) {
+      device.copy(from, to);
+    };
+    launches_.push_back({{copy}, {}, "Copy", {{fused.type(port)}, {fused.type(port)}}});
+    done_with_[name] = size();
   }
   for (const auto& [name, port] : fused.outputs()) {
     outputs_[name] = {values.at(port), Tensor::zeros(fused.type(port))};
@@ -72,16 +85,12 @@ void Program::feed(const std::string& input, const Tensor& on_host) {
   device_->upload(on_host, inputs_.at(input));
 }
 
-void Program::run(KernelTimer* timer) {
+void Program::run(formulas::Range launches, KernelTimer* timer) {
   device_->make_current();
-  for (const Launch& launch : launches_) {
-    const Activity activity("running", launch.op.name());
+  for (const Launch& launch : std::span(launches_).subspan(launches.begin, length(launches))) {
+    const Activity activity("running", launch.op);
     launch.kernel.run(launch.operands);
-    if (timer != nullptr) timer->lap(launch.op.name(), launch.types, launch.kernel.library);
-  }
-  for (const auto& [from, to] : late_assignments_) {
-    device_->copy(from, to);
-    if (timer != nullptr) timer->lap("Copy", {{from.type()}, {to.type()}});
+    if (timer != nullptr) timer->lap(launch.op, launch.types, launch.kernel.library);
   }
 }
 
@@ -100,18 +109,6 @@ std::vector<std::string> Program::placement() const {
                                 device_->description(), library.empty() ? "own kernel" : library));
   }
   return lines;
-}
-
-Traffic program_traffic(const Graph& graph, const Device& device) {
-  const Graph fused = fuse_for(device, graph);
-  Traffic traffic;
-  for (const Node& node : fused.nodes()) {
-    if (!node.is_computed()) continue;
-    ++traffic.kernels;
-    for (const TensorType& type : fused.input_types(node)) traffic.bytes_moved += type.bytes();
-    for (const TensorType& type : node.outputs) traffic.bytes_moved += type.bytes();
-  }
-  return traffic;
 }
 
 }  // namespace tic

@@ -6,6 +6,7 @@
 
 #include "device/device.h"
 #include "graph/graph.h"
+#include "kernels/formulas/sweep.h"
 #include "tensor/tensor.h"
 
 namespace tic {
@@ -23,8 +24,17 @@ class Program {
 
   // An input keeps its value until it is fed again.
   void feed(const std::string& input, const Tensor& on_host);
+  const NamedTensors& inputs() const { return inputs_; }  // On the device.
+
   // A timer gets a lap for each kernel.
-  void run(KernelTimer* timer = nullptr);
+  void run(KernelTimer* timer = nullptr) { run({0, size()}, timer); }
+
+  // A run may also be made in stretches of its launches, one after another.
+  int64_t size() const { return std::ssize(launches_); }
+  void run(formulas::Range launches, KernelTimer* timer = nullptr);
+  // After so many launches, an assigned variable has its new value, and none reads it again.
+  int64_t done_with(const std::string& variable) const { return done_with_.at(variable); }
+
   // On the host, and valid until this output is fetched again.
   const Tensor& fetch(const std::string& output);
 
@@ -35,7 +45,7 @@ class Program {
   struct Launch {
     Kernel kernel;
     Operands operands;
-    Op op;
+    std::string_view op;
     Signature types;
   };
   struct Copy {
@@ -47,17 +57,8 @@ class Program {
   Tensors memory_;  // Keeps the operands alive.
   NamedTensors inputs_;
   std::vector<Launch> launches_;
-  std::vector<Copy> late_assignments_;
+  std::map<std::string, int64_t> done_with_;
   std::map<std::string, Copy> outputs_;
 };
-
-// Of one run.
-struct Traffic {
-  int64_t kernels = 0;
-  size_t bytes_moved = 0;  // Each kernel's inputs and outputs, once each.
-};
-
-// That of a Program of this graph. It takes no memory on the device.
-Traffic program_traffic(const Graph& graph, const Device& device);
 
 }  // namespace tic

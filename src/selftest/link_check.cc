@@ -34,6 +34,7 @@ double check_exchange(const CloneSite& site, const Tensor& tensor, const Exchang
   wait_for_device();
   const Stopwatch time;
   std::invoke(exchange.collective, *site.communicator, tensor);
+  site.communicator->finish();
   wait_for_device();
   const double seconds = time.seconds();
 

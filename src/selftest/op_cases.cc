@@ -78,7 +78,7 @@ class CaseList {
     Signature types;
     for (const Tensor& input : inputs) types.in.push_back(input.type());
     types.out = op.infer(types.in);
-    return add(describe(op, types), inputs,
+    return add(describe(op.name(), types), inputs,
                [&](const Values& in) { return cases_.back().graph.add(op, in); });
   }
 
@@ -184,7 +184,7 @@ void add_response_norm(CaseList& cases) {
 // A depthwise convolution between two batch norms, with a residual: all that gets fused.
 void add_fusions(CaseList& cases) {
   const auto [window, images] = cases.window(70);
-  const Shape result = window.output_type(images, images[3]).shape;
+  const Shape result = window.output_type(floats(images), images[3]).shape;
   const Activation activation = kActivations[cases.from_one_to(std::size(kActivations)) - 1];
   const Tensors inputs =
       cases.affine_inputs(images) + cases.affine_inputs(result) +

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace tic {
 
-enum class DType { kFloat32, kFloat64, kInt32, kInt64, kUint8 };
+// Only a GPU's images are ever bfloat16.
+enum class DType { kFloat32, kFloat64, kInt32, kInt64, kUint8, kBfloat16 };
 
 size_t size_of(DType dtype);
 
@@ -49,6 +51,7 @@ struct TensorType {
 
   int64_t elements() const { return element_count(shape); }
   size_t bytes() const { return elements() * size_of(dtype); }
+  TensorType reshaped(Shape other) const { return {dtype, std::move(other)}; }
   bool operator==(const TensorType&) const = default;
 };
 

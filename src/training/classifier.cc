@@ -1,5 +1,6 @@
 #include "training/classifier.h"
 
+#include "ops/basic.h"
 #include "ops/image.h"
 
 namespace tic {
@@ -18,21 +19,26 @@ Value add_preprocessing(Graph& graph, const Classifier& classifier) {
   const Value jitter = graph.input(kJitter, jitter_type(classifier.batch_size));
 
   const int channels = classifier.grayscale ? 1 : classifier.pixel_channels;
-  const Value images =
-      emit(ConvertPixels{classifier.preprocessing->scaling, channels}, {pixels, jitter});
-  return classifier.preprocessing->standardize ? emit(Standardize{}, {images, jitter}) : images;
+  ConvertPixels convert{classifier.preprocessing->scaling, channels};
+  if (classifier.preprocessing->standardize) {
+    const Value standardized = emit(Standardize{}, {emit(convert, {pixels, jitter}), jitter});
+    return cast(standardized, classifier.image_type);
+  }
+  convert.dtype = classifier.image_type;
+  return emit(convert, {pixels, jitter});
 }
 
 }  // namespace
 
 Heads add_classifier(Network& network, const Classifier& classifier) {
   const Value images = add_preprocessing(network.graph, classifier);
-  return classifier.model->build(Scope(network), images, classifier.classes);
+  Heads heads = classifier.model->build(Scope(network), images, classifier.classes);
+  for (Head& head : heads) head.logits = cast(head.logits, DType::kFloat32);
+  return heads;
 }
 
-void feed_images(Program& program, const Batch& batch) {
-  program.feed(kPixels, batch.images);
-  program.feed(kJitter, batch.jitter);
+NamedTensors image_inputs(const Batch& batch) {
+  return {{kPixels, batch.images}, {kJitter, batch.jitter}};
 }
 
 std::vector<ModelVariable> variables_of(const Classifier& classifier) {
@@ -42,8 +48,10 @@ std::vector<ModelVariable> variables_of(const Classifier& classifier) {
   return network.variables;
 }
 
+size_t batch_bytes(const Classifier& classifier) { return pixels_type(classifier).bytes(); }
+
 size_t waiting_batch_bytes(const Classifier& classifier) {
-  return (1 + kStepsAhead) * pixels_type(classifier).bytes();
+  return (1 + kStepsAhead) * batch_bytes(classifier);
 }
 
 }  // namespace tic

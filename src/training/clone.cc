@@ -1,8 +1,10 @@
 #include "training/clone.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/activity.h"
+#include "ops/record.h"
 #include "runtime/kernel_timer.h"
 #include "runtime/prepared_graph.h"
 #include "training/names.h"
@@ -12,7 +14,7 @@ namespace tic {
 namespace {
 
 // The order of a clone's graphs. Not every clone has the last.
-enum GraphIndex { kGradients, kUpdate, kPenalty, kAveraging };
+enum GraphIndex { kGradients, kUpdate, kChecking, kAveraging };
 
 bool keeps_averages(const StepSettings& settings, int rank) {
   return settings.options.keeps_averages() && rank == 0;
@@ -22,7 +24,7 @@ std::vector<Graph> graphs_of(const StepSettings& settings, int rank, int clones)
   std::vector<Graph> graphs;
   graphs.push_back(gradient_graph(settings, rank, clones));
   graphs.push_back(update_graph(settings));
-  graphs.push_back(penalty_graph(settings));
+  graphs.push_back(checking_graph(settings));
   if (keeps_averages(settings, rank)) graphs.push_back(averaging_graph(settings));
   return graphs;
 }
@@ -36,6 +38,17 @@ std::vector<PreparedGraph> prepare_graphs(const StepSettings& settings, const Cl
   return prepared;
 }
 
+std::map<std::string, float> peaks_by_name(const VariableGroup& group, const Tensor& peaks) {
+  std::map<std::string, float> by_name;
+  constexpr size_t kBytesInAPeak = formulas::kValuesInAPeak * sizeof(float);
+  static_assert(kAlignment % kBytesInAPeak == 0);
+  for (const auto& [name, type, offset] : group.members) {
+    by_name[name] = formulas::peak_of(&peaks.values<float>()[offset / kBytesInAPeak],
+                                      align_up(type.bytes()) / kBytesInAPeak);
+  }
+  return by_name;
+}
+
 }  // namespace
 
 Clone::Clone(const StepSettings& settings, const CloneSite& site)
@@ -44,13 +57,40 @@ Clone::Clone(const StepSettings& settings, const CloneSite& site)
 Clone::Clone(const StepSettings& settings, const CloneSite& site, std::vector<PreparedGraph> graphs)
     : device_(*site.device),
       communicator_(*site.communicator),
+      groups_(settings.groups),
       heads_(graphs[kGradients].fused.outputs().size()),
       state_(allocate_state(settings, keeps_averages(settings, communicator_.rank()), device_)),
       gradients_(std::move(graphs[kGradients]), device_, state_.variables),
       update_(std::move(graphs[kUpdate]), device_, state_.variables),
-      penalty_(std::move(graphs[kPenalty]), device_, state_.variables) {
+      checking_(std::move(graphs[kChecking]), device_, state_.variables) {
   if (keeps_averages(settings, communicator_.rank())) {
     averaging_.emplace(std::move(graphs[kAveraging]), device_, state_.variables);
+  }
+  prepare_uploads();
+  record_stages();
+}
+
+void Clone::prepare_uploads() {
+  std::vector<const Program*> programs = {&gradients_, &update_};
+  if (averaging_) programs.push_back(&*averaging_);
+  Tensors on_device;
+  for (const Program* program : programs) {
+    for (const auto& [name, tensor] : program->inputs()) {
+      input_names_.push_back(name);
+      on_device.push_back(tensor);
+    }
+  }
+  upload_ = device_.prepare_uploads(std::move(on_device));
+}
+
+void Clone::record_stages() {
+  if (communicator_.size() > 1) {
+    const VariableGroup trained = all_trained(groups_);
+    buckets_ = gradient_buckets(trained, state_.variables.at(gradient_of(trained.name)), gradients_,
+                                communicator_.overlaps());
+  }
+  for (size_t stage = 0; stage <= buckets_.size(); ++stage) {
+    stages_.push_back(device_.record([this, stage] { run_stage(stage, nullptr); }));
   }
 }
 
@@ -60,48 +100,68 @@ void Clone::load(const NamedTensors& on_host) {
     for (const auto& [name, tensor] : on_host) device_.upload(tensor, state_.stored.at(name));
   }
   for (const Tensor& buffer : state_.shared) communicator_.broadcast(buffer);
-  measure_penalty();
+  for (const char* name : {kMeanLoss, kStepRecord}) {
+    const Tensor& tensor = state_.variables.at(name);
+    device_.upload(Tensor::zeros(tensor.type()), tensor);
+  }
+  checking_.run();
 }
 
-float Clone::train(const Batch& batch, int64_t step, float learning_rate, KernelTimer* timer) {
-  const auto feed_scalar = [&](Program& program, const char* input, float value) {
-    host_scalar_.values<float>()[0] = value;
-    program.feed(input, host_scalar_);
-  };
-  const auto run_fed = [&](Program& program) {
-    if (timer != nullptr) timer->lap("Upload");
-    program.run(timer);
-  };
-
-  if (averaging_) {
-    feed_scalar(*averaging_, kLeastAverageRate, least_average_rate(step));
-    run_fed(*averaging_);
+void Clone::start_step(const Batch& batch, int64_t step, float learning_rate, KernelTimer* timer) {
+  NamedTensors inputs = image_inputs(batch);
+  inputs[kLabels] = batch.labels;
+  inputs[kExampleKeys] = batch.keys;
+  inputs[kLeastAverageRate] = Tensor::scalar(least_average_rate(step));
+  inputs[kLearningRate] = Tensor::scalar(learning_rate);
+  Tensors in_order;
+  for (const std::string& name : input_names_) in_order.push_back(inputs.at(name));
+  {
+    const Activity activity("uploading the batch");
+    upload_(in_order);
   }
+  if (timer != nullptr) timer->lap("Upload");
 
-  feed_images(gradients_, batch);
-  gradients_.feed(kLabels, batch.labels);
-  gradients_.feed(kExampleKeys, batch.keys);
-  feed_scalar(gradients_, kLeastAverageRate, least_average_rate(step));
-  run_fed(gradients_);
-
-  for (const Tensor& buffer : state_.summed) {
-    const Activity activity("in the all-reduce of the gradients");
-    communicator_.all_reduce(buffer);
+  for (size_t stage = 0; stage < stages_.size(); ++stage) {
+    timer != nullptr ? run_stage(stage, timer) : stages_[stage]();
+    if (stage == buckets_.size()) break;
+    sum_after_stage(stage);
+    if (timer != nullptr) timer->lap("AllReduce");
   }
-  if (timer != nullptr && communicator_.size() > 1) timer->lap("AllReduce");
-
-  feed_scalar(update_, kLearningRate, learning_rate);
-  run_fed(update_);
-
-  const float penalty_before_update = weight_penalty_;
-  measure_penalty(timer);
-  device_.download(state_.variables.at(kMeanLoss), host_scalar_);
-  return host_scalar_.values<float>()[0] + penalty_before_update;
 }
 
-void Clone::measure_penalty(KernelTimer* timer) {
-  penalty_.run(timer);
-  weight_penalty_ = penalty_.fetch(kWeightPenalty).values<float>()[0];
+void Clone::run_stage(size_t stage, KernelTimer* timer) {
+  const bool is_last = stage == buckets_.size();
+  if (stage == 0 && averaging_) averaging_->run(timer);
+  gradients_.run({stage == 0 ? 0 : buckets_[stage - 1].ready_after,
+                  is_last ? gradients_.size() : buckets_[stage].ready_after},
+                 timer);
+  if (!is_last) return;
+  update_.run(timer);
+  checking_.run(timer);
+}
+
+void Clone::sum_after_stage(size_t stage) {
+  const Activity activity("in the all-reduce of the gradients");
+  communicator_.all_reduce(buckets_[stage].gradients);
+  if (stage + 1 < buckets_.size()) return;
+  communicator_.all_reduce(state_.variables.at(kMeanLoss));
+  communicator_.finish();
+}
+
+formulas::StepRecord Clone::record() const {
+  const Activity activity("waiting for the device to give the loss");
+  const Tensor on_host = copy_from(device_, state_.variables.at(kStepRecord));
+  return *reinterpret_cast<const formulas::StepRecord*>(on_host.data());
+}
+
+Peaks Clone::peaks() const {
+  const auto fetch = [&](const std::string& buffer) {
+    return copy_from(device_, state_.variables.at(peaks_of(buffer)));
+  };
+  const VariableGroup all = all_variables(groups_);
+  const VariableGroup trained = all_trained(groups_);
+  return {peaks_by_name(all, fetch(all.name)),
+          peaks_by_name(trained, fetch(gradient_of(trained.name)))};
 }
 
 LossParts Clone::loss_parts() {
@@ -121,15 +181,6 @@ NamedTensors Clone::download() const {
   return on_host;
 }
 
-NamedTensors Clone::download_gradients() const {
-  NamedTensors on_host;
-  for (const auto& [name, tensor] : state_.stored) {
-    const auto gradient = state_.variables.find(gradient_of(name));
-    if (gradient != state_.variables.end()) on_host[name] = copy_from(device_, gradient->second);
-  }
-  return on_host;
-}
-
 std::vector<std::string> Clone::placement() const {
   std::vector<std::string> lines;
   const auto add = [&](std::string_view phase, const Program& program) {
@@ -141,7 +192,7 @@ std::vector<std::string> Clone::placement() const {
   add("gradients", gradients_);
   if (communicator_.size() > 1) lines.push_back("AllReduce: " + communicator_.description());
   add("update", update_);
-  add("penalty", penalty_);
+  add("checking", checking_);
   return lines;
 }
 
@@ -149,6 +200,7 @@ Workload clone_workload(const StepSettings& settings, int clones) {
   Workload workload{.graphs = graphs_of(settings, /*rank=*/0, clones),
                     .variable_bytes = state_bytes(settings, keeps_averages(settings, /*rank=*/0))};
   workload.host_bytes = waiting_batch_bytes(settings.classifier) + workload.variable_bytes / clones;
+  workload.upload_bytes = Device::kUploadsInFlight * batch_bytes(settings.classifier);
   return workload;
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "layers/initializer.h"
+#include "ops/record.h"
 #include "training/names.h"
 
 namespace tic {
@@ -16,25 +17,18 @@ class Allocator {
  public:
   Allocator(Device& device, CloneState& state) : device_(device), state_(state) {}
 
-  Tensor scalar(const std::string& name, float value, InCheckpoints stored) {
-    const Tensor tensor = filled({}, value);
+  Tensor single(const std::string& name, const TensorType& type, float value,
+                InCheckpoints stored) {
+    const Tensor tensor = filled(type.shape, value);
     name_view(name, tensor, stored);
     return tensor;
   }
 
-  Tensor flat_buffer(const VariableGroups& groups, const Rename& rename, float value,
+  Tensor flat_buffer(const VariableGroup& group, const Rename& rename, float value,
                      InCheckpoints stored) {
-    int64_t elements = 0;
-    for (const VariableGroup& group : groups) elements += group.type().elements();
-    const Tensor buffer = filled({elements}, value);
-
-    size_t offset = 0;
-    for (const VariableGroup& group : groups) {
-      name_view(rename(group.name), buffer.view(offset, group.type()), InCheckpoints::kNo);
-      for (const auto& member : group.members) {
-        name_view(rename(member.name), buffer.view(offset + member.offset, member.type), stored);
-      }
-      offset += group.bytes;
+    const Tensor buffer = single(rename(group.name), group.type(), value, InCheckpoints::kNo);
+    for (const auto& member : group.members) {
+      name_view(rename(member.name), buffer.view(member.offset, member.type), stored);
     }
     return buffer;
   }
@@ -59,32 +53,41 @@ class Allocator {
 
 CloneState allocate_state(const StepSettings& settings, bool with_averages, Device& device) {
   using enum InCheckpoints;
-  const VariableGroups trained = only_trained(settings.groups);
+  const VariableGroup all = all_variables(settings.groups);
+  const VariableGroup trained = all_trained(settings.groups);
   CloneState state;
   Allocator allocator(device, state);
 
-  state.shared.push_back(allocator.flat_buffer(settings.groups, std::identity(), 0, kYes));
+  const Tensor weights = allocator.flat_buffer(all, std::identity(), 0, kYes);
+  state.shared.push_back(weights);
+  state.variables[trained.name] = weights.view(0, trained.type());
+  for (size_t offset = 0; const VariableGroup& group : settings.groups) {
+    state.variables[group.name] = weights.view(offset, group.type());
+    offset += group.bytes;
+  }
+
   for (const Optimizer::Slot& slot : settings.optimizer.slots) {
     const auto rename = [&](const std::string& name) { return slot_of(name, slot.name); };
     state.shared.push_back(allocator.flat_buffer(trained, rename, slot.initial_value, kYes));
   }
   for (const auto& [name, base] : settings.optimizer.powers) {
-    state.shared.push_back(allocator.scalar(name, base, kYes));
+    state.shared.push_back(allocator.single(name, floats({}), base, kYes));
   }
-  if (with_averages) allocator.flat_buffer(settings.groups, average_of, 0, kYes);
+  if (with_averages) allocator.flat_buffer(all, average_of, 0, kYes);
 
-  state.summed = {allocator.flat_buffer(trained, gradient_of, 0, kNo),
-                  allocator.scalar(kMeanLoss, 0, kNo)};
+  allocator.flat_buffer(trained, gradient_of, 0, kNo);
+  allocator.single(kMeanLoss, floats({}), 0, kNo);
+  allocator.single(kStepRecord, step_record_type(), 0, kNo);
+  allocator.single(peaks_of(all.name), peaks_type(all.type()), 0, kNo);
+  allocator.single(peaks_of(gradient_of(trained.name)), peaks_type(trained.type()), 0, kNo);
   return state;
 }
 
 size_t state_bytes(const StepSettings& settings, bool with_averages) {
-  size_t bytes = 0;
-  for (const VariableGroup& group : settings.groups) {
-    const size_t slots_and_gradient = group.trained ? settings.optimizer.slots.size() + 1 : 0;
-    bytes += group.bytes * ((with_averages ? 2 : 1) + slots_and_gradient);
-  }
-  return bytes;
+  const size_t all = all_variables(settings.groups).bytes;
+  const size_t trained = all_trained(settings.groups).bytes;
+  const size_t peaks = (all + trained) / formulas::kValuesInAPeak;
+  return all * (with_averages ? 2 : 1) + trained * (settings.optimizer.slots.size() + 1) + peaks;
 }
 
 }  // namespace tic

@@ -6,12 +6,11 @@
 namespace tic {
 
 // One clone's tensors on its device. Weights, gradients, each slot and the averages are a flat
-// buffer apiece, all laid out alike, with a named view for each group and for each variable.
+// buffer apiece, all laid out alike, with a named view for each variable.
 struct CloneState {
   NamedTensors variables;  // Every view, for programs.
   NamedTensors stored;     // The views that checkpoints hold.
   Tensors shared;          // The buffers that all clones must start from: weights and slots.
-  Tensors summed;          // The buffers that clones add up at each step: gradients and loss.
 };
 
 // Slots and powers get their initial values, and the rest zeros.

@@ -11,6 +11,7 @@ namespace tic {
 namespace {
 
 using Variables = std::vector<ModelVariable>;
+using PeakOfEach = std::map<std::string, float>;
 
 constexpr std::string_view kCure = "Lower --learning_rate, or add --warmup_epochs";
 constexpr std::string_view kCureBeforeAnyUpdate =
@@ -22,37 +23,30 @@ constexpr std::string_view kCureBeforeAnyUpdate =
 }
 
 // In the model's order.
-Variables not_finite_among(Variables variables, const NamedTensors& tensors) {
+Variables not_finite_among(Variables variables, const PeakOfEach& peaks) {
   std::erase_if(variables, [&](const ModelVariable& variable) {
-    return !tensors.contains(variable.name) || is_finite(tensors.at(variable.name));
+    return !peaks.contains(variable.name) || std::isfinite(peaks.at(variable.name));
   });
   return variables;
 }
 
-std::string describe_largest(const Variables& variables, const NamedTensors& tensors) {
-  std::string name;
-  float largest = -1;
-  for (const ModelVariable& variable : variables) {
-    for (const float value : tensors.at(variable.name).values<float>()) {
-      if (std::abs(value) <= largest) continue;
-      largest = std::abs(value);
-      name = variable.name;
-    }
-  }
-  return fmt::format("{} has reached {:.2g}", name, largest);
+std::string describe_largest(const Variables& variables, const PeakOfEach& peaks) {
+  const auto peak = [&](const ModelVariable& variable) { return peaks.at(variable.name); };
+  const ModelVariable& largest = *std::ranges::max_element(variables, {}, peak);
+  return fmt::format("{} has reached {:.2g}", largest.name, peak(largest));
 }
 
 // For weights that are not sound.
-std::string describe_weights(const Variables& variables, const NamedTensors& tensors) {
-  const Variables affected = not_finite_among(variables, tensors);
+std::string describe_weights(const Variables& variables, const PeakOfEach& peaks) {
+  const Variables affected = not_finite_among(variables, peaks);
   if (!affected.empty()) return affected.front().name + " is not finite";
-  return describe_largest(variables, tensors) + ", so the sum of squares is not finite";
+  return describe_largest(variables, peaks) + ", so the sum of squares is not finite";
 }
 
 // Such a loss spoils every gradient, but only the statistics from the layer where it began.
-std::string blame_for_loss(const Variables& variables, const NamedTensors& tensors) {
-  const Variables affected = not_finite_among(variables, tensors);
-  if (affected.empty()) return describe_largest(variables, tensors);
+std::string blame_for_loss(const Variables& variables, const PeakOfEach& peaks) {
+  const Variables affected = not_finite_among(variables, peaks);
+  if (affected.empty()) return describe_largest(variables, peaks);
   const auto statistic =
       std::ranges::find(affected, VariableRole::kStatistic, &ModelVariable::role);
   return "the first variable affected is " +
@@ -73,26 +67,30 @@ void require_finite(const NamedTensors& tensors, int64_t step) {
 }
 
 void check_starting_weights(Trainer& trainer, const Variables& variables) {
-  if (trainer.weights_are_sound()) return;
-  fail_diverged(describe_weights(variables, trainer.download()) + " in the starting weights",
+  if (trainer.record().faulty_steps == 0) return;
+  fail_diverged(describe_weights(variables, trainer.peaks().variables) + " in the starting weights",
                 kCureBeforeAnyUpdate);
 }
 
-void check_step(Trainer& trainer, const Variables& variables, int64_t step, float loss) {
-  if (!std::isfinite(loss)) {
-    fail_diverged(fmt::format("the loss is {} at step {}, and {}", std::abs(loss), step,
-                              blame_for_loss(variables, trainer.download())),
-                  step == 1 ? kCureBeforeAnyUpdate : kCure);
+float check_steps(Trainer& trainer, const Variables& variables, int64_t step) {
+  const formulas::StepRecord record = trainer.record();
+  if (record.faulty_steps == 0) return record.loss;
+
+  const int64_t first_faulty = step + 1 - static_cast<int64_t>(record.faulty_steps);
+  const Peaks peaks = trainer.peaks();
+  if (!std::isfinite(record.loss)) {
+    fail_diverged(fmt::format("the loss is {} at step {}, and {}", std::abs(record.loss),
+                              first_faulty, blame_for_loss(variables, peaks.variables)),
+                  first_faulty == 1 ? kCureBeforeAnyUpdate : kCure);
   }
-  if (trainer.weights_are_sound()) return;
 
   // Gradients are computed from the last layer to the first.
-  const Variables spoilt = not_finite_among(variables, trainer.download_gradients());
+  const Variables spoilt = not_finite_among(variables, peaks.gradients);
   fail_diverged(fmt::format("{} at step {}",
                             spoilt.empty()
-                                ? describe_weights(variables, trainer.download())
+                                ? describe_weights(variables, peaks.variables)
                                 : "the gradient of " + spoilt.back().name + " is not finite",
-                            step));
+                            first_faulty));
 }
 
 }  // namespace tic

@@ -17,9 +17,9 @@ bool is_finite(const Tensor& tensor);
 // Before a save. It reads every value, so it covers slots and averages too.
 void require_finite(const NamedTensors& tensors, int64_t step);
 
-// After the first load, and after each step. They read no values unless something is wrong.
+// These two wait for the devices, and read only the step record unless something is wrong.
 void check_starting_weights(Trainer& trainer, const std::vector<ModelVariable>& variables);
-void check_step(Trainer& trainer, const std::vector<ModelVariable>& variables, int64_t step,
-                float loss);
+// Of all the steps up to this one, which is the last that was started. Returns its loss.
+float check_steps(Trainer& trainer, const std::vector<ModelVariable>& variables, int64_t step);
 
 }  // namespace tic

@@ -59,8 +59,9 @@ std::vector<ModelVariable> as_stored(std::vector<ModelVariable> variables,
   return variables;
 }
 
-Program compile(const Classifier& classifier, const CheckpointReader& checkpoint, bool use_averages,
+Program compile(Classifier classifier, const CheckpointReader& checkpoint, bool use_averages,
                 Device& device) {
+  classifier.image_type = image_type_of(device.precision());
   const auto [graph, variables] = inference_graph(classifier);
   const std::vector<ModelVariable> stored = as_stored(variables, checkpoint, use_averages);
   const auto workload = [resized = classifier](int batch_size) mutable {
@@ -110,7 +111,7 @@ Evaluator::Evaluator(const Classifier& classifier, const CheckpointReader& check
     : program_(compile(classifier, checkpoint, use_averages, device)) {}
 
 std::span<const float> Evaluator::logits(const Batch& batch) {
-  feed_images(program_, batch);
+  for (const auto& [name, tensor] : image_inputs(batch)) program_.feed(name, tensor);
   program_.run();
   return program_.fetch(kLogits).values<float>();
 }

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "formats/checkpoint.h"
+#include "runtime/program.h"
 #include "training/classifier.h"
 #include "training/memory_fit.h"
 

@@ -1,8 +1,12 @@
 #include "training/input_watch.h"
 
+#include <chrono>
+#include <thread>
 #include <utility>
 
-#include "input/bottleneck.h"
+#include "base/activity.h"
+#include "input/pipeline.h"
+#include "training/trainer.h"
 
 namespace tic {
 namespace {
@@ -14,6 +18,13 @@ constexpr double kWindowSeconds = 1;
 constexpr int kStarvedWindows = 3;
 
 }  // namespace
+
+void wait_while_busy(const InputPipeline& input, int64_t batches, Trainer& trainer) {
+  const Activity activity("waiting for input, and for the devices");
+  while (input.must_wait_for(batches) && trainer.is_busy()) {
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
+}
 
 std::optional<StepSpan> InputWatch::step_done(const StepSpan& step) {
   if (has_spoken_) return std::nullopt;

@@ -7,6 +7,9 @@
 
 namespace tic {
 
+class InputPipeline;
+class Trainer;
+
 // Some consecutive steps.
 struct StepSpan {
   int64_t steps = 0;
@@ -19,6 +22,10 @@ struct StepSpan {
 inline StepSpan operator+(const StepSpan& a, const StepSpan& b) {
   return {a.steps + b.steps, a.seconds + b.seconds, a.input + b.input};
 }
+
+// Input that comes while the devices still have work is not late. So call this before taking a
+// step's batches, and whatever the pipeline then counts as waiting is time that they stood idle.
+void wait_while_busy(const InputPipeline& input, int64_t batches, Trainer& trainer);
 
 // Notices a run that stays input-bound. A slow start or one stall is not enough.
 class InputWatch {

@@ -27,8 +27,8 @@ Room tightest_room(const std::vector<Device*>& devices) {
   return room;
 }
 
-Workload fused_for(const Device& device, Workload workload) {
-  for (Graph& graph : workload.graphs) graph = fuse_for(device, graph);
+Workload fused_for(const Target& target, Workload workload) {
+  for (Graph& graph : workload.graphs) graph = fuse_for(target, graph);
   return workload;
 }
 
@@ -47,11 +47,11 @@ struct Need {
 // their own.
 Need need_of(Workload workload, Device& device, const Room& room) {
   Workload fused = fused_for(device, std::move(workload));
-  const size_t on_host = room.free.is_ram ? fused.host_bytes : 0;
-  const size_t at_least = (bytes_without_scratch(fused) + on_host) * room.sharers;
+  const size_t besides = room.free.is_ram ? fused.host_bytes : fused.upload_bytes;
+  const size_t at_least = (bytes_without_scratch(fused) + besides) * room.sharers;
   if (at_least > room.free.bytes) return {at_least};
 
-  size_t bytes = fused.variable_bytes + on_host;
+  size_t bytes = fused.variable_bytes + besides;
   std::vector<PreparedGraph> graphs;
   for (Graph& graph : fused.graphs) {
     graphs.push_back(prepare_for(device, std::move(graph)));
@@ -80,8 +80,8 @@ int largest_batch(const WorkloadOfBatch& workload, int too_large, Device& device
 
 }  // namespace
 
-size_t planned_bytes(const Workload& workload, const Device& device) {
-  return bytes_without_scratch(fused_for(device, workload));
+size_t planned_bytes(const Workload& workload, const Target& target) {
+  return bytes_without_scratch(fused_for(target, workload));
 }
 
 std::vector<PreparedGraph> prepare_if_it_fits(const WorkloadOfBatch& workload, int batch_size,

@@ -17,11 +17,12 @@ struct Workload {
   size_t variable_bytes = 0;
   // Waiting batches and a checkpoint's copy. They count if the device's memory is RAM.
   size_t host_bytes = 0;
+  size_t upload_bytes = 0;  // Batches on their way in. They count if it is not.
 };
 
 // Its variables, and the values of its graphs. Kernels are not prepared, so their scratch memory is
 // left out.
-size_t planned_bytes(const Workload& workload, const Device& device);
+size_t planned_bytes(const Workload& workload, const Target& target);
 
 using WorkloadOfBatch = std::function<Workload(int batch_size)>;
 

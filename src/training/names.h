@@ -21,6 +21,8 @@ inline std::string average_of(const std::string& variable) {
 inline std::string gradient_of(const std::string& variable) {
   return slot_of(variable, "gradient");
 }
+inline std::string peaks_of(const std::string& buffer) { return slot_of(buffer, "peaks"); }
 constexpr const char* kMeanLoss = "mean_loss";
+constexpr const char* kStepRecord = "step_record";
 
 }  // namespace tic

@@ -22,14 +22,15 @@ class Saver {
 
   Saver(const Options& options, Trainer& trainer, TrainDir& folder);
 
-  // Call it after each step. A write that fails is a warning, unless it is the third in a row.
+  bool is_due(int64_t step) const;
+
+  // Call it after each step that is due, and after any others. A write that fails is a warning, unless it is the third in a row.
   void step_done(Progress progress, bool is_asked_to_save);
 
   // Returns once this step is on the disk, or fails.
   void save_now(Progress progress);
 
  private:
-  bool is_due(int64_t step) const;
   void start(Progress progress);
   void wait();
   void wait_and_forgive();

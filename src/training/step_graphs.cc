@@ -2,6 +2,7 @@
 
 #include "ops/basic.h"
 #include "ops/loss.h"
+#include "ops/record.h"
 #include "ops/update.h"
 #include "passes/differentiate.h"
 #include "training/names.h"
@@ -39,9 +40,7 @@ Value add_loss(Graph& graph, const Heads& heads, const StepSettings& settings, i
 
 void assign_gradients(const Network& network, Value loss, const VariableGroups& groups) {
   Names trained;
-  for (const VariableGroup& group : only_trained(groups)) {
-    for (const auto& member : group.members) trained.insert(member.name);
-  }
+  for (const auto& member : all_trained(groups).members) trained.insert(member.name);
   std::vector<std::string> names;
   Values sources;
   for (size_t k = 0; k < network.variables.size(); ++k) {
@@ -54,25 +53,20 @@ void assign_gradients(const Network& network, Value loss, const VariableGroups& 
     network.graph.assign(gradient_of(names[k]), gradients[k]);
 }
 
-float weight_decay_of(const VariableGroup& group, const StepSettings& settings) {
-  return static_cast<float>(group.decayed ? settings.options.weight_decay : 0);
+Value weight_penalty(Graph& graph, const StepSettings& settings) {
+  Value penalty;
+  for (const VariableGroup& group : settings.groups) {
+    const auto decay = static_cast<float>(group.decayed ? settings.options.weight_decay : 0);
+    const Value term = emit(WeightPenalty{decay}, {graph.variable(group.name, group.type())});
+    penalty = penalty ? penalty + term : term;
+  }
+  return penalty;
 }
 
-// `step_scalars` are the rate and the optimizer's powers.
-void update_group(Value weights, const VariableGroup& group, const Optimizer& optimizer,
-                  float weight_decay, const Values& step_scalars) {
-  Graph& graph = *weights.graph;
-  std::vector<std::string> names = {group.name};
-  Values inputs = {weights};
-  for (const Optimizer::Slot& slot : optimizer.slots) {
-    names.push_back(slot_of(group.name, slot.name));
-    inputs.push_back(graph.variable(names.back(), group.type()));
-  }
-  inputs.push_back(graph.variable(gradient_of(group.name), group.type()));
-  inputs.insert(inputs.end(), step_scalars.begin(), step_scalars.end());
-
-  const Values next = emit_all(ApplyUpdate{optimizer.rule, weight_decay}, inputs);
-  for (size_t k = 0; k < names.size(); ++k) graph.assign(names[k], next[k]);
+void keep_peaks(const std::string& buffer, const TensorType& type, Value record) {
+  Graph& graph = *record.graph;
+  const Value peaks = graph.variable(peaks_of(buffer), peaks_type(type));
+  graph.assign(peaks_of(buffer), emit(KeepPeaks{}, {peaks, graph.variable(buffer, type), record}));
 }
 
 }  // namespace
@@ -81,11 +75,10 @@ Graph averaging_graph(const StepSettings& settings) {
   Graph graph;
   const Value least_rate = graph.input(kLeastAverageRate, floats({}));
   const auto rate = static_cast<float>(1 - *settings.options.moving_average_decay);
-  for (const VariableGroup& group : settings.groups) {
-    const Value average = graph.variable(average_of(group.name), group.type());
-    const Value values = graph.variable(group.name, group.type());
-    graph.assign(average_of(group.name), emit(MovingAverage{rate}, {average, values, least_rate}));
-  }
+  const VariableGroup all = all_variables(settings.groups);
+  const Value average = graph.variable(average_of(all.name), all.type());
+  const Value values = graph.variable(all.name, all.type());
+  graph.assign(average_of(all.name), emit(MovingAverage{rate}, {average, values, least_rate}));
   return graph;
 }
 
@@ -100,34 +93,46 @@ Graph gradient_graph(const StepSettings& settings, int rank, int clones) {
 }
 
 Graph update_graph(const StepSettings& settings) {
-  Graph graph;
   const Optimizer& optimizer = settings.optimizer;
-  Values step_scalars = {graph.input(kLearningRate, floats({}))};
-  for (const auto& power : optimizer.powers) {
-    step_scalars.push_back(graph.variable(power.name, floats({})));
+  const VariableGroup trained = all_trained(settings.groups);
+  std::vector<std::string> updated = {trained.name};
+  for (const Optimizer::Slot& slot : optimizer.slots) {
+    updated.push_back(slot_of(trained.name, slot.name));
   }
 
-  for (const VariableGroup& group : only_trained(settings.groups)) {
-    update_group(graph.variable(group.name, group.type()), group, optimizer,
-                 weight_decay_of(group, settings), step_scalars);
-  }
+  Graph graph;
+  Values inputs;
+  for (const std::string& name : updated) inputs.push_back(graph.variable(name, trained.type()));
+  inputs.push_back(graph.variable(gradient_of(trained.name), trained.type()));
+  inputs.push_back(graph.input(kLearningRate, floats({})));
+  const size_t first_power = inputs.size();
+  for (const auto& power : optimizer.powers) inputs.push_back(graph.variable(power.name, floats({})));
+
+  const VariableGroup& first = settings.groups.front();
+  const ApplyUpdate update{.rule = optimizer.rule,
+                           .weight_decay = static_cast<float>(settings.options.weight_decay),
+                           .undecayed = first.decayed ? 0 : first.type().elements()};
+  const Values next = emit_all(update, inputs);
+  for (size_t k = 0; k < updated.size(); ++k) graph.assign(updated[k], next[k]);
 
   for (size_t k = 0; k < optimizer.powers.size(); ++k) {
     const auto& [name, base] = optimizer.powers[k];
-    graph.assign(name, emit(Scale{base}, {step_scalars[1 + k]}));
+    graph.assign(name, emit(Scale{base}, {inputs[first_power + k]}));
   }
   return graph;
 }
 
-Graph penalty_graph(const StepSettings& settings) {
+Graph checking_graph(const StepSettings& settings) {
   Graph graph;
-  Value penalty;
-  for (const VariableGroup& group : settings.groups) {
-    const Value term = emit(WeightPenalty{weight_decay_of(group, settings)},
-                            {graph.variable(group.name, group.type())});
-    penalty = penalty ? penalty + term : term;
-  }
-  graph.output(kWeightPenalty, penalty);
+  const Value record = emit(RecordStep{}, {graph.variable(kStepRecord, step_record_type()),
+                                           graph.variable(kMeanLoss, floats({})),
+                                           weight_penalty(graph, settings)});
+  graph.assign(kStepRecord, record);
+
+  const VariableGroup all = all_variables(settings.groups);
+  const VariableGroup trained = all_trained(settings.groups);
+  keep_peaks(all.name, all.type(), record);
+  keep_peaks(gradient_of(trained.name), trained.type(), record);
   return graph;
 }
 

@@ -14,7 +14,6 @@ constexpr const char* kLabels = "labels";
 constexpr const char* kExampleKeys = "example_keys";
 constexpr const char* kLeastAverageRate = "least_average_rate";
 constexpr const char* kLearningRate = "learning_rate";
-constexpr const char* kWeightPenalty = "weight_penalty";
 inline std::string loss_of_head(size_t head) { return "loss_of_head_" + std::to_string(head); }
 
 // For kLeastAverageRate. It is TensorFlow's warm-up: a decay of at most (1 + step) / (10 + step).
@@ -30,8 +29,9 @@ Graph gradient_graph(const StepSettings& settings, int rank, int clones);
 // Applies the summed gradients and the weight decay.
 Graph update_graph(const StepSettings& settings);
 
-// Outputs the weight decay's part of the next step's loss. Every variable is in the sum, if only
-// times zero, so the same pass over memory shows whether this step has left them all finite.
-Graph penalty_graph(const StepSettings& settings);
+// Moves the step record on, with the weight decay's part of the next step's loss. Every variable is
+// in that sum, if only times zero, so the same pass over memory shows whether all are still finite.
+// The first time that they are not, it keeps the peaks of the variables and of the gradients.
+Graph checking_graph(const StepSettings& settings);
 
 }  // namespace tic

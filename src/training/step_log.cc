@@ -8,8 +8,8 @@
 namespace tic {
 
 void WaitShare::add(const StepMetrics& step) {
-  seconds_ += step.seconds;
-  waiting_ += step.input_wait_seconds;
+  seconds_ += step.steps * step.seconds;
+  waiting_ += step.steps * step.input_wait_seconds;
 }
 
 double WaitShare::take() {
@@ -22,6 +22,10 @@ StepLog::StepLog(const Options& options) : options_(options), logged_step_(optio
   if (options.last_step) bar_.emplace("Training", *options.last_step);
 }
 
+bool StepLog::logs(int64_t step) const {
+  return options_.every_n_steps != 0 && step % options_.every_n_steps == 0;
+}
+
 bool StepLog::step_done(StepMetrics& metrics) {
   const int64_t step = metrics.step;
   waited_since_logged_.add(metrics);
@@ -30,7 +34,7 @@ bool StepLog::step_done(StepMetrics& metrics) {
                  fmt::format("step {} of {}, loss {:.4f}{}", with_commas(step),
                              with_commas(*options_.last_step), metrics.loss, time_left(step)));
   }
-  if (options_.every_n_steps == 0 || step % options_.every_n_steps != 0) return false;
+  if (!logs(step)) return false;
 
   const int64_t images = (step - std::exchange(logged_step_, step)) * options_.total_batch;
   metrics.images_per_second = images / since_logged_.seconds();

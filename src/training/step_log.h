@@ -13,7 +13,8 @@ struct StepMetrics {
   double loss = 0;
   double learning_rate = 0;
   double epoch = 0;               // True passes over the data.
-  double seconds = 0;             // Of this step alone.
+  int64_t steps = 1;              // Since the last metrics. Only a GPU's may be several.
+  double seconds = 0;             // The mean of those steps.
   double images_per_second = 0;   // Since the last logged step.
   double input_wait_seconds = 0;  // The part of `seconds` that went to waiting for input.
   double input_wait_share = 0;    // Of the steps' time, since the last logged step.
@@ -42,7 +43,9 @@ class StepLog {
 
   explicit StepLog(const Options& options);
 
-  // Call it after each step. If the step is one to log, it fills in the speed and the share of
+  bool logs(int64_t step) const;
+
+  // Call it after each step that it logs, and after any others. If the step is one to log, it fills in the speed and the share of
   // waiting, and returns true.
   bool step_done(StepMetrics& metrics);
 

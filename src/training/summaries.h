@@ -26,12 +26,13 @@ class Summaries {
 
   explicit Summaries(Options options);
 
-  // Call it after each step, before the trainer takes the next.
+  bool histograms_are_due(int64_t step) const;
+
+  // Call it after each step that is logged or due, and after any others, before the trainer takes the next.
   void step_done(const StepMetrics& metrics, bool is_logged, Trainer& trainer);
 
  private:
   void write(int64_t step, const std::vector<TaggedValue>& values);
-  bool histograms_are_due(int64_t step) const;
   std::vector<TaggedValue> speeds(const StepMetrics& metrics);
   std::vector<TaggedValue> histograms(const NamedTensors& tensors) const;
 

@@ -1,6 +1,6 @@
 #include "training/trainer.h"
 
-#include <cmath>
+#include <type_traits>
 #include <utility>
 
 #include "base/activity.h"
@@ -8,10 +8,20 @@
 
 namespace tic {
 
-Trainer::Trainer(const StepSettings& settings, std::vector<CloneSite> sites)
+template <typename Ask>
+auto Trainer::ask_first(const Ask& ask) {
+  std::invoke_result_t<Ask, Clone&> answer{};
+  team_.run([&](int k) {
+    if (k == 0) answer = std::invoke(ask, *clones_[0]);
+  });
+  return answer;
+}
+
+Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
     : sites_(std::move(sites)),
       clones_(sites_.size()),
       team_(static_cast<int>(sites_.size()), [this] { sites_[0].communicator->abort(); }) {
+  settings.classifier.image_type = image_type_of(sites_[0].device->precision());
   const auto workload = [&](int batch_size) {
     StepSettings resized = settings;
     resized.classifier.batch_size = batch_size;
@@ -54,23 +64,16 @@ void Trainer::load(const NamedTensors& on_host) {
 }
 
 NamedTensors Trainer::download() {
-  if (downloaded_) return *downloaded_;
-  team_.run([&](int k) {
-    if (k == 0) downloaded_ = clones_[0]->download();
-  });
+  if (!downloaded_) downloaded_ = ask_first(&Clone::download);
   return *downloaded_;
 }
 
-float Trainer::train(std::span<const Batch> batches, int64_t step, double learning_rate) {
+void Trainer::start_step(std::span<const Batch> batches, int64_t step, double learning_rate) {
   ensure(batches.size() == clones_.size(), "each clone gets a batch");
   downloaded_.reset();
   const Activity activity("waiting for the clones");
-  float total_loss = 0;
-  team_.run([&](int k) {
-    const float loss = clones_[k]->train(batches[k], step, static_cast<float>(learning_rate));
-    if (k == 0) total_loss = loss;
-  });
-  return total_loss;
+  team_.run(
+      [&](int k) { clones_[k]->start_step(batches[k], step, static_cast<float>(learning_rate)); });
 }
 
 std::vector<KernelTime> Trainer::train_and_time_kernels(std::span<const Batch> batches,
@@ -84,28 +87,16 @@ std::vector<KernelTime> Trainer::train_and_time_kernels(std::span<const Batch> b
   });
   team_.run([&](int k) {
     if (k == 0) timer->start();
-    clones_[k]->train(batches[k], step, static_cast<float>(learning_rate),
+    clones_[k]->start_step(batches[k], step, static_cast<float>(learning_rate),
                       k == 0 ? &*timer : nullptr);
   });
   return timer->laps();
 }
 
-LossParts Trainer::loss_parts() {
-  LossParts parts;
-  team_.run([&](int k) {
-    if (k == 0) parts = clones_[0]->loss_parts();
-  });
-  return parts;
-}
+bool Trainer::is_busy() { return sites_[0].device->is_busy(); }
 
-NamedTensors Trainer::download_gradients() {
-  NamedTensors gradients;
-  team_.run([&](int k) {
-    if (k == 0) gradients = clones_[0]->download_gradients();
-  });
-  return gradients;
-}
-
-bool Trainer::weights_are_sound() const { return std::isfinite(clones_[0]->weight_penalty()); }
+formulas::StepRecord Trainer::record() { return ask_first(&Clone::record); }
+Peaks Trainer::peaks() { return ask_first(&Clone::peaks); }
+LossParts Trainer::loss_parts() { return ask_first(&Clone::loss_parts); }
 
 }  // namespace tic

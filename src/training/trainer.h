@@ -18,7 +18,8 @@ namespace tic {
 // throws that one's error.
 class Trainer {
  public:
-  Trainer(const StepSettings& settings, std::vector<CloneSite> sites);
+  // The devices' precision decides the type of the images.
+  Trainer(StepSettings settings, std::vector<CloneSite> sites);
 
   // What a checkpoint of this run holds, apart from its step and position.
   std::map<std::string, TensorType> stored_types() const;
@@ -29,20 +30,27 @@ class Trainer {
   // Until the next step or load, every call gives the same copy. Do not write to it.
   NamedTensors download();
 
-  // Takes a batch for each clone, after `step` earlier steps. Returns the total loss.
-  float train(std::span<const Batch> batches, int64_t step, double learning_rate);
-  LossParts loss_parts();             // Of the last step, with the first clone's heads.
-  NamedTensors download_gradients();  // Of the last step, by their variables' names.
+  // Takes a batch for each clone, after `step` earlier steps. Asynchronous devices may still be at
+  // it on return, and at a few of the steps before.
+  void start_step(std::span<const Batch> batches, int64_t step, double learning_rate);
+  bool is_asynchronous() const { return sites_[0].device->is_asynchronous(); }
+  bool is_busy();
 
-  // False if the last step or load has left a variable that is not finite, or so large that the sum
-  // of the squares is not. It costs nothing.
-  bool weights_are_sound() const;
+  // These wait for the steps that were started. A load starts the record afresh, with a check of
+  // the weights.
+  formulas::StepRecord record();
+  Peaks peaks();           // At the record's first faulty step.
+  LossParts loss_parts();  // Of the last step, with the first clone's heads.
 
-  // The same step, in which the first clone waits for each of its kernels, and times it.
+  // A step in which the first clone waits for each of its kernels, and times it.
   std::vector<KernelTime> train_and_time_kernels(std::span<const Batch> batches, int64_t step,
                                                  double learning_rate);
 
  private:
+  // Calls ask(the first clone) on that clone's thread.
+  template <typename Ask>
+  auto ask_first(const Ask& ask);
+
   std::vector<CloneSite> sites_;
   std::vector<std::unique_ptr<Clone>> clones_;
   std::optional<NamedTensors> downloaded_;

@@ -1,10 +1,20 @@
 #include "training/variable_groups.h"
 
 namespace tic {
+namespace {
+
+void append(const VariableGroup& group, VariableGroup& to) {
+  for (const auto& [name, type, offset] : group.members) {
+    to.members.push_back({name, type, to.bytes + offset});
+  }
+  to.bytes += group.bytes;
+}
+
+}  // namespace
 
 VariableGroups group_variables(const std::vector<ModelVariable>& variables, const Names& trained) {
-  VariableGroups groups = {{.name = "flat/trained_decayed", .trained = true, .decayed = true},
-                           {.name = "flat/trained_undecayed", .trained = true},
+  VariableGroups groups = {{.name = "flat/trained_undecayed", .trained = true},
+                           {.name = "flat/trained_decayed", .trained = true, .decayed = true},
                            {.name = "flat/frozen_decayed", .decayed = true},
                            {.name = "flat/frozen_undecayed"}};
   for (VariableGroup& group : groups) {
@@ -19,9 +29,18 @@ VariableGroups group_variables(const std::vector<ModelVariable>& variables, cons
   return groups;
 }
 
-VariableGroups only_trained(VariableGroups groups) {
-  std::erase_if(groups, [](const VariableGroup& group) { return !group.trained; });
-  return groups;
+VariableGroup all_variables(const VariableGroups& groups) {
+  VariableGroup all{.name = "flat/all"};
+  for (const VariableGroup& group : groups) append(group, all);
+  return all;
+}
+
+VariableGroup all_trained(const VariableGroups& groups) {
+  VariableGroup trained{.name = "flat/trained", .trained = true};
+  for (const VariableGroup& group : groups) {
+    if (group.trained) append(group, trained);
+  }
+  return trained;
 }
 
 }  // namespace tic

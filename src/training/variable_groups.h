@@ -29,9 +29,11 @@ struct VariableGroup {
 
 using VariableGroups = std::vector<VariableGroup>;
 
-// At most four groups, and none empty.
+// At most four groups, and none empty. The trained ones come first, and of those the undecayed.
 VariableGroups group_variables(const std::vector<ModelVariable>& variables, const Names& trained);
 
-VariableGroups only_trained(VariableGroups groups);
+// Groups that lie end to end, as one.
+VariableGroup all_variables(const VariableGroups& groups);
+VariableGroup all_trained(const VariableGroups& groups);
 
 }  // namespace tic

@@ -5,6 +5,7 @@
 #include "backends/reference/reference_device.h"
 #include "benchmark/spread.h"
 #include "ops/basic.h"
+#include "runtime/prepared_graph.h"
 #include "runtime/program.h"
 
 namespace tic {
@@ -83,7 +84,8 @@ TEST(KernelTimer, WaitsForEachKernelThoughAPlainRunWaitsForNone) {
 
 TEST(Traffic, CountsTheOperandsOfTheKernelsThatRun) {
   constexpr size_t kOperands = 2 + 3;
-  EXPECT_THAT(program_traffic(two_kernels(), ReferenceDevice()),
+  ReferenceDevice device;
+  EXPECT_THAT(traffic_of(prepare_for(device, fuse_for(device, two_kernels()))),
               FieldsAre(2, kOperands * 10 * sizeof(float)));
 }
 

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "datasets/open_dataset.h"
 #include "input/pipeline.h"
+#include "runtime/program.h"
 #include "training/classifier.h"
 
 namespace tic {
@@ -44,7 +45,7 @@ std::string measure(const Dataset& dataset, const InputOptions& options, Program
   {
     InputPipeline input = InputPipeline::for_training(dataset, options, /*seed=*/0, first_position);
     for (; images < wanted; images += options.batch_size) {
-      feed_images(program, *input.next());
+      for (const auto& [name, tensor] : image_inputs(*input.next())) program.feed(name, tensor);
       program.run();
     }
   }

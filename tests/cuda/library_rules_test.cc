@@ -57,10 +57,10 @@ TEST_F(CublasRule, AWorkspaceIsGivenAndServesOneStream) {
   EXPECT_BREAKS_RULE(multiply(), "given its workspace");
 }
 
-TEST_F(CublasRule, AProductIsExactAndWithinItsMemory) {
+TEST_F(CublasRule, AProductSumsInFloatAndIsWithinItsMemory) {
   EXPECT_BREAKS_RULE(multiply(3), "leading dimension");
   EXPECT_BREAKS_RULE(multiply(100), "long enough");
-  EXPECT_BREAKS_RULE(multiply(4, CUBLAS_COMPUTE_32F_FAST_TF32), "full precision");
+  EXPECT_BREAKS_RULE(multiply(4, CUBLAS_COMPUTE_32F_FAST_16BF), "sums in float");
 }
 
 class CudnnRule : public DoubleRule {
@@ -74,14 +74,6 @@ class CudnnRule : public DoubleRule {
     return made;
   }
 
-  static std::vector<Descriptor> engines_for(const Descriptor& graph) {
-    return Descriptor(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
-        .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
-        .set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_HEUR_MODE_A)
-        .finalize()
-        .get_all(CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
-  }
-
   cudnnHandle_t cudnn = new_handle(stream);
   cuda::Convolution convolution{cuda::Direction::kWeightGrad,
                                 Window{.size = {3, 3}}.sweep({4, 16, 16, 32}), 32};
@@ -89,7 +81,7 @@ class CudnnRule : public DoubleRule {
 
 TEST_F(CudnnRule, TensorsAndTheWorkspaceAreLongEnoughAndAligned) {
   convolution.sweep.batch = 256;  // So many that the sum is split, which takes a workspace.
-  cuda::ConvolutionPlan plan(cudnn, convolution);
+  cuda::ConvolutionPlan plan({cudnn}, convolution);
   const size_t needed = plan.workspace_bytes();
   ASSERT_GT(needed, 0);
   float* room = on_gpu(kEnough);
@@ -106,14 +98,6 @@ TEST_F(CudnnRule, AFilterIsNotInTensorFlowsOrder) {
   filter.set_all<int64_t>(CUDNN_ATTR_TENSOR_DIMENSIONS, {8, 4, 3, 3})
       .set_all<int64_t>(CUDNN_ATTR_TENSOR_STRIDES, {1, 8, 96, 32});
   EXPECT_BREAKS_RULE(filter.finalize(), "filters OHWI");
-}
-
-TEST_F(CudnnRule, CudnnsFirstChoiceOnAnH100IsNotExact) {
-  convolution.direction = cuda::Direction::kForward;
-  Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
-  plan.set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG,
-           engines_for(operation_graph(cudnn, convolution)).at(0));
-  EXPECT_BREAKS_RULE(plan.finalize(), "keeps full precision");
 }
 
 TEST_F(CudnnRule, APlanRunsOnItsOwnDevice) {

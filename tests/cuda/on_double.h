@@ -17,9 +17,10 @@ inline void start_double(std::string_view settings = "") {
   cuda_double::reset(settings);
 }
 
-inline std::unique_ptr<Device> open_gpu(int index = 0) {
-  constexpr double kTimeoutSecs = 600;
-  return cuda::platform().open(cuda::platform().visible_gpus().at(index), kTimeoutSecs);
+constexpr GpuOptions kExactly{.precision = Precision::kFloat32, .deterministic = true};
+
+inline std::unique_ptr<Device> open_gpu(int index = 0, const GpuOptions& options = kExactly) {
+  return cuda::platform().open(cuda::platform().visible_gpus().at(index), options);
 }
 
 }  // namespace tic

@@ -26,7 +26,7 @@ int plan_convolutions(const Model& model, Device& gpu, std::set<std::string>& pl
     const int padding = static_cast<int>(conv->window.padding);
     if (!planned
              .insert(
-                 fmt::format("{} {} {}", describe(node.op, forward), conv->window.stride, padding))
+                 fmt::format("{} {} {}", describe(node.op.name(), forward), conv->window.stride, padding))
              .second)
       continue;
     const TensorType& x = forward.in[0];

@@ -15,7 +15,7 @@ class GpuMishap : public MishapTest {
   }
 
   static Words on_two_gpus(int steps) {
-    return tiny(steps) + Words{"--clone_on_cpu=False", "--num_clones=2"};
+    return tiny(steps) + Words{"--clone_on_cpu=False", "--num_clones=2", "--deterministic"};
   }
 };
 

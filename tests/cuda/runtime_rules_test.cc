@@ -11,7 +11,7 @@ using kernels::cuda::fill;
 
 TEST_F(DoubleRule, AMisspeltSettingIsNoSilentSuccess) {
   EXPECT_BREAKS_RULE(start_double("stals_after=1"), "settings");
-  EXPECT_BREAKS_RULE(start_double("card=H10"), "card");
+  EXPECT_THROW(start_double("card=H10"), Error);
 }
 
 TEST_F(DoubleRule, AStreamBelongsToTheCurrentDevice) {

@@ -42,7 +42,7 @@ std::map<std::string, double> errors_of_change(const NamedTensors& start,
 
 class GpuTraining : public GpuProgramTest {
  protected:
-  static Words on_gpus() { return {"--train_dir=gpu", "--clone_on_cpu=False"}; }
+  static Words on_gpus() { return {"--train_dir=gpu", "--clone_on_cpu=False", "--precision=fp32", "--deterministic"}; }
 
   std::vector<float> losses(const std::string& train_dir) const {
     std::vector<float> all;
@@ -149,7 +149,7 @@ TEST_F(GpuTraining, ACheckpointMovesBetweenDevicesAndCountsOfClones) {
               has_all("model.ckpt-1", "global step 2"));
   EXPECT_THAT(succeed(tiny(3, 1)).log, has_all("GPU 0", "model.ckpt-2", "global step 3"));
 
-  const Words eval = {"eval", "--checkpoint_path=run", "--json"};
+  const Words eval = {"eval", "--checkpoint_path=run", "--json", "--precision=fp32"};
   const Outcome on_gpu = succeed(eval);
   EXPECT_THAT(on_gpu.log, has_all("GPU 0"));
   const Json actual = Json::parse(on_gpu.output);

@@ -170,7 +170,8 @@ TEST_P(SlimNumbers, TotalLossGradientsAndMovingStatistics) {
   const Json& tolerance = test["tolerance"];
   Trainer trainer(momentum_step_for(test), open_devices({.clone_on_cpu = true, .threads = 2}));
   trainer.load(weights);
-  const float total_loss = trainer.train(std::vector{batch_for(test)}, 0, 0.1);
+  trainer.start_step(std::vector{batch_for(test)}, 0, 0.1);
+  const float total_loss = trainer.record().loss;
   expect_loss(total_loss, test, "total_loss");
 
   const NamedTensors after = trainer.download();

@@ -10,6 +10,7 @@
 #include "tests/input/reference.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
+#include "runtime/program.h"
 #include "training/classifier.h"
 
 namespace tic {
@@ -41,7 +42,7 @@ class Preprocessor {
         program_(make_graph(test, training), cpu_, {}) {}
 
   const Tensor& next() {
-    feed_images(program_, *input_.next());
+    for (const auto& [name, tensor] : image_inputs(*input_.next())) program_.feed(name, tensor);
     program_.run();
     return program_.fetch("images");
   }

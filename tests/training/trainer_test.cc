@@ -28,7 +28,8 @@ class SmallRun {
   float step() {
     std::vector<Batch> batches(options_.common.devices.clones);
     for (Batch& batch : batches) batch = *input_.next();
-    return trainer_.train(batches, steps_++, options_.schedule.learning_rate);
+    trainer_.start_step(batches, steps_++, options_.schedule.learning_rate);
+    return trainer_.record().loss;
   }
 
   void load(const NamedTensors& state) { trainer_.load(state); }

@@ -5,6 +5,7 @@
 #include "kernels/cpu/gate.h"
 #include "kernels/cpu/normalization.h"
 #include "kernels/cpu/pixels.h"
+#include "ops/fused.h"
 #include "ops/image.h"
 
 namespace tic::cpu {
@@ -30,16 +31,24 @@ Kernel gate_grad(const GateGrad& /*op*/, const Signature& types) {
   }};
 }
 
-Kernel concat(const Concat& /*op*/, const Signature& types) {
-  return {[types](const Operands& io) {
+Kernel fused_concat(const FusedConcat& op, const Signature& types) {
+  return {[op, types, places = op.part_inputs()](const Operands& io) {
     float* to = io.out(0);
-    for (int k = 0; k < types.in.size(); ++k) {
-      const Pixels part = pixels_of(types.in[k]);
-      kernels::cpu::load_all(part.count, {0, part.channels}, {io.in(k), part.channels},
+    for (int k = 0; const int place : places) {
+      const Pixels part = pixels_of(types.in[place]);
+      kernels::cpu::Source source{io.in(place), part.channels};
+      if (const auto& activation = op.affines[k++]) {
+        source.affine = {io.in(place + 1), io.in(place + 2), *activation};
+      }
+      kernels::cpu::load_all(part.count, {0, part.channels}, source,
                              {to, types.out[0].shape.back()});
       to += part.channels;
     }
   }};
+}
+
+Kernel concat(const Concat& /*op*/, const Signature& types) {
+  return fused_concat({std::vector<std::optional<Activation>>(types.in.size())}, types);
 }
 
 Kernel slice_channels(const SliceChannels& op, const Signature& types) {
@@ -70,7 +79,8 @@ Kernel convert_pixels(const ConvertPixels& op, const Signature& types) {
 }  // namespace
 
 void add_basic(KernelTable& table) {
-  table.add(add, gate, gate_grad, concat, slice_channels, repeat_channels, convert_pixels);
+  table.add(add, gate, gate_grad, repeat_channels, convert_pixels);
+  table.add(concat, fused_concat, slice_channels);
 }
 
 }  // namespace tic::cpu

@@ -13,6 +13,7 @@
 #include "ops/image.h"
 #include "ops/loss.h"
 #include "ops/normalization.h"
+#include "ops/record.h"
 
 namespace tic {
 namespace {
@@ -27,7 +28,7 @@ KernelTable cpu_kernels() {
   cpu::add_update(table);
   // These see a few values for each channel or example, so plain loops cost nothing.
   table.borrow<Fill, Scale, Dropout, Standardize, MomentsGrad, BatchNormCoefficients,
-               BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy, CrossEntropyGrad>(
+               BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy, CrossEntropyGrad, RecordStep, KeepPeaks>(
       reference_kernels());
   return table;
 }

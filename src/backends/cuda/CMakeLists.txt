@@ -1,12 +1,16 @@
+tic_library(cuda_cards SOURCES cards.cc
+            HIDES tic::base external::cuda_headers nlohmann_json::nlohmann_json)
+
 # Compiled once, against the libraries' headers alone. The tests link it to their double.
 tic_library(cuda_backend
-  SOURCES basic.cc context.cc convolution.cc convolution_graph.cc convolution_plan.cc cuda_device.cc
-          cuda_platform.cc dense.cc descriptor.cc diagnosis.cc errors.cc image.cc loss.cc
-          nccl_communicator.cc nccl_group.cc normalization.cc poll.cc pooling.cc staging.cc
-          update.cc watched_stream.cc
-  USES tic::device external::cuda_headers
+  SOURCES basic.cc call.cc card_target.cc context.cc convolution.cc convolution_graph.cc
+          convolution_plan.cc cuda_device.cc cuda_platform.cc dense.cc depthwise.cc descriptor.cc
+          diagnosis.cc errors.cc families.cc image.cc inbox.cc loss.cc nccl_communicator.cc
+          nccl_group.cc normalization.cc plan_cache.cc poll.cc pooling.cc recording.cc staging.cc
+          statistics.cc update.cc watched_stream.cc
+  USES tic::device tic::cuda_cards external::cuda_headers
   HIDES tic::ops)
-set_target_properties(tic_cuda_backend PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(tic_cuda_cards tic_cuda_backend PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(tic_cuda_entry_point OBJECT entry_point.cc)
 target_link_libraries(tic_cuda_entry_point PUBLIC tic::cuda_backend tic::interface_hash)

@@ -2,82 +2,99 @@
 
 #include "backends/cuda/families.h"
 #include "kernels/cuda/basic.h"
+#include "kernels/cuda/normalization.h"
+#include "ops/fused.h"
 
 namespace tic::cuda {
 namespace {
 
-Kernel fill(const Fill& op, const Signature& /*types*/, Context& gpu) {
-  return {[op, &gpu](const Operands& io) {
-    kernels::cuda::fill(element_count(op.shape), op.value, io.out(0), gpu.stream());
-  }};
+Kernel fill(const Fill& op, const Signature& types, Context& gpu) {
+  return kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::fill(element_count(op.shape), op.value, call.io.out(0), call.stream);
+  });
 }
 
-Kernel add(const Add& op, const Signature& types, Context& gpu) {
-  return {[op, count = types.out[0].elements(), &gpu](const Operands& io) {
-    kernels::cuda::add(count, io.in(0), io.in(1), op.activation, io.out(0), gpu.stream());
-  }};
+// Of all the inputs.
+Kernel combine(const Signature& types, Context& gpu, float factor, Activation clamp) {
+  static_assert(AddAll::kMostTerms <= kernels::cuda::Combination::kMostTerms);
+  return kernel_of(types, gpu, [=](const Call& call) {
+    kernels::cuda::Combination combination{.factor = factor, .clamp = clamp};
+    for (int k = 0; k < call.types.in.size(); ++k) combination.terms[k] = call.image(k);
+    kernels::cuda::combine(call.types.out[0].elements(), combination, call.result(0), call.stream);
+  });
 }
 
-Kernel scale(const Scale& op, const Signature& types, Context& gpu) {
-  return {[op, count = types.out[0].elements(), &gpu](const Operands& io) {
-    kernels::cuda::scale(count, op.factor, io.in(0), io.out(0), gpu.stream());
-  }};
+Kernel add(const Add& op, const Signature& types, Context& gpu) { return combine(types, gpu, 1, op.activation); }
+
+Kernel add_all(const AddAll& /*op*/, const Signature& types, Context& gpu) { return combine(types, gpu, 1, kLinear); }
+
+Kernel scale(const Scale& op, const Signature& types, Context& gpu) { return combine(types, gpu, op.factor, kLinear); }
+
+Kernel cast_values(const Cast& /*op*/, const Signature& types, Context& gpu) {
+  return kernel_of(types, gpu, [](const Call& call) {
+    kernels::cuda::cast(call.types.in[0].elements(), call.image(0), call.result(0), call.stream);
+  });
 }
 
 Pixels one_image(const Shape& images) { return {images[1] * images[2], images[3]}; }
 
 Kernel gate(const Gate& /*op*/, const Signature& types, Context& gpu) {
-  return {[images = types.in[0].shape, &gpu](const Operands& io) {
-    kernels::cuda::gate(images[0], one_image(images), io.in(0), io.in(1), io.out(0), gpu.stream());
-  }};
+  return kernel_of(types, gpu, [images = types.in[0].shape](const Call& call) {
+    kernels::cuda::gate(images[0], one_image(images), call.image(0), call.image(1), call.result(0), call.stream);
+  });
 }
 
 Kernel gate_grad(const GateGrad& /*op*/, const Signature& types, Context& gpu) {
-  const Shape& images = types.in[0].shape;
-  const auto run = [images, &gpu](const Operands& io) {
-    kernels::cuda::gate_grad(images[0], one_image(images), io.in(0), io.in(1), io.out(0),
-                             io.scratch, gpu.stream());
-  };
-  return {run, kernels::cuda::gate_grad_scratch_bytes(images[0], one_image(images))};
+  return kernel_of(types, gpu, [images = types.in[0].shape](const Call& call) {
+    kernels::cuda::sum_each_image(images[0], one_image(images), call.image(0), call.image(1), 1, call.result(0), call.stream);
+  });
+}
+
+Kernel fused_concat(const FusedConcat& op, const Signature& types, Context& gpu) {
+  Kernel kernel = kernel_of(types, gpu, [op, places = op.part_inputs()](const Call& call) {
+    int64_t first = 0;
+    for (size_t k = 0; k < places.size(); ++k) {
+      const Pixels part = pixels_of(call.types.in[places[k]]);
+      kernels::cuda::affine(part, call.applied(places[k], op.affines[k]), {}, call.result(0, first), call.stream);
+      first += part.channels;
+    }
+  });
+  kernel.launches = static_cast<int>(op.affines.size());
+  return kernel;
 }
 
 Kernel concat(const Concat& /*op*/, const Signature& types, Context& gpu) {
-  return {[types, &gpu](const Operands& io) {
-    const int64_t whole_depth = types.out[0].shape.back();
-    for (int64_t k = 0, first = 0; first < whole_depth; first += types.in[k++].shape.back()) {
-      const Pixels part = pixels_of(types.in[k]);
-      kernels::cuda::copy_channels(part, io.in(k), part.channels, io.out(0) + first, whole_depth,
-                                   gpu.stream());
-    }
-  }};
+  return fused_concat({std::vector<std::optional<Activation>>(types.in.size())}, types, gpu);
 }
 
 Kernel slice_channels(const SliceChannels& op, const Signature& types, Context& gpu) {
-  return {[op, types, &gpu](const Operands& io) {
-    kernels::cuda::copy_channels(pixels_of(types.out[0]), io.in(0) + op.first,
-                                 types.in[0].shape.back(), io.out(0), op.depth, gpu.stream());
-  }};
+  Kernel kernel = kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::affine(pixels_of(call.types.out[0]), {call.image(0, op.first)}, {}, call.result(0), call.stream);
+  });
+  kernel.bytes_moved = 2 * types.out[0].bytes();
+  return kernel;
 }
 
 Kernel repeat_channels(const RepeatChannels& op, const Signature& types, Context& gpu) {
-  return {[op, count = types.in[0].elements(), &gpu](const Operands& io) {
-    kernels::cuda::repeat_each(count, io.in(0), op.times, io.out(0), gpu.stream());
-  }};
+  return kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::repeat_each(call.types.in[0].elements(), call.image(0), op.times, call.result(0), call.stream);
+  });
 }
 
 Kernel dropout(const Dropout& op, const Signature& types, Context& gpu) {
   const int64_t batch = types.in[0].shape[0];
-  return {[op, examples = Pixels{batch, types.in[0].elements() / batch}, &gpu](const Operands& io) {
-    kernels::cuda::dropout(examples, {op.keep_probability, op.layer_key, io.in<int64_t>(1)},
-                           io.in(0), io.out(0), gpu.stream());
-  }};
+  const Pixels examples{batch, types.in[0].elements() / batch};
+  return kernel_of(types, gpu, [op, examples](const Call& call) {
+    kernels::cuda::dropout(examples, {op.keep_probability, op.layer_key, call.io.in<int64_t>(1)},
+                           call.image(0), call.result(0), call.stream);
+  });
 }
 
 }  // namespace
 
 void add_basic(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, fill, add, scale, gate, gate_grad);
-  table.add_with(gpu, concat, slice_channels, repeat_channels, dropout);
+  table.add_with(gpu, fill, add, add_all, scale, cast_values, gate, gate_grad);
+  table.add_with(gpu, concat, fused_concat, slice_channels, repeat_channels, dropout);
 }
 
 }  // namespace tic::cuda

@@ -11,21 +11,6 @@ namespace {
 // What cuBLAS's manual advises for Hopper, which wants the most.
 constexpr size_t kCublasWorkspaceBytes = 32 << 20;
 
-template <typename T, typename Destroy>
-std::shared_ptr<T> own(const std::shared_ptr<WatchedStream>& stream, T* made, Destroy destroy) {
-  return {made, [stream, destroy](T* old) { stream->release([&] { destroy(old); }); }};
-}
-
-std::vector<int64_t> key_of(const Convolution& convolution) {
-  const auto& [batch, channels, rows, columns] = convolution.sweep;
-  std::vector<int64_t> key = {static_cast<int64_t>(convolution.direction), convolution.depth, batch,
-                              channels};
-  for (const formulas::Axis& axis : {rows, columns}) {
-    key.insert(key.end(), {axis.input, axis.output, axis.window, axis.stride, axis.padding});
-  }
-  return key;
-}
-
 }  // namespace
 
 Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
@@ -45,12 +30,21 @@ Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
   return buffer;
 }
 
-Context::Context(std::shared_ptr<WatchedStream> stream)
-    : stream_(std::move(stream)), cublas_workspace_(allocate_on(stream_, kCublasWorkspaceBytes)) {
+Buffer pin_for(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
+  void* memory = nullptr;
+  stream->attempt("pinning " + format_bytes(bytes) + " of host memory",
+                  [&] { check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault)); });
+  return own(stream, static_cast<std::byte*>(memory), cudaFreeHost);
+}
+
+Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& card_name, const GpuOptions& options)
+    : precision_(*options.precision), stream_(std::move(stream)), cublas_workspace_(allocate_on(stream_, kCublasWorkspaceBytes)) {
   stream_->attempt("starting cuBLAS", [&] {
     cublasHandle_t handle = nullptr;
     check(cublasCreate(&handle));
     cublas_ = own(stream_, handle, cublasDestroy);
+    // Partial sums of bfloat16 products stay in float.
+    check(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
     // In this order, since setting the stream resets the workspace.
     check(cublasSetStream(handle, stream_->handle()));
     check(cublasSetWorkspace(handle, cublas_workspace_.get(), kCublasWorkspaceBytes));
@@ -61,11 +55,25 @@ Context::Context(std::shared_ptr<WatchedStream> stream)
     cudnn_ = own(stream_, handle, cudnnDestroy);
     check(cudnnSetStream(handle, stream_->handle()));
   });
+  planner_ = {.cudnn = cudnn_.get(), .deterministic = options.deterministic, .stream = stream_.get()};
+  if (!options.deterministic) planner_.cache = &cache_.emplace(card_name);
+}
+
+Context::Context(const Card& card, const GpuOptions& options) : precision_(*options.precision) {
+  const std::string json = cudnn_description(card);
+  Descriptor description(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR);
+  description.set_all(CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION, std::vector(json.begin(), json.end()));
+  planner_ = {.card = description.finalize(), .deterministic = options.deterministic};
+}
+
+Precision Context::precision_for(DType images) const {
+  if (images == DType::kBfloat16) return Precision::kBfloat16;
+  return precision_ == Precision::kTf32 ? Precision::kTf32 : Precision::kFloat32;
 }
 
 std::shared_ptr<ConvolutionPlan> Context::plan(const Convolution& convolution) {
-  std::shared_ptr<ConvolutionPlan>& plan = plans_[key_of(convolution)];
-  if (!plan) plan = std::make_shared<ConvolutionPlan>(cudnn_.get(), convolution);
+  std::shared_ptr<ConvolutionPlan>& plan = plans_[name_of(convolution)];
+  if (!plan) plan = std::make_shared<ConvolutionPlan>(planner_, convolution);
   return plan;
 }
 

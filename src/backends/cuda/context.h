@@ -2,34 +2,51 @@
 
 #include <map>
 #include <memory>
-#include <vector>
+#include <optional>
+#include <string>
 
+#include "backends/cuda/cards.h"
 #include "backends/cuda/convolution_plan.h"
 #include "backends/cuda/watched_stream.h"
+#include "device/gpu_platform.h"
 #include "tensor/tensor.h"
 
 namespace tic::cuda {
 
-// Zeroed. The buffer keeps the stream alive, since freeing it waits on that.
-Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes);
+// The libraries load their kernels at the first step, into memory that must still be free then.
+constexpr size_t kLeftForLibraries = 512 << 20;
+
+Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes);  // Zeroed.
+Buffer pin_for(const std::shared_ptr<WatchedStream>& stream, size_t bytes);      // On the host.
 
 // What one GPU's kernels are made with: the libraries' handles, all bound to its stream.
 class Context {
  public:
-  explicit Context(std::shared_ptr<WatchedStream> stream);
+  // The options have their precision set.
+  Context(std::shared_ptr<WatchedStream> stream, const std::string& card_name, const GpuOptions& options);
+  // With no stream and no handles, for kernels that will never run.
+  Context(const Card& card, const GpuOptions& options);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
 
   cudaStream_t stream() const { return stream_->handle(); }
   cublasHandle_t cublas() const { return cublas_.get(); }
+
+  Precision precision() const { return precision_; }
+  Precision precision_for(DType images) const;  // Of the products of such images.
 
   // Planned once for each shape.
   std::shared_ptr<ConvolutionPlan> plan(const Convolution& convolution);
 
  private:
+  Precision precision_;
   std::shared_ptr<WatchedStream> stream_;
   Buffer cublas_workspace_;
   std::shared_ptr<cublasContext> cublas_;
   std::shared_ptr<cudnnContext> cudnn_;
-  std::map<std::vector<int64_t>, std::shared_ptr<ConvolutionPlan>> plans_;
+  std::optional<PlanCache> cache_;
+  Planner planner_;
+  std::map<std::string, std::shared_ptr<ConvolutionPlan>> plans_;
 };
 
 }  // namespace tic::cuda

@@ -2,101 +2,77 @@
 
 #include "backends/cuda/families.h"
 #include "kernels/cuda/basic.h"
-#include "kernels/cuda/depthwise.h"
 
 namespace tic::cuda {
 namespace {
 
 using formulas::Sweep;
 
-// A cuDNN plan with its scratch memory: the weights in cuDNN's order, and then its workspace.
+// A cuDNN plan with its scratch memory: the weights in cuDNN's order and in the images' element
+// type, and then its workspace.
 class Planned {
  public:
-  Planned(const Convolution& convolution, Context& gpu)
-      : plan_(gpu.plan(convolution)),
-        stream_(gpu.stream()),
-        taps_(convolution.sweep.rows.window * convolution.sweep.columns.window *
-              convolution.sweep.channels),
-        depth_(convolution.depth) {}
+  Planned(Direction direction, const Sweep& sweep, const TensorType& y, Context& gpu)
+      : plan_(gpu.plan({direction, sweep, y.shape[3], gpu.precision_for(y.dtype)})),
+        packed_{y.dtype, {y.shape[3], sweep.rows.window * sweep.columns.window * sweep.channels}} {}
 
-  void pack(const float* weights, std::byte* scratch) const {
-    kernels::cuda::transpose(taps_, depth_, weights, reinterpret_cast<float*>(scratch), stream_);
+  void pack_weights(const Call& call) const {
+    kernels::cuda::transpose(packed_.shape[1], packed_.shape[0], call.image(1), call.scratch_like(packed_), call.stream);
   }
 
-  void unpack(const std::byte* scratch, float* weights) const {
-    kernels::cuda::transpose(depth_, taps_, reinterpret_cast<const float*>(scratch), weights,
-                             stream_);
+  void unpack_weights(const Call& call) const {
+    kernels::cuda::transpose(packed_.shape[0], packed_.shape[1], call.scratch_like(packed_), call.result(0), call.stream);
   }
 
-  void run(const float* x, const float* y, std::byte* scratch) const {
-    std::byte* end_of_weights = scratch + weight_bytes();
+  void run(const Call& call, const void* x, const void* y) const {
+    std::byte* end_of_weights = call.io.scratch + packed_.bytes();
     const size_t gap = -reinterpret_cast<uintptr_t>(end_of_weights) % kWorkspaceAlignment;
-    plan_->run({.x = x, .weights = scratch, .y = y, .workspace = end_of_weights + gap});
+    plan_->run({.x = x, .weights = call.io.scratch, .y = y, .workspace = end_of_weights + gap});
   }
 
-  Kernel kernel(std::function<void(const Operands&)> run) const {
-    return {std::move(run), weight_bytes() + kWorkspaceAlignment + plan_->workspace_bytes(),
-            "cuDNN"};
+  Kernel kernel(const Signature& types, Context& gpu, std::function<void(const Call&)> launch) const {
+    Kernel kernel = with_second_stage(kernel_of(types, gpu, std::move(launch)), packed_.bytes());
+    kernel.scratch_bytes += kWorkspaceAlignment + plan_->workspace_bytes();
+    kernel.library = "cuDNN";
+    return kernel;
   }
 
  private:
   static constexpr size_t kWorkspaceAlignment = 256;  // As cudaMalloc gives.
 
-  size_t weight_bytes() const { return taps_ * depth_ * sizeof(float); }
-
   std::shared_ptr<ConvolutionPlan> plan_;
-  cudaStream_t stream_;
-  int64_t taps_;
-  int64_t depth_;
+  TensorType packed_;
 };
 
 Kernel conv(const Conv& op, const Signature& types, Context& gpu) {
-  const Planned planned(
-      {Direction::kForward, op.window.sweep(types.in[0].shape), types.out[0].shape[3]}, gpu);
-  return planned.kernel([planned](const Operands& io) {
-    planned.pack(io.in(1), io.scratch);
-    planned.run(io.in(0), io.out(0), io.scratch);
+  const Planned planned(Direction::kForward, op.window.sweep(types.in[0].shape), types.out[0], gpu);
+  return planned.kernel(types, gpu, [planned](const Call& call) {
+    planned.pack_weights(call);
+    planned.run(call, call.io.in(0), call.io.out(0));
   });
 }
 
 Kernel conv_input_grad(const ConvInputGrad& op, const Signature& types, Context& gpu) {
-  const Planned planned(
-      {Direction::kInputGrad, op.window.sweep(op.input_shape), types.in[0].shape[3]}, gpu);
-  return planned.kernel([planned](const Operands& io) {
-    planned.pack(io.in(1), io.scratch);
-    planned.run(io.out(0), io.in(0), io.scratch);
+  const Planned planned(Direction::kInputGrad, op.window.sweep(op.input_shape), types.in[0], gpu);
+  return planned.kernel(types, gpu, [planned](const Call& call) {
+    planned.pack_weights(call);
+    planned.run(call, call.io.out(0), call.io.in(0));
   });
 }
 
+// cuDNN has no plan from bfloat16 images to a float gradient, so that is rounded on the way.
 Kernel conv_weight_grad(const ConvWeightGrad& op, const Signature& types, Context& gpu) {
-  const Planned planned(
-      {Direction::kWeightGrad, op.window.sweep(types.in[1].shape), types.in[0].shape[3]}, gpu);
-  return planned.kernel([planned](const Operands& io) {
-    planned.run(io.in(1), io.in(0), io.scratch);
-    planned.unpack(io.scratch, io.out(0));
+  const Planned planned(Direction::kWeightGrad, op.window.sweep(types.in[1].shape), types.in[0], gpu);
+  return planned.kernel(types, gpu, [planned](const Call& call) {
+    planned.run(call, call.io.in(1), call.io.in(0));
+    planned.unpack_weights(call);
   });
-}
-
-Kernel depthwise(const Depthwise& op, const Signature& types, Context& gpu) {
-  return {[sweep = op.window.sweep(types.in[0].shape), &gpu](const Operands& io) {
-    kernels::cuda::depthwise(sweep, io.in(0), io.in(1), io.out(0), gpu.stream());
-  }};
-}
-
-Kernel depthwise_grad(const DepthwiseGrad& op, const Signature& types, Context& gpu) {
-  const Sweep sweep = op.window.sweep(types.in[1].shape);
-  const auto run = [sweep, &gpu](const Operands& io) {
-    kernels::cuda::depthwise_input_grad(sweep, io.in(0), io.in(2), io.out(0), gpu.stream());
-    kernels::cuda::depthwise_weight_grad(sweep, io.in(0), io.in(1), io.out(1), io.scratch,
-                                         gpu.stream());
-  };
-  return {run, kernels::cuda::depthwise_weight_grad_scratch_bytes(sweep)};
 }
 
 }  // namespace
 
 void add_convolution(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, conv, conv_input_grad, conv_weight_grad, depthwise, depthwise_grad);
+  table.add_with(gpu, conv, conv_input_grad, conv_weight_grad);
 }
 
 }  // namespace tic::cuda

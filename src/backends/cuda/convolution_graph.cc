@@ -1,5 +1,7 @@
 #include "backends/cuda/convolution_graph.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace tic::cuda {
@@ -44,11 +46,11 @@ constexpr OperationNames kOperations[] = {
      CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA}};
 
 // Dimensions are always given as N, C, H, W. Only the strides say that channels come last.
-Descriptor tensor(int64_t id, int64_t count, int64_t rows, int64_t columns, int64_t channels) {
+Descriptor tensor(cudnnDataType_t type, int64_t id, int64_t count, int64_t rows, int64_t columns, int64_t channels) {
   constexpr int64_t kWidestLoad = 16;
   return Descriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
       .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, id)
-      .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_DATA_FLOAT)
+      .set(CUDNN_ATTR_TENSOR_DATA_TYPE, type)
       .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, kWidestLoad)
       .set_all(CUDNN_ATTR_TENSOR_DIMENSIONS, Numbers{count, channels, rows, columns})
       .set_all(CUDNN_ATTR_TENSOR_STRIDES,
@@ -79,11 +81,13 @@ Descriptor window(const Axis& rows, const Axis& columns) {
 Descriptor operation(const Convolution& convolution) {
   const OperationNames& names = kOperations[static_cast<int>(convolution.direction)];
   const auto& [batch, channels, rows, columns] = convolution.sweep;
+  const cudnnDataType_t type =
+      convolution.precision == Precision::kBfloat16 ? CUDNN_DATA_BFLOAT16 : CUDNN_DATA_FLOAT;
   return Descriptor(names.type)
-      .set(names.x, tensor(kX, batch, rows.input, columns.input, channels))
+      .set(names.x, tensor(type, kX, batch, rows.input, columns.input, channels))
       .set(names.weights,
-           tensor(kWeights, convolution.depth, rows.window, columns.window, channels))
-      .set(names.y, tensor(kY, batch, rows.output, columns.output, convolution.depth))
+           tensor(type, kWeights, convolution.depth, rows.window, columns.window, channels))
+      .set(names.y, tensor(type, kY, batch, rows.output, columns.output, convolution.depth))
       .set(names.window, window(rows, columns))
       .set(names.alpha, 1.0F)
       .set(names.beta, 0.0F)
@@ -92,11 +96,21 @@ Descriptor operation(const Convolution& convolution) {
 
 }  // namespace
 
+std::string name_of(const Convolution& convolution) {
+  constexpr std::string_view kDirections[] = {"y", "dx", "dweights"};
+  const auto along = [](const Axis& axis) {
+    return fmt::format("{} to {} by {}/{}+{}", axis.input, axis.output, axis.window, axis.stride, axis.padding);
+  };
+  const auto& [batch, channels, rows, columns] = convolution.sweep;
+  return fmt::format("{} in {}, batch {}, rows {}, columns {}, channels {} to {}",
+                     kDirections[static_cast<int>(convolution.direction)], name_of(convolution.precision),
+                     batch, along(rows), along(columns), channels, convolution.depth);
+}
+
 Descriptor operation_graph(cudnnHandle_t cudnn, const Convolution& convolution) {
-  return Descriptor(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
-      .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, cudnn)
-      .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation(convolution))
-      .finalize();
+  Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
+  if (cudnn != nullptr) graph.set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, cudnn);
+  return graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation(convolution)).finalize();
 }
 
 Descriptor variant_pack(const ConvolutionData& data) {

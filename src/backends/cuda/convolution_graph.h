@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "backends/cuda/descriptor.h"
+#include "device/precision.h"
 #include "kernels/formulas/sweep.h"
 
 // A convolution in the terms of cuDNN's graph API.
@@ -15,7 +17,11 @@ struct Convolution {
   Direction direction;
   formulas::Sweep sweep;
   int64_t depth;  // Of y.
+  Precision precision = Precision::kFloat32;  // In bfloat16, all three tensors are.
 };
+
+// It tells one from every other.
+std::string name_of(const Convolution& convolution);
 
 // On the device. Each may be a gradient. The weights are [depth, rows, columns, channels]: cuDNN
 // accepts strides for TensorFlow's order too, but then plans as if it were this one.
@@ -26,6 +32,7 @@ struct ConvolutionData {
   void* workspace;
 };
 
+// The handle is null for a card that is not there.
 Descriptor operation_graph(cudnnHandle_t cudnn, const Convolution& convolution);
 Descriptor variant_pack(const ConvolutionData& data);
 

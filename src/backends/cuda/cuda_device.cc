@@ -1,15 +1,21 @@
 #include "backends/cuda/cuda_device.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "backends/cuda/families.h"
+#include "backends/cuda/inbox.h"
+#include "backends/cuda/recording.h"
 
 namespace tic::cuda {
 namespace {
 
-// The libraries load their kernels at the first step, into memory that must still be free then.
-constexpr size_t kLeftForLibraries = 512 << 20;
+// People set it to find the op that fails, which a graph would hide.
+bool launches_block() {
+  const char* variable = std::getenv("CUDA_LAUNCH_BLOCKING");
+  return variable != nullptr && std::string_view(variable) == "1";
+}
 
 size_t bytes_to_copy(const Tensor& from, const Tensor& to) {
   ensure(from.type() == to.type(), "a copy keeps the type and shape");
@@ -18,21 +24,15 @@ size_t bytes_to_copy(const Tensor& from, const Tensor& to) {
 
 }  // namespace
 
-CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream)
-    : stream_(std::move(stream)), staging_(*stream_), context_(stream_) {
-  add_basic(kernels_, context_);
-  add_convolution(kernels_, context_);
-  add_dense(kernels_, context_);
-  add_image(kernels_, context_);
-  add_loss(kernels_, context_);
-  add_normalization(kernels_, context_);
-  add_pooling(kernels_, context_);
-  add_update(kernels_, context_);
-}
+CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& card_name, const GpuOptions& options)
+    : options_(options), stream_(std::move(stream)), staging_(stream_), context_(stream_, card_name, options),
+      kernels_(gpu_kernels(context_)) {}
+
+bool CudaDevice::supports(const Op& op) const { return has_kernel(kernels_, op); }
 
 Kernel CudaDevice::prepare(const Op& op, const Signature& types) {
   if (!supports(op)) fail("internal error: {} has no kernel for {}", description(), op.name());
-  const std::string what = describe(op, types);
+  const std::string what = describe(op.name(), types);
   Kernel kernel;
   stream_->attempt(what, [&] { kernel = kernels_.prepare(op, types); });
   kernel.run = [this, what, launch = std::move(kernel.run)](const Operands& io) {
@@ -61,6 +61,13 @@ void CudaDevice::copy(const Tensor& from, const Tensor& to) {
     check(cudaMemcpyAsync(to.data(), from.data(), bytes_to_copy(from, to), cudaMemcpyDeviceToDevice,
                           stream_->handle()));
   });
+}
+
+Device::Delivery CudaDevice::prepare_uploads(Tensors to) { return Inbox(stream_, std::move(to)); }
+
+Device::Work CudaDevice::record(Work work) {
+  if (!options_.graphs || launches_block()) return work;
+  return Recording(stream_, std::move(work));
 }
 
 }  // namespace tic::cuda

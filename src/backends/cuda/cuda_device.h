@@ -8,18 +8,24 @@
 
 namespace tic::cuda {
 
-// One GPU. All its kernels, copies and collectives go to one stream, in order.
+// One GPU. Its kernels go to one stream, in order. Batches and sums travel on others.
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(std::shared_ptr<WatchedStream> stream);
+  // The options have their precision set.
+  CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& card_name, const GpuOptions& options);
 
   const std::shared_ptr<WatchedStream>& stream() const { return stream_; }
 
+  bool is_deterministic() const { return options_.deterministic; }
+
+  Precision precision() const override { return context_.precision(); }
+  bool is_asynchronous() const override { return true; }
+  bool is_busy() override { return stream_->is_busy(); }
   std::string description() const override { return stream_->gpu_name(); }
   void make_current() override {}  // The stream does so in each call.
   void set_stall_timeout(double seconds) override { stream_->set_timeout_secs(seconds); }
 
-  bool supports(const Op& op) const override { return kernels_.has(op); }
+  bool supports(const Op& op) const override;
   Kernel prepare(const Op& op, const Signature& types) override;
 
   FreeMemory free_memory() override;
@@ -27,8 +33,11 @@ class CudaDevice : public Device {
   void upload(const Tensor& on_host, const Tensor& to) override;
   void download(const Tensor& from, const Tensor& on_host) override;
   void copy(const Tensor& from, const Tensor& to) override;
+  Delivery prepare_uploads(Tensors to) override;
+  Work record(Work work) override;
 
  private:
+  GpuOptions options_;
   std::shared_ptr<WatchedStream> stream_;
   Staging staging_;
   Context context_;

@@ -2,6 +2,9 @@
 
 #include <nccl.h>
 
+#include <cstdlib>
+
+#include "backends/cuda/card_target.h"
 #include "backends/cuda/cuda_device.h"
 #include "backends/cuda/diagnosis.h"
 #include "backends/cuda/nccl_communicator.h"
@@ -10,6 +13,8 @@
 
 namespace tic::cuda {
 namespace {
+
+constexpr int kAmpere = 8;
 
 // cuDNN 9 and NCCL number their versions alike: 91900 is 9.19.0.
 std::string version_text(int version) {
@@ -37,6 +42,7 @@ GpuInfo describe_gpu(int index, int count) {
   GpuInfo gpu{.index = index,
               .name = card.name,
               .capability = fmt::format("{}.{}", card.major, card.minor),
+              .has_tf32_and_bfloat16 = card.major >= kAmpere,
               .bus_id = fmt::format("{:04x}:{:02x}:{:02x}.0", card.pciDomainID, card.pciBusID,
                                     card.pciDeviceID),
               .memory_bytes = card.totalGlobalMem};
@@ -78,13 +84,21 @@ void check_cudnn_is_whole(Device& device) {
   }
 }
 
-std::unique_ptr<Device> open_gpu(const GpuInfo& gpu, double stall_timeout_secs) {
+GpuOptions with_precision_for(const std::string& card, int major, GpuOptions options) {
+  const bool is_recent = major >= kAmpere;
+  if (!options.precision) options.precision = is_recent ? Precision::kBfloat16 : Precision::kFloat32;
+  if (is_recent || options.precision == Precision::kFloat32) return options;
+  throw GpuUnavailable({fmt::format("{} has no {}, which came with Ampere", card, name_of(*options.precision)),
+                        "Use --precision=fp32"});
+}
+
+std::unique_ptr<Device> open_gpu(const GpuInfo& gpu, const GpuOptions& options) {
   const cudaDeviceProp card = properties_of(gpu.index);
-  const auto stream = std::make_shared<WatchedStream>(gpu.index, describe(gpu), stall_timeout_secs);
+  const auto stream = std::make_shared<WatchedStream>(gpu.index, describe(gpu), options.stall_timeout_secs);
   if (!cudnn_runs_on(card.major, card.minor) || !runs_our_kernels(stream)) {
     throw GpuUnavailable(not_built_for(gpu, card.major, card.minor));
   }
-  auto device = std::make_unique<CudaDevice>(stream);
+  auto device = std::make_unique<CudaDevice>(stream, gpu.name, with_precision_for(describe(gpu), card.major, options));
   check_cudnn_is_whole(*device);
   return device;
 }
@@ -113,9 +127,9 @@ class CudaPlatform : public GpuPlatform {
     return gpus;
   }
 
-  std::unique_ptr<Device> open(const GpuInfo& gpu, double stall_timeout_secs) const override {
+  std::unique_ptr<Device> open(const GpuInfo& gpu, const GpuOptions& options) const override {
     try {
-      return open_gpu(gpu, stall_timeout_secs);
+      return open_gpu(gpu, options);
     } catch (const GpuUnavailable&) {
       throw;
     } catch (const Error& error) {
@@ -126,11 +140,20 @@ class CudaPlatform : public GpuPlatform {
     }
   }
 
+  NamedCard find_card(std::string_view name, const GpuOptions& options) const override {
+    const Card& card = cuda::find_card(name);
+    return make_card_target(card, with_precision_for(fmt::format("the {}", card.name), card.major, options));
+  }
+
   std::vector<std::unique_ptr<Communicator>> link(
       const std::vector<Device*>& devices) const override {
     std::vector<std::shared_ptr<WatchedStream>> streams;
     streams.reserve(devices.size());
     for (Device* device : devices) streams.push_back(dynamic_cast<CudaDevice&>(*device).stream());
+    // Sums inside an NVSwitch have no fixed order.
+    if (dynamic_cast<CudaDevice&>(*devices.front()).is_deterministic()) {
+      setenv("NCCL_NVLS_ENABLE", "0", /*replace=*/0);
+    }
     return make_nccl_communicators(streams);
   }
 };

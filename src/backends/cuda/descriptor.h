@@ -11,6 +11,7 @@
 namespace tic::cuda {
 
 constexpr auto type_of(int64_t /*value*/) { return CUDNN_TYPE_INT64; }
+constexpr auto type_of(char /*value*/) { return CUDNN_TYPE_CHAR; }
 constexpr auto type_of(float /*value*/) { return CUDNN_TYPE_FLOAT; }
 constexpr auto type_of(void* /*value*/) { return CUDNN_TYPE_VOID_PTR; }
 constexpr auto type_of(cudnnHandle_t /*value*/) { return CUDNN_TYPE_HANDLE; }

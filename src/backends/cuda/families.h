@@ -1,24 +1,22 @@
 #pragma once
 
-#include "backends/cuda/context.h"
-#include "device/kernel.h"
-#include "kernels/cuda/launch.h"
+#include "backends/cuda/call.h"
 
 namespace tic::cuda {
 
-using kernels::cuda::Pixels;
-
-inline Pixels pixels_of(const TensorType& type) {
-  return {type.elements() / type.shape.back(), type.shape.back()};
-}
+// The context must outlive the table.
+KernelTable gpu_kernels(Context& gpu);
+bool has_kernel(const KernelTable& table, const Op& op);
 
 void add_basic(KernelTable& table, Context& gpu);
 void add_convolution(KernelTable& table, Context& gpu);
 void add_dense(KernelTable& table, Context& gpu);
+void add_depthwise(KernelTable& table, Context& gpu);
 void add_image(KernelTable& table, Context& gpu);
 void add_loss(KernelTable& table, Context& gpu);
 void add_normalization(KernelTable& table, Context& gpu);
 void add_pooling(KernelTable& table, Context& gpu);
+void add_statistics(KernelTable& table, Context& gpu);
 void add_update(KernelTable& table, Context& gpu);
 
 }  // namespace tic::cuda

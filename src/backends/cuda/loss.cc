@@ -15,11 +15,11 @@ Kernel smooth_targets(const SmoothTargets& op, const Signature& types, Context& 
 
 Kernel cross_entropy(const CrossEntropy& op, const Signature& types, Context& gpu) {
   const Pixels examples = pixels_of(types.in[1]);
-  const auto run = [op, examples, &gpu](const Operands& io) {
-    kernels::cuda::cross_entropy({examples, io.in(0), io.in(1), op.weight}, io.out(0), io.scratch,
-                                 gpu.stream());
-  };
-  return {run, examples.count * sizeof(float)};
+  const Kernel kernel = kernel_of(types, gpu, [op, examples](const Call& call) {
+    const Operands& io = call.io;
+    kernels::cuda::cross_entropy({examples, io.in(0), io.in(1), op.weight}, io.out(0), io.scratch, call.stream);
+  });
+  return with_second_stage(kernel, examples.count * sizeof(float));
 }
 
 Kernel cross_entropy_grad(const CrossEntropyGrad& op, const Signature& types, Context& gpu) {
@@ -31,10 +31,11 @@ Kernel cross_entropy_grad(const CrossEntropyGrad& op, const Signature& types, Co
 
 Kernel weight_penalty(const WeightPenalty& op, const Signature& types, Context& gpu) {
   const int64_t count = types.in[0].elements();
-  const auto run = [op, count, &gpu](const Operands& io) {
-    kernels::cuda::weight_penalty(count, op.decay, io.in(0), io.out(0), io.scratch, gpu.stream());
-  };
-  return {run, kernels::cuda::weight_penalty_scratch_bytes(count)};
+  const Kernel kernel = kernel_of(types, gpu, [op, count](const Call& call) {
+    const Operands& io = call.io;
+    kernels::cuda::weight_penalty(count, op.decay, io.in(0), io.out(0), io.scratch, call.stream);
+  });
+  return with_second_stage(kernel, kernels::cuda::weight_penalty_scratch_bytes(count));
 }
 
 }  // namespace

@@ -23,11 +23,15 @@ class NcclCommunicator : public Communicator {
     });
   }
 
+  void finish() override { group_->finish(rank_); }
+  bool overlaps() const override { return true; }
+
   void broadcast(const Tensor& tensor) override {
     group_->submit(rank_, "the broadcast", [&](ncclComm_t comm, cudaStream_t stream) {
       return ncclBroadcast(tensor.data(), tensor.data(), tensor.type().elements(), ncclFloat,
                            /*root=*/0, comm, stream);
     });
+    finish();
   }
 
   void abort() override { group_->abort(); }

@@ -1,7 +1,6 @@
 #include "backends/cuda/nccl_group.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <thread>
 
 #include "backends/cuda/errors.h"
@@ -13,9 +12,9 @@
 namespace tic::cuda {
 namespace {
 
-// A kernel's first launch loads it, which can wait for the GPU with no deadline. So until every
-// kernel has run, well within so many collectives, none is launched behind one.
-constexpr int64_t kCollectivesToAwait = 16;
+// Loading a kernel, at its first launch, and making a graph can wait for the GPU with no deadline. So
+// until the links' check, the load and two steps are done, nothing is launched behind a collective.
+constexpr int64_t kCollectivesToAwait = 24;
 
 ncclResult_t unless_failed(ncclResult_t status) {
   if (status == ncclSuccess || status == ncclInProgress) return status;
@@ -33,6 +32,7 @@ NcclGroup::NcclGroup(const std::vector<std::shared_ptr<WatchedStream>>& streams)
     : ranks_(streams.size()) {
   for (int k = 0; k < size(); ++k) {
     ranks_[k].stream = streams[k];
+    ranks_[k].side_stream = streams[k]->new_side_stream();
     for (cudaEvent_t& arrival : ranks_[k].arrivals) arrival = streams[k]->new_event();
     ranks_[k].departure = streams[k]->new_event();
   }
@@ -57,8 +57,6 @@ NcclGroup::~NcclGroup() {
 
 void NcclGroup::connect() {
   constexpr const char* kName = "starting NCCL";
-  // Sums inside an NVSwitch have no fixed order, so runs would not repeat.
-  setenv("NCCL_NVLS_ENABLE", "0", /*replace=*/0);
   ncclUniqueId id;
   ranks_[0].stream->attempt(kName, [&] { unless_failed(ncclGetUniqueId(&id)); });
   ThreadTeam(size(), [this] { abort(); }).run([&](int k) {
@@ -78,11 +76,18 @@ void NcclGroup::submit(int rank_index, const char* name, const Collective& colle
   Rank& rank = ranks_[rank_index];
   WatchedStream& stream = *rank.stream;
   meet(rank, name);
-  stream.record(rank.arrivals[rank.collectives++ % kRemembered]);
-  stream.submit(name, [&] { await_call(rank, name, collective(rank.comm, stream.handle())); });
-  stream.record(rank.departure);
+  cudaEvent_t arrival = rank.arrivals[rank.collectives++ % kRemembered];
+  stream.record(arrival);
+  stream.hold_until(arrival, rank.side_stream);
+  stream.submit(name, [&] { await_call(rank, name, collective(rank.comm, rank.side_stream)); });
+  stream.record(rank.departure, rank.side_stream);
   meet(rank, name);
-  if (rank.collectives <= kCollectivesToAwait) stream.finish();
+  if (rank.collectives <= kCollectivesToAwait) stream.wait_for(rank.departure);
+}
+
+void NcclGroup::finish(int rank) {
+  const WatchedStream& stream = *ranks_[rank].stream;
+  stream.hold_until(ranks_[rank].departure, stream.handle());
 }
 
 void NcclGroup::check(int gpu) const {

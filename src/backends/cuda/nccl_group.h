@@ -28,19 +28,22 @@ class NcclGroup : public Peers {
 
   // Starts every rank, each on a new thread.
   void connect();
-  // Returns once the collective is on every rank's stream.
+  // Returns once every rank has queued the collective, behind its kernels so far and beside later
+  // ones. `finish` holds those back until the rank's collectives are done.
   void submit(int rank, const char* name, const Collective& collective);
+  void finish(int rank);
   void abort() { aborted_ = true; }
 
   void check(int gpu) const override;
   std::string blame() const override;
 
  private:
-  // More than a step has collectives.
-  static constexpr int kRemembered = 8;
+  // More than the steps that the host is ahead have collectives.
+  static constexpr int kRemembered = 64;
 
   struct Rank {
     std::shared_ptr<WatchedStream> stream;
+    cudaStream_t side_stream = nullptr;
     ncclComm_t comm = nullptr;
     std::atomic<int64_t> meetings = 0;
     int64_t collectives = 0;

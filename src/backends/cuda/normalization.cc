@@ -7,112 +7,101 @@
 namespace tic::cuda {
 namespace {
 
-using kernels::cuda::ChannelAffine;
-
-// Of the inputs from `first` on.
-ChannelAffine affine_at(const Operands& io, int first, Activation activation = kLinear) {
-  return {io.in(first), io.in(first + 1), activation};
+Kernel with_pair_sums(Kernel kernel, const TensorType& z) {
+  return with_second_stage(std::move(kernel), kernels::cuda::pair_sums_scratch_bytes(pixels_of(z)));
 }
 
-kernels::cuda::PairIn inputs_at(const Operands& io, int first) {
-  return {io.in(first), io.in(first + 1)};
-}
-
-kernels::cuda::PairOut outputs_at(const Operands& io, int first) {
-  return {io.out(first), io.out(first + 1)};
+// For a kernel that reads only as much of its first input as its second has.
+Kernel of_slice(Kernel kernel, const Signature& types) {
+  *kernel.bytes_moved -= types.in[0].bytes() - types.in[1].bytes();
+  return kernel;
 }
 
 Kernel moments(const Moments& /*op*/, const Signature& types, Context& gpu) {
-  const Pixels pixels = pixels_of(types.in[0]);
-  const auto run = [pixels, &gpu](const Operands& io) {
-    kernels::cuda::moments(pixels, io.in(0), outputs_at(io, 0), io.scratch, gpu.stream());
+  const auto launch = [](const Call& call) {
+    kernels::cuda::moments(pixels_of(call.types.in[0]), call.image(0), call.result_pair(0), call.io.scratch, call.stream);
   };
-  return {run, kernels::cuda::pair_sums_scratch_bytes(pixels)};
-}
-
-Kernel moments_grad(const MomentsGrad& op, const Signature& types, Context& gpu) {
-  return {
-      [pixels = Pixels{op.values_per_channel, types.in[0].elements()}, &gpu](const Operands& io) {
-        kernels::cuda::moments_grad(pixels, inputs_at(io, 0), io.in(2), outputs_at(io, 0),
-                                    gpu.stream());
-      }};
-}
-
-Kernel coefficients(const BatchNormCoefficients& op, const Signature& types, Context& gpu) {
-  return {[op, channels = types.in[0].elements(), &gpu](const Operands& io) {
-    kernels::cuda::coefficients({channels, inputs_at(io, 0), io.in(2), op.epsilon}, io.in(3),
-                                outputs_at(io, 0), gpu.stream());
-  }};
-}
-
-Kernel coefficients_grad(const BatchNormCoefficientsGrad& op, const Signature& types,
-                         Context& gpu) {
-  return {[op, channels = types.in[0].elements(), &gpu](const Operands& io) {
-    kernels::cuda::coefficients_grad({channels, inputs_at(io, 2), io.in(4), op.epsilon},
-                                     inputs_at(io, 0), outputs_at(io, 0), outputs_at(io, 2),
-                                     gpu.stream());
-  }};
+  return with_pair_sums(kernel_of(types, gpu, launch), types.in[0]);
 }
 
 Kernel affine(const Affine& op, const Signature& types, Context& gpu) {
-  return {[op, pixels = pixels_of(types.in[0]), &gpu](const Operands& io) {
-    kernels::cuda::affine(pixels, io.in(0), affine_at(io, 1, op.activation), {}, io.out(0),
-                          gpu.stream());
-  }};
+  return kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::affine(pixels_of(call.types.in[0]), call.applied(0, op.activation), {}, call.result(0), call.stream);
+  });
 }
 
 Kernel affine_add(const AffineAdd& op, const Signature& types, Context& gpu) {
-  return {[op, pixels = pixels_of(types.in[0]), &gpu](const Operands& io) {
-    kernels::cuda::affine(pixels, io.in(0), affine_at(io, 1, op.activation),
-                          {io.in(3), op.sum_activation}, io.out(0), gpu.stream());
-  }};
+  return kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::affine(pixels_of(call.types.in[0]), call.applied(0, op.activation),
+                          {call.image(3), op.sum_activation}, call.result(0), call.stream);
+  });
 }
 
 Kernel affine_input_grad(const AffineInputGrad& op, const Signature& types, Context& gpu) {
-  return {[op, pixels = pixels_of(types.in[0]), &gpu](const Operands& io) {
-    kernels::cuda::affine_input_grad(pixels, io.in(0), io.in(1), affine_at(io, 2, op.activation),
-                                     {}, io.out(0), gpu.stream());
-  }};
+  return kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::affine_input_grad(pixels_of(call.types.out[0]), {call.image(0), call.applied(1, op.activation)},
+                                     call.result(0), call.stream);
+  });
+}
+
+Kernel slice_batch_norm_grad(const SliceBatchNormGrad& op, const Signature& types, Context& gpu) {
+  const auto launch = [op](const Call& call) {
+    kernels::cuda::affine_input_grad(pixels_of(call.types.out[0]),
+                                     {call.image(0, op.first), call.applied(1, op.activation), call.affine(4)},
+                                     call.result(0), call.stream);
+  };
+  return of_slice(kernel_of(types, gpu, launch), types);
 }
 
 Kernel batch_norm_grad(const BatchNormGrad& op, const Signature& types, Context& gpu) {
-  return {[op, pixels = pixels_of(types.in[0]), &gpu](const Operands& io) {
-    kernels::cuda::affine_input_grad(pixels, io.in(0), io.in(1), affine_at(io, 2, op.activation),
-                                     affine_at(io, 4), io.out(0), gpu.stream());
-  }};
+  return slice_batch_norm_grad({0, op.activation}, types, gpu);
 }
 
-Kernel affine_coefficients_grad(const AffineCoefficientsGrad& op, const Signature& types,
-                                Context& gpu) {
-  const Pixels pixels = pixels_of(types.in[0]);
-  const auto run = [op, pixels, &gpu](const Operands& io) {
-    kernels::cuda::affine_coefficients_grad(pixels, io.in(0), io.in(1),
-                                            affine_at(io, 2, op.activation), outputs_at(io, 0),
-                                            io.scratch, gpu.stream());
+Kernel slice_coefficients_grad(const SliceCoefficientsGrad& op, const Signature& types, Context& gpu) {
+  const auto launch = [op](const Call& call) {
+    kernels::cuda::affine_coefficients_grad(pixels_of(call.types.in[1]), {call.image(0, op.first)},
+                                            call.applied(1, op.activation), call.result_pair(0), call.io.scratch, call.stream);
   };
-  return {run, kernels::cuda::pair_sums_scratch_bytes(pixels)};
+  return with_pair_sums(of_slice(kernel_of(types, gpu, launch), types), types.in[1]);
+}
+
+Kernel affine_coefficients_grad(const AffineCoefficientsGrad& op, const Signature& types, Context& gpu) {
+  return slice_coefficients_grad({0, op.activation}, types, gpu);
+}
+
+Kernel affine_add_grad(const AffineAddGrad& op, const Signature& types, Context& gpu) {
+  const auto launch = [op](const Call& call) {
+    int place = 0;
+    kernels::cuda::SumGradient gradient{.dy = call.image(place++), .dsum = call.result(0)};
+    if (op.adds) gradient.addend = call.image(place++);
+    if (op.sum_activation) gradient.y = {call.image(place++), *op.sum_activation};
+    kernels::cuda::affine_coefficients_grad(pixels_of(call.types.in[0]), gradient, call.applied(place, op.activation),
+                                            call.result_pair(1), call.io.scratch, call.stream);
+  };
+  return with_pair_sums(kernel_of(types, gpu, launch), types.in[0]);
 }
 
 Kernel response_norm(const LocalResponseNorm& op, const Signature& types, Context& gpu) {
-  return {[op, pixels = pixels_of(types.in[0]), &gpu](const Operands& io) {
-    kernels::cuda::response_norm(op.norm, pixels, io.in(0), io.out(0), gpu.stream());
-  }};
+  return kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::response_norm(op.norm, pixels_of(call.types.in[0]), call.image(0), call.result(0), call.stream);
+  });
 }
 
 Kernel response_norm_grad(const LocalResponseNormGrad& op, const Signature& types, Context& gpu) {
-  const auto run = [op, pixels = pixels_of(types.in[0]), &gpu](const Operands& io) {
-    kernels::cuda::response_norm_grad(op.norm, pixels, io.in(0), io.in(1), io.out(0), io.scratch,
-                                      gpu.stream());
-  };
-  return {run, types.in[0].bytes()};
+  Kernel kernel = kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::response_norm_grad(op.norm, pixels_of(call.types.in[0]), call.image(0), call.image(1), call.result(0),
+                                      call.io.scratch, call.stream);
+  });
+  *kernel.bytes_moved += 2 * types.in[0].bytes();  // Both launches read both inputs.
+  return with_second_stage(kernel, floats(types.in[0].shape).bytes());
 }
 
 }  // namespace
 
 void add_normalization(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, moments, moments_grad, coefficients, coefficients_grad);
-  table.add_with(gpu, affine, affine_add, affine_input_grad, batch_norm_grad,
-                 affine_coefficients_grad);
+  table.add_with(gpu, moments, affine, affine_add, affine_add_grad);
+  table.add_with(gpu, affine_input_grad, batch_norm_grad, slice_batch_norm_grad);
+  table.add_with(gpu, affine_coefficients_grad, slice_coefficients_grad);
   table.add_with(gpu, response_norm, response_norm_grad);
 }
 

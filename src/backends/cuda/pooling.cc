@@ -1,35 +1,47 @@
 #include "ops/pooling.h"
 
 #include "backends/cuda/families.h"
+#include "kernels/cuda/basic.h"
 #include "kernels/cuda/pooling.h"
 
 namespace tic::cuda {
 namespace {
 
 Kernel max_pool(const MaxPool& op, const Signature& types, Context& gpu) {
-  return {[sweep = op.window.sweep(types.in[0].shape), &gpu](const Operands& io) {
-    kernels::cuda::max_pool(sweep, io.in(0), io.out(0), gpu.stream());
-  }};
+  return kernel_of(types, gpu, [sweep = op.window.sweep(types.in[0].shape)](const Call& call) {
+    kernels::cuda::max_pool(sweep, call.image(0), call.result(0), call.stream);
+  });
 }
 
 Kernel max_pool_grad(const MaxPoolGrad& op, const Signature& types, Context& gpu) {
-  const formulas::Sweep sweep = op.window.sweep(types.out[0].shape);
-  const auto run = [sweep, &gpu](const Operands& io) {
-    kernels::cuda::max_pool_grad(sweep, io.in(0), io.in(1), io.out(0), io.scratch, gpu.stream());
+  constexpr int64_t kWholeNumbersInBfloat16 = 256;
+  if (types.in[0].dtype == DType::kBfloat16 && op.window.size.area() > kWholeNumbersInBfloat16) {
+    throw LibraryError("in bf16 a max pool has at most 256 cells. Use --precision=tf32");
+  }
+  const auto launch = [sweep = op.window.sweep(types.out[0].shape)](const Call& call) {
+    kernels::cuda::max_pool_grad(sweep, call.image(0), call.image(1), call.scratch_like(call.types.in[0]),
+                                 call.result(0), call.stream);
   };
-  return {run, kernels::cuda::max_pool_grad_scratch_bytes(sweep)};
+  return with_second_stage(kernel_of(types, gpu, launch), types.in[0].bytes());
 }
 
 Kernel avg_pool(const AvgPool& op, const Signature& types, Context& gpu) {
-  return {[sweep = op.window.sweep(types.in[0].shape), &gpu](const Operands& io) {
-    kernels::cuda::avg_pool(sweep, io.in(0), io.out(0), gpu.stream());
-  }};
+  const Shape& x = types.in[0].shape;
+  // It has too few results to give each thread one.
+  if (op.window.size == Size{x[1], x[2]} && op.window.padding == kValid) {
+    return kernel_of(types, gpu, [batch = x[0], image = Pixels{x[1] * x[2], x[3]}](const Call& call) {
+      kernels::cuda::sum_each_image(batch, image, call.image(0), {}, 1.0F / image.count, call.result(0), call.stream);
+    });
+  }
+  return kernel_of(types, gpu, [sweep = op.window.sweep(x)](const Call& call) {
+    kernels::cuda::avg_pool(sweep, call.image(0), call.result(0), call.stream);
+  });
 }
 
-Kernel avg_pool_grad(const AvgPoolGrad& op, const Signature& /*types*/, Context& gpu) {
-  return {[sweep = op.window.sweep(op.input_shape), &gpu](const Operands& io) {
-    kernels::cuda::avg_pool_grad(sweep, io.in(0), io.out(0), gpu.stream());
-  }};
+Kernel avg_pool_grad(const AvgPoolGrad& op, const Signature& types, Context& gpu) {
+  return kernel_of(types, gpu, [sweep = op.window.sweep(op.input_shape)](const Call& call) {
+    kernels::cuda::avg_pool_grad(sweep, call.image(0), call.result(0), call.stream);
+  });
 }
 
 }  // namespace

@@ -4,8 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "backends/cuda/errors.h"
-#include "tensor/tensor.h"
+#include "backends/cuda/context.h"
 
 namespace tic::cuda {
 namespace {
@@ -14,15 +13,10 @@ constexpr size_t kHalfBytes = 4 << 20;
 
 }  // namespace
 
-Staging::Staging(WatchedStream& stream) : stream_(stream) {
-  stream_.attempt("pinning host memory",
-                  [&] { check(cudaHostAlloc(&pinned_, 2 * kHalfBytes, cudaHostAllocDefault)); });
-  auto* start = static_cast<std::byte*>(pinned_);
+Staging::Staging(const std::shared_ptr<WatchedStream>& stream)
+    : stream_(*stream), pinned_(pin_for(stream, 2 * kHalfBytes)) {
+  std::byte* start = pinned_.get();
   halves_ = {Half{start, stream_.new_event()}, Half{start + kHalfBytes, stream_.new_event()}};
-}
-
-Staging::~Staging() {
-  stream_.release([&] { cudaFreeHost(pinned_); });
 }
 
 void Staging::upload(std::span<const std::byte> from, std::byte* to) {

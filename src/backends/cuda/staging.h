@@ -5,17 +5,15 @@
 #include <span>
 
 #include "backends/cuda/watched_stream.h"
+#include "tensor/tensor.h"
 
 namespace tic::cuda {
 
 // Copies between the host and a GPU, through two pinned buffers: the host fills one while the GPU
-// empties the other. The stream must outlive it.
+// empties the other. 
 class Staging {
  public:
-  explicit Staging(WatchedStream& stream);
-  ~Staging();
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
+  explicit Staging(const std::shared_ptr<WatchedStream>& stream);
 
   // Both are done with the host's memory on return.
   void upload(std::span<const std::byte> from, std::byte* to);
@@ -31,7 +29,7 @@ class Staging {
   std::span<std::byte> reserve(size_t bytes);
 
   WatchedStream& stream_;
-  void* pinned_ = nullptr;
+  Buffer pinned_;  // It keeps the stream alive.
   std::array<Half, 2> halves_{};  // The first is being filled.
   size_t used_ = 0;
 };

@@ -21,11 +21,13 @@ WatchedStream::WatchedStream(int gpu, std::string gpu_name, double timeout_secs)
   attempt("start-up", [&] { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking)); });
   end_ = new_event();
   milestones_ = {new_event(), new_event()};
+  timers_ = {new_event(cudaEventDefault), new_event(cudaEventDefault)};
 }
 
 WatchedStream::~WatchedStream() {
   release([&] {
     for (cudaEvent_t event : events_) cudaEventDestroy(event);
+    for (cudaStream_t side : side_streams_) cudaStreamDestroy(side);
     cudaStreamDestroy(stream_);
   });
 }
@@ -48,21 +50,37 @@ void WatchedStream::attempt(std::string_view what, const std::function<void()>& 
 void WatchedStream::submit(std::string_view what, const std::function<void()>& calls) {
   attempt(what, calls);
   latest_ = what;
-  if (++submissions_ % kOpsBetweenMilestones != 0) return;
+  if (is_capturing_ || ++submissions_ % kOpsBetweenMilestones != 0) return;
   std::swap(milestones_[0], milestones_[1]);
   record(milestones_[1]);
   wait_for(milestones_[0]);
 }
 
-cudaEvent_t WatchedStream::new_event() {
+cudaStream_t WatchedStream::new_side_stream() {
+  cudaStream_t side = nullptr;
+  attempt("start-up", [&] {
+    // Or its kernels would queue behind the many blocks of those that they are to overlap.
+    int least = 0;
+    int greatest = 0;
+    check(cudaDeviceGetStreamPriorityRange(&least, &greatest));
+    check(cudaStreamCreateWithPriority(&side, cudaStreamNonBlocking, greatest));
+  });
+  return side_streams_.emplace_back(side);
+}
+
+cudaEvent_t WatchedStream::new_event(unsigned flags) {
   cudaEvent_t event = nullptr;
-  attempt("start-up", [&] { check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming)); });
+  attempt("start-up", [&] { check(cudaEventCreateWithFlags(&event, flags)); });
   record(events_.emplace_back(event));
   return event;
 }
 
-void WatchedStream::record(cudaEvent_t event) const {
-  attempt(latest_, [&] { check(cudaEventRecord(event, stream_)); });
+void WatchedStream::record(cudaEvent_t event, cudaStream_t on) const {
+  attempt(latest_, [&] { check(cudaEventRecord(event, on)); });
+}
+
+void WatchedStream::hold_until(cudaEvent_t event, cudaStream_t held) const {
+  attempt(latest_, [&] { check(cudaStreamWaitEvent(held, event, cudaEventWaitDefault)); });
 }
 
 void WatchedStream::wait_for(cudaEvent_t event) {
@@ -77,11 +95,52 @@ void WatchedStream::finish() {
   wait_for(end_);
 }
 
+float WatchedStream::milliseconds_of(const std::function<void()>& work) {
+  record(timers_[0]);
+  work();
+  record(timers_[1]);
+  wait_for(timers_[1]);
+  float milliseconds = 0;
+  attempt(latest_, [&] { check(cudaEventElapsedTime(&milliseconds, timers_[0], timers_[1])); });
+  return milliseconds;
+}
+
+// A GPU that has failed is not busy. The next wait reports it.
+bool WatchedStream::is_busy() {
+  cudaError_t status = cudaSuccess;
+  attempt(latest_, [&] { status = cudaStreamQuery(stream_); });
+  return status == cudaErrorNotReady;
+}
+
+cudaGraph_t WatchedStream::capture(const std::function<void()>& work) {
+  constexpr const char* kName = "recording a CUDA graph, which --nocuda_graphs does without";
+  // In any other mode, what the other clones' threads do meanwhile could spoil it.
+  attempt(kName, [&] { check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal)); });
+  cudaGraph_t graph = nullptr;
+  const auto end = [&] {
+    is_capturing_ = false;
+    return cudaStreamEndCapture(stream_, &graph);
+  };
+  is_capturing_ = true;
+  try {
+    work();
+  } catch (const DeviceFailure& failure) {
+    if (end() == cudaSuccess) cudaGraphDestroy(graph);
+    throw DeviceFailure(failure.status(), fmt::format("{}, while {}", failure.what(), kName));
+  }
+  attempt(kName, [&] { check(end()); });
+  return graph;
+}
+
 void WatchedStream::release(const std::function<void()>& calls) noexcept {
   constexpr double kPatienceSecs = 2;
   try {
     if (!last_wait_succeeded_) return;
     if (const auto peers = peers_.lock()) peers->check(gpu_);
+    for (cudaStream_t side : side_streams_) {
+      record(end_, side);
+      hold_until(end_, stream_);
+    }
     record(end_);
     if (reaches(end_, kPatienceSecs)) calls();
   } catch (const std::exception&) {

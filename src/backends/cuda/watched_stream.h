@@ -23,7 +23,7 @@ class Peers {
   virtual std::string blame() const = 0;
 };
 
-// A GPU's one stream. Every wait on it has a deadline, and every failure names the GPU and the
+// The stream of a GPU's kernels, and those that run beside it. Every wait has a deadline, and every failure names the GPU and the
 // work. Each method makes the GPU current for its thread.
 class WatchedStream {
  public:
@@ -45,11 +45,23 @@ class WatchedStream {
   // For calls that put work on the stream.
   void submit(std::string_view what, const std::function<void()>& calls);
 
-  // Recorded once already. It lives as long as the stream.
-  cudaEvent_t new_event();
-  void record(cudaEvent_t event) const;
+  // These two live as long as the stream. The event is recorded once already.
+  cudaStream_t new_side_stream();
+  cudaEvent_t new_event(unsigned flags = cudaEventDisableTiming);
+
+  void record(cudaEvent_t event) const { record(event, stream_); }
+  void record(cudaEvent_t event, cudaStream_t on) const;
+  void hold_until(cudaEvent_t event, cudaStream_t held) const;
+
+  // These make the host wait.
   void wait_for(cudaEvent_t event);
   void finish();
+  float milliseconds_of(const std::function<void()>& work);
+
+  bool is_busy();
+
+  // What the work submits goes into the graph instead. The caller owns it.
+  cudaGraph_t capture(const std::function<void()>& work);
 
   // Calls that free something wait for the GPU with no deadline. So they are made only once it is
   // idle, and left out after a failure, when the process is about to end.
@@ -65,12 +77,21 @@ class WatchedStream {
   double timeout_secs_;
   std::weak_ptr<const Peers> peers_;
   cudaStream_t stream_ = nullptr;
+  std::vector<cudaStream_t> side_streams_;
   std::vector<cudaEvent_t> events_;
   cudaEvent_t end_ = nullptr;
   std::array<cudaEvent_t, 2> milestones_{};
+  std::array<cudaEvent_t, 2> timers_{};
+  bool is_capturing_ = false;
   int64_t submissions_ = 0;
   std::string latest_ = "start-up";
   bool last_wait_succeeded_ = true;
 };
+
+// Something on the stream's GPU. It keeps the stream alive, since destroying it waits on that.
+template <typename T, typename Destroy>
+std::shared_ptr<T> own(const std::shared_ptr<WatchedStream>& stream, T* made, Destroy destroy) {
+  return {made, [stream, destroy](T* old) { stream->release([&] { destroy(old); }); }};
+}
 
 }  // namespace tic::cuda

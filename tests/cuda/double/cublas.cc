@@ -3,26 +3,24 @@
 #include "tests/cuda/double/handle.h"
 #include "tests/cuda/double/loops.h"
 #include "tests/cuda/double/memory.h"
+#include "tests/cuda/double/numbers.h"
 
 using namespace cuda_double;
 
 struct cublasContext : Handle {  // NOLINT(readability-identifier-naming): cuBLAS's own name.
   void* workspace = nullptr;
   size_t workspace_bytes = 0;
+  bool keeps_sums_whole = false;
 };
 
 namespace {
 
-float* matrix_on_device(const void* pointer, int64_t rows, int64_t columns, int64_t leading) {
+Numbers matrix_on_device(const void* pointer, cudaDataType type, cublasOperation_t operation, int64_t rows, int64_t columns, int64_t leading) {
+  if (operation != CUBLAS_OP_N) std::swap(rows, columns);
   rule(leading >= rows, "a leading dimension spans a column");
-  return floats_on_device(pointer, (columns - 1) * leading + rows);
-}
-
-Matrix factor(const void* pointer, cublasOperation_t operation, int rows, int columns,
-              int leading) {
-  const bool transposed = operation != CUBLAS_OP_N;
-  if (transposed) std::swap(rows, columns);
-  return {matrix_on_device(pointer, rows, columns, leading), leading, transposed};
+  const bool is_bfloat16 = type == CUDA_R_16BF;
+  rule(type == CUDA_R_32F || (is_bfloat16 && machine().card.major >= 8), "the card has the matrices' type");
+  return Numbers::on_device(pointer, (columns - 1) * leading + rows, is_bfloat16, is_bfloat16 ? 2 : 4);
 }
 
 }  // namespace
@@ -56,6 +54,12 @@ cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
+  const HandleCall call(*handle);
+  handle->keeps_sums_whole = mode == CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, size_t bytes) {
   const HandleCall call(*handle);
   handle->workspace = workspace;
@@ -70,18 +74,24 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation
                             cudaDataType c_type, int c_leading, cublasComputeType_t compute_type,
                             cublasGemmAlgo_t /*algorithm*/) {
   const HandleCall call(*handle);
-  rule(a_type == CUDA_R_32F && b_type == CUDA_R_32F && c_type == CUDA_R_32F &&
-           compute_type == CUBLAS_COMPUTE_32F && *static_cast<const float*>(alpha) == 1 &&
-           *static_cast<const float*>(beta) == 0,
-       "a product is plain, and in full precision");
+  const bool as_tf32 = compute_type == CUBLAS_COMPUTE_32F_FAST_TF32;
+  rule(a_type == b_type && (c_type == a_type || c_type == CUDA_R_32F) &&
+           (compute_type == CUBLAS_COMPUTE_32F || (as_tf32 && a_type == CUDA_R_32F)) &&
+           *static_cast<const float*>(alpha) == 1 && *static_cast<const float*>(beta) == 0,
+       "a product is plain, and sums in float");
+  rule(c_type == CUDA_R_32F || handle->keeps_sums_whole, "a product is plain, and sums in float");
   rule(handle->workspace != nullptr, "cuBLAS is given its workspace");
   check_workspace(handle->workspace, handle->workspace_bytes, handle->stream);
 
-  enqueue(handle->stream, [=, gpu = handle->gpu, left = factor(a, a_operation, m, k, a_leading),
-                           right = factor(b, b_operation, k, n, b_leading),
-                           result = matrix_on_device(c, m, n, c_leading)] {
-    multiply(m, n, k, left, right, result, c_leading);
-    if (is_faulty(gpu, &Settings::wrong_products_after)) result[0] += 1;
+  const Numbers left = matrix_on_device(a, a_type, a_operation, m, k, a_leading);
+  const Numbers right = matrix_on_device(b, b_type, b_operation, k, n, b_leading);
+  const Numbers result = matrix_on_device(c, c_type, CUBLAS_OP_N, m, n, c_leading);
+  enqueue(handle->stream, "product", [=, gpu = handle->gpu] {
+    std::vector<float> sums = result.read();
+    multiply(m, n, k, {left.read(as_tf32).data(), a_leading, a_operation != CUBLAS_OP_N},
+             {right.read(as_tf32).data(), b_leading, b_operation != CUBLAS_OP_N}, sums.data(), c_leading);
+    if (is_faulty(gpu, &Settings::wrong_products_after)) sums[0] += 1;
+    result.write(sums);
   });
   return status_of(handle->gpu) == cudaSuccess ? CUBLAS_STATUS_SUCCESS
                                                : CUBLAS_STATUS_EXECUTION_FAILED;

@@ -33,6 +33,7 @@ cudnnStatus_t refuse(cudnnStatus_t status, std::string why) {
 }
 
 size_t size_of(cudnnBackendAttributeType_t type) {
+  if (type == CUDNN_TYPE_CHAR) return 1;
   return type == CUDNN_TYPE_INT64 || type == CUDNN_TYPE_VOID_PTR ? sizeof(int64_t) : sizeof(int);
 }
 
@@ -65,17 +66,23 @@ bool is_plain(const Record& record, Record::Name name) {
   }
 }
 
+void set_card_unless_given(const Record& record, Record::Name name) {
+  if (!record.parts.contains(name)) set_card(record.real, name);
+}
+
 cudnnStatus_t finalize_plan(Record& plan) {
   const Record& engine_config = *plan.parts.at(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
-  rule(!is_inexact(engine_config.real), "a plan keeps full precision, and repeats its results");
+  plan.uses_tensor_cores = has_note(engine_config.real, CUDNN_NUMERICAL_NOTE_TENSOR_CORE);
+  plan.sums_in_any_order = has_note(engine_config.real, CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC);
   plan.graph = engine_config.graph;
   const Settings& settings = machine().settings;
   const int64_t earlier = plan.graph->plans_asked_for++;
+  plan.ordinal = earlier;
   if (earlier < settings.refused_plans)
     return refuse(CUDNN_STATUS_NOT_SUPPORTED, "the plan is refused");
   plan.refuses_to_run = earlier - settings.refused_plans < settings.refused_runs;
 
-  set_card(plan.real, CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP);
+  set_card_unless_given(plan, CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP);
   const cudnnStatus_t status = TIC_REAL(cudnnBackendFinalize, plan.real);
   if (status == CUDNN_STATUS_SUCCESS) ++machine().plans;
   return status;
@@ -151,7 +158,7 @@ cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
   if (record.type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR) return finalize_plan(record);
   if (record.type == CUDNN_BACKEND_TENSOR_DESCRIPTOR) check_channels_come_last(record);
   if (record.type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
-    set_card(descriptor, CUDNN_ATTR_ENGINEHEUR_DEVICEPROP);
+    set_card_unless_given(record, CUDNN_ATTR_ENGINEHEUR_DEVICEPROP);
   return TIC_REAL(cudnnBackendFinalize, descriptor);
 }
 

@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <cmath>
+#include <random>
 
 #include "tests/cuda/double/cudnn_record.h"
 #include "tests/cuda/double/loops.h"
 #include "tests/cuda/double/memory.h"
+#include "tests/cuda/double/numbers.h"
 #include "tests/cuda/double/real_cudnn.h"
 
 namespace cuda_double {
@@ -10,33 +13,45 @@ namespace {
 
 struct Direction {
   cudnnBackendDescriptorType_t type;
-  Record::Name x;
-  Record::Name weights;
-  Record::Name y;
+  std::array<Record::Name, 3> tensors;  // x, the weights and y.
+  int result;
   void (*compute)(const Convolution&);
 };
 
 constexpr Direction kDirections[] = {
     {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY, compute_weights},
+     {CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW,
+     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY}, 1, compute_weights},
     {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY, compute_x},
+     {CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W,
+     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY}, 0, compute_x},
     {CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y, compute_y}};
+     {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
+     CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y}, 2, compute_y}};
 
-Images locate(const Record& tensor, const Record& variant_pack) {
+struct Operand {
+  Numbers numbers;
+  std::array<int64_t, 4> size;
+};
+
+Operand locate(const Record& tensor, const Record& variant_pack) {
   const std::vector<int64_t> ids = variant_pack.get(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS);
   const auto id = std::ranges::find(ids, tensor.get(CUDNN_ATTR_TENSOR_UNIQUE_ID)[0]);
   const void* pointer =
       variant_pack.get<void*>(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS).at(id - ids.begin());
   Images images{};
   std::ranges::copy(tensor.get(CUDNN_ATTR_TENSOR_DIMENSIONS), images.size.begin());
-  images.values =
-      floats_on_device(pointer, images.count(), tensor.get(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT)[0]);
-  return images;
+  const bool is_bfloat16 = tensor.get<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE)[0] == CUDNN_DATA_BFLOAT16;
+  return {Numbers::on_device(pointer, images.count(), is_bfloat16, tensor.get(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT)[0]),
+          images.size};
+}
+
+// As sums in a varying order do, it moves last bits in a way that never repeats.
+void disturb(std::vector<float>& values) {
+  static std::minstd_rand random(std::random_device{}());
+  for (float& value : values) {
+    if (random() % 2 == 0) value = std::nextafter(value, 0.0F);
+  }
 }
 
 const Record& window_of(const Record& operation) {
@@ -60,26 +75,34 @@ void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream
 
   const std::vector<int64_t> strides = window.get(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES);
   const std::vector<int64_t> padding = window.get(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS);
-  const Convolution convolution{
-      .x = locate(*operation.parts.at(direction.x), variant_pack),
-      .weights = locate(*operation.parts.at(direction.weights), variant_pack),
-      .y = locate(*operation.parts.at(direction.y), variant_pack),
-      .strides = {strides[0], strides[1]},
-      .padding = {padding[0], padding[1]}};
+  std::array<Operand, 3> operands{};
+  for (size_t k = 0; k < operands.size(); ++k) {
+    operands[k] = locate(*operation.parts.at(direction.tensors[k]), variant_pack);
+  }
 
   const void* workspace = variant_pack.get<void*>(CUDNN_ATTR_VARIANT_PACK_WORKSPACE)[0];
   const size_t bytes = workspace_bytes(plan);
   check_workspace(workspace, bytes, stream);
   std::byte* scribbled = bytes > 0 ? on_device(workspace, bytes) : nullptr;
 
-  enqueue(stream, [=, &direction] {
+  const auto work = [=, &direction, as_tf32 = plan.uses_tensor_cores, varies = plan.sums_in_any_order] {
     std::fill_n(scribbled, bytes, std::byte{0xFF});  // Shows a workspace that overlaps a tensor.
-    direction.compute(convolution);
-    if (direction.compute == compute_y &&
-        is_faulty(stream->gpu, &Settings::wrong_convolutions_after)) {
-      convolution.y.values[0] += 1;
+    std::array<std::vector<float>, 3> values;
+    const auto images = [&](int k) {
+      values[k] = operands[k].numbers.read(as_tf32);
+      return Images{values[k].data(), operands[k].size};
+    };
+    direction.compute({images(0), images(1), images(2), {strides[0], strides[1]}, {padding[0], padding[1]}});
+
+    std::vector<float>& result = values[direction.result];
+    if (varies) disturb(result);
+    if (direction.compute == compute_y && is_faulty(stream->gpu, &Settings::wrong_convolutions_after)) {
+      result[0] += 1;
     }
-  });
+    operands[direction.result].numbers.write(result);
+  };
+  const int ticks = plan.ordinal == machine().settings.fastest_plan ? 1 : 2;
+  enqueue(stream, "convolution by plan " + std::to_string(plan.ordinal), work, ticks);
 }
 
 }  // namespace cuda_double

@@ -22,7 +22,12 @@ struct Record {
   std::shared_ptr<Record> graph;  // Of an engine configuration or a plan.
   int gpu = -1;                   // Of the handle that a graph or a plan was given.
   int64_t plans_asked_for = 0;    // Of a graph.
-  bool refuses_to_run = false;    // Of a plan.
+
+  // Of a plan.
+  int64_t ordinal = 0;  // Among those of its graph.
+  bool refuses_to_run = false;
+  bool uses_tensor_cores = false;
+  bool sums_in_any_order = false;
 
   template <typename T = int64_t>
   std::vector<T> get(Name name) const {

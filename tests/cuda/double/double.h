@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 // A strict stand-in for CUDA, cuDNN, cuBLAS and NCCL, which defines their symbols against their own
 // headers. docs/testing.md describes it. A broken rule ends the process, with a line that starts
@@ -18,5 +20,17 @@ struct Counts {
 };
 
 Counts counts();
+
+// What the host asked of a GPU: "kernel", "convolution by plan 0", "product", "upload", "download",
+// "copy", "memset", "all-reduce", "broadcast", "graph" or "allocation". It is "wait" where the host
+// asked about unfinished work, and "drain" if the GPU's first stream then had nothing left.
+struct Entry {
+  std::string what;
+  bool on_side_stream = false;
+  std::vector<std::string> recorded{};  // Of a graph.
+};
+
+// Since the last call.
+std::vector<Entry> take_journal(int gpu);
 
 }  // namespace cuda_double

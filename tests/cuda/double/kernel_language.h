@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cuda_bf16.h>
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
@@ -62,9 +63,11 @@ T* shared_memory() {
 
 #undef __global__
 #undef __device__
+#undef __host__
 #undef __launch_bounds__
 #define __global__
 #define __device__
+#define __host__
 #define __launch_bounds__(threads)
 
 inline uint3 threadIdx;

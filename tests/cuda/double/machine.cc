@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "tests/cuda/double/double.h"
 
 namespace cuda_double {
 namespace {
@@ -27,11 +26,13 @@ std::vector<Gpu> visible_gpus(int count) {
   return gpus;
 }
 
+bool is_side_stream(cudaStream_t stream) { return stream != &machine().gpus[stream->gpu].streams.front(); }
+
 }  // namespace
 
 Machine::Machine(Settings chosen)
     : settings(std::move(chosen)),
-      card(find_card(settings.card)),
+      card(tic::cuda::find_card(settings.card)),
       gpus(visible_gpus(settings.gpus)) {
   if (settings.memory_mib == 0) settings.memory_mib = card.memory_mib;
 }
@@ -60,6 +61,22 @@ Counts counts() {
   return {static_cast<int64_t>(machine().allocations.size()), machine().plans};
 }
 
+std::vector<Entry> take_journal(int gpu) {
+  const Lock held = lock();
+  return std::exchange(machine().gpus.at(gpu).journal, {});
+}
+
+cudaStream_t& capturing_stream() {
+  thread_local cudaStream_t stream = nullptr;
+  return stream;
+}
+
+void check_may_allocate() {
+  rule(machine().unmet_collectives == 0, "nothing is allocated or freed while ranks wait for others");
+  rule(capturing_stream() == nullptr, "nothing is allocated or freed during a capture");
+  machine().gpus.at(current_gpu()).journal.push_back({"allocation"});
+}
+
 int& current_gpu() {
   thread_local int gpu = 0;
   return gpu;
@@ -83,7 +100,19 @@ void check_stream(cudaStream_t stream) {
   rule(!stream->has_nccl_call_in_progress, "nothing follows an NCCL call that is in progress");
 }
 
-void enqueue(cudaStream_t stream, std::function<void()> work) {
+void note(cudaStream_t stream, std::string what, std::vector<std::string> recorded) {
+  machine().gpus[stream->gpu].journal.push_back({std::move(what), is_side_stream(stream), std::move(recorded)});
+}
+
+void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int ticks) {
+  check_stream(stream);
+  if (stream->capture) {
+    stream->capture->names.push_back(std::move(what));
+    stream->capture->work.push_back(std::move(work));
+    return;
+  }
+  note(stream, std::move(what));
+  stream->ticks += ticks;
   enqueue_waiting(stream, [work = std::move(work)] {
     work();
     return true;
@@ -93,19 +122,24 @@ void enqueue(cudaStream_t stream, std::function<void()> work) {
 void enqueue_waiting(cudaStream_t stream, std::function<bool()> try_work) {
   constexpr size_t kQueueLength = 1024;
   check_stream(stream);
+  rule(!stream->capture, "a capture holds only kernels and copies");
   rule(stream->queue.size() < kQueueLength, "the queue is not so full that a launch blocks");
   stream->queue.push_back(std::move(try_work));
+  if (machine().settings.eager != 0 && is_side_stream(stream)) advance(stream, stream->submitted());
+}
+
+bool try_on(int gpu, const std::function<bool()>& try_work) {
+  if (is_faulty(gpu, &Settings::stalls_after) || is_faulty(gpu, &Settings::lost_after)) return false;
+  if (!try_work()) return false;
+  ++machine().gpus[gpu].work_done;
+  return true;
 }
 
 bool advance(cudaStream_t stream, int64_t position) {
-  const int gpu = stream->gpu;
   while (stream->finished < position) {
-    if (is_faulty(gpu, &Settings::stalls_after) || is_faulty(gpu, &Settings::lost_after))
-      return false;
-    if (!stream->queue.front()()) return false;
+    if (!try_on(stream->gpu, stream->queue.front())) return false;
     stream->queue.pop_front();
     ++stream->finished;
-    ++machine().gpus[gpu].work_done;
   }
   return true;
 }

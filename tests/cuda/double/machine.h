@@ -9,11 +9,19 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
-#include "tests/cuda/double/cards.h"
+#include "backends/cuda/cards.h"
+#include "tests/cuda/double/double.h"
 #include "tests/cuda/double/rule.h"
 #include "tests/cuda/double/settings.h"
+
+struct CUgraph_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
+  int gpu = 0;
+  std::vector<std::string> names;
+  std::vector<std::function<void()>> work;
+};
 
 // Work runs only when someone asks whether it is done, so a missing wait gives wrong numbers every
 // time.
@@ -21,24 +29,31 @@ struct CUstream_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
   int gpu = 0;
   std::deque<std::function<bool()>> queue;  // Each returns false while it is held up.
   int64_t finished = 0;
+  int64_t ticks = 0;  // What all the work so far will have taken.
   bool has_nccl_call_in_progress = false;
+  std::optional<CUgraph_st> capture{};
 
   int64_t submitted() const { return finished + static_cast<int64_t>(queue.size()); }
 };
 
 struct CUevent_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
   int gpu = 0;
+  bool is_timed = false;
   cudaStream_t stream = nullptr;
   int64_t position = 0;
+  int64_t ticks = 0;
 };
 
 namespace cuda_double {
+
+using tic::cuda::Card;
 
 struct Gpu {
   int number = 0;  // As nvidia-smi counts.
   int64_t work_done = 0;
   size_t used_bytes = 0;
   std::list<CUstream_st> streams;
+  std::vector<Entry> journal;
 };
 
 struct Allocation {
@@ -78,11 +93,20 @@ cudaError_t status_of(int gpu);
 
 // The stream must be one of the current GPU's own.
 void check_stream(cudaStream_t stream);
-void enqueue(cudaStream_t stream, std::function<void()> work);
+void note(cudaStream_t stream, std::string what, std::vector<std::string> recorded = {});
+// It goes into the journal, or into the graph that the stream is capturing.
+void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int ticks = 1);
 void enqueue_waiting(cudaStream_t stream, std::function<bool()> try_work);
 
 // Runs the stream until so much of its work is finished. Returns false if it is held up.
 bool advance(cudaStream_t stream, int64_t position);
+
+// Runs one piece of work, unless the GPU has stopped.
+bool try_on(int gpu, const std::function<bool()>& try_work);
+
+// Of this thread. Null if it is not capturing.
+cudaStream_t& capturing_stream();
+void check_may_allocate();
 
 // For calls that would wait, with no deadline, for all the work on a GPU.
 void check_idle(int gpu);

@@ -42,14 +42,9 @@ bool holds(const Allocation& allocation, const std::byte* address, size_t bytes)
   return bytes <= allocation.bytes - (address - allocation.memory.get());
 }
 
-void check_no_collective_is_unmet() {
-  rule(machine().unmet_collectives == 0,
-       "nothing is allocated or freed while ranks wait for others");
-}
-
 // Every float in it is NaN.
 std::byte* allocate(size_t bytes, int gpu) {
-  check_no_collective_is_unmet();
+  check_may_allocate();
   constexpr std::align_val_t kAlignment{kMallocAlignment};
   auto* start = static_cast<std::byte*>(operator new(bytes, kAlignment));
   std::memset(start, 0xFF, bytes);
@@ -59,7 +54,7 @@ std::byte* allocate(size_t bytes, int gpu) {
 }
 
 void release(const std::byte* start) {
-  check_no_collective_is_unmet();
+  check_may_allocate();
   check_idle(current_gpu());
   rule(machine().allocations.erase(start) == 1, "what is freed was allocated");
 }

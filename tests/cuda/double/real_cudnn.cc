@@ -47,7 +47,7 @@ cudnnStatus_t set_card(cudnnBackendDescriptor_t descriptor, cudnnBackendAttribut
                   static_cast<const void*>(&description));
 }
 
-bool is_inexact(cudnnBackendDescriptor_t engine_config) {
+bool has_note(cudnnBackendDescriptor_t engine_config, cudnnBackendNumericalNote_t note) {
   cudnnBackendDescriptor_t engine = nullptr;
   int64_t count = 0;
   TIC_REAL(cudnnBackendCreateDescriptor, CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine);
@@ -57,10 +57,7 @@ bool is_inexact(cudnnBackendDescriptor_t engine_config) {
   TIC_REAL(cudnnBackendGetAttribute, engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
            CUDNN_TYPE_NUMERICAL_NOTE, notes.size(), &count, notes.data());
   TIC_REAL(cudnnBackendDestroyDescriptor, engine);
-  return std::any_of(notes.begin(), notes.begin() + count, [](auto note) {
-    return note == CUDNN_NUMERICAL_NOTE_TENSOR_CORE ||
-           note == CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC;
-  });
+  return std::count(notes.begin(), notes.begin() + count, note) > 0;
 }
 
 }  // namespace cuda_double

@@ -29,7 +29,7 @@ auto call_real(const char* name, Arguments... arguments) {
 // Tells the descriptor, under the attribute of that name, which card to plan for.
 cudnnStatus_t set_card(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t name);
 
-// Of a finalized engine configuration: whether it rounds to TF32, or adds in a varying order.
-bool is_inexact(cudnnBackendDescriptor_t engine_config);
+// Of a finalized engine configuration.
+bool has_note(cudnnBackendDescriptor_t engine_config, cudnnBackendNumericalNote_t note);
 
 }  // namespace cuda_double

@@ -16,6 +16,8 @@ Settings parse_settings(std::string_view text) {
       {"memory_mib", &settings.memory_mib},
       {"peers", &settings.peers},
       {"reverse", &settings.reverse},
+      {"eager", &settings.eager},
+      {"fastest_plan", &settings.fastest_plan},
       {"driver", &settings.driver},
       {"nccl_start", &settings.nccl_start},
       {"p2p", &settings.p2p},

@@ -1,6 +1,7 @@
 // The runtime's streams, events and copies.
 
 #include <cstring>
+#include <string>
 
 #include "tests/cuda/double/machine.h"
 #include "tests/cuda/double/memory.h"
@@ -17,6 +18,22 @@ const CUevent_st& recorded(cudaEvent_t event) {
   return *event;
 }
 
+cudaError_t query(const CUevent_st& event) {
+  rule(capturing_stream() == nullptr, "nothing is awaited during a capture");
+  const bool was_done = event.stream->finished >= event.position;
+  const bool is_done = is_reached(event);
+  if (!was_done && is_done) {
+    note(event.stream, machine().gpus[event.gpu].streams.front().queue.empty() ? "drain" : "wait");
+  }
+  if (const cudaError_t status = status_of(event.gpu); status != cudaSuccess) return status;
+  return is_done ? cudaSuccess : cudaErrorNotReady;
+}
+
+std::string name_of(cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyHostToDevice) return "upload";
+  return kind == cudaMemcpyDeviceToHost ? "download" : "copy";
+}
+
 [[noreturn]] void refuse_blocking() { break_rule("no call waits without a deadline"); }
 
 }  // namespace
@@ -26,6 +43,22 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   rule(flags == cudaStreamNonBlocking, "no stream is tied to the default stream");
   *stream = &machine().gpus.at(current_gpu()).streams.emplace_back(CUstream_st{current_gpu()});
   return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  *least = 0;
+  *greatest = -5;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  const Lock held = lock();
+  check_stream(stream);
+  return query({.gpu = stream->gpu, .stream = stream, .position = stream->submitted()});
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -43,9 +76,9 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   return status_of(stream->gpu);
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   const Lock held = lock();
-  *event = &machine().events.emplace_back(CUevent_st{current_gpu()});
+  *event = &machine().events.emplace_back(CUevent_st{current_gpu(), (flags & cudaEventDisableTiming) == 0});
   return cudaSuccess;
 }
 
@@ -59,15 +92,23 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const Lock held = lock();
   check_stream(stream);
   rule(event->gpu == stream->gpu, "an event is recorded on its own device");
-  *event = {stream->gpu, stream, stream->submitted()};
+  rule(!stream->capture, "a capture holds only kernels and copies");
+  *event = {stream->gpu, event->is_timed, stream, stream->submitted(), stream->ticks};
   return status_of(stream->gpu);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   const Lock held = lock();
-  const bool is_done = is_reached(recorded(event));
-  if (const cudaError_t status = status_of(event->gpu); status != cudaSuccess) return status;
-  return is_done ? cudaSuccess : cudaErrorNotReady;
+  return query(recorded(event));
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  const Lock held = lock();
+  for (const CUevent_st& event : {recorded(start), recorded(end)}) {
+    rule(event.is_timed && event.stream->finished >= event.position, "only timed events that are reached give a time");
+  }
+  *milliseconds = end->ticks - start->ticks;
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
@@ -83,13 +124,13 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   } else {
     to = on_device(to, bytes);
   }
-  enqueue(stream, [=] { std::memcpy(to, from, bytes); });
+  enqueue(stream, name_of(kind), [=] { std::memcpy(to, from, bytes); });
   return status_of(stream->gpu);
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
   const Lock held = lock();
-  enqueue(stream, [=, start = on_device(to, bytes)] { std::memset(start, value, bytes); });
+  enqueue(stream, "memset", [=, start = on_device(to, bytes)] { std::memset(start, value, bytes); });
   return status_of(stream->gpu);
 }
 

@@ -1,13 +1,14 @@
-#include "tests/cuda/double/cards.h"
+#include "backends/cuda/cards.h"
 
 #include <cuda_runtime_api.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cctype>
 
-#include "tests/cuda/double/rule.h"
+#include "base/named.h"
 
-namespace cuda_double {
+namespace tic::cuda {
 namespace {
 
 constexpr Card kCards[] = {{"H100", 9, 0, 132, 2048, 32, 227, 51200, 81079, 1980, 2619},
@@ -16,12 +17,19 @@ constexpr Card kCards[] = {{"H100", 9, 0, 132, 2048, 32, 227, 51200, 81079, 1980
                            {"T4", 7, 5, 40, 1024, 16, 64, 4096, 14930, 1590, 5001},
                            {"GTX1080Ti", 6, 1, 28, 2048, 32, 48, 2816, 11172, 1582, 5505}};
 
+std::string simplified(std::string_view name) {
+  std::string simple = to_lower(name);
+  std::erase_if(simple, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return simple;
+}
+
 }  // namespace
 
 const Card& find_card(std::string_view name) {
-  const Card* card = std::ranges::find(kCards, name, &Card::name);
-  rule(card != std::end(kCards), "the card is one of cards.cc");
-  return *card;
+  for (const Card& card : kCards) {
+    if (simplified(card.name) == simplified(name)) return card;
+  }
+  return find_named(kCards, name, "plan_only");
 }
 
 std::string cudnn_description(const Card& card) {
@@ -51,4 +59,4 @@ std::string cudnn_description(const Card& card) {
       .dump();
 }
 
-}  // namespace cuda_double
+}  // namespace tic::cuda

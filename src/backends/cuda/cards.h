@@ -4,8 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace cuda_double {
+namespace tic::cuda {
 
+// What cuDNN needs to know to plan for a card that is not there.
 struct Card {
   std::string_view name;
   int major;
@@ -20,9 +21,9 @@ struct Card {
   int memory_clock_mhz;
 };
 
+// In any letter case, and with or without spaces.
 const Card& find_card(std::string_view name);
 
-// With this, cuDNN plans for a card that is not there.
 std::string cudnn_description(const Card& card);
 
-}  // namespace cuda_double
+}  // namespace tic::cuda

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <bit>
+
+#include "kernels/cuda/reduce.cuh"
+
+// Sums over the pixels of each channel, in two launches. In the first, which has other work too,
+// threads add short runs in float, and each block stores its part. The second adds those in double.
+namespace tic::kernels::cuda {
+
+// Enough blocks to fill the largest card, and few enough for the second launch to be short.
+constexpr Spread kSummingSpread{.least_pixels_a_thread = 16, .most_blocks = 1024};
+
+// For a kernel whose threads end with `sums_at_once` packs to add up.
+inline Grid summing_grid(Pixels pixels, int lanes, int sums_at_once, Spread spread = kSummingSpread) {
+  Grid grid = grid_over(pixels, lanes, spread);
+  grid.shared_bytes = sizeof(float) * grid.threads.x * grid.threads.y * lanes * sums_at_once;
+  return grid;
+}
+
+// Of the parts, whichever pack the launch comes to use.
+inline size_t parts_bytes(Pixels pixels, int sums, Spread spread = kSummingSpread) {
+  unsigned blocks = 0;
+  for (const int lanes : {OneValue::kLanes, FourFloats::kLanes, EightBfloats::kLanes}) {
+    if (pixels.channels % lanes != 0) continue;
+    blocks = std::max(blocks, grid_over(pixels, lanes, spread).blocks.y);
+  }
+  return sizeof(float) * blocks * sums * pixels.channels;
+}
+
+// Adds up the threads that share a channel, and calls keep(which of the sums, channel, the block's
+// total). All threads of the block must call it.
+template <int kSums, int kLanes, typename Keep>
+__device__ void sum_over_block(const Lanes<kLanes> (&sums)[kSums], int64_t channels, Keep keep) {
+  const int width = blockDim.x * kLanes;
+  const int columns = kSums * width;
+  auto* table = shared_memory<float>();
+  for (int k = 0; k < kSums; ++k) {
+    store_floats(sums[k], table + threadIdx.y * columns + k * width + threadIdx.x * kLanes);
+  }
+  __syncthreads();
+  const int threads = blockDim.x * blockDim.y;
+  for (int column = threadIdx.y * blockDim.x + threadIdx.x; column < columns; column += threads) {
+    float total = 0;
+    for (int row = 0; row < blockDim.y; ++row) total += table[row * columns + column];
+    const int64_t channel = int64_t{blockIdx.x} * width + column % width;
+    if (channel < channels) keep(column / width, channel, total);
+  }
+}
+
+// The parts are [block, sum, channel].
+template <int kSums, int kLanes>
+__device__ void store_part(const Lanes<kLanes> (&sums)[kSums], int64_t channels, float* parts) {
+  sum_over_block(sums, channels, [&](int k, int64_t channel, float total) {
+    parts[(int64_t{blockIdx.y} * kSums + k) * channels + channel] = total;
+  });
+}
+
+template <int kSums, typename Finish>
+__global__ void __launch_bounds__(kBlockThreads)
+    add_parts_kernel(Pixels blocks, const float* parts, Finish finish) {
+  const int64_t channel = own_channel<OneValue>();
+  const bool is_inside = channel < blocks.channels;
+  Sums<double, kSums> sums{};
+  for (int64_t block = threadIdx.y; is_inside && block < blocks.count; block += blockDim.y) {
+    for (int k = 0; k < kSums; ++k) sums.of[k] += parts[(block * kSums + k) * blocks.channels + channel];
+  }
+  sums = reduce_over_y(sums);
+  if (is_inside && threadIdx.y == 0) finish(channel, sums);
+}
+
+// Calls finish(channel, Sums<double, kSums>) for each channel.
+template <int kSums, typename Finish>
+void add_parts(Pixels blocks, const float* parts, Stream stream, Finish finish) {
+  constexpr uint64_t kSector = 8;
+  const uint64_t height = std::min(std::bit_floor<uint64_t>(blocks.count), kBlockThreads / kSector);
+  const uint64_t width = std::min<uint64_t>(kBlockThreads / height, blocks.channels);
+  const Grid grid{dim3(divide_up(blocks.channels, width)), dim3(width, height),
+                  width * height * sizeof(Sums<double, kSums>)};
+  launch(add_parts_kernel<kSums, Finish>, grid, stream, blocks, parts, finish);
+}
+
+}  // namespace tic::kernels::cuda

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "kernels/cuda/channel_sums.cuh"
+#include "kernels/cuda/channels.h"
+
+// Batch norm's arithmetic on one thread's pack, with that pack's numbers in registers.
+namespace tic::kernels::cuda {
+
+template <typename Pack>
+class PackAffine {
+ public:
+  using Values = LanesOf<Pack>;
+
+  __device__ PackAffine(const ChannelAffine& affine, int64_t channel)
+      : exists_(affine.scale != nullptr), activation_(affine.activation) {
+    if (!exists_) return;
+    scale_ = load_floats<Pack::kLanes>(affine.scale + channel);
+    shift_ = load_floats<Pack::kLanes>(affine.shift + channel);
+  }
+
+  __device__ const Values& scale() const { return scale_; }
+
+  // Always fused, so that the backward pass finds the forward pass's very mask. Zero if none exists.
+  __device__ float line(const Values& z, int lane) const {
+    return fmaf(z[lane], scale_[lane], shift_[lane]);
+  }
+
+  // z itself, if none exists.
+  __device__ Values operator()(const Values& z) const {
+    if (!exists_) return z;
+    return make_lanes<Pack::kLanes>([&](int k) { return activate(activation_, line(z, k)); });
+  }
+
+  // The gradient before the activation.
+  __device__ Values masked(const Values& dy, const Values& z) const {
+    return make_lanes<Pack::kLanes>([&](int k) { return dy[k] * slope(activation_, line(z, k)); });
+  }
+
+  // Adds one pixel's share to the gradients of the scale and the shift.
+  __device__ void add_gradients(const Values& dy, const Values& z, Values (&sums)[2]) const {
+    const Values gradient = masked(dy, z);
+    add_products(sums[0], gradient, z);
+    sums[1] += gradient;
+  }
+
+ private:
+  bool exists_;
+  formulas::Activation activation_;
+  Values scale_{};
+  Values shift_{};
+};
+
+template <typename Pack>
+class PackGradient {
+ public:
+  __device__ PackGradient(const GradientIn& in, int64_t channel)
+      : dy_(in.dy), z_(in.through.z), channel_(channel), affine_(in.through.affine, channel),
+        line_(in.line, channel) {}
+
+  __device__ LanesOf<Pack> at(int64_t pixel) const {
+    const LanesOf<Pack> dy = load<Pack>(dy_, pixel, channel_);
+    if (z_.data == nullptr) return dy;
+    const LanesOf<Pack> z = load<Pack>(z_, pixel, channel_);
+    const LanesOf<Pack> masked = affine_.masked(dy, z);
+    return make_lanes<Pack::kLanes>(
+        [&](int k) { return fmaf(masked[k], affine_.scale()[k], line_.line(z, k)); });
+  }
+
+ private:
+  ImageIn dy_;
+  ImageIn z_;
+  int64_t channel_;
+  PackAffine<Pack> affine_;
+  PackAffine<Pack> line_;
+};
+
+// The second launches of the two kinds of sums. Moments are of the distances from the first pixel
+// of `origin`, or from zero if that is null.
+void finish_moments(Pixels blocks, const float* parts, int64_t pixels, ImageIn origin,
+                    PairOut moments, Stream stream);
+void finish_sums(Pixels blocks, const float* parts, PairOut sums, Stream stream);
+
+}  // namespace tic::kernels::cuda

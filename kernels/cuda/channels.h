@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/cuda/launch.h"
+#include "kernels/formulas/activation.h"
+
+// Batch norm's numbers for each channel, as the kernels around it take them.
+namespace tic::kernels::cuda {
+
+// activation(z * scale + shift). With null pointers, there is none.
+struct ChannelAffine {
+  const float* scale = nullptr;
+  const float* shift = nullptr;
+  formulas::Activation activation = formulas::kLinear;
+};
+
+// An affine together with its input, which is what its gradients need.
+struct AppliedAffine {
+  ImageIn z;
+  ChannelAffine affine;
+};
+
+// The gradient at the z of `through`, given `dy` at its result. In a batch norm, line(z) is added,
+// which is what comes back through the moments. If `through` is null, it is `dy` itself.
+struct GradientIn {
+  ImageIn dy;
+  AppliedAffine through{};
+  ChannelAffine line{};
+};
+
+// A mean and a variance, or a scale and a shift, or their gradients.
+template <typename Number>
+struct PerChannel {
+  Number* first = nullptr;
+  Number* second = nullptr;
+};
+using PairIn = PerChannel<const float>;
+using PairOut = PerChannel<float>;
+
+}  // namespace tic::kernels::cuda

@@ -1,0 +1,57 @@
+#include <cmath>
+
+#include "kernels/cuda/loops.cuh"
+#include "kernels/cuda/statistics.h"
+
+namespace tic::kernels::cuda {
+namespace {
+
+__device__ void store_line(double dmean, double dvariance, float mean, int64_t pixels, PairOut line,
+                           int64_t c) {
+  const double slope = 2 * dvariance / pixels;
+  line.first[c] = slope;
+  line.second[c] = dmean / pixels - slope * mean;
+}
+
+}  // namespace
+
+void coefficients(Statistics statistics, const float* beta, MovingMoments moving, PairOut affine,
+                  Stream stream) {
+  for_each_index(statistics.channels, stream, [=] __device__(int64_t c) {
+    const float mean = statistics.moments.first[c];
+    const float variance = statistics.moments.second[c];
+    const double scale = statistics.gamma[c] / sqrt(double{variance} + statistics.epsilon);
+    affine.first[c] = scale;
+    affine.second[c] = beta[c] - mean * scale;
+    if (moving.next.first == nullptr) return;
+    moving.next.first[c] = moved(moving.mean, moving.last.first[c], mean);
+    moving.next.second[c] = moved(moving.variance, moving.last.second[c], variance);
+  });
+}
+
+void moments_grad(Pixels pixels, PairIn dmoments, const float* mean, PairOut line, Stream stream) {
+  for_each_index(pixels.channels, stream, [=] __device__(int64_t c) {
+    store_line(dmoments.first[c], dmoments.second[c], mean[c], pixels.count, line, c);
+  });
+}
+
+void coefficients_grad(Statistics statistics, PairIn daffine, int64_t pixels, PairOut result,
+                       PairOut dgamma_and_dbeta, Stream stream) {
+  for_each_index(statistics.channels, stream, [=] __device__(int64_t c) {
+    const auto [mean, variance] = statistics.moments;
+    const double inverse_deviation = 1 / sqrt(double{variance[c]} + statistics.epsilon);
+    const double scale = statistics.gamma[c] * inverse_deviation;
+    const double dbeta = daffine.second[c];
+    const double dgamma = (daffine.first[c] - dbeta * mean[c]) * inverse_deviation;
+    dgamma_and_dbeta.first[c] = dgamma;
+    dgamma_and_dbeta.second[c] = dbeta;
+
+    const double dmean = -dbeta * scale;
+    const double dvariance = -dgamma * scale * inverse_deviation / 2;
+    if (pixels > 0) return store_line(dmean, dvariance, mean[c], pixels, result, c);
+    result.first[c] = dmean;
+    result.second[c] = dvariance;
+  });
+}
+
+}  // namespace tic::kernels::cuda

@@ -1,0 +1,23 @@
+#include "backends/cuda/families.h"
+
+#include "ops/fused.h"
+
+namespace tic::cuda {
+
+KernelTable gpu_kernels(Context& gpu) {
+  KernelTable table;
+  for (const auto add : {add_basic, add_convolution, add_dense, add_depthwise, add_image, add_loss,
+                         add_normalization, add_pooling, add_statistics, add_update}) {
+    add(table, gpu);
+  }
+  return table;
+}
+
+// Dense convolutions are cuDNN's, whose precompiled engines do nothing on the side.
+bool has_kernel(const KernelTable& table, const Op& op) {
+  if (const auto* forward = op.as<FusedConv>()) return forward->is_depthwise;
+  if (const auto* backward = op.as<FusedConvGrad>()) return backward->is_depthwise;
+  return table.has(op);
+}
+
+}  // namespace tic::cuda

@@ -1,0 +1,40 @@
+#include "training/gradient_buckets.h"
+
+#include <algorithm>
+#include <span>
+
+#include "training/names.h"
+
+namespace tic {
+namespace {
+
+// The share of the buffer that may be left after each bucket. Late layers have most of the weights
+// and early ones most of the work, and nothing hides the last sum, so the buckets shrink.
+constexpr double kSharesLeft[] = {1.0 / 2, 1.0 / 8, 1.0 / 32};
+
+}  // namespace
+
+std::vector<GradientBucket> gradient_buckets(const VariableGroup& trained, const Tensor& gradients,
+                                             const Program& program, bool overlap) {
+  std::vector<GradientBucket> buckets;
+  size_t end = trained.bytes;
+  const auto add_bucket = [&](size_t begin, int64_t ready_after) {
+    const auto count = static_cast<int64_t>((end - begin) / sizeof(float));
+    buckets.push_back({gradients.view(begin, floats({count})), ready_after});
+    end = begin;
+  };
+
+  std::span<const double> shares(kSharesLeft, overlap ? std::size(kSharesLeft) : 0);
+  int64_t ready_after = 0;
+  for (size_t k = trained.members.size() - 1; k > 0 && !shares.empty(); --k) {
+    const VariableGroup::Member& member = trained.members[k];
+    ready_after = std::max(ready_after, program.done_with(gradient_of(member.name)));
+    if (member.offset > shares.front() * trained.bytes) continue;
+    add_bucket(member.offset, ready_after);
+    shares = shares.subspan(1);
+  }
+  add_bucket(0, program.size());
+  return buckets;
+}
+
+}  // namespace tic
