@@ -18,7 +18,7 @@ struct Verdict {
   std::optional<int64_t> label;  // Nothing if the example cannot even be read.
   Size size;
   std::string_view format;
-  std::optional<Problem> problem;
+  std::optional<BadPicture> problem;
 };
 
 Verdict examine(const Dataset& dataset, int64_t index) {
@@ -26,7 +26,7 @@ Verdict examine(const Dataset& dataset, int64_t index) {
   try {
     example = dataset.read(index);
   } catch (const Error& error) {
-    return {.problem = Problem{dataset.location(index), error.what()}};
+    return {.problem = BadPicture{dataset.location(index), error.what()}};
   }
   try {
     return {.label = example.label,
@@ -34,7 +34,8 @@ Verdict examine(const Dataset& dataset, int64_t index) {
             .format = example.raw ? "raw" : picture_format(example.bytes)};
   } catch (const Error& error) {
     const std::string location = with_stored_name(dataset.location(index), example.stored_name);
-    return {.label = example.label, .problem = Problem{location, location + ": " + error.what()}};
+    return {.label = example.label,
+            .problem = BadPicture{location, location + ": " + error.what()}};
   }
 }
 
@@ -42,7 +43,7 @@ Verdict examine(const Dataset& dataset, int64_t index) {
 
 Census take_census(const Dataset& dataset, int threads) {
   Census census{.per_class = std::vector<int64_t>(dataset.info().num_classes)};
-  std::map<int64_t, Problem> problems;
+  std::map<int64_t, BadPicture> problems;
   ProgressBar bar("Decoding pictures", dataset.size());
   std::atomic<int64_t> next = 0;
   std::mutex mutex;

@@ -10,7 +10,7 @@
 
 namespace tic {
 
-struct Problem {
+struct BadPicture {
   std::string location;
   std::string message;  // Begins with the location.
 };
@@ -20,7 +20,7 @@ struct Census {
   std::vector<int64_t> per_class;
   std::map<std::pair<int64_t, int64_t>, int64_t> per_size;  // By height and width.
   std::map<std::string, int64_t> per_format;
-  std::vector<Problem> problems;  // In the dataset's order.
+  std::vector<BadPicture> problems;  // In the dataset's order.
 };
 
 Census take_census(const Dataset& dataset, int threads);

@@ -69,7 +69,7 @@ void add_sizes_and_formats(const Census& census, Description& description) {
   description.text += fmt::format("Formats:      {}\n", join(formats, ", "));
 }
 
-void add_problems(const std::vector<Problem>& problems, Description& description) {
+void add_problems(const std::vector<BadPicture>& problems, Description& description) {
   description.text += fmt::format("Bad examples: {}{}\n", with_commas(problems.size()),
                                   problems.empty() ? "" : ". Replace or remove these:");
   Json& list = description.json["problems"] = Json::array();
@@ -89,7 +89,8 @@ void add_bad_files(const std::vector<BadFile>& files, Description& description) 
 }
 
 // They lie in the same folders, and their owner never chose to leave them unchecked.
-void check_held_out_pictures(DatasetOptions options, int threads, std::vector<Problem>& problems) {
+void check_held_out_pictures(DatasetOptions options, int threads,
+                             std::vector<BadPicture>& problems) {
   options.split = "validation";
   const Census census = take_census(*open_dataset(options), threads);
   problems.insert(problems.end(), census.problems.begin(), census.problems.end());

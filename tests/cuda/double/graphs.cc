@@ -1,6 +1,8 @@
 // Stream capture. Kernels' arguments were copied at their launches, so a graph keeps the values
 // that they had then, as a real one does.
 
+#include <utility>
+
 #include "tests/cuda/double/machine.h"
 
 using namespace cuda_double;
