@@ -19,7 +19,8 @@ Binding precision(std::optional<Precision>& variable) {
     const std::string name = to_lower(trim(text));
     const auto* found = std::ranges::find(kPrecisionNames, name);
     variable.reset();
-    if (found != std::end(kPrecisionNames)) variable = static_cast<Precision>(found - kPrecisionNames);
+    if (found != std::end(kPrecisionNames))
+      variable = static_cast<Precision>(found - kPrecisionNames);
     if (variable || name == "auto" || name.empty()) return std::nullopt;
     return "auto, fp32, tf32 or bf16";
   };
@@ -93,24 +94,25 @@ Flag stall_timeout_flag(double& seconds) {
 }
 
 FlagGroup device_flags(CommonOptions& options) {
-  return {"Devices",
-          {{"clone_on_cpu", boolean(options.devices.clone_on_cpu),
-            "True runs on the CPU, and false on GPUs. Unset: GPUs, though one clone falls back to "
-            "the CPU, with a warning."},
-           {"precision", precision(options.devices.precision),
-            "fp32, tf32 or bf16. auto is bf16 on Ampere and later GPUs, and fp32 elsewhere. Weights "
-            "and checkpoints are always fp32."},
-           {"deterministic", boolean(options.devices.deterministic),
-            "Makes runs on GPUs repeat and resume bit for bit, as those on the CPU always do. No "
-            "plan is then chosen by timing."},
-           {"cuda_graphs", boolean(options.devices.cuda_graphs),
-            "Replays a GPU's step as a CUDA graph. False launches each kernel on its own."},
-           {"log_device_placement", boolean(options.devices.log_placement),
-            "Logs each op with its device and library."},
-           stall_timeout_flag(options.devices.stall_timeout_secs),
-           {"num_threads", number(options.devices.threads, kThreadCounts),
-            "The threads that compute, for all clones together. Unset: one for each core."},
-           preprocessing_threads_flag(options)}};
+  return {
+      "Devices",
+      {{"clone_on_cpu", boolean(options.devices.clone_on_cpu),
+        "True runs on the CPU, and false on GPUs. Unset: GPUs, though one clone falls back to "
+        "the CPU, with a warning."},
+       {"precision", precision(options.devices.precision),
+        "fp32, tf32 or bf16. auto is bf16 on Ampere and later GPUs, and fp32 elsewhere. Weights "
+        "and checkpoints are always fp32."},
+       {"deterministic", boolean(options.devices.deterministic),
+        "Makes runs on GPUs repeat and resume bit for bit, as those on the CPU always do. No "
+        "plan is then chosen by timing."},
+       {"cuda_graphs", boolean(options.devices.cuda_graphs),
+        "Replays a GPU's step as a CUDA graph. False launches each kernel on its own."},
+       {"log_device_placement", boolean(options.devices.log_placement),
+        "Logs each op with its device and library."},
+       stall_timeout_flag(options.devices.stall_timeout_secs),
+       {"num_threads", number(options.devices.threads, kThreadCounts),
+        "The threads that compute, for all clones together. Unset: one for each core."},
+       preprocessing_threads_flag(options)}};
 }
 
 FlagGroup idle_slim_flags() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the training step beside PyTorch's on the same cores, and prints a table of the ratios.
+"""Times the training step beside PyTorch's on the same device, and prints a table of the ratios.
 
 A machine's speed drifts, so the programs take turns. Each of our turns is held against the peer's
 turns just before and after it, and the table has the median of those ratios. Run this through
@@ -13,7 +13,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -46,6 +46,15 @@ MODELS = {
     "inception_v3": Model("inception_v3", 299, 8, 1.4, 2 / 3, rounds=5, has_auxiliary_head=True),
     "resnet50": Model("resnet50", 224, 16, 1.3, 2 / 3, rounds=5),
 }
+
+# The same at any batch size. ResNet-50 has none.
+GPU_SPEED_RATIOS = {
+    "mobilenet_v1": 2.0,
+    "mobilenet_v2": 2.0,
+    "mobilenet_v3_large": 2.0,
+    "inception_v3": 1.5,
+}
+GPU_ROUNDS = 2
 
 COLUMNS = (
     "Model",
@@ -80,11 +89,11 @@ class Ours:
             str(options.program),
             "benchmark",
             f"--model_name={name}",
-            f"--train_image_size={MODELS[name].image_size}",
+            f"--train_image_size={options.image_size or MODELS[name].image_size}",
             f"--batch_size={batch_size}",
             f"--num_threads={options.threads}",
             f"--timed_steps={options.steps}",
-            "--clone_on_cpu",
+            f"--clone_on_cpu={not options.gpu}",
             "--noceilings",
             "--json",
         ]
@@ -94,9 +103,10 @@ class Ours:
         if run.returncode != 0:
             sys.exit(f"error: {' '.join(self.command)} failed:\n{run.stderr}")
         result = json.loads(run.stdout)
-        self.record.description = result["device"]
+        self.record.description = f"{result['device']} in {result['precision']}"
         self.record.step_secs.append(result["step_secs"]["median"])
-        self.record.peak_mib = max(self.record.peak_mib, result["peak_memory_mb"])
+        peak_mib = result["gpu_memory_mb"] or result["peak_memory_mb"]
+        self.record.peak_mib = max(self.record.peak_mib, peak_mib)
 
 
 class Peer:
@@ -144,12 +154,14 @@ def start_peer(
         options.peer_python,
         str(SCRIPTS / "pytorch_peer.py"),
         f"--model={model.timm_name}",
-        f"--image_size={model.image_size}",
+        f"--image_size={options.image_size or model.image_size}",
         f"--batch_size={batch_size}",
         f"--threads={options.threads}",
     ]
     if model.has_auxiliary_head:
         command.append("--auxiliary_head")
+    if options.gpu:
+        command.append("--gpu")
     if compiled:
         command.append("--compile")
     environment = peer_environment(options.threads)
@@ -175,7 +187,7 @@ def log(message: str) -> None:
 def measure(name: str, batch_size: int, options: argparse.Namespace) -> tuple[Record, list[Record]]:
     """Ours, and the peers', eager first. They have a turn before and after each of ours."""
     ours = Ours(name, batch_size, options)
-    rounds = options.rounds or MODELS[name].rounds
+    rounds = options.rounds or (GPU_ROUNDS if options.gpu else MODELS[name].rounds)
     with ExitStack() as running:
         peers = []
         for compiled in (False,) if options.eager_only else (False, True):
@@ -199,7 +211,7 @@ def speed_ratios(ours: Record, peer: Record) -> list[float]:
     return [theirs / own for theirs, own in zip(around, ours.step_secs, strict=True)]
 
 
-def table_row(name: str, batch_size: int, ours: Record, peers: list[Record]) -> list[str]:
+def table_row(name: str, batch_size: int, ours: Record, peers: list[Record], on_gpu: bool) -> list[str]:
     """Speed is held against the faster peer, and memory against the smaller."""
     model = MODELS[name]
     ratios = min((speed_ratios(ours, peer) for peer in peers), key=median)
@@ -210,21 +222,26 @@ def table_row(name: str, batch_size: int, ours: Record, peers: list[Record]) -> 
     beyond_imports_mib = min(peer.peak_mib - peer.imports_mib for peer in peers)
     memory_ratio = ours.peak_mib / peak_mib
 
-    def target(value: float, is_met: bool) -> str:
-        if batch_size != model.batch_size:
+    least_speed = GPU_SPEED_RATIOS.get(name) if on_gpu else model.least_speed_ratio
+    most_memory = None if on_gpu else model.most_memory_ratio
+
+    def target(value: float | None, is_met: Callable[[float], bool]) -> str:
+        if value is None:
+            return "none"
+        if not on_gpu and batch_size != model.batch_size:
             return f"{value:.2f} at batch {model.batch_size}"
-        return f"{value:.2f}, {'met' if is_met else 'missed'}"
+        return f"{value:.2f}, {'met' if is_met(value) else 'missed'}"
 
     return [
         f"`{name}`",
         str(batch_size),
         str(len(ratios)),
         f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})",
-        target(model.least_speed_ratio, median(ratios) >= model.least_speed_ratio),
+        target(least_speed, lambda least: median(ratios) >= least),
         " / ".join(rates),
         f"{ours.peak_mib:.0f} / {peak_mib:.0f}",
         f"{memory_ratio:.2f}",
-        target(model.most_memory_ratio, memory_ratio <= model.most_memory_ratio),
+        target(most_memory, lambda most: memory_ratio <= most),
         f"{beyond_imports_mib:.0f}, {ours.peak_mib / beyond_imports_mib:.2f}",
     ]
 
@@ -243,8 +260,10 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="compare_with_pytorch.sh", description=__doc__)
     add = parser.add_argument
     add("--models", nargs="+", choices=MODELS, default=list(MODELS), help="default: all")
-    add("--rounds", type=count, help="our turns (default: 15 for MobileNets, 5 for the others)")
-    add("--steps", type=count, default=3, help="timed steps in a turn (default: 3)")
+    add("--rounds", type=count, help="our turns (default: 15 for MobileNets, 5 for others, 2 on a GPU)")
+    add("--steps", type=count, help="timed steps in a turn (default: 3, and 30 on a GPU)")
+    add("--gpu", action="store_true", help="on the first GPU, in bfloat16 if it has that")
+    add("--image_size", type=count, help="default: the model's own")
     add("--eager_only", action="store_true", help="leave out torch.compile")
     add("--batch_size", type=count, help="default: 16, and 8 for inception_v3")
     add("--threads", type=count, default=len(os.sched_getaffinity(0)), help="default: all cores")
@@ -253,6 +272,7 @@ def parse_options() -> argparse.Namespace:
     add("--only_check_options", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
 
+    options.steps = options.steps or (30 if options.gpu else 3)
     options.program = options.program.absolute()
     if shutil.which(options.program) is None:
         parser.error(f"there is no program at {options.program}. Build it with scripts/build.sh")
@@ -272,7 +292,7 @@ def main() -> None:
     for name in options.models:
         batch_size = options.batch_size or MODELS[name].batch_size
         ours, peers = measure(name, batch_size, options)
-        lines.append(table_line(table_row(name, batch_size, ours, peers)))
+        lines.append(table_line(table_row(name, batch_size, ours, peers, options.gpu)))
         log(lines[-1])
     print("\n".join(lines))
     print(

@@ -14,7 +14,11 @@ cmake --build $build --target train_image_classifier train_image_classifier_cuda
 
 rm -rf $bundle
 mkdir -p $bundle/{build,lib}
-cp --parents -r scripts/check_gpu.sh tests/data/formats/flowers $bundle
+cp --parents -r scripts/{check_gpu.sh,compare_with_pytorch.py,pytorch_peer.py} \
+  tests/data/formats/flowers $bundle
+# Hosts that come with PyTorch seldom have timm.
+python3 -m pip install --quiet --no-deps --no-compile --target=$bundle/python timm ||
+  echo "warning: the bundle has no timm. The host needs its own to compare speeds" >&2
 for file in train_image_classifier libtrain_image_classifier_cuda.so; do
   strip -o $bundle/build/$file $build/$file
 done

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""PyTorch's side of compare_with_pytorch.py: a whole float32 training step, with Slim's defaults.
+"""PyTorch's side of compare_with_pytorch.py: a whole training step, with Slim's defaults.
 
 It warms up, and prints a line of JSON. Then for each number on standard input it runs so many steps
 and prints another. In between it sleeps, so it need not import and compile again for each turn.
@@ -10,6 +10,7 @@ import importlib
 import json
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,18 @@ timm = importlib.import_module("timm")
 CLASSES = 1001
 HEAD_WEIGHTS = (1.0, 0.4)  # The second is for Inception's auxiliary head.
 WARM_UP_STEPS = 2
+GPU_WARM_UP_STEPS = 5  # torch.compile records its CUDA graphs within these.
+STEPS_IN_A_BURST = 10
 
 
 class Trainer:
     def __init__(self, options: argparse.Namespace) -> None:
         heads = {"aux_logits": True} if options.auxiliary_head else {}
         network = timm.create_model(options.model, num_classes=CLASSES, **heads)
-        network.train().to(memory_format=torch.channels_last)
+        device = "cuda" if options.gpu else "cpu"
+        network.train().to(device, memory_format=torch.channels_last)
+        self.on_gpu: bool = options.gpu
+        self.in_bfloat16 = self.on_gpu and torch.cuda.get_device_capability() >= (8, 0)
         self.optimizer = torch.optim.RMSprop(
             network.parameters(),
             lr=0.01,
@@ -36,26 +42,43 @@ class Trainer:
             weight_decay=0.00004,
             foreach=True,
         )
-        self.network = compiled(network) if options.compile else network
+        self.network = compiled(network, self.on_gpu) if options.compile else network
 
         shape = (options.batch_size, 3, options.image_size, options.image_size)
-        self.images = torch.randn(shape).contiguous(memory_format=torch.channels_last)
-        self.labels = torch.randint(CLASSES, (options.batch_size,))
+        self.images = torch.randn(shape, device=device).contiguous(memory_format=torch.channels_last)
+        self.labels = torch.randint(CLASSES, (options.batch_size,), device=device)
 
-    def timed_step(self) -> float:
-        start = time.perf_counter()
+    def step(self) -> None:
         self.optimizer.zero_grad()
-        heads = self.network(self.images)
-        if torch.is_tensor(heads):
-            heads = [heads]
-        losses = [torch.nn.functional.cross_entropy(logits, self.labels) for logits in heads]
+        with torch.autocast("cuda", torch.bfloat16) if self.in_bfloat16 else nullcontext():
+            heads = self.network(self.images)
+            if torch.is_tensor(heads):
+                heads = [heads]
+            losses = [torch.nn.functional.cross_entropy(logits, self.labels) for logits in heads]
         loss: Any = sum(weight * term for weight, term in zip(HEAD_WEIGHTS, losses, strict=False))
         loss.backward()
         self.optimizer.step()
-        return time.perf_counter() - start
+
+    def time_steps(self, count: int) -> list[float]:
+        """As our benchmark does, it waits for a GPU only after each burst, and gives their means."""
+        burst = min(count, STEPS_IN_A_BURST) if self.on_gpu else 1
+        seconds = []
+        for _ in range(0, count, burst):
+            start = time.perf_counter()
+            for _ in range(burst):
+                self.step()
+            if self.on_gpu:
+                torch.cuda.synchronize()
+            seconds.append((time.perf_counter() - start) / burst)
+        return seconds
+
+    def peak_mib(self) -> float:
+        return torch.cuda.max_memory_reserved() / 2**20 if self.on_gpu else memory_mib("VmHWM")
 
 
-def compiled(network: object) -> Any:  # noqa: ANN401
+def compiled(network: object, on_gpu: bool) -> Any:  # noqa: ANN401
+    if on_gpu:
+        return torch.compile(network, mode="reduce-overhead")  # With CUDA graphs.
     # Some builds fail Inductor's own test for SIMD, and would then get scalar code in silence.
     importlib.import_module("torch._inductor.config").cpp.vec_isa_ok = True
     return torch.compile(network)
@@ -75,31 +98,31 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--batch_size", type=int, required=True)
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--compile", action="store_true")
+    parser.add_argument("--gpu", action="store_true")
     return parser.parse_args()
 
 
 def main() -> None:
     options = parse_options()
-    imports_mib = memory_mib("VmRSS")
+    imports_mib = 0 if options.gpu else memory_mib("VmRSS")
     # Whatever a library prints must not be taken for an answer.
     answers, sys.stdout = sys.stdout, sys.stderr
 
     # Before the first op, since threads inherit the mode when they start.
     torch.set_flush_denormal(True)
     torch.set_num_threads(options.threads)
+    torch.backends.cudnn.benchmark = True
     torch.manual_seed(0)
     trainer = Trainer(options)
-    for _ in range(WARM_UP_STEPS):
-        trainer.timed_step()
-    if options.compile:
+    trainer.time_steps(GPU_WARM_UP_STEPS if options.gpu else WARM_UP_STEPS)
+    if options.compile and not options.gpu:
         # The compiler's own peak is no part of training. This sets the peak to the present size.
         Path("/proc/self/clear_refs").write_text("5")
 
     versions = f"PyTorch {torch.__version__} with timm {timm.__version__}"
     print(json.dumps({"versions": versions, "imports_mib": imports_mib}), file=answers, flush=True)
     for request in sys.stdin:
-        seconds = [trainer.timed_step() for _ in range(int(request))]
-        answer = {"step_secs": seconds, "peak_mib": memory_mib("VmHWM")}
+        answer = {"step_secs": trainer.time_steps(int(request)), "peak_mib": trainer.peak_mib()}
         print(json.dumps(answer), file=answers, flush=True)
 
 

@@ -38,7 +38,8 @@ __global__ void __launch_bounds__(kBlockThreads)
     for (int k = 1; k < Combination::kMostTerms; ++k) {
       if (combination.terms[k].data != nullptr) sum += Pack::load(combination.terms[k], i);
     }
-    for (float& value : sum.of) value = clamp_to_bounds(combination.clamp, combination.factor * value);
+    for (float& value : sum.of)
+      value = clamp_to_bounds(combination.clamp, combination.factor * value);
     Pack::store(sum, out, i);
   });
 }
@@ -58,7 +59,8 @@ __global__ void __launch_bounds__(kBlockThreads)
 // A block takes one image at a time.
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads)
-    sum_each_image_kernel(int64_t batch, Pixels each, ImageIn a, ImageIn b, float factor, ImageOut out) {
+    sum_each_image_kernel(int64_t batch, Pixels each, ImageIn a, ImageIn b, float factor,
+                          ImageOut out) {
   const int64_t c = own_channel<Pack>();
   for (int64_t image = blockIdx.y; image < batch; image += gridDim.y) {
     LanesOf<Pack> sums[1] = {};

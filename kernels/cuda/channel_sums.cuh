@@ -12,7 +12,8 @@ namespace tic::kernels::cuda {
 constexpr Spread kSummingSpread{.least_pixels_a_thread = 16, .most_blocks = 1024};
 
 // For a kernel whose threads end with `sums_at_once` packs to add up.
-inline Grid summing_grid(Pixels pixels, int lanes, int sums_at_once, Spread spread = kSummingSpread) {
+inline Grid summing_grid(Pixels pixels, int lanes, int sums_at_once,
+                         Spread spread = kSummingSpread) {
   Grid grid = grid_over(pixels, lanes, spread);
   grid.shared_bytes = sizeof(float) * grid.threads.x * grid.threads.y * lanes * sums_at_once;
   return grid;
@@ -63,7 +64,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   const bool is_inside = channel < blocks.channels;
   Sums<double, kSums> sums{};
   for (int64_t block = threadIdx.y; is_inside && block < blocks.count; block += blockDim.y) {
-    for (int k = 0; k < kSums; ++k) sums.of[k] += parts[(block * kSums + k) * blocks.channels + channel];
+    for (int k = 0; k < kSums; ++k)
+      sums.of[k] += parts[(block * kSums + k) * blocks.channels + channel];
   }
   sums = reduce_over_y(sums);
   if (is_inside && threadIdx.y == 0) finish(channel, sums);

@@ -20,7 +20,8 @@ class PackAffine {
 
   __device__ const Values& scale() const { return scale_; }
 
-  // Always fused, so that the backward pass finds the forward pass's very mask. Zero if none exists.
+  // Always fused, so that the backward pass finds the forward pass's very mask. Zero if none
+  // exists.
   __device__ float line(const Values& z, int lane) const {
     return fmaf(z[lane], scale_[lane], shift_[lane]);
   }
@@ -54,7 +55,10 @@ template <typename Pack>
 class PackGradient {
  public:
   __device__ PackGradient(const GradientIn& in, int64_t channel)
-      : dy_(in.dy), z_(in.through.z), channel_(channel), affine_(in.through.affine, channel),
+      : dy_(in.dy),
+        z_(in.through.z),
+        channel_(channel),
+        affine_(in.through.affine, channel),
         line_(in.line, channel) {}
 
   __device__ LanesOf<Pack> at(int64_t pixel) const {

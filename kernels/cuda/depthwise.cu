@@ -39,7 +39,8 @@ __global__ void __launch_bounds__(kStripThreads)
       LanesOf<Pack> sums[kStrip] = {};
       convolve_strip(sweep, io, affine, strip, sums);
 
-      const int64_t row_start = (strip.image * sweep.rows.output + strip.row) * sweep.columns.output;
+      const int64_t row_start =
+          (strip.image * sweep.rows.output + strip.row) * sweep.columns.output;
       for (int s = 0; s < kStrip; ++s) {
         const int column = strip.in_row * kStrip + s;
         if (column >= sweep.columns.output) continue;

@@ -6,12 +6,13 @@ namespace {
 
 using formulas::Sweep;
 
-// A thread keeps the sums of a tile of weights in registers: so many rows of the window, and so many
-// taps of one phase. A 3 x 3 window at stride 1 is one tile. The grid's z runs over the tiles.
+// A thread keeps the sums of a tile of weights in registers: so many rows of the window, and so
+// many taps of one phase. A 3 x 3 window at stride 1 is one tile. The grid's z runs over the tiles.
 constexpr int kTileSide = 3;
 
 // A block's part is a whole tile of sums, so there are fewer.
-constexpr Spread kWeightsSpread{.threads = kStripThreads, .least_pixels_a_thread = 8, .most_blocks = 512};
+constexpr Spread kWeightsSpread{
+    .threads = kStripThreads, .least_pixels_a_thread = 8, .most_blocks = 512};
 
 struct Tile {
   int first_row;
@@ -94,7 +95,8 @@ __global__ void __launch_bounds__(kStripThreads)
   TIC_UNROLL
   for (int r = 0; r < kTileSide; ++r) {
     if (tile.first_row + r >= rows.window) continue;
-    const int64_t row_start = (int64_t{blockIdx.y} * rows.window + tile.first_row + r) * columns.window;
+    const int64_t row_start =
+        (int64_t{blockIdx.y} * rows.window + tile.first_row + r) * columns.window;
     sum_over_block(sums[r], sweep.channels, [&](int tap, int64_t channel, float total) {
       if (tap >= taps) return;
       parts[(row_start + tile.first_tap + tap * columns.stride) * sweep.channels + channel] = total;
@@ -107,7 +109,8 @@ __global__ void __launch_bounds__(kStripThreads)
 // pixels of dz.
 Strips input_strips(const Sweep& sweep) {
   const formulas::Axis& columns = sweep.columns;
-  return {sweep.batch, sweep.rows.input, columns.stride * divide_up(columns.input, columns.stride * kStrip)};
+  return {sweep.batch, sweep.rows.input,
+          columns.stride * divide_up(columns.input, columns.stride * kStrip)};
 }
 
 __device__ int first_column_of(Strips::Place strip, int stride) {
@@ -172,8 +175,9 @@ __global__ void __launch_bounds__(kStripThreads)
 }
 
 void finish_dweights(Pixels blocks, const float* parts, float* dweights, Stream stream) {
-  add_parts<1>(blocks, parts, stream,
-               [=] __device__(int64_t weight, Sums<double, 1> sum) { dweights[weight] = sum.of[0]; });
+  add_parts<1>(blocks, parts, stream, [=] __device__(int64_t weight, Sums<double, 1> sum) {
+    dweights[weight] = sum.of[0];
+  });
 }
 
 }  // namespace
@@ -189,7 +193,8 @@ void depthwise_grad(const Sweep& sweep, const DepthwiseBackward& io, ImageOut dz
   auto* parts = reinterpret_cast<float*>(scratch);
   with_pack(sweep.channels, {io.dx}, [&]<typename Pack>(Pack) {
     const Strips of_y = output_strips(sweep);
-    Grid grid = summing_grid({of_y.count(), sweep.channels}, Pack::kLanes, kTileSide, kWeightsSpread);
+    Grid grid =
+        summing_grid({of_y.count(), sweep.channels}, Pack::kLanes, kTileSide, kWeightsSpread);
     grid.blocks.z = divide_up(sweep.rows.window, kTileSide) * tiles_across(sweep.columns);
     launch(depthwise_weight_grad_kernel<Pack>, grid, stream, sweep, of_y, io, dz, parts);
     finish_dweights({grid.blocks.y, weight_count(sweep)}, parts, io.dweights, stream);
@@ -198,7 +203,8 @@ void depthwise_grad(const Sweep& sweep, const DepthwiseBackward& io, ImageOut dz
     grid = summing_grid({of_x.count(), sweep.channels}, Pack::kLanes, 2, kStripSpread);
     launch(depthwise_input_grad_kernel<Pack>, grid, stream, sweep, of_x, io,
            dz.data != nullptr ? ImageIn(dz) : io.dy.dy, parts);
-    if (io.daffine.first != nullptr) finish_sums({grid.blocks.y, sweep.channels}, parts, io.daffine, stream);
+    if (io.daffine.first != nullptr)
+      finish_sums({grid.blocks.y, sweep.channels}, parts, io.daffine, stream);
   });
 }
 

@@ -110,7 +110,8 @@ void convert_pixels(Images images, const Level* levels, formulas::PixelScaling s
   if (images.each.channels == 1) return convert_each<1, 1>(images, levels, scaling, out, stream);
   if (out.depth == 1) return convert_each<3, 1>(images, levels, scaling, out, stream);
   if constexpr (std::is_same_v<Level, uint8_t>) {
-    launch(out.storage == Storage::kFloat32 ? convert_bytes_kernel<FourFloats> : convert_bytes_kernel<EightBfloats>,
+    launch(out.storage == Storage::kFloat32 ? convert_bytes_kernel<FourFloats>
+                                            : convert_bytes_kernel<EightBfloats>,
            grid_along(divide_up(images.batch * images.each.count, kPixelsInAGroup)), stream, images,
            levels, scaling, out);
   } else {

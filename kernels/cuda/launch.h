@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <exception>
 
+#include "kernels/formulas/host_device.h"
+
 // What all launchers have in common. Each queues its kernels on the stream and returns. Pointers
 // are the device's, and channels come last. An output may be the input of the same shape wherever
 // the op allows that.
@@ -23,18 +25,21 @@ struct Pixels {
 enum class Storage : int64_t { kFloat32, kBfloat16 };
 
 // The channels, from `first` on, of a tensor that has `depth` of them. Null for none.
-template <typename Void>
-struct ImageOf {
-  Void* data = nullptr;
+struct ImageIn {
+  const void* data = nullptr;
+  Storage storage = Storage::kFloat32;
+  int64_t depth = 0;
+  int64_t first = 0;
+};
+
+struct ImageOut {
+  void* data = nullptr;
   Storage storage = Storage::kFloat32;
   int64_t depth = 0;
   int64_t first = 0;
 
-  operator ImageOf<const void>() const { return {data, storage, depth, first}; }
+  TIC_FORMULA operator ImageIn() const { return {data, storage, depth, first}; }
 };
-
-using ImageIn = ImageOf<const void>;
-using ImageOut = ImageOf<void>;
 
 struct LaunchFailure : std::exception {
   explicit LaunchFailure(cudaError_t status) : status(status) {}

@@ -55,7 +55,8 @@ struct Spread {
   int64_t most_blocks = kMostBlocks;
 };
 
-// x runs over the packs of a pixel and y over pixels, so a warp's packs follow each other in memory.
+// x runs over the packs of a pixel and y over pixels, so a warp's packs follow each other in
+// memory.
 inline Grid grid_over(Pixels pixels, int lanes, Spread spread = {}) {
   constexpr int64_t kWarp = 32;
   const int64_t packs = pixels.channels / lanes;
@@ -77,7 +78,8 @@ __device__ int64_t own_channel() {
 template <typename Visit>
 __device__ void for_each_own_pixel(int64_t count, Visit visit) {
   const int64_t stride = int64_t{gridDim.y} * blockDim.y;
-  for (int64_t pixel = int64_t{blockIdx.y} * blockDim.y + threadIdx.y; pixel < count; pixel += stride) {
+  for (int64_t pixel = int64_t{blockIdx.y} * blockDim.y + threadIdx.y; pixel < count;
+       pixel += stride) {
     visit(pixel);
   }
 }

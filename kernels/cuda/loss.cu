@@ -100,12 +100,14 @@ size_t weight_penalty_scratch_bytes(int64_t count) {
 void weight_penalty(int64_t count, float decay, const float* weights, float* penalty,
                     std::byte* scratch, Stream stream) {
   auto* parts = reinterpret_cast<float*>(scratch);
-  const Grid grid{dim3(1, blocks_of_squares(count)), dim3(1, kBlockThreads), kBlockThreads * sizeof(float)};
+  const Grid grid{dim3(1, blocks_of_squares(count)), dim3(1, kBlockThreads),
+                  kBlockThreads * sizeof(float)};
   with_float_pack(count, [&]<typename Pack>(Pack) {
     launch(squares_kernel<Pack>, grid, stream, count / Pack::kLanes, weights, parts);
   });
-  add_parts<1>({grid.blocks.y, 1}, parts, stream,
-               [=] __device__(int64_t, Sums<double, 1> squares) { *penalty = decay * squares.of[0] / 2; });
+  add_parts<1>({grid.blocks.y, 1}, parts, stream, [=] __device__(int64_t, Sums<double, 1> squares) {
+    *penalty = decay * squares.of[0] / 2;
+  });
 }
 
 }  // namespace tic::kernels::cuda

@@ -107,13 +107,15 @@ void moments(Pixels pixels, ImageIn z, PairOut moments, std::byte* scratch, Stre
 
 void affine(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y, Stream stream) {
   with_pack(pixels.channels, {applied.z, y}, [&]<typename Pack>(Pack) {
-    launch(affine_kernel<Pack>, grid_over(pixels, Pack::kLanes), stream, pixels, applied, residual, y);
+    launch(affine_kernel<Pack>, grid_over(pixels, Pack::kLanes), stream, pixels, applied, residual,
+           y);
   });
 }
 
 void affine_input_grad(Pixels pixels, GradientIn gradient, ImageOut dz, Stream stream) {
   with_pack(pixels.channels, {gradient.dy}, [&]<typename Pack>(Pack) {
-    launch(affine_input_grad_kernel<Pack>, grid_over(pixels, Pack::kLanes), stream, pixels, gradient, dz);
+    launch(affine_input_grad_kernel<Pack>, grid_over(pixels, Pack::kLanes), stream, pixels,
+           gradient, dz);
   });
 }
 

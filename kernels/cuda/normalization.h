@@ -21,7 +21,8 @@ void affine(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y,
 
 void affine_input_grad(Pixels pixels, GradientIn gradient, ImageOut dz, Stream stream);
 
-// The gradient at a residual sum: dy + addend, back through the clamp that gave y. Each may be null.
+// The gradient at a residual sum: dy + addend, back through the clamp that gave y. Each may be
+// null.
 struct SumGradient {
   ImageIn dy;
   ImageIn addend{};

@@ -124,7 +124,8 @@ struct OneValue {
     return {lower_of(static_cast<const uint16_t*>(image.data)[index])};
   }
   __device__ static Lanes<1> store(Lanes<1> value, ImageOut image, int64_t index) {
-    if (image.storage == Storage::kFloat32) return {static_cast<float*>(image.data)[index] = value[0]};
+    if (image.storage == Storage::kFloat32)
+      return {static_cast<float*>(image.data)[index] = value[0]};
     const uint32_t pair = rounded_pair(value[0], 0);
     static_cast<uint16_t*>(image.data)[index] = static_cast<uint16_t>(pair);
     return {lower_of(pair)};

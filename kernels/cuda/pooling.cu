@@ -55,7 +55,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   const int64_t c = own_channel<Pack>();
   for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
     LanesOf<Pack> sums{};
-    for_each_input_of(sweep, pixel, [&](Overlap at) { add_share<Pack>(sums, load<Pack>(x, at.input, c), at); });
+    for_each_input_of(sweep, pixel,
+                      [&](Overlap at) { add_share<Pack>(sums, load<Pack>(x, at.input, c), at); });
     store<Pack>(sums, y, pixel, c);
   });
 }
@@ -66,7 +67,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   const int64_t c = own_channel<Pack>();
   for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
     LanesOf<Pack> sums{};
-    for_each_output_of(sweep, pixel, [&](Overlap at) { add_share<Pack>(sums, load<Pack>(dy, at.output, c), at); });
+    for_each_output_of(
+        sweep, pixel, [&](Overlap at) { add_share<Pack>(sums, load<Pack>(dy, at.output, c), at); });
     store<Pack>(sums, dx, pixel, c);
   });
 }
@@ -76,7 +78,8 @@ __global__ void __launch_bounds__(kBlockThreads)
 void max_pool(const Sweep& sweep, ImageIn x, ImageOut y, Stream stream) {
   const Pixels outputs = output_pixels(sweep);
   with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(max_pool_kernel<Pack, false>, grid_over(outputs, Pack::kLanes), stream, sweep, outputs.count, x, y);
+    launch(max_pool_kernel<Pack, false>, grid_over(outputs, Pack::kLanes), stream, sweep,
+           outputs.count, x, y);
   });
 }
 
@@ -85,22 +88,26 @@ void max_pool_grad(const Sweep& sweep, ImageIn dy, ImageIn x, ImageOut winners, 
   const Pixels outputs = output_pixels(sweep);
   const Pixels inputs = input_pixels(sweep);
   with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(max_pool_kernel<Pack, true>, grid_over(outputs, Pack::kLanes), stream, sweep, outputs.count, x, winners);
-    launch(max_pool_grad_kernel<Pack>, grid_over(inputs, Pack::kLanes), stream, sweep, inputs.count, dy, winners, dx);
+    launch(max_pool_kernel<Pack, true>, grid_over(outputs, Pack::kLanes), stream, sweep,
+           outputs.count, x, winners);
+    launch(max_pool_grad_kernel<Pack>, grid_over(inputs, Pack::kLanes), stream, sweep, inputs.count,
+           dy, winners, dx);
   });
 }
 
 void avg_pool(const Sweep& sweep, ImageIn x, ImageOut y, Stream stream) {
   const Pixels outputs = output_pixels(sweep);
   with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(avg_pool_kernel<Pack>, grid_over(outputs, Pack::kLanes), stream, sweep, outputs.count, x, y);
+    launch(avg_pool_kernel<Pack>, grid_over(outputs, Pack::kLanes), stream, sweep, outputs.count, x,
+           y);
   });
 }
 
 void avg_pool_grad(const Sweep& sweep, ImageIn dy, ImageOut dx, Stream stream) {
   const Pixels inputs = input_pixels(sweep);
   with_pack(sweep.channels, {dy}, [&]<typename Pack>(Pack) {
-    launch(avg_pool_grad_kernel<Pack>, grid_over(inputs, Pack::kLanes), stream, sweep, inputs.count, dy, dx);
+    launch(avg_pool_grad_kernel<Pack>, grid_over(inputs, Pack::kLanes), stream, sweep, inputs.count,
+           dy, dx);
   });
 }
 

@@ -7,8 +7,8 @@ namespace tic::kernels::cuda {
 
 void max_pool(const formulas::Sweep& sweep, ImageIn x, ImageOut y, Stream stream);
 
-// In two launches. The first notes in `winners`, an image like dy, which tap of each window held the
-// maximum, so its storage must hold the number of each exactly.
+// In two launches. The first notes in `winners`, an image like dy, which tap of each window held
+// the maximum, so its storage must hold the number of each exactly.
 void max_pool_grad(const formulas::Sweep& sweep, ImageIn dy, ImageIn x, ImageOut winners,
                    ImageOut dx, Stream stream);
 

@@ -31,7 +31,8 @@ __device__ float base_of(ResponseNorm norm, ImageIn x, formulas::Range near) {
 
 void response_norm(ResponseNorm norm, Pixels pixels, ImageIn x, ImageOut y, Stream stream) {
   for_each_index(pixels.count * pixels.channels, stream, [=] __device__(int64_t i) {
-    set_value(y, i, value_at(x, i) * powf(base_of(norm, x, neighbours(norm, pixels, i)), -norm.beta));
+    set_value(y, i,
+              value_at(x, i) * powf(base_of(norm, x, neighbours(norm, pixels, i)), -norm.beta));
   });
 }
 

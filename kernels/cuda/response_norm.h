@@ -10,6 +10,6 @@ void response_norm(formulas::ResponseNorm norm, Pixels pixels, ImageIn x, ImageO
 
 // In two launches. The scratch memory holds a float for each value.
 void response_norm_grad(formulas::ResponseNorm norm, Pixels pixels, ImageIn dy, ImageIn x,
- ImageOut dx, std::byte* scratch, Stream stream);
+                        ImageOut dx, std::byte* scratch, Stream stream);
 
 }  // namespace tic::kernels::cuda

@@ -3,21 +3,26 @@
 #include "kernels/cuda/channels.cuh"
 #include "kernels/formulas/sweep.h"
 
-// A depthwise kernel's thread takes a strip of pixels along a row, whose windows share most of their
-// values. The taps of a window's row are taken in phases, a stride apart. From one tap of a phase to
-// the next, each pixel of the strip needs what its neighbour just had, so only one pack is loaded.
+// A depthwise kernel's thread takes a strip of pixels along a row, whose windows share most of
+// their values. The taps of a window's row are taken in phases, a stride apart. From one tap of a
+// phase to the next, each pixel of the strip needs what its neighbour just had, so only one pack is
+// loaded.
 namespace tic::kernels::cuda {
 
 constexpr int kStrip = 4;
 
 // These kernels need many registers, and so come in small blocks.
 constexpr int kStripThreads = 128;
-constexpr Spread kStripSpread{.threads = kStripThreads, .least_pixels_a_thread = 2, .most_blocks = 2048};
+constexpr Spread kStripSpread{
+    .threads = kStripThreads, .least_pixels_a_thread = 2, .most_blocks = 2048};
 
 // A formulas::Axis in 32 bits, in which a GPU divides far faster.
 struct ShortAxis {
   __device__ explicit ShortAxis(const formulas::Axis& axis)
-      : input(axis.input), output(axis.output), window(axis.window), stride(axis.stride),
+      : input(axis.input),
+        output(axis.output),
+        window(axis.window),
+        stride(axis.stride),
         padding(axis.padding) {}
 
   __device__ int taps_in_phase(int phase) const { return (window - phase + stride - 1) / stride; }

@@ -62,7 +62,8 @@ __global__ void __launch_bounds__(kBlockThreads)
 void apply_update(const formulas::UpdateRule& rule, const Update& update, Stream stream) {
   with_float_pack(update.count, [&]<typename Pack>(Pack) {
     const auto apply = [&]<typename Rule>(Rule chosen) {
-      launch(update_kernel<Pack, Rule>, grid_along(update.count / Pack::kLanes), stream, chosen, update);
+      launch(update_kernel<Pack, Rule>, grid_along(update.count / Pack::kLanes), stream, chosen,
+             update);
     };
     std::visit(apply, rule);
   });
@@ -72,20 +73,23 @@ void moving_average(int64_t count, AveragingRate averaging, const float* average
                     const float* value, float* next, Stream stream) {
   with_float_pack(count, [&]<typename Pack>(Pack) {
     const int64_t packs = count / Pack::kLanes;
-    launch(moving_average_kernel<Pack>, grid_along(packs), stream, packs, averaging, average, value, next);
+    launch(moving_average_kernel<Pack>, grid_along(packs), stream, packs, averaging, average, value,
+           next);
   });
 }
 
 void record_step(const formulas::StepRecord* last, const float* mean_loss, const float* penalty,
                  formulas::StepRecord* next, Stream stream) {
-  for_each_index(1, stream, [=] __device__(int64_t) { *next = next_record(*last, *mean_loss, *penalty); });
+  for_each_index(1, stream,
+                 [=] __device__(int64_t) { *next = next_record(*last, *mean_loss, *penalty); });
 }
 
 // Nearly always it has nothing to do, which a few blocks find out sooner.
 void keep_peaks(int64_t count, const float* peaks, const float* values,
                 const formulas::StepRecord* record, float* next, Stream stream) {
   constexpr int kBlocks = 8;
-  launch(keep_peaks_kernel, {dim3(kBlocks), dim3(kBlockThreads)}, stream, count, peaks, values, record, next);
+  launch(keep_peaks_kernel, {dim3(kBlocks), dim3(kBlockThreads)}, stream, count, peaks, values,
+         record, next);
 }
 
 }  // namespace tic::kernels::cuda

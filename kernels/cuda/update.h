@@ -33,7 +33,8 @@ struct AveragingRate {
 };
 
 TIC_FORMULA float moved(const AveragingRate& averaging, float average, float value) {
-  return average + fmaxf(averaging.rate, *averaging.least_rate) * (value * averaging.gain - average);
+  return average +
+         fmaxf(averaging.rate, *averaging.least_rate) * (value * averaging.gain - average);
 }
 
 void moving_average(int64_t count, AveragingRate averaging, const float* average,

@@ -31,12 +31,13 @@ struct Load {
 
 // The sides are no powers of two, whose rows would compete for the same lines of the cache.
 Load matrix_product(Precision precision) {
-  Load load{.op = Dense{},
-            .smallest_size = 96,
-            .largest_size = 6144,
-            .operands =
-                [](int64_t side) { return Types{floats({side, 1, 1, side}), floats({side, side})}; },
-            .work = [](int64_t side) { return 2 * std::pow(side, 3); }};
+  Load load{
+      .op = Dense{},
+      .smallest_size = 96,
+      .largest_size = 6144,
+      .operands =
+          [](int64_t side) { return Types{floats({side, 1, 1, side}), floats({side, side})}; },
+      .work = [](int64_t side) { return 2 * std::pow(side, 3); }};
   if (precision == Precision::kBfloat16) {
     load.op = DenseWeightGrad{};  // The one product that has no weights to round first.
     load.operands = [](int64_t side) { return Types(2, {DType::kBfloat16, {side, 1, 1, side}}); };
@@ -124,7 +125,8 @@ double best_rate(const Load& load, Device& device) {
 
 Rates measure_ceilings(Device& device) {
   device.make_current();
-  return {.flops = best_rate(matrix_product(device.precision()), device), .bytes = best_rate(array_sum(), device)};
+  return {.flops = best_rate(matrix_product(device.precision()), device),
+          .bytes = best_rate(array_sum(), device)};
 }
 
 }  // namespace tic

@@ -43,8 +43,9 @@ void StepTimer::synthetic_step() {
 std::vector<double> StepTimer::time_steps(const Length& length,
                                           const std::function<void()>& start_one) {
   constexpr int kStepsBetweenLogLines = 10;
-  const int burst =
-      trainer_.is_asynchronous() ? std::min(kStepsBetweenLogLines, length.steps.value_or(INT_MAX)) : 1;
+  const int burst = trainer_.is_asynchronous()
+                        ? std::min(kStepsBetweenLogLines, length.steps.value_or(INT_MAX))
+                        : 1;
   Length bursts = length;
   if (length.steps) bursts.steps = (*length.steps + burst - 1) / burst;
   const auto take_burst = [&] {

@@ -31,7 +31,8 @@ int64_t multiply_adds_of(const Op& op, const Types& in, const Types& out) {
 StepWork count_step_work(StepSettings settings, const Subject& subject, Target& target) {
   settings.classifier.image_type = image_type_of(target.precision());
   const Workload workload = clone_workload(settings, subject.clones);
-  StepWork work{.memory_bytes = workload.variable_bytes + (subject.on_cpu ? 0 : workload.upload_bytes)};
+  StepWork work{.memory_bytes =
+                    workload.variable_bytes + (subject.on_cpu ? 0 : workload.upload_bytes)};
   for (const Graph& graph : workload.graphs) {
     const Graph needed = prune(graph);
     for (const Node& node : needed.nodes()) {

@@ -191,8 +191,7 @@ StepPlan plan_for_own_device(const Setup& setup) {
   one_device.clones = 1;
   const std::unique_ptr<Device> device = open_device(one_device);
   const Subject subject = subject_of(setup, *device);
-  return {subject, count_step_work(setup.step, subject, *device),
-          free_bytes_of(*device)};
+  return {subject, count_step_work(setup.step, subject, *device), free_bytes_of(*device)};
 }
 
 StepPlan plan_for_card(const Setup& setup, const std::string& name) {

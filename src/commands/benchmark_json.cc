@@ -17,12 +17,18 @@ Json or_null(const std::optional<T>& value, Convert convert) {
 double mebibytes(size_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
 
 Json plan_object(const Subject& subject, const StepWork& work) {
-  return {{"model_name", subject.model_name}, {"image_size", subject.image_size},
-          {"num_classes", subject.classes},   {"batch_size", subject.batch_size},
-          {"num_clones", subject.clones},     {"device", subject.device},
-          {"kernels", work.kernels},          {"multiply_adds", work.multiply_adds},
-          {"bytes_moved", work.bytes_moved}, {"passes", work.passes()}, {"precision", name_of(subject.precision)},
- {"planned_memory_mb", mebibytes(work.memory_bytes)}};
+  return {{"model_name", subject.model_name},
+          {"image_size", subject.image_size},
+          {"num_classes", subject.classes},
+          {"batch_size", subject.batch_size},
+          {"num_clones", subject.clones},
+          {"device", subject.device},
+          {"kernels", work.kernels},
+          {"multiply_adds", work.multiply_adds},
+          {"bytes_moved", work.bytes_moved},
+          {"passes", work.passes()},
+          {"precision", name_of(subject.precision)},
+          {"planned_memory_mb", mebibytes(work.memory_bytes)}};
 }
 
 Json spread_object(const Spread& spread) {

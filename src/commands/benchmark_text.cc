@@ -116,7 +116,9 @@ std::string describe_published(const Subject& subject) {
     text += entry("Published:",
                   fmt::format("{:g} images/s on one {}, in {} ({}){}", figure.images_per_sec,
                               figure.card, figure.precision, figure.source,
-                              figure.is_comparable_with(subject.precision) ? "" : ". That is not the precision here"));
+                              figure.is_comparable_with(subject.precision)
+                                  ? ""
+                                  : ". That is not the precision here"));
   }
   return text;
 }
@@ -216,8 +218,9 @@ std::string as_text(const BenchmarkReport& report) {
 std::string as_text(const StepPlan& plan) {
   const StepWork& work = plan.work;
   return describe_subject(plan.subject, work) +
-         entry("Traffic:", fmt::format("{:.1f} passes over the convolutions' outputs, which are {}",
-                                       work.passes(), format_bytes(work.convolution_output_bytes))) +
+         entry("Traffic:",
+               fmt::format("{:.1f} passes over the convolutions' outputs, which are {}",
+                           work.passes(), format_bytes(work.convolution_output_bytes))) +
          entry("Memory:",
                fmt::format("{} needed, of {} available{}", format_bytes(work.memory_bytes),
                            format_bytes(plan.available_bytes),

@@ -69,8 +69,10 @@ std::optional<OpenGpus> choose_gpus(const DeviceOptions& options) {
            cure);
     }
     if (needs_a_gpu(options.precision)) {
-      fail("--precision={} needs a GPU that has it, but {}. {}. --precision=auto takes what there is",
-           name_of(*options.precision), cause, cure);
+      fail(
+          "--precision={} needs a GPU that has it, but {}. {}. --precision=auto takes what there "
+          "is",
+          name_of(*options.precision), cause, cure);
     }
     if (options.clones > 1) {
       fail(
@@ -99,7 +101,8 @@ std::vector<CloneSite> share_cpu(const DeviceOptions& options) {
 }  // namespace
 
 GpuOptions gpu_options(const DeviceOptions& options) {
-  return {options.precision, options.deterministic, options.cuda_graphs, options.stall_timeout_secs};
+  return {options.precision, options.deterministic, options.cuda_graphs,
+          options.stall_timeout_secs};
 }
 
 std::vector<CloneSite> open_devices(const DeviceOptions& options) {

@@ -13,8 +13,8 @@ namespace tic {
 
 struct DeviceOptions {
   int clones = 1;
-  std::optional<bool> clone_on_cpu;  // Unset: a single clone may fall back to the CPU.
-  std::optional<int> threads;        // For all clones together.
+  std::optional<bool> clone_on_cpu;    // Unset: a single clone may fall back to the CPU.
+  std::optional<int> threads;          // For all clones together.
   std::optional<Precision> precision;  // Unset: the fastest that the devices have.
   bool deterministic = false;
   bool cuda_graphs = true;

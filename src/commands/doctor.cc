@@ -23,10 +23,25 @@ constexpr const char* kSuspectHardware =
     "Look for Xid errors in dmesg, undo any overclocking, and check the power cables. If it "
     "persists on another card, it is our fault: please report it with this output";
 
-std::vector<OpCase> all_cases() {
-  std::vector<OpCase> cases = model_sized_cases();
-  for (const uint64_t seed : {0, 1, 2})
-    std::ranges::move(op_cases(seed), std::back_inserter(cases));
+void append(std::vector<OpCase> more, std::vector<OpCase>& cases) {
+  std::ranges::move(more, std::back_inserter(cases));
+}
+
+// For the reference to judge, and for the CPU.
+struct Cases {
+  std::vector<OpCase> small;
+  std::vector<OpCase> full_sized;
+};
+
+Cases cases_for(const std::optional<GpuInfo>& gpu) {
+  Cases cases{model_sized_cases()};
+  for (const uint64_t seed : {0, 1, 2}) append(op_cases(seed), cases.small);
+  if (gpu) cases.full_sized = full_sized_cases();
+  if (!gpu || !gpu->has_tf32_and_bfloat16) return cases;
+
+  append(model_sized_cases(DType::kBfloat16), cases.small);
+  for (const uint64_t seed : {0, 1, 2}) append(bfloat16_cases(seed), cases.small);
+  append(full_sized_cases(DType::kBfloat16), cases.full_sized);
   return cases;
 }
 
@@ -62,7 +77,10 @@ class Doctor {
   void examine_gpu(const GpuPlatform& platform, const GpuInfo& gpu) {
     DeviceFindings& findings = report_.devices.emplace_back(DeviceFindings{describe(gpu), gpu});
     try {
-      std::unique_ptr<Device> device = platform.open(gpu, {.precision = Precision::kFloat32, .deterministic = true, .stall_timeout_secs = options_.stall_timeout_secs});
+      std::unique_ptr<Device> device =
+          platform.open(gpu, {.precision = Precision::kFloat32,
+                              .deterministic = true,
+                              .stall_timeout_secs = options_.stall_timeout_secs});
       if (check_ops(*device, findings)) gpus_.push_back({std::move(device)});
     } catch (const GpuUnavailable& unavailable) {
       report_.problems.push_back(unavailable.problem());
@@ -72,22 +90,21 @@ class Doctor {
   // Returns whether the device is fit for further tests.
   bool check_ops(Device& device, DeviceFindings& findings) {
     log_info("Checking every op on {}", findings.name);
-    const std::vector<OpCase> full_sized =
-        findings.gpu ? full_sized_cases() : std::vector<OpCase>();
-    findings.checks = static_cast<int>(cases_.size() + full_sized.size());
+    const auto [small, full_sized] = cases_for(findings.gpu);
+    findings.checks = static_cast<int>(small.size() + full_sized.size());
     std::vector<std::string> wrong;
     const auto note = [&](const OpCase& test, double error) {
-      if (error > kOpTolerance) {
+      if (error > (test.in_float32 ? kBfloat16Tolerance : kOpTolerance)) {
         wrong.push_back(fmt::format("{} is off by {:.1e}", test.name, error));
       } else {
         ++findings.checks_passed;
-        findings.worst_error = std::max(findings.worst_error, error);
+        if (!test.in_float32) findings.worst_error = std::max(findings.worst_error, error);
       }
     };
     try {
       device.make_current();
       findings.free_bytes = device.free_memory().bytes;
-      for (const OpCase& test : cases_) note(test, error_against_reference(test, device));
+      for (const OpCase& test : small) note(test, error_against_reference(test, device));
       for (const OpCase& test : full_sized) note(test, error_against(cpu_, test, device));
     } catch (const Error& error) {
       report_.problems.push_back({error.what(), kSuspectHardware});
@@ -133,7 +150,6 @@ class Doctor {
 
   const DoctorOptions& options_;
   CpuDevice cpu_{available_cores()};
-  const std::vector<OpCase> cases_ = all_cases();
   std::vector<CloneSite> gpus_;  // Those that passed their op checks.
   DoctorReport report_;
 };

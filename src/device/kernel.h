@@ -43,7 +43,7 @@ struct Kernel {
   std::function<void(const Operands&)> run;
   size_t scratch_bytes = 0;
   std::string library{};  // For --log_device_placement: "cuBLAS". Empty for a kernel of our own.
-  int launches = 1;  // A call to a library counts as one.
+  int launches = 1;       // A call to a library counts as one.
   // What those launches read and write, where that is not each input and output once.
   std::optional<size_t> bytes_moved{};
 };

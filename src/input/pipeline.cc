@@ -236,7 +236,9 @@ InputPipeline& InputPipeline::operator=(InputPipeline&&) noexcept = default;
 InputPipeline::~InputPipeline() = default;
 
 std::optional<Batch> InputPipeline::next() { return workers_->next(); }
-bool InputPipeline::must_wait_for(int64_t batches) const { return workers_->must_wait_for(batches); }
+bool InputPipeline::must_wait_for(int64_t batches) const {
+  return workers_->must_wait_for(batches);
+}
 const BadExamples& InputPipeline::bad_examples() const { return workers_->bad_examples(); }
 InputTimes InputPipeline::times() const { return workers_->times(); }
 bool InputPipeline::cache_is_filling() const { return workers_->cache_is_filling(); }

@@ -64,7 +64,9 @@ struct Gate {
 struct GateGrad {
   static constexpr std::string_view kName = "GateGrad";
 
-  Types infer(const Types& in) const { return {in[0].reshaped({in[0].shape[0], 1, 1, in[0].shape[3]})}; }
+  Types infer(const Types& in) const {
+    return {in[0].reshaped({in[0].shape[0], 1, 1, in[0].shape[3]})};
+  }
 };
 
 // (parts...) -> the parts joined along their channels.

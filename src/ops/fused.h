@@ -42,7 +42,8 @@ struct AddAll {
   Types infer(const Types& in) const { return {in[0]}; }
 };
 
-// (for each part: z, [scale, shift]) -> the Concat of the parts, each after its Affine if it has one.
+// (for each part: z, [scale, shift]) -> the Concat of the parts, each after its Affine if it has
+// one.
 struct FusedConcat {
   static constexpr std::string_view kName = "FusedConcat";
   std::vector<std::optional<Activation>> affines;

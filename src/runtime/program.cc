@@ -59,8 +59,8 @@ Program::Program(PreparedGraph prepared, Device& device, const NamedTensors& var
       operands.outputs.push_back(values.at({index, k}).data());
       launches_until_last_use[{index, k}] = size() + 1;
     }
-    launches_.push_back(
-        {std::move(kernels[index]), std::move(operands), node.op.name(), signature_of(fused, node)});
+    launches_.push_back({std::move(kernels[index]), std::move(operands), node.op.name(),
+                         signature_of(fused, node)});
   }
   for (const auto& [name, port] : fused.assignments()) {
     done_with_[name] = launches_until_last_use.at(port);

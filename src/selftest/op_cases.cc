@@ -1,98 +1,24 @@
 #include "selftest/op_cases.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <functional>
 #include <utility>
 
-#include "base/random.h"
-#include "device/kernel.h"
 #include "ops/basic.h"
 #include "ops/convolution.h"
 #include "ops/image.h"
 #include "ops/loss.h"
 #include "ops/normalization.h"
 #include "ops/pooling.h"
+#include "ops/record.h"
 #include "ops/update.h"
+#include "passes/differentiate.h"
+#include "selftest/case_list.h"
 
 namespace tic {
 namespace {
 
 constexpr Activation kActivations[] = {kLinear, kRelu, kRelu6, kHardSwish};
-
-class CaseList {
- public:
-  explicit CaseList(uint64_t seed) : random_(derive_key(seed, "op cases")) {}
-
-  int64_t from_one_to(int64_t most) { return 1 + random_.below(most); }
-
-  // Off centre by default, so that sums do not cancel.
-  Tensor values(const Shape& shape, float low = -1, float high = 2) {
-    Tensor tensor = Tensor::zeros(floats(shape));
-    for (float& value : tensor.values<float>()) value = random_.uniform(low, high);
-    return tensor;
-  }
-
-  // Their products are exact, so no rounding moves one across an activation's bound. Many tie.
-  Tensor eighths(const Shape& shape, float low, float high) {
-    Tensor tensor = values(shape, low, high);
-    for (float& value : tensor.values<float>()) value = std::round(8 * value) / 8;
-    return tensor;
-  }
-
-  // The z, scale and shift of an Affine.
-  Tensors affine_inputs(const Shape& shape) {
-    return {eighths(shape, -3, 4), eighths({shape.back()}, -3, 3), eighths({shape.back()}, -1, 1)};
-  }
-
-  Shape images() { return {from_one_to(4), from_one_to(19), from_one_to(19), from_one_to(90)}; }
-
-  // A window, and images that it fits.
-  std::pair<Window, Shape> window(int64_t most_channels) {
-    const Window window{.size = {from_one_to(5), from_one_to(5)},
-                        .stride = static_cast<int>(from_one_to(3)),
-                        .padding = std::array{kSame, kValid, kCentred}[random_.below(3)]};
-    const Size spare = window.padding == kValid ? window.size : Size{};
-    return {window,
-            {from_one_to(4), spare.height + from_one_to(13), spare.width + from_one_to(13),
-             from_one_to(most_channels)}};
-  }
-
-  // Returns the shape of the first output.
-  Shape add(std::string name, const Tensors& inputs,
-            const std::function<Values(const Values&)>& build) {
-    OpCase& added = cases_.emplace_back(OpCase{.name = std::move(name)});
-    Values in;
-    for (const Tensor& input : inputs) {
-      const std::string input_name = fmt::format("input {}", in.size());
-      added.given[input_name] = input;
-      in.push_back(added.graph.input(input_name, input.type()));
-    }
-    const Values out = build(in);
-    for (size_t k = 0; k < out.size(); ++k) added.graph.output(fmt::format("output {}", k), out[k]);
-    return out[0].shape();
-  }
-
-  Shape add(const Op& op, const Tensors& inputs) {
-    Signature types;
-    for (const Tensor& input : inputs) types.in.push_back(input.type());
-    types.out = op.infer(types.in);
-    return add(describe(op.name(), types), inputs,
-               [&](const Values& in) { return cases_.back().graph.add(op, in); });
-  }
-
-  std::vector<OpCase> finish() && { return std::move(cases_); }
-
- private:
-  Random random_;
-  std::vector<OpCase> cases_;
-};
-
-Tensors operator+(Tensors first, const Tensors& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 void add_basic(CaseList& cases) {
   const Shape shape = cases.images();
@@ -115,7 +41,7 @@ void add_basic(CaseList& cases) {
 
 void add_conv(CaseList& cases, const Window& window, const Shape& images, int64_t depth) {
   const Tensor x = cases.values(images);
-  const Tensor weights = cases.values({window.size.height, window.size.width, images[3], depth});
+  const Tensor weights = cases.weights({window.size.height, window.size.width, images[3], depth});
   const Tensor dy = cases.values(cases.add(Conv{window}, {x, weights}));
   cases.add(ConvInputGrad{window, images}, {dy, weights});
   cases.add(ConvWeightGrad{window}, {dy, x});
@@ -123,7 +49,7 @@ void add_conv(CaseList& cases, const Window& window, const Shape& images, int64_
 
 void add_depthwise(CaseList& cases, const Window& window, const Shape& images) {
   const Tensor x = cases.values(images);
-  const Tensor weights = cases.values({window.size.height, window.size.width, images[3], 1});
+  const Tensor weights = cases.weights({window.size.height, window.size.width, images[3], 1});
   const Tensor dy = cases.values(cases.add(Depthwise{window}, {x, weights}));
   cases.add(DepthwiseGrad{window}, {dy, x, weights});
 }
@@ -155,6 +81,7 @@ void add_pooling(CaseList& cases) {
   const Tensor dy = cases.values(cases.add(AvgPool{window}, {x}));
   cases.add(MaxPoolGrad{window}, {dy, x});
   cases.add(AvgPoolGrad{window, images}, {dy});
+  cases.add(AvgPool{{{images[1], images[2]}, 1, kValid}}, {x});
 }
 
 void add_normalization(CaseList& cases, const Shape& shape) {
@@ -182,16 +109,15 @@ void add_response_norm(CaseList& cases) {
 }
 
 // A depthwise convolution between two batch norms, with a residual: all that gets fused.
-void add_fusions(CaseList& cases) {
-  const auto [window, images] = cases.window(70);
+void add_fused_block(CaseList& cases, const Window& window, const Shape& images) {
   const Shape result = window.output_type(floats(images), images[3]).shape;
   const Activation activation = kActivations[cases.from_one_to(std::size(kActivations)) - 1];
   const Tensors inputs =
       cases.affine_inputs(images) + cases.affine_inputs(result) +
-      Tensors{cases.values({window.size.height, window.size.width, images[3], 1}),
+      Tensors{cases.weights({window.size.height, window.size.width, images[3], 1}),
               cases.values(result), cases.values({images[3]}), cases.values({images[3]})};
 
-  cases.add("fused block on " + to_string(images), inputs, [&, window = window](const Values& in) {
+  cases.add("fused block on " + to_string(images), inputs, [&](Graph& /*graph*/, const Values& in) {
     const Value weights = in[6];
     const Value dy = in[7];
     const Value x = emit(Affine{kRelu6}, {in[0], in[1], in[2]});
@@ -206,6 +132,71 @@ void add_fusions(CaseList& cases) {
     const Values sums = emit_all(AffineCoefficientsGrad{kRelu6}, {back[0], in[0], in[1], in[2]});
     return Values{y, moments[0], moments[1], with_residual, dz, back[0], back[1], sums[0], sums[1]};
   });
+}
+
+// Batch norm with ops that the differentiation and the layers put around it.
+Value normalize(Value z, Value gamma, Value beta, Activation activation, Values& results) {
+  const Values moments = emit_all(Moments{}, {z});
+  const Value least_rate = fill(*z.graph, {}, 0.2F);
+  results.push_back(emit(MovingAverage{0.1F}, {gamma, moments[0], least_rate}));
+  results.push_back(emit(MovingAverage{0.3F, 1.5F}, {beta, moments[1], least_rate}));
+  const Values line = emit_all(BatchNormCoefficients{0.01F}, {moments[0], moments[1], gamma, beta});
+  return emit(Affine{activation}, {z, line[0], line[1]});
+}
+
+// Branches that meet in a concatenation, with the gradients that part there and meet again.
+void add_fused_branches(CaseList& cases) {
+  const Shape shape = {2, 1 + cases.from_one_to(5), 1 + cases.from_one_to(5), cases.channels(40)};
+  const Tensors inputs =
+      cases.affine_inputs(shape) +
+      Tensors{cases.values(shape), cases.values({2, shape[1], shape[2], 5 * shape[3]})};
+  cases.add(
+      "fused branches on " + to_string(shape), inputs, [](Graph& /*graph*/, const Values& in) {
+        Values results;
+        const Value z = in[0];
+        const Value normalized = normalize(in[3], in[1], in[2], kLinear, results);
+        const Value inner = emit(Concat{}, {emit(Affine{kRelu}, {z, in[1], in[2]}), normalized});
+        const Value joined = emit(Concat{}, {z, inner, emit(Scale{2}, {z}), emit(Scale{4}, {z})});
+        results.push_back(joined);
+        for (const Value gradient : differentiate(joined, in[4], {z, in[1], in[2], in[3]}))
+          results.push_back(gradient);
+        return results;
+      });
+}
+
+// A residual sum whose result is read twice, or once, and its gradients.
+void add_fused_residual(CaseList& cases, Activation clamp, bool is_read_twice) {
+  const Shape shape = cases.images();
+  const Tensors inputs =
+      cases.affine_inputs(shape) + Tensors{cases.eighths(shape, -2, 2), cases.values(shape)};
+  cases.add("fused residual on " + to_string(shape), inputs,
+            [=](Graph& /*graph*/, const Values& in) {
+              const Value sum = emit(Add{clamp}, {in[3], emit(Affine{}, {in[0], in[1], in[2]})});
+              const Value y = is_read_twice ? sum + emit(Scale{2}, {sum}) : sum;
+              return differentiate(y, in[4], {in[0], in[1], in[2], in[3]});
+            });
+}
+
+void add_fusions(CaseList& cases) {
+  const auto [window, images] = cases.window(70);
+  add_fused_block(cases, window, images);
+  add_fused_branches(cases);
+  add_fused_residual(cases, kRelu, /*is_read_twice=*/true);
+  add_fused_residual(cases, kRelu, /*is_read_twice=*/false);
+  add_fused_residual(cases, kLinear, /*is_read_twice=*/true);
+}
+
+void add_records(CaseList& cases) {
+  const int64_t peaks = cases.from_one_to(300);
+  const auto record = [](float faulty_steps) {
+    return Tensor::of<float>({3}, {2, 0.5F, faulty_steps});
+  };
+  for (const float faulty_steps : {0, 1, 2}) {
+    cases.add(RecordStep{}, {record(faulty_steps), Tensor::scalar(3.0F), Tensor::scalar(0.25F)});
+    cases.add(KeepPeaks{},
+              {cases.values({peaks}), cases.values({peaks * formulas::kValuesInAPeak}, -3, 2),
+               record(faulty_steps)});
+  }
 }
 
 void add_loss(CaseList& cases) {
@@ -224,16 +215,16 @@ void add_loss(CaseList& cases) {
   cases.add(SmoothTargets{classes, 0.1F}, {labels});
   cases.add(CrossEntropy{0.4F}, {logits, targets});
   cases.add(CrossEntropyGrad{0.4F}, {Tensor::scalar(3.0F * batch), logits, targets});
-  cases.add(WeightPenalty{0.1F}, {cases.values({cases.from_one_to(50000)})});
+  cases.add(WeightPenalty{0.1F}, {cases.values({cases.channels(50000)})});
 }
 
 void add_updates(CaseList& cases) {
   using namespace formulas;
-  const Shape shape = {cases.from_one_to(3000)};
+  const Shape shape = {cases.channels(3000)};
   for (const UpdateRule& rule : std::vector<UpdateRule>{
            Sgd{}, Momentum{0.9F}, RmsProp{0.9F, 0.8F, 0.1F}, Adam{0.9F, 0.99F, 1e-3F}, Adagrad{},
            Adadelta{0.9F, 0.1F}, Ftrl{-0.5F, 0.3F, 0.1F}, Ftrl{-0.7F, 0, 0}}) {
-    const ApplyUpdate op{rule, 0.01F};
+    const ApplyUpdate op{rule, 0.01F, /*undecayed=*/shape[0] / 3};
     Tensors inputs = {cases.values(shape)};
     for (int k = 0; k < op.slots(); ++k) inputs.push_back(cases.values(shape, 0.1F, 1));
     inputs.push_back(cases.values(shape));
@@ -246,39 +237,63 @@ void add_updates(CaseList& cases) {
   }
 }
 
-void add_preprocessing(CaseList& cases) {
+Tensor three_jitters() {
+  return Tensor::of<float>({3, 3}, {0, 1, 1, 30, 1.5F, 1.7F, -30, 0.5F, 0.3F});
+}
+
+void add_conversions(CaseList& cases, DType images) {
   constexpr formulas::PixelScaling kScaling{.mean = {120, 110, 100}, .deviation = {60, 50, 70}};
-  const Tensor jitter = Tensor::of<float>({3, 3}, {0, 1, 1, 30, 1.5F, 1.7F, -30, 0.5F, 0.3F});
+  const Tensor jitter = three_jitters();
   for (const auto& [in, out] : {std::pair{1, 1}, {3, 1}, {3, 3}}) {
     const Tensor levels =
         cases.values({3, cases.from_one_to(40), 1 + cases.from_one_to(40), in}, 0, 255.9F);
     const Tensor bytes = Tensor::zeros({DType::kUint8, levels.shape()});
     std::ranges::copy(levels.values<float>(), bytes.values<uint8_t>().begin());
-    cases.add(ConvertPixels{kScaling, out}, {levels, jitter});
-    cases.add(ConvertPixels{kScaling, out}, {bytes, jitter});
-    cases.add(Standardize{}, {levels, jitter});
+    for (const Tensor& pixels : {levels, bytes}) {
+      cases.add_source(ConvertPixels{kScaling, out, images}, ConvertPixels{kScaling, out},
+                       {pixels, jitter});
+    }
   }
-  cases.add(Standardize{}, {cases.values({3, 4, 4, 3}, 7, 7), jitter});  // Flat, with no deviation.
 }
 
-}  // namespace
+void add_standardizing(CaseList& cases) {
+  for (const int64_t channels : {1, 3}) {
+    const Shape shape = {3, cases.from_one_to(40), 1 + cases.from_one_to(40), channels};
+    cases.add(Standardize{}, {cases.values(shape, 0, 255.9F), three_jitters()});
+  }
+  // Flat, with no deviation.
+  cases.add(Standardize{}, {cases.values({3, 4, 4, 3}, 7, 7), three_jitters()});
+}
 
-std::vector<OpCase> op_cases(uint64_t seed) {
-  CaseList cases(seed);
+CaseList cases_with_images(uint64_t seed, DType images) {
+  CaseList cases(seed, images);
   add_basic(cases);
   add_products(cases);
   add_pooling(cases);
   add_normalization(cases, cases.images());
   add_response_norm(cases);
   add_fusions(cases);
+  add_conversions(cases, images);
+  return cases;
+}
+
+}  // namespace
+
+std::vector<OpCase> op_cases(uint64_t seed) {
+  CaseList cases = cases_with_images(seed, DType::kFloat32);
   add_loss(cases);
   add_updates(cases);
-  add_preprocessing(cases);
+  add_records(cases);
+  add_standardizing(cases);
   return std::move(cases).finish();
 }
 
-std::vector<OpCase> model_sized_cases() {
-  CaseList cases(0);
+std::vector<OpCase> bfloat16_cases(uint64_t seed) {
+  return cases_with_images(seed, DType::kBfloat16).finish();
+}
+
+std::vector<OpCase> model_sized_cases(DType images) {
+  CaseList cases(0, images);
   add_conv(cases, {.size = {3, 3}, .stride = 2}, {2, 96, 96, 3}, 32);
   add_conv(cases, {.size = {3, 3}}, {2, 12, 12, 64}, 64);
   add_conv(cases, {.size = {3, 3}, .stride = 2}, {2, 14, 14, 64}, 64);
@@ -286,13 +301,15 @@ std::vector<OpCase> model_sized_cases() {
   add_conv(cases, {.size = {1, 7}}, {2, 8, 8, 64}, 96);
   add_conv(cases, {.size = {1, 1}}, {4, 7, 7, 256}, 128);
   add_depthwise(cases, {.size = {3, 3}, .stride = 2}, {4, 56, 56, 32});
+  add_fused_block(cases, {.size = {3, 3}}, {2, 14, 14, 328});
+  add_fused_block(cases, {.size = {7, 7}, .stride = 2}, {2, 15, 30, 24});
   add_dense(cases, {8, 1, 1, 512}, 1001);
   add_normalization(cases, {8, 56, 56, 16});
   return std::move(cases).finish();
 }
 
-std::vector<OpCase> full_sized_cases() {
-  CaseList cases(0);
+std::vector<OpCase> full_sized_cases(DType images) {
+  CaseList cases(0, images);
   add_conv(cases, {.size = {1, 7}}, {8, 17, 17, 160}, 160);
   add_conv(cases, {.size = {1, 1}}, {8, 70, 70, 32}, 64);
   add_conv(cases, {.size = {3, 3}, .stride = 2}, {8, 56, 56, 32}, 64);

@@ -29,7 +29,8 @@ double error_against(Device& judge, const OpCase& test, Device& device) {
   const Graph fused = fuse(test.graph, [&](const Op& op) { return device.supports(op); });
   const NamedTensors actual = interpret(fused, device, test.given);
   double worst = 0;
-  for (const auto& [name, expected] : interpret(test.graph, judge, test.given)) {
+  for (const auto& [name, expected] :
+       interpret(test.in_float32.value_or(test.graph), judge, test.given)) {
     worst =
         std::max(worst, relative_error(actual.at(name).values<float>(), expected.values<float>()));
   }

@@ -5,6 +5,10 @@
 
 namespace tic {
 
+// For bfloat16 cases. A stored value is off by at most half of this, and a result of fused ops may
+// have been through a few.
+constexpr double kBfloat16Tolerance = 1.0 / 128;
+
 // How far the device's outputs are from the judge's, at worst, as a share of each
 // output's largest value, or of one if that is less. A NaN is infinitely far.
 double error_against(Device& judge, const OpCase& test, Device& device);

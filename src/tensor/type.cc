@@ -17,8 +17,8 @@ struct DTypeFacts {
 };
 
 // In the order of DType.
-constexpr DTypeFacts kDTypes[] = {
-    {"float32", 4}, {"float64", 8}, {"int32", 4}, {"int64", 8}, {"uint8", 1}, {"bfloat16", 2}};
+constexpr DTypeFacts kDTypes[] = {{"float32", 4}, {"float64", 8}, {"int32", 4},
+                                  {"int64", 8},   {"uint8", 1},   {"bfloat16", 2}};
 
 }  // namespace
 

@@ -15,7 +15,8 @@ struct GradientBucket {
 };
 
 // In the order in which the backward pass fills them, and the last is ready at its end. They depend
-// on the variables alone, so every clone has the same. Unless the sums overlap the pass, there is one.
+// on the variables alone, so every clone has the same. Unless the sums overlap the pass, there is
+// one.
 std::vector<GradientBucket> gradient_buckets(const VariableGroup& trained, const Tensor& gradients,
                                              const Program& program, bool overlap);
 

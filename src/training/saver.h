@@ -24,7 +24,8 @@ class Saver {
 
   bool is_due(int64_t step) const;
 
-  // Call it after each step that is due, and after any others. A write that fails is a warning, unless it is the third in a row.
+  // Call it after each step that is due, and after any others. A write that fails is a warning,
+  // unless it is the third in a row.
   void step_done(Progress progress, bool is_asked_to_save);
 
   // Returns once this step is on the disk, or fails.

@@ -106,7 +106,8 @@ Graph update_graph(const StepSettings& settings) {
   inputs.push_back(graph.variable(gradient_of(trained.name), trained.type()));
   inputs.push_back(graph.input(kLearningRate, floats({})));
   const size_t first_power = inputs.size();
-  for (const auto& power : optimizer.powers) inputs.push_back(graph.variable(power.name, floats({})));
+  for (const auto& power : optimizer.powers)
+    inputs.push_back(graph.variable(power.name, floats({})));
 
   const VariableGroup& first = settings.groups.front();
   const ApplyUpdate update{.rule = optimizer.rule,
@@ -124,9 +125,9 @@ Graph update_graph(const StepSettings& settings) {
 
 Graph checking_graph(const StepSettings& settings) {
   Graph graph;
-  const Value record = emit(RecordStep{}, {graph.variable(kStepRecord, step_record_type()),
-                                           graph.variable(kMeanLoss, floats({})),
-                                           weight_penalty(graph, settings)});
+  const Value record =
+      emit(RecordStep{}, {graph.variable(kStepRecord, step_record_type()),
+                          graph.variable(kMeanLoss, floats({})), weight_penalty(graph, settings)});
   graph.assign(kStepRecord, record);
 
   const VariableGroup all = all_variables(settings.groups);

@@ -45,8 +45,8 @@ class StepLog {
 
   bool logs(int64_t step) const;
 
-  // Call it after each step that it logs, and after any others. If the step is one to log, it fills in the speed and the share of
-  // waiting, and returns true.
+  // Call it after each step that it logs, and after any others. If the step is one to log, it fills
+  // in the speed and the share of waiting, and returns true.
   bool step_done(StepMetrics& metrics);
 
  private:

@@ -55,7 +55,7 @@ void Summaries::write(int64_t step, const std::vector<TaggedValue>& values) {
 
 bool Summaries::histograms_are_due(int64_t step) const {
   return events_ && (step == 1 || step == options_.last_step ||
-         since_histograms_.seconds() >= options_.every_secs);
+                     since_histograms_.seconds() >= options_.every_secs);
 }
 
 std::vector<TaggedValue> Summaries::speeds(const StepMetrics& metrics) {

@@ -28,7 +28,8 @@ class Summaries {
 
   bool histograms_are_due(int64_t step) const;
 
-  // Call it after each step that is logged or due, and after any others, before the trainer takes the next.
+  // Call it after each step that is logged or due, and after any others, before the trainer takes
+  // the next.
   void step_done(const StepMetrics& metrics, bool is_logged, Trainer& trainer);
 
  private:

@@ -88,7 +88,7 @@ std::vector<KernelTime> Trainer::train_and_time_kernels(std::span<const Batch> b
   team_.run([&](int k) {
     if (k == 0) timer->start();
     clones_[k]->start_step(batches[k], step, static_cast<float>(learning_rate),
-                      k == 0 ? &*timer : nullptr);
+                           k == 0 ? &*timer : nullptr);
   });
   return timer->laps();
 }

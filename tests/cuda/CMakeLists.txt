@@ -4,8 +4,10 @@ add_subdirectory(planted)
 tic_test(cuda
   SOURCES benchmark_test.cc choosing_test.cc device_test.cc doctor_test.cc faults_test.cc
           kernel_rules_test.cc kernels_test.cc library_rules_test.cc nccl_rules_test.cc
-          planning_test.cc reliability_test.cc runtime_rules_test.cc training_test.cc
-  USES tic::cuda_backend tic::host_kernels tic::models tic::reference tic::runtime tic::test_mishaps)
+          plan_choice_test.cc planning_test.cc reliability_test.cc runtime_rules_test.cc
+          steps_test.cc training_test.cc
+  USES tic::cuda_backend tic::host_kernels tic::benchmark tic::collectives tic::reference
+       tic::test_mishaps)
 if(TIC_SANITIZE)
   # Its own kernels overrun their buffers, to show that this is caught.
   set_property(SOURCE kernel_rules_test.cc PROPERTY COMPILE_OPTIONS -fsanitize=${TIC_SANITIZE})
@@ -39,6 +41,15 @@ else()
   tic_strict_kernels(release_kernels "${TIC_RELEASE_ARCHITECTURES}" ${TIC_CUDA_KERNEL_SOURCES})
   tic_build_test(NoReleaseArchitectureSpills tic_release_kernels)
 endif()
+
+add_library(kernels_ptx OBJECT ${TIC_CUDA_KERNEL_SOURCES})
+target_link_libraries(kernels_ptx PRIVATE tic::formulas)
+set_target_properties(kernels_ptx PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual
+                      COMPILE_OPTIONS --extended-lambda EXPORT_COMPILE_COMMANDS OFF)
+tic_test(ptx SOURCES ptx_test.cc USES tic::base)
+add_dependencies(ptx_test kernels_ptx)
+target_compile_definitions(ptx_test PRIVATE
+                           TIC_PTX_FILES="$<JOIN:$<TARGET_OBJECTS:kernels_ptx>,$<COMMA>>")
 
 tic_strict_kernels(spilling_kernel 75-real planted/spill.cu)
 tic_build_test(ASpillIsAnError tic_spilling_kernel)

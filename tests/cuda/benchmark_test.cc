@@ -38,5 +38,48 @@ TEST_F(GpuBenchmark, StartsAgainWithoutBrokenPeerToPeer) {
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 
+class CardPlan : public GpuProgramTest,
+                 public testing::WithParamInterface<std::pair<std::string, double>> {};
+INSTANTIATE_TEST_SUITE_P(LargeModels, CardPlan,
+                         testing::Values(std::pair{"mobilenet_v1", 15},
+                                         std::pair{"mobilenet_v2", 15}, std::pair{"resnet50", 18},
+                                         std::pair{"inception_v3", 21}),
+                         [](const auto& info) { return info.param.first; });
+
+// With the real plug-in, where it is built.
+TEST_P(CardPlan, MovesFewEnoughBytes) {
+  if (fs::exists(fs::path(TIC_PROGRAM).replace_filename("libtrain_image_classifier_cuda.so")))
+    unsetenv("TIC_CUDA_PLUGIN");
+  const auto& [model, most_passes] = GetParam();
+  const Json plan = Json::parse(succeed({"benchmark", "--plan_only=H100", "--batch_size=256",
+                                         "--model_name=" + model, "--json"})
+                                    .output);
+  EXPECT_EQ(plan["precision"], "bf16");
+
+  // Millions of convolution outputs in an image, as timm counts them.
+  const std::map<std::string, double> outputs = {
+      {"mobilenet_v1", 5.04}, {"mobilenet_v2", 6.68}, {"resnet50", 11.11}, {"inception_v3", 8.97}};
+  const double pass_bytes = outputs.at(model) * 1e6 * 256 * 2;
+  const double passes = plan["bytes_moved"].get<double>() / pass_bytes;
+  EXPECT_LE(passes, most_passes);
+  EXPECT_GT(passes, 8);  // Each output and its gradient is written once, and read thrice or so.
+  EXPECT_NEAR(plan["passes"].get<double>(), passes, 0.1);
+  EXPECT_GT(plan["planned_memory_mb"].get<double>(), pass_bytes / (1 << 20));
+}
+
+TEST_F(GpuBenchmark, PlansForACardWithNoDriver) {
+  set_double("driver=none");
+  const Words plan = {"benchmark", "--model_name=lenet"};
+  EXPECT_THAT(
+      succeed(plan + Words{"--plan_only=rtx 4090"}).output,
+      has_all("on RTX4090, in bf16", "kernels", "passes", "needed", "Nothing was run or timed"));
+  EXPECT_THAT(succeed(plan + Words{"--plan_only=T4"}).output, HasSubstr("in fp32"));
+  EXPECT_THAT(run(plan + Words{"--plan_only=T4", "--precision=bf16"}).log,
+              HasSubstr("the T4 has no bf16"));
+  const Outcome unknown = run(plan + Words{"--plan_only=H101"});
+  EXPECT_EQ(unknown.status, 2);
+  EXPECT_THAT(unknown.log, has_all("--plan_only=H101 is not known", "A100"));
+}
+
 }  // namespace
 }  // namespace tic

@@ -92,6 +92,25 @@ TEST_F(Choosing, AnUnusableCardIsPassedOverAndAHiddenOneIsNotTouched) {
   EXPECT_THAT(succeed(tiny(0) + Words{"--train_dir=other"}).log, Not(HasSubstr("warning")));
 }
 
+TEST_F(Choosing, ThePrecisionIsTheCardsBestOrTheOneAskedFor) {
+  const auto with = [&](const std::string& settings, const Words& flags) {
+    set_double(settings);
+    fs::remove_all(folder / "run");
+    return run(tiny(0) + flags);
+  };
+  EXPECT_THAT(with("card=A100", {"--precision=auto"}).log, HasSubstr("Precision: bf16"));
+  EXPECT_THAT(with("card=A100", {"--precision=tf32"}).log, HasSubstr("Precision: tf32"));
+  EXPECT_THAT(with("card=T4", {"--precision=auto"}).log, HasSubstr("Precision: fp32"));
+  for (const auto& [settings, flag, cause] : {std::tuple{"card=T4", "--seed=0", "T4) has no bf16"},
+                                              {"driver=none", "--seed=0", "no NVIDIA driver"},
+                                              {"", "--clone_on_cpu", "the CPU computes in fp32"}}) {
+    const Outcome refused = with(settings, {"--precision=bf16", flag});
+    EXPECT_EQ(refused.status, 1);
+    EXPECT_THAT(refused.log, has_all("--precision=bf16", cause));
+  }
+  EXPECT_EQ(with("", {"--precision=fp16"}).status, 2);
+}
+
 TEST_F(Choosing, TheBatchThatIsSaidToFitIsTheLargestThatDoes) {
   set_double("gpus=1,memory_mib=640");
   const auto with_batch = [&](int size) {

@@ -52,27 +52,42 @@ TEST_F(LargeDoctor, GivesTheCureForAnOldDriver) {
 class LargeGpuCheck : public GpuProgramTest {
  protected:
   // The real sanitizer would find no GPU, so a script that only shows its options stands in for it.
-  Outcome rehearse() const {
+  Outcome rehearse(const std::string& part) const {
     const fs::path sanitizer =
         folder.write("bin/compute-sanitizer", "#!/bin/sh\necho \"sanitizer $*\"\n");
     fs::permissions(sanitizer, fs::perms::owner_all);
+    // Nor would PyTorch, so this answers in its place, with a step of one second.
+    const fs::path peer = folder.write("bin/peer", R"(#!/bin/sh
+[ "$1" = -c ] && exit 0
+echo '{"versions": "a stand-in", "imports_mib": 0}'
+while read -r _; do echo '{"step_secs": [1], "peak_mib": 1}'; done
+)");
+    fs::permissions(peer, fs::perms::owner_all);
+    setenv("TIC_PEER_PYTHON", peer.c_str(), /*replace=*/1);
     setenv("PATH", (folder / "bin:/usr/bin:/bin").c_str(), /*replace=*/1);
-    return run({"--tiny", "--program=" TIC_PROGRAM}, TIC_SOURCE "/scripts/check_gpu.sh");
+    return run({"--tiny", "--only=" + part, "--program=" TIC_PROGRAM}, TIC_SOURCE "/scripts/check_gpu.sh");
   }
 };
 
 TEST_F(LargeGpuCheck, PassesOnSoundGpus) {
   set_double("gpus=2");
-  const Outcome outcome = rehearse();
+  const Outcome outcome = rehearse("results");
   EXPECT_EQ(outcome.status, 0) << outcome.output << outcome.log;
   EXPECT_THAT(outcome.output,
               has_all("No problems found", "on 2 GPU(s) against the CPU", "step 2: loss",
-                      "--tool=racecheck", "images/sec", "All checks passed"));
+                      "--tool=racecheck", "by default", "All checks passed"));
+}
+
+TEST_F(LargeGpuCheck, TimesUsBesideThePeerEagerAndCompiled) {
+  set_double("gpus=1");
+  const Outcome outcome = rehearse("speed");
+  EXPECT_EQ(outcome.status, 0) << outcome.output << outcome.log;
+  EXPECT_THAT(outcome.output, has_all("| `mobilenet_v1` | 1 |", " / 1.0 / 1.0 |", "in bf16, against a stand-in"));
 }
 
 TEST_F(LargeGpuCheck, FailsOnAGpuThatComputesWrongly) {
   set_double("gpus=1,wrong_convolutions_after=0");
-  const Outcome outcome = rehearse();
+  const Outcome outcome = rehearse("results");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.output,
               has_all("FAILED: doctor", "TOO FAR", "FAILED: mobilenet_v1_025 on 1 GPU(s) against"));
@@ -80,7 +95,7 @@ TEST_F(LargeGpuCheck, FailsOnAGpuThatComputesWrongly) {
 
 TEST_F(LargeGpuCheck, FailsWithNoGpu) {
   set_double("driver=none");
-  EXPECT_THAT(rehearse().output, has_all("FAILED: there is no GPU"));
+  EXPECT_THAT(rehearse("results").output, has_all("FAILED: there is no GPU"));
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ class GpuProgramTest : public ProgramTest {
   // The least work that a run can be. It leaves the choice of the device open.
   static Words tiny(int steps, int clones = 1) {
     return mobilenet(steps) +
-           Words{"--precision=fp32", "--deterministic", "--clone_on_cpu=",       "--train_image_size=32",
+           Words{"--precision=fp32",      "--deterministic",
+                 "--clone_on_cpu=",       "--train_image_size=32",
                  "--batch_size=2",        "--learning_rate_decay_type=fixed",
                  "--log_every_n_steps=1", fmt::format("--num_clones={}", clones)};
   }

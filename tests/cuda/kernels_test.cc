@@ -1,6 +1,7 @@
 #include <set>
 
 #include "backends/reference/reference_device.h"
+#include "runtime/prepared_graph.h"
 #include "selftest/interpreter.h"
 #include "selftest/op_check.h"
 #include "tests/cuda/on_double.h"
@@ -22,14 +23,28 @@ TEST_P(Kernels, MatchTheReferenceOnOddShapes) {
   }
 }
 
+TEST_P(Kernels, MatchTheReferenceWithinBfloat16sRounding) {
+  start_double();
+  const std::unique_ptr<Device> gpu = open_gpu();
+  double worst = 0;
+  for (const OpCase& test : bfloat16_cases(GetParam())) {
+    const double error = error_against_reference(test, *gpu);
+    EXPECT_LE(error, kBfloat16Tolerance) << test.name;
+    worst = std::max(worst, error);
+  }
+  EXPECT_GT(worst, kBfloat16Tolerance / 16);  // Or nothing was stored in 16 bits.
+}
+
 // A race shows as a difference.
 TEST(ThreadOrder, ChangesNoBit) {
   const auto results_with = [](std::string_view settings) {
     start_double(settings);
     const std::unique_ptr<Device> gpu = open_gpu();
     NamedTensors all;
-    for (const OpCase& test : op_cases(100)) {
-      for (const auto& [name, tensor] : interpret(test.graph, *gpu, test.given)) {
+    std::vector<OpCase> cases = op_cases(100);
+    std::ranges::move(bfloat16_cases(101), std::back_inserter(cases));
+    for (const OpCase& test : cases) {
+      for (const auto& [name, tensor] : interpret(fuse_for(*gpu, test.graph), *gpu, test.given)) {
         all[fmt::format("{}: {}, {}", all.size(), test.name, name)] = tensor;
       }
     }
@@ -45,6 +60,24 @@ TEST(ModelSizedShapes, MatchTheReference) {
   for (const OpCase& test : model_sized_cases()) {
     EXPECT_LE(error_against_reference(test, *gpu), kTolerance) << test.name;
   }
+  for (const OpCase& test : model_sized_cases(DType::kBfloat16)) {
+    EXPECT_LE(error_against_reference(test, *gpu), kBfloat16Tolerance) << test.name;
+  }
+}
+
+// The double rounds the factors wherever the real libraries would be free to.
+TEST(Tf32, IsUsedOnlyWhereItIsAskedFor) {
+  start_double();
+  const auto gpu = open_gpu(0, {.precision = Precision::kTf32, .deterministic = true});
+  int products = 0;
+  for (const OpCase& test : model_sized_cases()) {
+    if (!test.name.starts_with("Conv [2, 12") && !test.name.starts_with("Dense [")) continue;
+    const double error = error_against_reference(test, *gpu);
+    EXPECT_THAT(error, testing::AllOf(testing::Gt(kTolerance), testing::Lt(1.0 / 512)))
+        << test.name;
+    ++products;
+  }
+  EXPECT_EQ(products, 2);
 }
 
 TEST(EveryOp, HasACaseAndAKernel) {
@@ -52,10 +85,16 @@ TEST(EveryOp, HasACaseAndAKernel) {
   const std::unique_ptr<Device> gpu = open_gpu();
   std::set<std::string_view> covered;
   for (const OpCase& test : op_cases(0)) {
+    const Graph fused = fuse_for(*gpu, test.graph);
+    for (const Node& node : fused.nodes()) covered.insert(node.op.name());
     for (const Node& node : test.graph.nodes()) {
-      if (node.is_computed() && gpu->supports(node.op)) covered.insert(node.op.name());
+      if (gpu->supports(node.op)) covered.insert(node.op.name());
     }
   }
+  EXPECT_THAT(covered,
+              testing::IsSupersetOf({"AddAll", "AffineAdd", "AffineAddGrad", "FusedConcat",
+                                     "FusedConv", "FusedConvGrad", "SliceBatchNormGrad",
+                                     "SliceCoefficientsGrad", "Statistics", "StatisticsGrad"}));
   EXPECT_THAT(covered, testing::IsSupersetOf(reference_kernels().op_names()));
 }
 

@@ -16,7 +16,8 @@ int plan_convolutions(const Model& model, Device& gpu, std::set<std::string>& pl
   Network network{graph,
                   TrainingMode{.example_keys = graph.input("keys", {DType::kInt64, {kBatch}})}};
   const int side = model.default_image_size;
-  model.build(Scope(network), graph.input("images", floats({kBatch, side, side, 3})), kClasses);
+  const TensorType images{image_type_of(gpu.precision()), {kBatch, side, side, 3}};
+  model.build(Scope(network), graph.input("images", images), kClasses);
 
   int count = 0;
   for (const Node& node : graph.nodes()) {
@@ -25,8 +26,8 @@ int plan_convolutions(const Model& model, Device& gpu, std::set<std::string>& pl
     const Signature forward{graph.input_types(node), node.outputs};
     const int padding = static_cast<int>(conv->window.padding);
     if (!planned
-             .insert(
-                 fmt::format("{} {} {}", describe(node.op.name(), forward), conv->window.stride, padding))
+             .insert(fmt::format("{} {} {}", describe(node.op.name(), forward), conv->window.stride,
+                                 padding))
              .second)
       continue;
     const TensorType& x = forward.in[0];
@@ -48,11 +49,17 @@ INSTANTIATE_TEST_SUITE_P(LargeCards, RealCudnn,
 TEST_P(RealCudnn, PlansEveryConvolutionOfEveryModel) {
   start_double("card=" + GetParam());
   if (GetParam() == "GTX1080Ti" && !cuda::cudnn_runs_on(6, 1)) GTEST_SKIP() << "needs cuDNN 9.10";
-  const std::unique_ptr<Device> gpu = open_gpu();
-  std::set<std::string> planned;
+  std::vector<Precision> precisions = {Precision::kFloat32};
+  if (cuda::platform().visible_gpus()[0].has_tf32_and_bfloat16)
+    precisions.push_back(Precision::kBfloat16);
   int shapes = 0;
-  for (const Model& model : all_models()) {
-    EXPECT_NO_THROW(shapes += plan_convolutions(model, *gpu, planned)) << model.name;
+  for (const Precision precision : precisions) {
+    const std::unique_ptr<Device> gpu =
+        open_gpu(0, {.precision = precision, .deterministic = true});
+    std::set<std::string> planned;
+    for (const Model& model : all_models()) {
+      EXPECT_NO_THROW(shapes += plan_convolutions(model, *gpu, planned)) << model.name;
+    }
   }
   // Three for each, but paddings of different names can come to the same, and share their plans.
   EXPECT_GT(cuda_double::counts().plans, 2.5 * shapes);

@@ -49,5 +49,13 @@ TEST_F(GpuMishap, AWeightThatDivergesIsFoundAtItsOwnStep) {
   EXPECT_THAT(outcome.log, has_all("LeNet/fc4/biases has reached", "at step 1"));
 }
 
+TEST_F(GpuMishap, DivergenceBetweenLogLinesIsNeverSaved) {
+  const Outcome outcome =
+      run(on_two_gpus(20) + Words{"--optimizer=sgd", "--learning_rate=1e30", "--warmup_epochs=1",
+                                  "--log_every_n_steps=100", "--save_interval_steps=5"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.log, has_all("at step 2.", "No checkpoint was saved"));
+}
+
 }  // namespace
 }  // namespace tic

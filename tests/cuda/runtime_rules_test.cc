@@ -120,5 +120,56 @@ TEST_F(DoubleRule, AnotherStreamsResultIsWrongWithoutAWait) {
   EXPECT_EQ(first_of(cell), 7);
 }
 
+TEST_F(DoubleRule, AnEagerStreamOverwritesWhatItDoesNotWaitFor) {
+  start_double("eager=1");
+  stream = new_stream();
+  float* cell = on_gpu();
+  fill(1, 1, cell, stream);
+  fill(1, 2, cell, new_stream());
+  EXPECT_EQ(first_of(cell), 1);
+}
+
+TEST_F(DoubleRule, ACaptureRunsNothingAndKeepsItsArguments) {
+  float* cell = on_gpu();
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
+  fill(1, 7, cell, stream);
+  cudaGraph_t graph = nullptr;
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphExec_t executable = nullptr;
+  cudaGraphInstantiateWithFlags(&executable, graph, 0);
+  cudaGraphDestroy(graph);
+  EXPECT_TRUE(std::isnan(first_of(cell)));
+  cudaGraphLaunch(executable, stream);
+  EXPECT_EQ(first_of(cell), 7);
+
+  cudaSetDevice(1);
+  EXPECT_BREAKS_RULE(cudaGraphLaunch(executable, new_stream()), "captured on");
+}
+
+TEST_F(DoubleRule, ACaptureHoldsNothingButWork) {
+  EXPECT_BREAKS_RULE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "other threads");
+  cudaEvent_t event = new_event();
+  cudaEventRecord(event, stream);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
+  EXPECT_BREAKS_RULE(on_gpu(), "freed during a capture");
+  EXPECT_BREAKS_RULE(cudaEventQuery(event), "awaited during a capture");
+  EXPECT_BREAKS_RULE(cudaEventRecord(event, stream), "only kernels and copies");
+  EXPECT_BREAKS_RULE(cudaStreamWaitEvent(stream, event), "only kernels and copies");
+  EXPECT_BREAKS_RULE(cudaStreamBeginCapture(new_stream(), cudaStreamCaptureModeThreadLocal),
+                     "do not nest");
+  cudaGraph_t graph = nullptr;
+  EXPECT_BREAKS_RULE(std::thread([&] { cudaStreamEndCapture(stream, &graph); }).join(),
+                     "on its own thread");
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphDestroy(graph);
+}
+
+TEST_F(DoubleRule, OnlyTimedEventsGiveATime) {
+  cudaEvent_t untimed = new_event();
+  cudaEventRecord(untimed, stream);
+  float milliseconds = 0;
+  EXPECT_BREAKS_RULE(cudaEventElapsedTime(&milliseconds, untimed, untimed), "only timed events");
+}
+
 }  // namespace
 }  // namespace tic

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <sstream>
 
 #include "formats/checkpoint.h"
@@ -42,7 +43,9 @@ std::map<std::string, double> errors_of_change(const NamedTensors& start,
 
 class GpuTraining : public GpuProgramTest {
  protected:
-  static Words on_gpus() { return {"--train_dir=gpu", "--clone_on_cpu=False", "--precision=fp32", "--deterministic"}; }
+  static Words on_gpus() {
+    return {"--train_dir=gpu", "--clone_on_cpu=False", "--precision=fp32", "--deterministic"};
+  }
 
   std::vector<float> losses(const std::string& train_dir) const {
     std::vector<float> all;
@@ -135,11 +138,35 @@ TEST_F(GpuTraining, LargeLenetStaysWithTheCpuThroughoutARun) {
   expect_close({{name, weights.at(name)}}, {{name, checkpoint().at(name)}}, 0.01);
 }
 
+// A net with batch norm and depthwise layers, until it has learnt the few pictures by heart.
+TEST_F(GpuTraining, LargeRunInBfloat16ReachesFloat32sLoss) {
+  constexpr int kSteps = 60;
+  constexpr int kLastSteps = 10;
+  const auto last_losses = [&](const std::string& precision) {
+    succeed(tiny(kSteps) + Words{"--train_dir=" + precision, "--precision=" + precision,
+                                 "--batch_size=8", "--preprocessing_name=lenet", "--optimizer=adam",
+                                 "--opt_epsilon=1e-8", "--learning_rate=0.003",
+                                 "--label_smoothing=0.1"});
+    const std::vector<float> all = losses(precision);
+    return std::reduce(all.end() - kLastSteps, all.end()) / kLastSteps;
+  };
+  const float in_float32 = last_losses("fp32");
+  const float in_bfloat16 = last_losses("bf16");
+  fmt::print("from {} to {} in fp32, and to {} in bf16\n", losses("fp32").front(), in_float32,
+             in_bfloat16);
+  EXPECT_LT(in_float32, losses("fp32").front() / 2);
+  EXPECT_LT(in_bfloat16, 1.1 * in_float32);
+  EXPECT_NE(losses("bf16"), losses("fp32"));
+  const NamedTensors expected = checkpoint("fp32");
+  for (const auto& [name, tensor] : checkpoint("bf16"))
+    EXPECT_EQ(tensor.type(), expected.at(name).type());
+}
+
 TEST_F(GpuTraining, AResumedRunHasTheBitsOfAnUnbrokenOne) {
-  succeed(tiny(2, 2));
-  succeed(tiny(1, 2) + on_gpus());
+  succeed(tiny(3, 2) + Words{"--precision=bf16"});
+  succeed(tiny(1, 2) + on_gpus() + Words{"--precision=bf16"});
   set_double("reverse=1");
-  succeed(tiny(2, 2) + on_gpus());
+  succeed(tiny(3, 2) + on_gpus() + Words{"--precision=bf16"});
   EXPECT_TRUE(checkpoint_bytes("gpu") == checkpoint_bytes());
 }
 

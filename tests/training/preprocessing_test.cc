@@ -7,10 +7,10 @@
 
 #include "backends/cpu/cpu_device.h"
 #include "input/pipeline.h"
+#include "runtime/program.h"
 #include "tests/input/reference.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
-#include "runtime/program.h"
 #include "training/classifier.h"
 
 namespace tic {

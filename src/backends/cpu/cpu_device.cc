@@ -28,8 +28,8 @@ KernelTable cpu_kernels() {
   cpu::add_update(table);
   // These see a few values for each channel or example, so plain loops cost nothing.
   table.borrow<Fill, Scale, Dropout, Standardize, MomentsGrad, BatchNormCoefficients,
-               BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy, CrossEntropyGrad, RecordStep, KeepPeaks>(
-      reference_kernels());
+               BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy, CrossEntropyGrad, RecordStep,
+               KeepPeaks>(reference_kernels());
   return table;
 }
 

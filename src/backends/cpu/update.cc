@@ -15,7 +15,7 @@ Kernel apply_update(const ApplyUpdate& op, const Signature& types) {
     const int slots = op.slots();
     kernels::cpu::Update update{.count = count,
                                 .weight_decay = op.weight_decay,
-.undecayed = op.undecayed,
+                                .undecayed = op.undecayed,
                                 .step = {.rate = *io.in(slots + 2)},
                                 .gradient = io.in(slots + 1),
                                 .weights = io.in(0),

@@ -24,11 +24,17 @@ Kernel combine(const Signature& types, Context& gpu, float factor, Activation cl
   });
 }
 
-Kernel add(const Add& op, const Signature& types, Context& gpu) { return combine(types, gpu, 1, op.activation); }
+Kernel add(const Add& op, const Signature& types, Context& gpu) {
+  return combine(types, gpu, 1, op.activation);
+}
 
-Kernel add_all(const AddAll& /*op*/, const Signature& types, Context& gpu) { return combine(types, gpu, 1, kLinear); }
+Kernel add_all(const AddAll& /*op*/, const Signature& types, Context& gpu) {
+  return combine(types, gpu, 1, kLinear);
+}
 
-Kernel scale(const Scale& op, const Signature& types, Context& gpu) { return combine(types, gpu, op.factor, kLinear); }
+Kernel scale(const Scale& op, const Signature& types, Context& gpu) {
+  return combine(types, gpu, op.factor, kLinear);
+}
 
 Kernel cast_values(const Cast& /*op*/, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [](const Call& call) {
@@ -40,13 +46,15 @@ Pixels one_image(const Shape& images) { return {images[1] * images[2], images[3]
 
 Kernel gate(const Gate& /*op*/, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [images = types.in[0].shape](const Call& call) {
-    kernels::cuda::gate(images[0], one_image(images), call.image(0), call.image(1), call.result(0), call.stream);
+    kernels::cuda::gate(images[0], one_image(images), call.image(0), call.image(1), call.result(0),
+                        call.stream);
   });
 }
 
 Kernel gate_grad(const GateGrad& /*op*/, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [images = types.in[0].shape](const Call& call) {
-    kernels::cuda::sum_each_image(images[0], one_image(images), call.image(0), call.image(1), 1, call.result(0), call.stream);
+    kernels::cuda::sum_each_image(images[0], one_image(images), call.image(0), call.image(1), 1,
+                                  call.result(0), call.stream);
   });
 }
 
@@ -55,7 +63,8 @@ Kernel fused_concat(const FusedConcat& op, const Signature& types, Context& gpu)
     int64_t first = 0;
     for (size_t k = 0; k < places.size(); ++k) {
       const Pixels part = pixels_of(call.types.in[places[k]]);
-      kernels::cuda::affine(part, call.applied(places[k], op.affines[k]), {}, call.result(0, first), call.stream);
+      kernels::cuda::affine(part, call.applied(places[k], op.affines[k]), {}, call.result(0, first),
+                            call.stream);
       first += part.channels;
     }
   });
@@ -69,7 +78,8 @@ Kernel concat(const Concat& /*op*/, const Signature& types, Context& gpu) {
 
 Kernel slice_channels(const SliceChannels& op, const Signature& types, Context& gpu) {
   Kernel kernel = kernel_of(types, gpu, [op](const Call& call) {
-    kernels::cuda::affine(pixels_of(call.types.out[0]), {call.image(0, op.first)}, {}, call.result(0), call.stream);
+    kernels::cuda::affine(pixels_of(call.types.out[0]), {call.image(0, op.first)}, {},
+                          call.result(0), call.stream);
   });
   kernel.bytes_moved = 2 * types.out[0].bytes();
   return kernel;
@@ -77,7 +87,8 @@ Kernel slice_channels(const SliceChannels& op, const Signature& types, Context& 
 
 Kernel repeat_channels(const RepeatChannels& op, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [op](const Call& call) {
-    kernels::cuda::repeat_each(call.types.in[0].elements(), call.image(0), op.times, call.result(0), call.stream);
+    kernels::cuda::repeat_each(call.types.in[0].elements(), call.image(0), op.times, call.result(0),
+                               call.stream);
   });
 }
 

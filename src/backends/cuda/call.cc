@@ -21,7 +21,9 @@ kernels::cuda::Storage storage_of(DType dtype) {
   return dtype == DType::kBfloat16 ? kBfloat16 : kFloat32;
 }
 
-ImageIn Call::image(int input, int64_t first) const { return image_at(io.inputs[input], types.in[input], first); }
+ImageIn Call::image(int input, int64_t first) const {
+  return image_at(io.inputs[input], types.in[input], first);
+}
 
 ImageOut Call::result(int output, int64_t first) const {
   return image_at(io.outputs[output], types.out[output], first);
@@ -33,7 +35,8 @@ kernels::cuda::ChannelAffine Call::affine(int input, formulas::Activation activa
   return {io.in(input), io.in(input + 1), activation};
 }
 
-kernels::cuda::AppliedAffine Call::applied(int input, std::optional<formulas::Activation> activation) const {
+kernels::cuda::AppliedAffine Call::applied(int input,
+                                           std::optional<formulas::Activation> activation) const {
   if (!activation) return {image(input)};
   return {image(input), affine(input + 1, *activation)};
 }

@@ -28,10 +28,14 @@ struct Call {
 
   // These take two or three places, from this one on.
   kernels::cuda::PairIn pair(int input) const { return {io.in(input), io.in(input + 1)}; }
-  kernels::cuda::PairOut result_pair(int output) const { return {io.out(output), io.out(output + 1)}; }
-  kernels::cuda::ChannelAffine affine(int input, formulas::Activation activation = formulas::kLinear) const;
+  kernels::cuda::PairOut result_pair(int output) const {
+    return {io.out(output), io.out(output + 1)};
+  }
+  kernels::cuda::ChannelAffine affine(int input,
+                                      formulas::Activation activation = formulas::kLinear) const;
   // Only the image, if there is no activation.
-  kernels::cuda::AppliedAffine applied(int input, std::optional<formulas::Activation> activation) const;
+  kernels::cuda::AppliedAffine applied(int input,
+                                       std::optional<formulas::Activation> activation) const;
 };
 
 // Of a single launch, that moves each operand once.

@@ -33,7 +33,8 @@ class CardTarget : public Target {
 
 NamedCard make_card_target(const Card& card, const GpuOptions& options) {
   try {
-    return {std::make_unique<CardTarget>(card, options), (card.memory_mib << 20) - kLeftForLibraries};
+    return {std::make_unique<CardTarget>(card, options),
+            (card.memory_mib << 20) - kLeftForLibraries};
   } catch (const LibraryError& error) {
     fail("this cuDNN cannot plan for a card that is not there: {}", error.what());
   }

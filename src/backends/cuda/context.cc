@@ -37,8 +37,11 @@ Buffer pin_for(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
   return own(stream, static_cast<std::byte*>(memory), cudaFreeHost);
 }
 
-Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& card_name, const GpuOptions& options)
-    : precision_(*options.precision), stream_(std::move(stream)), cublas_workspace_(allocate_on(stream_, kCublasWorkspaceBytes)) {
+Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& card_name,
+                 const GpuOptions& options)
+    : precision_(*options.precision),
+      stream_(std::move(stream)),
+      cublas_workspace_(allocate_on(stream_, kCublasWorkspaceBytes)) {
   stream_->attempt("starting cuBLAS", [&] {
     cublasHandle_t handle = nullptr;
     check(cublasCreate(&handle));
@@ -55,14 +58,16 @@ Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& card_
     cudnn_ = own(stream_, handle, cudnnDestroy);
     check(cudnnSetStream(handle, stream_->handle()));
   });
-  planner_ = {.cudnn = cudnn_.get(), .deterministic = options.deterministic, .stream = stream_.get()};
+  planner_ = {
+      .cudnn = cudnn_.get(), .deterministic = options.deterministic, .stream = stream_.get()};
   if (!options.deterministic) planner_.cache = &cache_.emplace(card_name);
 }
 
 Context::Context(const Card& card, const GpuOptions& options) : precision_(*options.precision) {
   const std::string json = cudnn_description(card);
   Descriptor description(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR);
-  description.set_all(CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION, std::vector(json.begin(), json.end()));
+  description.set_all(CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION,
+                      std::vector(json.begin(), json.end()));
   planner_ = {.card = description.finalize(), .deterministic = options.deterministic};
 }
 

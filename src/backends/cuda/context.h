@@ -23,7 +23,8 @@ Buffer pin_for(const std::shared_ptr<WatchedStream>& stream, size_t bytes);     
 class Context {
  public:
   // The options have their precision set.
-  Context(std::shared_ptr<WatchedStream> stream, const std::string& card_name, const GpuOptions& options);
+  Context(std::shared_ptr<WatchedStream> stream, const std::string& card_name,
+          const GpuOptions& options);
   // With no stream and no handles, for kernels that will never run.
   Context(const Card& card, const GpuOptions& options);
   Context(const Context&) = delete;

@@ -17,11 +17,13 @@ class Planned {
         packed_{y.dtype, {y.shape[3], sweep.rows.window * sweep.columns.window * sweep.channels}} {}
 
   void pack_weights(const Call& call) const {
-    kernels::cuda::transpose(packed_.shape[1], packed_.shape[0], call.image(1), call.scratch_like(packed_), call.stream);
+    kernels::cuda::transpose(packed_.shape[1], packed_.shape[0], call.image(1),
+                             call.scratch_like(packed_), call.stream);
   }
 
   void unpack_weights(const Call& call) const {
-    kernels::cuda::transpose(packed_.shape[0], packed_.shape[1], call.scratch_like(packed_), call.result(0), call.stream);
+    kernels::cuda::transpose(packed_.shape[0], packed_.shape[1], call.scratch_like(packed_),
+                             call.result(0), call.stream);
   }
 
   void run(const Call& call, const void* x, const void* y) const {
@@ -30,7 +32,8 @@ class Planned {
     plan_->run({.x = x, .weights = call.io.scratch, .y = y, .workspace = end_of_weights + gap});
   }
 
-  Kernel kernel(const Signature& types, Context& gpu, std::function<void(const Call&)> launch) const {
+  Kernel kernel(const Signature& types, Context& gpu,
+                std::function<void(const Call&)> launch) const {
     Kernel kernel = with_second_stage(kernel_of(types, gpu, std::move(launch)), packed_.bytes());
     kernel.scratch_bytes += kWorkspaceAlignment + plan_->workspace_bytes();
     kernel.library = "cuDNN";
@@ -62,7 +65,8 @@ Kernel conv_input_grad(const ConvInputGrad& op, const Signature& types, Context&
 
 // cuDNN has no plan from bfloat16 images to a float gradient, so that is rounded on the way.
 Kernel conv_weight_grad(const ConvWeightGrad& op, const Signature& types, Context& gpu) {
-  const Planned planned(Direction::kWeightGrad, op.window.sweep(types.in[1].shape), types.in[0], gpu);
+  const Planned planned(Direction::kWeightGrad, op.window.sweep(types.in[1].shape), types.in[0],
+                        gpu);
   return planned.kernel(types, gpu, [planned](const Call& call) {
     planned.run(call, call.io.in(1), call.io.in(0));
     planned.unpack_weights(call);

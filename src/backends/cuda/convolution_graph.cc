@@ -46,7 +46,8 @@ constexpr OperationNames kOperations[] = {
      CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA}};
 
 // Dimensions are always given as N, C, H, W. Only the strides say that channels come last.
-Descriptor tensor(cudnnDataType_t type, int64_t id, int64_t count, int64_t rows, int64_t columns, int64_t channels) {
+Descriptor tensor(cudnnDataType_t type, int64_t id, int64_t count, int64_t rows, int64_t columns,
+                  int64_t channels) {
   constexpr int64_t kWidestLoad = 16;
   return Descriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
       .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, id)
@@ -99,12 +100,14 @@ Descriptor operation(const Convolution& convolution) {
 std::string name_of(const Convolution& convolution) {
   constexpr std::string_view kDirections[] = {"y", "dx", "dweights"};
   const auto along = [](const Axis& axis) {
-    return fmt::format("{} to {} by {}/{}+{}", axis.input, axis.output, axis.window, axis.stride, axis.padding);
+    return fmt::format("{} to {} by {}/{}+{}", axis.input, axis.output, axis.window, axis.stride,
+                       axis.padding);
   };
   const auto& [batch, channels, rows, columns] = convolution.sweep;
   return fmt::format("{} in {}, batch {}, rows {}, columns {}, channels {} to {}",
-                     kDirections[static_cast<int>(convolution.direction)], name_of(convolution.precision),
-                     batch, along(rows), along(columns), channels, convolution.depth);
+                     kDirections[static_cast<int>(convolution.direction)],
+                     name_of(convolution.precision), batch, along(rows), along(columns), channels,
+                     convolution.depth);
 }
 
 Descriptor operation_graph(cudnnHandle_t cudnn, const Convolution& convolution) {

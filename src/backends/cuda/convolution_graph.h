@@ -16,7 +16,7 @@ enum class Direction { kForward, kInputGrad, kWeightGrad };
 struct Convolution {
   Direction direction;
   formulas::Sweep sweep;
-  int64_t depth;  // Of y.
+  int64_t depth;                              // Of y.
   Precision precision = Precision::kFloat32;  // In bfloat16, all three tensors are.
 };
 

@@ -58,7 +58,8 @@ ConvolutionPlan::ConvolutionPlan(Planner planner, const Convolution& convolution
     }
   }
 
-  const auto cached = planner_.cache != nullptr ? planner_.cache->find(name_of(convolution)) : std::nullopt;
+  const auto cached =
+      planner_.cache != nullptr ? planner_.cache->find(name_of(convolution)) : std::nullopt;
   if (const auto known = cached ? try_suggestion(*cached, kModestWorkspace) : std::nullopt) {
     candidates_ = {*known};
   } else {

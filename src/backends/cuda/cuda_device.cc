@@ -24,8 +24,12 @@ size_t bytes_to_copy(const Tensor& from, const Tensor& to) {
 
 }  // namespace
 
-CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& card_name, const GpuOptions& options)
-    : options_(options), stream_(std::move(stream)), staging_(stream_), context_(stream_, card_name, options),
+CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& card_name,
+                       const GpuOptions& options)
+    : options_(options),
+      stream_(std::move(stream)),
+      staging_(stream_),
+      context_(stream_, card_name, options),
       kernels_(gpu_kernels(context_)) {}
 
 bool CudaDevice::supports(const Op& op) const { return has_kernel(kernels_, op); }

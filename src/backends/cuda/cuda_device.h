@@ -12,7 +12,8 @@ namespace tic::cuda {
 class CudaDevice : public Device {
  public:
   // The options have their precision set.
-  CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& card_name, const GpuOptions& options);
+  CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& card_name,
+             const GpuOptions& options);
 
   const std::shared_ptr<WatchedStream>& stream() const { return stream_; }
 

@@ -86,19 +86,23 @@ void check_cudnn_is_whole(Device& device) {
 
 GpuOptions with_precision_for(const std::string& card, int major, GpuOptions options) {
   const bool is_recent = major >= kAmpere;
-  if (!options.precision) options.precision = is_recent ? Precision::kBfloat16 : Precision::kFloat32;
+  if (!options.precision)
+    options.precision = is_recent ? Precision::kBfloat16 : Precision::kFloat32;
   if (is_recent || options.precision == Precision::kFloat32) return options;
-  throw GpuUnavailable({fmt::format("{} has no {}, which came with Ampere", card, name_of(*options.precision)),
-                        "Use --precision=fp32"});
+  throw GpuUnavailable(
+      {fmt::format("{} has no {}, which came with Ampere", card, name_of(*options.precision)),
+       "Use --precision=fp32"});
 }
 
 std::unique_ptr<Device> open_gpu(const GpuInfo& gpu, const GpuOptions& options) {
   const cudaDeviceProp card = properties_of(gpu.index);
-  const auto stream = std::make_shared<WatchedStream>(gpu.index, describe(gpu), options.stall_timeout_secs);
+  const auto stream =
+      std::make_shared<WatchedStream>(gpu.index, describe(gpu), options.stall_timeout_secs);
   if (!cudnn_runs_on(card.major, card.minor) || !runs_our_kernels(stream)) {
     throw GpuUnavailable(not_built_for(gpu, card.major, card.minor));
   }
-  auto device = std::make_unique<CudaDevice>(stream, gpu.name, with_precision_for(describe(gpu), card.major, options));
+  auto device = std::make_unique<CudaDevice>(
+      stream, gpu.name, with_precision_for(describe(gpu), card.major, options));
   check_cudnn_is_whole(*device);
   return device;
 }
@@ -142,7 +146,8 @@ class CudaPlatform : public GpuPlatform {
 
   NamedCard find_card(std::string_view name, const GpuOptions& options) const override {
     const Card& card = cuda::find_card(name);
-    return make_card_target(card, with_precision_for(fmt::format("the {}", card.name), card.major, options));
+    return make_card_target(
+        card, with_precision_for(fmt::format("the {}", card.name), card.major, options));
   }
 
   std::vector<std::unique_ptr<Communicator>> link(

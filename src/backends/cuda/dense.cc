@@ -26,22 +26,25 @@ cudaDataType data_type_of(const TensorType& type) {
 
 // [rows, inner] x [inner, columns]. cuBLAS sees each matrix as its transpose, so b comes first.
 // Both must be of one element type, so weights are first rounded to that of a.
-Kernel product(const Signature& types, Context& gpu, int rows, int inner, int columns, Factor a, Factor b) {
+Kernel product(const Signature& types, Context& gpu, int rows, int inner, int columns, Factor a,
+               Factor b) {
   const TensorType b_as_a = types.in[a.input].reshaped(types.in[b.input].shape);
   const bool rounds = b_as_a != types.in[b.input];
-  const cublasComputeType_t arithmetic =
-      gpu.precision_for(b_as_a.dtype) == Precision::kTf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+  const cublasComputeType_t arithmetic = gpu.precision_for(b_as_a.dtype) == Precision::kTf32
+                                             ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                             : CUBLAS_COMPUTE_32F;
   Kernel kernel = kernel_of(types, gpu, [=, &gpu](const Call& call) {
     if (rounds) {
-      kernels::cuda::cast(b_as_a.elements(), call.image(b.input), call.scratch_like(b_as_a), call.stream);
+      kernels::cuda::cast(b_as_a.elements(), call.image(b.input), call.scratch_like(b_as_a),
+                          call.stream);
     }
     const float one = 1;
     const float zero = 0;
     check(cublasGemmEx(gpu.cublas(), b.operation, a.operation, columns, rows, inner, &one,
                        rounds ? call.io.scratch : call.io.inputs[b.input], data_type_of(b_as_a),
                        b.row_length(inner, columns), call.io.inputs[a.input], data_type_of(b_as_a),
-                       a.row_length(rows, inner), &zero, call.io.outputs[0], data_type_of(call.types.out[0]), columns,
-                       arithmetic, CUBLAS_GEMM_DEFAULT));
+                       a.row_length(rows, inner), &zero, call.io.outputs[0],
+                       data_type_of(call.types.out[0]), columns, arithmetic, CUBLAS_GEMM_DEFAULT));
   });
   kernel.library = "cuBLAS";
   return rounds ? with_second_stage(kernel, b_as_a.bytes()) : kernel;
@@ -56,12 +59,14 @@ Kernel dense(const Dense& /*op*/, const Signature& types, Context& gpu) {
 
 Kernel dense_input_grad(const DenseInputGrad& /*op*/, const Signature& types, Context& gpu) {
   const Shape& weights = types.in[1].shape;
-  return product(types, gpu, batch_of(types), narrow(weights[1]), narrow(weights[0]), {0}, {1, CUBLAS_OP_T});
+  return product(types, gpu, batch_of(types), narrow(weights[1]), narrow(weights[0]), {0},
+                 {1, CUBLAS_OP_T});
 }
 
 Kernel dense_weight_grad(const DenseWeightGrad& /*op*/, const Signature& types, Context& gpu) {
   const Shape& weights = types.out[0].shape;
-  return product(types, gpu, narrow(weights[0]), batch_of(types), narrow(weights[1]), {1, CUBLAS_OP_T}, {0});
+  return product(types, gpu, narrow(weights[0]), batch_of(types), narrow(weights[1]),
+                 {1, CUBLAS_OP_T}, {0});
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ kernels::cuda::Images images_of(const Shape& shape, const Operands& io) {
 Kernel convert_pixels(const ConvertPixels& op, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [op, type = types.in[0]](const Call& call) {
     const auto convert = [&](const auto* levels) {
-      kernels::cuda::convert_pixels(images_of(type.shape, call.io), levels, op.scaling, call.result(0), call.stream);
+      kernels::cuda::convert_pixels(images_of(type.shape, call.io), levels, op.scaling,
+                                    call.result(0), call.stream);
     };
     type.dtype == DType::kUint8 ? convert(call.io.in<uint8_t>(0)) : convert(call.io.in<float>(0));
   });

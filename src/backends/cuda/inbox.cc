@@ -30,7 +30,8 @@ void Inbox::operator()(const Tensors& on_host) {
 
   stream_->hold_until(slot.unpacked, bus_);
   stream_->attempt("an upload", [&] {
-    check(cudaMemcpyAsync(slot.on_gpu.get(), slot.pinned.get(), bytes_, cudaMemcpyHostToDevice, bus_));
+    check(cudaMemcpyAsync(slot.on_gpu.get(), slot.pinned.get(), bytes_, cudaMemcpyHostToDevice,
+                          bus_));
   });
   stream_->record(slot.crossed, bus_);
 

@@ -17,7 +17,8 @@ Kernel cross_entropy(const CrossEntropy& op, const Signature& types, Context& gp
   const Pixels examples = pixels_of(types.in[1]);
   const Kernel kernel = kernel_of(types, gpu, [op, examples](const Call& call) {
     const Operands& io = call.io;
-    kernels::cuda::cross_entropy({examples, io.in(0), io.in(1), op.weight}, io.out(0), io.scratch, call.stream);
+    kernels::cuda::cross_entropy({examples, io.in(0), io.in(1), op.weight}, io.out(0), io.scratch,
+                                 call.stream);
   });
   return with_second_stage(kernel, examples.count * sizeof(float));
 }

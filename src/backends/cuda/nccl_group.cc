@@ -12,8 +12,9 @@
 namespace tic::cuda {
 namespace {
 
-// Loading a kernel, at its first launch, and making a graph can wait for the GPU with no deadline. So
-// until the links' check, the load and two steps are done, nothing is launched behind a collective.
+// Loading a kernel, at its first launch, and making a graph can wait for the GPU with no deadline.
+// So until the links' check, the load and two steps are done, nothing is launched behind a
+// collective.
 constexpr int64_t kCollectivesToAwait = 24;
 
 ncclResult_t unless_failed(ncclResult_t status) {

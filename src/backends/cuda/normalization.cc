@@ -19,14 +19,16 @@ Kernel of_slice(Kernel kernel, const Signature& types) {
 
 Kernel moments(const Moments& /*op*/, const Signature& types, Context& gpu) {
   const auto launch = [](const Call& call) {
-    kernels::cuda::moments(pixels_of(call.types.in[0]), call.image(0), call.result_pair(0), call.io.scratch, call.stream);
+    kernels::cuda::moments(pixels_of(call.types.in[0]), call.image(0), call.result_pair(0),
+                           call.io.scratch, call.stream);
   };
   return with_pair_sums(kernel_of(types, gpu, launch), types.in[0]);
 }
 
 Kernel affine(const Affine& op, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [op](const Call& call) {
-    kernels::cuda::affine(pixels_of(call.types.in[0]), call.applied(0, op.activation), {}, call.result(0), call.stream);
+    kernels::cuda::affine(pixels_of(call.types.in[0]), call.applied(0, op.activation), {},
+                          call.result(0), call.stream);
   });
 }
 
@@ -39,16 +41,18 @@ Kernel affine_add(const AffineAdd& op, const Signature& types, Context& gpu) {
 
 Kernel affine_input_grad(const AffineInputGrad& op, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [op](const Call& call) {
-    kernels::cuda::affine_input_grad(pixels_of(call.types.out[0]), {call.image(0), call.applied(1, op.activation)},
+    kernels::cuda::affine_input_grad(pixels_of(call.types.out[0]),
+                                     {call.image(0), call.applied(1, op.activation)},
                                      call.result(0), call.stream);
   });
 }
 
 Kernel slice_batch_norm_grad(const SliceBatchNormGrad& op, const Signature& types, Context& gpu) {
   const auto launch = [op](const Call& call) {
-    kernels::cuda::affine_input_grad(pixels_of(call.types.out[0]),
-                                     {call.image(0, op.first), call.applied(1, op.activation), call.affine(4)},
-                                     call.result(0), call.stream);
+    kernels::cuda::affine_input_grad(
+        pixels_of(call.types.out[0]),
+        {call.image(0, op.first), call.applied(1, op.activation), call.affine(4)}, call.result(0),
+        call.stream);
   };
   return of_slice(kernel_of(types, gpu, launch), types);
 }
@@ -57,15 +61,18 @@ Kernel batch_norm_grad(const BatchNormGrad& op, const Signature& types, Context&
   return slice_batch_norm_grad({0, op.activation}, types, gpu);
 }
 
-Kernel slice_coefficients_grad(const SliceCoefficientsGrad& op, const Signature& types, Context& gpu) {
+Kernel slice_coefficients_grad(const SliceCoefficientsGrad& op, const Signature& types,
+                               Context& gpu) {
   const auto launch = [op](const Call& call) {
     kernels::cuda::affine_coefficients_grad(pixels_of(call.types.in[1]), {call.image(0, op.first)},
-                                            call.applied(1, op.activation), call.result_pair(0), call.io.scratch, call.stream);
+                                            call.applied(1, op.activation), call.result_pair(0),
+                                            call.io.scratch, call.stream);
   };
   return with_pair_sums(of_slice(kernel_of(types, gpu, launch), types), types.in[1]);
 }
 
-Kernel affine_coefficients_grad(const AffineCoefficientsGrad& op, const Signature& types, Context& gpu) {
+Kernel affine_coefficients_grad(const AffineCoefficientsGrad& op, const Signature& types,
+                                Context& gpu) {
   return slice_coefficients_grad({0, op.activation}, types, gpu);
 }
 
@@ -75,22 +82,24 @@ Kernel affine_add_grad(const AffineAddGrad& op, const Signature& types, Context&
     kernels::cuda::SumGradient gradient{.dy = call.image(place++), .dsum = call.result(0)};
     if (op.adds) gradient.addend = call.image(place++);
     if (op.sum_activation) gradient.y = {call.image(place++), *op.sum_activation};
-    kernels::cuda::affine_coefficients_grad(pixels_of(call.types.in[0]), gradient, call.applied(place, op.activation),
-                                            call.result_pair(1), call.io.scratch, call.stream);
+    kernels::cuda::affine_coefficients_grad(pixels_of(call.types.in[0]), gradient,
+                                            call.applied(place, op.activation), call.result_pair(1),
+                                            call.io.scratch, call.stream);
   };
   return with_pair_sums(kernel_of(types, gpu, launch), types.in[0]);
 }
 
 Kernel response_norm(const LocalResponseNorm& op, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [op](const Call& call) {
-    kernels::cuda::response_norm(op.norm, pixels_of(call.types.in[0]), call.image(0), call.result(0), call.stream);
+    kernels::cuda::response_norm(op.norm, pixels_of(call.types.in[0]), call.image(0),
+                                 call.result(0), call.stream);
   });
 }
 
 Kernel response_norm_grad(const LocalResponseNormGrad& op, const Signature& types, Context& gpu) {
   Kernel kernel = kernel_of(types, gpu, [op](const Call& call) {
-    kernels::cuda::response_norm_grad(op.norm, pixels_of(call.types.in[0]), call.image(0), call.image(1), call.result(0),
-                                      call.io.scratch, call.stream);
+    kernels::cuda::response_norm_grad(op.norm, pixels_of(call.types.in[0]), call.image(0),
+                                      call.image(1), call.result(0), call.io.scratch, call.stream);
   });
   *kernel.bytes_moved += 2 * types.in[0].bytes();  // Both launches read both inputs.
   return with_second_stage(kernel, floats(types.in[0].shape).bytes());

@@ -12,7 +12,8 @@ namespace tic::cuda {
 
 PlanCache::PlanCache(const std::string& card) {
   if (cache_folder().empty()) return;
-  std::string name = fmt::format("{} cudnn {} driver {}", card, cudnnGetVersion(), driver_version());
+  std::string name =
+      fmt::format("{} cudnn {} driver {}", card, cudnnGetVersion(), driver_version());
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   file_ = cache_folder() / "plans" / (name + ".txt");
   try {

@@ -19,8 +19,8 @@ Kernel max_pool_grad(const MaxPoolGrad& op, const Signature& types, Context& gpu
     throw LibraryError("in bf16 a max pool has at most 256 cells. Use --precision=tf32");
   }
   const auto launch = [sweep = op.window.sweep(types.out[0].shape)](const Call& call) {
-    kernels::cuda::max_pool_grad(sweep, call.image(0), call.image(1), call.scratch_like(call.types.in[0]),
-                                 call.result(0), call.stream);
+    kernels::cuda::max_pool_grad(sweep, call.image(0), call.image(1),
+                                 call.scratch_like(call.types.in[0]), call.result(0), call.stream);
   };
   return with_second_stage(kernel_of(types, gpu, launch), types.in[0].bytes());
 }
@@ -29,9 +29,11 @@ Kernel avg_pool(const AvgPool& op, const Signature& types, Context& gpu) {
   const Shape& x = types.in[0].shape;
   // It has too few results to give each thread one.
   if (op.window.size == Size{x[1], x[2]} && op.window.padding == kValid) {
-    return kernel_of(types, gpu, [batch = x[0], image = Pixels{x[1] * x[2], x[3]}](const Call& call) {
-      kernels::cuda::sum_each_image(batch, image, call.image(0), {}, 1.0F / image.count, call.result(0), call.stream);
-    });
+    return kernel_of(
+        types, gpu, [batch = x[0], image = Pixels{x[1] * x[2], x[3]}](const Call& call) {
+          kernels::cuda::sum_each_image(batch, image, call.image(0), {}, 1.0F / image.count,
+                                        call.result(0), call.stream);
+        });
   }
   return kernel_of(types, gpu, [sweep = op.window.sweep(x)](const Call& call) {
     kernels::cuda::avg_pool(sweep, call.image(0), call.result(0), call.stream);

@@ -10,7 +10,7 @@
 namespace tic::cuda {
 
 // Copies between the host and a GPU, through two pinned buffers: the host fills one while the GPU
-// empties the other. 
+// empties the other.
 class Staging {
  public:
   explicit Staging(const std::shared_ptr<WatchedStream>& stream);
@@ -29,7 +29,7 @@ class Staging {
   std::span<std::byte> reserve(size_t bytes);
 
   WatchedStream& stream_;
-  Buffer pinned_;  // It keeps the stream alive.
+  Buffer pinned_;                 // It keeps the stream alive.
   std::array<Half, 2> halves_{};  // The first is being filled.
   size_t used_ = 0;
 };

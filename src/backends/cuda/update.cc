@@ -12,7 +12,7 @@ Kernel apply_update(const ApplyUpdate& op, const Signature& types, Context& gpu)
     const int slots = op.slots();
     kernels::cuda::Update update{.count = count,
                                  .weight_decay = op.weight_decay,
-.undecayed = op.undecayed,
+                                 .undecayed = op.undecayed,
                                  .old = {io.in(0)},
                                  .next = {io.out(0)},
                                  .gradient = io.in(slots + 1),
@@ -35,13 +35,15 @@ Kernel moving_average(const MovingAverage& op, const Signature& types, Context& 
 
 Kernel record_step(const RecordStep& /*op*/, const Signature& /*types*/, Context& gpu) {
   return {[&gpu](const Operands& io) {
-    kernels::cuda::record_step(io.in<formulas::StepRecord>(0), io.in(1), io.in(2), io.out<formulas::StepRecord>(0), gpu.stream());
+    kernels::cuda::record_step(io.in<formulas::StepRecord>(0), io.in(1), io.in(2),
+                               io.out<formulas::StepRecord>(0), gpu.stream());
   }};
 }
 
 Kernel keep_peaks(const KeepPeaks& /*op*/, const Signature& types, Context& gpu) {
   const auto run = [count = types.out[0].elements(), &gpu](const Operands& io) {
-    kernels::cuda::keep_peaks(count, io.in(0), io.in(1), io.in<formulas::StepRecord>(2), io.out(0), gpu.stream());
+    kernels::cuda::keep_peaks(count, io.in(0), io.in(1), io.in<formulas::StepRecord>(2), io.out(0),
+                              gpu.stream());
   };
   return {.run = run, .bytes_moved = types.in[2].bytes()};
 }

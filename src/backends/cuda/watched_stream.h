@@ -23,8 +23,8 @@ class Peers {
   virtual std::string blame() const = 0;
 };
 
-// The stream of a GPU's kernels, and those that run beside it. Every wait has a deadline, and every failure names the GPU and the
-// work. Each method makes the GPU current for its thread.
+// The stream of a GPU's kernels, and those that run beside it. Every wait has a deadline, and every
+// failure names the GPU and the work. Each method makes the GPU current for its thread.
 class WatchedStream {
  public:
   WatchedStream(int gpu, std::string gpu_name, double timeout_secs);

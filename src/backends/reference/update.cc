@@ -59,6 +59,8 @@ Kernel keep_peaks(const KeepPeaks& /*op*/, const Signature& types) {
 
 }  // namespace
 
-void add_update(KernelTable& table) { table.add(apply_update, moving_average, record_step, keep_peaks); }
+void add_update(KernelTable& table) {
+  table.add(apply_update, moving_average, record_step, keep_peaks);
+}
 
 }  // namespace tic::reference

@@ -15,12 +15,15 @@ struct cublasContext : Handle {  // NOLINT(readability-identifier-naming): cuBLA
 
 namespace {
 
-Numbers matrix_on_device(const void* pointer, cudaDataType type, cublasOperation_t operation, int64_t rows, int64_t columns, int64_t leading) {
+Numbers matrix_on_device(const void* pointer, cudaDataType type, cublasOperation_t operation,
+                         int64_t rows, int64_t columns, int64_t leading) {
   if (operation != CUBLAS_OP_N) std::swap(rows, columns);
   rule(leading >= rows, "a leading dimension spans a column");
   const bool is_bfloat16 = type == CUDA_R_16BF;
-  rule(type == CUDA_R_32F || (is_bfloat16 && machine().card.major >= 8), "the card has the matrices' type");
-  return Numbers::on_device(pointer, (columns - 1) * leading + rows, is_bfloat16, is_bfloat16 ? 2 : 4);
+  rule(type == CUDA_R_32F || (is_bfloat16 && machine().card.major >= 8),
+       "the card has the matrices' type");
+  return Numbers::on_device(pointer, (columns - 1) * leading + rows, is_bfloat16,
+                            is_bfloat16 ? 2 : 4);
 }
 
 }  // namespace
@@ -89,7 +92,8 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation
   enqueue(handle->stream, "product", [=, gpu = handle->gpu] {
     std::vector<float> sums = result.read();
     multiply(m, n, k, {left.read(as_tf32).data(), a_leading, a_operation != CUBLAS_OP_N},
-             {right.read(as_tf32).data(), b_leading, b_operation != CUBLAS_OP_N}, sums.data(), c_leading);
+             {right.read(as_tf32).data(), b_leading, b_operation != CUBLAS_OP_N}, sums.data(),
+             c_leading);
     if (is_faulty(gpu, &Settings::wrong_products_after)) sums[0] += 1;
     result.write(sums);
   });

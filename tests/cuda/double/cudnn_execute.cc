@@ -21,13 +21,19 @@ struct Direction {
 constexpr Direction kDirections[] = {
     {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
      {CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY}, 1, compute_weights},
+      CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY},
+     1,
+     compute_weights},
     {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
      {CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY}, 0, compute_x},
+      CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY},
+     0,
+     compute_x},
     {CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
      {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
-     CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y}, 2, compute_y}};
+      CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y},
+     2,
+     compute_y}};
 
 struct Operand {
   Numbers numbers;
@@ -41,8 +47,10 @@ Operand locate(const Record& tensor, const Record& variant_pack) {
       variant_pack.get<void*>(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS).at(id - ids.begin());
   Images images{};
   std::ranges::copy(tensor.get(CUDNN_ATTR_TENSOR_DIMENSIONS), images.size.begin());
-  const bool is_bfloat16 = tensor.get<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE)[0] == CUDNN_DATA_BFLOAT16;
-  return {Numbers::on_device(pointer, images.count(), is_bfloat16, tensor.get(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT)[0]),
+  const bool is_bfloat16 =
+      tensor.get<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE)[0] == CUDNN_DATA_BFLOAT16;
+  return {Numbers::on_device(pointer, images.count(), is_bfloat16,
+                             tensor.get(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT)[0]),
           images.size};
 }
 
@@ -85,18 +93,21 @@ void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream
   check_workspace(workspace, bytes, stream);
   std::byte* scribbled = bytes > 0 ? on_device(workspace, bytes) : nullptr;
 
-  const auto work = [=, &direction, as_tf32 = plan.uses_tensor_cores, varies = plan.sums_in_any_order] {
+  const auto work = [=, &direction, as_tf32 = plan.uses_tensor_cores,
+                     varies = plan.sums_in_any_order] {
     std::fill_n(scribbled, bytes, std::byte{0xFF});  // Shows a workspace that overlaps a tensor.
     std::array<std::vector<float>, 3> values;
     const auto images = [&](int k) {
       values[k] = operands[k].numbers.read(as_tf32);
       return Images{values[k].data(), operands[k].size};
     };
-    direction.compute({images(0), images(1), images(2), {strides[0], strides[1]}, {padding[0], padding[1]}});
+    direction.compute(
+        {images(0), images(1), images(2), {strides[0], strides[1]}, {padding[0], padding[1]}});
 
     std::vector<float>& result = values[direction.result];
     if (varies) disturb(result);
-    if (direction.compute == compute_y && is_faulty(stream->gpu, &Settings::wrong_convolutions_after)) {
+    if (direction.compute == compute_y &&
+        is_faulty(stream->gpu, &Settings::wrong_convolutions_after)) {
       result[0] += 1;
     }
     operands[direction.result].numbers.write(result);

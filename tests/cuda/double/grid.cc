@@ -84,7 +84,8 @@ cudaError_t launch(const Launch& launch, std::function<void()> thread_body) {
        "a launch is within CUDA's limits");
   if (is_faulty(current_gpu(), &Settings::not_built_for_after))
     return cudaErrorNoKernelImageForDevice;
-  enqueue(launch.stream, "kernel", [launch, body = std::move(thread_body)] { run_grid(launch, body); });
+  enqueue(launch.stream, "kernel",
+          [launch, body = std::move(thread_body)] { run_grid(launch, body); });
   return status_of(current_gpu());
 }
 

@@ -26,7 +26,9 @@ std::vector<Gpu> visible_gpus(int count) {
   return gpus;
 }
 
-bool is_side_stream(cudaStream_t stream) { return stream != &machine().gpus[stream->gpu].streams.front(); }
+bool is_side_stream(cudaStream_t stream) {
+  return stream != &machine().gpus[stream->gpu].streams.front();
+}
 
 }  // namespace
 
@@ -72,7 +74,8 @@ cudaStream_t& capturing_stream() {
 }
 
 void check_may_allocate() {
-  rule(machine().unmet_collectives == 0, "nothing is allocated or freed while ranks wait for others");
+  rule(machine().unmet_collectives == 0,
+       "nothing is allocated or freed while ranks wait for others");
   rule(capturing_stream() == nullptr, "nothing is allocated or freed during a capture");
   machine().gpus.at(current_gpu()).journal.push_back({"allocation"});
 }
@@ -101,7 +104,8 @@ void check_stream(cudaStream_t stream) {
 }
 
 void note(cudaStream_t stream, std::string what, std::vector<std::string> recorded) {
-  machine().gpus[stream->gpu].journal.push_back({std::move(what), is_side_stream(stream), std::move(recorded)});
+  machine().gpus[stream->gpu].journal.push_back(
+      {std::move(what), is_side_stream(stream), std::move(recorded)});
 }
 
 void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int ticks) {
@@ -129,7 +133,8 @@ void enqueue_waiting(cudaStream_t stream, std::function<bool()> try_work) {
 }
 
 bool try_on(int gpu, const std::function<bool()>& try_work) {
-  if (is_faulty(gpu, &Settings::stalls_after) || is_faulty(gpu, &Settings::lost_after)) return false;
+  if (is_faulty(gpu, &Settings::stalls_after) || is_faulty(gpu, &Settings::lost_after))
+    return false;
   if (!try_work()) return false;
   ++machine().gpus[gpu].work_done;
   return true;

@@ -78,7 +78,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   const Lock held = lock();
-  *event = &machine().events.emplace_back(CUevent_st{current_gpu(), (flags & cudaEventDisableTiming) == 0});
+  *event = &machine().events.emplace_back(
+      CUevent_st{current_gpu(), (flags & cudaEventDisableTiming) == 0});
   return cudaSuccess;
 }
 
@@ -105,7 +106,8 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   const Lock held = lock();
   for (const CUevent_st& event : {recorded(start), recorded(end)}) {
-    rule(event.is_timed && event.stream->finished >= event.position, "only timed events that are reached give a time");
+    rule(event.is_timed && event.stream->finished >= event.position,
+         "only timed events that are reached give a time");
   }
   *milliseconds = end->ticks - start->ticks;
   return cudaSuccess;
@@ -130,7 +132,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
   const Lock held = lock();
-  enqueue(stream, "memset", [=, start = on_device(to, bytes)] { std::memset(start, value, bytes); });
+  enqueue(stream, "memset",
+          [=, start = on_device(to, bytes)] { std::memset(start, value, bytes); });
   return status_of(stream->gpu);
 }
 
