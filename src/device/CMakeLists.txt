@@ -11,4 +11,4 @@ add_library(tic_interface_hash INTERFACE)
 add_library(tic::interface_hash ALIAS tic_interface_hash)
 target_include_directories(tic_interface_hash INTERFACE ${PROJECT_BINARY_DIR}/generated)
 
-tic_library(device SOURCES device.cc host_device.cc kernel.cc USES tic::graph)
+tic_library(device SOURCES device.cc host_device.cc kernel.cc route.cc USES tic::graph)

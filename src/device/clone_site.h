@@ -5,6 +5,7 @@
 
 #include "device/communicator.h"
 #include "device/device.h"
+#include "device/route.h"
 
 namespace tic {
 
@@ -12,12 +13,18 @@ namespace tic {
 struct CloneSite {
   std::unique_ptr<Device> device;
   std::unique_ptr<Communicator> communicator;
+
+  // The further devices of a clone that is split. Each is linked with its like in the other clones.
+  std::vector<CloneSite> others{};
+  MakeRoute make_route = make_host_route;
+
+  const CloneSite& part(int index) const { return index == 0 ? *this : others.at(index - 1); }
 };
 
-inline std::vector<Device*> devices_of(const std::vector<CloneSite>& sites) {
+inline std::vector<Device*> devices_of(const std::vector<CloneSite>& sites, int part = 0) {
   std::vector<Device*> devices;
   devices.reserve(sites.size());
-  for (const CloneSite& site : sites) devices.push_back(site.device.get());
+  for (const CloneSite& site : sites) devices.push_back(site.part(part).device.get());
   return devices;
 }
 

@@ -9,6 +9,7 @@
 
 #include "device/communicator.h"
 #include "device/device.h"
+#include "device/route.h"
 
 // All that the program knows of GPUs. A plug-in implements it, so that the program itself needs no
 // NVIDIA library.
@@ -72,6 +73,9 @@ class GpuPlatform {
   // These two throw GpuUnavailable. The list is never empty.
   virtual std::vector<GpuInfo> visible_gpus() const = 0;
   virtual std::unique_ptr<Device> open(const GpuInfo& gpu, const GpuOptions& options) const = 0;
+
+  // From one device of `open` straight into the memory of another.
+  virtual std::unique_ptr<Route> route(Device& from, Device& to, const TensorType& type) const = 0;
 
   // Its kernels can be counted, but not run. It needs no GPU and no driver.
   virtual NamedCard find_card(std::string_view name, const GpuOptions& options) const = 0;

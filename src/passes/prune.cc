@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "ops/transfer.h"
 #include "passes/rewriter.h"
 
 namespace tic {
@@ -13,6 +14,7 @@ Graph prune(const Graph& graph) {
   for (const auto& [name, port] : graph.outputs()) needed[port.node] = true;
   for (const auto& [name, port] : graph.assignments()) needed[port.node] = true;
   for (int node = count - 1; node >= 0; --node) {
+    if (graph.nodes()[node].op.as<Send>() != nullptr) needed[node] = true;
     if (!needed[node]) continue;
     for (const Port input : graph.nodes()[node].inputs) needed[input.node] = true;
   }

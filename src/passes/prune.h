@@ -4,7 +4,7 @@
 
 namespace tic {
 
-// Drops the nodes that no output or assignment needs. Inputs stay, so that feeding one always
+// Drops the nodes that no output, assignment or Send needs. Inputs stay, so that feeding one always
 // works.
 Graph prune(const Graph& graph);
 

@@ -8,6 +8,7 @@ void Rewriter::copy(int old_node) {
   const Node& node = old_.nodes()[old_node];
   std::vector<Port> outputs(node.outputs.size());
   for (int k = 0; k < outputs.size(); ++k) outputs[k] = {old_node, k};
+  new_.place_new_nodes_on(node.device);
   replace(outputs, node.op, node.inputs);
 }
 

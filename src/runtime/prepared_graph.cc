@@ -3,9 +3,15 @@
 #include <utility>
 
 #include "base/activity.h"
+#include "ops/transfer.h"
 #include "passes/fuse.h"
 
 namespace tic {
+namespace {
+
+bool has_kernel(const Node& node) { return node.is_computed() && !is_transfer(node.op); }
+
+}  // namespace
 
 Graph fuse_for(const Target& target, const Graph& graph) {
   return fuse(graph, [&](const Op& op) { return target.supports(op); });
@@ -21,8 +27,8 @@ PreparedGraph prepare_for(Target& target, Graph fused) {
   std::vector<size_t> scratch_bytes;
   for (const Node& node : fused.nodes()) {
     const Activity activity("preparing", node.op.name());
-    kernels.push_back(node.is_computed() ? target.prepare(node.op, signature_of(fused, node))
-                                         : Kernel{});
+    kernels.push_back(has_kernel(node) ? target.prepare(node.op, signature_of(fused, node))
+                                       : Kernel{});
     scratch_bytes.push_back(kernels.back().scratch_bytes);
   }
   MemoryPlan plan = plan_memory(fused, scratch_bytes);
@@ -33,7 +39,7 @@ Traffic traffic_of(const PreparedGraph& prepared) {
   Traffic traffic;
   for (size_t index = 0; index < prepared.kernels.size(); ++index) {
     const Node& node = prepared.fused.nodes()[index];
-    if (!node.is_computed()) continue;
+    if (!has_kernel(node)) continue;
     const Kernel& kernel = prepared.kernels[index];
     traffic.launches += kernel.launches;
     traffic.bytes_moved += kernel.bytes_moved.value_or(signature_of(prepared.fused, node).bytes());

@@ -18,7 +18,7 @@ size_t bytes_of_values(const Graph& fused);
 
 struct PreparedGraph {
   Graph fused;
-  std::vector<Kernel> kernels;  // One for each node; empty for inputs and variables.
+  std::vector<Kernel> kernels;  // One for each node; empty for inputs, variables and transfers.
   MemoryPlan plan;
 };
 

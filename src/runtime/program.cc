@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/activity.h"
+#include "ops/transfer.h"
 #include "runtime/kernel_timer.h"
 #include "runtime/prepared_graph.h"
 
@@ -48,7 +49,12 @@ Program::Program(PreparedGraph prepared, Device& device, const NamedTensors& var
   for (int index = 0; index < fused.nodes().size(); ++index) {
     const Node& node = fused.nodes()[index];
     if (const auto* input = node.op.as<Input>()) inputs_[input->name] = values.at({index, 0});
-    if (!node.is_computed()) continue;
+    if (const auto* send = node.op.as<Send>()) {
+      transfers_.push_back({size(), send->crossing, true, values.at(node.inputs[0])});
+    } else if (const auto* receive = node.op.as<Receive>()) {
+      transfers_.push_back({size(), receive->crossing, false, values.at({index, 0})});
+    }
+    if (!node.is_computed() || is_transfer(node.op)) continue;
 
     Operands operands{.scratch = arena.data() + plan.scratch_offsets[index]};
     for (const Port input : node.inputs) {
@@ -92,6 +98,13 @@ void Program::run(formulas::Range launches, KernelTimer* timer) {
     launch.kernel.run(launch.operands);
     if (timer != nullptr) timer->lap(launch.op, launch.types, launch.kernel.library);
   }
+}
+
+std::vector<std::string> Program::output_names() const {
+  std::vector<std::string> names;
+  names.reserve(outputs_.size());
+  for (const auto& [name, copy] : outputs_) names.push_back(name);
+  return names;
 }
 
 const Tensor& Program::fetch(const std::string& output) {

@@ -18,6 +18,14 @@ struct PreparedGraph;
 // it is made. The device must outlive it.
 class Program {
  public:
+  // Where a run must stop, for the caller to send or to receive a tensor.
+  struct Transfer {
+    int64_t after_launches;
+    int crossing;
+    bool sends;
+    Tensor tensor;
+  };
+
   // `variables` are on the device, and include each one that the graph reads or assigns.
   Program(const Graph& graph, Device& device, const NamedTensors& variables);
   Program(PreparedGraph prepared, Device& device, const NamedTensors& variables);
@@ -35,6 +43,9 @@ class Program {
   // After so many launches, an assigned variable has its new value, and none reads it again.
   int64_t done_with(const std::string& variable) const { return done_with_.at(variable); }
 
+  const std::vector<Transfer>& transfers() const { return transfers_; }
+
+  std::vector<std::string> output_names() const;
   // On the host, and valid until this output is fetched again.
   const Tensor& fetch(const std::string& output);
 
@@ -58,6 +69,7 @@ class Program {
   NamedTensors inputs_;
   std::vector<Launch> launches_;
   std::map<std::string, int64_t> done_with_;
+  std::vector<Transfer> transfers_;
   std::map<std::string, Copy> outputs_;
 };
 

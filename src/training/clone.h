@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,9 +9,10 @@
 
 #include "device/clone_site.h"
 #include "kernels/formulas/step_record.h"
+#include "runtime/prepared_graph.h"
 #include "runtime/program.h"
 #include "training/clone_state.h"
-#include "training/gradient_buckets.h"
+#include "training/junction.h"
 #include "training/memory_fit.h"
 
 namespace tic {
@@ -27,20 +29,27 @@ struct Peaks {
   std::map<std::string, float> gradients;
 };
 
-// One replica of the model, with its own copy of the weights. All clones apply the same summed
-// gradients, so the copies stay equal. The first clone alone keeps statistics and averages.
+// Which device of which of this process's clones.
+struct Seat {
+  int clone = 0;
+  int part = 0;
+};
+
+// One replica of the model with its own copy of the weights, or the part of it that is on one
+// device. All clones apply the same summed gradients, so the copies stay equal. The first clone
+// alone keeps statistics and averages.
 class Clone {
  public:
-  Clone(const StepSettings& settings, const CloneSite& site);
-  // With the graphs of its workload, if they are prepared for its device already.
-  Clone(const StepSettings& settings, const CloneSite& site, std::vector<PreparedGraph> graphs);
+  // `graphs` are those of its workload if they are prepared for its device already, or else none.
+  Clone(const StepSettings& settings, const CloneSite& site, Seat seat, Junction& junction,
+        std::vector<PreparedGraph> graphs);
   Clone(const Clone&) = delete;
   Clone& operator=(const Clone&) = delete;
 
   const NamedTensors& stored_tensors() const { return state_.stored; }
 
   // All clones must call these two together.
-  // The first uploads the tensors, which may be any of the stored ones, and passes them on.
+  // The first uploads those of the tensors that it stores, and passes them on.
   void load(const NamedTensors& on_host);
   // The device may still be at it on return. A timer gets a lap for each part of the step.
   void start_step(const Batch& batch, int64_t step, float learning_rate,
@@ -49,22 +58,32 @@ class Clone {
   // These wait for the device.
   formulas::StepRecord record() const;
   Peaks peaks() const;     // At the record's first faulty step.
-  LossParts loss_parts();  // Of the last step.
+  LossParts loss_parts();  // Of the last step. What is on other devices counts as zero.
   NamedTensors download() const;
 
   // What runs where, in the order of a step.
   std::vector<std::string> placement() const;
 
  private:
+  // Where the gradient program stops, for what cannot be recorded.
+  struct Pause {
+    int64_t after_launches;
+    std::string_view name;
+    std::function<void()> act;
+  };
+
   void prepare_uploads();
-  void record_stages();
+  void pause_for_transfers();
+  void pause_for_sums(int devices);
+  void finish_sums(const Tensors& last_gradients, int devices);
   void run_stage(size_t stage, KernelTimer* timer);
-  void sum_after_stage(size_t stage);
 
   Device& device_;
   Communicator& communicator_;
+  Seat seat_;
+  Junction& junction_;
+  std::vector<PreparedGraph> graphs_;  // Until the programs have taken them.
   VariableGroups groups_;
-  size_t heads_;
   CloneState state_;
   std::optional<Program> averaging_;
   Program gradients_;
@@ -73,13 +92,12 @@ class Clone {
 
   std::vector<std::string> input_names_;  // In the order that `upload_` takes them.
   Device::Delivery upload_;
-  // A step is cut into stages, with a sum over the clones between each two. A clone that is alone
-  // has no buckets, and so a single stage.
-  std::vector<GradientBucket> buckets_;
+  // A step is cut into stages, with a pause between each two. A lone, whole clone has none.
+  std::vector<Pause> pauses_;
   std::vector<Device::Work> stages_;
 };
 
-// The first clone's, which is the largest.
-Workload clone_workload(const StepSettings& settings, int clones);
+// Of one device of the first clone, which is the largest.
+Workload clone_workload(const StepSettings& settings, int clones, int part = 0);
 
 }  // namespace tic

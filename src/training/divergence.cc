@@ -31,7 +31,9 @@ Variables not_finite_among(Variables variables, const PeakOfEach& peaks) {
 }
 
 std::string describe_largest(const Variables& variables, const PeakOfEach& peaks) {
-  const auto peak = [&](const ModelVariable& variable) { return peaks.at(variable.name); };
+  const auto peak = [&](const ModelVariable& variable) {
+    return peaks.contains(variable.name) ? peaks.at(variable.name) : 0;
+  };
   const ModelVariable& largest = *std::ranges::max_element(variables, {}, peak);
   return fmt::format("{} has reached {:.2g}", largest.name, peak(largest));
 }

@@ -17,6 +17,7 @@ constexpr double kSharesLeft[] = {1.0 / 2, 1.0 / 8, 1.0 / 32};
 std::vector<GradientBucket> gradient_buckets(const VariableGroup& trained, const Tensor& gradients,
                                              const Program& program, bool overlap) {
   std::vector<GradientBucket> buckets;
+  if (trained.members.empty()) return buckets;
   size_t end = trained.bytes;
   const auto add_bucket = [&](size_t begin, int64_t ready_after) {
     const auto count = static_cast<int64_t>((end - begin) / sizeof(float));

@@ -12,28 +12,6 @@ namespace {
 
 using Test = std::function<bool(const std::string& name)>;
 
-std::string advice_for(const std::string& scope, const std::vector<ModelVariable>& variables) {
-  Names real_scopes;
-  for (const auto& variable : variables) {
-    const std::string& name = variable.name;
-    for (size_t end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
-      real_scopes.insert(name.substr(0, end));
-    }
-  }
-  if (const auto guess = nearest(scope, {real_scopes.begin(), real_scopes.end()})) {
-    return fmt::format("Did you mean {}?", *guess);
-  }
-  // The right last name, under another model's scope or under none.
-  const auto last_name = [](const std::string& path) {
-    return to_lower(path.substr(path.rfind('/') + 1));
-  };
-  if (const auto same = std::ranges::find(real_scopes, last_name(scope), last_name);
-      same != real_scopes.end()) {
-    return fmt::format("Did you mean {}?", *same);
-  }
-  return fmt::format("Its variables have names like {}", variables.back().name);
-}
-
 Names pick(const std::vector<ModelVariable>& variables, const std::string& scopes,
            std::string_view flag, Test (*test_for)(const std::string& scope)) {
   Names picked;
@@ -47,7 +25,7 @@ Names pick(const std::vector<ModelVariable>& variables, const std::string& scope
     }
     if (!matched) {
       log_warning("--{}: {} matches nothing in this model. {}", flag, scope,
-                  advice_for(scope, variables));
+                  advice_for_scope(scope, variables));
     }
   }
   return picked;
@@ -69,6 +47,29 @@ Test starts_with_text(const std::string& scope) {
 }
 
 }  // namespace
+
+std::string advice_for_scope(const std::string& scope,
+                             const std::vector<ModelVariable>& variables) {
+  Names real_scopes;
+  for (const auto& variable : variables) {
+    const std::string& name = variable.name;
+    for (size_t end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
+      real_scopes.insert(name.substr(0, end));
+    }
+  }
+  if (const auto guess = nearest(scope, {real_scopes.begin(), real_scopes.end()})) {
+    return fmt::format("Did you mean {}?", *guess);
+  }
+  // The right last name, under another model's scope or under none.
+  const auto last_name = [](const std::string& path) {
+    return to_lower(path.substr(path.rfind('/') + 1));
+  };
+  if (const auto same = std::ranges::find(real_scopes, last_name(scope), last_name);
+      same != real_scopes.end()) {
+    return fmt::format("Did you mean {}?", *same);
+  }
+  return fmt::format("Its variables have names like {}", variables.back().name);
+}
 
 Names trained_variables(const std::vector<ModelVariable>& variables, const std::string& scopes) {
   std::vector<ModelVariable> trainable = variables;

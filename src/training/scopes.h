@@ -17,4 +17,7 @@ Names trained_variables(const std::vector<ModelVariable>& variables, const std::
 // --checkpoint_exclude_scopes: plain prefixes.
 Names excluded_variables(const std::vector<ModelVariable>& variables, const std::string& scopes);
 
+// For a scope that matches nothing: the one that was probably meant.
+std::string advice_for_scope(const std::string& scope, const std::vector<ModelVariable>& variables);
+
 }  // namespace tic

@@ -82,14 +82,15 @@ Graph averaging_graph(const StepSettings& settings) {
   return graph;
 }
 
-Graph gradient_graph(const StepSettings& settings, int rank, int clones) {
+SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones) {
   Graph graph;
   Network network{graph, training_mode(graph, settings, rank == 0)};
   const Heads heads = add_classifier(network, settings.classifier);
   const Value loss = add_loss(graph, heads, settings, clones);
   graph.assign(kMeanLoss, loss);
+  place(graph, settings.placement.device_of_variable);
   assign_gradients(network, loss, settings.groups);
-  return graph;
+  return split(graph, settings.placement.devices);
 }
 
 Graph update_graph(const StepSettings& settings) {
@@ -114,7 +115,9 @@ Graph update_graph(const StepSettings& settings) {
                            .weight_decay = static_cast<float>(settings.options.weight_decay),
                            .undecayed = first.decayed ? 0 : first.type().elements()};
   const Values next = emit_all(update, inputs);
-  for (size_t k = 0; k < updated.size(); ++k) graph.assign(updated[k], next[k]);
+  // A device may have nothing but frozen layers.
+  for (size_t k = 0; k < updated.size() && trained.bytes > 0; ++k)
+    graph.assign(updated[k], next[k]);
 
   for (size_t k = 0; k < optimizer.powers.size(); ++k) {
     const auto& [name, base] = optimizer.powers[k];
@@ -133,7 +136,7 @@ Graph checking_graph(const StepSettings& settings) {
   const VariableGroup all = all_variables(settings.groups);
   const VariableGroup trained = all_trained(settings.groups);
   keep_peaks(all.name, all.type(), record);
-  keep_peaks(gradient_of(trained.name), trained.type(), record);
+  if (trained.bytes > 0) keep_peaks(gradient_of(trained.name), trained.type(), record);
   return graph;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "graph/graph.h"
+#include "passes/place.h"
 #include "training/step_settings.h"
 
 // A step runs these graphs in this order, with an all-reduce before the update. They meet in the
@@ -14,7 +14,8 @@ constexpr const char* kLabels = "labels";
 constexpr const char* kExampleKeys = "example_keys";
 constexpr const char* kLeastAverageRate = "least_average_rate";
 constexpr const char* kLearningRate = "learning_rate";
-inline std::string loss_of_head(size_t head) { return "loss_of_head_" + std::to_string(head); }
+inline std::string loss_of_head(size_t head) { return std::to_string(head); }
+inline size_t head_of_loss(const std::string& output) { return std::stoul(output); }
 
 // For kLeastAverageRate. It is TensorFlow's warm-up: a decay of at most (1 + step) / (10 + step).
 inline float least_average_rate(int64_t step) { return static_cast<float>(9.0 / (10 + step)); }
@@ -24,7 +25,8 @@ Graph averaging_graph(const StepSettings& settings);
 
 // Assigns one clone's share of the mean loss and of its gradients. Only the first clone's updates
 // the batch-norm statistics. Its outputs are each head's weighted loss on this clone's batch.
-Graph gradient_graph(const StepSettings& settings, int rank, int clones);
+// It has a part for each of the clone's devices. The other graphs are made for a part's settings.
+SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones);
 
 // Applies the summed gradients and the weight decay.
 Graph update_graph(const StepSettings& settings);

@@ -4,7 +4,7 @@
 
 #include "training/classifier.h"
 #include "training/optimizers.h"
-#include "training/variable_groups.h"
+#include "training/placement.h"
 
 namespace tic {
 
@@ -26,6 +26,12 @@ struct StepSettings {
   StepOptions options;
   Optimizer optimizer;
   VariableGroups groups;
+  Placement placement{};
+
+  // With only the variables that are on this one of a clone's devices.
+  StepSettings part(int device) const {
+    return {classifier, options, optimizer, placement.groups_on(device, groups), placement};
+  }
 };
 
 }  // namespace tic

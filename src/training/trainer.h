@@ -14,7 +14,7 @@
 
 namespace tic {
 
-// Runs the clones side by side, each on a thread of its own. If one fails, all stop, and the call
+// Runs the clones side by side, with a thread for each device. If one fails, all stop, and the call
 // throws that one's error.
 class Trainer {
  public:
@@ -47,12 +47,20 @@ class Trainer {
                                                  double learning_rate);
 
  private:
-  // Calls ask(the first clone) on that clone's thread.
+  Seat seat_of(int member) const { return {member / devices_, member % devices_}; }
+  void abort();
+  void start_step(std::span<const Batch> batches, int64_t step, double learning_rate,
+                  KernelTimer* timer);
+
+  // Calls ask(each part of the first clone), on that part's thread.
   template <typename Ask>
   auto ask_first(const Ask& ask);
 
   std::vector<CloneSite> sites_;
-  std::vector<std::unique_ptr<Clone>> clones_;
+  int devices_;  // Of a clone.
+  std::vector<Crossing> crossings_;
+  std::optional<Junction> junction_;
+  std::vector<std::unique_ptr<Clone>> clones_;  // One for each member of the team.
   std::optional<NamedTensors> downloaded_;
   ThreadTeam team_;
 };

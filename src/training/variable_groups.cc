@@ -21,8 +21,20 @@ VariableGroups group_variables(const std::vector<ModelVariable>& variables, cons
     for (const ModelVariable& variable : variables) {
       if (group.trained != trained.contains(variable.name)) continue;
       if (group.decayed != (variable.role == VariableRole::kDecayed)) continue;
-      group.members.push_back({variable.name, floats(variable.shape), group.bytes});
-      group.bytes += align_up(group.members.back().type.bytes());
+      group.members.push_back({variable.name, floats(variable.shape), 0});
+    }
+  }
+  return only_members(groups, [](const std::string& /*name*/) { return true; });
+}
+
+VariableGroups only_members(VariableGroups groups,
+                            const std::function<bool(const std::string& name)>& is_kept) {
+  for (VariableGroup& group : groups) {
+    std::erase_if(group.members, [&](const auto& member) { return !is_kept(member.name); });
+    group.bytes = 0;
+    for (VariableGroup::Member& member : group.members) {
+      member.offset = group.bytes;
+      group.bytes += align_up(member.type.bytes());
     }
   }
   std::erase_if(groups, [](const VariableGroup& group) { return group.members.empty(); });

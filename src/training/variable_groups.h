@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,10 @@ using VariableGroups = std::vector<VariableGroup>;
 
 // At most four groups, and none empty. The trained ones come first, and of those the undecayed.
 VariableGroups group_variables(const std::vector<ModelVariable>& variables, const Names& trained);
+
+// The same groups with fewer members, laid out anew.
+VariableGroups only_members(VariableGroups groups,
+                            const std::function<bool(const std::string& name)>& is_kept);
 
 // Groups that lie end to end, as one.
 VariableGroup all_variables(const VariableGroups& groups);

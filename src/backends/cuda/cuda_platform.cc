@@ -8,6 +8,7 @@
 #include "backends/cuda/cuda_device.h"
 #include "backends/cuda/diagnosis.h"
 #include "backends/cuda/nccl_communicator.h"
+#include "backends/cuda/peer_route.h"
 #include "kernels/cuda/basic.h"
 #include "ops/convolution.h"
 
@@ -142,6 +143,11 @@ class CudaPlatform : public GpuPlatform {
                                      "check that cuDNN and cuBLAS are those for CUDA {}",
                                      CUDART_VERSION / 1000)});
     }
+  }
+
+  std::unique_ptr<Route> route(Device& from, Device& to, const TensorType& type) const override {
+    return make_peer_route(dynamic_cast<CudaDevice&>(from).stream(),
+                           dynamic_cast<CudaDevice&>(to).stream(), type.bytes());
   }
 
   NamedCard find_card(std::string_view name, const GpuOptions& options) const override {

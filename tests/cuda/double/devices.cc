@@ -73,6 +73,13 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int gpu, int peer) {
   return cudaSuccess;
 }
 
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+  const Lock held = lock();
+  rule(machine().settings.peers != 0 && peer != current_gpu(), "only a peer's memory is mapped");
+  const bool is_new = machine().gpus.at(current_gpu()).mapped_peers.insert(peer).second;
+  return is_new ? cudaSuccess : cudaErrorPeerAccessAlreadyEnabled;
+}
+
 cudaError_t cudaSetDevice(int gpu) {
   const Lock held = lock();
   if (gpu < 0 || gpu >= machine().gpus.size()) return cudaErrorInvalidDevice;

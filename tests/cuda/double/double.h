@@ -22,8 +22,9 @@ struct Counts {
 Counts counts();
 
 // What the host asked of a GPU: "kernel", "convolution by plan 0", "product", "upload", "download",
-// "copy", "memset", "all-reduce", "broadcast", "graph" or "allocation". It is "wait" where the host
-// asked about unfinished work, and "drain" if the GPU's first stream then had nothing left.
+// "copy", "peer copy", "memset", "all-reduce", "broadcast", "graph" or "allocation". It is "wait"
+// where the host asked about unfinished work, and "drain" if the GPU's first stream then had
+// nothing left.
 struct Entry {
   std::string what;
   bool on_side_stream = false;

@@ -129,7 +129,9 @@ void enqueue_waiting(cudaStream_t stream, std::function<bool()> try_work) {
   rule(!stream->capture, "a capture holds only kernels and copies");
   rule(stream->queue.size() < kQueueLength, "the queue is not so full that a launch blocks");
   stream->queue.push_back(std::move(try_work));
-  if (machine().settings.eager != 0 && is_side_stream(stream)) advance(stream, stream->submitted());
+  const bool is_eager =
+      machine().settings.eager != 0 && (is_side_stream(stream) || stream->gpu > 0);
+  if (is_eager) advance(stream, stream->submitted());
 }
 
 bool try_on(int gpu, const std::function<bool()>& try_work) {

@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "backends/cuda/cards.h"
@@ -53,6 +54,7 @@ struct Gpu {
   int64_t work_done = 0;
   size_t used_bytes = 0;
   std::list<CUstream_st> streams;
+  std::set<int> mapped_peers;
   std::vector<Entry> journal;
 };
 

@@ -16,7 +16,8 @@ struct Settings {
   int64_t memory_mib = 0;     // Zero: the card's own.
   int64_t peers = 1;          // Whether the GPUs claim to reach each other's memory.
   int64_t reverse = 0;        // Whether a kernel's threads and blocks run last to first.
-  int64_t eager = 0;  // Whether all but a GPU's first stream run their work as early as they may.
+  // 1: all streams but the first GPU's first run their work as early as they may, not as late.
+  int64_t eager = 0;
   int64_t fastest_plan = 0;  // Of each convolution's plans, in the order in which they are made.
 
   // Faults of the whole machine.

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <string>
+#include <utility>
 
 #include "tests/cuda/double/machine.h"
 #include "tests/cuda/double/memory.h"
@@ -127,6 +128,24 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
     to = on_device(to, bytes);
   }
   enqueue(stream, name_of(kind), [=] { std::memcpy(to, from, bytes); });
+  return status_of(stream->gpu);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_gpu, const void* from, int from_gpu, size_t bytes,
+                                cudaStream_t stream) {
+  const Lock held = lock();
+  const auto on = [&](int gpu, const void* pointer) {
+    const int current = std::exchange(current_gpu(), gpu);
+    std::byte* address = on_device(pointer, bytes);
+    current_gpu() = current;
+    return address;
+  };
+  const bool is_direct = machine().gpus.at(from_gpu).mapped_peers.contains(to_gpu);
+  const bool is_spoilt = is_direct && machine().settings.p2p == "corrupts";
+  enqueue(stream, "peer copy", [=, source = on(from_gpu, from), target = on(to_gpu, to)] {
+    std::memcpy(target, source, bytes);
+    if (is_spoilt) std::memset(target + bytes / 2, 0xFF, bytes - bytes / 2);
+  });
   return status_of(stream->gpu);
 }
 
