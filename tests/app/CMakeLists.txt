@@ -20,7 +20,8 @@ tic_test(reliability
 
 tic_test(app
   SOURCES accuracy_test.cc arguments_test.cc bad_input_test.cc benchmark_test.cc checkpoints_test.cc
-          eval_test.cc fine_tuning_test.cc inspect_test.cc logits.cc predict_test.cc
+          eval_test.cc fine_tuning_test.cc inspect_test.cc logits.cc placement_test.cc
+          predict_test.cc
           tensorboard_test.cc train_test.cc
           bad_examples_test.cc
   USES tic::command_line tic::test_program PNG::PNG ZLIB::ZLIB)

@@ -4,7 +4,7 @@ add_subdirectory(planted)
 tic_test(cuda
   SOURCES benchmark_test.cc choosing_test.cc device_test.cc doctor_test.cc faults_test.cc
           kernel_rules_test.cc kernels_test.cc library_rules_test.cc nccl_rules_test.cc
-          plan_choice_test.cc planning_test.cc reliability_test.cc runtime_rules_test.cc
+          placement_test.cc plan_choice_test.cc planning_test.cc reliability_test.cc runtime_rules_test.cc
           steps_test.cc training_test.cc
   USES tic::cuda_backend tic::host_kernels tic::benchmark tic::collectives tic::reference
        tic::test_mishaps)
