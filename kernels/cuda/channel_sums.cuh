@@ -37,7 +37,8 @@ __device__ void sum_over_block(const Lanes<kLanes> (&sums)[kSums], int64_t chann
   const int columns = kSums * width;
   auto* table = shared_memory<float>();
   for (int k = 0; k < kSums; ++k) {
-    store_floats(sums[k], table + threadIdx.y * columns + k * width + threadIdx.x * kLanes);
+    float* own = table + threadIdx.y * columns + k * width + threadIdx.x * kLanes;
+    for (int lane = 0; lane < kLanes; ++lane) own[lane] = sums[k][lane];
   }
   __syncthreads();
   const int threads = blockDim.x * blockDim.y;

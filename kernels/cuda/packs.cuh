@@ -2,6 +2,7 @@
 
 #include <cuda_bf16.h>
 
+#include <cmath>
 #include <cstring>
 #include <initializer_list>
 
@@ -55,14 +56,15 @@ __device__ Lanes<kCount> load_floats(const float* from) {
   }
 }
 
+// __stwb is a plain store to global memory. An assignment would be cut into four by nvcc.
 template <int kCount>
 __device__ void store_floats(const Lanes<kCount>& lanes, float* to) {
   if constexpr (kCount == 1) {
     *to = lanes[0];
   } else {
     for (int lane = 0; lane < kCount; lane += 4) {
-      *reinterpret_cast<float4*>(to + lane) = {lanes[lane], lanes[lane + 1], lanes[lane + 2],
-                                               lanes[lane + 3]};
+      __stwb(reinterpret_cast<float4*>(to + lane),
+             float4{lanes[lane], lanes[lane + 1], lanes[lane + 2], lanes[lane + 3]});
     }
   }
 }
@@ -104,7 +106,7 @@ struct EightBfloats {
   __device__ static Lanes<8> store(const Lanes<8>& lanes, ImageOut image, int64_t index) {
     const uint4 pairs = {rounded_pair(lanes[0], lanes[1]), rounded_pair(lanes[2], lanes[3]),
                          rounded_pair(lanes[4], lanes[5]), rounded_pair(lanes[6], lanes[7])};
-    *reinterpret_cast<uint4*>(static_cast<uint16_t*>(image.data) + index) = pairs;
+    __stwb(reinterpret_cast<uint4*>(static_cast<uint16_t*>(image.data) + index), pairs);
     return widen(pairs);
   }
 

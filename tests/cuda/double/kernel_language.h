@@ -77,6 +77,11 @@ inline dim3 gridDim;
 
 inline void __syncthreads() { cuda_double::wait_at_barrier(); }
 
+template <typename T>
+void __stwb(T* to, T value) {
+  *to = value;
+}
+
 template <typename... Parameters>
 cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
                              void** arguments, size_t shared_bytes, cudaStream_t stream) {
