@@ -1,7 +1,6 @@
 #include "app/flag.h"
 
 #include <fmt/core.h>
-#include <pwd.h>
 
 #include <algorithm>
 #include <cfloat>
@@ -69,14 +68,6 @@ std::string describe(Bounds bounds) {
     limits.push_back(fmt::format("{} {}", bounds.excludes_high ? "below" : "at most", bounds.high));
   }
   return limits.empty() ? "" : ", " + join(limits, " and ");
-}
-
-// Shells leave ~name/path as it is too, after an equals sign.
-std::string expand_any_home(std::string_view path) {
-  if (!path.starts_with('~') || path == "~" || path.starts_with("~/")) return expand_home(path);
-  const size_t slash = std::min(path.find('/'), path.size());
-  const passwd* user = getpwnam(std::string(path.substr(1, slash - 1)).c_str());
-  return user != nullptr ? user->pw_dir + std::string(path.substr(slash)) : std::string(path);
 }
 
 }  // namespace
@@ -164,7 +155,7 @@ Binding text(std::string& variable, std::string_view placeholder) {
 Binding path(std::string& variable) {
   const auto set = [set_text = text(variable).set](std::string_view given) -> MaybeText {
     if (given.find("://") != std::string_view::npos) return "a path on this machine, not a URL";
-    return set_text(expand_any_home(given));
+    return set_text(expand_home(given));
   };
   const auto get = [&variable] {
     return variable.empty() ? std::nullopt : MaybeText(fs::absolute(variable));
@@ -174,7 +165,7 @@ Binding path(std::string& variable) {
 
 Binding path_or_url(std::string& variable) {
   const auto set = [set_text = text(variable).set](std::string_view given) {
-    return set_text(expand_any_home(given));
+    return set_text(expand_home(given));
   };
   // People pass flags.txt on, so it must not hold a link's password.
   const auto get = [&variable, get_path = path(variable).get] {

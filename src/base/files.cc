@@ -1,15 +1,18 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <optional>
 #include <system_error>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "base/activity.h"
 #include "base/durability.h"
@@ -46,6 +49,20 @@ bool write_all(int descriptor, std::string_view bytes) {
 int open_file(const fs::path& path, int flags) {
   const Activity activity("opening", path.native());
   return ::open(path.c_str(), flags | O_CLOEXEC, kAnyoneReadsAndWrites);
+}
+
+// With no name, this user's.
+std::optional<std::string> home_of(const std::string& user) {
+  if (user.empty()) {
+    const char* home = std::getenv("HOME");
+    return home != nullptr ? std::optional<std::string>(home) : std::nullopt;
+  }
+  constexpr size_t kRoomForAnEntry = 1 << 16;
+  std::vector<char> room(kRoomForAnEntry);
+  passwd entry{};
+  passwd* found = nullptr;
+  ::getpwnam_r(user.c_str(), &entry, room.data(), room.size(), &found);
+  return found != nullptr ? std::optional<std::string>(found->pw_dir) : std::nullopt;
 }
 
 }  // namespace
@@ -154,9 +171,10 @@ void make_folders(const fs::path& path) {
 }
 
 std::string expand_home(std::string_view path) {
-  const char* home = std::getenv("HOME");
-  if (home == nullptr || (path != "~" && !path.starts_with("~/"))) return std::string(path);
-  return home + std::string(path.substr(1));
+  if (!path.starts_with('~')) return std::string(path);
+  const size_t slash = std::min(path.find('/'), path.size());
+  const std::optional<std::string> home = home_of(std::string(path.substr(1, slash - 1)));
+  return home ? *home + std::string(path.substr(slash)) : std::string(path);
 }
 
 fs::path cache_folder() {

@@ -1,6 +1,8 @@
 #include "base/files.h"
 
+#include <pwd.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "tests/support/matchers.h"
 #include "tests/support/test_files.h"
@@ -35,6 +37,19 @@ TEST(InputFile, DoesNotWaitOnANamedPipe) {
   const TempFolder folder;
   ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
   EXPECT_THAT([&] { read_file(folder / "pipe"); }, fails_with("not a regular file"));
+}
+
+TEST(ExpandHome, KnowsUsersByName) {
+  const passwd* user = getpwuid(getuid());
+  if (user == nullptr) GTEST_SKIP() << "needs a user with a home";
+  const std::string home = user->pw_dir;
+  const std::string tilde = fmt::format("~{}", user->pw_name);
+  EXPECT_EQ(expand_home(tilde), home);
+  EXPECT_EQ(expand_home(tilde + "/a/~b"), home + "/a/~b");
+}
+
+TEST(ExpandHome, LeavesOtherTildesAlone) {
+  for (const char* path : {"", "a/~", "./~", "~no one/b"}) EXPECT_EQ(expand_home(path), path);
 }
 
 }  // namespace
