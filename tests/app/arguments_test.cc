@@ -92,6 +92,8 @@ TEST(Arguments, TakeAPathAfterASpaceAndExpandItsTilde) {
   EXPECT_EQ(parse_words({by_name}).fine_tuning.checkpoint_path, in_home);
   EXPECT_EQ(parse_words({"--train_dir=~/a"}).train_dir, fmt::format("{}/a", home));
   EXPECT_EQ(parse_file("--train-dir '~/a'").train_dir, fmt::format("{}/a", home));
+  EXPECT_THAT(parsing({fmt::format("--flagfile=~{}/a/absent.flags", user->pw_name)}),
+              fails_with("cannot read " + in_home + "/absent.flags"));
 }
 
 TEST(Arguments, PassOverAbseilsLoggingFlagsInEveryCommand) {
