@@ -1,5 +1,5 @@
 tic_library(base
   SOURCES activity.cc cgroups.cc durability.cc error.cc files.cc folders.cc log.cc machine.cc
-          progress.cc random.cc signals.cc text.cc thread_team.cc watchdog.cc
+          processor_time.cc progress.cc random.cc signals.cc text.cc thread_team.cc watchdog.cc
   USES tic::formulas fmt::fmt Threads::Threads
   HIDES spdlog::spdlog)

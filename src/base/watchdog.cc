@@ -4,13 +4,13 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdlib>
-#include <ctime>
 #include <optional>
 #include <utility>
 
 #include "base/activity.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/processor_time.h"
 #include "base/stall_clock.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
@@ -22,14 +22,8 @@ constexpr std::chrono::milliseconds kTick{100};
 
 std::atomic<int> pauses = 0;
 
-double seconds_of(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec + time.tv_nsec * 1e-9;
-}
-
 double processor_seconds_of_other_threads() {
-  return seconds_of(CLOCK_PROCESS_CPUTIME_ID) - seconds_of(CLOCK_THREAD_CPUTIME_ID);
+  return processor_seconds_of_all_threads() - processor_seconds_of_this_thread();
 }
 
 // Returns the stall's length in seconds, or nothing once it is told to stop.
