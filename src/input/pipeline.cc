@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <ctime>
 #include <exception>
 #include <future>
 #include <limits>
@@ -16,6 +15,7 @@
 #include "base/activity.h"
 #include "base/error.h"
 #include "base/machine.h"
+#include "base/processor_time.h"
 #include "input/batch_pool.h"
 #include "input/batch_queue.h"
 #include "input/example_stream.h"
@@ -51,17 +51,11 @@ struct Workshop {
   std::atomic<int64_t> rows_per_claim = 1;
 };
 
-double seconds_on_a_core() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec + time.tv_nsec * 1e-9;
-}
-
 void write_rows(ExampleStream& stream, BatchQueue& queue, const BatchQueue::Claim& claim,
                 const std::stop_token& stop) {
   StreamNotes notes;
   Troubles troubles;
-  const double start = seconds_on_a_core();
+  const double start = processor_seconds_of_this_thread();
   for (int64_t i = 0; i < claim.rows && !troubles.failure && !stop.stop_requested(); ++i) {
     try {
       stream(claim.first_position + i, *claim.batch, claim.first_row + i, notes);
@@ -69,7 +63,7 @@ void write_rows(ExampleStream& stream, BatchQueue& queue, const BatchQueue::Clai
       troubles = {.failure = std::current_exception(), .failed_position = claim.first_position + i};
     }
   }
-  notes.times.computing = seconds_on_a_core() - start;
+  notes.times.computing = processor_seconds_of_this_thread() - start;
   troubles.faults = std::move(notes.faults);
   queue.finish(claim, notes.times, troubles);
 }
