@@ -8,22 +8,42 @@
 
 namespace tic::kernels::cpu {
 
+// Where a float would lie. A prefetch may run past the end of a tensor, which a pointer may not.
+class Address {
+ public:
+  explicit Address(const float* pointer) : bytes_(reinterpret_cast<uintptr_t>(pointer)) {}
+
+  Address operator+(int64_t floats) const {
+    Address further = *this;
+    further.bytes_ += floats * sizeof(float);
+    return further;
+  }
+
+  void prefetch() const {
+    constexpr int kOuterCaches = 2;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing is read through it.
+    __builtin_prefetch(reinterpret_cast<const void*>(bytes_), 0, kOuterCaches);
+  }
+
+ private:
+  uintptr_t bytes_;
+};
+
 // Prefetches a little at each step of a loop, and with no branch. By default it fetches nothing.
 class Trickle {
  public:
   Trickle() = default;
-  Trickle(const float* start, int64_t floats_per_step) : next_(start), step_(floats_per_step) {}
+  Trickle(Address start, int64_t floats_per_step) : next_(start), step_(floats_per_step) {}
 
   void step() {
-    constexpr int kOuterCaches = 2;
-    __builtin_prefetch(next_, 0, kOuterCaches);
-    next_ += step_;
+    next_.prefetch();
+    next_ = next_ + step_;
   }
 
  private:
   static constexpr float kAlwaysInCache = 0;  // A prefetch of null would walk the page tables.
 
-  const float* next_ = &kAlwaysInCache;
+  Address next_{&kAlwaysInCache};
   int64_t step_ = 0;
 };
 
@@ -46,7 +66,7 @@ class Lookahead {
     Span& span = spans_[current_];
     const int64_t floats_per_step =
         steps * cycles_per_step <= span.count ? cycles_per_step : divide_up(span.count, steps);
-    const Trickle part(span.start, floats_per_step);
+    const Trickle part(Address(span.start), floats_per_step);
     const int64_t taken = std::min(steps * floats_per_step, span.count);
     span = {span.start + taken, span.count - taken};
     if (span.count == 0) ++current_;

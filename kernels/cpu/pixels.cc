@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/parallel.h"
+#include "kernels/cpu/scratch.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -34,7 +35,7 @@ void convert_levels(const PixelConversion& conversion, const Level* in, const Ji
   if (conversion.channels_out == 3) convert = convert_image<3, 3, Level>;
   const int64_t pixels = conversion.pixels_per_image;
   constexpr int64_t kPiece = 4096;  // So that there is work for more workers than images.
-  const int64_t pieces = (pixels + kPiece - 1) / kPiece;
+  const int64_t pieces = divide_up(pixels, kPiece);
   split_work(conversion.images * pieces, std::min(pixels, kPiece), [&](const Share& share) {
     for (int64_t piece = share.begin; piece < share.end; ++piece) {
       const int64_t image = piece / pieces;

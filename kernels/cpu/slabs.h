@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/cpu/parallel.h"
+#include "kernels/cpu/scratch.h"
 
 namespace tic::kernels::cpu {
 
@@ -20,7 +21,7 @@ template <typename Work>
 void split_images(int64_t batch, int64_t pixels, int64_t channels, const Work& work) {
   constexpr int64_t kNarrowSlab = 16;
   const int64_t depth = batch >= worker_count() ? channels : kNarrowSlab;
-  const int64_t slabs = (channels + depth - 1) / depth;
+  const int64_t slabs = divide_up(channels, depth);
   split_work(batch * slabs, pixels * depth, [&](const Share& share) {
     for (int64_t item = share.begin; item < share.end; ++item) {
       const int64_t first = item % slabs * depth;

@@ -33,7 +33,7 @@ struct Product {
   bool adds;
 
   // Weights stream in from outer caches, so those that come next are fetched meanwhile.
-  const float* coming;
+  Address coming;
   int64_t coming_floats;
 };
 
@@ -117,7 +117,7 @@ void multiply(int64_t count, ConstRows a, const PanelLayout& layout, const float
                           .b = {weights + panel.offset, panel.pitch},
                           .c = out.from(0, panel.columns.begin),
                           .adds = panel.rows.begin > 0,
-                          .coming = weights + panel.offset + size,
+                          .coming = Address(weights) + panel.offset + size,
                           .coming_floats = size};
     multiply_panel(product, length(panel.columns), ahead);
   }
@@ -135,7 +135,7 @@ void correlate(int64_t count, ConstRows a, ConstRows b, const PanelLayout& layou
                           .b = b.from(0, panel.columns.begin),
                           .c = {sums + panel.offset, panel.pitch},
                           .adds = adds,
-                          .coming = sums + panel.offset + 2 * kRowsInABlock * panel.pitch,
+                          .coming = Address(sums) + panel.offset + 2 * kRowsInABlock * panel.pitch,
                           .coming_floats = length(panel.rows) * panel.pitch};
     multiply_panel(product, length(panel.columns), ahead);
   }
