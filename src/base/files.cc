@@ -17,6 +17,7 @@
 #include "base/activity.h"
 #include "base/durability.h"
 #include "base/error.h"
+#include "base/file_failure.h"
 
 namespace tic {
 namespace {
@@ -25,16 +26,6 @@ constexpr mode_t kAnyoneReadsAndWrites = 0666;  // The umask narrows it.
 
 // No one call moves more, so that a slow disk shows progress and is not taken for a stuck one.
 constexpr int64_t kMostBytesAtOnce = 32 << 20;
-
-[[noreturn]] void fail_to(std::string_view action, const fs::path& path, int code = errno) {
-  std::string_view cure = "Check the path";
-  if (code == ENOSPC || code == EDQUOT) cure = "Free some space, or choose another folder";
-  if (code == EFBIG) cure = "Raise the limit on file sizes, with ulimit -f";
-  if (code == EIO) cure = "Check the disk";
-  if (code == EACCES || code == EROFS || code == EPERM) cure = "Check its permissions";
-  if (code == EMFILE) cure = "Raise the limit on open files, with ulimit -n";
-  fail("cannot {} {}: {}. {}", action, path.string(), std::generic_category().message(code), cure);
-}
 
 // Returns false with errno set.
 bool write_all(int descriptor, std::string_view bytes) {
@@ -72,8 +63,10 @@ InputFile::InputFile(fs::path path)
     : path_(std::move(path)), descriptor_(open_file(path_, O_RDONLY | O_NONBLOCK)) {
   if (descriptor_ < 0) fail_to("read", path_);
   struct stat status{};
-  if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+  const int code = ::fstat(descriptor_, &status) == 0 ? 0 : errno;
+  if (code != 0 || !S_ISREG(status.st_mode)) {
     ::close(descriptor_);
+    if (code != 0) fail_to("read", path_, code);
     fail("cannot read {}: it is {}. Check the path", path_.string(),
          S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
   }

@@ -6,19 +6,23 @@
 
 #include "base/activity.h"
 #include "base/error.h"
+#include "base/file_failure.h"
 #include "base/text.h"
 
 namespace tic {
+namespace {
 
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
+fs::file_status status_of(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error && may_pass(error.value())) fail_to("look at", path, error.value());
+  return status;
 }
 
-bool is_folder(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored);
-}
+}  // namespace
+
+bool is_file(const fs::path& path) { return fs::is_regular_file(status_of(path)); }
+bool is_folder(const fs::path& path) { return fs::is_directory(status_of(path)); }
 
 FolderContents list_folder(const fs::path& folder) {
   const Activity activity("listing", folder.native());
@@ -31,10 +35,7 @@ FolderContents list_folder(const fs::path& folder) {
     std::error_code ignored;
     (entry->is_directory(ignored) ? contents.folders : contents.files).push_back(std::move(name));
   }
-  if (error) {
-    fail("cannot list {}: {}. Check the path and its permissions", folder.string(),
-         error.message());
-  }
+  if (error) fail_to("list", folder, error.value());
   std::ranges::sort(contents.files);
   std::ranges::sort(contents.folders);
   return contents;

@@ -8,7 +8,7 @@
 // Looking around for a format's files. Links are followed.
 namespace tic {
 
-// False also where the path cannot be examined, for which std::filesystem would throw.
+// False also for a path that is forbidden or malformed. They fail only if the storage does.
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
 

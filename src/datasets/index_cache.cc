@@ -2,11 +2,9 @@
 
 #include <cstring>
 #include <string_view>
-#include <system_error>
 
 #include "base/error.h"
-#include "base/folders.h"
-#include "base/random.h"
+#include "base/file_version.h"
 #include "formats/tfrecord.h"
 
 // A cache file is two TFRecords, for their checksums: the key, then the entries as they lie in
@@ -20,17 +18,14 @@ constexpr int kVersion = 2;
 }  // namespace
 
 CacheSlot cache_slot_for(const InputFile& shard, const RecordKeys& keys) {
-  std::error_code error;
-  const std::string path = fs::canonical(shard.path(), error);
-  const auto modified = fs::last_write_time(path, error).time_since_epoch().count();
-  if (error || cache_folder().empty()) return {};
-  return {.file = cache_folder() / "record_indexes" / fmt::format("{:016x}", stable_hash(path)),
-          .key = fmt::format("{} {} {} {}\n{}\n{}", kVersion, shard.size(), modified, path,
-                             keys.image, keys.label)};
+  if (cache_folder().empty()) return {};
+  const auto [path, size, modified] = version_of(shard);
+  return {.file = cache_folder() / "record_indexes" / cache_name_for(path),
+          .key = fmt::format("{} {} {} {}\n{}\n{}", kVersion, size, modified, path, keys.image,
+                             keys.label)};
 }
 
 std::optional<std::vector<IndexEntry>> load_cached_index(const CacheSlot& slot) {
-  if (!is_file(slot.file)) return std::nullopt;
   try {
     const InputFile file(slot.file);
     const Record key = read_record(file, 0);

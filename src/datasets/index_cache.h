@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "datasets/record_index.h"
 
-// Shards' indexes, kept between runs. The cache only saves time, so nothing here fails.
+// Shards' indexes, kept between runs. The cache only saves time, so a fault in it is no error.
 namespace tic {
 
 struct CacheSlot {

@@ -9,9 +9,9 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/file_version.h"
 #include "base/folders.h"
 #include "base/log.h"
-#include "base/random.h"
 #include "formats/compressed_records.h"
 
 namespace tic {
@@ -77,14 +77,9 @@ void write_inflated(const InputFile& shard, const fs::path& copy) {
 }  // namespace
 
 fs::path inflated_copy(const InputFile& shard) {
-  std::error_code error;
-  const std::string source = fs::canonical(shard.path(), error);
-  const auto modified = fs::last_write_time(source, error).time_since_epoch().count();
-  if (error) fail("cannot read {}: {}. Check the path", shard.path().string(), error.message());
-
+  const auto [source, size, modified] = version_of(shard);
   const fs::path folder = folder_of_copies(shard.path());
-  fs::path copy =
-      folder / fmt::format("{:016x}/{}_{}", stable_hash(source), shard.size(), modified);
+  fs::path copy = folder / cache_name_for(source) / fmt::format("{}_{}", size, modified);
   if (is_file(copy)) return copy;
 
   static std::once_flag said;

@@ -10,8 +10,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/folders.h"
-#include "base/random.h"
+#include "base/file_version.h"
 #include "formats/tfrecord.h"
 
 // A cache file is TFRecords, for their checksums: the key, then one for each folder. That holds the
@@ -74,7 +73,6 @@ Listing unpack(std::string_view names) {
 
 // Nothing if the file is absent, another folder's, or damaged.
 std::map<std::string, std::string> load_records(const fs::path& path, const std::string& key) {
-  if (!is_file(path)) return {};
   try {
     const InputFile file(path);
     Record record = read_record(file, 0);
@@ -103,7 +101,7 @@ ListingCache::ListingCache(fs::path top) : top_(std::move(top)) {
   std::error_code error;
   const std::string path = fs::canonical(top_, error);
   if (error || cache_folder().empty()) return;
-  file_ = cache_folder() / "folder_listings" / fmt::format("{:016x}", stable_hash(path));
+  file_ = cache_folder() / "folder_listings" / cache_name_for(path);
   key_ = fmt::format("{} {}", kVersion, path);
   stored_ = load_records(file_, key_);
 }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/file_failure.h"
 #include "formats/tfrecord.h"
 
 namespace tic {
@@ -115,6 +116,8 @@ bool starts_with_a_record(const InputFile& file) {
   if (!is_compressed(file)) return record_length(first_header(file)).has_value();
   try {
     return record_length(Inflater(file).read(kRecordHeaderBytes)).has_value();
+  } catch (const FileFailure&) {
+    throw;
   } catch (const Error&) {
     return false;
   }

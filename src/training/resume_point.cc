@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/file_failure.h"
 #include "base/log.h"
 #include "formats/checkpoint.h"
 #include "formats/checkpoint_state.h"
@@ -15,6 +16,8 @@ namespace {
 std::optional<fs::path> latest_despite_state_file(const fs::path& folder) {
   try {
     return latest_checkpoint(folder);
+  } catch (const FileFailure&) {
+    throw;
   } catch (const Error& error) {
     const std::vector<fs::path> numbered = numbered_checkpoints(folder);
     if (numbered.empty()) throw;
@@ -40,6 +43,12 @@ std::optional<std::string> damage_to(const fs::path& prefix) {
       if (!is_finite(checkpoint.read(name))) return name + " is not finite";
     }
     return std::nullopt;
+  } catch (const FileFailure& failure) {
+    // It may well be sound, and a run that went back would write over it.
+    fail(
+        "{}, and start again. To give up this checkpoint and resume from the one before, move {} "
+        "away",
+        failure.what(), index_file(prefix).string());
   } catch (const Error& error) {
     return error.what();
   }

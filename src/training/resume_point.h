@@ -15,6 +15,7 @@ struct ResumePoint {
 
 // The latest checkpoint whose every tensor has the right checksum and is finite. Warns of those
 // that are not. Nothing if the folder has no checkpoints, and fails if all of them are damaged.
+// A file that the system cannot read is not taken for a damaged one: that fails too.
 std::optional<ResumePoint> find_resume_point(const fs::path& train_dir);
 
 }  // namespace tic

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/file_failure.h"
 #include "base/log.h"
 #include "formats/checkpoint.h"
 #include "training/names.h"
@@ -34,6 +35,8 @@ std::optional<fs::path> prefix_marked_by(const fs::path& file) {
 CheckpointState stored_state(const fs::path& folder) {
   try {
     return read_checkpoint_state(folder).value_or(CheckpointState{});
+  } catch (const FileFailure&) {
+    throw;
   } catch (const Error&) {
     return {};  // The search for the resume point has reported it.
   }

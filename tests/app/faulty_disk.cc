@@ -1,6 +1,6 @@
 // Stands in for the C library's calls on files, through LD_PRELOAD. TIC_DISK_FAULT is
-// "ACTION CALL PATH_PART [N]". CALL is pread, write, fsync, rename, remove or any, and the fault
-// strikes where the file's path contains PATH_PART. The actions:
+// "ACTION CALL PATH_PART [N]". CALL is pread, write, fsync, rename, remove or any of these, or
+// else stat. The fault strikes where the file's path contains PATH_PART. The actions:
 //   kill   SIGKILL at the Nth such call, or halfway through it if it is a write
 //   hang   waits for as long as the working folder has a file named "trouble"
 //   fail   fails with errno N for as long, after half of the bytes if it is a write
@@ -8,6 +8,7 @@
 //   trace  logs the call and its file's name
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -100,6 +101,11 @@ int fsync(int descriptor) { return strikes("fsync", descriptor) ? end_badly() : 
 
 int rename(const char* from, const char* to) noexcept {
   return strikes("rename", fs::path(to)) ? end_badly() : renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+int stat(const char* path, struct stat* status) noexcept {
+  if (fault().call == "stat" && strikes("stat", fs::path(path))) return end_badly();
+  return fstatat(AT_FDCWD, path, status, 0);
 }
 
 int remove(const char* path) noexcept {

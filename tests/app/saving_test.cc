@@ -141,6 +141,34 @@ TEST_F(Resuming, PassesOverANewestCheckpointThatIsDamaged) {
   }
 }
 
+TEST_F(Resuming, TakesNoFaultOfTheStorageForDamage) {
+  succeed(tiny(3) + each_step());
+  const std::string list = read_file(folder / "run/checkpoint");
+  begin_trouble();
+  for (const char* point : {"pread -3.data", "pread -3.index", "pread run/checkpoint",
+                            "stat -3.data", "stat -3.index", "stat run/checkpoint", "stat run"}) {
+    SCOPED_TRACE(point);
+    const Outcome outcome = start(tiny(4), fmt::format("fail {} {}", point, EIO)).wait();
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.log, has_all("Input/output error", "Check the disk"));
+    EXPECT_THAT(outcome.log, Not(HasSubstr("damaged")));
+    EXPECT_EQ(read_file(folder / "run/checkpoint"), list);
+    EXPECT_EQ(losses().size(), 3);
+  }
+  EXPECT_THAT(succeed(tiny(4)).log, HasSubstr("Restoring parameters from run/model.ckpt-3"));
+}
+
+TEST_F(Resuming, SaysHowToGiveUpACheckpointThatStaysUnreadable) {
+  succeed(tiny(2) + each_step());
+  begin_trouble();
+  const std::string fault = fmt::format("fail pread -2.data {}", EIO);
+  EXPECT_THAT(start(tiny(3), fault).wait().log, HasSubstr("move run/model.ckpt-2.index away"));
+  fs::rename(folder / "run/model.ckpt-2.index", folder / "aside");
+  const Outcome outcome = start(tiny(3), fault).wait();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.log, HasSubstr("Restoring parameters from run/model.ckpt-1"));
+}
+
 TEST_F(Resuming, NeverStartsAfreshOverDamagedCheckpoints) {
   succeed(tiny(1));
   fs::resize_file(folder / "run/model.ckpt-1.index", 10);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file_version.h"
 #include "tests/support/matchers.h"
 #include "tests/support/test_files.h"
 
@@ -37,6 +38,17 @@ TEST(InputFile, DoesNotWaitOnANamedPipe) {
   const TempFolder folder;
   ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
   EXPECT_THAT([&] { read_file(folder / "pipe"); }, fails_with("not a regular file"));
+}
+
+TEST(FileVersion, IsOneThroughALinkAndAnotherAfterAChange) {
+  const TempFolder folder;
+  const fs::path path = folder.write("file", "12345");
+  fs::create_symlink(path, folder / "link");
+  const FileVersion before = version_of(InputFile(folder / "link"));
+  EXPECT_EQ(before.path, fs::canonical(path));
+  EXPECT_EQ(before.size, 5);
+  fs::last_write_time(path, fs::last_write_time(path) + std::chrono::hours(1));
+  EXPECT_GT(version_of(InputFile(path)).modified, before.modified);
 }
 
 TEST(ExpandHome, KnowsUsersByName) {

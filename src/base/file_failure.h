@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cerrno>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace tic {
+
+// The system refused a call on a file. That says nothing about what the file holds.
+class FileFailure : public Error {
+ public:
+  FileFailure(int code, const std::string& message)
+      : Error(ExitStatus::kFailed, message), code_(code) {}
+
+  int code() const { return code_; }  // An errno.
+
+ private:
+  int code_;
+};
+
+// "cannot read a.txt: Input/output error. Check the disk"
+[[noreturn]] void fail_to(std::string_view action, const fs::path& path, int code = errno);
+
+// Whether the fault is that of a disk, a network or a busy system, and not of the path. A file that
+// is left out for such a fault would be there the next time.
+bool may_pass(int code);
+bool may_pass(const Error& error);
+
+}  // namespace tic

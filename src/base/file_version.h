@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/files.h"
+
+namespace tic {
+
+// What a cache knows a file by. The path is the same by whichever link the file is reached.
+struct FileVersion {
+  std::string path;
+  int64_t size;
+  int64_t modified;  // In ticks of the file system's clock.
+};
+
+FileVersion version_of(const InputFile& file);
+
+// A file name that stands for a path in a cache.
+std::string cache_name_for(const std::string& path);
+
+}  // namespace tic
