@@ -7,6 +7,7 @@
 
 #include "base/activity.h"
 #include "base/error.h"
+#include "base/file_failure.h"
 #include "base/text.h"
 #include "formats/picture_headers.h"
 
@@ -36,7 +37,8 @@ bool starts_as_a_picture(const fs::path& path) {
     const InputFile file(path);
     const int64_t count = std::min<int64_t>(file.size(), kPictureSignatureBytes);
     return !picture_format(file.read(0, count)).empty();
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (may_pass(error)) throw;
     return false;
   }
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/file_failure.h"
 #include "base/folders.h"
 #include "base/text.h"
 #include "datasets/listing.h"
@@ -56,7 +57,8 @@ bool is_named_as_a_shard(const std::string& name) {
 bool holds_records(const fs::path& path) {
   try {
     return starts_with_a_record(InputFile(path));
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (may_pass(error)) throw;
     return false;
   }
 }

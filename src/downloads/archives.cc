@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/file_version.h"
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -17,8 +18,8 @@ namespace {
 
 // An archive that is replaced under the same name gets another folder.
 std::string identity_of(const fs::path& archive) {
-  return fmt::format("{} {} {}", fs::canonical(archive).string(), fs::file_size(archive),
-                     fs::last_write_time(archive).time_since_epoch().count());
+  const auto [path, size, modified] = version_of(InputFile(archive));
+  return fmt::format("{} {} {}", path, size, modified);
 }
 
 fs::path unpacked(const fs::path& archive) {
