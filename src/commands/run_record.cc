@@ -22,9 +22,15 @@ bool is_dataset_folder(const TrainOptions& options) {
   return fs::equivalent(options.train_dir, options.common.dataset.directory, if_absent);
 }
 
-bool is_one_of_ours(const fs::path& flags_file) {
-  return is_file(flags_file) && read_file(flags_file).starts_with(kFlagsFileHeader);
+// Nothing if it is absent, or somebody else's.
+std::optional<std::string> read_if_ours(const fs::path& flags_file) {
+  if (!is_file(flags_file)) return std::nullopt;
+  std::string text = read_file(flags_file);
+  if (!text.starts_with(kFlagsFileHeader)) return std::nullopt;
+  return text;
 }
+
+bool is_one_of_ours(const fs::path& flags_file) { return read_if_ours(flags_file).has_value(); }
 
 void keep_original(const fs::path& file) {
   if (!is_file(file)) return;
@@ -53,9 +59,8 @@ std::map<std::string, std::string> values_in(const std::string& flag_file) {
   return values;
 }
 
-void log_changed_flags(const RunRecord& record, const fs::path& file) {
-  if (!is_one_of_ours(file)) return;
-  const auto before = values_in(read_file(file));
+void log_changed_flags(const RunRecord& record, const std::string& stored) {
+  const auto before = values_in(stored);
   std::vector<std::string> changes;
   for (const auto& [name, value] : values_in(record.flag_file)) {
     if (!before.contains(name) || before.at(name) == value) continue;
@@ -64,9 +69,8 @@ void log_changed_flags(const RunRecord& record, const fs::path& file) {
   if (!changes.empty()) log_warning("Resuming with changed flags: {}", join(changes, "; "));
 }
 
-void log_changed_examples(const RunRecord& record, const fs::path& file) {
-  if (!is_one_of_ours(file)) return;
-  for (const std::string& line : split_lines(read_file(file))) {
+void log_changed_examples(const RunRecord& record, const std::string& stored) {
+  for (const std::string& line : split_lines(stored)) {
     if (!line.starts_with(kExamplesNote)) continue;
     const auto before = parse_number<int64_t>(line.substr(kExamplesNote.size()));
     if (!before || before == record.examples) continue;
@@ -108,8 +112,10 @@ std::optional<fs::path> flags_file_beside(const fs::path& prefix,
 
 void compare_with_stored(const RunRecord& record, const TrainOptions& options) {
   check_same_classes(record.class_names, options);
-  log_changed_flags(record, fs::path(options.train_dir) / kFlagsFile);
-  log_changed_examples(record, fs::path(options.train_dir) / kFlagsFile);
+  const std::optional<std::string> stored = read_if_ours(fs::path(options.train_dir) / kFlagsFile);
+  if (!stored) return;
+  log_changed_flags(record, *stored);
+  log_changed_examples(record, *stored);
 }
 
 void store(const RunRecord& record, const TrainOptions& options) {
