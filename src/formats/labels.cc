@@ -1,6 +1,7 @@
 #include "formats/labels.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -32,18 +33,28 @@ std::string parse_name(std::string_view text) {
   return unquote(trim(text)).value_or(std::string(trim(text)));
 }
 
+// pandas and NumPy write a column of floats as 3.0, or as 3.000e+00.
+std::optional<int64_t> parse_id(std::string_view text) {
+  if (text.find('.') == std::string_view::npos) return parse_number<int64_t>(text);
+  constexpr double kLargestExact = 0x1p53;
+  const std::optional<double> number = parse_number<double>(text);
+  if (!number || *number != std::trunc(*number) || std::abs(*number) > kLargestExact) {
+    return std::nullopt;
+  }
+  return static_cast<int64_t>(*number);
+}
+
 // The line has an id if a whole number comes before the first of the separators.
 Class parse_class(std::string_view text, std::string_view separators) {
   const size_t separator = text.find_first_of(separators);
   if (separator != std::string_view::npos) {
-    const auto id = parse_number<int64_t>(parse_name(text.substr(0, separator)));
+    const auto id = parse_id(parse_name(text.substr(0, separator)));
     if (id) return {id, parse_name(text.substr(separator + 1))};
   }
   return {std::nullopt, parse_name(text)};
 }
 
-// Most is enough: a title above such lines must be refused for having no id, and not become class
-// 0.
+// Most is enough: a title above such lines must be refused for having no id, and not be a class.
 bool most_count_from_zero(const std::vector<Line>& lines, std::string_view separator) {
   std::vector<int64_t> ids;
   for (const Line& line : lines) {

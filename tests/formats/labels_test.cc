@@ -58,6 +58,16 @@ TEST(Labels, IgnoreWhatSpreadsheetsAdd) {
   EXPECT_THAT(read_text(".\n,\n;\n"), ElementsAre(".", ",", ";"));
 }
 
+TEST(Labels, TakeIdsThatWereWrittenAsFloats) {
+  for (const char* text : {"0.0,cat\n1.0,dog", "1.00:dog\n0.00:cat", "0.0\tcat\n1\tdog",
+                           "0.000e+00 cat\n1.000e+00 dog", "0. cat\n1. dog"}) {
+    EXPECT_THAT(read_text(text), ElementsAre("cat", "dog")) << text;
+  }
+  EXPECT_THAT(read_text("0.5 l\n1.0 l"), ElementsAre("0.5 l", "1.0 l"));
+  EXPECT_THAT(read_text("1.85:1\n2.39:1"), ElementsAre("1.85:1", "2.39:1"));
+  EXPECT_THAT([] { read_text("0.0:cat\n0.5:dog"); }, fails_with("only one of lines 1 and 2"));
+}
+
 TEST(Labels, KeepNumbersThatArePartOfTheNames) {
   EXPECT_THAT(read_text("1 star\n2 stars\n"), ElementsAre("1 star", "2 stars"));
   EXPECT_THAT(read_text("0 mm\n5 mm\n"), ElementsAre("0 mm", "5 mm"));

@@ -24,6 +24,7 @@ Inputs seeds() {
           "# Pets\ncat\n\n\"\\x41\\101\\n\"\n猫\n",
           "\xEF\xBB\xBF 1 dog\r\n0 cat\r\n",
           "0,cat\n1,dog\n2,\"a, b\"",
+          "0.0;cat;;\n1.000e+00;dog;;\n",
           "3\tdog\r1\tcat",
           saved_as("0:cat\n1:dog\n", {.encoding = "UTF-16LE", .has_mark = true}),
           saved_as("cat\ndog\n", {.encoding = "UTF-16BE"})};
