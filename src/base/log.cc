@@ -3,15 +3,18 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "base/activity.h"
 #include "base/error.h"
+#include "base/watchdog.h"
 
 namespace tic {
 namespace {
@@ -24,6 +27,11 @@ bool is_terminal() {
 size_t terminal_columns() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+bool output_is_a_file() {
+  struct stat status{};
+  return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 class Console {
@@ -86,6 +94,9 @@ void write_log(LogLevel level, std::string_view message) {
 void set_status_line(std::string line) { console().set_status(std::move(line)); }
 
 void print_result(std::string_view text) {
+  const Activity activity("writing the result to standard output");
+  std::optional<Watchdog::Pause> while_a_pager_waits;
+  if (!output_is_a_file()) while_a_pager_waits.emplace();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     fail("cannot write the result to standard output. Check where it is sent");
   }
