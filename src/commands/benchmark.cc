@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
+#include "base/watchdog.h"
 #include "benchmark/ceilings.h"
 #include "benchmark/real_data.h"
 #include "benchmark/step_timer.h"
@@ -212,6 +213,7 @@ void print_plan(const Setup& setup, const std::string& card) {
 
 void benchmark(BenchmarkOptions options) {
   const Stopwatch since_start;
+  const Watchdog watchdog(options.train.common.devices.stall_timeout_secs);
   if (options.plan_only && options.profile) {
     fail_usage("--profile times kernels, and --plan_only runs none. Leave one of them out");
   }

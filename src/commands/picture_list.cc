@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/text.h"
+#include "base/watchdog.h"
 #include "datasets/pictures.h"
 
 namespace tic {
@@ -46,8 +47,13 @@ Strings split_at_zeros(const std::string& bytes) {
   return paths;
 }
 
+std::string read_standard_input() {
+  const Watchdog::Pause while_another_program_writes;
+  return {std::istreambuf_iterator<char>(std::cin), {}};
+}
+
 Strings read_list_from_standard_input() {
-  const std::string bytes(std::istreambuf_iterator<char>(std::cin), {});
+  const std::string bytes = read_standard_input();
   Strings paths;
   for (const std::string& line : split_lines(bytes)) {
     if (line.find('\0') != std::string::npos) return split_at_zeros(bytes);

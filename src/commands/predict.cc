@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "base/watchdog.h"
 #include "commands/choices.h"
 #include "commands/inference.h"
 #include "commands/open_checkpoint.h"
@@ -78,6 +79,7 @@ int64_t classify(const Dataset& pictures, const CommonOptions& options, Evaluato
 }  // namespace
 
 void predict(PredictOptions options) {
+  const Watchdog watchdog(options.common.devices.stall_timeout_secs);
   check_flags(options);
   require_checkpoint_path(options.checkpoint_path);
   PictureList list = list_pictures(options.inputs);
