@@ -2,8 +2,8 @@
 tic_library(test_program SOURCES program.cc running_program.cc
                          USES tic::test_support HIDES tic::formats PNG::PNG)
 add_dependencies(tic_test_program train_image_classifier)
-target_compile_definitions(tic_test_program PUBLIC TIC_PROGRAM="$<TARGET_FILE:train_image_classifier>"
-                                                   TIC_SOURCE="${PROJECT_SOURCE_DIR}")
+set_property(SOURCE program.cc PROPERTY COMPILE_DEFINITIONS
+             TIC_PROGRAM="$<TARGET_FILE:train_image_classifier>" TIC_SOURCE="${PROJECT_SOURCE_DIR}")
 
 # It is loaded into the program ahead of the C library, and of any sanitizer's.
 add_library(faulty_disk MODULE faulty_disk.cc)

@@ -48,7 +48,7 @@ RunningProgram MishapTest::start(const Words& words, const std::string& disk_fau
                          "TIC_DISK_FAULT=" + disk_fault,
                          fmt::format("ASAN_OPTIONS=verify_asan_link_order=0:{}",
                                      asan_options != nullptr ? asan_options : ""),
-                         TIC_PROGRAM};
+                         program_path()};
   return {command + words, folder.path()};
 }
 

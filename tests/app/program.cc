@@ -23,6 +23,12 @@ Words operator+(Words first, const Words& second) {
   return first;
 }
 
+std::string program_path() { return TIC_PROGRAM; }
+
+fs::path source_file(std::string_view relative_path) {
+  return fs::path(TIC_SOURCE) / relative_path;
+}
+
 Outcome ProgramTest::run(const Words& words, const fs::path& program) const {
   return RunningProgram(Words{program} + words, folder.path()).wait();
 }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tensor/tensor.h"
@@ -14,6 +15,10 @@ using Words = std::vector<std::string>;
 
 Words operator+(Words first, const Words& second);
 
+// Functions, so that only one file's object depends on where the build and the sources are.
+std::string program_path();
+fs::path source_file(std::string_view relative_path);
+
 struct Outcome {
   int status = 0;  // 128 + n after signal n.
   std::string output;
@@ -23,7 +28,7 @@ struct Outcome {
 // A test that runs the real program, as a user would, in a folder of its own.
 class ProgramTest : public testing::Test {
  protected:
-  Outcome run(const Words& words, const fs::path& program = TIC_PROGRAM) const;
+  Outcome run(const Words& words, const fs::path& program = program_path()) const;
   Outcome succeed(const Words& words) const;  // The test fails unless the status is 0.
 
   // Short runs on Slim's recorded records, in the train_dir "run".

@@ -100,7 +100,7 @@ TEST_F(Saving, OutlastsADiskThatIsFullForAWhile) {
 }
 
 TEST_F(Saving, ThatKeepsFailingEndsTheRun) {
-  const Words limited = {"-c", R"(ulimit -f 200; exec "$0" "$@")", TIC_PROGRAM};
+  const Words limited = {"-c", R"(ulimit -f 200; exec "$0" "$@")", program_path()};
   const Outcome outcome = run(limited + tiny(50) + each_step(), "/bin/sh");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.log, has_all("3 saves in a row have failed", "ulimit -f"));

@@ -67,7 +67,7 @@ TEST_F(Signal, Usr1SavesAndGoesOn) {
 }
 
 TEST_F(Signal, ALogThatNobodyReadsAnyMoreDoesNotEndTheRun) {
-  run(Words{"-c", R"("$0" "$@" 2>&1 | true)", TIC_PROGRAM} + tiny(20), "/bin/sh");
+  run(Words{"-c", R"("$0" "$@" 2>&1 | true)", program_path()} + tiny(20), "/bin/sh");
   EXPECT_THAT(checkpoint_names(), ElementsAre("model.ckpt-20"));
 }
 
