@@ -267,7 +267,7 @@ TEST(FlagFile, ReadsBackWhatWasWritten) {
 TEST(Recipes, AreTheFilesInConfigs) {
   ASSERT_FALSE(all_recipes().empty());
   for (const Recipe& recipe : all_recipes()) {
-    const fs::path file = fs::path(TIC_SOURCE) / "configs" / fmt::format("{}.flags", recipe.name);
+    const fs::path file = source_file(fmt::format("configs/{}.flags", recipe.name));
     EXPECT_EQ(recipe.text, read_file(file));
   }
   EXPECT_EQ(parse_words({"--recipe=fashion_mnist"}).common.devices.clones, 2);
@@ -275,7 +275,7 @@ TEST(Recipes, AreTheFilesInConfigs) {
 }
 
 TEST(Flags, AreAllInTheManual) {
-  const std::string manual = read_file(fs::path(TIC_SOURCE) / "docs/flags.md");
+  const std::string manual = read_file(source_file("docs/flags.md"));
   TrainOptions train;
   EvalOptions eval;
   PredictOptions predict;

@@ -47,7 +47,7 @@ TEST_F(Eval, PrintsSlimsLinesUnderEachOfItsNames) {
   EXPECT_EQ(succeed(Words{"eval"} + slims_flags).output, lines);
   EXPECT_EQ(succeed(Words{"eval_image_classifier"} + slims_flags).output, lines);
   EXPECT_EQ(
-      run(slims_flags, fs::path(TIC_PROGRAM).replace_filename("eval_image_classifier")).output,
+      run(slims_flags, fs::path(program_path()).replace_filename("eval_image_classifier")).output,
       lines);
 }
 

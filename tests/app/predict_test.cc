@@ -49,7 +49,7 @@ class Predict : public ProgramTest {
 
   Outcome with_input(const std::string& list, const Words& words) const {
     folder.write("list", list);
-    return run(Words{"-c", R"("$0" "$@" < list)", TIC_PROGRAM} + words, "/bin/sh");
+    return run(Words{"-c", R"("$0" "$@" < list)", program_path()} + words, "/bin/sh");
   }
 
   void SetUp() override { unpack("cifar10"); }

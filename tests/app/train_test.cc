@@ -114,7 +114,7 @@ TEST_F(Train, WritesOverNoFileOfTheUsers) {
 TEST_F(Train, KeepsWithinOpenMpsLimits) {
   succeed(lenet(2) + Words{"--num_threads=1"});
   for (const std::string limit : {"OMP_THREAD_LIMIT=1", "OMP_NUM_THREADS=1"}) {
-    const Words words = Words{limit, TIC_PROGRAM} + lenet(2) + Words{"--train_dir=" + limit};
+    const Words words = Words{limit, program_path()} + lenet(2) + Words{"--train_dir=" + limit};
     EXPECT_THAT(run(words, "/usr/bin/env").log, HasSubstr(", 1 thread)"));
     EXPECT_TRUE(checkpoint_bytes(limit) == checkpoint_bytes());
   }

@@ -62,7 +62,7 @@ TEST_F(Choosing, AnotherProgramsLibraryIsNoPlugin) {
 
 TEST_F(Choosing, AProgramWithNoPluginSaysSo) {
   unsetenv("TIC_CUDA_PLUGIN");
-  fs::copy(TIC_PROGRAM, folder / "alone");
+  fs::copy(program_path(), folder / "alone");
   EXPECT_THAT(run(tiny(0), folder / "alone").log,
               has_all("built without CUDA", "scripts/build.sh"));
 }

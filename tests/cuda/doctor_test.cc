@@ -57,7 +57,7 @@ class LargeGpuCheck : public GpuProgramTest {
         folder.write("bin/compute-sanitizer", "#!/bin/sh\necho \"sanitizer $*\"\n");
     fs::permissions(sanitizer, fs::perms::owner_all);
     setenv("PATH", (folder / "bin:/usr/bin:/bin").c_str(), /*replace=*/1);
-    return run({"--tiny", "--program=" TIC_PROGRAM}, TIC_SOURCE "/scripts/check_gpu.sh");
+    return run({"--tiny", "--program=" + program_path()}, source_file("scripts/check_gpu.sh"));
   }
 };
 
