@@ -55,18 +55,3 @@ cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
 # Tests run side by side, so a thread that waits must not hold on to its core.
 OMP_WAIT_POLICY=passive ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure \
   --no-tests=error "${selection[@]}"
-
-# Every thread at once: readers, the cache, two clones, the saver and the watchdog. Then a resume.
-if [[ $sanitizers == thread ]]; then
-  folder=$(mktemp -d)
-  trap 'rm -rf "$folder"' EXIT
-  export XDG_CACHE_HOME=$folder/cache
-  for steps in 10 14; do
-    "$build/train_image_classifier" --train_dir="$folder/run" --max_number_of_steps="$steps" \
-      --dataset_dir=tests/data/formats/flowers --model_name=mobilenet_v1_025 --train_image_size=32 \
-      --clone_on_cpu --num_clones=2 --batch_size=4 --num_preprocessing_threads=3 \
-      --moving_average_decay=0.9 --save_interval_steps=2 --log_every_n_steps=2
-  done
-  "$build/train_image_classifier" eval --checkpoint_path="$folder/run" --clone_on_cpu --batch_size=4
-  echo "TSan found no race."
-fi

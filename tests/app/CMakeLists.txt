@@ -16,6 +16,7 @@ target_compile_definitions(tic_test_mishaps PRIVATE TIC_FAULTY_DISK="$<TARGET_FI
 
 tic_test(reliability
   SOURCES divergence_test.cc killing_test.cc saving_test.cc signals_test.cc stall_test.cc
+          storage_test.cc threads_test.cc
   USES tic::test_mishaps)
 
 tic_test(app

@@ -1,6 +1,7 @@
 #include <chrono>
 #include <csignal>
 #include <thread>
+#include <utility>
 
 #include "tests/app/mishaps.h"
 
@@ -60,6 +61,35 @@ TEST_F(Stall, BeforeTheFirstStepIsNoticedToo) {
   const Outcome outcome = start(impatient(), "hang pread .tfrecord").wait();
   EXPECT_EQ(outcome.status, 4);
   EXPECT_THAT(outcome.log, ContainsRegex("reading [^\n]*mnist_train.tfrecord"));
+}
+
+TEST_F(Stall, IsNoticedByEachCommandThatRunsAModel) {
+  write_photos("photos", 1);
+  succeed(tiny(1));
+  begin_trouble();
+  const Words saved = {"--checkpoint_path=run"};
+  const std::pair<Words, std::string> commands_and_files[] = {
+      {Words{"eval"} + saved, ".tfrecord"},
+      {Words{"predict", "photos"} + saved, ".png"},
+      {{"benchmark", "--flagfile=run/flags.txt"}, ".tfrecord"}};
+  for (const auto& [words, file] : commands_and_files) {
+    const Outcome outcome =
+        start(words + Words{"--stall_timeout_secs=0.5"}, "hang pread " + file).wait();
+    EXPECT_EQ(outcome.status, 4) << outcome.log;
+    EXPECT_THAT(outcome.log, ContainsRegex("stalled.*reading [^\n]*" + file));
+  }
+}
+
+TEST_F(Stall, IsNotAProgramThatIsSlowToGiveTheListOrToTakeTheResults) {
+  const std::string name(200, 'x');  // So that the results overfill a pipe.
+  write_photos(name, 200);
+  succeed(tiny(1));
+  const std::string script = fmt::format(
+      R"((sleep 2; echo {}) | "$0" "$@" | (read -r title; sleep 2; grep -c png))", name);
+  const Outcome outcome = run({"-c", script, program_path(), "predict", "--checkpoint_path=run",
+                               "--csv", "--top_k=1", "--stall_timeout_secs=1"},
+                              "/bin/sh");
+  EXPECT_EQ(outcome.output, "400\n") << outcome.log;
 }
 
 TEST_F(Stall, IsNotAStepThatTakesLongerThanTheTimeout) {
