@@ -7,7 +7,9 @@
 #include <memory>
 #include <string_view>
 
+#include "base/activity.h"
 #include "base/error.h"
+#include "base/file_failure.h"
 
 namespace tic {
 namespace {
@@ -19,7 +21,7 @@ constexpr int64_t kMaxBytes = int64_t{8} << 30;
 class Stream {
  public:
   explicit Stream(const fs::path& path) : checked_(path), file_(gzopen(path.c_str(), "rbe")) {
-    if (!file_) fail("cannot open {}. Check its permissions", path.string());
+    if (!file_) fail_to("read", path);
   }
 
   // Grows as bytes arrive, so that a header's promise alone allocates nothing.
@@ -28,6 +30,7 @@ class Stream {
     std::string chunk(std::min(count, kChunkBytes), '\0');
     std::string bytes;
     while (bytes.size() < count) {
+      const Activity activity("reading", checked_.path().native());
       const int64_t wanted = std::min<int64_t>(chunk.size(), count - bytes.size());
       const int got = gzread(file_.get(), chunk.data(), wanted);
       check_status();
@@ -55,6 +58,7 @@ class Stream {
   void check_status() const {
     int status = Z_OK;
     gzerror(file_.get(), &status);
+    if (status == Z_ERRNO) fail_to("read", checked_.path());
     if (status == Z_BUF_ERROR) fail_because("is cut short");
     if (status != Z_OK) fail_because("is damaged: it cannot be read to its end");
   }
