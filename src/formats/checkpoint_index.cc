@@ -46,6 +46,7 @@ class IndexParser {
     CheckpointIndex index{.num_shards = header.num_shards()};
     for (const auto& [name, value] : table_) {
       if (name.empty() || name.front() == '\0') continue;
+      check_stored_name(name, file_);
       const auto entry = message_at<proto::BundleEntry>(name, name);
       const std::optional<DType> dtype = dtype_from(entry.dtype());
       if (!dtype) continue;

@@ -95,7 +95,7 @@ std::optional<CheckpointState> read_checkpoint_state(const fs::path& folder) {
     if (field != kLatestField && field != kAllField) continue;
 
     const std::optional<std::string> stored = unquote(trim(line.substr(colon + 1)));
-    if (!stored || stored->empty()) {
+    if (!stored || stored->empty() || stored->find('\0') != std::string::npos) {
       fail("{}, line {}: expected a path in double quotes. Write it as {}: \"model.ckpt-1000\"",
            file.string(), number, field);
     }

@@ -81,6 +81,7 @@ class SliceCollector {
   }
 
   void declare(const Saved::Contents::Tensor& tensor) {
+    check_stored_name(tensor.name(), file_);
     const std::optional<DType> dtype = dtype_from(tensor.dtype());
     if (!dtype) {
       left_out_.insert(tensor.name());

@@ -125,6 +125,7 @@ StoredTensors open_safetensors(const fs::path& path) {
   std::map<std::string, Entry> entries;
   for (const auto& [name, fields] : header.items()) {
     if (name == "__metadata__") continue;
+    check_stored_name(name, path);
     const std::optional<Entry> entry = parse_entry(*file, kLengthBytes + text.size(), name, fields);
     if (!entry) continue;
     types[name] = entry->type;

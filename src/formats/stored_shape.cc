@@ -4,8 +4,15 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/quoting.h"
 
 namespace tic {
+
+void check_stored_name(std::string_view name, const fs::path& file) {
+  if (name.find('\0') == std::string_view::npos) return;
+  fail("{} is damaged: the tensor name {} holds a zero byte. Save or copy it again", file.string(),
+       quote(name));
+}
 
 void check_stored_shape(const Shape& shape, const fs::path& file, std::string_view name) {
   constexpr size_t kMaxRank = 254;  // TensorFlow's own limit.

@@ -53,6 +53,8 @@ TEST(CheckpointState, RefusesAFileThatNamesNothing) {
   EXPECT_THAT(read, fails_with("names no latest checkpoint"));
   folder.write("checkpoint", "model_checkpoint_path: \"model.ck");
   EXPECT_THAT(read, fails_with("line 1", "double quotes"));
+  folder.write("checkpoint", R"(model_checkpoint_path: "a\000b")");
+  EXPECT_THAT(read, fails_with("line 1", "expected a path"));
 }
 
 TEST(FindCheckpoint, TakesAPrefixAnyFileOrTheFolder) {

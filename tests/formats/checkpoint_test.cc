@@ -114,6 +114,17 @@ TEST_F(Checkpoint, RefusesATensorPastTheLimitOnOpening) {
   EXPECT_THAT([&] { const CheckpointReader reader(v1); }, is_refused);
 }
 
+TEST_F(Checkpoint, ShowsAZeroByteInANameInEachFormat) {
+  const std::string name("a\0b", 3);
+  set_entry(name, "\x08\x01");
+  const std::string v1 = serialize_table({{"", "\x0a\x09\x0a\x07\x0a\x03" + name + "\x18\x01"}});
+  const std::string safetensors = safetensors_bytes(R"({"a\u0000b":1})", "");
+  for (const fs::path& path : {prefix, folder.write("v1", v1), folder.write("hub", safetensors)}) {
+    EXPECT_THAT([&] { const CheckpointReader reader(path); },
+                fails_with(R"("a\000b" holds a zero byte. Save or copy it again)"));
+  }
+}
+
 TEST_F(Checkpoint, IsRemovedWithoutTouchingItsNeighbours) {
   for (const char* name :
        {"model.meta", "model.data-00001-of-00002", "model.txt", "model2.index"}) {
