@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/error.h"
+
 namespace tic {
 namespace {
 
@@ -39,6 +41,11 @@ TEST(Text, FormatsCountsAndDurations) {
   EXPECT_EQ(count_of(1001, "class"), "1,001 classes");
   EXPECT_EQ(format_duration(185), "3m 05s");
   EXPECT_EQ(format_duration(100000), "1d 03h");
+}
+
+TEST(Error, KeepsWhatFollowsAZeroByte) {
+  const Error error(ExitStatus::kFailed, std::string("a\0b", 3));
+  EXPECT_STREQ(error.what(), R"(a\000b)");
 }
 
 }  // namespace
