@@ -18,6 +18,7 @@ namespace tic {
 namespace {
 
 constexpr const char* kShardPattern = R"(-?????-of-?????)";
+constexpr const char* kDataPattern = ".data-*-of-*";
 
 bool matches(const std::string& name, const char* pattern) {
   return fnmatch(pattern, name.c_str(), 0) == 0;
@@ -45,6 +46,7 @@ std::optional<int> shard_count_in(const std::string& file, const std::string& pr
 // V1's files may have any name, so their contents decide.
 bool is_main_file(const fs::path& file) {
   if (file.extension() == ".index" || file.extension() == ".safetensors") return true;
+  if (matches(file.extension(), kDataPattern)) return false;
   return ::access(file.c_str(), R_OK) == 0 && is_table(file);
 }
 
@@ -72,7 +74,7 @@ std::vector<fs::path> v1_files(const fs::path& prefix) {
 
 fs::path prefix_of(const fs::path& file) {
   const std::string extension = file.extension();
-  if (extension == ".index" || extension == ".meta" || matches(extension, ".data-*-of-*")) {
+  if (extension == ".index" || extension == ".meta" || matches(extension, kDataPattern)) {
     return fs::path(file).replace_extension();
   }
   const std::string path = file;
