@@ -43,8 +43,10 @@ if [[ $sanitizers == thread ]]; then
   # GNU OpenMP's barriers are invisible to TSan, so every kernel would look like a race. With this
   # limit each clone runs its kernels itself, and all the threads that remain are our own.
   export OMP_THREAD_LIMIT=1
-  # The program may leave through _Exit, which would lose the status of a race reported earlier.
-  export TSAN_OPTIONS="halt_on_error=1 suppressions='$PWD/tests/tsan.supp' ${TSAN_OPTIONS:-}"
+  # The program may leave through _exit. That joins no thread, and would lose the status of a race
+  # that was reported earlier.
+  tsan_options="halt_on_error=1 report_thread_leaks=0 suppressions='$PWD/tests/tsan.supp'"
+  export TSAN_OPTIONS="$tsan_options ${TSAN_OPTIONS:-}"
 fi
 
 scripts/install_packages.sh "${groups[@]}"
