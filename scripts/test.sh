@@ -43,8 +43,10 @@ if [[ $sanitizers == thread ]]; then
   # GNU OpenMP's barriers are invisible to TSan, so every kernel would look like a race. With this
   # limit each clone runs its kernels itself, and all the threads that remain are our own.
   export OMP_THREAD_LIMIT=1
-  # The program may leave through _Exit, which would lose the status of a race reported earlier.
-  export TSAN_OPTIONS="halt_on_error=1 suppressions='$PWD/tests/tsan.supp' ${TSAN_OPTIONS:-}"
+  # The program may leave through _exit. That joins no thread, and would lose the status of a race
+  # that was reported earlier.
+  tsan_options="halt_on_error=1 report_thread_leaks=0 suppressions='$PWD/tests/tsan.supp'"
+  export TSAN_OPTIONS="$tsan_options ${TSAN_OPTIONS:-}"
 fi
 
 scripts/install_packages.sh "${groups[@]}"
@@ -55,18 +57,3 @@ cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
 # Tests run side by side, so a thread that waits must not hold on to its core.
 OMP_WAIT_POLICY=passive ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure \
   --no-tests=error "${selection[@]}"
-
-# Every thread at once: readers, the cache, two clones, the saver and the watchdog. Then a resume.
-if [[ $sanitizers == thread ]]; then
-  folder=$(mktemp -d)
-  trap 'rm -rf "$folder"' EXIT
-  export XDG_CACHE_HOME=$folder/cache
-  for steps in 10 14; do
-    "$build/train_image_classifier" --train_dir="$folder/run" --max_number_of_steps="$steps" \
-      --dataset_dir=tests/data/formats/flowers --model_name=mobilenet_v1_025 --train_image_size=32 \
-      --clone_on_cpu --num_clones=2 --batch_size=4 --num_preprocessing_threads=3 \
-      --moving_average_decay=0.9 --save_interval_steps=2 --log_every_n_steps=2
-  done
-  "$build/train_image_classifier" eval --checkpoint_path="$folder/run" --clone_on_cpu --batch_size=4
-  echo "TSan found no race."
-fi

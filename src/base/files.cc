@@ -1,19 +1,23 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <optional>
 #include <system_error>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "base/activity.h"
 #include "base/durability.h"
 #include "base/error.h"
+#include "base/file_failure.h"
 
 namespace tic {
 namespace {
@@ -22,16 +26,6 @@ constexpr mode_t kAnyoneReadsAndWrites = 0666;  // The umask narrows it.
 
 // No one call moves more, so that a slow disk shows progress and is not taken for a stuck one.
 constexpr int64_t kMostBytesAtOnce = 32 << 20;
-
-[[noreturn]] void fail_to(std::string_view action, const fs::path& path, int code = errno) {
-  std::string_view cure = "Check the path";
-  if (code == ENOSPC || code == EDQUOT) cure = "Free some space, or choose another folder";
-  if (code == EFBIG) cure = "Raise the limit on file sizes, with ulimit -f";
-  if (code == EIO) cure = "Check the disk";
-  if (code == EACCES || code == EROFS || code == EPERM) cure = "Check its permissions";
-  if (code == EMFILE) cure = "Raise the limit on open files, with ulimit -n";
-  fail("cannot {} {}: {}. {}", action, path.string(), std::generic_category().message(code), cure);
-}
 
 // Returns false with errno set.
 bool write_all(int descriptor, std::string_view bytes) {
@@ -48,6 +42,20 @@ int open_file(const fs::path& path, int flags) {
   return ::open(path.c_str(), flags | O_CLOEXEC, kAnyoneReadsAndWrites);
 }
 
+// With no name, this user's.
+std::optional<std::string> home_of(const std::string& user) {
+  if (user.empty()) {
+    const char* home = std::getenv("HOME");
+    return home != nullptr ? std::optional<std::string>(home) : std::nullopt;
+  }
+  constexpr size_t kRoomForAnEntry = 1 << 16;
+  std::vector<char> room(kRoomForAnEntry);
+  passwd entry{};
+  passwd* found = nullptr;
+  ::getpwnam_r(user.c_str(), &entry, room.data(), room.size(), &found);
+  return found != nullptr ? std::optional<std::string>(found->pw_dir) : std::nullopt;
+}
+
 }  // namespace
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer for ever.
@@ -55,8 +63,10 @@ InputFile::InputFile(fs::path path)
     : path_(std::move(path)), descriptor_(open_file(path_, O_RDONLY | O_NONBLOCK)) {
   if (descriptor_ < 0) fail_to("read", path_);
   struct stat status{};
-  if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+  const int code = ::fstat(descriptor_, &status) == 0 ? 0 : errno;
+  if (code != 0 || !S_ISREG(status.st_mode)) {
     ::close(descriptor_);
+    if (code != 0) fail_to("read", path_, code);
     fail("cannot read {}: it is {}. Check the path", path_.string(),
          S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
   }
@@ -154,9 +164,10 @@ void make_folders(const fs::path& path) {
 }
 
 std::string expand_home(std::string_view path) {
-  const char* home = std::getenv("HOME");
-  if (home == nullptr || (path != "~" && !path.starts_with("~/"))) return std::string(path);
-  return home + std::string(path.substr(1));
+  if (!path.starts_with('~')) return std::string(path);
+  const size_t slash = std::min(path.find('/'), path.size());
+  const std::optional<std::string> home = home_of(std::string(path.substr(1, slash - 1)));
+  return home ? *home + std::string(path.substr(slash)) : std::string(path);
 }
 
 fs::path cache_folder() {

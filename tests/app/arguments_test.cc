@@ -92,6 +92,8 @@ TEST(Arguments, TakeAPathAfterASpaceAndExpandItsTilde) {
   EXPECT_EQ(parse_words({by_name}).fine_tuning.checkpoint_path, in_home);
   EXPECT_EQ(parse_words({"--train_dir=~/a"}).train_dir, fmt::format("{}/a", home));
   EXPECT_EQ(parse_file("--train-dir '~/a'").train_dir, fmt::format("{}/a", home));
+  EXPECT_THAT(parsing({fmt::format("--flagfile=~{}/a/absent.flags", user->pw_name)}),
+              fails_with("cannot read " + in_home + "/absent.flags"));
 }
 
 TEST(Arguments, PassOverAbseilsLoggingFlagsInEveryCommand) {
@@ -265,7 +267,7 @@ TEST(FlagFile, ReadsBackWhatWasWritten) {
 TEST(Recipes, AreTheFilesInConfigs) {
   ASSERT_FALSE(all_recipes().empty());
   for (const Recipe& recipe : all_recipes()) {
-    const fs::path file = fs::path(TIC_SOURCE) / "configs" / fmt::format("{}.flags", recipe.name);
+    const fs::path file = source_file(fmt::format("configs/{}.flags", recipe.name));
     EXPECT_EQ(recipe.text, read_file(file));
   }
   EXPECT_EQ(parse_words({"--recipe=fashion_mnist"}).common.devices.clones, 2);
@@ -273,7 +275,7 @@ TEST(Recipes, AreTheFilesInConfigs) {
 }
 
 TEST(Flags, AreAllInTheManual) {
-  const std::string manual = read_file(fs::path(TIC_SOURCE) / "docs/flags.md");
+  const std::string manual = read_file(source_file("docs/flags.md"));
   TrainOptions train;
   EvalOptions eval;
   PredictOptions predict;

@@ -1,7 +1,10 @@
 #include "base/files.h"
 
+#include <pwd.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/file_version.h"
 #include "tests/support/matchers.h"
 #include "tests/support/test_files.h"
 
@@ -35,6 +38,30 @@ TEST(InputFile, DoesNotWaitOnANamedPipe) {
   const TempFolder folder;
   ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
   EXPECT_THAT([&] { read_file(folder / "pipe"); }, fails_with("not a regular file"));
+}
+
+TEST(FileVersion, IsOneThroughALinkAndAnotherAfterAChange) {
+  const TempFolder folder;
+  const fs::path path = folder.write("file", "12345");
+  fs::create_symlink(path, folder / "link");
+  const FileVersion before = version_of(InputFile(folder / "link"));
+  EXPECT_EQ(before.path, fs::canonical(path));
+  EXPECT_EQ(before.size, 5);
+  fs::last_write_time(path, fs::last_write_time(path) + std::chrono::hours(1));
+  EXPECT_GT(version_of(InputFile(path)).modified, before.modified);
+}
+
+TEST(ExpandHome, KnowsUsersByName) {
+  const passwd* user = getpwuid(getuid());
+  if (user == nullptr) GTEST_SKIP() << "needs a user with a home";
+  const std::string home = user->pw_dir;
+  const std::string tilde = fmt::format("~{}", user->pw_name);
+  EXPECT_EQ(expand_home(tilde), home);
+  EXPECT_EQ(expand_home(tilde + "/a/~b"), home + "/a/~b");
+}
+
+TEST(ExpandHome, LeavesOtherTildesAlone) {
+  for (const char* path : {"", "a/~", "./~", "~no one/b"}) EXPECT_EQ(expand_home(path), path);
 }
 
 }  // namespace

@@ -65,7 +65,8 @@ while read -r _; do echo '{"step_secs": [1], "peak_mib": 1}'; done
     fs::permissions(peer, fs::perms::owner_all);
     setenv("TIC_PEER_PYTHON", peer.c_str(), /*replace=*/1);
     setenv("PATH", (folder / "bin:/usr/bin:/bin").c_str(), /*replace=*/1);
-    return run({"--tiny", "--only=" + part, "--program=" TIC_PROGRAM}, TIC_SOURCE "/scripts/check_gpu.sh");
+    return run({"--tiny", "--only=" + part, "--program=" + program_path()},
+               source_file("scripts/check_gpu.sh"));
   }
 };
 
