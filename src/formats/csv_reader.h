@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+
+namespace tic {
+
+struct CsvRow {
+  int64_t line = 0;                // Where it starts, from 1.
+  std::vector<std::string> cells;  // With no quotes, and no spaces around them.
+
+  // Empty beyond the last.
+  std::string_view cell(size_t column) const {
+    return column < cells.size() ? std::string_view(cells[column]) : "";
+  }
+  int64_t filled_cells() const;
+};
+
+// Reads a table as spreadsheets save it: in UTF-8, UTF-16 or Windows-1252, with any line ends, and
+// with commas, semicolons, tabs or bars between its cells. Errors begin with the file's name.
+class CsvReader {
+ public:
+  explicit CsvReader(const fs::path& file);
+
+  // Skips rows with nothing in them. Nothing at the end.
+  std::optional<CsvRow> next();
+
+  // The first rows that next() will give. They stop before a flaw, which next() reports.
+  std::vector<CsvRow> peek(size_t count) const;
+
+ private:
+  void choose_separator();
+
+  std::string file_name_;
+  std::vector<std::string> lines_;
+  size_t next_line_ = 0;
+  char separator_ = ',';
+};
+
+}  // namespace tic
