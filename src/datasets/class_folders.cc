@@ -9,16 +9,15 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "datasets/classes.h"
+#include "datasets/shard_names.h"
 #include "datasets/splits.h"
 
 namespace tic {
 namespace {
 
 constexpr std::string_view kPattern = "<split>/<class>/*";
-constexpr double kDefaultValidationFraction = 0.1;
 
 class PictureDataset final : public Dataset {
  public:
@@ -117,12 +116,6 @@ void warn_if_splits_became_classes(const SplitFolder& folder) {
       folder.path.string(), folder.pictures.begin()->first);
 }
 
-// A picture's own path decides, so that no seed, other picture or move of the folder changes it.
-// FNV's high bits hardly depend on the last letters, hence the draw.
-bool is_held_out(std::string_view path, double fraction) {
-  return Random(stable_hash(path)).uniform(0, 1) < fraction;
-}
-
 // Removes the held-out pictures from `train`, and returns them.
 SplitFolder hold_out(SplitFolder& train, double fraction) {
   SplitFolder validation{.path = train.path};
@@ -137,28 +130,12 @@ SplitFolder hold_out(SplitFolder& train, double fraction) {
 }
 
 void add_validation_split(SplitFolders& splits, double fraction) {
-  if (!splits.contains("train") || find_split("validation", split_names(splits))) {
-    fail(
-        "--validation_fraction makes a validation split out of train/, but the dataset's splits "
-        "are {}. Drop the flag",
-        join(split_names(splits), ", "));
-  }
+  require_room_for_hold_out(split_names(splits));
   SplitFolder& train = splits["train"];
   const int64_t total = count_pictures(train.pictures);
   splits["validation"] = hold_out(train, fraction);
   train.has_held_out_part = count_pictures(train.pictures) < total;
-  log_info("{} of {} are held out as the split validation (--validation_fraction={})",
-           with_commas(count_pictures(splits["validation"].pictures)), count_of(total, "picture"),
-           fraction);
-}
-
-// Only a hold-out can leave a split empty.
-void require_pictures(const SplitFolder& folder, const std::string& split, double fraction) {
-  if (count_pictures(folder.pictures) > 0) return;
-  fail(
-      "{} has so few pictures that --validation_fraction={} leaves none in the split {}. {} it, "
-      "or add pictures",
-      folder.path.string(), fraction, split, split == "train" ? "Lower" : "Raise");
+  log_hold_out(count_pictures(splits["validation"].pictures), total, fraction);
 }
 
 // A class may be called `train` too, but then most of its pictures lie directly in its folder.
@@ -191,6 +168,15 @@ SplitFolders find_split_folders(const fs::path& directory) {
   return splits;
 }
 
+bool look_like_classes(const SplitFolders& splits) {
+  std::set<std::string> names;
+  for (const auto& [split, folder] : splits) {
+    for (const auto& [name, paths] : folder.pictures) names.insert(name);
+  }
+  const auto has_a_splits_name = [](const auto& name) { return parse_free_name(name).has_value(); };
+  return names.size() > 1 && !std::ranges::all_of(names, has_a_splits_name);
+}
+
 std::unique_ptr<Dataset> open_class_folders(const DatasetOptions& options, SplitFolders splits) {
   const std::vector<std::string> class_names = sorted_class_names(options.directory, splits);
   const bool has_split_folders = splits.begin()->second.path != options.directory;
@@ -198,20 +184,11 @@ std::unique_ptr<Dataset> open_class_folders(const DatasetOptions& options, Split
       options.validation_fraction.value_or(has_split_folders ? 0 : kDefaultValidationFraction);
   if (!has_split_folders) warn_if_splits_became_classes(splits.begin()->second);
   if (fraction > 0) add_validation_split(splits, fraction);
-  if (fraction > 0 && options.split.empty() && !splits.contains("test")) {
-    log_info(
-        "To score every picture instead, add --validation_fraction=0 --dataset_split_name=train");
-  }
 
-  const std::vector<std::string> existing = split_names(splits);
-  if (existing == std::vector<std::string>{"train"} && options.split != "train") {
-    fail(
-        "{}. It has only the split train. Hold part of it out with --validation_fraction=0.1, in "
-        "training too, or pass --dataset_split_name=train",
-        describe_missing_split(options, kPattern));
+  const std::string split = choose_loose_split(options, split_names(splits), kPattern, fraction);
+  if (count_pictures(splits[split].pictures) == 0) {
+    refuse_empty_hold_out(splits[split].path, split, fraction);
   }
-  const std::string split = choose_split(options, existing, kPattern);
-  require_pictures(splits[split], split, fraction);
   return std::make_unique<PictureDataset>(split, std::move(splits[split]), class_names, options);
 }
 

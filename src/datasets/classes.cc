@@ -85,6 +85,14 @@ std::optional<std::vector<std::string>> read_class_names(const fs::path& folder)
   return read_labels(file);
 }
 
+std::optional<std::vector<std::string>> read_names_for_key(const fs::path& folder,
+                                                           std::string key) {
+  std::ranges::replace(key, '/', '-');
+  const fs::path file = folder / fmt::format("{}.{}", key, kLabelsFile);
+  if (!is_file(file)) return std::nullopt;
+  return read_labels(file);
+}
+
 std::vector<std::string> numbered_names(int count) {
   std::vector<std::string> names(count);
   for (int id = 0; id < count; ++id) names[id] = std::to_string(id);

@@ -57,6 +57,9 @@ Classes named_classes(std::vector<std::string> names, int labels_offset,
 // From the folder's labels.txt, if it has one.
 std::optional<std::vector<std::string>> read_class_names(const fs::path& folder);
 
+// From the folder's <key>.labels.txt, as TFDS names it: with a hyphen for each slash of the key.
+std::optional<std::vector<std::string>> read_names_for_key(const fs::path& folder, std::string key);
+
 // "0", "1" and so on, for classes that have no names.
 std::vector<std::string> numbered_names(int count);
 

@@ -17,11 +17,12 @@ struct RawImageShape {
 };
 
 struct EncodedExample {
-  std::string bytes;                 // A picture file's contents, or bare pixels.
-  std::optional<RawImageShape> raw;  // Set for bare pixels, which `bytes` then holds exactly.
-  int64_t label = 0;                 // After --labels_offset, and always below the class count.
-  bool exif_rotation = false;        // Whether to turn it upright, if its EXIF data says how.
-  std::string stored_name;           // Of the file that a record was made from, if it says.
+  std::string bytes;                  // A picture file's contents, or bare pixels.
+  std::optional<RawImageShape> raw;   // Set for bare pixels, which `bytes` then holds exactly.
+  int64_t label = 0;                  // After --labels_offset, and always below the class count.
+  bool exif_rotation = false;         // Whether to turn it upright, if its EXIF data says how.
+  std::string stored_name;            // Of the file that a record was made from, if it says.
+  std::vector<int64_t> other_labels;  // For each head of a model file after its first.
 };
 
 // A fault that lies in one example, and so is there whenever it is read. Others may stand in for
@@ -50,6 +51,18 @@ struct DatasetInfo {
   int channels = 3;                      // What the pictures are decoded to: 1 or 3.
   bool has_held_out_part = false;        // Whether some of its pictures went to `validation`.
   std::vector<BadFile> bad_files;        // Shards that gave none of their examples, or only some.
+  std::vector<std::vector<std::string>> other_class_names;  // For each head after the first.
+
+  size_t heads() const { return 1 + other_class_names.size(); }
+  const std::vector<std::string>& names_of_head(size_t head) const {
+    return head == 0 ? class_names : other_class_names[head - 1];
+  }
+
+  void add_head(const std::vector<std::string>& names) {
+    if (num_classes > 0) return other_class_names.push_back(names);
+    num_classes = static_cast<int>(names.size());
+    class_names = names;
+  }
 };
 
 // One split of a dataset, never empty. Thread-safe.

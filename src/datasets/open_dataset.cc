@@ -1,12 +1,15 @@
 #include "datasets/open_dataset.h"
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
 #include "base/error.h"
 #include "base/folders.h"
+#include "base/log.h"
 #include "datasets/class_folders.h"
 #include "datasets/idx_dataset.h"
+#include "datasets/list_dataset.h"
 #include "datasets/record_dataset.h"
 #include "datasets/record_layouts.h"
 #include "datasets/shared_dataset.h"
@@ -17,11 +20,15 @@ namespace {
 void require_folder(const std::string& directory) {
   if (is_folder(directory)) return;
   if (directory.empty()) {
-    fail_usage("--dataset_dir is required. Give a folder of TFRecords, class folders or idx files");
+    fail_usage(
+        "--dataset_dir is required. Give a folder of TFRecords, class folders or idx files, or a "
+        "CSV list");
   }
   if (is_file(directory)) {
-    fail("--dataset_dir={} is a file. Give its folder, or unpack it if it is an archive",
-         directory);
+    fail(
+        "--dataset_dir={} is a file. Give its folder, or unpack it if it is an archive. A list of "
+        "pictures must be saved as .csv",
+        directory);
   }
   fail("--dataset_dir={} does not exist, or cannot be reached. Check the path", directory);
 }
@@ -44,22 +51,51 @@ std::unique_ptr<Dataset> open_slim_set(const DatasetOptions& options, const Slim
   return open_record_dataset(options, *files);
 }
 
+// Class folders and idx files have one label, which every head then learns.
+void refuse_other_labels(const DatasetOptions& options, std::string_view layout) {
+  for (const std::string& label : options.head_labels) {
+    if (label.empty()) continue;
+    fail(
+        "a head of the model file learns the label {}, but {} holds {}, which have only one. List "
+        "the pictures in a CSV file with a column {}, or remove the head's label",
+        label, options.directory, layout, label);
+  }
+}
+
+// Pictures may lie in folders by class, and be listed too. The folders win unless a column is
+// named.
+std::unique_ptr<Dataset> open_loose_pictures(const DatasetOptions& options) {
+  const std::vector<std::string> lists = lists_in(options.directory);
+  const bool names_a_column =
+      std::ranges::any_of(label_keys(options), [](auto& key) { return !key.empty(); });
+  if (!lists.empty() && names_a_column) return open_list_dataset(options);
+
+  SplitFolders splits = find_split_folders(options.directory);
+  if (!lists.empty() && !look_like_classes(splits)) return open_list_dataset(options);
+  if (splits.empty()) return nullptr;
+  if (!lists.empty()) {
+    log_info("The folders in {} are taken as the classes. To read a list instead: --dataset_dir={}",
+             options.directory, (fs::path(options.directory) / lists.back()).string());
+  }
+  refuse_other_labels(options, kClassFoldersLayout);
+  return for_heads(open_class_folders(options, std::move(splits)), label_keys(options).size());
+}
+
 std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
   if (holds_idx_files(options.directory)) {
     refuse_hold_out(options, "idx files");
-    return open_idx_dataset(options);
+    refuse_other_labels(options, "idx files");
+    return for_heads(open_idx_dataset(options), label_keys(options).size());
   }
   if (const auto files = detect_record_files(options.directory, options.split)) {
     refuse_hold_out(options, "TFRecords");
     return open_record_dataset(options, *files);
   }
-  if (SplitFolders splits = find_split_folders(options.directory); !splits.empty()) {
-    return open_class_folders(options, std::move(splits));
-  }
+  if (std::unique_ptr<Dataset> pictures = open_loose_pictures(options)) return pictures;
   fail(
       "there is no dataset in {}, which holds {}. Give --dataset_dir a folder with pictures in "
       "<class>/ or <split>/<class>/, with TFRecords such as train-* or "
-      "<name>_train_*.tfrecord, or with MNIST's idx files",
+      "<name>_train_*.tfrecord, with MNIST's idx files, or with a list such as train.csv",
       options.directory, describe_contents(options.directory));
 }
 
@@ -67,6 +103,9 @@ std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
 
 std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options) {
   const SlimSet* named = options.name.empty() ? nullptr : &find_slim_set(options.name);
+  if (named == nullptr && is_named_as_a_list(options.directory) && is_file(options.directory)) {
+    return shareable(open_list_dataset(options));
+  }
   require_folder(options.directory);
   return shareable(named != nullptr ? open_slim_set(options, *named) : open_detected(options));
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "datasets/dataset.h"
 
@@ -24,7 +25,20 @@ struct DatasetOptions {
   std::optional<int64_t> max_bad_examples;
   // Not a flag. Whether a damaged shard is listed in DatasetInfo::bad_files, and not an error.
   bool lists_bad_files = false;
+  // Not a flag. The key or column of each head of a model file. Empty means the dataset's own
+  // label, which is that of --label_key, and the only one that --labels_offset applies to.
+  std::vector<std::string> head_labels;
 };
+
+// One for each head, and so at least one. An empty one means the layout's usual key.
+inline std::vector<std::string> label_keys(const DatasetOptions& options) {
+  std::vector<std::string> keys = options.head_labels;
+  if (keys.empty()) keys.emplace_back();
+  for (std::string& key : keys) {
+    if (key.empty()) key = options.label_key;
+  }
+  return keys;
+}
 
 // Counts the split's examples and checks their labels. It decodes no pictures.
 std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options);

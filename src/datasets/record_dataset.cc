@@ -14,14 +14,12 @@
 #include "datasets/record_index.h"
 #include "datasets/shard_gaps.h"
 #include "datasets/splits.h"
-#include "formats/labels.h"
 #include "formats/tfrecord.h"
 
 namespace tic {
 namespace {
 
-// TFDS keeps its class names there.
-constexpr std::string_view kTfdsLabelsFile = "label.labels.txt";
+using Names = std::optional<std::vector<std::string>>;
 
 // How to take a record's contents.
 struct RecordOptions {
@@ -30,7 +28,7 @@ struct RecordOptions {
   bool exif_rotation = false;
 };
 
-// Its label is the stored one.
+// Its labels are the stored ones.
 EncodedExample read_example(const IndexedShard& shard, int64_t number,
                             const RecordOptions& options) {
   const Activity activity("fetching record", number);
@@ -48,7 +46,7 @@ EncodedExample read_example(const IndexedShard& shard, int64_t number,
 
 class RecordDataset final : public Dataset {
  public:
-  RecordDataset(DatasetInfo info, std::vector<IndexedShard> shards, Classes classes,
+  RecordDataset(DatasetInfo info, std::vector<IndexedShard> shards, std::vector<Classes> classes,
                 RecordOptions options)
       : info_(std::move(info)),
         shards_(std::move(shards)),
@@ -63,12 +61,15 @@ class RecordDataset final : public Dataset {
   EncodedExample read(int64_t index) const override {
     const auto [shard, record] = find(index);
     EncodedExample example = read_example(*shard, record, options_);
-    if (example.label != shard->entries[record].label) {
-      fail("{}: the file has changed since it was indexed. Touch it, and start again",
-           location(index));
+    for (size_t head = 0; head < classes_.size(); ++head) {
+      int64_t& label = head == 0 ? example.label : example.other_labels[head - 1];
+      if (label != shard->entries_of(head)[record].label) {
+        fail("{}: the file has changed since it was indexed. Touch it, and start again",
+             location(index));
+      }
+      if (!classes_[head].contains(label)) classes_[head].refuse(label, location(index));
+      label = classes_[head].label(label);
     }
-    if (!classes_.contains(example.label)) classes_.refuse(example.label, location(index));
-    example.label = classes_.label(example.label);
     return example;
   }
 
@@ -93,32 +94,41 @@ class RecordDataset final : public Dataset {
 
   DatasetInfo info_;
   std::vector<IndexedShard> shards_;
-  std::vector<int64_t> ends_;  // How many examples lie in each shard and those before it.
-  Classes classes_;
+  std::vector<int64_t> ends_;     // How many examples lie in each shard and those before it.
+  std::vector<Classes> classes_;  // For each head.
   RecordOptions options_;
 };
 
+RecordKeys keys_of(const DatasetOptions& options) {
+  const std::vector<std::string> labels = label_keys(options);
+  return {options.image_key, labels.front(), {labels.begin() + 1, labels.end()}};
+}
+
+bool is_own_label(const DatasetOptions& options, const std::string& key) {
+  return key == options.label_key || (options.label_key.empty() && is_usual_label_key(key));
+}
+
 std::vector<IndexedShard> index_split(const DatasetOptions& options,
                                       const std::vector<fs::path>& paths) {
-  return index_shards(paths, {options.image_key, options.label_key},
+  return index_shards(paths, keys_of(options),
                       options.lists_bad_files ? OnDamage::kKeepWhatCameBefore : OnDamage::kFail);
 }
 
-LabelRange label_range(const std::vector<IndexedShard>& shards, LabelRange range = {}) {
+LabelRange label_range(const std::vector<IndexedShard>& shards, size_t head,
+                       LabelRange range = {}) {
   for (const IndexedShard& shard : shards) {
-    for (const IndexEntry& entry : shard.entries) range.add(entry.label);
+    for (const IndexEntry& entry : shard.entries_of(head)) range.add(entry.label);
   }
   return range;
 }
 
-std::optional<std::vector<std::string>> stated_names(const fs::path& folder) {
-  if (auto names = read_class_names(folder)) return names;
-  if (!is_file(folder / kTfdsLabelsFile)) return std::nullopt;
-  return read_labels(folder / kTfdsLabelsFile);
+Names stated_names(const DatasetOptions& options, const std::string& key) {
+  if (!is_own_label(options, key)) return read_names_for_key(options.directory, key);
+  if (Names names = read_class_names(options.directory)) return names;
+  return read_names_for_key(options.directory, "label");  // TFDS's.
 }
 
-Classes slims_classes(const DatasetOptions& options, const SlimSet& set,
-                      const std::optional<std::vector<std::string>>& names) {
+Classes slims_classes(const DatasetOptions& options, const SlimSet& set, const Names& names) {
   const bool names_fit = names && names->size() == set.num_classes;
   if (names && !names_fit) {
     log_warning(
@@ -131,22 +141,25 @@ Classes slims_classes(const DatasetOptions& options, const SlimSet& set,
 }
 
 Classes find_classes(const DatasetOptions& options, const RecordFiles& files,
-                     const std::optional<std::vector<std::string>>& names,
-                     const FindLabelRange& find_range) {
-  if (!options.name.empty()) return slims_classes(options, *files.slim, names);
-  if (names) return named_classes(*names, options.labels_offset, find_range);
-  return counted_classes(find_range(), options.labels_offset);
+                     const std::string& key, const Names& names, const FindLabelRange& find_range) {
+  const bool is_own = is_own_label(options, key);
+  if (is_own && !options.name.empty()) return slims_classes(options, *files.slim, names);
+  const int offset = is_own ? options.labels_offset : 0;
+  return names ? named_classes(*names, offset, find_range) : counted_classes(find_range(), offset);
 }
 
-void check_labels(const std::vector<IndexedShard>& shards, const Classes& classes,
-                  const RecordOptions& options) {
+void check_labels(const std::vector<IndexedShard>& shards, size_t head, const Classes& classes,
+                  RecordOptions options) {
+  const bool names_the_key = options.keys.heads() > 1;
+  options.keys = options.keys.of_head(head);
   for (const IndexedShard& shard : shards) {
     for (int64_t record = 0; record < std::ssize(shard.entries); ++record) {
-      const int64_t label = shard.entries[record].label;
+      const int64_t label = shard.entries_of(head)[record].label;
       if (label == kNoLabel || classes.contains(label)) continue;
-      const std::string name = read_example(shard, record, options).stored_name;
-      classes.refuse(label, with_stored_name(RecordPlace{shard.path, record}.text(), name),
-                     label_range(shards));
+      std::string place = with_stored_name(RecordPlace{shard.path, record}.text(),
+                                           read_example(shard, record, options).stored_name);
+      if (names_the_key && !options.keys.label.empty()) place += ", key " + options.keys.label;
+      classes.refuse(label, place, label_range(shards, head));
     }
   }
 }
@@ -184,7 +197,9 @@ std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
                                              const RecordFiles& files) {
   const std::string split = choose_split(options, split_names(files.shards), files.pattern);
   // Before indexing, which can take minutes, so that these are reported at once.
-  const auto names = stated_names(options.directory);
+  const std::vector<std::string> keys = label_keys(options);
+  std::vector<Names> names(keys.size());
+  for (size_t head = 0; head < keys.size(); ++head) names[head] = stated_names(options, keys[head]);
   for (const std::string& gap : find_shard_gaps(files.shards.at(split))) log_warning("{}", gap);
 
   std::vector<IndexedShard> shards = index_split(options, files.shards.at(split));
@@ -193,26 +208,27 @@ std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
   for (const BadFile& file : bad_files) log_warning("{}", file.message);
   std::erase_if(shards, [](const IndexedShard& shard) { return shard.entries.empty(); });
 
-  const auto range_of_all_splits = [&] {
-    LabelRange range = label_range(shards);
-    for (const auto& [other, paths] : files.shards) {
-      if (other != split) range = label_range(index_split(options, paths), range);
-    }
-    return range;
-  };
-  Classes classes = find_classes(options, files, names, range_of_all_splits);
-  RecordOptions reading{.keys = {options.image_key, options.label_key},
+  RecordOptions reading{.keys = keys_of(options),
                         .usual_shape = files.slim != nullptr ? files.slim->shape : std::nullopt,
                         .exif_rotation = options.exif_rotation.value_or(false)};
-  check_labels(shards, classes, reading);
-
   DatasetInfo info{
       .layout = fmt::format("TFRecords ({})", files.name.empty() ? files.pattern : files.name),
       .split = split,
-      .num_classes = classes.count(),
-      .class_names = classes.names(),
       .channels = reading.usual_shape ? reading.usual_shape->channels : 3,
       .bad_files = std::move(bad_files)};
+  std::vector<Classes> classes;
+  for (size_t head = 0; head < keys.size(); ++head) {
+    const auto range_of_all_splits = [&] {
+      LabelRange range = label_range(shards, head);
+      for (const auto& [other, paths] : files.shards) {
+        if (other != split) range = label_range(index_split(options, paths), head, range);
+      }
+      return range;
+    };
+    classes.push_back(find_classes(options, files, keys[head], names[head], range_of_all_splits));
+    check_labels(shards, head, classes.back(), reading);
+    info.add_head(classes.back().names());
+  }
   return std::make_unique<RecordDataset>(std::move(info), std::move(shards), std::move(classes),
                                          std::move(reading));
 }

@@ -66,8 +66,9 @@ class ParsedRecord {
     return required<std::string>(keys.image, kImageKeys, "one picture", "image_key");
   }
 
-  int64_t label(const RecordKeys& keys) const {
-    return required<int64_t>(keys.label, kLabelKeys, "one integer", "label_key");
+  int64_t label(std::string_view key) const {
+    return required<int64_t>(key, kLabelKeys, "one integer",
+                             key.empty() ? "label_key" : "label_key, or as a head's label");
   }
 
   [[noreturn]] void refuse(const std::string& reason) const {
@@ -127,6 +128,8 @@ std::optional<RawImageShape> raw_shape(const ParsedRecord& record, std::string_v
 
 }  // namespace
 
+bool is_usual_label_key(std::string_view key) { return std::ranges::count(kLabelKeys, key) > 0; }
+
 std::string RecordPlace::text() const {
   return fmt::format("{}, record {}", shard.string(), number);
 }
@@ -134,17 +137,20 @@ std::string RecordPlace::text() const {
 int64_t stored_label(const Record& record, RecordPlace place, const RecordKeys& keys) {
   const ParsedRecord parsed(record, place);
   parsed.picture(keys);
-  return parsed.label(keys);
+  return parsed.label(keys.label);
 }
 
 EncodedExample unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
                              std::optional<RawImageShape> usual_shape) {
   const ParsedRecord parsed(record, place);
   const std::string& bytes = parsed.picture(keys);
-  return {.bytes = bytes,
-          .raw = raw_shape(parsed, bytes, usual_shape.value_or(RawImageShape())),
-          .label = parsed.label(keys),
-          .stored_name = stored_name(parsed.example())};
+  EncodedExample example{.bytes = bytes,
+                         .raw = raw_shape(parsed, bytes, usual_shape.value_or(RawImageShape())),
+                         .label = parsed.label(keys.label),
+                         .stored_name = stored_name(parsed.example())};
+  for (const std::string& key : keys.other_labels)
+    example.other_labels.push_back(parsed.label(key));
+  return example;
 }
 
 }  // namespace tic

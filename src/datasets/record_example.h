@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/files.h"
 #include "datasets/dataset.h"
@@ -15,7 +17,16 @@ namespace tic {
 struct RecordKeys {
   std::string image;
   std::string label;
+  std::vector<std::string> other_labels;  // For each head of a model file after its first.
+
+  size_t heads() const { return 1 + other_labels.size(); }
+  RecordKeys of_head(size_t head) const {
+    return {image, head == 0 ? label : other_labels[head - 1]};
+  }
 };
+
+// Whether it is one that an empty key stands for.
+bool is_usual_label_key(std::string_view key);
 
 struct RecordPlace {
   const fs::path& shard;
@@ -27,7 +38,7 @@ struct RecordPlace {
 // Also makes sure that the record has a picture.
 int64_t stored_label(const Record& record, RecordPlace place, const RecordKeys& keys);
 
-// Its label is the stored one. `usual_shape` is for bare pixels whose record states no size.
+// Its labels are the stored ones. `usual_shape` is for bare pixels whose record states no size.
 EncodedExample unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
                              std::optional<RawImageShape> usual_shape);
 

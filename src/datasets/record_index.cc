@@ -54,50 +54,86 @@ class SharedProgress {
   int64_t done_ = 0;
 };
 
+// Each head's label has an index of its own, though one pass over a shard makes them all.
+std::vector<IndexEntry>& index_of(IndexedShard& shard, size_t head) {
+  return head == 0 ? shard.entries : shard.other_entries[head - 1];
+}
+
+void clear_indexes(IndexedShard& shard) {
+  shard.entries.clear();
+  for (std::vector<IndexEntry>& entries : shard.other_entries) entries.clear();
+}
+
 // Calls `advance` with each record's bytes.
 void scan(const InputFile& file, const RecordKeys& keys,
           const std::function<void(int64_t)>& advance, IndexedShard& shard) {
-  std::string first_fault;
+  std::vector<std::string> first_faults(keys.heads());
   for (int64_t offset = 0; offset < file.size();) {
     const Record record = read_record_even_if_damaged(file, offset);
     const RecordPlace place{shard.path, std::ssize(shard.entries)};
-    IndexEntry& entry = shard.entries.emplace_back(IndexEntry{offset});
-    try {
-      entry.label = stored_label(record, place, keys);
-    } catch (const BadExample& fault) {
-      if (first_fault.empty()) first_fault = fault.what();
+    for (size_t head = 0; head < keys.heads(); ++head) {
+      IndexEntry& entry = index_of(shard, head).emplace_back(IndexEntry{offset});
+      try {
+        entry.label = stored_label(record, place, keys.of_head(head));
+      } catch (const BadExample& fault) {
+        if (first_faults[head].empty()) first_faults[head] = fault.what();
+      }
     }
     advance(record.end - offset);
     offset = record.end;
   }
   const auto is_bad = [](IndexEntry entry) { return entry.label == kNoLabel; };
-  if (!first_fault.empty() && std::ranges::all_of(shard.entries, is_bad)) {
-    shard.entries.clear();
-    fail("{}", first_fault);
+  for (size_t head = 0; head < keys.heads(); ++head) {
+    if (!first_faults[head].empty() && std::ranges::all_of(shard.entries_of(head), is_bad)) {
+      clear_indexes(shard);
+      fail("{}", first_faults[head]);
+    }
+    index_of(shard, head).shrink_to_fit();
   }
-  shard.entries.shrink_to_fit();
+}
+
+std::vector<CacheSlot> cache_slots_for(const InputFile& file, const RecordKeys& keys) {
+  std::vector<CacheSlot> slots;
+  for (size_t head = 0; head < keys.heads(); ++head) {
+    CacheSlot& slot = slots.emplace_back(cache_slot_for(file, keys.of_head(head)));
+    if (head > 0 && !slot.file.empty()) slot.file += fmt::format("-{}", head);
+  }
+  return slots;
+}
+
+// All of them, or none.
+bool load_indexes(const std::vector<CacheSlot>& slots, IndexedShard& shard) {
+  for (size_t head = 0; head < slots.size(); ++head) {
+    auto cached = load_cached_index(slots[head]);
+    if (!cached || (head > 0 && cached->size() != shard.entries.size())) {
+      clear_indexes(shard);
+      return false;
+    }
+    index_of(shard, head) = std::move(*cached);
+  }
+  return true;
 }
 
 void index_shard(const RecordKeys& keys, SharedProgress& progress, IndexedShard& shard) {
+  shard.other_entries.resize(keys.other_labels.size());
   std::optional<InputFile> file(shard.path);
   const int64_t stored_bytes = file->size();
-  CacheSlot slot = cache_slot_for(*file, keys);
-  auto cached = load_cached_index(slot);
+  std::vector<CacheSlot> slots = cache_slots_for(*file, keys);
+  bool is_cached = load_indexes(slots, shard);
 
   // Only plain files are indexed, so a shard with an index is not even looked into.
-  if (!cached && is_compressed(*file)) {
+  if (!is_cached && is_compressed(*file)) {
     shard.plain_file = inflated_copy(*file);
     file.emplace(shard.plain_file);
-    slot = cache_slot_for(*file, keys);
-    cached = load_cached_index(slot);
+    slots = cache_slots_for(*file, keys);
+    is_cached = load_indexes(slots, shard);
   }
-  if (cached) {
-    shard.entries = std::move(*cached);
-    return progress.advance(stored_bytes);
-  }
+  if (is_cached) return progress.advance(stored_bytes);
+
   const double scale = static_cast<double>(stored_bytes) / std::max<int64_t>(file->size(), 1);
   scan(*file, keys, [&](int64_t bytes) { progress.advance(std::lround(bytes * scale)); }, shard);
-  save_cached_index(slot, shard.entries);
+  for (size_t head = 0; head < slots.size(); ++head)
+    save_cached_index(slots[head], shard.entries_of(head));
 }
 
 // Tasks start in order and none starts after a failure, so the same one is always reported.

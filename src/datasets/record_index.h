@@ -24,6 +24,11 @@ struct IndexedShard {
   fs::path plain_file;  // What the entries point into: `path`, or its inflated copy.
   std::vector<IndexEntry> entries;
   std::string damage;  // Why the entries stop before the end of the file, if they do.
+  std::vector<std::vector<IndexEntry>> other_entries;  // The same records, under each other label.
+
+  const std::vector<IndexEntry>& entries_of(size_t head) const {
+    return head == 0 ? entries : other_entries[head - 1];
+  }
 };
 
 enum class OnDamage { kFail, kKeepWhatCameBefore };

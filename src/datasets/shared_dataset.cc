@@ -7,16 +7,19 @@ namespace {
 
 class SharedDataset final : public Dataset {
  public:
-  SharedDataset(std::unique_ptr<Dataset> stored, int channels)
-      : stored_(std::move(stored)), info_(stored_->info()) {
-    info_.channels = channels;
-  }
+  SharedDataset(std::unique_ptr<Dataset> stored, DatasetInfo info)
+      : stored_(std::move(stored)), info_(std::move(info)) {}
 
   const DatasetInfo& info() const override { return info_; }
   int64_t size() const override { return stored_->size(); }
-  EncodedExample read(int64_t index) const override { return stored_->read(index); }
   std::string location(int64_t index) const override { return stored_->location(index); }
   std::vector<int64_t> shard_sizes() const override { return stored_->shard_sizes(); }
+
+  EncodedExample read(int64_t index) const override {
+    EncodedExample example = stored_->read(index);
+    example.other_labels.resize(info_.other_class_names.size(), example.label);
+    return example;
+  }
 
   std::shared_ptr<const Dataset> share() const override {
     return std::make_shared<SharedDataset>(*this);
@@ -30,12 +33,20 @@ class SharedDataset final : public Dataset {
 }  // namespace
 
 std::unique_ptr<Dataset> shareable(std::unique_ptr<Dataset> dataset) {
-  const int channels = dataset->info().channels;
-  return std::make_unique<SharedDataset>(std::move(dataset), channels);
+  DatasetInfo info = dataset->info();
+  return std::make_unique<SharedDataset>(std::move(dataset), std::move(info));
 }
 
 std::unique_ptr<Dataset> in_colour(std::unique_ptr<Dataset> dataset) {
-  return std::make_unique<SharedDataset>(std::move(dataset), /*channels=*/3);
+  DatasetInfo info = dataset->info();
+  info.channels = 3;
+  return std::make_unique<SharedDataset>(std::move(dataset), std::move(info));
+}
+
+std::unique_ptr<Dataset> for_heads(std::unique_ptr<Dataset> dataset, size_t heads) {
+  DatasetInfo info = dataset->info();
+  info.other_class_names.assign(heads - 1, info.class_names);
+  return std::make_unique<SharedDataset>(std::move(dataset), std::move(info));
 }
 
 }  // namespace tic

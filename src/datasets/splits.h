@@ -14,6 +14,9 @@ namespace tic {
 // Whether it is train, validation, val, valid or test.
 bool is_usual_split(std::string_view name);
 
+// "train", "validation" or "test", for any usual spelling in any case. Empty for other text.
+std::string_view split_called(std::string_view text);
+
 template <typename Contents>
 std::vector<std::string> split_names(const std::map<std::string, Contents>& splits) {
   std::vector<std::string> names;
@@ -36,5 +39,23 @@ std::string describe_missing_split(const DatasetOptions& options, std::string_vi
 // As find_split, but fails if there is none.
 std::string choose_split(const DatasetOptions& options, const std::vector<std::string>& existing,
                          std::string_view pattern);
+
+// Holding a validation split out of loose pictures.
+
+constexpr double kDefaultValidationFraction = 0.1;  // Of a set that has no splits of its own.
+
+// A picture's own path decides, so that no seed, other picture or move of the folder changes it.
+bool is_held_out(std::string_view path, double fraction);
+
+// Fails unless there is a split train, and none for validation.
+void require_room_for_hold_out(const std::vector<std::string>& existing);
+void log_hold_out(int64_t held_out, int64_t total, double fraction);
+[[noreturn]] void refuse_empty_hold_out(const std::string& place, const std::string& split,
+                                        double fraction);
+
+// As choose_split, with advice on --validation_fraction.
+std::string choose_loose_split(const DatasetOptions& options,
+                               const std::vector<std::string>& existing, std::string_view pattern,
+                               double fraction);
 
 }  // namespace tic

@@ -23,6 +23,9 @@ struct Batch {
   // How many rows are real. Only the last batch of an evaluation has fewer than all; its other
   // rows are zeros.
   int64_t examples = 0;
+  Tensors other_labels;  // As `labels`, for each head of a model file after its first.
+
+  const Tensor& labels_of(size_t head) const { return head == 0 ? labels : other_labels[head - 1]; }
 };
 
 }  // namespace tic

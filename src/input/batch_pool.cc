@@ -25,13 +25,13 @@ struct BatchPool::Spares {
   }
 };
 
-BatchPool::BatchPool(TensorType images)
-    : images_(std::move(images)), spares_(std::make_shared<Spares>()) {}
+BatchPool::BatchPool(TensorType images, size_t heads)
+    : images_(std::move(images)), heads_(heads), spares_(std::make_shared<Spares>()) {}
 
 Batch BatchPool::take() {
   const int64_t rows = images_.shape[0];
-  const Types types = {
-      images_, jitter_type(rows), {DType::kInt32, {rows}}, {DType::kInt64, {rows}}};
+  Types types = {images_, jitter_type(rows), {DType::kInt64, {rows}}};
+  types.insert(types.end(), heads_, {DType::kInt32, {rows}});
   size_t bytes = 0;
   for (const TensorType& type : types) bytes += align_up(type.bytes());
 
@@ -42,7 +42,11 @@ Batch BatchPool::take() {
     parts.emplace_back(type, Buffer(buffer, start));
     start += align_up(type.bytes());
   }
-  return {.images = parts[0], .jitter = parts[1], .labels = parts[2], .keys = parts[3]};
+  return {.images = parts[0],
+          .jitter = parts[1],
+          .labels = parts[3],
+          .keys = parts[2],
+          .other_labels = {parts.begin() + 4, parts.end()}};
 }
 
 Buffer BatchPool::take_buffer(size_t bytes) {

@@ -10,7 +10,7 @@ namespace tic {
 // They may be dropped on any thread, and after the pool itself.
 class BatchPool {
  public:
-  explicit BatchPool(TensorType images);
+  BatchPool(TensorType images, size_t heads);
 
   // The tensors are not initialized.
   Batch take();
@@ -21,6 +21,7 @@ class BatchPool {
   Buffer take_buffer(size_t bytes);
 
   TensorType images_;
+  size_t heads_;
   std::shared_ptr<Spares> spares_;
 };
 

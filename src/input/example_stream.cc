@@ -27,7 +27,7 @@ std::span<T> row_of(const Tensor& tensor, int64_t row) {
 
 int64_t image_side(const Batch& batch) { return batch.images.shape()[1]; }
 
-// Writes the picture as `frame` says, given its size, and the label.
+// Writes the picture as `frame` says, given its size, and the labels.
 template <typename Level, typename Frame>
 void write_example(PictureSource& source, int64_t index, Interpolation interpolation,
                    const Frame& frame, const Batch& batch, int64_t row, InputTimes& times) {
@@ -37,11 +37,14 @@ void write_example(PictureSource& source, int64_t index, Interpolation interpola
     framing = frame(picture);
     return framing.crop;
   };
-  const auto [pixels, label] = source.fetch(index, choose_crop, times);
+  const auto [pixels, label, other_labels] = source.fetch(index, choose_crop, times);
 
   const Stopwatch augmenting;
   resample(pixels, framing.resampling, interpolation, row_of<Level>(batch.images, row));
   batch.labels.values<int32_t>()[row] = static_cast<int32_t>(label);
+  for (size_t k = 0; k < other_labels.size(); ++k) {
+    batch.other_labels[k].values<int32_t>()[row] = static_cast<int32_t>(other_labels[k]);
+  }
   times.augmenting += augmenting.seconds();
   ++times.examples;
 }
@@ -128,6 +131,7 @@ void write_padding(const Batch& batch, int64_t row) {
   write_draws({}, /*key=*/0, batch, row);
   std::ranges::fill(row_of<float>(batch.images, row), 0.0F);
   batch.labels.values<int32_t>()[row] = 0;
+  for (const Tensor& labels : batch.other_labels) labels.values<int32_t>()[row] = 0;
 }
 
 }  // namespace tic

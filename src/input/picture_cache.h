@@ -12,6 +12,7 @@ namespace tic {
 struct DecodedExample {
   Image image;
   int64_t label = 0;
+  std::vector<int64_t> other_labels;
 };
 
 // Whole decoded pictures, first come first kept, up to a budget. Nothing is ever evicted: every

@@ -14,7 +14,7 @@ PictureSource::PictureSource(const Dataset& dataset, JpegDct dct, PictureCache* 
 PictureSource::Crop PictureSource::fetch(int64_t index, const ChooseCrop& choose_crop,
                                          InputTimes& times) {
   if (const DecodedExample* kept = cache_ != nullptr ? cache_->find(index) : nullptr) {
-    return {view_of(kept->image, choose_crop(kept->image.size)), kept->label};
+    return {view_of(kept->image, choose_crop(kept->image.size)), kept->label, kept->other_labels};
   }
   try {
     return read_and_decode(index, choose_crop, times);
@@ -35,7 +35,7 @@ PictureSource::Crop PictureSource::read_and_decode(int64_t index, const ChooseCr
   try {
     const ImageView pixels = decode(index, example, choose_crop);
     times.decoding += decoding.seconds();
-    return {pixels, example.label};
+    return {pixels, example.label, example.other_labels};
   } catch (const Error& error) {
     throw BadExample(fmt::format(
         "{}: {}", with_stored_name(dataset_.location(index), example.stored_name), error.what()));
@@ -56,7 +56,8 @@ ImageView PictureSource::decode(int64_t index, const EncodedExample& example,
   try {
     Image image = decode_image(example, channels, whole_if_kept, dct_);
     if (is_to_be_kept) {
-      return view_of(cache_->keep(index, {std::move(image), example.label}).image, crop);
+      DecodedExample decoded{std::move(image), example.label, example.other_labels};
+      return view_of(cache_->keep(index, std::move(decoded)).image, crop);
     }
     last_crop_ = std::move(image);
   } catch (const Error&) {

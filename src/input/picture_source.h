@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "datasets/dataset.h"
 #include "input/decode.h"
@@ -16,6 +17,7 @@ class PictureSource {
   struct Crop {
     ImageView pixels;  // Valid until the next call.
     int64_t label = 0;
+    std::vector<int64_t> other_labels;
   };
 
   // The dataset and the cache, which may be null, must outlive the source.

@@ -34,7 +34,7 @@ TEST_F(Records, FromSlimReadTheSameNamedOrDetected) {
     EXPECT_THAT(dataset->info(),
                 FieldsAre("TFRecords (flowers)", "validation", 5,
                           ElementsAre("daisy", "dandelion", "roses", "sunflowers", "tulips"), 3,
-                          false, testing::IsEmpty()));
+                          false, testing::IsEmpty(), testing::IsEmpty()));
     EXPECT_THAT(labels_of(*dataset), ElementsAre(0, 2, 1, 3, 2, 4, 3, 0, 4, 1));
     EXPECT_THAT(dataset->shard_sizes(), ElementsAre(2, 2, 2, 2, 2));
     EXPECT_THAT(dataset->location(5), testing::EndsWith("_00002-of-00005.tfrecord, record 1"));
@@ -161,7 +161,8 @@ TEST_F(Records, FromTfdsNeedNoFlags) {
   folder.write("dataset_info.json", "{}");
   const auto dataset = open();
   EXPECT_THAT(dataset->info().class_names, ElementsAre("zero", "one"));
-  EXPECT_THAT(dataset->read(0), FieldsAre(png, testing::Eq(std::nullopt), 1, false, ""));
+  EXPECT_THAT(dataset->read(0),
+              FieldsAre(png, testing::Eq(std::nullopt), 1, false, "", testing::IsEmpty()));
 }
 
 TEST_F(Records, WithOtherKeysListThemUntilTheyAreNamed) {
