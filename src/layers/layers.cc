@@ -183,6 +183,10 @@ Layer dropout(const std::string& name, double keep_probability) {
   };
 }
 
+Layer end_point(const std::string& name) {
+  return [=](const Scope& s, Value x) { return s.end_point(name, x); };
+}
+
 Layer side_by_side(const Layers& layers) {
   return [=](const Scope& s, Value x) {
     Values results;

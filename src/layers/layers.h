@@ -58,6 +58,9 @@ Layer final_avg_pool(int64_t side);
 Layer local_response_norm(formulas::ResponseNorm norm);
 Layer dropout(const std::string& name, double keep_probability);
 
+// Changes nothing, but a model file may cut the model here.
+Layer end_point(const std::string& name);
+
 // Applies each layer to the same input, and joins the results by depth.
 Layer side_by_side(const Layers& layers);
 

@@ -2,6 +2,10 @@
 
 namespace tic::inception {
 
+Value mixed_block(const Scope& s, Value x, const std::vector<Layers>& chains) {
+  return s.end_point(s.name().substr(s.name().rfind('/') + 1), branches(s, x, chains));
+}
+
 // clang-format off
 
 Value plain_stem(const Scope& s, Value images) {
@@ -16,7 +20,7 @@ Value plain_stem(const Scope& s, Value images) {
 }
 
 Value reduction_a(const Scope& s, Value x, ReductionDepths depths, const char* last_name) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv(last_name, depths.n, {3, 3}, kHalving)},
       {conv("Conv2d_0a_1x1", depths.k, {1, 1}), conv("Conv2d_0b_3x3", depths.l, {3, 3}),
        conv(last_name, depths.m, {3, 3}, kHalving)},

@@ -18,6 +18,9 @@ constexpr LayerOptions kUnpadded{.padding = kValid};
 constexpr LayerOptions kHalving{.stride = 2, .padding = kValid};
 constexpr Window kHalvingPool{.size = {3, 3}, .stride = 2, .padding = kValid};
 
+// As `branches`, and an end point with the name of its scope.
+Value mixed_block(const Scope& s, Value x, const std::vector<Layers>& chains);
+
 // To 35 x 35 x 192.
 Value plain_stem(const Scope& s, Value images);
 

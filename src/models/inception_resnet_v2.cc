@@ -25,7 +25,7 @@ Value add_residual(const Scope& s, Value x, const std::vector<Layers>& chains, f
 
 // To 35 x 35 x 320.
 Value stem(const Scope& s, Value images) {
-  return branches(s / "Mixed_5b", plain_stem(s, images), {
+  return mixed_block(s / "Mixed_5b", plain_stem(s, images), {
       {conv("Conv2d_1x1", 96, {1, 1})},
       {conv("Conv2d_0a_1x1", 48, {1, 1}), conv("Conv2d_0b_5x5", 64, {5, 5})},
       {conv("Conv2d_0a_1x1", 64, {1, 1}), conv("Conv2d_0b_3x3", 96, {3, 3}),
@@ -50,7 +50,7 @@ std::vector<Layers> block17() {
 
 // Figure 18: to 8 x 8 x 2080.
 Value reduction_b(const Scope& s, Value x) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 256, {1, 1}), conv("Conv2d_1a_3x3", 384, {3, 3}, kHalving)},
       {conv("Conv2d_0a_1x1", 256, {1, 1}), conv("Conv2d_1a_3x3", 288, {3, 3}, kHalving)},
       {conv("Conv2d_0a_1x1", 256, {1, 1}), conv("Conv2d_0b_3x3", 288, {3, 3}),
@@ -83,10 +83,10 @@ Heads inception_resnet_v2(const Scope& root, Value images, int classes) {
   x = repeat(s, x, "Repeat/block35", 10, block35(), /*scale=*/0.17F);
   x = reduction_a(s / "Mixed_6a", x, {.k = 256, .l = 256, .m = 384, .n = 384});
   const Value middle = repeat(s, x, "Repeat_1/block17", 20, block17(), /*scale=*/0.1F);
-  x = reduction_b(s / "Mixed_7a", middle);
+  x = reduction_b(s / "Mixed_7a", s.end_point("PreAuxLogits", middle));
   x = repeat(s, x, "Repeat_2/block8", 9, block8(), /*scale=*/0.2F);
   x = add_residual(s / "Block8", x, block8(), /*scale=*/1, kLinear);
-  x = chain(s, x, {conv("Conv2d_7b_1x1", 1536, {1, 1})});
+  x = chain(s, x, {conv("Conv2d_7b_1x1", 1536, {1, 1}), end_point("Conv2d_7b_1x1")});
 
   const Layer last = dense("Logits", classes, kLinearWithBias);
   const Value auxiliary = chain(s / "AuxLogits", middle,

@@ -10,6 +10,7 @@ namespace {
 using inception::kBatchNorm;
 using inception::kKeepProbability;
 using inception::kSmoothingPool;
+using inception::mixed_block;
 
 constexpr LayerDefaults kDefaults{.batch_norm = kBatchNorm, .weights = truncated_normal(0.01F)};
 
@@ -30,7 +31,7 @@ Layer halving_pool(int64_t side) { return max_pool({.size = {side, side}, .strid
 // Figure 2b.
 Layer mixed(const char* name, Depths depths, const char* name_5x5 = "Conv2d_0b_3x3") {
   return [=](const Scope& s, Value x) {
-    return branches(s / name, x, {
+    return mixed_block(s / name, x, {
         {conv("Conv2d_0a_1x1", depths.conv_1x1, {1, 1})},
         {conv("Conv2d_0a_1x1", depths.reduce_3x3, {1, 1}),
          conv("Conv2d_0b_3x3", depths.conv_3x3, {3, 3})},

@@ -9,6 +9,7 @@ namespace {
 using inception::kBatchNorm;
 using inception::kKeepProbability;
 using inception::kSmoothingPool;
+using inception::mixed_block;
 
 // The first layer alone has a bias, and is not under weight decay.
 constexpr LayerDefaults kFirstLayer{.weights = truncated_normal(1),
@@ -29,7 +30,7 @@ struct Tower {
 Layer mixed(const char* name, int depth_1x1, Tower single, Tower twice,
             Layer (*pool)(const Window&), int pool_depth) {
   return [=](const Scope& s, Value x) {
-    return branches(s / name, x, {
+    return mixed_block(s / name, x, {
         {conv("Conv2d_0a_1x1", depth_1x1, {1, 1})},
         {conv("Conv2d_0a_1x1", single.reduce, {1, 1}, kReducing),
          conv("Conv2d_0b_3x3", single.depth, {3, 3})},
@@ -41,7 +42,7 @@ Layer mixed(const char* name, int depth_1x1, Tower single, Tower twice,
 
 Layer halve(const char* name, Tower single, Tower twice) {
   return [=](const Scope& s, Value x) {
-    return branches(s / name, x, {
+    return mixed_block(s / name, x, {
         {conv("Conv2d_0a_1x1", single.reduce, {1, 1}, kReducing),
          conv("Conv2d_1a_3x3", single.depth, {3, 3}, {.stride = 2})},
         {conv("Conv2d_0a_1x1", twice.reduce, {1, 1}, kReducing),

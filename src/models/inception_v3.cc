@@ -15,7 +15,7 @@ using namespace inception;
 // 35 x 35.
 Value plain_block(const Scope& s, Value x, int pool_depth, const char* name_1x1 = "Conv2d_0a_1x1",
                   const char* name_5x5 = "Conv2d_0b_5x5") {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 64, {1, 1})},
       {conv(name_1x1, 48, {1, 1}), conv(name_5x5, 64, {5, 5})},
       {conv("Conv2d_0a_1x1", 64, {1, 1}), conv("Conv2d_0b_3x3", 96, {3, 3}),
@@ -25,7 +25,7 @@ Value plain_block(const Scope& s, Value x, int pool_depth, const char* name_1x1 
 
 // 17 x 17 x 768, with each 7x7 factored into a 1x7 and a 7x1.
 Value factored_block(const Scope& s, Value x, int width) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 192, {1, 1})},
       {conv("Conv2d_0a_1x1", width, {1, 1}), conv("Conv2d_0b_1x7", width, {1, 7}),
        conv("Conv2d_0c_7x1", 192, {7, 1})},
@@ -37,7 +37,7 @@ Value factored_block(const Scope& s, Value x, int width) {
 
 // To 8 x 8 x 1280.
 Value reduction_b(const Scope& s, Value x) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 192, {1, 1}), conv("Conv2d_1a_3x3", 320, {3, 3}, kHalving)},
       {conv("Conv2d_0a_1x1", 192, {1, 1}), conv("Conv2d_0b_1x7", 192, {1, 7}),
        conv("Conv2d_0c_7x1", 192, {7, 1}), conv("Conv2d_1a_3x3", 192, {3, 3}, kHalving)},
@@ -46,7 +46,7 @@ Value reduction_b(const Scope& s, Value x) {
 
 // 8 x 8 x 2048.
 Value expanded_block(const Scope& s, Value x, const char* name_3x1) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 320, {1, 1})},
       {conv("Conv2d_0a_1x1", 384, {1, 1}),
        side_by_side({conv("Conv2d_0b_1x3", 384, {1, 3}), conv(name_3x1, 384, {3, 1})})},

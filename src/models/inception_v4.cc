@@ -18,21 +18,21 @@ Value stem(const Scope& s, Value images) {
       conv("Conv2d_1a_3x3", 32, {3, 3}, kHalving),
       conv("Conv2d_2a_3x3", 32, {3, 3}, kUnpadded),
       conv("Conv2d_2b_3x3", 64, {3, 3})});
-  x = branches(s / "Mixed_3a", x, {
+  x = mixed_block(s / "Mixed_3a", x, {
       {max_pool(kHalvingPool)},
       {conv("Conv2d_0a_3x3", 96, {3, 3}, kHalving)}});
-  x = branches(s / "Mixed_4a", x, {
+  x = mixed_block(s / "Mixed_4a", x, {
       {conv("Conv2d_0a_1x1", 64, {1, 1}), conv("Conv2d_1a_3x3", 96, {3, 3}, kUnpadded)},
       {conv("Conv2d_0a_1x1", 64, {1, 1}), conv("Conv2d_0b_1x7", 64, {1, 7}),
        conv("Conv2d_0c_7x1", 64, {7, 1}), conv("Conv2d_1a_3x3", 96, {3, 3}, kUnpadded)}});
-  return branches(s / "Mixed_5a", x, {
+  return mixed_block(s / "Mixed_5a", x, {
       {conv("Conv2d_1a_3x3", 192, {3, 3}, kHalving)},
       {max_pool(kHalvingPool)}});
 }
 
 // Figure 4: 35 x 35 x 384.
 Value inception_a(const Scope& s, Value x) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 96, {1, 1})},
       {conv("Conv2d_0a_1x1", 64, {1, 1}), conv("Conv2d_0b_3x3", 96, {3, 3})},
       {conv("Conv2d_0a_1x1", 64, {1, 1}), conv("Conv2d_0b_3x3", 96, {3, 3}),
@@ -42,7 +42,7 @@ Value inception_a(const Scope& s, Value x) {
 
 // Figure 5: 17 x 17 x 1024.
 Value inception_b(const Scope& s, Value x) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 384, {1, 1})},
       {conv("Conv2d_0a_1x1", 192, {1, 1}), conv("Conv2d_0b_1x7", 224, {1, 7}),
        conv("Conv2d_0c_7x1", 256, {7, 1})},
@@ -54,7 +54,7 @@ Value inception_b(const Scope& s, Value x) {
 
 // Figure 8: to 8 x 8 x 1536.
 Value reduction_b(const Scope& s, Value x) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 192, {1, 1}), conv("Conv2d_1a_3x3", 192, {3, 3}, kHalving)},
       {conv("Conv2d_0a_1x1", 256, {1, 1}), conv("Conv2d_0b_1x7", 256, {1, 7}),
        conv("Conv2d_0c_7x1", 320, {7, 1}), conv("Conv2d_1a_3x3", 320, {3, 3}, kHalving)},
@@ -63,7 +63,7 @@ Value reduction_b(const Scope& s, Value x) {
 
 // Figure 6: 8 x 8 x 1536.
 Value inception_c(const Scope& s, Value x) {
-  return branches(s, x, {
+  return mixed_block(s, x, {
       {conv("Conv2d_0a_1x1", 256, {1, 1})},
       {conv("Conv2d_0a_1x1", 384, {1, 1}),
        side_by_side({conv("Conv2d_0b_1x3", 256, {1, 3}), conv("Conv2d_0c_3x1", 256, {3, 1})})},

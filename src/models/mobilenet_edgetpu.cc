@@ -34,9 +34,11 @@ BuildModel mobilenet_edgetpu(double depth_multiplier) {
   const auto scaled = [=](int depth) { return round_depth(depth * depth_multiplier); };
   return [=](const Scope& root, Value images, int classes) -> Heads {
     const Scope s = (root / "MobilenetEdgeTPU").with(defaults_with(kRelu));
-    Value x = chain(s, images, {conv("Conv", scaled(32), {3, 3}, {.stride = 2})});
-    x = chain(s / block_name(0), x, {conv("project", scaled(16), {1, 1}, {.activation = kLinear})});
-    for (int index = 1; const auto& [fused, kernel, depth, blocks, stride] : kStages) {
+    Value x = chain(s, images, {conv("Conv", scaled(32), {3, 3}, {.stride = 2}), end_of_layer(1)});
+    x = chain(s / block_name(0), x,
+              {conv("project", scaled(16), {1, 1}, {.activation = kLinear}), end_of_layer(2)});
+    int index = 1;
+    for (const auto& [fused, kernel, depth, blocks, stride] : kStages) {
       for (int i = 0; i < blocks; ++i) {
         const bool is_first = i == 0;
         x = inverted_residual(s / block_name(index++), x,
@@ -46,9 +48,11 @@ BuildModel mobilenet_edgetpu(double depth_multiplier) {
                                .stride = is_first ? stride : 1,
                                .fused = fused,
                                .shortcut = !is_first});
+        x = chain(s, x, {end_of_layer(index + 1)});
       }
     }
-    x = chain(s, x, {conv("Conv_1", std::max(1280, scaled(1280)), {1, 1})});
+    x = chain(s, x,
+              {conv("Conv_1", std::max(1280, scaled(1280)), {1, 1}), end_of_layer(index + 2)});
     return {{logits(s, x, classes)}};
   };
 }

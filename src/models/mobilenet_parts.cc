@@ -5,16 +5,6 @@
 namespace tic::mobilenet {
 namespace {
 
-// Figure 4 of arXiv:1905.02244: the mean of each channel decides how much of each gets through.
-Value squeeze_excite(const Scope& s, Value x) {
-  const Value gates = chain(s, x,
-                            {global_avg_pool(),
-                             conv("Conv", round_depth(x.depth() / 4.0), {1, 1},
-                                  {.activation = kRelu, .batch_norm = false}),
-                             conv("Conv_1", x.depth(), {1, 1}, kLinearWithBias), hard_sigmoid()});
-  return emit(Gate{}, {x, gates});
-}
-
 Layers expand_and_filter(const Bottleneck& block, int64_t input_depth) {
   const Size kernel{block.kernel, block.kernel};
   const LayerOptions strided{.stride = block.stride};
@@ -34,6 +24,17 @@ int round_depth(double depth) {
 
 std::string block_name(int index) {
   return index == 0 ? "expanded_conv" : fmt::format("expanded_conv_{}", index);
+}
+
+Layer end_of_layer(int number) { return end_point(fmt::format("layer_{}", number)); }
+
+Value squeeze_excite(const Scope& s, Value x) {
+  const Value gates = chain(s, x,
+                            {global_avg_pool(),
+                             conv("Conv", round_depth(x.depth() / 4.0), {1, 1},
+                                  {.activation = kRelu, .batch_norm = false}),
+                             conv("Conv_1", x.depth(), {1, 1}, kLinearWithBias), hard_sigmoid()});
+  return emit(Gate{}, {x, gates});
 }
 
 Value inverted_residual(const Scope& s, Value in, const Bottleneck& block) {

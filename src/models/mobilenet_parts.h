@@ -19,6 +19,9 @@ int round_depth(double depth);
 // As TensorFlow numbers repeated scopes.
 std::string block_name(int index);
 
+// Slim's end points count the first convolution as layer_1, and then each block.
+Layer end_of_layer(int number);
+
 struct Bottleneck {
   int kernel = 3;
   int64_t expanded_depth = 0;
@@ -28,6 +31,9 @@ struct Bottleneck {
   bool squeeze_excite = false;
   bool shortcut = true;  // Where the shapes allow one.
 };
+
+// Figure 4 of arXiv:1905.02244: the mean of each channel decides how much of each gets through.
+Value squeeze_excite(const Scope& s, Value x);
 
 // Expands, filters with the scope's activation, and projects with none.
 Value inverted_residual(const Scope& s, Value in, const Bottleneck& block);

@@ -29,12 +29,14 @@ BuildModel mobilenet_v1(double depth_multiplier) {
   };
   return [=](const Scope& root, Value images, int classes) -> Heads {
     const Scope s = (root / "MobilenetV1").with(kDefaults);
-    Value x = chain(s, images, {conv("Conv2d_0", scaled(32), {3, 3}, {.stride = 2})});
+    Value x = chain(s, images,
+                    {conv("Conv2d_0", scaled(32), {3, 3}, {.stride = 2}), end_point("Conv2d_0")});
     for (int number = 1; const auto& [depth, stride] : kBlocks) {
       const std::string name = fmt::format("Conv2d_{}", number++);
       x = chain(s, x,
                 {depthwise(name + "_depthwise", {3, 3}, {.stride = stride}),
-                 conv(name + "_pointwise", scaled(depth), {1, 1})});
+                 end_point(name + "_depthwise"), conv(name + "_pointwise", scaled(depth), {1, 1}),
+                 end_point(name + "_pointwise")});
     }
     return {{chain(
         s / "Logits", x,

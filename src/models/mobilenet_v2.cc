@@ -27,16 +27,19 @@ BuildModel mobilenet_v2(double depth_multiplier) {
   const auto scaled = [=](int depth) { return round_depth(depth * depth_multiplier); };
   return [=](const Scope& root, Value images, int classes) -> Heads {
     const Scope s = (root / "MobilenetV2").with(defaults_with(kRelu6));
-    Value x = chain(s, images, {conv("Conv", scaled(32), {3, 3}, {.stride = 2})});
-    for (int index = 0; const auto& [expansion, depth, blocks, stride] : kStages) {
+    Value x = chain(s, images, {conv("Conv", scaled(32), {3, 3}, {.stride = 2}), end_of_layer(1)});
+    int index = 0;
+    for (const auto& [expansion, depth, blocks, stride] : kStages) {
       for (int i = 0; i < blocks; ++i) {
         x = inverted_residual(s / block_name(index++), x,
                               {.expanded_depth = expansion * x.depth(),
                                .depth = scaled(depth),
                                .stride = i == 0 ? stride : 1});
+        x = chain(s, x, {end_of_layer(index + 1)});
       }
     }
-    x = chain(s, x, {conv("Conv_1", std::max(1280, scaled(1280)), {1, 1})});
+    x = chain(s, x,
+              {conv("Conv_1", std::max(1280, scaled(1280)), {1, 1}), end_of_layer(index + 2)});
     return {{logits(s, x, classes)}};
   };
 }

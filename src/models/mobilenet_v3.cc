@@ -69,13 +69,18 @@ BuildModel mobilenet_v3(std::span<const Row> rows, int last_depth, MobilenetForm
   const Activation activation = form == MobilenetForm::kFull ? kHardSwish : kRelu;
   return [=](const Scope& root, Value images, int classes) -> Heads {
     const Scope s = (root / "MobilenetV3").with(defaults_with(activation));
-    Value x = chain(s, images, {conv("Conv", 16, {3, 3}, {.stride = 2})});
-    for (int index = 0; const Row& row : rows) x = add_block(s / block_name(index++), x, row, form);
+    Value x = chain(s, images, {conv("Conv", 16, {3, 3}, {.stride = 2}), end_of_layer(1)});
+    int index = 0;
+    for (const Row& row : rows) {
+      x = add_block(s / block_name(index++), x, row, form);
+      x = chain(s, x, {end_of_layer(index + 1)});
+    }
 
     // Figure 5: the widest layer comes after the pool, where it is cheap.
     x = chain(s, x,
-              {conv("Conv_1", 6 * x.depth(), {1, 1}), global_avg_pool(),
-               conv("Conv_2", last_depth, {1, 1}, {.batch_norm = false})});
+              {conv("Conv_1", 6 * x.depth(), {1, 1}), end_of_layer(index + 2), global_avg_pool(),
+               end_of_layer(index + 3), conv("Conv_2", last_depth, {1, 1}, {.batch_norm = false}),
+               end_of_layer(index + 4)});
     return {{logits(s, x, classes)}};
   };
 }

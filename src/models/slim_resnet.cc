@@ -61,6 +61,7 @@ Value blocks(const Scope& s, Value x, int layers, Unit unit) {
       const int stride = number == units && block < 4 ? 2 : 1;
       x = unit(s / fmt::format("block{}/unit_{}", block, number), x, width, stride);
     }
+    x = s.end_point(fmt::format("block{}", block), x);
   }
   return x;
 }
@@ -85,8 +86,9 @@ BuildModel resnet_v2(int layers) {
     const Scope s = (root / fmt::format("resnet_v2_{}", layers)).with(kDefaults);
     Value x = chain(s, images, {conv("conv1", 64, {7, 7}, kFirstConv), max_pool(kFirstPool)});
     x = blocks(s, x, layers, preactivated_unit);
-    return {
-        {chain(s, x, {batch_norm("postnorm"), global_avg_pool(), logits_conv("logits", classes)})}};
+    return {{chain(s, x,
+                   {batch_norm("postnorm"), end_point("postnorm"), global_avg_pool(),
+                    logits_conv("logits", classes)})}};
   };
 }
 

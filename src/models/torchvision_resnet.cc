@@ -60,6 +60,7 @@ Heads resnet(const Scope& named, Value images, int classes, Branch branch,
       x = residual_block(s / fmt::format("layer{}/{}", stage + 1, block), x, branch, 64 << stage,
                          stride);
     }
+    x = s.end_point(fmt::format("layer{}", stage + 1), x);
   }
   return {{logits(s, x, classes)}};
 }
