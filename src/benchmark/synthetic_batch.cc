@@ -22,6 +22,10 @@ Batch synthetic_batch(const Classifier& classifier, uint64_t key) {
   for (int64_t row = 0; row < size; ++row) {
     jitter[row] = classifier.preprocessing->training_jitter(random);
   }
+  for (const int classes : classifier.other_classes) {
+    const Tensor& labels = batch.other_labels.emplace_back(Tensor::zeros(batch.labels.type()));
+    for (int32_t& label : labels.values<int32_t>()) label = random.below(classes);
+  }
   return batch;
 }
 

@@ -3,6 +3,7 @@
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "commands/choices.h"
 
 namespace tic {
 namespace {
@@ -51,6 +52,10 @@ void log_summary(const TrainSummary& summary) {
   log_info("Data:      {}, {}; split {} of {} in {}", count_of(summary.dataset.size(), "example"),
            count_of(data.num_classes, "class"), data.split, data.layout, common.dataset.directory);
   log_info("Classes:   {}", list_briefly(data.class_names));
+  for (size_t k = 0; common.file_model != nullptr && k < data.heads(); ++k) {
+    log_info("Head:      {}: {}", describe_head(classifier_for(common, data, DType::kUint8), k),
+             list_briefly(data.names_of_head(k)));
+  }
   log_info("Devices:   {}, {}", count_of(clones, "clone"), describe_sites(summary.sites));
   log_info("Precision: {}", name_of(summary.sites[0].device->precision()));
   log_info("Batch:     {} in total ({} x {}), {:.1f} steps an epoch", total_batch, clones,

@@ -115,9 +115,20 @@ class Loop {
   }
 
   void report(StepMetrics metrics) {
+    if (log_.logs(metrics.step) || summaries_.histograms_are_due(metrics.step))
+      metrics.heads = head_losses();
     const bool is_logged = log_.step_done(metrics);
     if (is_logged) run_.folder.record(metrics);
     summaries_.step_done(metrics, is_logged, run_.trainer);
+  }
+
+  std::vector<HeadLoss> head_losses() const {
+    std::vector<HeadLoss> heads;
+    if (options_.common.file_model == nullptr) return heads;
+    const LossParts parts = run_.trainer.loss_parts();
+    for (const auto& head : options_.common.file_model->file->heads)
+      heads.push_back({head.name, parts.heads[heads.size()]});
+    return heads;
   }
 
   void warn_if_input_bound(const StepSpan& step) {

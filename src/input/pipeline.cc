@@ -115,7 +115,7 @@ class InputPipeline::Workers {
       : options_(options),
         workshop_(std::move(workshop)),
         unopened_(positions),
-        pool_(std::move(images)),
+        pool_(std::move(images), workshop_->dataset.info().heads()),
         bad_examples_(options.max_bad_examples, fate_of_bad_examples) {
     for (int i = 0; i < options.prefetch_batches; ++i) open_batch();
     start_threads(options.threads);

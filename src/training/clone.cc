@@ -7,6 +7,7 @@
 #include "ops/record.h"
 #include "runtime/kernel_timer.h"
 #include "runtime/prepared_graph.h"
+#include "training/loss.h"
 #include "training/names.h"
 #include "training/step_graphs.h"
 
@@ -109,7 +110,7 @@ void Clone::load(const NamedTensors& on_host) {
 
 void Clone::start_step(const Batch& batch, int64_t step, float learning_rate, KernelTimer* timer) {
   NamedTensors inputs = image_inputs(batch);
-  inputs[kLabels] = batch.labels;
+  inputs.merge(label_inputs(batch));
   inputs[kExampleKeys] = batch.keys;
   inputs[kLeastAverageRate] = Tensor::scalar(least_average_rate(step));
   inputs[kLearningRate] = Tensor::scalar(learning_rate);

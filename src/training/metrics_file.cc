@@ -20,13 +20,15 @@ MetricsFile::MetricsFile(const fs::path& folder, int64_t step) : file_(folder / 
 }
 
 void MetricsFile::add(const StepMetrics& metrics) {
-  const nlohmann::ordered_json entry = {{"step", metrics.step},
-                                        {"loss", metrics.loss},
-                                        {"learning_rate", metrics.learning_rate},
-                                        {"epoch", metrics.epoch},
-                                        {"sec_per_step", metrics.seconds},
-                                        {"images_per_sec", metrics.images_per_second},
-                                        {"input_wait_share", metrics.input_wait_share}};
+  nlohmann::ordered_json entry = {{"step", metrics.step},
+                                  {"loss", metrics.loss},
+                                  {"learning_rate", metrics.learning_rate},
+                                  {"epoch", metrics.epoch},
+                                  {"sec_per_step", metrics.seconds},
+                                  {"images_per_sec", metrics.images_per_second},
+                                  {"input_wait_share", metrics.input_wait_share}};
+  for (const auto& [name, loss] : metrics.heads)
+    entry["heads"].push_back({{"name", name}, {"loss", loss}});
   const bool was_failing = !unwritten_.empty();
   unwritten_ += entry.dump() + "\n";
   try {

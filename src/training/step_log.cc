@@ -6,6 +6,16 @@
 #include "base/text.h"
 
 namespace tic {
+namespace {
+
+std::string describe_heads(const std::vector<HeadLoss>& heads) {
+  std::string text;
+  if (heads.size() < 2) return text;
+  for (const auto& [name, loss] : heads) text += fmt::format(", {} loss {:.4f}", name, loss);
+  return text;
+}
+
+}  // namespace
 
 void WaitShare::add(const StepMetrics& step) {
   seconds_ += step.steps * step.seconds;
@@ -43,10 +53,10 @@ bool StepLog::step_done(StepMetrics& metrics) {
   // Up to the closing bracket this is Slim's line, which people's scripts read.
   log_info(
       "global step {}: loss = {:.4f} ({:.3f} sec/step) {:.{}f} images/sec, learning rate {:.4g}, "
-      "epoch {:.2f}{}, {:.0f}% waiting for input",
+      "epoch {:.2f}{}, {:.0f}% waiting for input{}",
       step, metrics.loss, metrics.seconds, metrics.images_per_second,
       metrics.images_per_second < 100 ? 1 : 0, metrics.learning_rate, metrics.epoch,
-      time_left(step), 100 * metrics.input_wait_share);
+      time_left(step), 100 * metrics.input_wait_share, describe_heads(metrics.heads));
   return true;
 }
 

@@ -2,11 +2,18 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/progress.h"
 #include "base/stopwatch.h"
 
 namespace tic {
+
+struct HeadLoss {
+  std::string name;
+  double loss = 0;  // Unweighted, on the first clone's batch.
+};
 
 struct StepMetrics {
   int64_t step = 0;  // How many are done, this one included.
@@ -18,6 +25,7 @@ struct StepMetrics {
   double images_per_second = 0;   // Since the last logged step.
   double input_wait_seconds = 0;  // The part of `seconds` that went to waiting for input.
   double input_wait_share = 0;    // Of the steps' time, since the last logged step.
+  std::vector<HeadLoss> heads;    // Of a model file.
 };
 
 // The share of some steps' time that went to waiting for input.

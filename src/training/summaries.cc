@@ -16,7 +16,10 @@ std::vector<TaggedValue> losses_and_rate(const StepMetrics& metrics, const LossP
       {"Losses/clone_loss", parts.mean_of_clones},
       {"Losses/regularization_loss", metrics.loss - parts.mean_of_clones},
       {"losses/softmax_cross_entropy_loss/value", parts.heads.front()}};
-  if (parts.heads.size() > 1) values.push_back({"losses/aux_loss/value", parts.heads[1]});
+  for (const auto& [name, loss] : metrics.heads)
+    values.push_back({"losses/" + name + "/value", loss});
+  if (metrics.heads.empty() && parts.heads.size() > 1)
+    values.push_back({"losses/aux_loss/value", parts.heads[1]});
   return values;
 }
 
