@@ -81,7 +81,7 @@ Origin open_origin(TrainOptions& options) {
     return {open_checkpoint(own->checkpoint, options.common), own};
   }
   if (checkpoint_path.empty()) return {};
-  return {open_checkpoint(checkpoint_path, options.common)};
+  return {open_checkpoint(checkpoint_path, options.common, CheckpointUse::kToFineTune)};
 }
 
 Progress load_starting_point(const TrainOptions& options, const Origin& origin,

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "commands/class_ids.h"
+#include "commands/model_choice.h"
 #include "formats/checkpoint_state.h"
 #include "formats/labels.h"
 #include "training/names.h"
@@ -75,9 +76,11 @@ void log_changed_examples(const RunRecord& record, const fs::path& file) {
   }
 }
 
-void check_same_classes(const std::vector<std::string>& names, const TrainOptions& options) {
-  const fs::path file = fs::path(options.train_dir) / kLabelsFile;
-  if (!is_file(file) || is_dataset_folder(options)) return;
+void check_same_classes(const std::vector<std::string>& names, const TrainOptions& options,
+                        size_t head) {
+  const fs::path file =
+      fs::path(options.train_dir) / labels_file_of(model_of(options.common), head);
+  if (!is_file(file) || (head == 0 && is_dataset_folder(options))) return;
   const std::vector<std::string> stored = read_labels(file);
   if (!are_named(stored) || !are_named(names)) return;
   const auto [was, is] = std::ranges::mismatch(stored, names);
@@ -106,8 +109,15 @@ std::optional<fs::path> flags_file_beside(const fs::path& prefix,
 
 }  // namespace
 
+std::string labels_file_of(const Model& model, size_t head) {
+  return head == 0 ? std::string(kLabelsFile)
+                   : fmt::format("labels.{}.txt", model.file->heads[head].name);
+}
+
 void compare_with_stored(const RunRecord& record, const TrainOptions& options) {
-  check_same_classes(record.class_names, options);
+  check_same_classes(record.class_names, options, 0);
+  for (size_t head = 1; const auto& names : record.other_class_names)
+    check_same_classes(names, options, head++);
   log_changed_flags(record, fs::path(options.train_dir) / kFlagsFile);
   log_changed_examples(record, fs::path(options.train_dir) / kFlagsFile);
 }
@@ -126,6 +136,13 @@ void store(const RunRecord& record, const TrainOptions& options) {
   write_file(folder / kFlagsFile,
              fmt::format("{}\n{}{}\n", record.flag_file, kExamplesNote, record.examples));
   if (writes_labels) write_labels(folder / kLabelsFile, record.class_names);
+
+  const Model& model = model_of(options.common);
+  if (model.file != nullptr) write_file(folder / kModelFileCopy, model.file->text);
+  for (size_t head = 1; const auto& names : record.other_class_names) {
+    const fs::path file = folder / labels_file_of(model, head++);
+    if (!has_checkpoint || !would_lose_names(file, names)) write_labels(file, names);
+  }
 }
 
 std::optional<fs::path> flags_file_for(const CheckpointReader& checkpoint) {
@@ -146,7 +163,7 @@ std::optional<InputChoices> recorded_input(const CheckpointReader& checkpoint,
     const std::string_view value = trim(values[flag]);
     return std::string(value == "unset" ? "" : value.substr(0, value.find_first_of(" \t")));
   };
-  if (word("--model_name") != model_name) return std::nullopt;
+  if (!model_name.empty() && word("--model_name") != model_name) return std::nullopt;
   const std::optional<int> size = parse_number<int>(word("--train_image_size"));
   return InputChoices{word("--preprocessing_name"), size > 0 ? size : std::nullopt};
 }

@@ -22,12 +22,17 @@ struct RunRecord {
   std::string flag_file;
   std::vector<std::string> class_names;
   int64_t examples;
+  std::vector<std::vector<std::string>> other_class_names;  // For a model file's other heads.
 };
+
+// labels.txt for the first head, and labels.<name>.txt for a model file's others.
+std::string labels_file_of(const Model& model, size_t head);
 
 // Before a run resumes: refuses other classes, and logs each flag that has changed, and a dataset
 // that has grown or shrunk.
 void compare_with_stored(const RunRecord& record, const TrainOptions& options);
 
+// Also stores a copy of any model file.
 // Never writes over a dataset's own labels. Keeps a copy of a file that somebody else wrote.
 void store(const RunRecord& record, const TrainOptions& options);
 
@@ -37,6 +42,7 @@ std::optional<fs::path> flags_file_for(const CheckpointReader& checkpoint);
 std::optional<fs::path> flags_file_for(const fs::path& prefix);
 
 // What a checkpoint's run was given, or chose for itself. Nothing, unless it trained this model.
+// An empty name stands for any.
 std::optional<InputChoices> recorded_input(const CheckpointReader& checkpoint,
                                            std::string_view model_name);
 

@@ -114,7 +114,8 @@ void train(TrainOptions options, const WriteFlagFile& write_flag_file) {
 
   // Nothing is written until all is known to work, so a mistaken command leaves no trace.
   if (!lock) claim_new_folder(options, lock);
-  const RunRecord record{write_flag_file(options), dataset->info().class_names, dataset->size()};
+  const RunRecord record{write_flag_file(options), dataset->info().class_names, dataset->size(),
+                         dataset->info().other_class_names};
   if (origin.resumed) compare_with_stored(record, options);
   TrainDir folder(folder_options(options, origin, start));
   store(record, options);

@@ -12,7 +12,7 @@ namespace {
 
 bool is_written_by_runs(const std::string& name) {
   return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
-         name == "flags.txt" || name == "labels.txt";
+         name == "flags.txt" || name.starts_with("labels.") || name == "model_file.yaml";
 }
 
 // It comes before any write, as the files may be what fills the disk.
