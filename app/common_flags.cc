@@ -33,7 +33,7 @@ FlagGroup data_flags(CommonOptions& options) {
   DatasetOptions& dataset = options.dataset;
   return {"Data",
           {{"dataset_dir", path(dataset.directory),
-            "The folder of TFRecords, class folders or idx files."},
+            "The folder of TFRecords, class folders, idx files or CSV lists, or one such list."},
            {"dataset_name", text(dataset.name),
             "One of Slim's sets, which fixes the class count: imagenet, flowers, cifar10, mnist or "
             "visualwakewords. Unset: the layout is detected."},
@@ -42,14 +42,17 @@ FlagGroup data_flags(CommonOptions& options) {
                                     "test, or else validation."
                                   : "Which split to read, or a pattern for TFRecord files."},
            {"validation_fraction", number(dataset.validation_fraction, kZeroToBelowOne),
-            "The share of class folders to hold out as the split validation. Unset: 0.1 of "
-            "DIR/<class>/, and none of DIR/train/<class>/."},
+            "The share of class folders or of a list to hold out as the split validation. Unset: "
+            "0.1 of "
+            "DIR/<class>/ or of a list with no splits, and otherwise none."},
            {"labels_offset", number(dataset.labels_offset, kLabelOffsets),
             "Subtracted from each label and from the class count."},
            {"image_key", text(dataset.image_key, "KEY"),
-            "Where a TFRecord holds its picture. Unset: image/encoded, or else image."},
+            "The TFRecords' key or the list's column that has the picture. Unset: image/encoded, "
+            "or else image; in a list, it is detected."},
            {"label_key", text(dataset.label_key, "KEY"),
-            "Where a TFRecord holds its label. Unset: image/class/label, or else label."},
+            "The TFRecords' key or the list's column that has the label. Unset: image/class/label, "
+            "or else label; in a list, label, or else the column after the files."},
            exif_rotation_flag(options),
            {"max_bad_examples", number(dataset.max_bad_examples, kZeroOrMore),
             "How many distinct bad examples to put up with. Unset: 1% of the split to train, any "
@@ -62,6 +65,9 @@ FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
       "Model",
       {{"model_name", text(options.model_name),
         join(names_of(all_models()), ", ") + ". Unset: the checkpoint's, or else inception_v3."},
+       {"model_file", path(options.model_file),
+        "A YAML file that describes a network of your own, in place of --model_name. Unset: the "
+        "copy beside the checkpoint, or else none."},
        {"preprocessing_name", text(options.preprocessing_name),
         join(names_of(all_preprocessings()), ", ") +
             ". Unset: the checkpoint's, or else the model's."},

@@ -7,6 +7,7 @@
 #include "app/command_flags.h"
 #include "base/log.h"
 #include "commands/run_record.h"
+#include "datasets/list_dataset.h"
 #include "downloads/hub.h"
 #include "downloads/locate.h"
 
@@ -25,9 +26,11 @@ void drop_if_other_dataset(Settings& inherited, const std::string& dataset_dir) 
   std::error_code if_absent;
   if (fs::equivalent(dataset_dir, trained_on->value, if_absent)) return;
   if (last_name_in(dataset_dir) == last_name_in(trained_on->value)) return;
-  std::erase_if(inherited, [](const Setting& setting) {
-    return setting.name == "dataset_name" || setting.name == "validation_fraction" ||
-           setting.name == "image_key" || setting.name == "label_key";
+  // Another list may well have a column called label, and it would be the wrong one.
+  const bool keeps_keys = is_named_as_a_list(dataset_dir) || is_named_as_a_list(trained_on->value);
+  std::erase_if(inherited, [&](const Setting& setting) {
+    if (setting.name == "image_key" || setting.name == "label_key") return !keeps_keys;
+    return setting.name == "dataset_name" || setting.name == "validation_fraction";
   });
 }
 
@@ -53,6 +56,7 @@ Settings inherited_settings(const EvalOptions& given) {
   // Never the split: nobody wants to score the training set by accident.
   const std::map<std::string, std::string> eval_name_of = {
       {"model_name", "model_name"},
+      {"model_file", "model_file"},
       {"preprocessing_name", "preprocessing_name"},
       {"train_image_size", "eval_image_size"},
       {"use_grayscale", "use_grayscale"},

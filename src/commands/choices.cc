@@ -5,7 +5,7 @@
 
 #include "base/machine.h"
 #include "base/text.h"
-#include "models/catalogue.h"
+#include "commands/model_choice.h"
 
 namespace tic {
 namespace {
@@ -20,8 +20,9 @@ int default_compute_threads() {
 }  // namespace
 
 CommonOptions with_choices_made(CommonOptions options, std::string_view size_flag) {
+  use_given_model_file(options);
   if (options.model_name.empty()) options.model_name = "inception_v3";  // As in Slim.
-  const Model& model = find_model(options.model_name);
+  const Model& model = model_of(options);
   if (options.preprocessing_name.empty()) options.preprocessing_name = model.preprocessing;
   find_preprocessing(options.preprocessing_name);  // Fails now, rather than after reading the data.
 
@@ -43,14 +44,21 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
 
 Classifier classifier_for(const CommonOptions& options, const DatasetInfo& dataset,
                           DType pixel_type) {
-  return {.model = &find_model(options.model_name),
-          .preprocessing = &find_preprocessing(options.preprocessing_name),
-          .classes = dataset.num_classes,
-          .batch_size = options.batch_size,
-          .image_size = *options.image_size,
-          .pixel_channels = dataset.channels,
-          .grayscale = options.use_grayscale,
-          .pixel_type = pixel_type};
+  Classifier classifier{.model = &model_of(options),
+                        .preprocessing = &find_preprocessing(options.preprocessing_name),
+                        .classes = dataset.num_classes,
+                        .batch_size = options.batch_size,
+                        .image_size = *options.image_size,
+                        .pixel_channels = dataset.channels,
+                        .grayscale = options.use_grayscale,
+                        .pixel_type = pixel_type};
+  // Where there is no data, what stands in for it has one label.
+  for (size_t head = 1; head < options.dataset.head_labels.size(); ++head) {
+    const bool has_label = head < dataset.heads();
+    classifier.other_classes.push_back(has_label ? std::ssize(dataset.names_of_head(head))
+                                                 : dataset.num_classes);
+  }
+  return classifier;
 }
 
 InputOptions input_for(const CommonOptions& options) {

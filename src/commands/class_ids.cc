@@ -15,6 +15,8 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
+constexpr const char* kCheckTheFlags = "Check --dataset_dir and --checkpoint_path";
+
 std::optional<std::vector<int>> ids_by_name(const Strings& names, const Strings& stored_names) {
   std::vector<int> ids;
   for (const std::string& name : names) {
@@ -28,7 +30,7 @@ std::optional<std::vector<int>> ids_by_name(const Strings& names, const Strings&
 std::string cure_for_count(const DatasetOptions& options, const DatasetInfo& dataset,
                            int stored_classes) {
   const std::optional<int> offset = labels_offset_for(stored_classes, options, dataset);
-  if (!offset) return "Check --dataset_dir and --checkpoint_path";
+  if (!offset) return kCheckTheFlags;
   return fmt::format("If the {}'s class 0 is an unused background, use --labels_offset={}",
                      stored_classes > dataset.num_classes ? "checkpoint" : "dataset", *offset);
 }
@@ -57,30 +59,37 @@ std::optional<int> labels_offset_for(int classes, DatasetOptions options,
 }
 
 ClassIds match_classes(const DatasetOptions& options, const DatasetInfo& dataset,
-                       const Pretrained& pretrained, int stored_classes) {
-  const Strings& stored_names = pretrained.class_names;
-  const bool can_compare = are_named(dataset.class_names) && are_named(stored_names);
+                       const Pretrained& pretrained, const Classifier& classifier, size_t head) {
+  const Strings& names = dataset.names_of_head(head);
+  const Strings& stored_names = pretrained.names_of_head(head);
+  const bool can_compare = are_named(names) && are_named(stored_names);
   if (can_compare) {
-    if (auto ids = ids_by_name(dataset.class_names, stored_names)) return {*ids, stored_names};
+    if (auto ids = ids_by_name(names, stored_names)) return {*ids, stored_names};
   }
 
+  const int classes = static_cast<int>(names.size());
+  const int stored_classes = classifier.classes_of(head);
+  const std::string of_head = for_head(classifier, head);
+  const auto cure = [&] {
+    const bool is_own_label = head == 0 && label_keys(options).front() == options.label_key;
+    return is_own_label ? cure_for_count(options, dataset, stored_classes) : kCheckTheFlags;
+  };
   // Matched by number, these two would put every label off by one.
-  const bool lacks_background = stored_classes == 1001 && dataset.num_classes == 1000;
-  if (dataset.num_classes > stored_classes || lacks_background) {
-    fail("{} has {}, but the dataset has {}. {}", pretrained.checkpoint.prefix().string(),
-         count_of(stored_classes, "class"), with_commas(dataset.num_classes),
-         cure_for_count(options, dataset, stored_classes));
+  const bool lacks_background = stored_classes == 1001 && classes == 1000;
+  if (classes > stored_classes || lacks_background) {
+    fail("{} has {}{}, but the dataset has {}. {}", pretrained.checkpoint.prefix().string(),
+         count_of(stored_classes, "class"), of_head, with_commas(classes), cure());
   }
-  if (dataset.num_classes < stored_classes) {
-    log_warning("The checkpoint has {} and the dataset {}, which are matched by number. {}",
-                count_of(stored_classes, "class"), with_commas(dataset.num_classes),
-                cure_for_count(options, dataset, stored_classes));
-  } else if (can_compare && dataset.class_names != stored_names) {
+  if (classes < stored_classes) {
+    log_warning("The checkpoint has {}{} and the dataset {}, which are matched by number. {}",
+                count_of(stored_classes, "class"), of_head, with_commas(classes), cure());
+  } else if (can_compare && names != stored_names) {
     log_warning(
-        "The dataset's class names are not the checkpoint's, so they are matched by number");
+        "The dataset's class names{} are not the checkpoint's, so they are matched by number",
+        of_head);
   }
 
-  ClassIds ids{std::vector<int>(dataset.num_classes), dataset.class_names};
+  ClassIds ids{std::vector<int>(classes), names};
   std::iota(ids.of_label.begin(), ids.of_label.end(), 0);
   while (ids.names.size() < stored_classes) ids.names.push_back(std::to_string(ids.names.size()));
   return ids;

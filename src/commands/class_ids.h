@@ -6,6 +6,7 @@
 
 #include "datasets/open_dataset.h"
 #include "pretrained/pretrained.h"
+#include "training/classifier.h"
 
 namespace tic {
 
@@ -25,6 +26,6 @@ std::optional<int> labels_offset_for(int classes, DatasetOptions options,
 // Goes by name where the checkpoint has all the dataset's names, so that a test folder
 // may lack some classes. Otherwise by number.
 ClassIds match_classes(const DatasetOptions& options, const DatasetInfo& dataset,
-                       const Pretrained& pretrained, int stored_classes);
+                       const Pretrained& pretrained, const Classifier& classifier, size_t head);
 
 }  // namespace tic

@@ -17,7 +17,7 @@ namespace tic {
 namespace {
 
 struct Evaluation {
-  Scores scores;
+  std::vector<HeadScores> heads;
   int64_t bad_examples = 0;
 };
 
@@ -29,38 +29,43 @@ InputPipeline open_input(const CommonOptions& options, const Dataset& dataset) {
 
 void report_bad_examples(const Evaluation& evaluation) {
   if (evaluation.bad_examples == 0) return;
-  const int64_t scored = evaluation.scores.overall().examples;
+  const int64_t scored = evaluation.heads.front().scores.overall().examples;
   const std::string all = count_of(scored + evaluation.bad_examples, "example");
   if (scored == 0) fail("none of the {} could be scored; see the warnings above", all);
   log_warning("{} of {} could not be scored. The scores are those of the other {}",
               with_commas(evaluation.bad_examples), all, with_commas(scored));
 }
 
-Evaluation score(const EvalOptions& options, const Dataset& dataset, const ClassIds& classes,
-                 Evaluator& evaluator) {
+Evaluation score(const EvalOptions& options, const Dataset& dataset,
+                 const std::vector<ClassIds>& classes, LoadedModel& model) {
   const int64_t batch_size = options.common.batch_size;
   const int64_t batches = std::min((dataset.size() + batch_size - 1) / batch_size,
                                    options.max_num_batches.value_or(INT64_MAX));
   const int64_t log_every = std::max<int64_t>(batches / 10, 1);
-  const size_t width = classes.names.size();
   InputPipeline input = open_input(options.common, dataset);
   ProgressBar bar("Evaluating", batches);
-  Scores scores(static_cast<int>(width));
+  std::vector<HeadScores> heads;
+  for (size_t k = 0; k < classes.size(); ++k) {
+    heads.push_back(
+        {head_name(model.classifier, k), classes[k].names, Scores(model.classifier.classes_of(k))});
+  }
 
   for (int64_t done = 1; done <= batches; ++done) {
     const Batch batch = *input.next();
-    const std::span<const float> logits = evaluator.logits(batch);
+    const HeadLogits logits = model.evaluator.logits_of_heads(batch);
     for (int64_t row = 0; row < batch.examples; ++row) {
       const int64_t index = (done - 1) * batch_size + row;
       if (input.bad_examples().contains(index)) continue;
-      const std::span<const float> example = logits.subspan(row * width, width);
-      check_finite(example, dataset, index);
-      scores.add(example, classes.of_label[batch.labels.values<int32_t>()[row]]);
+      const HeadLogits example = finite_row(logits, row, model.classifier, dataset, index);
+      for (size_t k = 0; k < heads.size(); ++k) {
+        heads[k].scores.add(example[k],
+                            classes[k].of_label[batch.labels_of(k).values<int32_t>()[row]]);
+      }
     }
     bar.update(done);
     if (done % log_every == 0 || done == batches) log_info("Evaluation [{}/{}]", done, batches);
   }
-  return {std::move(scores), input.bad_examples().count()};
+  return {std::move(heads), input.bad_examples().count()};
 }
 
 }  // namespace
@@ -78,22 +83,24 @@ void eval(EvalOptions options) {
   log_info("Evaluating {}", checkpoint.prefix().string());
   LoadedModel model = load_for_inference(checkpoint, options.common, dataset->info(),
                                          options.moving_average_decay, *device);
-  const ClassIds classes =
-      match_classes(options.common.dataset, dataset->info(), pretrained, model.classes);
+  std::vector<ClassIds> classes(model.classifier.heads());
+  for (size_t k = 0; k < classes.size(); ++k) {
+    classes[k] =
+        match_classes(options.common.dataset, dataset->info(), pretrained, model.classifier, k);
+  }
   const int64_t global_step = global_step_of(checkpoint);
   log_info("Data:  {}; split {} of {} in {}", count_of(dataset->size(), "example"),
            dataset->info().split, dataset->info().layout, options.common.dataset.directory);
 
   std::optional<EventWriter> events;  // Now, so that a bad folder does not cost an evaluation.
   if (!options.eval_dir.empty()) events.emplace(options.eval_dir);
-  const Evaluation evaluation = score(options, *dataset, classes, model.evaluator);
+  const Evaluation evaluation = score(options, *dataset, classes, model);
   report_bad_examples(evaluation);
-  const Scores& scores = evaluation.scores;
+  const std::vector<HeadScores>& heads = evaluation.heads;
   const std::string report =
-      options.json ? json_report(scores, evaluation.bad_examples, classes.names, global_step)
-                   : slim_report(scores);
+      options.json ? json_report(heads, evaluation.bad_examples, global_step) : slim_report(heads);
   print_result(report);
-  if (events) events->write(global_step, summary_of(scores));
+  if (events) events->write(global_step, summary_of(heads));
 }
 
 }  // namespace tic

@@ -9,14 +9,22 @@
 
 namespace tic {
 
+struct HeadScores {
+  std::string name;  // Empty for a built-in model.
+  std::vector<std::string> class_names;
+  Scores scores;
+};
+
+// Each report gives the first head as if it were the only one, and then each head by its name.
+
 // Slim's two lines.
-std::string slim_report(const Scores& scores);
+std::string slim_report(const std::vector<HeadScores>& heads);
 
 // One object, on one line.
-std::string json_report(const Scores& scores, int64_t bad_examples,
-                        const std::vector<std::string>& class_names, int64_t global_step);
+std::string json_report(const std::vector<HeadScores>& heads, int64_t bad_examples,
+                        int64_t global_step);
 
 // For TensorBoard: Slim's two tags, and the loss.
-std::vector<TaggedValue> summary_of(const Scores& scores);
+std::vector<TaggedValue> summary_of(const std::vector<HeadScores>& heads);
 
 }  // namespace tic

@@ -19,7 +19,7 @@ LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonO
   const Classifier classifier =
       fit_to_checkpoint(classifier_for(options, data, DType::kFloat32), checkpoint);
   const bool use_averages = moving_average_decay.value_or(0) != 0;
-  LoadedModel model{classifier.classes, Evaluator(classifier, checkpoint, use_averages, device)};
+  LoadedModel model{classifier, Evaluator(classifier, checkpoint, use_averages, device)};
   log_placement(options.devices, [&] { return model.evaluator.placement(); });
 
   log_info("Model: {} at {} px, {} preprocessing, with its {}", options.model_name,
@@ -32,11 +32,19 @@ LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonO
   return model;
 }
 
-void check_finite(std::span<const float> logits, const Dataset& dataset, int64_t example) {
-  if (std::ranges::all_of(logits, [](float logit) { return std::isfinite(logit); })) return;
-  throw Error(ExitStatus::kNotFinite,
-              fmt::format("the logits for {} are not finite. Choose an earlier checkpoint",
-                          dataset.location(example)));
+HeadLogits finite_row(const HeadLogits& batch, int64_t row, const Classifier& classifier,
+                      const Dataset& dataset, int64_t example) {
+  HeadLogits logits;
+  for (size_t head = 0; head < batch.size(); ++head) {
+    const int64_t width = classifier.classes_of(head);
+    logits.push_back(batch[head].subspan(row * width, width));
+    if (std::ranges::all_of(logits.back(), [](float logit) { return std::isfinite(logit); }))
+      continue;
+    throw Error(ExitStatus::kNotFinite,
+                fmt::format("the logits for {} are not finite. Choose an earlier checkpoint",
+                            dataset.location(example)));
+  }
+  return logits;
 }
 
 }  // namespace tic

@@ -13,7 +13,7 @@ namespace tic {
 void require_checkpoint_path(const std::string& checkpoint_path);
 
 struct LoadedModel {
-  int classes;  // As stored.
+  Classifier classifier;  // With the classes as stored.
   Evaluator evaluator;
 };
 
@@ -23,6 +23,8 @@ LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonO
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
                                Device& device);
 
-void check_finite(std::span<const float> logits, const Dataset& dataset, int64_t example);
+// One example's logits, of each head. `example` is its index, for the error if one is not finite.
+HeadLogits finite_row(const HeadLogits& batch, int64_t row, const Classifier& classifier,
+                      const Dataset& dataset, int64_t example);
 
 }  // namespace tic

@@ -8,10 +8,11 @@
 namespace tic {
 namespace {
 
-std::vector<Description> describe_all(const InspectOptions& options) {
-  const CommonOptions& common = options.common;
-  // This fails now, rather than after reading the data.
-  if (!common.model_name.empty()) with_choices_made(common, "train_image_size");
+std::vector<Description> describe_all(InspectOptions options) {
+  CommonOptions& common = options.common;
+  if (!common.model_name.empty() || !common.model_file.empty()) {
+    common = with_choices_made(common, "train_image_size");
+  }
 
   std::vector<Description> parts;
   DatasetInfo data{.num_classes = kImageNetClasses - common.dataset.labels_offset};
@@ -24,6 +25,7 @@ std::vector<Description> describe_all(const InspectOptions& options) {
                                      common.preprocessing_threads.value_or(available_cores())));
   }
   data.num_classes = options.num_classes.value_or(data.num_classes);
+  if (options.num_classes) data.other_class_names.clear();
   if (data.num_classes < 1) {
     fail_usage("--labels_offset={} leaves none of the {} classes. Lower it, or give --num_classes",
                common.dataset.labels_offset, kImageNetClasses);

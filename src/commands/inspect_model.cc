@@ -69,14 +69,22 @@ Json totals_of(const Classifier& classifier, const std::vector<LayerFacts>& laye
           {"multiply_adds", inference_multiply_adds(layers)}};
 }
 
-Classifier classifier_of(const CommonOptions& options, const DatasetInfo& data) {
-  return classifier_for(with_choices_made(options, "train_image_size"), data, DType::kUint8);
+void add_heads(const Classifier& classifier, std::string& text, Json& json) {
+  const ModelFile* file = classifier.model->file.get();
+  if (file == nullptr) return;
+  for (size_t k = 0; k < file->heads.size(); ++k) {
+    const ModelFile::Answer& head = file->heads[k];
+    text += fmt::format("Head:          {}\n", describe_head(classifier, k));
+    json["heads"].push_back({{"name", head.name},
+                             {"label", head.label.empty() ? Json() : Json(head.label)},
+                             {"num_classes", classifier.classes_of(k)}});
+  }
 }
 
 }  // namespace
 
 Description describe_model(const InspectOptions& options, const DatasetInfo& data) {
-  const Classifier classifier = classifier_of(options.common, data);
+  const Classifier classifier = classifier_for(options.common, data, DType::kUint8);
   const std::vector<LayerFacts> layers = layers_of(classifier);
   const Memory memory = memory_of(classifier, options.optimizer);
 
@@ -91,6 +99,7 @@ Description describe_model(const InspectOptions& options, const DatasetInfo& dat
   text += fmt::format("\nModel:         {} at {} px, {} preprocessing, {}\n",
                       classifier.model->name, classifier.image_size, classifier.preprocessing->name,
                       count_of(classifier.classes, "class"));
+  add_heads(classifier, text, json);
   text += fmt::format("Parameters:    {}\n", with_commas(total_parameters(layers)));
   text += fmt::format("Multiply-adds: {} to classify a picture\n",
                       with_commas(inference_multiply_adds(layers)));
@@ -106,7 +115,9 @@ Description list_models(const DatasetInfo& data) {
       {"Model", "Preprocessing", "Image size", "Parameters", "Multiply-adds"}};
   Json json;
   for (const Model& model : all_models()) {
-    const Classifier classifier = classifier_of({.model_name = std::string(model.name)}, data);
+    const CommonOptions options =
+        with_choices_made({.model_name = std::string(model.name)}, "train_image_size");
+    const Classifier classifier = classifier_for(options, data, DType::kUint8);
     const std::vector<LayerFacts> layers = layers_of(classifier);
     json["models"].push_back(totals_of(classifier, layers));
     rows.push_back({std::string(model.name), std::string(model.preprocessing),

@@ -21,7 +21,7 @@ Description describe_dataset(const Dataset& dataset, const DatasetOptions& optio
 
 Description describe_checkpoint(const std::string& checkpoint_path);
 
-// `data` gives the classes and channels.
+// `data` gives the classes and channels. The options have their choices made.
 Description describe_model(const InspectOptions& options, const DatasetInfo& data);
 Description list_models(const DatasetInfo& data);
 

@@ -1,6 +1,7 @@
 #include "commands/model_layers.h"
 
 #include <map>
+#include <span>
 
 #include "ops/convolution.h"
 
@@ -11,10 +12,10 @@ bool holds_pictures(const Node& node) {
   return node.is_computed() && node.outputs[0].shape.size() == 4;
 }
 
-std::vector<bool> nodes_leading_to(const Graph& graph, Port end) {
+std::vector<bool> nodes_leading_to(const Graph& graph, std::span<const Head> heads) {
   std::vector<bool> leads(graph.nodes().size());
-  leads[end.node] = true;
-  for (int node = end.node; node >= 0; --node) {
+  for (const Head& head : heads) leads[head.logits.port.node] = true;
+  for (int node = static_cast<int>(leads.size()) - 1; node >= 0; --node) {
     if (!leads[node]) continue;
     for (const Port input : graph.nodes()[node].inputs) leads[input.node] = true;
   }
@@ -66,7 +67,8 @@ std::vector<LayerFacts> layers_of(const Classifier& classifier) {
   Graph graph;
   Network network{graph};
   const Heads heads = add_classifier(network, classifier);
-  const std::vector<bool> infers = nodes_leading_to(graph, heads.front().logits.port);
+  const std::vector<bool> infers =
+      nodes_leading_to(graph, std::span(heads).first(classifier.heads()));
   VariablesByNode uncounted = trainable_variables(network);
 
   std::vector<LayerFacts> layers;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ namespace tic {
 struct CommonOptions {
   DatasetOptions dataset;
   std::string model_name;
+  std::string model_file;
+  std::shared_ptr<const Model> file_model;  // Not a flag: set once a model file is read.
   std::string preprocessing_name;
   std::optional<int> image_size;
   bool use_grayscale = false;

@@ -44,16 +44,17 @@ std::vector<std::string> names_in(const std::string& labels_file, int classes) {
 }
 
 std::vector<std::string> class_names(const PredictOptions& options, const Pretrained& pretrained,
-                                     int classes) {
-  if (!options.labels_file.empty()) return names_in(options.labels_file, classes);
-  if (!pretrained.class_names.empty()) return pretrained.class_names;
-  log_info(
-      "The classes go by their numbers, as the checkpoint has no names. --labels_file gives some");
+                                     const Classifier& classifier, size_t head) {
+  const int classes = classifier.classes_of(head);
+  if (head == 0 && !options.labels_file.empty()) return names_in(options.labels_file, classes);
+  if (!pretrained.names_of_head(head).empty()) return pretrained.names_of_head(head);
+  log_info("The classes{} go by their numbers, as the checkpoint has no names{}",
+           for_head(classifier, head), head == 0 ? ". --labels_file gives some" : "");
   return numbered_names(classes);
 }
 
 // Returns how many could not be read.
-int64_t classify(const Dataset& pictures, const CommonOptions& options, Evaluator& evaluator,
+int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedModel& model,
                  const PredictionReport& report) {
   InputOptions reading = input_for(options);
   reading.max_bad_examples = kAnyNumberOfBadExamples;
@@ -62,12 +63,10 @@ int64_t classify(const Dataset& pictures, const CommonOptions& options, Evaluato
   if (is_file("/dev/stdout")) bar.emplace("Predicting", pictures.size());
   int64_t index = 0;
   while (const std::optional<Batch> batch = input.next()) {
-    const std::span<const float> logits = evaluator.logits(*batch);
-    const size_t width = logits.size() / options.batch_size;
+    const HeadLogits logits = model.evaluator.logits_of_heads(*batch);
     for (int64_t row = 0; row < batch->examples; ++row, ++index) {
       if (input.bad_examples().contains(index)) continue;
-      const std::span<const float> example = logits.subspan(row * width, width);
-      check_finite(example, pictures, index);
+      const HeadLogits example = finite_row(logits, row, model.classifier, pictures, index);
       print_result(report.entry(pictures.location(index), example));
     }
     if (bar) bar->update(index);
@@ -95,10 +94,14 @@ void predict(PredictOptions options) {
            pretrained.checkpoint.prefix().string());
   LoadedModel model = load_for_inference(pretrained.checkpoint, common, pictures->info(),
                                          options.moving_average_decay, *device);
-  const PredictionReport report(options, class_names(options, pretrained, model.classes));
+  std::vector<HeadClasses> heads(model.classifier.heads());
+  for (size_t k = 0; k < heads.size(); ++k) {
+    heads[k] = {head_name(model.classifier, k),
+                class_names(options, pretrained, model.classifier, k)};
+  }
+  const PredictionReport report(options, std::move(heads));
   print_result(report.header());
-  const int64_t unreadable =
-      classify(*pictures, common, model.evaluator, report) + list.problems.size();
+  const int64_t unreadable = classify(*pictures, common, model, report) + list.problems.size();
   if (unreadable > 0) {
     fail("{} of {} could not be read; see the warnings above", with_commas(unreadable),
          count_of(pictures->size() + list.problems.size(), "input"));

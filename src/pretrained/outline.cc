@@ -5,18 +5,16 @@
 #include "base/error.h"
 
 namespace tic {
-namespace {
 
 std::vector<ModelVariable> variables_for(const Model& model, int side, int channels, int classes) {
   Graph graph;
   Network network{graph};
   model.build(Scope(network), graph.input("images", floats({1, side, side, channels})), classes);
+  if (model.file != nullptr) return network.variables;
   std::erase_if(network.variables,
                 [](const auto& variable) { return is_auxiliary(variable.name); });
   return network.variables;
 }
-
-}  // namespace
 
 bool OutlineVariable::fits(const Shape& stored) const {
   return std::ranges::equal(shape, stored, [](int64_t wanted, int64_t size) {

@@ -21,6 +21,9 @@ struct OutlineVariable {
 // In the model's order, and without the auxiliary head, which many checkpoints lack.
 std::vector<OutlineVariable> outline_of(const Model& model);
 
+// Those of a model that is built for such data, without the auxiliary head of a built-in one.
+std::vector<ModelVariable> variables_for(const Model& model, int side, int channels, int classes);
+
 // Whether a variable belongs to a head that only helps in training.
 bool is_auxiliary(const std::string& name);
 

@@ -14,6 +14,11 @@ struct Pretrained {
   bool is_imported = false;     // From PyTorch's.
   InputChoices input;
   std::vector<std::string> class_names;
+  std::vector<std::vector<std::string>> other_class_names;  // For a model file's other heads.
+
+  const std::vector<std::string>& names_of_head(size_t head) const {
+    return head == 0 ? class_names : other_class_names.at(head - 1);
+  }
 };
 
 // Takes all that --checkpoint_path does, and downloads what it must.

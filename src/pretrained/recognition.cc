@@ -21,6 +21,37 @@ const Outlines& all_outlines() {
   return built_once;
 }
 
+// How many of the model's variables the checkpoint has, in their shapes.
+int64_t fitting_with(int channels, const Model& model, int side, const StoredTypes& types) {
+  try {
+    return std::ranges::count_if(
+        variables_for(model, side, channels, 1), [&](const auto& variable) {
+          return types.contains(variable.name) && types.at(variable.name).shape == variable.shape;
+        });
+  } catch (const Error&) {
+    return 0;  // Whoever builds the model reports it.
+  }
+}
+
+// Any kind of layer may come first in a model file, so both numbers of channels are tried.
+StoredSizes sizes_of_model_file(const Model& model, const StoredTypes& types,
+                                std::optional<int> image_size) {
+  std::vector<int> classes;
+  for (const ModelFile::Answer& head : model.file->heads) {
+    const auto bias = types.find(head.last_bias);
+    const bool is_stored = bias != types.end() && bias->second.shape.size() == 1;
+    classes.push_back(
+        is_stored ? static_cast<int>(std::min<int64_t>(bias->second.shape[0], kMaxClasses)) : 0);
+  }
+  StoredSizes sizes{.classes = classes.front(),
+                    .other_classes = {classes.begin() + 1, classes.end()}};
+  if (!image_size) return sizes;
+  const int64_t gray = fitting_with(1, model, *image_size, types);
+  const int64_t colour = fitting_with(3, model, *image_size, types);
+  if (gray != colour) sizes.channels = gray > colour ? 1 : 3;
+  return sizes;
+}
+
 }  // namespace
 
 Recognition recognise_model(const StoredTypes& types) {
@@ -44,8 +75,10 @@ Recognition recognise_model(const StoredTypes& types) {
   return best;
 }
 
-// A model's first variable is its first kernel, and its last is the bias of its logits.
-StoredSizes stored_sizes(const Model& model, const StoredTypes& types) {
+// A built-in model's first variable is its first kernel, and its last is the bias of its logits.
+StoredSizes stored_sizes(const Model& model, const StoredTypes& types,
+                         std::optional<int> image_size) {
+  if (model.file != nullptr) return sizes_of_model_file(model, types, image_size);
   const auto size_on = [&](const OutlineVariable& variable, size_t axis) {
     const auto stored = types.find(variable.name);
     if (stored == types.end() || stored->second.shape.size() != variable.shape.size()) return 0;

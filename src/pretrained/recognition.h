@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "formats/stored_tensors.h"
 #include "models/model.h"
 
@@ -17,8 +20,11 @@ Recognition recognise_model(const StoredTypes& types);
 struct StoredSizes {
   int channels = 0;
   int classes = 0;
+  std::vector<int> other_classes;  // For each head of a model file after its first.
 };
 
-StoredSizes stored_sizes(const Model& model, const StoredTypes& types);
+// A model file's channels are found only at a given image size.
+StoredSizes stored_sizes(const Model& model, const StoredTypes& types,
+                         std::optional<int> image_size = {});
 
 }  // namespace tic

@@ -1,5 +1,6 @@
 #include "training/classifier.h"
 
+#include "base/text.h"
 #include "ops/basic.h"
 #include "ops/image.h"
 
@@ -28,11 +29,34 @@ Value add_preprocessing(Graph& graph, const Classifier& classifier) {
   return emit(convert, {pixels, jitter});
 }
 
+Heads add_model(const Scope& root, Value images, const Classifier& classifier) {
+  const Model& model = *classifier.model;
+  if (model.file == nullptr) return model.build(root, images, classifier.classes);
+  std::vector<int> classes = classifier.other_classes;
+  classes.insert(classes.begin(), classifier.classes);
+  return model.file->build(root, images, classes);
+}
+
 }  // namespace
+
+std::string head_name(const Classifier& classifier, size_t head) {
+  return classifier.model->file != nullptr ? classifier.model->file->heads[head].name : "";
+}
+
+std::string for_head(const Classifier& classifier, size_t head) {
+  return classifier.model->file != nullptr ? " for " + head_name(classifier, head) : "";
+}
+
+std::string describe_head(const Classifier& classifier, size_t head) {
+  const ModelFile::Answer& answer = classifier.model->file->heads[head];
+  return fmt::format("{}, {}, {}", answer.name,
+                     answer.label.empty() ? "the dataset's own label" : "label " + answer.label,
+                     count_of(classifier.classes_of(head), "class"));
+}
 
 Heads add_classifier(Network& network, const Classifier& classifier) {
   const Value images = add_preprocessing(network.graph, classifier);
-  Heads heads = classifier.model->build(Scope(network), images, classifier.classes);
+  Heads heads = add_model(Scope(network), images, classifier);
   for (Head& head : heads) head.logits = cast(head.logits, DType::kFloat32);
   return heads;
 }

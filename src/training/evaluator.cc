@@ -13,7 +13,7 @@
 namespace tic {
 namespace {
 
-constexpr const char* kLogits = "logits";
+std::string logits_of_head(size_t head) { return fmt::format("logits_{}", head); }
 
 std::vector<ModelVariable> variables_read(const Network& network) {
   std::vector<ModelVariable> variables;
@@ -34,14 +34,16 @@ struct InferenceGraph {
 InferenceGraph inference_graph(const Classifier& classifier) {
   InferenceGraph inference;
   Network network{inference.graph};
-  inference.graph.output(kLogits, add_classifier(network, classifier).front().logits);
+  const Heads heads = add_classifier(network, classifier);
+  for (size_t k = 0; k < classifier.heads(); ++k)
+    inference.graph.output(logits_of_head(k), heads[k].logits);
   inference.graph = prune(inference.graph);  // Of the heads that only help in training.
   inference.variables = variables_read(network);
   return inference;
 }
 
 // Some trainers average no batch-norm statistics, so a variable with no average is read as it is.
-std::vector<ModelVariable> as_stored(std::vector<ModelVariable> variables,
+std::vector<ModelVariable> as_stored(std::vector<ModelVariable> variables, const Model& model,
                                      const CheckpointReader& checkpoint, bool use_averages) {
   bool has_averages = false;
   for (ModelVariable& variable : variables) {
@@ -50,8 +52,8 @@ std::vector<ModelVariable> as_stored(std::vector<ModelVariable> variables,
     has_averages = true;
   }
   if (const Mismatches mismatches = find_mismatches(variables, checkpoint); !mismatches.empty()) {
-    fail("{}Check --model_name, --eval_image_size and --use_grayscale{}",
-         describe(mismatches, checkpoint), what_it_holds(checkpoint));
+    fail("{}Check {}, --eval_image_size and --use_grayscale{}", describe(mismatches, checkpoint),
+         flag_of(model), what_it_holds(checkpoint));
   }
   if (use_averages && !has_averages) {
     fail("{} holds no moving averages. Use --moving_average_decay=0", checkpoint.prefix().string());
@@ -63,7 +65,8 @@ Program compile(Classifier classifier, const CheckpointReader& checkpoint, bool 
                 Device& device) {
   classifier.image_type = image_type_of(device.precision());
   const auto [graph, variables] = inference_graph(classifier);
-  const std::vector<ModelVariable> stored = as_stored(variables, checkpoint, use_averages);
+  const std::vector<ModelVariable> stored =
+      as_stored(variables, *classifier.model, checkpoint, use_averages);
   const auto workload = [resized = classifier](int batch_size) mutable {
     resized.batch_size = batch_size;
     return inference_workload(resized);
@@ -84,9 +87,13 @@ Program compile(Classifier classifier, const CheckpointReader& checkpoint, bool 
 }  // namespace
 
 Classifier fit_to_checkpoint(Classifier classifier, const CheckpointReader& checkpoint) {
-  const auto [channels, classes] = stored_sizes(*classifier.model, checkpoint.types());
+  const auto [channels, classes, other_classes] =
+      stored_sizes(*classifier.model, checkpoint.types(), classifier.image_size);
   if (channels == 1) classifier.grayscale = true;
   if (classes > 0) classifier.classes = classes;
+  for (size_t k = 0; k < other_classes.size(); ++k) {
+    if (other_classes[k] > 0) classifier.other_classes[k] = other_classes[k];
+  }
   return classifier;
 }
 
@@ -108,12 +115,14 @@ Workload inference_workload(const Classifier& classifier) {
 
 Evaluator::Evaluator(const Classifier& classifier, const CheckpointReader& checkpoint,
                      bool use_averages, Device& device)
-    : program_(compile(classifier, checkpoint, use_averages, device)) {}
+    : heads_(classifier.heads()), program_(compile(classifier, checkpoint, use_averages, device)) {}
 
-std::span<const float> Evaluator::logits(const Batch& batch) {
+HeadLogits Evaluator::logits_of_heads(const Batch& batch) {
   for (const auto& [name, tensor] : image_inputs(batch)) program_.feed(name, tensor);
   program_.run();
-  return program_.fetch(kLogits).values<float>();
+  HeadLogits logits(heads_);
+  for (size_t k = 0; k < heads_; ++k) logits[k] = program_.fetch(logits_of_head(k)).values<float>();
+  return logits;
 }
 
 }  // namespace tic

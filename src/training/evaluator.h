@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "formats/checkpoint.h"
 #include "runtime/program.h"
@@ -17,6 +18,9 @@ bool has_moving_averages(const CheckpointReader& checkpoint);
 // What an Evaluator holds in memory.
 Workload inference_workload(const Classifier& classifier);
 
+// One for each head that gives an answer.
+using HeadLogits = std::vector<std::span<const float>>;
+
 // A classifier with a checkpoint's weights, ready to infer. The device must outlive it.
 class Evaluator {
  public:
@@ -24,11 +28,13 @@ class Evaluator {
             Device& device);
 
   // [batch, classes], valid until the next call.
-  std::span<const float> logits(const Batch& batch);
+  HeadLogits logits_of_heads(const Batch& batch);
+  std::span<const float> logits(const Batch& batch) { return logits_of_heads(batch).front(); }
 
   std::vector<std::string> placement() const { return program_.placement(); }
 
  private:
+  size_t heads_;
   Program program_;
 };
 

@@ -15,10 +15,10 @@ namespace {
 
 using Variables = std::vector<ModelVariable>;
 
-// Those whose shapes depend on the number of classes.
-Names head_variables(Classifier classifier) {
+// Those whose shapes depend on a head's number of classes.
+Names head_variables(Classifier classifier, size_t head) {
   const Variables variables = variables_of(classifier);
-  ++classifier.classes;
+  ++classifier.classes_of(head);
   const Variables with_one_more = variables_of(classifier);
   Names heads;
   for (size_t k = 0; k < variables.size(); ++k) {
@@ -43,9 +43,21 @@ Variables extract(Variables& variables, const auto& is_wanted) {
   return extracted;
 }
 
-void excuse_new_heads(Mismatches& mismatches, const Classifier& classifier,
-                      const Pretrained& pretrained) {
-  const Names heads = head_variables(classifier);
+// A model file adds its layers to a built-in trunk, or to those of an earlier file.
+void excuse_own_layers(Mismatches& mismatches, const Classifier& classifier) {
+  const ModelFile* file = classifier.model->file.get();
+  if (file == nullptr) return;
+  const Variables own = extract(mismatches.missing, [&](const ModelVariable& variable) {
+    return variable.name.starts_with(file->name + "/");
+  });
+  if (own.empty()) return;
+  log_info("What the checkpoint lacks of the model file's own layers is initialized afresh, in: {}",
+           scopes_of(own, variables_of(classifier)));
+}
+
+void excuse_new_head(Mismatches& mismatches, const Classifier& classifier, size_t head,
+                     const Pretrained& pretrained) {
+  const Names heads = head_variables(classifier, head);
   const StoredTypes& stored = pretrained.checkpoint.types();
   const Variables resized = extract(mismatches.misshapen, [&](const ModelVariable& variable) {
     OutlineVariable for_any_classes{variable.name, variable.shape};
@@ -56,7 +68,7 @@ void excuse_new_heads(Mismatches& mismatches, const Classifier& classifier,
   if (!resized.empty()) {
     log_info("The checkpoint has {} and the dataset {}, so the head is initialized afresh: {}",
              count_of(stored.at(resized.back().name).shape.back(), "class"),
-             with_commas(classifier.classes), layers_of(resized));
+             with_commas(classifier.classes_of(head)), layers_of(resized));
   }
 
   // PyTorch's weights are often published without a head, and never bring Slim's auxiliary one.
@@ -83,11 +95,11 @@ std::string cure_for_channels(const ModelVariable& kernel, const CheckpointReade
   return "";
 }
 
-std::string cure_for(const Mismatches& mismatches, const Variables& variables,
+std::string cure_for(const Mismatches& mismatches, const Variables& variables, const Model& model,
                      const Pretrained& pretrained, const FineTuningOptions& options) {
   if (2 * (mismatches.missing.size() + mismatches.misshapen.size()) > variables.size()) {
-    return "Most variables differ. Check --model_name, and the width in it" +
-           what_it_holds(pretrained.checkpoint);
+    return fmt::format("Most variables differ. Check {}, and the width in it{}", flag_of(model),
+                       what_it_holds(pretrained.checkpoint));
   }
   std::vector<std::string> cures;
   Variables differing = mismatches.misshapen;
@@ -111,9 +123,13 @@ std::string cure_for(const Mismatches& mismatches, const Variables& variables,
 
 bool depends_on_image_size(const ModelVariable& variable, Classifier classifier) {
   classifier.image_size *= 2;
-  const Variables larger = variables_of(classifier);
-  const auto same = std::ranges::find(larger, variable.name, &ModelVariable::name);
-  return same != larger.end() && same->shape != variable.shape;
+  try {
+    const Variables larger = variables_of(classifier);
+    const auto same = std::ranges::find(larger, variable.name, &ModelVariable::name);
+    return same != larger.end() && same->shape != variable.shape;
+  } catch (const Error&) {
+    return false;  // A model file need not fit that size.
+  }
 }
 
 void check_fit(const Variables& wanted, const Classifier& classifier, const Pretrained& pretrained,
@@ -121,10 +137,12 @@ void check_fit(const Variables& wanted, const Classifier& classifier, const Pret
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   Mismatches mismatches = find_mismatches(wanted, checkpoint);
   if (!wanted.empty() && mismatches.missing.size() == wanted.size()) {
-    fail("{}It has none of this model's variables. Check --model_name{}",
-         describe(mismatches, checkpoint), what_it_holds(checkpoint));
+    fail("{}It has none of this model's variables. Check {}{}", describe(mismatches, checkpoint),
+         flag_of(*classifier.model), what_it_holds(checkpoint));
   }
-  excuse_new_heads(mismatches, classifier, pretrained);
+  excuse_own_layers(mismatches, classifier);
+  for (size_t head = 0; head < classifier.heads(); ++head)
+    excuse_new_head(mismatches, classifier, head, pretrained);
   if (options.ignore_missing_vars) {
     for (const ModelVariable& variable : std::exchange(mismatches.missing, {})) {
       log_warning("Variable {} missing in checkpoint {}", variable.name,
@@ -136,7 +154,7 @@ void check_fit(const Variables& wanted, const Classifier& classifier, const Pret
                             depends_on_image_size(mismatches.misshapen.front(), classifier);
   fail("{}{}{}", describe(mismatches, checkpoint),
        size_matters ? "To keep it, use the --train_image_size that it was trained at. " : "",
-       cure_for(mismatches, wanted, pretrained, options));
+       cure_for(mismatches, wanted, *classifier.model, pretrained, options));
 }
 
 }  // namespace

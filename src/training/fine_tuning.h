@@ -6,8 +6,9 @@
 
 namespace tic {
 
-// The model's variables that come from --checkpoint_path. Left out are those that are excluded, and
-// a head for another number of classes. Any other mismatch fails, with its cure.
+// The model's variables that come from --checkpoint_path. Left out are those that are excluded, a
+// head for another number of classes, and a model file's own layers if the checkpoint lacks them.
+// Any other mismatch fails, with its cure.
 NamedTensors take_pretrained(const Classifier& classifier, const Pretrained& pretrained,
                              const FineTuningOptions& options);
 

@@ -64,6 +64,10 @@ std::string scopes_of(const std::vector<ModelVariable>& some,
   return join({scopes.begin(), scopes.end()}, ",");
 }
 
+std::string_view flag_of(const Model& model) {
+  return model.file != nullptr ? "--model_file" : "--model_name";
+}
+
 std::string what_it_holds(const CheckpointReader& checkpoint) {
   const auto [model, is_exact] = recognise_model(checkpoint.types());
   return is_exact ? fmt::format(". The checkpoint is of --model_name={}", model->name) : "";

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/checkpoint.h"
-#include "layers/network.h"
+#include "models/model.h"
 
 namespace tic {
 
@@ -25,6 +26,9 @@ std::string describe(const Mismatches& mismatches, const CheckpointReader& check
 // A --checkpoint_exclude_scopes value that covers some of a model's variables.
 std::string scopes_of(const std::vector<ModelVariable>& some,
                       const std::vector<ModelVariable>& all);
+
+// "--model_name" or "--model_file".
+std::string_view flag_of(const Model& model);
 
 // A sentence to end a message with, from the full stop before it. Empty, if no model fits.
 std::string what_it_holds(const CheckpointReader& checkpoint);

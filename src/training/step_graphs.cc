@@ -5,6 +5,7 @@
 #include "ops/record.h"
 #include "ops/update.h"
 #include "passes/differentiate.h"
+#include "training/loss.h"
 #include "training/names.h"
 
 namespace tic {
@@ -21,21 +22,6 @@ TrainingMode training_mode(Graph& graph, const StepSettings& settings, bool upda
     mode.least_statistics_rate = options.batch_norm_warmup ? least_rate : fill(graph, {}, 0);
   }
   return mode;
-}
-
-Value add_loss(Graph& graph, const Heads& heads, const StepSettings& settings, int clones) {
-  const Classifier& classifier = settings.classifier;
-  const Value labels = graph.input(kLabels, {DType::kInt32, {classifier.batch_size}});
-  const auto smoothing = static_cast<float>(settings.options.label_smoothing);
-  const Value targets = emit(SmoothTargets{classifier.classes, smoothing}, {labels});
-  Value loss;
-  for (size_t k = 0; k < heads.size(); ++k) {
-    const auto& [logits, weight] = heads[k];
-    const Value term = emit(CrossEntropy{weight / clones}, {logits, targets});
-    graph.output(loss_of_head(k), emit(Scale{static_cast<float>(clones)}, {term}));
-    loss = loss ? loss + term : term;
-  }
-  return loss;
 }
 
 void assign_gradients(const Network& network, Value loss, const VariableGroups& groups) {
