@@ -2,7 +2,8 @@
 # Fuzzes our readers with libFuzzer, under ASan and UBSan.
 set -euo pipefail
 
-all_targets=(records checkpoints idx safetensors flag_files label_files pictures)
+all_targets=(records checkpoints idx safetensors flag_files label_files pictures model_files
+  file_lists)
 
 usage() {
   cat <<END

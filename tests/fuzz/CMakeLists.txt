@@ -1,8 +1,8 @@
 tic_library(fuzz_targets
   SOURCES checkpoints.cc flag_files.cc idx.cc inputs.cc label_files.cc pictures.cc records.cc
-          safetensors.cc targets.cc
+          safetensors.cc targets.cc file_lists.cc model_files.cc
   USES tic::test_files
-  HIDES tic::flags tic::input JPEG::JPEG ZLIB::ZLIB)
+  HIDES tic::flags tic::input tic::model_files JPEG::JPEG ZLIB::ZLIB)
 
 tic_test(fuzz SOURCES targets_test.cc USES tic::fuzz_targets)
 

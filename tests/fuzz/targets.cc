@@ -17,8 +17,8 @@ bool is_internal(std::string_view message) {
 }  // namespace
 
 std::span<const Target> all_targets() {
-  static const Target targets[] = {kRecords,   kCheckpoints, kIdx,     kSafetensors,
-                                   kFlagFiles, kLabelFiles,  kPictures};
+  static const Target targets[] = {kRecords,    kCheckpoints, kIdx,        kSafetensors, kFlagFiles,
+                                   kLabelFiles, kPictures,    kModelFiles, kFileLists};
   return targets;
 }
 

@@ -18,9 +18,11 @@ struct Target {
 };
 
 extern const Target kCheckpoints;
+extern const Target kFileLists;
 extern const Target kFlagFiles;
 extern const Target kIdx;
 extern const Target kLabelFiles;
+extern const Target kModelFiles;
 extern const Target kPictures;
 extern const Target kRecords;
 extern const Target kSafetensors;
