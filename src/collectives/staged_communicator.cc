@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "collectives/thread_communicator.h"
+#include "collectives/worker_communicator.h"
 
 namespace tic {
 namespace {
@@ -17,6 +17,7 @@ class StagedCommunicator : public Communicator {
   int size() const override { return on_host_->size(); }
   void all_reduce(const Tensor& tensor) override { stage(tensor, &Communicator::all_reduce); }
   void broadcast(const Tensor& tensor) override { stage(tensor, &Communicator::broadcast); }
+  double seconds_waited() override { return on_host_->seconds_waited(); }
   void abort() override { on_host_->abort(); }
 
  private:
@@ -26,6 +27,7 @@ class StagedCommunicator : public Communicator {
     const Tensor copy = room_.view(0, tensor.type());
     device_.download(tensor, copy);
     (*on_host_.*collective)(copy);
+    on_host_->finish();
     device_.upload(copy, tensor);
   }
 
@@ -37,8 +39,8 @@ class StagedCommunicator : public Communicator {
 }  // namespace
 
 std::vector<std::unique_ptr<Communicator>> make_staged_communicators(
-    const std::vector<Device*>& devices) {
-  auto communicators = make_thread_communicators(static_cast<int>(devices.size()));
+    const std::vector<Device*>& devices, const Cluster& cluster) {
+  auto communicators = make_worker_communicators(cluster, static_cast<int>(devices.size()));
   for (size_t k = 0; k < devices.size(); ++k) {
     communicators[k] =
         std::make_unique<StagedCommunicator>(*devices[k], std::move(communicators[k]));

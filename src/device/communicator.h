@@ -27,6 +27,10 @@ class Communicator {
   // Whether sums really run beside those kernels, so that it pays to start them early.
   virtual bool overlaps() const { return false; }
 
+  // How long kernels have been held up by sums so far, as far as is known without waiting for the
+  // device. Only communicators between workers keep count. Call it between steps.
+  virtual double seconds_waited() { return 0; }
+
   // Replaces each rank's tensor by rank 0's, before any later kernel.
   virtual void broadcast(const Tensor& tensor) = 0;
 

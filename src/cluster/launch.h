@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+namespace tic {
+
+// What a launcher has told this process, in its environment.
+struct Launch {
+  int workers = 1;
+  int rank = 0;
+  std::string_view launcher;  // "mpirun". Empty if there is none.
+};
+
+// Needs no MPI, so that a build without it knows too.
+Launch find_launch();
+
+}  // namespace tic
