@@ -11,6 +11,7 @@ packages=(
   libprotobuf-dev protobuf-compiler libleveldb-dev libisal-dev zlib1g-dev
   libjpeg-dev libpng-dev libgif-dev libopencv-imgcodecs-dev
   libcurl4-openssl-dev libarchive-dev
+  libopenmpi-dev openmpi-bin
 )
 for group in "$@"; do
   case "$group" in

@@ -12,6 +12,7 @@
 
 #include "base/activity.h"
 #include "base/error.h"
+#include "base/log_signature.h"
 
 namespace tic {
 namespace {
@@ -30,19 +31,26 @@ class Console {
  public:
   void write(LogLevel level, std::string_view message) {
     const std::scoped_lock lock(mutex_);
+    if (level == LogLevel::kInfo && signature_.only_problems) return;
     erase_status();
     if (level == LogLevel::kInfo) {
       logger_.info(message);
     } else {
       problem_logger_.log(level == LogLevel::kError ? spdlog::level::err : spdlog::level::warn,
-                          message);
+                          "{}{}{}", signature_.name, signature_.name.empty() ? "" : ": ", message);
     }
     draw_status();
+  }
+
+  void sign(LogSignature signature) {
+    const std::scoped_lock lock(mutex_);
+    signature_ = std::move(signature);
   }
 
   void set_status(std::string line) {
     if (!is_terminal_) return;
     const std::scoped_lock lock(mutex_);
+    if (signature_.only_problems) return;
     erase_status();
     status_ = std::move(line);
     draw_status();
@@ -69,6 +77,7 @@ class Console {
   spdlog::logger problem_logger_ = make_logger("%Y-%m-%d %H:%M:%S %^%l:%$ %v");
   bool is_terminal_ = is_terminal();
   std::string status_;
+  LogSignature signature_;
 };
 
 Console& console() {
@@ -82,6 +91,8 @@ void write_log(LogLevel level, std::string_view message) {
   const Activity activity("writing the log to standard error");
   console().write(level, message);
 }
+
+void sign_log(LogSignature signature) { console().sign(std::move(signature)); }
 
 void set_status_line(std::string line) { console().set_status(std::move(line)); }
 
