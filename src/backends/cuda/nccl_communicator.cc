@@ -1,20 +1,25 @@
 #include "backends/cuda/nccl_communicator.h"
 
+#include <optional>
 #include <utility>
 
 #include "backends/cuda/nccl_group.h"
+#include "backends/cuda/wait_timer.h"
 
 namespace tic::cuda {
 namespace {
 
 class NcclCommunicator : public Communicator {
  public:
-  NcclCommunicator(std::shared_ptr<NcclGroup> group, int rank)
-      : group_(std::move(group)), rank_(rank) {}
+  NcclCommunicator(std::shared_ptr<NcclGroup> group, int rank, const LinkPlace& place,
+                   const std::shared_ptr<WatchedStream>& stream)
+      : group_(std::move(group)), rank_(rank), place_(place) {
+    if (place.workers > 1) waits_.emplace(stream);
+  }
 
   std::string description() const override { return "NCCL"; }
-  int rank() const override { return rank_; }
-  int size() const override { return group_->size(); }
+  int rank() const override { return place_.worker * group_->size() + rank_; }
+  int size() const override { return place_.workers * group_->size(); }
 
   void all_reduce(const Tensor& tensor) override {
     group_->submit(rank_, "the all-reduce", [&](ncclComm_t comm, cudaStream_t stream) {
@@ -23,7 +28,12 @@ class NcclCommunicator : public Communicator {
     });
   }
 
-  void finish() override { group_->finish(rank_); }
+  void finish() override {
+    const auto hold_kernels = [&] { group_->finish(rank_); };
+    waits_ ? waits_->time(hold_kernels) : hold_kernels();
+  }
+
+  double seconds_waited() override { return waits_ ? waits_->seconds() : 0; }
   bool overlaps() const override { return true; }
 
   void broadcast(const Tensor& tensor) override {
@@ -31,26 +41,30 @@ class NcclCommunicator : public Communicator {
       return ncclBroadcast(tensor.data(), tensor.data(), tensor.type().elements(), ncclFloat,
                            /*root=*/0, comm, stream);
     });
-    finish();
+    group_->finish(rank_);
   }
 
   void abort() override { group_->abort(); }
 
  private:
   std::shared_ptr<NcclGroup> group_;
-  int rank_;
+  int rank_;  // Within the group.
+  LinkPlace place_;
+  std::optional<WaitTimer> waits_;
 };
 
 }  // namespace
 
+std::string new_nccl_id() { return NcclGroup::new_id(); }
+
 std::vector<std::unique_ptr<Communicator>> make_nccl_communicators(
-    const std::vector<std::shared_ptr<WatchedStream>>& streams) {
+    const std::vector<std::shared_ptr<WatchedStream>>& streams, const LinkPlace& place) {
   const auto group = std::make_shared<NcclGroup>(streams);
-  group->connect();
+  group->connect(place);
   std::vector<std::unique_ptr<Communicator>> communicators;
   for (int rank = 0; rank < group->size(); ++rank) {
     streams[rank]->set_peers(group);
-    communicators.push_back(std::make_unique<NcclCommunicator>(group, rank));
+    communicators.push_back(std::make_unique<NcclCommunicator>(group, rank, place, streams[rank]));
   }
   return communicators;
 }

@@ -55,16 +55,28 @@ NcclGroup::~NcclGroup() {
   std::ignore = poll(kPatienceSecs, [&] { return *remaining == 0; });
 }
 
-void NcclGroup::connect() {
-  constexpr const char* kName = "starting NCCL";
+std::string NcclGroup::new_id() {
   ncclUniqueId id;
-  ranks_[0].stream->attempt(kName, [&] { unless_failed(ncclGetUniqueId(&id)); });
+  try {
+    unless_failed(ncclGetUniqueId(&id));
+  } catch (const LibraryError& error) {
+    fail("{}", error.what());
+  }
+  return {id.internal, sizeof(id.internal)};
+}
+
+void NcclGroup::connect(const LinkPlace& place) {
+  constexpr const char* kName = "starting NCCL";
+  ncclUniqueId id{};
+  place.id.copy(id.internal, sizeof(id.internal));
   ThreadTeam(size(), [this] { abort(); }).run([&](int k) {
     Rank& rank = ranks_[k];
     rank.stream->attempt(kName, [&] {
       ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
       config.blocking = 0;
-      await_call(rank, kName, ncclCommInitRankConfig(&rank.comm, size(), id, k, &config));
+      await_call(rank, kName,
+                 ncclCommInitRankConfig(&rank.comm, place.workers * size(), id,
+                                        place.worker * size() + k, &config));
     });
   });
 }

@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "backends/cuda/watched_stream.h"
+#include "device/gpu_platform.h"
 
 namespace tic::cuda {
 
@@ -26,8 +28,10 @@ class NcclGroup : public Peers {
 
   int size() const { return static_cast<int>(ranks_.size()); }
 
-  // Starts every rank, each on a new thread.
-  void connect();
+  static std::string new_id();
+
+  // Starts every rank, each on a new thread, and returns once other workers' ranks have come too.
+  void connect(const LinkPlace& place);
   // Returns once every rank has queued the collective, behind its kernels so far and beside later
   // ones. `finish` holds those back until the rank's collectives are done.
   void submit(int rank, const char* name, const Collective& collective);

@@ -1,14 +1,18 @@
 #include <nccl.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <optional>
 #include <set>
 #include <thread>
 
 #include "tests/cuda/double/machine.h"
 #include "tests/cuda/double/memory.h"
+#include "tests/cuda/double/rank_files.h"
 
 using namespace cuda_double;
 
@@ -29,13 +33,17 @@ struct Collective {
   Kind kind;
   size_t count;
   int root;
-  std::map<int, Share> shares;
+  int64_t call = 0;             // Its place in the order of calls.
+  std::map<int, Share> shares;  // Of this process's ranks.
+  bool is_published = false;
   bool is_done = false;
 };
 
 struct Clique {
   int size = 0;
-  std::set<int> gpus;
+  std::set<int> gpus;                                    // Of this process's ranks.
+  std::optional<RankFiles> files;                        // If the others are in other processes,
+  std::deque<std::shared_ptr<Collective>> unfinished;    // which may be waiting for these.
   std::map<int64_t, std::shared_ptr<Collective>> unmet;  // By their place in the order of calls.
   bool is_aborted = false;
 };
@@ -52,13 +60,27 @@ const std::string& state_of_links() {
   return uses_p2p && settings.p2p != "sound" ? settings.p2p : settings.links;
 }
 
-void exchange(const Collective& collective) {
-  const float* first = collective.shares.at(collective.root).from;
-  std::vector<float> result(first, first + collective.count);
-  for (int rank = 1; collective.kind == Kind::kAllReduce && rank < collective.shares.size();
-       ++rank) {
-    const float* term = collective.shares.at(rank).from;
-    for (size_t i = 0; i < result.size(); ++i) result[i] += term[i];
+using Parts = std::vector<std::vector<float>>;  // By rank.
+
+// Nothing while another process has not brought its own.
+std::optional<Parts> parts_of(Collective& collective, const Clique& clique) {
+  const std::string what = std::to_string(static_cast<int>(collective.kind)) + " of " +
+                           std::to_string(collective.count) + ":";
+  Parts own;
+  if (!std::exchange(collective.is_published, true)) {
+    for (const auto& [rank, share] : collective.shares) {
+      own.emplace_back(share.from, share.from + collective.count);
+      if (clique.files) clique.files->publish(collective.call, rank, what, own.back());
+    }
+  }
+  if (clique.files) return clique.files->collect(collective.call, what);
+  return own;
+}
+
+void exchange(const Collective& collective, const Parts& parts) {
+  std::vector<float> result = parts.at(collective.root);
+  for (int rank = 1; collective.kind == Kind::kAllReduce && rank < parts.size(); ++rank) {
+    for (size_t i = 0; i < result.size(); ++i) result[i] += parts[rank][i];
   }
   for (const auto& [rank, share] : collective.shares) std::ranges::copy(result, share.to);
 
@@ -71,13 +93,43 @@ void exchange(const Collective& collective) {
 
 bool try_to_finish(Collective& collective, const Clique& clique) {
   if (collective.is_done || clique.is_aborted) return true;
-  if (collective.shares.size() < clique.size || state_of_links() == "hangs") return false;
+  if (collective.shares.size() < clique.gpus.size() || state_of_links() == "hangs") return false;
   for (const auto& [rank, share] : collective.shares) {
     if (!advance(share.stream, share.position)) return false;
   }
-  exchange(collective);
+  const std::optional<Parts> parts = parts_of(collective, clique);
+  if (!parts) return false;
+  exchange(collective, *parts);
   collective.is_done = true;
   return true;
+}
+
+// Work runs only when someone asks for it. This asks on behalf of the other processes.
+void answer_other_processes(const std::stop_token& stop, const std::shared_ptr<Clique>& clique) {
+  for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    const Lock held = lock();
+    if (clique->is_aborted) return;
+    std::deque<std::shared_ptr<Collective>>& unfinished = clique->unfinished;
+    while (!unfinished.empty() &&
+           (unfinished.front()->is_done || clique->files->is_begun(unfinished.front()->call)) &&
+           try_to_finish(*unfinished.front(), *clique)) {
+      unfinished.pop_front();
+    }
+  }
+}
+
+std::shared_ptr<Clique> new_clique(const std::string& id, int size) {
+  auto clique = std::make_shared<Clique>(Clique{size});
+  const std::string& folder = machine().settings.nccl_folder;
+  if (folder.empty()) return clique;
+  clique->files.emplace(folder, id, size);
+  static std::vector<std::jthread> answerers;
+  answerers.emplace_back(answer_other_processes, clique);
+  return clique;
+}
+
+bool is_whole(const Clique& clique) {
+  return clique.files ? clique.files->all_have_joined() : clique.gpus.size() == clique.size;
 }
 
 std::map<std::string, std::weak_ptr<Clique>>& cliques_by_id() {
@@ -115,6 +167,7 @@ ncclResult_t join(ncclComm& comm, const Collective& wanted, const void* from, vo
   const auto [place, is_first] =
       clique.unmet.emplace(comm.calls++, std::make_shared<Collective>(wanted));
   const std::shared_ptr<Collective> collective = place->second;
+  collective->call = place->first;
   rule(collective->kind == wanted.kind && collective->count == wanted.count &&
            collective->root == wanted.root,
        "all ranks call the same collectives in the same order");
@@ -125,7 +178,8 @@ ncclResult_t join(ncclComm& comm, const Collective& wanted, const void* from, vo
                                    floats_on_device(to, wanted.count), stream, stream->submitted(),
                                    std::this_thread::get_id()};
   if (is_first) ++machine().unmet_collectives;
-  if (collective->shares.size() == clique.size) {
+  if (collective->shares.size() == clique.gpus.size()) {
+    if (clique.files) clique.unfinished.push_back(collective);
     --machine().unmet_collectives;
     clique.unmet.erase(place);
   }
@@ -153,7 +207,8 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
   const Lock held = lock();
   static int ids_made = 0;
   *id = {};
-  std::to_string(++ids_made).copy(id->internal, sizeof(id->internal) - 1);
+  (std::to_string(getpid()) + "-" + std::to_string(++ids_made))
+      .copy(id->internal, sizeof(id->internal) - 1);
   return ncclSuccess;
 }
 
@@ -163,8 +218,9 @@ ncclResult_t ncclCommInitRankConfig(ncclComm_t* comm, int size, ncclUniqueId id,
   rule(config != nullptr && config->blocking == 0,
        "a communicator is non-blocking, to be abortable");
   std::shared_ptr<Clique> clique = cliques_by_id()[id.internal].lock();
-  if (!clique) cliques_by_id()[id.internal] = clique = std::make_shared<Clique>(Clique{size});
+  if (!clique) cliques_by_id()[id.internal] = clique = new_clique(id.internal, size);
   rule(clique->gpus.insert(current_gpu()).second, "each rank has a device of its own");
+  if (clique->files) clique->files->join(rank, machine().gpus[current_gpu()].number);
   *comm = new ncclComm{clique, rank, current_gpu()};
   return ncclInProgress;
 }
@@ -176,7 +232,7 @@ ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t* state) {
   if (lacks_room || is_faulty(comm->gpu, &Settings::nccl_fails_after)) {
     last_error = lacks_room ? "no room in /dev/shm" : "the connection was closed";
     *state = ncclSystemError;
-  } else if (start == "hangs" || comm->clique->gpus.size() < comm->clique->size) {
+  } else if (start == "hangs" || (comm->calls == 0 && !is_whole(*comm->clique))) {
     *state = ncclInProgress;
   } else {
     comm->end_call();
