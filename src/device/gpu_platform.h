@@ -63,6 +63,13 @@ struct NamedCard {
   size_t memory_bytes;  // That a model can have.
 };
 
+// Where a worker's devices stand among those of all workers, who have as many each.
+struct LinkPlace {
+  std::string id;
+  int worker = 0;
+  int workers = 1;
+};
+
 class GpuPlatform {
  public:
   virtual ~GpuPlatform() = default;
@@ -76,10 +83,13 @@ class GpuPlatform {
   // Its kernels can be counted, but not run. It needs no GPU and no driver.
   virtual NamedCard find_card(std::string_view name, const GpuOptions& options) const = 0;
 
-  // A communicator for each of two or more devices from `open`. The devices can be used again after
-  // a failure, once all the communicators are gone.
-  virtual std::vector<std::unique_ptr<Communicator>> link(
-      const std::vector<Device*>& devices) const = 0;
+  // For the first worker of a job, who passes it on to the others.
+  virtual std::string new_link_id() const = 0;
+
+  // A communicator for each of this worker's devices from `open`. The devices can be used again
+  // after a failure, once all the communicators are gone.
+  virtual std::vector<std::unique_ptr<Communicator>> link(const std::vector<Device*>& devices,
+                                                          const LinkPlace& place) const = 0;
 };
 
 // The plug-in's one symbol. C++ types cross the boundary, so it returns null unless it was built

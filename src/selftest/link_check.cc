@@ -16,17 +16,20 @@ constexpr int64_t kMany = 4 << 20;
 // Whole numbers, whose sums are exact in any order. The prime keeps a shifted piece from matching.
 float pattern(int64_t index, int factor) { return static_cast<float>((index % 251 + 1) * factor); }
 
+// It stays small, so that the sums of thousands of ranks are exact too.
+int factor_of(int rank) { return rank % 16 + 1; }
+
 struct Exchange {
   const char* name;
   void (Communicator::*collective)(const Tensor&);
-  int expected_factor;  // Rank k starts with a factor of k + 1.
+  int expected_factor;
 };
 
 // Returns the seconds that it took.
 double check_exchange(const CloneSite& site, const Tensor& tensor, const Exchange& exchange) {
   const Tensor on_host = Tensor::zeros(tensor.type());
   const std::span<float> values = on_host.values<float>();
-  const int factor = site.communicator->rank() + 1;
+  const int factor = factor_of(site.communicator->rank());
   for (size_t i = 0; i < values.size(); ++i) values[i] = pattern(i, factor);
   site.device->upload(on_host, tensor);
 
@@ -59,7 +62,10 @@ double check_links(const std::vector<CloneSite>& sites) {
   }
 
   const int size = static_cast<int>(sites.size());
-  const Exchange sum{"sum", &Communicator::all_reduce, size * (size + 1) / 2};
+  Exchange sum{"sum", &Communicator::all_reduce, 0};
+  for (int rank = 0; rank < sites[0].communicator->size(); ++rank) {
+    sum.expected_factor += factor_of(rank);
+  }
   const Exchange broadcast{"broadcast", &Communicator::broadcast, 1};
   std::vector<double> seconds(size);
   ThreadTeam team(size, [&] { sites[0].communicator->abort(); });

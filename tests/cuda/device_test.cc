@@ -43,7 +43,8 @@ TEST(CudaDevice, FreesAllThatItTookOnAnyThread) {
   start_double();
   std::vector<CloneSite> sites;
   for (const int index : {2, 0, 3}) sites.push_back({open_gpu(index)});
-  for (int k = 0; auto& communicator : cuda::platform().link(devices_of(sites))) {
+  const LinkPlace alone{cuda::platform().new_link_id()};
+  for (int k = 0; auto& communicator : cuda::platform().link(devices_of(sites), alone)) {
     sites[k++].communicator = std::move(communicator);
   }
   check_links(sites);

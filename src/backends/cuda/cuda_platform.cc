@@ -145,8 +145,10 @@ class CudaPlatform : public GpuPlatform {
     return make_card_target(card, with_precision_for(fmt::format("the {}", card.name), card.major, options));
   }
 
-  std::vector<std::unique_ptr<Communicator>> link(
-      const std::vector<Device*>& devices) const override {
+  std::string new_link_id() const override { return new_nccl_id(); }
+
+  std::vector<std::unique_ptr<Communicator>> link(const std::vector<Device*>& devices,
+                                                  const LinkPlace& place) const override {
     std::vector<std::shared_ptr<WatchedStream>> streams;
     streams.reserve(devices.size());
     for (Device* device : devices) streams.push_back(dynamic_cast<CudaDevice&>(*device).stream());
@@ -154,7 +156,7 @@ class CudaPlatform : public GpuPlatform {
     if (dynamic_cast<CudaDevice&>(*devices.front()).is_deterministic()) {
       setenv("NCCL_NVLS_ENABLE", "0", /*replace=*/0);
     }
-    return make_nccl_communicators(streams);
+    return make_nccl_communicators(streams, place);
   }
 };
 

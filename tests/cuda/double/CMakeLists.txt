@@ -2,7 +2,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 tic_library(cuda_double
   SOURCES cublas.cc cudnn.cc cudnn_execute.cc devices.cc fiber.cc graphs.cc grid.cc loops.cc machine.cc
-          memory.cc nccl.cc numbers.cc real_cudnn.cc settings.cc streams.cc
+          memory.cc nccl.cc numbers.cc rank_files.cc real_cudnn.cc settings.cc streams.cc
   USES external::cuda_headers tic::cuda_cards
   HIDES tic::base Boost::context ${CMAKE_DL_LIBS})
 set_source_files_properties(real_cudnn.cc PROPERTIES

@@ -18,6 +18,7 @@ Settings parse_settings(std::string_view text) {
       {"reverse", &settings.reverse},
       {"eager", &settings.eager},
       {"fastest_plan", &settings.fastest_plan},
+      {"nccl_folder", &settings.nccl_folder},
       {"driver", &settings.driver},
       {"nccl_start", &settings.nccl_start},
       {"p2p", &settings.p2p},

@@ -18,6 +18,7 @@ struct Settings {
   int64_t reverse = 0;        // Whether a kernel's threads and blocks run last to first.
   int64_t eager = 0;  // Whether all but a GPU's first stream run their work as early as they may.
   int64_t fastest_plan = 0;  // Of each convolution's plans, in the order in which they are made.
+  std::string nccl_folder;   // Where NCCL ranks in several processes meet. See rank_files.h.
 
   // Faults of the whole machine.
   std::string driver = "sound";      // none, old, mismatch or stub.
