@@ -7,37 +7,60 @@
 #include "backends/cpu/cpu_device.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "collectives/thread_communicator.h"
+#include "cluster/agreement.h"
+#include "collectives/worker_communicator.h"
 #include "commands/gpu_links.h"
 #include "commands/gpu_plugin.h"
 
 namespace tic {
 namespace {
 
+using BusIds = std::vector<std::string>;
+
 struct OpenGpus {
   const GpuPlatform* platform;
   std::vector<CloneSite> sites;  // With no communicators yet.
   size_t untried;
+  BusIds bus_ids;
 };
 
-[[noreturn]] void fail_too_few(int clones, size_t gpus, std::string_view kind) {
+std::string note_on_visible_gpus() {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return visible != nullptr ? fmt::format(" (CUDA_VISIBLE_DEVICES is \"{}\")", visible) : "";
+}
+
+[[noreturn]] void fail_too_few(int clones, size_t gpus, std::string_view kind) {
   fail("--num_clones={} needs {} GPUs, but only {} {} {}{}. Use --num_clones={}", clones, clones,
-       gpus, gpus == 1 ? "is" : "are", kind,
-       visible != nullptr ? fmt::format(" (CUDA_VISIBLE_DEVICES is \"{}\")", visible) : "", gpus);
+       gpus, gpus == 1 ? "is" : "are", kind, note_on_visible_gpus(), gpus);
+}
+
+std::vector<GpuInfo> gpus_left(const GpuPlatform& platform, const BusIds& taken, int clones) {
+  std::vector<GpuInfo> gpus = platform.visible_gpus();
+  const size_t visible = gpus.size();
+  std::erase_if(gpus,
+                [&](const GpuInfo& gpu) { return std::ranges::count(taken, gpu.bus_id) > 0; });
+  if (gpus.size() < visible && gpus.size() < clones) {
+    fail(
+        "--num_clones={} needs {} for each worker, but other workers on this machine have taken {} "
+        "of the {} visible{}. Start fewer workers on it, or lower --num_clones",
+        clones, count_of(clones, "GPU"), visible - gpus.size(), visible, note_on_visible_gpus());
+  }
+  return gpus;
 }
 
 // The first usable ones, so that an old card that only drives a screen is passed over.
-OpenGpus open_gpus(const DeviceOptions& options) {
+OpenGpus open_gpus(const DeviceOptions& options, const BusIds& taken) {
   const GpuPlatform& platform = open_gpu_platform();
-  const std::vector<GpuInfo> visible = platform.visible_gpus();
+  const std::vector<GpuInfo> visible = gpus_left(platform, taken, options.clones);
   std::vector<CloneSite> sites;
+  BusIds bus_ids;
   std::vector<Problem> problems;
   GpuOptions wanted = gpu_options(options);
   for (const GpuInfo& gpu : visible) {
     try {
       if (sites.size() == options.clones) break;
       sites.push_back({platform.open(gpu, wanted)});
+      bus_ids.push_back(gpu.bus_id);
       wanted.precision = sites.front().device->precision();  // All clones compute alike.
     } catch (const GpuUnavailable& unavailable) {
       problems.push_back(unavailable.problem());
@@ -50,7 +73,7 @@ OpenGpus open_gpus(const DeviceOptions& options) {
     fail_too_few(options.clones, sites.size(), problems.empty() ? "visible" : "usable");
   }
   const size_t untried = visible.size() - sites.size() - problems.size();
-  return {&platform, std::move(sites), untried};
+  return {&platform, std::move(sites), untried, std::move(bus_ids)};
 }
 
 bool needs_a_gpu(std::optional<Precision> precision) {
@@ -58,10 +81,10 @@ bool needs_a_gpu(std::optional<Precision> precision) {
 }
 
 // Nothing if the CPU is to be used. Whoever asked for GPUs never gets it in silence.
-std::optional<OpenGpus> choose_gpus(const DeviceOptions& options) {
+std::optional<OpenGpus> choose_gpus(const DeviceOptions& options, const BusIds& taken) {
   if (options.clone_on_cpu == true) return std::nullopt;
   try {
-    return open_gpus(options);
+    return open_gpus(options, taken);
   } catch (const GpuUnavailable& unavailable) {
     const auto& [cause, cure] = unavailable.problem();
     if (options.clone_on_cpu == false) {
@@ -83,14 +106,36 @@ std::optional<OpenGpus> choose_gpus(const DeviceOptions& options) {
   }
 }
 
-std::vector<CloneSite> share_cpu(const DeviceOptions& options) {
+// Workers may see the same GPUs, or their own under the same numbers, and a GPU is known to be
+// usable only once it is open. So those on one machine choose in turn, and say what they took.
+std::optional<OpenGpus> choose_gpus_in_turn(const DeviceOptions& options, const Cluster& cluster) {
+  const std::vector<int> neighbours = cluster.ranks_on_this_host();
+  std::optional<OpenGpus> gpus;
+  BusIds taken;
+  for (int turn = 0; turn < cluster.most_on_one_host(); ++turn) {
+    if (turn < neighbours.size() && neighbours[turn] == cluster.rank()) {
+      gpus = choose_gpus(options, taken);
+    }
+    const std::vector<std::string> claims = cluster.gather(gpus ? join(gpus->bus_ids, ",") : "");
+    if (turn >= neighbours.size()) continue;
+    for (const std::string& bus_id : split_list(claims[neighbours[turn]])) taken.push_back(bus_id);
+  }
+  const std::string kind =
+      gpus ? fmt::format("GPUs in {}", name_of(gpus->sites.front().device->precision()))
+           : "the CPU";
+  require_agreement(cluster, {kind},
+                    "Set --clone_on_cpu and --precision to what all machines have");
+  return gpus;
+}
+
+std::vector<CloneSite> share_cpu(const DeviceOptions& options, const Cluster& cluster) {
   if (needs_a_gpu(options.precision)) {
     fail("--precision={} is for GPUs, and the CPU computes in fp32 alone. Use --precision=auto",
          name_of(*options.precision));
   }
   const int threads_each = std::max(*options.threads / options.clones, 1);
   std::vector<CloneSite> sites;
-  for (auto& communicator : make_thread_communicators(options.clones)) {
+  for (auto& communicator : make_worker_communicators(cluster, options.clones)) {
     sites.push_back({std::make_unique<CpuDevice>(threads_each), std::move(communicator)});
   }
   return sites;
@@ -102,20 +147,20 @@ GpuOptions gpu_options(const DeviceOptions& options) {
   return {options.precision, options.deterministic, options.cuda_graphs, options.stall_timeout_secs};
 }
 
-std::vector<CloneSite> open_devices(const DeviceOptions& options) {
-  std::optional<OpenGpus> gpus = choose_gpus(options);
-  if (!gpus) return share_cpu(options);
-  link_gpus(*gpus->platform, gpus->sites, options.stall_timeout_secs);
-  if (gpus->untried > 0) {
+std::vector<CloneSite> open_devices(const DeviceOptions& options, const Cluster& cluster) {
+  std::optional<OpenGpus> gpus = choose_gpus_in_turn(options, cluster);
+  if (!gpus) return share_cpu(options, cluster);
+  link_gpus(*gpus->platform, gpus->sites, options.stall_timeout_secs, cluster);
+  if (gpus->untried > 0 && cluster.ranks_on_this_host().size() == 1) {
     log_info("{} will stay idle. --num_clones={} trains on all", count_of(gpus->untried, "GPU"),
              options.clones + gpus->untried);
   }
   return std::move(gpus->sites);
 }
 
-std::unique_ptr<Device> open_device(const DeviceOptions& options) {
-  std::optional<OpenGpus> gpus = choose_gpus(options);
-  return std::move((gpus ? std::move(gpus->sites) : share_cpu(options)).front().device);
+std::unique_ptr<Device> open_device(const DeviceOptions& options, const Cluster& cluster) {
+  std::optional<OpenGpus> gpus = choose_gpus_in_turn(options, cluster);
+  return std::move((gpus ? std::move(gpus->sites) : share_cpu(options, cluster)).front().device);
 }
 
 void log_placement(const DeviceOptions& options,

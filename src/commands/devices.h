@@ -6,15 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "cluster/cluster.h"
 #include "device/clone_site.h"
 #include "device/gpu_platform.h"
 
 namespace tic {
 
 struct DeviceOptions {
-  int clones = 1;
-  std::optional<bool> clone_on_cpu;  // Unset: a single clone may fall back to the CPU.
-  std::optional<int> threads;        // For all clones together.
+  int clones = 1;                      // In each worker.
+  int workers = 1;                     // Not a flag: the launcher decides.
+  std::optional<bool> clone_on_cpu;    // Unset: a single clone may fall back to the CPU.
+  std::optional<int> threads;          // For all clones together.
   std::optional<Precision> precision;  // Unset: the fastest that the devices have.
   bool deterministic = false;
   bool cuda_graphs = true;
@@ -24,11 +26,14 @@ struct DeviceOptions {
 
 GpuOptions gpu_options(const DeviceOptions& options);
 
-// A device and a communicator for each clone. `threads` must be set. May throw RestartNeeded.
-std::vector<CloneSite> open_devices(const DeviceOptions& options);
+// A device and a communicator for each of this worker's clones. Workers on one machine get
+// different GPUs. `threads` must be set. May throw RestartNeeded.
+std::vector<CloneSite> open_devices(const DeviceOptions& options,
+                                    const Cluster& cluster = Cluster());
 
 // The same choice for a command that has no clones.
-std::unique_ptr<Device> open_device(const DeviceOptions& options);
+std::unique_ptr<Device> open_device(const DeviceOptions& options,
+                                    const Cluster& cluster = Cluster());
 
 // Makes the lines and logs them, if --log_device_placement asks for them.
 void log_placement(const DeviceOptions& options,

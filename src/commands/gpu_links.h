@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "cluster/cluster.h"
 #include "device/clone_site.h"
 #include "device/gpu_platform.h"
 
@@ -21,14 +22,14 @@ struct LinkReport {
   double bytes_per_sec = 0;
 };
 
-// Gives two or more sites their NCCL communicators, and proves them with a known sum. After a
-// problem the sites have none.
+// Gives the sites of all workers, two or more, their NCCL communicators, and proves them with a
+// known sum. After a problem on any worker, no site has one.
 LinkReport try_gpu_links(const GpuPlatform& platform, std::vector<CloneSite>& sites,
-                         double stall_timeout_secs);
+                         double stall_timeout_secs, const Cluster& cluster = Cluster());
 
 // Gives the sites the fastest communicators that work: NCCL, then NCCL without peer-to-peer, for
-// which it throws RestartNeeded, then the host's memory.
+// which a lone worker throws RestartNeeded, then the host's memory.
 void link_gpus(const GpuPlatform& platform, std::vector<CloneSite>& sites,
-               double stall_timeout_secs);
+               double stall_timeout_secs, const Cluster& cluster);
 
 }  // namespace tic

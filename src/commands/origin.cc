@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "base/log.h"
+#include "cluster/sharing.h"
 #include "commands/class_ids.h"
 #include "commands/open_checkpoint.h"
+#include "commands/shared_checkpoint.h"
 #include "datasets/class_folders.h"
 #include "pretrained/recognition.h"
 #include "training/fine_tuning.h"
@@ -67,9 +69,7 @@ StartingPoint starting_point(const TrainOptions& options, const Origin& origin,
   return start_afresh(variables, wanted, std::move(pretrained), options.seed);
 }
 
-}  // namespace
-
-Origin open_origin(TrainOptions& options) {
+Origin find_origin(TrainOptions& options) {
   const std::string& checkpoint_path = options.fine_tuning.checkpoint_path;
   if (const std::optional<ResumePoint> own = find_resume_point(options.train_dir)) {
     if (!checkpoint_path.empty()) {
@@ -84,11 +84,22 @@ Origin open_origin(TrainOptions& options) {
   return {open_checkpoint(checkpoint_path, options.common)};
 }
 
+}  // namespace
+
+Origin open_origin(TrainOptions& options, const Cluster& cluster) {
+  Origin origin = cluster.is_chief() ? find_origin(options) : Origin();
+  take_chiefs_choices(cluster, options.common);
+  return origin;
+}
+
 Progress load_starting_point(const TrainOptions& options, const Origin& origin,
                              const Classifier& classifier, const DatasetInfo& dataset,
-                             Trainer& trainer) {
-  const StartingPoint start =
-      starting_point(options, origin, classifier, dataset, trainer.stored_types());
+                             Trainer& trainer, const Cluster& cluster) {
+  StartingPoint start;
+  if (cluster.is_chief()) {
+    start = starting_point(options, origin, classifier, dataset, trainer.stored_types());
+  }
+  take_from_chief(cluster, start.progress);
   trainer.load(start.tensors);
   return start.progress;
 }

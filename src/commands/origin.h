@@ -16,11 +16,13 @@ struct Origin {
 };
 
 // As in Slim, a checkpoint in the run's own folder wins over --checkpoint_path. The winner sets the
-// model, preprocessing and image size that `options` leaves open.
-Origin open_origin(TrainOptions& options);
+// model, preprocessing and image size that `options` leaves open. Only the chief looks; the other
+// workers get its choices, and an empty origin.
+Origin open_origin(TrainOptions& options, const Cluster& cluster = Cluster());
 
+// All workers get the chief's weights and progress.
 Progress load_starting_point(const TrainOptions& options, const Origin& origin,
                              const Classifier& classifier, const DatasetInfo& dataset,
-                             Trainer& trainer);
+                             Trainer& trainer, const Cluster& cluster);
 
 }  // namespace tic

@@ -6,12 +6,14 @@
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cluster/sharing.h"
 #include "commands/choices.h"
 #include "commands/origin.h"
 #include "commands/run_record.h"
 #include "commands/train_summary.h"
 #include "commands/training_input.h"
 #include "commands/training_loop.h"
+#include "commands/worker_checks.h"
 #include "device/failure.h"
 #include "training/divergence.h"
 #include "training/train_dir_lock.h"
@@ -46,10 +48,11 @@ std::string what_is_saved(const fs::path& train_dir, const std::string& lead_in)
   return saved ? lead_in + saved->string() : "No checkpoint was saved yet";
 }
 
-void run_to_the_end(const TrainingRun& run, Progress progress) {
+// Only the chief can add what is saved to an error.
+std::optional<int> run_chiefs_steps(const TrainingRun& run, Progress& progress) {
   const std::string& train_dir = run.options.train_dir;
   try {
-    run_steps(run, progress);
+    return run_steps(run, progress);
   } catch (const DeviceFailure& failure) {
     throw Error(
         failure.status(),
@@ -59,14 +62,18 @@ void run_to_the_end(const TrainingRun& run, Progress progress) {
     throw Error(error.status(), fmt::format("{}. {}", error.what(),
                                             what_is_saved(train_dir, "The latest checkpoint is ")));
   }
+}
 
+void run_to_the_end(const TrainingRun& run, Progress progress) {
+  const std::string& train_dir = run.options.train_dir;
+  const std::optional<int> signal =
+      run.cluster.is_chief() ? run_chiefs_steps(run, progress) : run_steps(run, progress);
   log_bad_examples(run.input);
   if (is_finished(run.options, progress)) {
     log_info("Finished training! It took {}. To score it: eval --checkpoint_path={}",
              format_duration(run.since_launch.seconds()), train_dir);
     return;
   }
-  const std::optional<int> signal = run.signals.stop_request();
   log_info("Stopped after step {}, {}. To resume: --flagfile={} --train_dir={}", progress.step,
            signal ? fmt::format("on signal {}", *signal) : "as --max_train_secs is up",
            (fs::path(train_dir) / kFlagsFile).string(), train_dir);
@@ -75,52 +82,65 @@ void run_to_the_end(const TrainingRun& run, Progress progress) {
 
 }  // namespace
 
-void train(TrainOptions options, const WriteFlagFile& write_flag_file) {
+void train(TrainOptions options, const Cluster& cluster, const WriteFlagFile& write_flag_file) {
   const Stopwatch since_launch;
   Signals signals;
   Watchdog watchdog(options.common.devices.stall_timeout_secs);
   name_this_thread("main");
   const Activity activity("training");
 
+  check_replicas(options.replicas, find_launch());
+  check_same_flags(cluster, write_flag_file(options));
   std::optional<TrainDirLock> lock;
-  if (is_folder(options.train_dir)) lock.emplace(options.train_dir);
-  Origin origin = open_origin(options);
-  options.common = with_choices_made(options.common, "train_image_size");
+  if (cluster.is_chief() && is_folder(options.train_dir)) lock.emplace(options.train_dir);
+  Origin origin = open_origin(options, cluster);
+  options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
   Optimizer optimizer = make_optimizer(options.optimizer);
-  std::vector<CloneSite> sites = open_devices(options.common.devices);
-  const std::unique_ptr<Dataset> dataset = open_training_dataset(options.common, origin);
-  const Schedule schedule(options.schedule, dataset->size(), options.common.batch_size);
+  std::vector<CloneSite> sites = open_devices(options.common.devices, cluster);
+  Communicator& communicator = *sites.front().communicator;
+  const std::unique_ptr<Dataset> dataset = open_training_dataset(options.common, origin, cluster);
+  const Schedule schedule(
+      options.schedule, dataset->size(),
+      int64_t{options.common.batch_size} * replicas_in_an_epoch(options.replicas));
 
   const Classifier classifier = classifier_for(options.common, dataset->info(), DType::kUint8);
   const std::vector<ModelVariable> variables = variables_of(classifier);
   const Names trained = trained_variables(variables, options.trainable_scopes);
-  log_summary({options, *dataset, variables, trained, schedule, sites});
+  log_summary({options, *dataset, variables, trained, schedule, sites, cluster});
   Trainer trainer(
       {classifier, options.step, std::move(optimizer), group_variables(variables, trained)},
       std::move(sites));
   log_placement(options.common.devices, [&] { return trainer.placement(); });
 
-  const Progress start = load_starting_point(options, origin, classifier, dataset->info(), trainer);
+  const Progress start =
+      load_starting_point(options, origin, classifier, dataset->info(), trainer, cluster);
   origin.weights.reset();  // A V1 checkpoint is held in memory.
   check_starting_weights(trainer, variables);
-  if (origin.resumed && is_finished(options, start)) {
+  bool resumes = origin.resumed.has_value();
+  take_from_chief(cluster, resumes);
+  if (resumes && is_finished(options, start)) {
+    if (!cluster.is_chief()) return;
     const TrainDir tidied(folder_options(options, origin, start));
     log_info("Nothing to do: the run is at step {} already. Raise --max_number_of_steps to go on",
              start.step);
     return;
   }
 
-  InputPipeline input = open_training_input(options, *dataset, start);
+  InputPipeline input = open_training_input(options, *dataset, start, cluster);
 
   // Nothing is written until all is known to work, so a mistaken command leaves no trace.
-  if (!lock) claim_new_folder(options, lock);
-  const RunRecord record{write_flag_file(options), dataset->info().class_names, dataset->size()};
-  if (origin.resumed) compare_with_stored(record, options);
-  TrainDir folder(folder_options(options, origin, start));
-  store(record, options);
+  cluster.meet();
+  std::optional<TrainDir> folder;
+  if (cluster.is_chief()) {
+    if (!lock) claim_new_folder(options, lock);
+    const RunRecord record{write_flag_file(options), dataset->info().class_names, dataset->size()};
+    if (resumes) compare_with_stored(record, options);
+    folder.emplace(folder_options(options, origin, start));
+    store(record, options);
+  }
 
-  run_to_the_end({options, *dataset, schedule, variables, input, trainer, folder, signals, watchdog,
-                  since_launch, origin.resumed.has_value()},
+  run_to_the_end({options, *dataset, schedule, variables, input, trainer, cluster, communicator,
+                  folder, signals, watchdog, since_launch, resumes},
                  start);
 }
 

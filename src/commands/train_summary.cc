@@ -1,5 +1,7 @@
 #include "commands/train_summary.h"
 
+#include <algorithm>
+
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -28,6 +30,16 @@ std::string describe_sites(const std::vector<CloneSite>& sites) {
                      sites[0].communicator->description());
 }
 
+void log_workers(const TrainSummary& summary) {
+  if (summary.cluster.size() == 1) return;
+  std::vector<std::string> hosts;
+  for (const std::string& host : summary.cluster.hosts()) {
+    if (std::ranges::count(hosts, host) == 0) hosts.push_back(host);
+  }
+  log_info("Workers:   {}, on {}, linked by {}. Worker 0 has these devices", summary.cluster.size(),
+           list_briefly(hosts), summary.sites[0].communicator->description());
+}
+
 std::string describe_length(const TrainOptions& options, double steps_per_epoch) {
   if (!options.max_number_of_steps) {
     return "no end: it runs until stopped, as --max_number_of_steps is not set";
@@ -41,7 +53,7 @@ std::string describe_length(const TrainOptions& options, double steps_per_epoch)
 void log_summary(const TrainSummary& summary) {
   const CommonOptions& common = summary.options.common;
   const DatasetInfo& data = summary.dataset.info();
-  const int clones = common.devices.clones;
+  const int clones = common.devices.clones * common.devices.workers;
   const int64_t total_batch = common.total_batch();
   const double steps_per_epoch = static_cast<double>(summary.dataset.size()) / total_batch;
 
@@ -51,12 +63,14 @@ void log_summary(const TrainSummary& summary) {
   log_info("Data:      {}, {}; split {} of {} in {}", count_of(summary.dataset.size(), "example"),
            count_of(data.num_classes, "class"), data.split, data.layout, common.dataset.directory);
   log_info("Classes:   {}", list_briefly(data.class_names));
-  log_info("Devices:   {}, {}", count_of(clones, "clone"), describe_sites(summary.sites));
+  log_workers(summary);
+  log_info("Devices:   {}, {}", count_of(common.devices.clones, "clone"),
+           describe_sites(summary.sites));
   log_info("Precision: {}", name_of(summary.sites[0].device->precision()));
   log_info("Batch:     {} in total ({} x {}), {:.1f} steps an epoch", total_batch, clones,
            common.batch_size, steps_per_epoch);
   log_info("Optimizer: {} at {}", summary.options.optimizer.name,
-           summary.schedule.describe(clones));
+           summary.schedule.describe(clones / replicas_in_an_epoch(summary.options.replicas)));
   log_info("Length:    {}", describe_length(summary.options, steps_per_epoch));
 }
 

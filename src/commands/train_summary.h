@@ -12,7 +12,8 @@ struct TrainSummary {
   const std::vector<ModelVariable>& variables;
   const Names& trained;
   const Schedule& schedule;
-  const std::vector<CloneSite>& sites;
+  const std::vector<CloneSite>& sites;  // The chief's.
+  const Cluster& cluster;
 };
 
 // Says what is about to be trained, on what, where and for how long.

@@ -1,12 +1,16 @@
 #include "commands/training_input.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/log.h"
-#include "base/machine.h"
 #include "base/text.h"
+#include "cluster/host_share.h"
+#include "cluster/sharing.h"
 #include "commands/choices.h"
 #include "commands/open_checkpoint.h"
+#include "commands/worker_checks.h"
+#include "datasets/shared_dataset.h"
 
 namespace tic {
 namespace {
@@ -15,7 +19,7 @@ std::optional<int64_t> examples_left(const TrainOptions& options, Progress start
   if (!options.max_number_of_steps) return std::nullopt;
   const int64_t total_batch = options.common.total_batch();
   const int64_t steps = *options.max_number_of_steps - start.step;
-  return std::min(steps, INT64_MAX / total_batch) * total_batch;
+  return std::min(steps, INT64_MAX / total_batch) * total_batch / options.common.devices.workers;
 }
 
 void log_cache(const CachePlan& cache) {
@@ -29,17 +33,25 @@ void log_cache(const CachePlan& cache) {
 
 }  // namespace
 
-std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin) {
-  return origin.weights ? open_dataset_for(*origin.weights, options)
-                        : open_dataset(options.dataset);
+std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin,
+                                               const Cluster& cluster) {
+  std::unique_ptr<Dataset> dataset =
+      origin.weights ? open_dataset_for(*origin.weights, options) : open_dataset(options.dataset);
+  // Only the chief knows whether the checkpoint takes gray pictures in colour.
+  int channels = dataset->info().channels;
+  take_from_chief(cluster, channels);
+  if (channels > dataset->info().channels) dataset = in_colour(std::move(dataset));
+  check_same_dataset(cluster, *dataset);
+  return dataset;
 }
 
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
-                                  Progress start) {
+                                  Progress start, const Cluster& cluster) {
   InputOptions input = input_for(options.common);
+  input.share = {cluster.rank(), cluster.size(), options.common.devices.clones};
   input.cache = plan_cache(dataset, {.megabytes = options.input_cache_mb,
                                      .examples_to_read = examples_left(options, start),
-                                     .free_memory = available_memory()});
+                                     .free_memory = share_of_memory(cluster)});
   log_cache(input.cache);
   input.max_bad_examples =
       options.common.dataset.max_bad_examples.value_or(default_max_bad_examples(dataset.size()));

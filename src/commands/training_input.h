@@ -9,12 +9,15 @@
 // What a run trains on. The options have their choices made.
 namespace tic {
 
-std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin);
+// Fails unless all workers have the same.
+std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin,
+                                               const Cluster& cluster = Cluster());
 
-// The stream of a run that stands at `start`. Logs whether it keeps decoded pictures in memory.
-// Open it after the trainer, since the cache's budget depends on the memory that is left.
+// This worker's share of the stream of a run that stands at `start`. Logs whether it keeps decoded
+// pictures in memory. Open it after the trainer, since the cache's budget depends on the memory
+// that is left.
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
-                                  Progress start = {});
+                                  Progress start = {}, const Cluster& cluster = Cluster());
 
 // For the end of a run. Says nothing if there were none.
 void log_bad_examples(const InputPipeline& input);

@@ -4,6 +4,7 @@
 
 #include "base/activity.h"
 #include "base/log.h"
+#include "cluster/roll_call.h"
 #include "training/divergence.h"
 #include "training/input_watch.h"
 #include "training/saver.h"
@@ -15,6 +16,33 @@ namespace {
 // A run that neither logs nor saves should still not go on for long once it has diverged.
 constexpr double kMostSecsUnchecked = 60;
 
+// What the chief alone keeps of a run.
+struct Books {
+  Books(const TrainingRun& run, int64_t first_step)
+      : log({.first_step = first_step,
+             .last_step = run.options.max_number_of_steps,
+             .every_n_steps = run.options.log_every_n_steps,
+             .total_batch = run.options.common.total_batch()}),
+        summaries({.folder = run.options.train_dir,
+                   .every_secs = run.options.save_summaries_secs,
+                   .first_step = first_step,
+                   .last_step = run.options.max_number_of_steps,
+                   .total_batch = run.options.common.total_batch(),
+                   .variables = run.variables}),
+        saver({.every_secs = run.options.save_interval_secs,
+               .every_steps = run.options.save_interval_steps,
+               .saved_step = run.resumes ? std::optional(first_step) : std::nullopt},
+              run.trainer, *run.folder) {}
+
+  bool want(int64_t step) const {
+    return log.logs(step) || summaries.histograms_are_due(step) || saver.is_due(step);
+  }
+
+  StepLog log;
+  Summaries summaries;
+  Saver saver;
+};
+
 class Loop {
  public:
   Loop(const TrainingRun& run, Progress& progress)
@@ -24,59 +52,61 @@ class Loop {
         checked_(progress),
         first_step_(progress.step),
         batches_(options_.common.devices.clones),
-        log_({.first_step = first_step_,
-              .last_step = options_.max_number_of_steps,
-              .every_n_steps = options_.log_every_n_steps,
-              .total_batch = options_.common.total_batch()}),
-        summaries_({.folder = options_.train_dir,
-                    .every_secs = options_.save_summaries_secs,
-                    .first_step = first_step_,
-                    .last_step = options_.max_number_of_steps,
-                    .total_batch = options_.common.total_batch(),
-                    .variables = run.variables}),
-        saver_({.every_secs = options_.save_interval_secs,
-                .every_steps = options_.save_interval_steps,
-                .saved_step = run.resumes ? std::optional(first_step_) : std::nullopt},
-               run.trainer, run.folder) {}
+        roll_call_(run.cluster) {
+    if (run.cluster.is_chief()) books_.emplace(run, first_step_);
+  }
 
-  void run() {
+  std::optional<int> run() {
     run_.signals.defer_stopping();
-    while (!is_finished(options_, progress_) && !run_.signals.stop_request()) {
-      start_step();
-      const bool is_asked_to_save = run_.signals.take_save_request();
-      if (is_asked_to_save || result_is_wanted()) {
+    News news;
+    while (!is_finished(options_, progress_)) {
+      news = start_step();
+      if (news.ends_run()) break;
+      if (news.is_asked_to_save || result_is_wanted()) {
         finish_steps();
-        saver_.step_done(progress_, is_asked_to_save);
+        if (books_) books_->saver.step_done(progress_, news.is_asked_to_save);
       }
-      if (has_no_time_left()) break;
+    }
+    if (news.has_no_input) {
+      try_to_save();
+      run_.cluster.await_end();
     }
     if (unchecked_.steps > 0) finish_steps();
-    saver_.save_now(progress_);
+    if (books_) books_->saver.save_now(progress_);
+    return news.stop_signal;
   }
 
  private:
-  void start_step() {
+  // Unless some worker's news ends the run.
+  News start_step() {
     const Activity activity("step", progress_.step + 1);
     const InputTimes input_before = run_.input.times();
     const Stopwatch time;
-    take_batches();
+    News own{.stop_signal = run_.signals.stop_request(), .is_out_of_time = has_no_time_left()};
+    if (!own.ends_run()) take_batches();
+    own.is_asked_to_save = run_.signals.take_save_request();
+    const News news = roll_call_.hold(own, run_.communicator.seconds_waited());
+    if (news.ends_run()) return news;
+
     run_.trainer.start_step(batches_, progress_.step, run_.schedule.rate(progress_.step));
     progress_ = {progress_.step + 1, progress_.position + options_.common.total_batch()};
     unchecked_ = unchecked_ + StepSpan{1, time.seconds(), run_.input.times() - input_before};
+    return news;
   }
 
   // Asking a GPU leaves it idle until the next step is uploaded.
   bool result_is_wanted() const {
     const int64_t step = progress_.step;
-    return !run_.trainer.is_asynchronous() || step == first_step_ + 1 || log_.logs(step) ||
-           summaries_.histograms_are_due(step) || saver_.is_due(step) ||
-           unchecked_.seconds >= kMostSecsUnchecked;
+    return !run_.trainer.is_asynchronous() || step == first_step_ + 1 ||
+           (books_ && books_->want(step)) || unchecked_.seconds >= kMostSecsUnchecked;
   }
 
   void finish_steps() {
     const Activity activity("step", progress_.step);
     const Stopwatch time;
-    const float loss = check_steps(run_.trainer, run_.variables, progress_.step);
+    // All workers have the same loss, and the chief is the one to say what is wrong with it.
+    const float loss = books_ ? check_steps(run_.trainer, run_.variables, progress_.step)
+                              : run_.trainer.record().loss;
     checked_ = progress_;
     const StepSpan span = std::exchange(unchecked_, {}) + StepSpan{.seconds = time.seconds()};
     step_secs_ = span.seconds / span.steps;
@@ -93,31 +123,42 @@ class Loop {
   // Input that fails or hangs should not cost the steps that are done.
   void take_batches() {
     wait_while_busy(run_.input, std::ssize(batches_), run_.trainer);
+    const auto give_up = [this] {
+      roll_call_.hold({.has_no_input = true}, 0);
+      try_to_save();
+    };
     try {
-      const Watchdog::Rescue rescue(run_.watchdog, [this] { try_to_save(); });
+      const Watchdog::Rescue rescue(run_.watchdog, give_up);
       const Activity activity("waiting for input");
       for (Batch& batch : batches_) batch = *run_.input.next();
     } catch (const Error&) {
-      try_to_save();
+      give_up();
       throw;
     }
   }
 
-  // For a run that is failing already, whose own error matters more.
+  // For a run that is failing already, whose own error matters more. No worker may end it sooner.
   void try_to_save() {
     try {
-      if (progress_.step == first_step_) return;
-      check_steps(run_.trainer, run_.variables, progress_.step);
-      saver_.save_now(progress_);
+      if (books_ && progress_.step > first_step_) {
+        check_steps(run_.trainer, run_.variables, progress_.step);
+        books_->saver.save_now(progress_);
+      }
     } catch (const Error& error) {
       log_warning("Step {} was not saved: {}", progress_.step, error.what());
     }
+    run_.cluster.meet();
   }
 
   void report(StepMetrics metrics) {
-    const bool is_logged = log_.step_done(metrics);
-    if (is_logged) run_.folder.record(metrics);
-    summaries_.step_done(metrics, is_logged, run_.trainer);
+    if (!books_) return;
+    if (run_.cluster.size() > 1 && books_->log.logs(metrics.step)) {
+      const auto [share, straggler] = roll_call_.take_waiting();
+      metrics.communication = {share, straggler, run_.cluster.name_of(straggler.value_or(0))};
+    }
+    const bool is_logged = books_->log.step_done(metrics);
+    if (is_logged) run_.folder->record(metrics);
+    books_->summaries.step_done(metrics, is_logged, run_.trainer);
   }
 
   void warn_if_input_bound(const StepSpan& step) {
@@ -133,11 +174,11 @@ class Loop {
   bool lasts_two_epochs() const {
     if (!options_.max_number_of_steps) return true;
     const auto steps = static_cast<double>(*options_.max_number_of_steps - first_step_);
-    return steps * options_.common.total_batch() >= 2.0 * run_.dataset.size();
+    return steps * options_.common.total_batch() / run_.cluster.size() >= 2.0 * run_.dataset.size();
   }
 
   bool has_no_time_left() const {
-    return options_.max_train_secs &&
+    return options_.max_train_secs && progress_.step > first_step_ &&
            run_.since_launch.seconds() + step_secs_ >= *options_.max_train_secs;
   }
 
@@ -149,10 +190,9 @@ class Loop {
   std::vector<Batch> batches_;
   StepSpan unchecked_;
   double step_secs_ = 0;  // Of the steps that were checked last.
-  StepLog log_;
-  Summaries summaries_;
+  RollCall roll_call_;
   InputWatch input_watch_;
-  Saver saver_;
+  std::optional<Books> books_;
 };
 
 }  // namespace
@@ -161,6 +201,8 @@ bool is_finished(const TrainOptions& options, Progress progress) {
   return options.max_number_of_steps && progress.step >= *options.max_number_of_steps;
 }
 
-void run_steps(const TrainingRun& run, Progress& progress) { Loop(run, progress).run(); }
+std::optional<int> run_steps(const TrainingRun& run, Progress& progress) {
+  return Loop(run, progress).run();
+}
 
 }  // namespace tic

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/signals.h"
@@ -20,7 +21,9 @@ struct TrainingRun {
   const std::vector<ModelVariable>& variables;
   InputPipeline& input;
   Trainer& trainer;
-  TrainDir& folder;
+  const Cluster& cluster;
+  Communicator& communicator;       // Of this worker's first clone.
+  std::optional<TrainDir>& folder;  // Only the chief has one.
   Signals& signals;
   Watchdog& watchdog;
   const Stopwatch& since_launch;
@@ -29,8 +32,9 @@ struct TrainingRun {
 
 bool is_finished(const TrainOptions& options, Progress progress);
 
-// The one training loop, for every device. It goes on until the run is finished, a signal asks it
-// to stop or --max_train_secs is up, and then saves. `progress` is kept up to date, for errors.
-void run_steps(const TrainingRun& run, Progress& progress);
+// The one training loop, for every device and every worker. It goes on until the run is finished, a
+// signal to any worker asks it to stop or --max_train_secs is up, and then the chief saves. Returns
+// that signal. `progress` is kept up to date, for errors.
+std::optional<int> run_steps(const TrainingRun& run, Progress& progress);
 
 }  // namespace tic

@@ -117,6 +117,7 @@ class InputPipeline::Workers {
         unopened_(positions),
         pool_(std::move(images)),
         bad_examples_(options.max_bad_examples, fate_of_bad_examples) {
+    skip_turns(options.share.worker);
     for (int i = 0; i < options.prefetch_batches; ++i) open_batch();
     start_threads(options.threads);
   }
@@ -197,11 +198,18 @@ class InputPipeline::Workers {
     for (int64_t row = batch.examples; row < rows; ++row) write_padding(batch, row);
     const int64_t first = std::exchange(unopened_.first, unopened_.first + batch.examples);
     workshop_->queue.open(std::move(batch), first);
+    if (++opened_ % options_.share.batches_per_turn == 0) skip_turns(options_.share.workers - 1);
+  }
+
+  void skip_turns(int64_t turns) {
+    const int64_t positions = turns * options_.share.batches_per_turn * options_.batch_size;
+    unopened_.first += std::min(positions, unopened_.end - unopened_.first);
   }
 
   const InputOptions options_;
   const std::shared_ptr<Workshop> workshop_;
   Positions unopened_;
+  int64_t opened_ = 0;
   BatchPool pool_;
   BadExamples bad_examples_;
   InputTimes times_when_counted_;

@@ -14,6 +14,13 @@
 
 namespace tic {
 
+// Workers take turns at one stream, a few batches at a time. None reads the others' examples.
+struct InputShare {
+  int worker = 0;
+  int workers = 1;
+  int batches_per_turn = 1;
+};
+
 struct InputOptions {
   const Preprocessing* preprocessing = nullptr;
   int image_size = 0;
@@ -23,13 +30,15 @@ struct InputOptions {
   bool adds_threads = false;     // Whether to start more, if the consumer waits and they wait too.
   CachePlan cache;               // For training alone.
   int64_t max_bad_examples = 0;  // The only number here that may be 0.
+  InputShare share;
 };
 
 // Makes batches ahead of their use, on threads of its own. What a batch holds does not depend on
 // the threads or the cache. The dataset must outlive the pipeline.
 class InputPipeline {
  public:
-  // Endless. Batch k holds the stream's positions from first_position + k * batch_size onwards.
+  // Endless. Batch k, of all workers' together, holds the stream's positions from first_position +
+  // k * batch_size onwards.
   static InputPipeline for_training(const Dataset& dataset, const InputOptions& options,
                                     uint64_t seed, int64_t first_position);
 

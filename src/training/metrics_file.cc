@@ -20,13 +20,17 @@ MetricsFile::MetricsFile(const fs::path& folder, int64_t step) : file_(folder / 
 }
 
 void MetricsFile::add(const StepMetrics& metrics) {
-  const nlohmann::ordered_json entry = {{"step", metrics.step},
-                                        {"loss", metrics.loss},
-                                        {"learning_rate", metrics.learning_rate},
-                                        {"epoch", metrics.epoch},
-                                        {"sec_per_step", metrics.seconds},
-                                        {"images_per_sec", metrics.images_per_second},
-                                        {"input_wait_share", metrics.input_wait_share}};
+  nlohmann::ordered_json entry = {{"step", metrics.step},
+                                  {"loss", metrics.loss},
+                                  {"learning_rate", metrics.learning_rate},
+                                  {"epoch", metrics.epoch},
+                                  {"sec_per_step", metrics.seconds},
+                                  {"images_per_sec", metrics.images_per_second},
+                                  {"input_wait_share", metrics.input_wait_share}};
+  if (const std::optional<Communication>& communication = metrics.communication) {
+    entry["communication_share"] = communication->share;
+    if (communication->straggler) entry["straggler"] = *communication->straggler;
+  }
   const bool was_failing = !unwritten_.empty();
   unwritten_ += entry.dump() + "\n";
   try {

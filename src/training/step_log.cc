@@ -6,6 +6,16 @@
 #include "base/text.h"
 
 namespace tic {
+namespace {
+
+std::string describe(const std::optional<Communication>& communication) {
+  if (!communication) return "";
+  return fmt::format(
+      ", {:.0f}% communicating{}", 100 * communication->share,
+      communication->straggler ? ", held up by " + communication->straggler_name : "");
+}
+
+}  // namespace
 
 void WaitShare::add(const StepMetrics& step) {
   seconds_ += step.steps * step.seconds;
@@ -43,10 +53,10 @@ bool StepLog::step_done(StepMetrics& metrics) {
   // Up to the closing bracket this is Slim's line, which people's scripts read.
   log_info(
       "global step {}: loss = {:.4f} ({:.3f} sec/step) {:.{}f} images/sec, learning rate {:.4g}, "
-      "epoch {:.2f}{}, {:.0f}% waiting for input",
+      "epoch {:.2f}{}, {:.0f}% waiting for input{}",
       step, metrics.loss, metrics.seconds, metrics.images_per_second,
       metrics.images_per_second < 100 ? 1 : 0, metrics.learning_rate, metrics.epoch,
-      time_left(step), 100 * metrics.input_wait_share);
+      time_left(step), 100 * metrics.input_wait_share, describe(metrics.communication));
   return true;
 }
 

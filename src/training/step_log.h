@@ -2,11 +2,19 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "base/progress.h"
 #include "base/stopwatch.h"
 
 namespace tic {
+
+// Of a job with several workers, since the last logged step.
+struct Communication {
+  double share = 0;  // Of the time, that went to waiting for sums and for each other.
+  std::optional<int> straggler;
+  std::string straggler_name;
+};
 
 struct StepMetrics {
   int64_t step = 0;  // How many are done, this one included.
@@ -18,6 +26,7 @@ struct StepMetrics {
   double images_per_second = 0;   // Since the last logged step.
   double input_wait_seconds = 0;  // The part of `seconds` that went to waiting for input.
   double input_wait_share = 0;    // Of the steps' time, since the last logged step.
+  std::optional<Communication> communication;  // At logged steps.
 };
 
 // The share of some steps' time that went to waiting for input.

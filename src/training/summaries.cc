@@ -37,6 +37,9 @@ void Summaries::step_done(const StepMetrics& metrics, bool is_logged, Trainer& t
 
   write(metrics.step, speeds(metrics));
   write(metrics.step, losses_and_rate(metrics, trainer.loss_parts()));
+  if (metrics.communication) {
+    write(metrics.step, {{"speed/communication_share", metrics.communication->share}});
+  }
   if (with_histograms) {
     write(metrics.step, histograms(trainer.download()));
     since_histograms_.restart();

@@ -1,0 +1,71 @@
+#include "commands/shared_checkpoint.h"
+
+#include <optional>
+#include <ranges>
+#include <utility>
+
+#include "cluster/sharing.h"
+#include "commands/open_checkpoint.h"
+
+namespace tic {
+namespace {
+
+void send_tensors(const Cluster& cluster, const CheckpointReader& checkpoint) {
+  const auto keys = std::views::keys(checkpoint.types());
+  std::vector<std::string> names(keys.begin(), keys.end());
+  take_from_chief(cluster, names);
+  for (auto [name, type] : checkpoint.types()) {
+    take_from_chief(cluster, type.dtype);
+    take_from_chief(cluster, type.shape);
+    cluster.broadcast({checkpoint.read(name).data(), type.bytes()});
+  }
+}
+
+StoredTensors receive_tensors(const Cluster& cluster) {
+  std::vector<std::string> names;
+  take_from_chief(cluster, names);
+  StoredTypes types;
+  NamedTensors tensors;
+  for (const std::string& name : names) {
+    TensorType& type = types[name];
+    take_from_chief(cluster, type.dtype);
+    take_from_chief(cluster, type.shape);
+    tensors[name] = Tensor::zeros(type);
+    cluster.broadcast({tensors[name].data(), type.bytes()});
+  }
+  return {std::move(types),
+          [tensors = std::move(tensors)](const std::string& name) { return tensors.at(name); }};
+}
+
+// All but the tensors.
+void take_description(const Cluster& cluster, Pretrained& pretrained) {
+  take_from_chief(cluster, pretrained.is_imported);
+  take_from_chief(cluster, pretrained.input.preprocessing_name);
+  take_from_chief(cluster, pretrained.input.image_size);
+  take_from_chief(cluster, pretrained.class_names);
+}
+
+}  // namespace
+
+void take_chiefs_choices(const Cluster& cluster, CommonOptions& options) {
+  take_from_chief(cluster, options.model_name);
+  take_from_chief(cluster, options.preprocessing_name);
+  take_from_chief(cluster, options.image_size);
+}
+
+Pretrained open_checkpoint_for_all(const Cluster& cluster, const std::string& checkpoint_path,
+                                   CommonOptions& options) {
+  if (cluster.size() == 1) return open_checkpoint(checkpoint_path, options);
+  std::optional<Pretrained> pretrained;
+  if (cluster.is_chief()) {
+    pretrained = open_checkpoint(checkpoint_path, options);
+    send_tensors(cluster, pretrained->checkpoint);
+  } else {
+    pretrained = {.checkpoint = CheckpointReader(checkpoint_path, receive_tensors(cluster))};
+  }
+  take_description(cluster, *pretrained);
+  take_chiefs_choices(cluster, options);
+  return std::move(*pretrained);
+}
+
+}  // namespace tic
