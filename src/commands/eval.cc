@@ -12,6 +12,9 @@
 #include "commands/eval_report.h"
 #include "commands/inference.h"
 #include "commands/open_checkpoint.h"
+#include "commands/shared_checkpoint.h"
+#include "commands/shared_scores.h"
+#include "commands/worker_checks.h"
 
 namespace tic {
 namespace {
@@ -21,8 +24,10 @@ struct Evaluation {
   int64_t bad_examples = 0;
 };
 
-InputPipeline open_input(const CommonOptions& options, const Dataset& dataset) {
+InputPipeline open_input(const CommonOptions& options, const Dataset& dataset,
+                         const Cluster& cluster) {
   InputOptions input = input_for(options);
+  input.share = {cluster.rank(), cluster.size()};
   input.max_bad_examples = options.dataset.max_bad_examples.value_or(kAnyNumberOfBadExamples);
   return InputPipeline::for_evaluation(dataset, input);
 }
@@ -37,17 +42,17 @@ void report_bad_examples(const Evaluation& evaluation) {
 }
 
 Evaluation score(const EvalOptions& options, const Dataset& dataset, const ClassIds& classes,
-                 Evaluator& evaluator) {
+                 Evaluator& evaluator, const Cluster& cluster) {
   const int64_t batch_size = options.common.batch_size;
   const int64_t batches = std::min((dataset.size() + batch_size - 1) / batch_size,
                                    options.max_num_batches.value_or(INT64_MAX));
   const int64_t log_every = std::max<int64_t>(batches / 10, 1);
   const size_t width = classes.names.size();
-  InputPipeline input = open_input(options.common, dataset);
+  InputPipeline input = open_input(options.common, dataset, cluster);
   ProgressBar bar("Evaluating", batches);
   Scores scores(static_cast<int>(width));
 
-  for (int64_t done = 1; done <= batches; ++done) {
+  for (int64_t done = 1 + cluster.rank(); done <= batches; done += cluster.size()) {
     const Batch batch = *input.next();
     const std::span<const float> logits = evaluator.logits(batch);
     for (int64_t row = 0; row < batch.examples; ++row) {
@@ -57,22 +62,29 @@ Evaluation score(const EvalOptions& options, const Dataset& dataset, const Class
       check_finite(example, dataset, index);
       scores.add(example, classes.of_label[batch.labels.values<int32_t>()[row]]);
     }
-    bar.update(done);
-    if (done % log_every == 0 || done == batches) log_info("Evaluation [{}/{}]", done, batches);
+    const int64_t by_all = std::min(done + cluster.size() - 1, batches);
+    bar.update(by_all);
+    if (by_all % log_every < cluster.size() || by_all == batches) {
+      log_info("Evaluation [{}/{}]", by_all, batches);
+    }
   }
-  return {std::move(scores), input.bad_examples().count()};
+  add_other_workers(cluster, scores);
+  const int64_t limit = options.common.dataset.max_bad_examples.value_or(kAnyNumberOfBadExamples);
+  return {std::move(scores), bad_examples_of_all(cluster, input.bad_examples().count(), limit)};
 }
 
 }  // namespace
 
-void eval(EvalOptions options) {
+void eval(EvalOptions options, const Cluster& cluster) {
   const Watchdog watchdog(options.common.devices.stall_timeout_secs);
   require_checkpoint_path(options.checkpoint_path);
-  const Pretrained pretrained = open_checkpoint(options.checkpoint_path, options.common);
+  const Pretrained pretrained =
+      open_checkpoint_for_all(cluster, options.checkpoint_path, options.common);
   const CheckpointReader& checkpoint = pretrained.checkpoint;
-  options.common = with_choices_made(options.common, "eval_image_size");
-  const std::unique_ptr<Device> device = open_device(options.common.devices);
+  options.common = with_workers_choices_made(cluster, options.common, "eval_image_size");
+  const std::unique_ptr<Device> device = open_device(options.common.devices, cluster);
   const std::unique_ptr<Dataset> dataset = open_dataset_for(pretrained, options.common);
+  check_same_dataset(cluster, *dataset);
   options.common.batch_size = std::min<int64_t>(options.common.batch_size, dataset->size());
 
   log_info("Evaluating {}", checkpoint.prefix().string());
@@ -85,8 +97,9 @@ void eval(EvalOptions options) {
            dataset->info().split, dataset->info().layout, options.common.dataset.directory);
 
   std::optional<EventWriter> events;  // Now, so that a bad folder does not cost an evaluation.
-  if (!options.eval_dir.empty()) events.emplace(options.eval_dir);
-  const Evaluation evaluation = score(options, *dataset, classes, model.evaluator);
+  if (cluster.is_chief() && !options.eval_dir.empty()) events.emplace(options.eval_dir);
+  const Evaluation evaluation = score(options, *dataset, classes, model.evaluator, cluster);
+  if (!cluster.is_chief()) return;
   report_bad_examples(evaluation);
   const Scores& scores = evaluation.scores;
   const std::string report =

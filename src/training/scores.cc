@@ -20,4 +20,24 @@ void Scores::add(std::span<const float> logits, int label) {
   loss_sum_ += std::log(total) + *first_largest - own;
 }
 
+std::vector<double> Scores::sums() const {
+  std::vector<double> sums = {loss_sum_, static_cast<double>(in_top_5_)};
+  for (const Tally& tally : per_class_) {
+    sums.push_back(tally.examples);
+    sums.push_back(tally.correct);
+  }
+  return sums;
+}
+
+void Scores::set_sums(std::span<const double> sums) {
+  auto next = sums.begin();
+  loss_sum_ = *next++;
+  in_top_5_ = std::llround(*next++);
+  overall_ = {};
+  for (Tally& tally : per_class_) {
+    overall_.examples += tally.examples = std::llround(*next++);
+    overall_.correct += tally.correct = std::llround(*next++);
+  }
+}
+
 }  // namespace tic

@@ -26,6 +26,10 @@ class Scores {
   // The mean cross-entropy, with no smoothing and no weight decay.
   double loss() const { return loss_sum_ / overall_.examples; }
 
+  // All that it has counted, as numbers that add up over the parts of a dataset.
+  std::vector<double> sums() const;
+  void set_sums(std::span<const double> sums);
+
  private:
   Tally overall_;
   std::vector<Tally> per_class_;
