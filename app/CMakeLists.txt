@@ -19,6 +19,7 @@ tic_library(flags
 tic_library(command_line
   SOURCES benchmark_flags.cc command_line.cc common_flags.cc doctor_flags.cc eval_arguments.cc
           eval_flags.cc inherited.cc inspect_flags.cc predict_flags.cc restart.cc train_flags.cc
+          worker_flags.cc
   USES tic::commands tic::flags)
 target_compile_definitions(tic_command_line PRIVATE TIC_VERSION="${PROJECT_VERSION}")
 

@@ -9,6 +9,7 @@
 #include "app/inherited.h"
 #include "app/pasted_marks.h"
 #include "app/restart.h"
+#include "app/worker_flags.h"
 #include "base/log.h"
 #include "base/named.h"
 #include "commands/benchmark.h"
@@ -18,6 +19,7 @@
 #include "commands/inspect.h"
 #include "commands/predict.h"
 #include "commands/train.h"
+#include "commands/worker_checks.h"
 
 namespace tic {
 namespace {
@@ -139,10 +141,13 @@ void run_train(const Arguments& arguments) {
   const Flags flags = train_flags(options);
   if (answered_with_help(arguments, kTrainIntroduction, flags)) return;
   const Settings given = parse_arguments(arguments, flags);
+  refuse_master("train", given);
   apply_settings(given, flags);
   try {
-    train(options,
-          [&](TrainOptions chosen) { return write_flag_file(flags, train_flags(chosen)); });
+    Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
+      train(options, cluster,
+            [&](TrainOptions chosen) { return write_flag_file(flags, train_flags(chosen)); });
+    });
   } catch (const RestartNeeded&) {
     restart("train", given);
   }
@@ -154,6 +159,9 @@ void run_benchmark(const Arguments& arguments) {
   if (answered_with_help(arguments, kBenchmarkIntroduction, {flags.front()})) return;
   const Settings given = parse_arguments(arguments, flags);
   apply_settings(given, flags);
+  refuse_master("train", given);
+  refuse_many_workers("benchmark", find_launch());
+  check_replicas(options.train.replicas, Launch());
   try {
     benchmark(options);
   } catch (const RestartNeeded&) {
@@ -163,10 +171,12 @@ void run_benchmark(const Arguments& arguments) {
 
 // Adds the flags.txt beside the checkpoint, which gives way to the command line.
 template <typename Options>
-void apply_with_inherited(const Settings& given, const Flags& flags, const Options& options) {
+void apply_with_inherited(const Settings& given, const Flags& flags, const Options& options,
+                          const Cluster& cluster = Cluster()) {
   apply_settings(given, flags);
-  if (options.checkpoint_path.empty()) return;
-  apply_settings(inherited_settings(options), flags);
+  const bool inherits = cluster.is_chief() && !options.checkpoint_path.empty();
+  apply_settings(chiefs_settings(cluster, inherits ? inherited_settings(options) : Settings()),
+                 flags);
   apply_settings(given, flags);
 }
 
@@ -174,14 +184,21 @@ void run_eval(const Arguments& arguments) {
   EvalOptions options;
   const Flags flags = eval_flags(options);
   if (answered_with_help(arguments, kEvalIntroduction, flags)) return;
-  apply_with_inherited(parse_eval_arguments(arguments, flags), flags, options);
-  eval(options);
+  const Settings given = parse_eval_arguments(arguments, flags);
+  refuse_master("eval", given);
+  apply_settings(given, flags);
+  Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
+    apply_with_inherited(given, flags, options, cluster);
+    check_same_flags(cluster, write_flag_file(flags, flags));
+    eval(options, cluster);
+  });
 }
 
 void run_predict(const Arguments& arguments) {
   PredictOptions options;
   const Flags flags = predict_flags(options);
   if (answered_with_help(arguments, kPredictIntroduction, flags)) return;
+  refuse_many_workers("predict", find_launch());
   const auto [given, inputs] = parse_with_operands(arguments, flags);
   apply_with_inherited(given, flags, options);
   options.inputs = inputs;

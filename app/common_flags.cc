@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/command_flags.h"
+#include "app/worker_flags.h"
 #include "base/named.h"
 #include "input/preprocessing.h"
 #include "models/catalogue.h"
@@ -113,9 +114,6 @@ FlagGroup device_flags(CommonOptions& options) {
            preprocessing_threads_flag(options)}};
 }
 
-FlagGroup idle_slim_flags() {
-  return {"Accepted from Slim's scripts",
-          {{"master", only("ADDRESS", "", "this version runs on one machine"), "Must be empty."}}};
-}
+FlagGroup idle_slim_flags() { return {"Accepted from Slim's scripts", {master_flag()}}; }
 
 }  // namespace tic

@@ -1,4 +1,5 @@
 #include "app/command_flags.h"
+#include "app/worker_flags.h"
 #include "base/text.h"
 
 namespace tic {
@@ -102,14 +103,8 @@ FlagGroup fine_tuning_flags(TrainOptions& o) {
 }
 
 std::vector<Flag> idle_training_flags() {
-  constexpr std::string_view kOneMachine = "this version runs on one machine";
   return {{"num_readers", ignored("N"), "No effect: each preprocessing thread reads for itself."},
-          {"quantize_delay", only("N", "-1", "quantized training is unsupported"), "Must be -1."},
-          {"worker_replicas", only("N", "1", kOneMachine), "Must be 1."},
-          {"replicas_to_aggregate", only("N", "1", kOneMachine), "Must be 1."},
-          {"num_ps_tasks", only("N", "0", kOneMachine), "Must be 0."},
-          {"task", only("N", "0", kOneMachine), "Must be 0."},
-          {"sync_replicas", ignored(""), "No effect: updates are always synchronous."}};
+          {"quantize_delay", only("N", "-1", "quantized training is unsupported"), "Must be -1."}};
 }
 
 }  // namespace
@@ -128,7 +123,7 @@ Flags train_flags(TrainOptions& options) {
           schedule_flags(options.schedule),
           regularization_flags(options.step),
           fine_tuning_flags(options),
-          idle_slim_flags() + idle_training_flags()};
+          idle_slim_flags() + replica_flags(options.replicas) + idle_training_flags()};
 }
 
 }  // namespace tic

@@ -6,8 +6,9 @@ tic_library(commands
           inspect_model.cc model_layers.cc open_checkpoint.cc origin.cc picture_files.cc
           picture_list.cc predict.cc predict_report.cc run_record.cc text_table.cc train.cc
           train_summary.cc training_input.cc training_loop.cc
-  USES tic::benchmark tic::training tic::datasets
+          replicas.cc shared_checkpoint.cc shared_scores.cc worker_checks.cc
+  USES tic::benchmark tic::cluster tic::training tic::datasets
   HIDES tic::cpu tic::collectives tic::interface_hash tic::selftest nlohmann_json::nlohmann_json
         tic::downloads ${CMAKE_DL_LIBS})
-set_source_files_properties(doctor_system.cc PROPERTIES
+set_source_files_properties(doctor_system.cc worker_checks.cc PROPERTIES
                             COMPILE_DEFINITIONS TIC_VERSION="${PROJECT_VERSION}")

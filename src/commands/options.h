@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "commands/devices.h"
+#include "commands/replicas.h"
 #include "datasets/open_dataset.h"
 #include "training/restore.h"
 #include "training/schedule.h"
@@ -26,7 +27,7 @@ struct CommonOptions {
   bool adds_preprocessing_threads = false;  // Not a flag: set once their number was left open.
   DeviceOptions devices;
 
-  int64_t total_batch() const { return int64_t{batch_size} * devices.clones; }
+  int64_t total_batch() const { return int64_t{batch_size} * devices.clones * devices.workers; }
 };
 
 struct TrainOptions {
@@ -46,6 +47,7 @@ struct TrainOptions {
   ScheduleOptions schedule;
   std::string trainable_scopes;
   FineTuningOptions fine_tuning;
+  ReplicaOptions replicas;
 };
 
 struct BenchmarkOptions {
