@@ -20,6 +20,7 @@ add_subdirectory(fuzz)
 if(TIC_HAS_CUDA)
   add_subdirectory(cuda)
 endif()
+add_subdirectory(cluster)
 
 # Programs that the measuring scripts run.
 add_subdirectory(benchmarks)
