@@ -29,6 +29,10 @@ void MetricsFile::add(const StepMetrics& metrics) {
                                   {"input_wait_share", metrics.input_wait_share}};
   for (const auto& [name, loss] : metrics.heads)
     entry["heads"].push_back({{"name", name}, {"loss", loss}});
+  if (const std::optional<Communication>& communication = metrics.communication) {
+    entry["communication_share"] = communication->share;
+    if (communication->straggler) entry["straggler"] = *communication->straggler;
+  }
   const bool was_failing = !unwritten_.empty();
   unwritten_ += entry.dump() + "\n";
   try {

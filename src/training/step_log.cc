@@ -15,6 +15,13 @@ std::string describe_heads(const std::vector<HeadLoss>& heads) {
   return text;
 }
 
+std::string describe(const std::optional<Communication>& communication) {
+  if (!communication) return "";
+  return fmt::format(
+      ", {:.0f}% communicating{}", 100 * communication->share,
+      communication->straggler ? ", held up by " + communication->straggler_name : "");
+}
+
 }  // namespace
 
 void WaitShare::add(const StepMetrics& step) {
@@ -56,7 +63,8 @@ bool StepLog::step_done(StepMetrics& metrics) {
       "epoch {:.2f}{}, {:.0f}% waiting for input{}",
       step, metrics.loss, metrics.seconds, metrics.images_per_second,
       metrics.images_per_second < 100 ? 1 : 0, metrics.learning_rate, metrics.epoch,
-      time_left(step), 100 * metrics.input_wait_share, describe_heads(metrics.heads));
+      time_left(step), 100 * metrics.input_wait_share, describe(metrics.communication),
+      describe_heads(metrics.heads));
   return true;
 }
 

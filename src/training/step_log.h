@@ -15,6 +15,13 @@ struct HeadLoss {
   double loss = 0;  // Unweighted, on the first clone's batch.
 };
 
+// Of a job with several workers, since the last logged step.
+struct Communication {
+  double share = 0;  // Of the time, that went to waiting for sums and for each other.
+  std::optional<int> straggler;
+  std::string straggler_name;
+};
+
 struct StepMetrics {
   int64_t step = 0;  // How many are done, this one included.
   double loss = 0;
@@ -26,6 +33,7 @@ struct StepMetrics {
   double input_wait_seconds = 0;  // The part of `seconds` that went to waiting for input.
   double input_wait_share = 0;    // Of the steps' time, since the last logged step.
   std::vector<HeadLoss> heads;    // Of a model file.
+  std::optional<Communication> communication;  // At logged steps.
 };
 
 // The share of some steps' time that went to waiting for input.

@@ -19,6 +19,7 @@ struct Settings {
   // 1: all streams but the first GPU's first run their work as early as they may, not as late.
   int64_t eager = 0;
   int64_t fastest_plan = 0;  // Of each convolution's plans, in the order in which they are made.
+  std::string nccl_folder;   // Where NCCL ranks in several processes meet. See rank_files.h.
 
   // Faults of the whole machine.
   std::string driver = "sound";      // none, old, mismatch or stub.
