@@ -112,13 +112,19 @@ std::vector<Flag> idle_training_flags() {
 Flags train_flags(TrainOptions& options) {
   const Flag clones{"num_clones", number(options.common.devices.clones, kCloneCounts),
                     "The replicas that train side by side and average their gradients."};
+  const Flag devices{"devices_per_clone",
+                     number(options.common.devices.devices_per_clone, {.low = 1, .high = 64}),
+                     "The devices that each clone's network is split across."};
+  const Flag placement{"placement", text(options.placement, "SCOPE=N,..."),
+                       "Puts scopes on a clone's other devices, as in InceptionV3/AuxLogits=1. The "
+                       "rest is on device 0."};
   const Flag cache{"input_cache_mb", number(options.input_cache_mb, {.low = 0, .high = 1e9}),
                    "The MiB of memory for keeping decoded pictures. 0: none. Unset: a small set is "
                    "kept whole, in at most 4 GiB and a quarter of the free memory."};
   return {run_flags(options),
           data_flags(options.common) + std::vector{cache},
           model_flags(options.common, "train_image_size"),
-          device_flags(options.common) + std::vector{clones},
+          device_flags(options.common) + std::vector{clones, devices, placement},
           optimizer_flags(options.optimizer),
           schedule_flags(options.schedule),
           regularization_flags(options.step),

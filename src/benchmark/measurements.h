@@ -20,6 +20,7 @@ struct Subject {
   int classes = 0;
   int batch_size = 0;  // Of one clone.
   int clones = 1;
+  int devices_per_clone = 1;
   std::string device;  // The first clone's.
   bool on_cpu = true;
   Precision precision = Precision::kFloat32;
@@ -80,6 +81,8 @@ struct Measurements {
   std::optional<double> core_waiting_share;
   std::optional<Rates> ceilings;  // Of all the clones' devices together.
   std::optional<RealData> real_data;
+  // Of a split network's devices, with a whole clone on each instead. Zero if that does not fit.
+  std::optional<double> plain_clones_images_per_sec;
   // By rising count of clones, ending with the subject's. Empty if only that was timed.
   std::vector<ScalingRow> scaling;
 

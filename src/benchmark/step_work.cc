@@ -26,13 +26,8 @@ int64_t multiply_adds_of(const Op& op, const Types& in, const Types& out) {
   return 0;
 }
 
-}  // namespace
-
-StepWork count_step_work(StepSettings settings, const Subject& subject, Target& target) {
-  settings.classifier.image_type = image_type_of(target.precision());
-  const Workload workload = clone_workload(settings, subject.clones);
-  StepWork work{.memory_bytes =
-                    workload.variable_bytes + (subject.on_cpu ? 0 : workload.upload_bytes)};
+void add_work(const Workload& workload, bool on_cpu, Target& target, StepWork& work) {
+  work.memory_bytes += workload.variable_bytes + (on_cpu ? 0 : workload.upload_bytes);
   for (const Graph& graph : workload.graphs) {
     const Graph needed = prune(graph);
     for (const Node& node : needed.nodes()) {
@@ -46,6 +41,16 @@ StepWork count_step_work(StepSettings settings, const Subject& subject, Target& 
     work.kernels += traffic.launches;
     work.bytes_moved += traffic.bytes_moved;
     work.memory_bytes += prepared.plan.arena_bytes;
+  }
+}
+
+}  // namespace
+
+StepWork count_step_work(StepSettings settings, const Subject& subject, Target& target) {
+  settings.classifier.image_type = image_type_of(target.precision());
+  StepWork work;
+  for (int part = 0; part < settings.placement.devices; ++part) {
+    add_work(clone_workload(settings, subject.clones, part), subject.on_cpu, target, work);
   }
   return work;
 }

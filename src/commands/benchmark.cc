@@ -60,7 +60,8 @@ Setup set_up(BenchmarkOptions options) {
   std::vector<ModelVariable> variables = variables_of(classifier);
   StepSettings step{
       classifier, train.step, std::move(optimizer),
-      group_variables(variables, trained_variables(variables, train.trainable_scopes))};
+      group_variables(variables, trained_variables(variables, train.trainable_scopes)),
+      parse_placement(train.placement, train.common.devices.devices_per_clone, variables)};
   return {std::move(options), std::move(dataset), std::move(variables), std::move(step)};
 }
 
@@ -71,6 +72,7 @@ Subject subject_of(const Setup& setup, const Target& target, bool on_cpu) {
           .classes = classifier.classes,
           .batch_size = classifier.batch_size,
           .clones = setup.common().devices.clones,
+          .devices_per_clone = setup.step.placement.devices,
           .device = target.description(),
           .on_cpu = on_cpu,
           .precision = target.precision(),
@@ -153,9 +155,11 @@ BenchmarkReport measure_most_clones(const Setup& setup, const Stopwatch& since_s
 }
 
 // Of the kind that the subject ran on, so that no warning about the choice is repeated.
-DeviceOptions devices_like(const Subject& subject, const Setup& setup, int clones) {
+DeviceOptions devices_like(const Subject& subject, const Setup& setup, int clones,
+                           int devices_per_clone = 1) {
   DeviceOptions devices = setup.common().devices;
   devices.clones = clones;
+  devices.devices_per_clone = devices_per_clone;
   devices.clone_on_cpu = subject.on_cpu;
   return devices;
 }
@@ -163,17 +167,30 @@ DeviceOptions devices_like(const Subject& subject, const Setup& setup, int clone
 Rates ceilings_of_all_devices(const Setup& setup, const Subject& subject) {
   log_info("Measuring the ceilings");
   const Rates one = measure_ceilings(*open_device(devices_like(subject, setup, 1)));
-  const int devices = subject.on_cpu ? 1 : subject.clones;
+  const int devices = subject.on_cpu ? 1 : subject.clones * subject.devices_per_clone;
   return {.flops = devices * one.flops, .bytes = devices * one.bytes};
 }
 
-ScalingRow time_fewer_clones(const Setup& setup, const Subject& subject, int clones) {
+ScalingRow time_other_clones(const Setup& setup, const StepSettings& step, const Subject& subject,
+                             int clones) {
   log_info("Timing {} with {}", subject.model_name, count_of(clones, "clone"));
-  Trainer trainer(setup.step, open_devices(devices_like(subject, setup, clones)));
+  Trainer trainer(step, open_devices(devices_like(subject, setup, clones, step.placement.devices)));
   StepTimer timer = start_training(setup, trainer, clones);
   timer.synthetic_step();
   timer.synthetic_step();
   return {clones, spread_of(timer.time_synthetic_steps(setup.length()))};
+}
+
+double speed_of_plain_clones(const Setup& setup, const Measurements& measured) {
+  const Subject& subject = measured.subject;
+  StepSettings whole = setup.step;
+  whole.placement = {};
+  try {
+    return measured.images_per_sec(
+        time_other_clones(setup, whole, subject, subject.clones * subject.devices_per_clone));
+  } catch (const DoesNotFit&) {
+    return 0;
+  }
 }
 
 std::vector<ScalingRow> scaling_table(const Setup& setup, const Measurements& measured) {
@@ -182,7 +199,7 @@ std::vector<ScalingRow> scaling_table(const Setup& setup, const Measurements& me
   for (const int clones : setup.options.clone_counts) {
     rows.push_back(clones == measured.subject.clones
                        ? ScalingRow{clones, measured.step_secs}
-                       : time_fewer_clones(setup, measured.subject, clones));
+                       : time_other_clones(setup, setup.step, measured.subject, clones));
   }
   return rows;
 }
@@ -190,6 +207,7 @@ std::vector<ScalingRow> scaling_table(const Setup& setup, const Measurements& me
 StepPlan plan_for_own_device(const Setup& setup) {
   DeviceOptions one_device = setup.common().devices;
   one_device.clones = 1;
+  one_device.devices_per_clone = 1;
   const std::unique_ptr<Device> device = open_device(one_device);
   const Subject subject = subject_of(setup, *device);
   return {subject, count_step_work(setup.step, subject, *device), free_bytes_of(*device)};
@@ -223,6 +241,8 @@ void benchmark(BenchmarkOptions options) {
   Measurements& measured = report.measured;
   if (setup.options.ceilings) measured.ceilings = ceilings_of_all_devices(setup, measured.subject);
   if (setup.options.clone_counts.size() > 1) measured.scaling = scaling_table(setup, measured);
+  if (setup.step.placement.devices > 1)
+    measured.plain_clones_images_per_sec = speed_of_plain_clones(setup, measured);
   print_result(setup.options.json ? as_json(report) : as_text(report));
 }
 

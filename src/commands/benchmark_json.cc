@@ -22,6 +22,7 @@ Json plan_object(const Subject& subject, const StepWork& work) {
           {"num_classes", subject.classes},
           {"batch_size", subject.batch_size},
           {"num_clones", subject.clones},
+          {"devices_per_clone", subject.devices_per_clone},
           {"device", subject.device},
           {"kernels", work.kernels},
           {"multiply_adds", work.multiply_adds},
@@ -133,6 +134,8 @@ std::string as_json(const BenchmarkReport& report) {
   json["ceilings"] = ceilings_object(measured);
   json["published"] = published_list(measured.subject);
   json["scaling"] = scaling_list(measured);
+  json["plain_clones_images_per_sec"] =
+      or_null(measured.plain_clones_images_per_sec, std::identity());
   json["profile"] = or_null(report.profile, profile_object);
 
   const Verdict verdict = judge(measured);

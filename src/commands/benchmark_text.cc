@@ -123,6 +123,26 @@ std::string describe_published(const Subject& subject) {
   return text;
 }
 
+std::string describe_split(const Measurements& measured) {
+  const int devices = measured.subject.clones * measured.subject.devices_per_clone;
+  const double plain = *measured.plain_clones_images_per_sec;
+  if (plain == 0) {
+    return entry(
+        "Split:",
+        fmt::format("{} plain clones would not fit in memory at this batch size.", devices));
+  }
+  const double ratio = plain / measured.images_per_sec();
+  const std::string advice =
+      ratio > 1
+          ? fmt::format(
+                "They are faster: use --num_clones={}, with no --placement or --devices_per_clone.",
+                devices)
+          : "The split is faster.";
+  return entry("Split:", fmt::format("{} plain clones on the same devices train {} images/s, which "
+                                     "is {:.2f} times as many. {}",
+                                     devices, rounded(plain), ratio, advice));
+}
+
 std::string scaling_table(const Measurements& measured) {
   std::vector<TableRow> rows = {{"Clones", "Images/s", "Step, ms", "Speed-up", "Of the ideal"}};
   for (const ScalingRow& row : measured.scaling) {
@@ -209,6 +229,7 @@ std::string as_text(const BenchmarkReport& report) {
   if (measured.ceilings) parts.push_back(describe_ceilings(measured));
   parts.push_back(describe_published(measured.subject));
   if (!measured.scaling.empty()) parts.push_back(scaling_table(measured));
+  if (measured.plain_clones_images_per_sec) parts.push_back(describe_split(measured));
   if (report.profile) parts.push_back(describe_profile(*report.profile, measured.subject));
   parts.push_back(describe_verdict(judge(measured)));
   std::erase(parts, "");

@@ -11,6 +11,7 @@
 #include "collectives/worker_communicator.h"
 #include "commands/gpu_links.h"
 #include "commands/gpu_plugin.h"
+#include "commands/split_clones.h"
 
 namespace tic {
 namespace {
@@ -29,21 +30,33 @@ std::string note_on_visible_gpus() {
   return visible != nullptr ? fmt::format(" (CUDA_VISIBLE_DEVICES is \"{}\")", visible) : "";
 }
 
-[[noreturn]] void fail_too_few(int clones, size_t gpus, std::string_view kind) {
-  fail("--num_clones={} needs {} GPUs, but only {} {} {}{}. Use --num_clones={}", clones, clones,
-       gpus, gpus == 1 ? "is" : "are", kind, note_on_visible_gpus(), gpus);
+// The flags that decide how many GPUs are needed.
+std::string count_flags(const DeviceOptions& options) {
+  std::string flags = fmt::format("--num_clones={}", options.clones);
+  if (options.devices_per_clone > 1)
+    flags += fmt::format(" with --devices_per_clone={}", options.devices_per_clone);
+  return flags;
 }
 
-std::vector<GpuInfo> gpus_left(const GpuPlatform& platform, const BusIds& taken, int clones) {
+[[noreturn]] void fail_too_few(const DeviceOptions& options, size_t gpus, std::string_view kind) {
+  const size_t clones = gpus / options.devices_per_clone;
+  fail("{} needs {} GPUs, but only {} {} {}{}. {}", count_flags(options), options.devices(), gpus,
+       gpus == 1 ? "is" : "are", kind, note_on_visible_gpus(),
+       clones > 0 ? fmt::format("Use --num_clones={}", clones) : "Split the network across fewer");
+}
+
+std::vector<GpuInfo> gpus_left(const GpuPlatform& platform, const BusIds& taken,
+                               const DeviceOptions& options) {
   std::vector<GpuInfo> gpus = platform.visible_gpus();
   const size_t visible = gpus.size();
   std::erase_if(gpus,
                 [&](const GpuInfo& gpu) { return std::ranges::count(taken, gpu.bus_id) > 0; });
-  if (gpus.size() < visible && gpus.size() < clones) {
+  if (gpus.size() < visible && gpus.size() < options.devices()) {
     fail(
-        "--num_clones={} needs {} for each worker, but other workers on this machine have taken {} "
+        "{} needs {} for each worker, but other workers on this machine have taken {} "
         "of the {} visible{}. Start fewer workers on it, or lower --num_clones",
-        clones, count_of(clones, "GPU"), visible - gpus.size(), visible, note_on_visible_gpus());
+        count_flags(options), count_of(options.devices(), "GPU"), visible - gpus.size(), visible,
+        note_on_visible_gpus());
   }
   return gpus;
 }
@@ -51,14 +64,14 @@ std::vector<GpuInfo> gpus_left(const GpuPlatform& platform, const BusIds& taken,
 // The first usable ones, so that an old card that only drives a screen is passed over.
 OpenGpus open_gpus(const DeviceOptions& options, const BusIds& taken) {
   const GpuPlatform& platform = open_gpu_platform();
-  const std::vector<GpuInfo> visible = gpus_left(platform, taken, options.clones);
+  const std::vector<GpuInfo> visible = gpus_left(platform, taken, options);
   std::vector<CloneSite> sites;
   BusIds bus_ids;
   std::vector<Problem> problems;
   GpuOptions wanted = gpu_options(options);
   for (const GpuInfo& gpu : visible) {
     try {
-      if (sites.size() == options.clones) break;
+      if (sites.size() == options.devices()) break;
       sites.push_back({platform.open(gpu, wanted)});
       bus_ids.push_back(gpu.bus_id);
       wanted.precision = sites.front().device->precision();  // All clones compute alike.
@@ -69,8 +82,8 @@ OpenGpus open_gpus(const DeviceOptions& options, const BusIds& taken) {
   if (sites.empty()) throw GpuUnavailable(problems.front());
   for (const auto& [cause, cure] : problems)
     log_warning("Leaving a GPU out, as {}. {}", cause, cure);
-  if (sites.size() < options.clones) {
-    fail_too_few(options.clones, sites.size(), problems.empty() ? "visible" : "usable");
+  if (sites.size() < options.devices()) {
+    fail_too_few(options, sites.size(), problems.empty() ? "visible" : "usable");
   }
   const size_t untried = visible.size() - sites.size() - problems.size();
   return {&platform, std::move(sites), untried, std::move(bus_ids)};
@@ -97,11 +110,9 @@ std::optional<OpenGpus> choose_gpus(const DeviceOptions& options, const BusIds& 
           "is",
           name_of(*options.precision), cause, cure);
     }
-    if (options.clones > 1) {
-      fail(
-          "--num_clones={0} asks for {0} GPUs, but {1}. {2}. Or add --clone_on_cpu=True to share "
-          "the CPU",
-          options.clones, cause, cure);
+    if (options.devices() > 1) {
+      fail("{} asks for {} GPUs, but {}. {}. Or add --clone_on_cpu=True to share the CPU",
+           count_flags(options), options.devices(), cause, cure);
     }
     log_warning("Running on the CPU, as {}. {}. --clone_on_cpu=True silences this", cause, cure);
     return std::nullopt;
@@ -135,12 +146,12 @@ std::vector<CloneSite> share_cpu(const DeviceOptions& options, const Cluster& cl
     fail("--precision={} is for GPUs, and the CPU computes in fp32 alone. Use --precision=auto",
          name_of(*options.precision));
   }
-  const int threads_each = std::max(*options.threads / options.clones, 1);
-  std::vector<CloneSite> sites;
-  for (auto& communicator : make_worker_communicators(cluster, options.clones)) {
-    sites.push_back({std::make_unique<CpuDevice>(threads_each), std::move(communicator)});
-  }
-  return sites;
+  const int threads_each = std::max(*options.threads / options.devices(), 1);
+  std::vector<CloneSite> devices(options.devices());
+  for (CloneSite& site : devices) site.device = std::make_unique<CpuDevice>(threads_each);
+  return form_clones(std::move(devices), options.devices_per_clone, [&](auto& alike) {
+    hand_out(make_worker_communicators(cluster, options.clones), alike);
+  });
 }
 
 }  // namespace
@@ -153,12 +164,18 @@ GpuOptions gpu_options(const DeviceOptions& options) {
 std::vector<CloneSite> open_devices(const DeviceOptions& options, const Cluster& cluster) {
   std::optional<OpenGpus> gpus = choose_gpus_in_turn(options, cluster);
   if (!gpus) return share_cpu(options, cluster);
-  link_gpus(*gpus->platform, gpus->sites, options.stall_timeout_secs, cluster);
-  if (gpus->untried > 0 && cluster.ranks_on_this_host().size() == 1) {
-    log_info("{} will stay idle. --num_clones={} trains on all", count_of(gpus->untried, "GPU"),
-             options.clones + gpus->untried);
+  const GpuPlatform& platform = *gpus->platform;
+  std::vector<CloneSite> sites = form_clones(
+      std::move(gpus->sites), options.devices_per_clone,
+      [&](auto& alike) { link_gpus(platform, alike, options.stall_timeout_secs, cluster); });
+  for (CloneSite& site : sites) connect_gpus_of_clone(platform, site);
+  const size_t more_clones = gpus->untried / options.devices_per_clone;
+  if (more_clones > 0 && cluster.ranks_on_this_host().size() == 1) {
+    log_info("{} will stay idle. --num_clones={} trains on {}", count_of(gpus->untried, "GPU"),
+             options.clones + more_clones,
+             gpus->untried % options.devices_per_clone == 0 ? "all" : "more");
   }
-  return std::move(gpus->sites);
+  return sites;
 }
 
 std::unique_ptr<Device> open_device(const DeviceOptions& options, const Cluster& cluster) {

@@ -13,7 +13,8 @@
 namespace tic {
 
 struct DeviceOptions {
-  int clones = 1;                      // In each worker.
+  int clones = 1;  // In each worker.
+  int devices_per_clone = 1;
   int workers = 1;                     // Not a flag: the launcher decides.
   std::optional<bool> clone_on_cpu;    // Unset: a single clone may fall back to the CPU.
   std::optional<int> threads;          // For all clones together.
@@ -22,11 +23,13 @@ struct DeviceOptions {
   bool cuda_graphs = true;
   double stall_timeout_secs = 300;
   bool log_placement = false;
+
+  int devices() const { return clones * devices_per_clone; }  // In each worker.
 };
 
 GpuOptions gpu_options(const DeviceOptions& options);
 
-// A device and a communicator for each of this worker's clones. Workers on one machine get
+// The devices and the communicators of each of this worker's clones. Workers on one machine get
 // different GPUs. `threads` must be set. May throw RestartNeeded.
 std::vector<CloneSite> open_devices(const DeviceOptions& options,
                                     const Cluster& cluster = Cluster());

@@ -29,15 +29,9 @@ const char* nccl_cure(const Cluster& cluster) {
 }
 
 bool uses_peer_to_peer(const GpuPlatform& platform) {
-  const char* disabled = std::getenv(kDisablePeerToPeer);
-  if (disabled != nullptr && std::string_view(disabled) == "1") return false;
+  if (is_peer_to_peer_disabled()) return false;
   return std::ranges::any_of(platform.visible_gpus(),
                              [](const GpuInfo& gpu) { return !gpu.peers.empty(); });
-}
-
-void hand_out(std::vector<std::unique_ptr<Communicator>> communicators,
-              std::vector<CloneSite>& sites) {
-  for (size_t k = 0; k < sites.size(); ++k) sites[k].communicator = std::move(communicators[k]);
 }
 
 // Broken peer-to-peer hangs, or gives wrong sums. An error of NCCL's own has other causes, and can
@@ -98,6 +92,11 @@ std::optional<Problem> first_problem(const Cluster& cluster, const std::optional
 }
 
 }  // namespace
+
+bool is_peer_to_peer_disabled() {
+  const char* disabled = std::getenv(kDisablePeerToPeer);
+  return disabled != nullptr && std::string_view(disabled) == "1";
+}
 
 LinkReport try_gpu_links(const GpuPlatform& platform, std::vector<CloneSite>& sites,
                          double stall_timeout_secs, const Cluster& cluster) {

@@ -16,6 +16,8 @@ struct RestartNeeded : std::exception {
   const char* what() const noexcept override { return "the program must be started again"; }
 };
 
+bool is_peer_to_peer_disabled();  // By NCCL_P2P_DISABLE, which we heed too.
+
 struct LinkReport {
   std::optional<Problem> problem;
   bool may_work_without_peer_to_peer = false;

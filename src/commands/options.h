@@ -49,6 +49,7 @@ struct TrainOptions {
   OptimizerOptions optimizer;
   ScheduleOptions schedule;
   std::string trainable_scopes;
+  std::string placement;
   FineTuningOptions fine_tuning;
   ReplicaOptions replicas;
 };

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "cluster/sharing.h"
+#include "commands/model_choice.h"
 #include "commands/open_checkpoint.h"
+#include "model_files/model_file.h"
 
 namespace tic {
 namespace {
@@ -43,11 +45,30 @@ void take_description(const Cluster& cluster, Pretrained& pretrained) {
   take_from_chief(cluster, pretrained.input.preprocessing_name);
   take_from_chief(cluster, pretrained.input.image_size);
   take_from_chief(cluster, pretrained.class_names);
+  size_t other_heads = pretrained.other_class_names.size();
+  take_from_chief(cluster, other_heads);
+  pretrained.other_class_names.resize(other_heads);
+  for (auto& names : pretrained.other_class_names) take_from_chief(cluster, names);
+}
+
+// On a resume it is the run's own copy, which only the chief may have.
+void take_chiefs_model_file(const Cluster& cluster, CommonOptions& options) {
+  std::string path;
+  std::string text;
+  if (cluster.is_chief()) use_given_model_file(options);
+  if (options.file_model != nullptr) {
+    path = options.file_model->file->path;
+    text = options.file_model->file->text;
+  }
+  take_from_chief(cluster, path);
+  take_from_chief(cluster, text);
+  if (!cluster.is_chief() && !text.empty()) use_model_file(options, parse_model_file(text, path));
 }
 
 }  // namespace
 
 void take_chiefs_choices(const Cluster& cluster, CommonOptions& options) {
+  take_chiefs_model_file(cluster, options);
   take_from_chief(cluster, options.model_name);
   take_from_chief(cluster, options.preprocessing_name);
   take_from_chief(cluster, options.image_size);

@@ -14,7 +14,8 @@ std::vector<CloneSite> form_clones(std::vector<CloneSite> devices, int devices_p
   std::vector<CloneSite> clones;
   for (int place = 0; place < devices_per_clone; ++place) {
     std::vector<CloneSite> alike;
-    for (size_t k = place; k < devices.size(); k += devices_per_clone) alike.push_back(std::move(devices[k]));
+    for (size_t k = place; k < devices.size(); k += devices_per_clone)
+      alike.push_back(std::move(devices[k]));
     link(alike);
     if (place == 0) {
       clones = std::move(alike);
@@ -39,11 +40,15 @@ void connect_gpus_of_clone(const GpuPlatform& platform, CloneSite& site) {
     }
     site.make_route = direct;
   } catch (const DeviceFailure& failure) {
-    throw DeviceFailure(failure.status(),
-                        fmt::format("{}. If peer-to-peer between the GPUs is broken, set NCCL_P2P_DISABLE=1", failure.what()));
+    throw DeviceFailure(
+        failure.status(),
+        fmt::format("{}. If peer-to-peer between the GPUs is broken, set NCCL_P2P_DISABLE=1",
+                    failure.what()));
   } catch (const Error& error) {
-    log_warning("Sending values through host memory, which is slower, as peer-to-peer is broken ({}). "
-                "Switch off IOMMU and ACS in the BIOS", error.what());
+    log_warning(
+        "Sending values through host memory, which is slower, as peer-to-peer is broken ({}). "
+        "Switch off IOMMU and ACS in the BIOS",
+        error.what());
   }
 }
 

@@ -106,10 +106,12 @@ void train(TrainOptions options, const Cluster& cluster, const WriteFlagFile& wr
   const Classifier classifier = classifier_for(options.common, dataset->info(), DType::kUint8);
   const std::vector<ModelVariable> variables = variables_of(classifier);
   const Names trained = trained_variables(variables, options.trainable_scopes);
+  const Placement placement =
+      parse_placement(options.placement, options.common.devices.devices_per_clone, variables);
   log_summary({options, *dataset, variables, trained, schedule, sites, cluster});
-  Trainer trainer(
-      {classifier, options.step, std::move(optimizer), group_variables(variables, trained)},
-      std::move(sites));
+  Trainer trainer({classifier, options.step, std::move(optimizer),
+                   group_variables(variables, trained), placement},
+                  std::move(sites));
   log_placement(options.common.devices, [&] { return trainer.placement(); });
 
   const Progress start =

@@ -24,7 +24,10 @@ std::string describe_parameters(const TrainSummary& summary) {
 
 std::string describe_sites(const std::vector<CloneSite>& sites) {
   std::vector<std::string> names;
-  for (const Device* device : devices_of(sites)) names.push_back(device->description());
+  for (const CloneSite& site : sites) {
+    std::string& name = names.emplace_back(site.device->description());
+    for (const CloneSite& other : site.others) name += " + " + other.device->description();
+  }
   if (names.size() == 1) return "on " + names[0];
   if (names[0] == names[1]) return "each on " + names[0];
   return fmt::format("on {}, linked by {}", join(names, ", "),

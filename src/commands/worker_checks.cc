@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::string_view kFlagsOfOneMachine[] = {
     "--train_dir",      "--dataset_dir", "--checkpoint_path",           "--eval_dir",
-    "--input_cache_mb", "--num_threads", "--num_preprocessing_threads", "--log_device_placement"};
+    "--input_cache_mb", "--num_threads", "--num_preprocessing_threads", "--log_device_placement",
+    "--model_file"};
 
 constexpr int64_t kSampledExamples = 32;
 
@@ -56,8 +57,10 @@ void check_same_dataset(const Cluster& cluster, const Dataset& dataset) {
   std::vector<std::string> facts = {count_of(dataset.size(), "example"),
                                     count_of(info.num_classes, "class"),
                                     count_of(info.channels, "channel")};
-  for (size_t k = 0; k < info.class_names.size(); ++k) {
-    facts.push_back(fmt::format("\"{}\" for class {}", info.class_names[k], k));
+  for (size_t head = 0; head < info.heads(); ++head) {
+    for (size_t k = 0; const std::string& name : info.names_of_head(head)) {
+      facts.push_back(fmt::format("\"{}\" for class {}", name, k++));
+    }
   }
   const std::vector<int64_t> shards = dataset.shard_sizes();
   for (size_t k = 0; k < shards.size(); ++k) {

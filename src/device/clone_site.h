@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "device/communicator.h"
@@ -26,6 +27,11 @@ inline std::vector<Device*> devices_of(const std::vector<CloneSite>& sites, int 
   devices.reserve(sites.size());
   for (const CloneSite& site : sites) devices.push_back(site.part(part).device.get());
   return devices;
+}
+
+inline void hand_out(std::vector<std::unique_ptr<Communicator>> communicators,
+                     std::vector<CloneSite>& sites) {
+  for (size_t k = 0; k < sites.size(); ++k) sites[k].communicator = std::move(communicators[k]);
 }
 
 }  // namespace tic

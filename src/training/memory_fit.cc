@@ -98,8 +98,9 @@ std::vector<PreparedGraph> prepare_if_it_fits(const WorkloadOfBatch& workload, i
       largest > 0 ? fmt::format("The largest that fits is --batch_size={}", largest)
                   : "Not even one example fits: choose a smaller model or image size, or stop "
                     "what else uses that memory";
-  fail("at --batch_size={} the model needs {} {}, and {} are free. {}", batch_size,
-       format_bytes(need.bytes), place, format_bytes(room.free.bytes), cure);
+  throw DoesNotFit(fmt::format("at --batch_size={} the model needs {} {}, and {} are free. {}",
+                               batch_size, format_bytes(need.bytes), place,
+                               format_bytes(room.free.bytes), cure));
 }
 
 }  // namespace tic

@@ -24,10 +24,15 @@ struct Workload {
 // left out.
 size_t planned_bytes(const Workload& workload, const Target& target);
 
+class DoesNotFit : public Error {
+ public:
+  explicit DoesNotFit(const std::string& message) : Error(ExitStatus::kFailed, message) {}
+};
+
 using WorkloadOfBatch = std::function<Workload(int batch_size)>;
 
-// Takes no memory. Fails, with the largest batch size that would fit, unless the workload fits on
-// each of the devices. Returns its graphs, prepared for the first.
+// Takes no memory. Throws DoesNotFit, with the largest batch size that would fit, unless the
+// workload fits on each of the devices. Returns its graphs, prepared for the first.
 std::vector<PreparedGraph> prepare_if_it_fits(const WorkloadOfBatch& workload, int batch_size,
                                               const std::vector<Device*>& devices);
 

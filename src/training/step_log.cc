@@ -60,7 +60,7 @@ bool StepLog::step_done(StepMetrics& metrics) {
   // Up to the closing bracket this is Slim's line, which people's scripts read.
   log_info(
       "global step {}: loss = {:.4f} ({:.3f} sec/step) {:.{}f} images/sec, learning rate {:.4g}, "
-      "epoch {:.2f}{}, {:.0f}% waiting for input{}",
+      "epoch {:.2f}{}, {:.0f}% waiting for input{}{}",
       step, metrics.loss, metrics.seconds, metrics.images_per_second,
       metrics.images_per_second < 100 ? 1 : 0, metrics.learning_rate, metrics.epoch,
       time_left(step), 100 * metrics.input_wait_share, describe(metrics.communication),

@@ -60,7 +60,7 @@ TEST_F(Launched, OneWorkerNeedsNoMpi) {
 
 TEST_F(Launched, CommandsThatShareNoWorkRefuseSeveralWorkers) {
   for (const char* command : {"predict", "benchmark"}) {
-    const Outcome outcome = as_first_of(2, TIC_PROGRAM, {command});
+    const Outcome outcome = as_first_of(2, program_path(), {command});
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.log, has_all("only train and eval", command));
   }

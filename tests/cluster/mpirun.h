@@ -13,7 +13,7 @@ struct Worker {
   // It works in this folder under the test's, as if on a disk of its own.
   std::string folder = ".";
   Words environment{};  // NAME=value
-  std::string program = TIC_PROGRAM;
+  std::string program = program_path();
 };
 
 // Workers under a real mpirun, which talk over TCP on the loopback interface and nothing else.

@@ -48,7 +48,7 @@ INSTANTIATE_TEST_SUITE_P(LargeModels, CardPlan,
 
 // With the real plug-in, where it is built.
 TEST_P(CardPlan, MovesFewEnoughBytes) {
-  if (fs::exists(fs::path(TIC_PROGRAM).replace_filename("libtrain_image_classifier_cuda.so")))
+  if (fs::exists(fs::path(program_path()).replace_filename("libtrain_image_classifier_cuda.so")))
     unsetenv("TIC_CUDA_PLUGIN");
   const auto& [model, most_passes] = GetParam();
   const Json plan = Json::parse(succeed({"benchmark", "--plan_only=H100", "--batch_size=256",

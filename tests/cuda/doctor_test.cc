@@ -83,7 +83,8 @@ TEST_F(LargeGpuCheck, TimesUsBesideThePeerEagerAndCompiled) {
   set_double("gpus=1");
   const Outcome outcome = rehearse("speed");
   EXPECT_EQ(outcome.status, 0) << outcome.output << outcome.log;
-  EXPECT_THAT(outcome.output, has_all("| `mobilenet_v1` | 1 |", " / 1.0 / 1.0 |", "in bf16, against a stand-in"));
+  EXPECT_THAT(outcome.output,
+              has_all("| `mobilenet_v1` | 1 |", " / 1.0 / 1.0 |", "in bf16, against a stand-in"));
 }
 
 TEST_F(LargeGpuCheck, FailsOnAGpuThatComputesWrongly) {

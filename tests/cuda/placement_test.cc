@@ -10,12 +10,21 @@ class GpuPlacement : public GpuProgramTest {
   Words two_streams(int clones) const {
     write_photos("photos", 4);
     std::string list = "file,label,group\n";
-    for (int k = 0; k < 4; ++k) list += fmt::format("dark/{0}.png,dark,{1}\nlight/{0}.png,light,{1}\n", k, k < 2 ? "low" : "high");
-    return Words{"--model_file=" TIC_SOURCE "/configs/models/two_streams.yaml",
-                 "--dataset_dir=" + folder.write("photos/list.csv", list).string(), "--validation_fraction=0",
-                 "--train_dir=run", "--train_image_size=24", "--batch_size=4", "--clone_on_cpu=False", "--precision=fp32",
-                 "--deterministic", fmt::format("--num_clones={}", clones)} +
-           two_steps_that_move_everything() + Words{"--max_number_of_steps=4", "--log_every_n_steps=4"};
+    for (int k = 0; k < 4; ++k)
+      list += fmt::format("dark/{0}.png,dark,{1}\nlight/{0}.png,light,{1}\n", k,
+                          k < 2 ? "low" : "high");
+    return Words{"--model_file=" + source_file("configs/models/two_streams.yaml").string(),
+                 "--dataset_dir=" + folder.write("photos/list.csv", list).string(),
+                 "--validation_fraction=0",
+                 "--train_dir=run",
+                 "--train_image_size=24",
+                 "--batch_size=4",
+                 "--clone_on_cpu=False",
+                 "--precision=fp32",
+                 "--deterministic",
+                 fmt::format("--num_clones={}", clones)} +
+           two_steps_that_move_everything() +
+           Words{"--max_number_of_steps=4", "--log_every_n_steps=4"};
   }
 
   static Words split() { return split_as("TwoStreams/StreamB=1"); }
@@ -54,7 +63,8 @@ TEST_F(GpuPlacement, BrokenPeerToPeerGivesNoNan) {
 
 TEST_F(GpuPlacement, ALostGpuEndsTheRun) {
   set_double("faulty_gpu=1,lost_after=600");
-  const Outcome outcome = run(two_streams(1) + split() + Words{"--max_number_of_steps=100", "--stall_timeout_secs=5"});
+  const Outcome outcome =
+      run(two_streams(1) + split() + Words{"--max_number_of_steps=100", "--stall_timeout_secs=5"});
   EXPECT_NE(outcome.status, 0);
   EXPECT_THAT(outcome.log, has_all("error: after step", "GPU 1"));
 }
@@ -62,7 +72,8 @@ TEST_F(GpuPlacement, ALostGpuEndsTheRun) {
 TEST_F(GpuPlacement, TooFewGpusGivesBothFlags) {
   const Outcome outcome = run(two_streams(3) + split());
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.log, has_all("--num_clones=3 with --devices_per_clone=2 needs 6 GPUs", "Use --num_clones=2"));
+  EXPECT_THAT(outcome.log, has_all("--num_clones=3 with --devices_per_clone=2 needs 6 GPUs",
+                                   "Use --num_clones=2"));
 }
 
 }  // namespace

@@ -63,8 +63,9 @@ class GpuRun {
   std::vector<CloneSite> open_sites(const GpuOptions& options) const {
     std::vector<CloneSite> sites(clones_);
     for (int k = 0; k < clones_; ++k) sites[k].device = open_gpu(k, options);
-    auto links = clones_ > 1 ? cuda::platform().link(devices_of(sites))
-                             : make_staged_communicators(devices_of(sites));
+    auto links = clones_ > 1
+                     ? cuda::platform().link(devices_of(sites), {cuda::platform().new_link_id()})
+                     : make_staged_communicators(devices_of(sites));
     for (int k = 0; k < clones_; ++k) sites[k].communicator = std::move(links[k]);
     return sites;
   }
@@ -150,7 +151,7 @@ TEST(UncheckedSteps, StillNameTheFirstThatWasNotFinite) {
 
 class CountedLaunches : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(LargeModels, CountedLaunches,
-                         testing::Values("mobilenet_v3_small_075", "resnet18", "inception_v2",
+                         testing::Values("mobilenet_v3_small", "resnet18", "inception_v2",
                                          "cifarnet"),
                          [](const auto& info) { return info.param; });
 

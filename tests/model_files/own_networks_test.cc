@@ -17,7 +17,7 @@ namespace {
 
 using testing::HasSubstr;
 
-const std::string kExample = TIC_SOURCE "/configs/models/two_streams.yaml";
+const std::string kExample = source_file("configs/models/two_streams.yaml");
 
 const Words kAdam = {"--clone_on_cpu", "--optimizer=adam", "--opt_epsilon=1e-8",
                      "--learning_rate_decay_type=fixed", "--train_dir=run"};

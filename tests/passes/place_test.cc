@@ -20,7 +20,8 @@ Graph two_branches(const std::map<std::string, int>& devices) {
   const Value sum = a + b;
   place(graph, devices);
   const Values gradients = differentiate(sum, fill(graph, sum.shape(), 1), network.variable_values);
-  for (size_t k = 0; k < gradients.size(); ++k) graph.assign(network.variables[k].name, gradients[k]);
+  for (size_t k = 0; k < gradients.size(); ++k)
+    graph.assign(network.variables[k].name, gradients[k]);
   graph.output("sum", sum);
   return graph;
 }
@@ -36,13 +37,17 @@ std::vector<std::string_view> main_ops(const Graph& graph) {
 TEST(Split, SendsEarlyAndReceivesLateSoThatBranchesRunSideBySide) {
   const auto [parts, crossings] = split(two_branches({{"b/weights", 1}, {"b/biases", 1}}), 2);
   EXPECT_THAT(main_ops(parts[0]),
-              testing::ElementsAre("Conv", "Send", "Conv", "Receive", "ConvWeightGrad", "ConvInputGrad", "Receive", "ConvWeightGrad"));
-  EXPECT_THAT(main_ops(parts[1]), testing::ElementsAre("Receive", "Conv", "Send", "ConvWeightGrad", "ConvInputGrad", "Send"));
-  EXPECT_THAT(parts[1].assignments(), testing::ElementsAre(testing::Key("b/biases"), testing::Key("b/weights")));
+              testing::ElementsAre("Conv", "Send", "Conv", "Receive", "ConvWeightGrad",
+                                   "ConvInputGrad", "Receive", "ConvWeightGrad"));
+  EXPECT_THAT(main_ops(parts[1]), testing::ElementsAre("Receive", "Conv", "Send", "ConvWeightGrad",
+                                                       "ConvInputGrad", "Send"));
+  EXPECT_THAT(parts[1].assignments(),
+              testing::ElementsAre(testing::Key("b/biases"), testing::Key("b/weights")));
 
   std::vector<Shape> shapes;
   for (const Crossing& crossing : crossings) shapes.push_back(crossing.type.shape);
-  EXPECT_THAT(shapes, testing::ElementsAre(Shape{2, 6, 6, 4}, Shape{2, 1, 1, 5}, Shape{2, 6, 6, 4}));
+  EXPECT_THAT(shapes,
+              testing::ElementsAre(Shape{2, 6, 6, 4}, Shape{2, 1, 1, 5}, Shape{2, 6, 6, 4}));
 }
 
 }  // namespace
