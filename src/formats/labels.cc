@@ -35,7 +35,7 @@ std::string parse_name(std::string_view text) {
 
 // pandas and NumPy write a column of floats as 3.0, or as 3.000e+00.
 std::optional<int64_t> parse_id(std::string_view text) {
-  if (text.find('.') == std::string_view::npos) return parse_number<int64_t>(text);
+  if (const auto whole = parse_number<int64_t>(text)) return whole;
   constexpr double kLargestExact = 0x1p53;
   const std::optional<double> number = parse_number<double>(text);
   if (!number || *number != std::trunc(*number) || std::abs(*number) > kLargestExact) {

@@ -59,8 +59,9 @@ TEST(Labels, IgnoreWhatSpreadsheetsAdd) {
 }
 
 TEST(Labels, TakeIdsThatWereWrittenAsFloats) {
-  for (const char* text : {"0.0,cat\n1.0,dog", "1.00:dog\n0.00:cat", "0.0\tcat\n1\tdog",
-                           "0.000e+00 cat\n1.000e+00 dog", "0. cat\n1. dog"}) {
+  for (const char* text :
+       {"0.0,cat\n1.0,dog", "1.00:dog\n0.00:cat", "0.0\tcat\n1\tdog",
+        "0.000e+00 cat\n1.000e+00 dog", "0E+00,cat\n1E+00,dog", "0. cat\n1. dog"}) {
     EXPECT_THAT(read_text(text), ElementsAre("cat", "dog")) << text;
   }
   EXPECT_THAT(read_text("0.5 l\n1.0 l"), ElementsAre("0.5 l", "1.0 l"));
