@@ -68,7 +68,7 @@ T* shared_memory() {
 #define __global__
 #define __device__
 #define __host__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 
 inline uint3 threadIdx;
 inline uint3 blockIdx;
