@@ -25,7 +25,7 @@ Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
   const auto workload = [&](int batch_size) {
     StepSettings resized = settings;
     resized.classifier.batch_size = batch_size;
-    return clone_workload(resized, static_cast<int>(sites_.size()));
+    return clone_workload(resized, sites_[0].communicator->size());
   };
   // On the first clone's thread, which is to run the kernels.
   std::vector<PreparedGraph> first_graphs;
@@ -37,8 +37,10 @@ Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
 
   team_.run([&](int k) {
     sites_[k].device->make_current();
-    clones_[k] = k == 0 ? std::make_unique<Clone>(settings, sites_[k], std::move(first_graphs))
-                        : std::make_unique<Clone>(settings, sites_[k]);
+    // The workload is rank 0's, which only one of several workers has.
+    clones_[k] = sites_[k].communicator->rank() == 0
+                     ? std::make_unique<Clone>(settings, sites_[k], std::move(first_graphs))
+                     : std::make_unique<Clone>(settings, sites_[k]);
   });
 }
 
@@ -88,7 +90,7 @@ std::vector<KernelTime> Trainer::train_and_time_kernels(std::span<const Batch> b
   team_.run([&](int k) {
     if (k == 0) timer->start();
     clones_[k]->start_step(batches[k], step, static_cast<float>(learning_rate),
-                      k == 0 ? &*timer : nullptr);
+                           k == 0 ? &*timer : nullptr);
   });
   return timer->laps();
 }
