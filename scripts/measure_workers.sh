@@ -21,8 +21,8 @@ images_per_sec() {
   mpirun --allow-run-as-root -np "$1" --use-hwthread-cpus --map-by core --bind-to hwthread \
     --mca pml ob1 --mca btl tcp,self --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo \
     "$program" --model_name=mobilenet_v1 --batch_size=32 --clone_on_cpu --input_cache_mb=0 \
-    --dataset_dir="$dataset" --train_dir="$folder/run" --max_number_of_steps=20 \
-    --log_every_n_steps=4 --save_summaries_secs=0 "${flags[@]}" </dev/null 2>"$folder/log" ||
+    --dataset_dir="$dataset" --train_dir="$folder/run" --max_number_of_steps=10 \
+    --log_every_n_steps=2 --save_summaries_secs=0 "${flags[@]}" </dev/null 2>"$folder/log" ||
     { cat "$folder/log" >&2 && exit 1; }
   sed -nE '2,$ s/.*"images_per_sec":([^,}]+).*/\1/p' "$folder/run/metrics.jsonl" |
     awk '{ seconds += 1 / $1 } END { printf "%.2f", NR / seconds }'

@@ -153,7 +153,7 @@ TEST_F(Workers, RefuseDatasetsThatDiffer) {
     EXPECT_FALSE(fs::exists(folder / "a/run"));
     return outcome.log;
   };
-  EXPECT_THAT(error(), has_all(worker_here(1) + ": ", "b/photos"));
+  EXPECT_THAT(error(), has_all(worker_here(1) + ": --dataset_dir=photos does not exist"));
   write_photos("b/photos", 5);
   EXPECT_THAT(error(), has_all(worker_here(1) + ": it has 10 examples", "has 12 examples"));
   write_photos("b/photos", 6);

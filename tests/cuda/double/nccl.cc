@@ -77,7 +77,7 @@ std::optional<Parts> parts_of(Collective& collective, const Clique& clique) {
   return own;
 }
 
-void exchange(const Collective& collective, const Parts& parts) {
+void deliver(const Collective& collective, const Parts& parts) {
   std::vector<float> result = parts.at(collective.root);
   for (int rank = 1; collective.kind == Kind::kAllReduce && rank < parts.size(); ++rank) {
     for (size_t i = 0; i < result.size(); ++i) result[i] += parts[rank][i];
@@ -99,7 +99,7 @@ bool try_to_finish(Collective& collective, const Clique& clique) {
   }
   const std::optional<Parts> parts = parts_of(collective, clique);
   if (!parts) return false;
-  exchange(collective, *parts);
+  deliver(collective, *parts);
   collective.is_done = true;
   return true;
 }
