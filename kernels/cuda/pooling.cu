@@ -1,3 +1,4 @@
+#include <cmath>
 #include "kernels/cuda/loops.cuh"
 #include "kernels/cuda/pooling.h"
 #include "kernels/cuda/windows.cuh"
