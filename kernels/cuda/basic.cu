@@ -9,7 +9,7 @@ constexpr int kTile = 32;
 constexpr int kTileStride = kTile + 1;  // So that a column lies in different banks.
 
 // Through a tile of shared memory, so that both the reads and the writes are in order.
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     transpose_kernel(int64_t rows, int64_t columns, ImageIn from, ImageOut to) {
   auto* tile = shared_memory<float>();
   const int64_t tiles_across = (columns + kTile - 1) / kTile;
@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     combine_kernel(int64_t packs, Combination combination, ImageOut out) {
   for_each_own_index(packs, [&](int64_t pack) {
     const int64_t i = pack * Pack::kLanes;
@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     gate_kernel(Pixels all, int64_t pixels_an_image, ImageIn x, ImageIn gates, ImageOut y) {
   const int64_t c = own_channel<Pack>();
   if (c >= all.channels) return;
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 // A block takes one image at a time.
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     sum_each_image_kernel(int64_t batch, Pixels each, ImageIn a, ImageIn b, float factor,
                           ImageOut out) {
   const int64_t c = own_channel<Pack>();

@@ -59,7 +59,7 @@ __device__ void store_part(const Lanes<kLanes> (&sums)[kSums], int64_t channels,
 }
 
 template <int kSums, typename Finish>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     add_parts_kernel(Pixels blocks, const float* parts, Finish finish) {
   const int64_t channel = own_channel<OneValue>();
   const bool is_inside = channel < blocks.channels;

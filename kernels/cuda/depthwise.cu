@@ -28,7 +28,7 @@ __device__ void convolve_strip(const Sweep& sweep, const DepthwiseForward& io,
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kStripThreads, kLeastStripBlocks)
+__global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
     depthwise_kernel(Sweep sweep, Strips strips, DepthwiseForward io, float* parts) {
   const int64_t c = own_channel<Pack>();
   LanesOf<Pack> moments[2] = {};

@@ -65,7 +65,7 @@ __device__ void correlate_row(const RowReader<Pack>& x, int taps, const LanesOf<
 
 // The parts are [block, weight].
 template <typename Pack>
-__global__ void __launch_bounds__(kStripThreads, kLeastStripBlocks)
+__global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
     depthwise_weight_grad_kernel(Sweep sweep, Strips strips, DepthwiseBackward io, ImageOut dz,
                                  float* parts) {
   const ShortAxis rows(sweep.rows);
@@ -145,7 +145,7 @@ __device__ void convolve_strip_back(const Sweep& sweep, ImageIn dz, const float*
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kStripThreads, kLeastStripBlocks)
+__global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
     depthwise_input_grad_kernel(Sweep sweep, Strips strips, DepthwiseBackward io, ImageIn dz,
                                 float* parts) {
   const int64_t c = own_channel<Pack>();

@@ -55,7 +55,7 @@ __device__ void convert_group(const uint8_t* levels, formulas::Jitter jitter,
 
 // Training's input. The few groups that an image ends in go pixel by pixel.
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     convert_bytes_kernel(Images images, const uint8_t* levels, formulas::PixelScaling scaling,
                          ImageOut out) {
   const int64_t pixels = images.batch * images.each.count;
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 // A block takes an image, and each thread writes only the values that it has read itself.
 template <int kChannels>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     standardize_kernel(Images images, const float* in, float* out) {
   const int64_t pixels = images.each.count;
   const auto for_each_own_value = [&](auto visit) {

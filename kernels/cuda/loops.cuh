@@ -11,6 +11,10 @@ namespace tic::kernels::cuda {
 
 constexpr int kBlockThreads = 256;
 
+// For launch bounds. Left to choose, ptxas spills a few registers to fit one more block on a
+// multiprocessor.
+constexpr int kLeastBlocks = 2;
+
 // Several waves on the largest card. Beyond this, each thread takes more values.
 constexpr int64_t kMostBlocks = 4096;
 
@@ -97,7 +101,8 @@ inline Grid grid_along(int64_t count) {
 }
 
 template <typename Body>
-__global__ void __launch_bounds__(kBlockThreads) each_index_kernel(int64_t count, Body body) {
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+    each_index_kernel(int64_t count, Body body) {
   for_each_own_index(count, body);
 }
 

@@ -23,7 +23,7 @@ __device__ void for_each_log_probability(const Prediction& prediction, Visit vis
   for (int64_t i = first; i < end; i += blockDim.y) visit(i, logits[i] - largest - log_total);
 }
 
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     example_loss_kernel(Prediction prediction, float* losses) {
   float loss = 0;
   for_each_log_probability(prediction, [&](int64_t i, float log_probability) {
@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   if (threadIdx.y == 0) losses[blockIdx.x] = loss;
 }
 
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     mean_loss_kernel(Prediction prediction, const float* losses, float* loss) {
   const int64_t count = prediction.examples.count;
   double sum = 0;
@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   if (threadIdx.y == 0) *loss = prediction.weight * sum / count;
 }
 
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     logits_grad_kernel(Prediction prediction, const float* dloss, float* dlogits) {
   const float factor = *dloss * prediction.weight / prediction.examples.count;
   for_each_log_probability(prediction, [&](int64_t i, float log_probability) {
@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 // A flat buffer as pixels of one pack each.
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     squares_kernel(int64_t packs, const float* values, float* parts) {
   LanesOf<Pack> squares{};
   for_each_own_pixel(packs, [&](int64_t pack) {

@@ -6,7 +6,7 @@ namespace {
 
 // Measured from the first pixel, so that a mean far from zero costs the variance no digits.
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     moments_kernel(Pixels pixels, ImageIn z, float* parts) {
   const int64_t c = own_channel<Pack>();
   LanesOf<Pack> sums[2] = {};
@@ -23,7 +23,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     affine_kernel(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y) {
   const int64_t c = own_channel<Pack>();
   if (c >= pixels.channels) return;
@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     affine_input_grad_kernel(Pixels pixels, GradientIn in, ImageOut dz) {
   const int64_t c = own_channel<Pack>();
   if (c >= pixels.channels) return;
@@ -60,7 +60,7 @@ __device__ LanesOf<Pack> back_through_sum(const SumGradient& sum, int64_t pixel,
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     affine_coefficients_grad_kernel(Pixels pixels, SumGradient gradient, AppliedAffine applied,
                                     float* parts) {
   const int64_t c = own_channel<Pack>();

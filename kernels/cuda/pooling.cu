@@ -1,4 +1,5 @@
 #include <cmath>
+
 #include "kernels/cuda/loops.cuh"
 #include "kernels/cuda/pooling.h"
 #include "kernels/cuda/windows.cuh"
@@ -8,7 +9,7 @@ namespace {
 
 // Stores each window's maximum, or with kNotesTap its tap. Of equal values, the first wins.
 template <typename Pack, bool kNotesTap>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     max_pool_kernel(Sweep sweep, int64_t pixels, ImageIn x, ImageOut out) {
   const int64_t c = own_channel<Pack>();
   for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
@@ -29,7 +30,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     max_pool_grad_kernel(Sweep sweep, int64_t pixels, ImageIn dy, ImageIn winners, ImageOut dx) {
   const int64_t c = own_channel<Pack>();
   for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
@@ -51,7 +52,7 @@ __device__ void add_share(LanesOf<Pack>& sums, const LanesOf<Pack>& values, Over
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     avg_pool_kernel(Sweep sweep, int64_t pixels, ImageIn x, ImageOut y) {
   const int64_t c = own_channel<Pack>();
   for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
@@ -63,7 +64,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     avg_pool_grad_kernel(Sweep sweep, int64_t pixels, ImageIn dy, ImageOut dx) {
   const int64_t c = own_channel<Pack>();
   for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {

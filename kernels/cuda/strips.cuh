@@ -13,8 +13,6 @@ constexpr int kStrip = 4;
 
 // These kernels need many registers, and so come in small blocks.
 constexpr int kStripThreads = 128;
-// Left to choose, ptxas spills a few registers to fit one more block on a multiprocessor.
-constexpr int kLeastStripBlocks = 2;
 constexpr Spread kStripSpread{
     .threads = kStripThreads, .least_pixels_a_thread = 2, .most_blocks = 2048};
 

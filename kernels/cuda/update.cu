@@ -8,7 +8,8 @@ namespace tic::kernels::cuda {
 namespace {
 
 template <typename Pack, typename Rule>
-__global__ void __launch_bounds__(kBlockThreads) update_kernel(Rule rule, Update update) {
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+    update_kernel(Rule rule, Update update) {
   constexpr int kLanes = Pack::kLanes;
   formulas::StepScalars step{.rate = *update.rate};
   for (int k = 0; k < Rule::kPowers; ++k) step.powers[k] = *update.powers[k];
@@ -34,7 +35,7 @@ __global__ void __launch_bounds__(kBlockThreads) update_kernel(Rule rule, Update
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     moving_average_kernel(int64_t packs, AveragingRate averaging, const float* average,
                           const float* value, float* next) {
   constexpr int kLanes = Pack::kLanes;
@@ -46,7 +47,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   });
 }
 
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     keep_peaks_kernel(int64_t count, const float* peaks, const float* values,
                       const formulas::StepRecord* record, float* next) {
   using formulas::kValuesInAPeak;

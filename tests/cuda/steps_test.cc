@@ -65,11 +65,12 @@ class GpuRun {
     for (int k = 0; k < clones_; ++k) sites[k].device = open_gpu(k, options);
     auto links = clones_ > 1
                      ? cuda::platform().link(devices_of(sites), {cuda::platform().new_link_id()})
-                     : make_staged_communicators(devices_of(sites));
+                     : make_staged_communicators(devices_of(sites), alone_);
     for (int k = 0; k < clones_; ++k) sites[k].communicator = std::move(links[k]);
     return sites;
   }
 
+  Cluster alone_;
   int clones_;
   StepSettings settings_;
   Trainer trainer_;

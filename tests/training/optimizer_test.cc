@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "backends/cpu/cpu_device.h"
+#include "runtime/program.h"
 #include "tests/support/tensors.h"
 #include "tests/training/slim_flags.h"
 #include "training/clone_state.h"
