@@ -153,9 +153,11 @@ TEST_F(Train, GivesEachRunWithoutATrainDirANewFolder) {
 
 TEST_F(Train, LearnsFromClassFolders) {
   write_photos("photos", 60);
+  // The rate ends at zero, so the statistics settle whatever the seed or the processor's rounding.
   succeed({"--dataset_dir=photos", "--model_name=mobilenet_v2_035", "--train_image_size=32",
            "--train_dir=run", "--optimizer=adam", "--opt_epsilon=1e-8", "--learning_rate=0.003",
-           "--batch_size=16", "--max_number_of_steps=40"});
+           "--batch_size=16", "--max_number_of_steps=100", "--learning_rate_decay_type=polynomial",
+           "--num_epochs_per_decay=10", "--end_learning_rate=0", "--batch_norm_decay=0.9"});
   const Json result = Json::parse(succeed({"eval", "--checkpoint_path=run", "--json"}).output);
   EXPECT_GE(result["examples"], 6);
   EXPECT_LE(result["examples"], 24);

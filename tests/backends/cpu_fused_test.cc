@@ -92,7 +92,7 @@ std::vector<std::string_view> op_names(const Graph& graph) {
 
 class CpuFusedKernel : public OnEachTarget {
  protected:
-  // Fuses all but the op named `left_out`. Nothing of `absorbed` may remain.
+  // Fuses all that the CPU has but the op named `left_out`. Nothing of `absorbed` may remain.
   static void expect_fused_matches_reference(bool is_depthwise,
                                              const std::vector<std::string_view>& absorbed,
                                              std::string_view left_out) {
@@ -101,11 +101,12 @@ class CpuFusedKernel : public OnEachTarget {
       SCOPED_TRACE(fmt::format("seed {}: {}", seed, block.shape.describe()));
       NamedTensors given;
       const Graph graph = block_graph(block, given);
-      const Graph fused = fuse(graph, [&](const Op& op) { return op.name() != left_out; });
+      CpuDevice cpu(1 + seed % 2 * 2);
+      const Graph fused =
+          fuse(graph, [&](const Op& op) { return cpu.supports(op) && op.name() != left_out; });
       ASSERT_THAT(op_names(fused), Each(Not(AnyOfArray(absorbed))));
 
       ReferenceDevice reference;
-      CpuDevice cpu(1 + seed % 2 * 2);
       expect_close(interpret(fused, cpu, given), interpret(graph, reference, given), 2e-4);
     }
   }

@@ -53,6 +53,10 @@ void expect_close(const NamedTensors& actual, const NamedTensors& expected, doub
   ASSERT_EQ(actual.size(), expected.size());
   for (const auto& [name, tensor] : expected) {
     SCOPED_TRACE(name);
+    if (tensor.type().dtype == DType::kInt64) {  // A checkpoint's step.
+      EXPECT_TRUE(std::ranges::equal(actual.at(name).values<int64_t>(), tensor.values<int64_t>()));
+      continue;
+    }
     float largest = 0;
     for (const float value : tensor.values<float>()) largest = std::max(largest, std::abs(value));
     expect_close(actual.at(name).values<float>(), tensor.values<float>(), {share * largest});
