@@ -16,10 +16,9 @@ tic_library(flags
   USES tic::base
   HIDES tic::downloads)
 
+file(GLOB command_sources CONFIGURE_DEPENDS *_command.cc *_flags.cc)
 tic_library(command_line
-  SOURCES benchmark_flags.cc command_line.cc common_flags.cc doctor_flags.cc eval_arguments.cc
-          eval_flags.cc inherited.cc inspect_flags.cc predict_flags.cc restart.cc train_flags.cc
-          worker_flags.cc
+  SOURCES ${command_sources} command_line.cc eval_arguments.cc inherited.cc restart.cc
   USES tic::commands tic::flags)
 target_compile_definitions(tic_command_line PRIVATE TIC_VERSION="${PROJECT_VERSION}")
 

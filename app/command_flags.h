@@ -17,6 +17,10 @@ Flags predict_flags(PredictOptions& options);
 Flags inspect_flags(InspectOptions& options);
 Flags doctor_flags(DoctorOptions& options);
 
+FlagGroup optimizer_flags(OptimizerOptions& o);
+FlagGroup regularization_flags(StepOptions& o);
+FlagGroup augmentation_flags(TrainOptions& options);
+
 // The groups that several commands have.
 FlagGroup data_flags(CommonOptions& options);
 FlagGroup model_flags(CommonOptions& options, const std::string& size_flag);

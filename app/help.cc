@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sstream>
+
+#include "base/log.h"
 
 namespace tic {
 namespace {
@@ -47,6 +50,19 @@ std::string help_text(std::string_view introduction, const Flags& flags) {
     for (const Flag& flag : group.flags) text += describe(flag);
   }
   return text;
+}
+
+bool answered_with_help(const Arguments& arguments, std::string_view introduction, Flags flags) {
+  const auto asks_for_help = [](const Argument& argument) {
+    const std::string& word = argument.text;
+    return word == "--help" || word == "-h" || word == "--helpfull" || word == "--helpshort";
+  };
+  const bool starts_with_help = !arguments.empty() && arguments.front().text == "help";
+  if (!starts_with_help && std::ranges::none_of(arguments, asks_for_help)) return false;
+  flags.insert(flags.begin(), flag_file_flags());
+  flags.push_back(logging_flags());
+  print_result(help_text(introduction, flags));
+  return true;
 }
 
 }  // namespace tic

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/arguments.h"
+#include "app/worker_flags.h"
 #include "commands/options.h"
 
 namespace tic {
@@ -11,5 +12,16 @@ Settings inherited_settings(const EvalOptions& given);
 
 // Those of them that predict has too.
 Settings inherited_settings(const PredictOptions& given);
+
+// Adds the flags.txt beside the checkpoint, which gives way to the command line.
+template <typename Options>
+void apply_with_inherited(const Settings& given, const Flags& flags, const Options& options,
+                          const Cluster& cluster = Cluster()) {
+  apply_settings(given, flags);
+  const bool inherits = cluster.is_chief() && !options.checkpoint_path.empty();
+  apply_settings(chiefs_settings(cluster, inherits ? inherited_settings(options) : Settings()),
+                 flags);
+  apply_settings(given, flags);
+}
 
 }  // namespace tic

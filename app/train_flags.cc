@@ -31,48 +31,6 @@ FlagGroup run_flags(TrainOptions& o) {
         "Decides the first weights, the order of examples, augmentation and dropout."}}};
 }
 
-FlagGroup regularization_flags(StepOptions& o) {
-  return {"Regularization and averaging",
-          {{"weight_decay", number(o.weight_decay, kZeroOrMore),
-            "Adds weight_decay * sum(weights^2) / 2 to the loss."},
-           {"label_smoothing", number(o.label_smoothing, kZeroToOne),
-            "The share of each target that is spread over all classes."},
-           {"dropout_keep_prob",
-            number(o.dropout_keep_prob, {.low = 0, .high = 1, .excludes_low = true}),
-            "The share of values that dropout keeps. Unset: the model's own."},
-           {"batch_norm_decay", number(o.batch_norm_decay, kZeroToOne),
-            "The decay of batch norm's moving statistics. Unset: the model's own."},
-           {"batch_norm_warmup", boolean(o.batch_norm_warmup),
-            "Caps that decay at (1 + step) / (10 + step), so that short runs evaluate well. False "
-            "gives Slim's numbers."},
-           {"moving_average_decay", number(o.moving_average_decay, kZeroToOne),
-            "Keeps moving averages of the variables, which eval then uses. Unset or 0: none."}}};
-}
-
-FlagGroup optimizer_flags(OptimizerOptions& o) {
-  return {
-      "Optimizer",
-      {{"optimizer", text(o.name), join(optimizer_names(), ", ") + "."},
-       {"opt_epsilon", number(o.epsilon, kAboveZero),
-        "Epsilon of adadelta, adam and rmsprop. The default is Slim's; adam usually wants 1e-8."},
-       {"momentum", number(o.momentum, kZeroToOne), "For the momentum optimizer alone."},
-       {"rmsprop_momentum", number(o.rmsprop_momentum, kZeroToOne), "RMSProp's momentum."},
-       {"rmsprop_decay", number(o.rmsprop_decay, kZeroToOne), "The decay of its mean square."},
-       {"adam_beta1", number(o.adam_beta1, kZeroToBelowOne), "The decay of Adam's mean."},
-       {"adam_beta2", number(o.adam_beta2, kZeroToBelowOne), "The decay of its mean square."},
-       {"adadelta_rho", number(o.adadelta_rho, kZeroToOne),
-        "The decay of Adadelta's mean squares."},
-       {"adagrad_initial_accumulator_value",
-        number(o.adagrad_initial_accumulator_value, kAboveZero),
-        "Where Adagrad's sum of squares starts."},
-       {"ftrl_initial_accumulator_value", number(o.ftrl_initial_accumulator_value, kZeroOrMore),
-        "Where FTRL's sum of squares starts."},
-       {"ftrl_learning_rate_power", number(o.ftrl_learning_rate_power, {.high = 0}),
-        "The power of that sum that scales the rate."},
-       {"ftrl_l1", number(o.ftrl_l1, kZeroOrMore), "FTRL's L1 penalty."},
-       {"ftrl_l2", number(o.ftrl_l2, kZeroOrMore), "FTRL's L2 penalty."}}};
-}
-
 FlagGroup schedule_flags(ScheduleOptions& o) {
   constexpr Bounds kEpochs{.low = 0, .high = 1e9};
   return {"Learning rate",
@@ -128,6 +86,7 @@ Flags train_flags(TrainOptions& options) {
           optimizer_flags(options.optimizer),
           schedule_flags(options.schedule),
           regularization_flags(options.step),
+          augmentation_flags(options),
           fine_tuning_flags(options),
           idle_slim_flags() + replica_flags(options.replicas) + idle_training_flags()};
 }

@@ -1,9 +1,17 @@
 # The two kinds of target: a library per source folder, and a test program per test folder.
+# With no SOURCES, either takes all of its folder's.
+
+macro(tic_default_sources)
+  if(NOT ARG_SOURCES)
+    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS *.cc)
+  endif()
+endmacro()
 
 # tic_library(NAME SOURCES ... USES ... HIDES ...) makes tic::NAME. USES are the libraries that its
 # headers need; HIDES are those that only its sources do.
 function(tic_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES;HIDES" ${ARGN})
+  tic_default_sources()
   add_library(tic_${name} STATIC ${ARG_SOURCES})
   add_library(tic::${name} ALIAS tic_${name})
   target_include_directories(tic_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
@@ -14,6 +22,7 @@ endfunction()
 # with the label NAME.
 function(tic_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  tic_default_sources()
   add_executable(${name}_test ${ARG_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${ARG_USES} tic::test_support)
   if(TIC_SANITIZE MATCHES address)

@@ -30,13 +30,23 @@ struct CommonOptions {
   bool adds_preprocessing_threads = false;  // Not a flag: set once their number was left open.
   DeviceOptions devices;
 
+  // What all clones take at a time.
   int64_t total_batch() const { return int64_t{batch_size} * devices.clones * devices.workers; }
+};
+
+struct ValidationOptions {
+  std::optional<int64_t> every_n_steps;
+  std::optional<double> every_n_epochs;
+  std::string split;
+  std::optional<int> patience;
 };
 
 struct TrainOptions {
   CommonOptions common{.dataset = {.split = "train"}};
   std::string train_dir;
   std::optional<int64_t> max_number_of_steps;
+  std::optional<double> num_epochs;
+  std::optional<int64_t> global_batch_size;
   std::optional<double> max_train_secs;
   int64_t log_every_n_steps = 10;
   double save_interval_secs = 600;
@@ -52,6 +62,10 @@ struct TrainOptions {
   std::string placement;
   FineTuningOptions fine_tuning;
   ReplicaOptions replicas;
+  ValidationOptions validation;
+
+  // The examples of one update.
+  int64_t global_batch() const { return common.total_batch() * step.rounds; }
 };
 
 struct BenchmarkOptions {
@@ -69,6 +83,8 @@ struct EvalOptions {
   std::string checkpoint_path;
   std::string eval_dir;
   std::optional<int64_t> max_num_batches;
+  bool follow = false;
+  std::optional<double> follow_timeout_secs;
   std::optional<double> moving_average_decay;
   bool json = false;
 };

@@ -4,69 +4,19 @@
 #include <utility>
 
 #include "passes/fold_batch_norm.h"
-#include "passes/prune.h"
 #include "pretrained/recognition.h"
 #include "runtime/prepared_graph.h"
-#include "training/mismatches.h"
+#include "training/inference_graph.h"
 #include "training/names.h"
 
 namespace tic {
 namespace {
 
-std::string logits_of_head(size_t head) { return fmt::format("logits_{}", head); }
-
-std::vector<ModelVariable> variables_read(const Network& network) {
-  std::vector<ModelVariable> variables;
-  for (const Node& node : network.graph.nodes()) {
-    if (const auto* variable = node.op.as<Variable>()) {
-      variables.push_back(
-          *std::ranges::find(network.variables, variable->name, &ModelVariable::name));
-    }
-  }
-  return variables;
-}
-
-struct InferenceGraph {
-  Graph graph;
-  std::vector<ModelVariable> variables;  // Those that it reads.
-};
-
-InferenceGraph inference_graph(const Classifier& classifier) {
-  InferenceGraph inference;
-  Network network{inference.graph};
-  const Heads heads = add_classifier(network, classifier);
-  for (size_t k = 0; k < classifier.heads(); ++k)
-    inference.graph.output(logits_of_head(k), heads[k].logits);
-  inference.graph = prune(inference.graph);  // Of the heads that only help in training.
-  inference.variables = variables_read(network);
-  return inference;
-}
-
-// Some trainers average no batch-norm statistics, so a variable with no average is read as it is.
-std::vector<ModelVariable> as_stored(std::vector<ModelVariable> variables, const Model& model,
-                                     const CheckpointReader& checkpoint, bool use_averages) {
-  bool has_averages = false;
-  for (ModelVariable& variable : variables) {
-    if (!use_averages || !checkpoint.types().contains(average_of(variable.name))) continue;
-    variable.name = average_of(variable.name);
-    has_averages = true;
-  }
-  if (const Mismatches mismatches = find_mismatches(variables, checkpoint); !mismatches.empty()) {
-    fail("{}Check {}, --eval_image_size and --use_grayscale{}", describe(mismatches, checkpoint),
-         flag_of(model), what_it_holds(checkpoint));
-  }
-  if (use_averages && !has_averages) {
-    fail("{} holds no moving averages. Use --moving_average_decay=0", checkpoint.prefix().string());
-  }
-  return variables;
-}
-
 Program compile(Classifier classifier, const CheckpointReader& checkpoint, bool use_averages,
                 Device& device) {
   classifier.image_type = image_type_of(device.precision());
   const auto [graph, variables] = inference_graph(classifier);
-  const std::vector<ModelVariable> stored =
-      as_stored(variables, *classifier.model, checkpoint, use_averages);
+  NamedTensors values = read_for_inference(variables, *classifier.model, checkpoint, use_averages);
   const auto workload = [resized = classifier](int batch_size) mutable {
     resized.batch_size = batch_size;
     return inference_workload(resized);
@@ -74,10 +24,6 @@ Program compile(Classifier classifier, const CheckpointReader& checkpoint, bool 
   std::vector<PreparedGraph> graphs =
       prepare_if_it_fits(workload, classifier.batch_size, {&device});
 
-  NamedTensors values;
-  for (size_t k = 0; k < variables.size(); ++k) {
-    values[variables[k].name] = checkpoint.read(stored[k].name);
-  }
   values = fold_variables(graph, std::move(values));
   device.make_current();
   for (auto& [name, tensor] : values) tensor = copy_to(device, tensor);

@@ -16,6 +16,7 @@ struct StepOptions {
   std::optional<double> dropout_keep_prob;
   std::optional<double> batch_norm_decay;
   bool batch_norm_warmup = true;
+  int rounds = 1;  // Not a flag: the batches whose gradients each clone adds up for one update.
 
   bool keeps_averages() const { return moving_average_decay.value_or(0) != 0; }
 };

@@ -1,0 +1,43 @@
+#include "app/command_flags.h"
+#include "app/commands.h"
+#include "app/eval_arguments.h"
+#include "app/help.h"
+#include "app/inherited.h"
+#include "app/worker_flags.h"
+#include "commands/eval.h"
+#include "commands/worker_checks.h"
+
+namespace tic {
+namespace {
+
+constexpr std::string_view kIntroduction =
+    R"(Scores a checkpoint on every example of a split.
+
+Usage: train_image_classifier eval --checkpoint_path=PATH --flag=value ...
+
+Examples:
+  # One of this program's runs
+  train_image_classifier eval --checkpoint_path=runs/mobilenet_v1_025-1
+
+  # One of Slim's checkpoints
+  train_image_classifier eval --checkpoint_path=mobilenet_v2_1.0_224.ckpt --model_name=mobilenet_v2 \
+      --dataset_name=imagenet --dataset_dir=imagenet --json
+)";
+
+}  // namespace
+
+void run_eval(const Arguments& arguments) {
+  EvalOptions options;
+  const Flags flags = eval_flags(options);
+  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  const Settings given = parse_eval_arguments(arguments, flags);
+  refuse_master("eval", given);
+  apply_settings(given, flags);
+  Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
+    apply_with_inherited(given, flags, options, cluster);
+    check_same_flags(cluster, write_flag_file(flags, flags));
+    eval(options, cluster);
+  });
+}
+
+}  // namespace tic

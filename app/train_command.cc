@@ -1,0 +1,60 @@
+#include "app/command_flags.h"
+#include "app/commands.h"
+#include "app/help.h"
+#include "app/restart.h"
+#include "app/worker_flags.h"
+#include "commands/gpu_links.h"
+#include "commands/train.h"
+
+namespace tic {
+namespace {
+
+constexpr std::string_view kIntroduction =
+    R"(Trains an image classifier, with TF-Slim's flags, datasets and checkpoints.
+
+Usage: train_image_classifier [COMMAND] --flag=value ...
+
+Commands:
+  train      Trains, resumes or fine-tunes. The default, and what this page is about.
+  eval       Scores a checkpoint. See: train_image_classifier eval --help
+  predict    Classifies pictures.
+  report     Writes one HTML page about one or several runs.
+  export     Writes a checkpoint as an ONNX file.
+  convert    Downloads a dataset, or turns ImageNet's archives or any other into shards.
+  benchmark  Times a model and its input, and says whether that speed is normal.
+  inspect    Lists the models, or describes a model, a checkpoint or a dataset.
+  doctor     Lists and tests the devices and their links.
+
+Examples:
+  # A folder of photos, with a subfolder for each class
+  train_image_classifier --recipe=finetune --dataset_dir=photos
+
+  # Slim's ImageNet shards, on four GPUs
+  train_image_classifier --dataset_name=imagenet --dataset_dir=imagenet --train_dir=runs/inception \
+      --model_name=inception_v3 --num_clones=4
+
+  # Only the logits, from a checkpoint
+  train_image_classifier --dataset_dir=photos --checkpoint_path=mobilenet_v1_1.0_224.tgz \
+      --trainable_scopes=MobilenetV1/Logits --max_number_of_steps=500
+)";
+
+}  // namespace
+
+void run_train(const Arguments& arguments) {
+  TrainOptions options;
+  const Flags flags = train_flags(options);
+  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  const Settings given = parse_arguments(arguments, flags);
+  refuse_master("train", given);
+  apply_settings(given, flags);
+  try {
+    Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
+      train(options, cluster,
+            [&](TrainOptions chosen) { return write_flag_file(flags, train_flags(chosen)); });
+    });
+  } catch (const RestartNeeded&) {
+    restart("train", given);
+  }
+}
+
+}  // namespace tic

@@ -1,0 +1,2 @@
+add_library(tic_onnx INTERFACE)
+add_library(tic::onnx ALIAS tic_onnx)

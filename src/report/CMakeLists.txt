@@ -1,0 +1,2 @@
+add_library(tic_report INTERFACE)
+add_library(tic::report ALIAS tic_report)
