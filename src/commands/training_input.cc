@@ -17,7 +17,7 @@ namespace {
 
 std::optional<int64_t> examples_left(const TrainOptions& options, Progress start) {
   if (!options.max_number_of_steps) return std::nullopt;
-  const int64_t total_batch = options.common.total_batch();
+  const int64_t total_batch = options.global_batch();
   const int64_t steps = *options.max_number_of_steps - start.step;
   return std::min(steps, INT64_MAX / total_batch) * total_batch / options.common.devices.workers;
 }
