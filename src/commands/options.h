@@ -58,6 +58,7 @@ struct TrainOptions {
   StepOptions step;
   OptimizerOptions optimizer;
   ScheduleOptions schedule;
+  std::string class_weights;
   std::string trainable_scopes;
   std::string placement;
   FineTuningOptions fine_tuning;
@@ -84,7 +85,7 @@ struct EvalOptions {
   std::string eval_dir;
   std::optional<int64_t> max_num_batches;
   bool follow = false;
-  std::optional<double> follow_timeout_secs;
+  double follow_timeout_secs = 3600;
   std::optional<double> moving_average_decay;
   bool json = false;
 };

@@ -82,7 +82,8 @@ void run_to_the_end(const TrainingRun& run, Progress progress) {
 
 }  // namespace
 
-void train(TrainOptions options, const Cluster& cluster, const WriteFlagFile& write_flag_file) {
+std::string train(TrainOptions options, const Cluster& cluster,
+                  const WriteFlagFile& write_flag_file) {
   const Stopwatch since_launch;
   Signals signals;
   Watchdog watchdog(options.common.devices.stall_timeout_secs);
@@ -121,11 +122,11 @@ void train(TrainOptions options, const Cluster& cluster, const WriteFlagFile& wr
   bool resumes = origin.resumed.has_value();
   take_from_chief(cluster, resumes);
   if (resumes && is_finished(options, start)) {
-    if (!cluster.is_chief()) return;
+    if (!cluster.is_chief()) return {};
     const TrainDir tidied(folder_options(options, origin, start));
     log_info("Nothing to do: the run is at step {} already. Raise --max_number_of_steps to go on",
              start.step);
-    return;
+    return options.train_dir;
   }
 
   InputPipeline input = open_training_input(options, *dataset, start, cluster);
@@ -145,6 +146,7 @@ void train(TrainOptions options, const Cluster& cluster, const WriteFlagFile& wr
   run_to_the_end({options, *dataset, schedule, variables, input, trainer, cluster, communicator,
                   folder, signals, watchdog, since_launch, resumes},
                  start);
+  return options.train_dir;
 }
 
 }  // namespace tic

@@ -11,7 +11,8 @@ namespace tic {
 using WriteFlagFile = std::function<std::string(const TrainOptions& chosen)>;
 
 // Trains, resumes or fine-tunes, as one of the cluster's workers. It takes over the signals, and
-// may throw StoppedBySignal.
-void train(TrainOptions options, const Cluster& cluster, const WriteFlagFile& write_flag_file);
+// may throw StoppedBySignal. On the chief, it returns the run's folder.
+std::string train(TrainOptions options, const Cluster& cluster,
+                  const WriteFlagFile& write_flag_file);
 
 }  // namespace tic
