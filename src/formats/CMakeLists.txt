@@ -6,10 +6,10 @@ tic_library(formats
           crc32c.cc csv.cc events.cc example.cc histogram.cc idx.cc labels.cc quoting.cc table.cc tfrecord.cc
           csv_reader.cc stored_shape.cc yaml.cc
           ${message_sources} ${message_headers}
-          compressed_records.cc exif.cc picture_headers.cc tiff_tags.cc
+          compressed_records.cc encode_picture.cc exif.cc picture_headers.cc tiff_tags.cc
   USES tic::tensor
   HIDES external::isal external::leveldb nlohmann_json::nlohmann_json protobuf::libprotobuf-lite ZLIB::ZLIB
-        external::yaml)
+        external::yaml JPEG::JPEG PNG::PNG)
 
 # As system headers, so that neither warnings nor lint apply to what protoc wrote.
 target_include_directories(tic_formats SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/src)
