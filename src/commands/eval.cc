@@ -8,6 +8,7 @@
 #include "base/watchdog.h"
 #include "commands/choices.h"
 #include "commands/class_ids.h"
+#include "commands/eval_files.h"
 #include "commands/eval_report.h"
 #include "commands/inference.h"
 #include "commands/open_checkpoint.h"
@@ -56,7 +57,10 @@ void eval(EvalOptions options, const Cluster& cluster) {
   const std::string report =
       options.json ? json_report(heads, evaluation.bad_examples, global_step) : slim_report(heads);
   print_result(report);
-  if (events) events->write(global_step, summary_of(heads));
+  if (!events) return;
+  events->write(global_step, summary_of(heads));
+  write_eval_files(options.eval_dir, evaluation, *dataset, global_step);
+  log_info("Each class's and each example's results are in {}", options.eval_dir);
 }
 
 }  // namespace tic

@@ -9,12 +9,6 @@
 
 namespace tic {
 
-struct HeadScores {
-  std::string name;  // Empty for a built-in model.
-  std::vector<std::string> class_names;
-  Scores scores;
-};
-
 // Each report gives the first head as if it were the only one, and then each head by its name.
 
 // Slim's two lines.

@@ -36,8 +36,9 @@ void add_batch(const ScoringTask& task, int64_t number, const Batch& batch,
     if (bad.contains(index)) continue;
     const HeadLogits example = finite_row(logits, row, task.classifier, task.dataset, index);
     for (size_t k = 0; k < heads.size(); ++k) {
-      const int32_t label = batch.labels_of(k).values<int32_t>()[row];
-      heads[k].scores.add(example[k], task.classes[k].of_label[label]);
+      const int32_t label = task.classes[k].of_label[batch.labels_of(k).values<int32_t>()[row]];
+      const TopGuess guess = heads[k].scores.add(example[k], label);
+      heads[k].examples.push_back({index, label, guess});
     }
   }
 }
@@ -46,7 +47,7 @@ void add_batch(const ScoringTask& task, int64_t number, const Batch& batch,
 
 Infer on_one_device(Evaluator& evaluator) {
   return [&evaluator](std::span<const Batch> batches) {
-    return std::vector{evaluator.logits_of_heads(batches.front())};
+    return std::vector<HeadLogits>{evaluator.logits_of_heads(batches.front())};
   };
 }
 
@@ -84,7 +85,7 @@ Evaluation score(const ScoringTask& task, const Infer& infer) {
     }
   }
 
-  for (HeadScores& head : evaluation.heads) add_other_workers(cluster, head.scores);
+  for (HeadScores& head : evaluation.heads) add_other_workers(cluster, head);
   const int64_t limit = task.options.dataset.max_bad_examples.value_or(kAnyNumberOfBadExamples);
   evaluation.bad_examples = bad_examples_of_all(cluster, input.bad_examples().count(), limit);
   if (cluster.is_chief()) report_bad_examples(evaluation);

@@ -6,17 +6,12 @@
 #include <vector>
 
 #include "commands/class_ids.h"
-#include "commands/eval_report.h"
 #include "commands/options.h"
 #include "training/evaluator.h"
+#include "training/scores.h"
 
 // One pass over a split, for eval and for validation while training.
 namespace tic {
-
-struct Evaluation {
-  std::vector<HeadScores> heads;
-  int64_t bad_examples = 0;
-};
 
 struct ScoringTask {
   const CommonOptions& options;  // With their choices made.

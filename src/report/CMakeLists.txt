@@ -1,2 +1,1 @@
-add_library(tic_report INTERFACE)
-add_library(tic::report ALIAS tic_report)
+tic_library(report USES tic::training HIDES nlohmann_json::nlohmann_json)

@@ -5,11 +5,12 @@
 
 namespace tic {
 
-void Scores::add(std::span<const float> logits, int label) {
+TopGuess Scores::add(std::span<const float> logits, int label) {
   const auto first_largest = std::ranges::max_element(logits);
+  const auto guess = static_cast<int32_t>(first_largest - logits.begin());
   for (Tally* tally : {&overall_, &per_class_.at(label)}) {
     ++tally->examples;
-    if (first_largest - logits.begin() == label) ++tally->correct;
+    if (guess == label) ++tally->correct;
   }
 
   const float own = logits[label];
@@ -18,6 +19,9 @@ void Scores::add(std::span<const float> logits, int label) {
   double total = 0;
   for (const double logit : logits) total += std::exp(logit - *first_largest);
   loss_sum_ += std::log(total) + *first_largest - own;
+  return {.id = guess,
+          .probability = static_cast<float>(1 / total),
+          .label_probability = static_cast<float>(std::exp(double{own} - *first_largest) / total)};
 }
 
 std::vector<double> Scores::sums() const {

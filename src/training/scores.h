@@ -2,9 +2,17 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace tic {
+
+// What a head made of one example. The probabilities are the softmax of its logits.
+struct TopGuess {
+  int32_t id = 0;
+  float probability = 0;
+  float label_probability = 0;
+};
 
 // What an evaluation counts. Ties are settled as in Slim.
 class Scores {
@@ -18,7 +26,7 @@ class Scores {
 
   explicit Scores(int classes) : per_class_(classes) {}
 
-  void add(std::span<const float> logits, int label);
+  TopGuess add(std::span<const float> logits, int label);
 
   const Tally& overall() const { return overall_; }
   const std::vector<Tally>& per_class() const { return per_class_; }
@@ -35,6 +43,26 @@ class Scores {
   std::vector<Tally> per_class_;
   int64_t in_top_5_ = 0;
   double loss_sum_ = 0;
+};
+
+struct ScoredExample {
+  int64_t index = 0;  // In the dataset.
+  int32_t label = 0;
+  TopGuess guess;
+
+  bool is_correct() const { return guess.id == label; }
+};
+
+struct HeadScores {
+  std::string name;  // Empty for a built-in model.
+  std::vector<std::string> class_names;
+  Scores scores;
+  std::vector<ScoredExample> examples;  // By index, without the bad ones.
+};
+
+struct Evaluation {
+  std::vector<HeadScores> heads;
+  int64_t bad_examples = 0;
 };
 
 }  // namespace tic

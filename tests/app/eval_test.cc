@@ -1,5 +1,9 @@
+#include <algorithm>
+#include <cmath>
+
 #include "commands/choices.h"
 #include "formats/checkpoint.h"
+#include "formats/csv_reader.h"
 #include "tests/app/program.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
@@ -14,6 +18,15 @@ class Eval : public ProgramTest {
  protected:
   Json json_of(const Words& words) const {
     return Json::parse(succeed(Words{"eval", "--json"} + words).output);
+  }
+
+  // Without the header.
+  std::vector<Words> rows_of(std::string_view file) const {
+    CsvReader reader(folder / file);
+    reader.next();
+    std::vector<Words> rows;
+    while (const std::optional<CsvRow> row = reader.next()) rows.push_back(row->cells);
+    return rows;
   }
 
   const Json slim = recorded("formats/index.json")["evaluation"];
@@ -60,6 +73,41 @@ TEST_F(Eval, ScoresEachExampleOnceAtAnyBatchSize) {
     EXPECT_EQ(result["per_class"][0]["name"], "airplane");
   }
   EXPECT_EQ(json_of(slims_flags + Words{"--batch_size=3", "--max_num_batches=2"})["examples"], 6);
+}
+
+TEST_F(Eval, WritesEachExamplesResultAsSlimsLogitsGiveIt) {
+  succeed(Words{"eval", "--batch_size=3"} + slims_flags);
+  const auto dataset = open_dataset({.directory = cifar10});
+  const std::vector<Words> rows = rows_of("events/predictions.csv");
+  const std::vector<Words> matrix = rows_of("events/confusion_matrix.csv");
+  ASSERT_EQ(rows.size(), 10);
+  for (int index = 0; index < 10; ++index) {
+    const std::vector<double> logits = slim["logits"][index];
+    const int64_t label = dataset->read(index).label;
+    const int64_t guess = std::ranges::max_element(logits) - logits.begin();
+    double total = 0;
+    for (const double logit : logits) total += std::exp(logit);
+
+    const Words& names = dataset->info().class_names;
+    EXPECT_THAT(std::span(rows[index]).first(7),
+                testing::ElementsAre(std::to_string(index), dataset->location(index),
+                                     std::to_string(label), names[label], std::to_string(guess),
+                                     names[guess], guess == label ? "1" : "0"));
+    EXPECT_NEAR(std::stod(rows[index][7]), std::exp(logits[guess]) / total, 1e-3);
+    EXPECT_NEAR(std::stod(rows[index][8]), std::exp(logits[label]) / total, 1e-3);
+    EXPECT_NE(matrix[label][1 + guess], "0");
+  }
+}
+
+TEST_F(Eval, LeavesBadExamplesOutOfItsFiles) {
+  write_photos("photos/train", 2);
+  succeed(mobilenet(0) + Words{"--dataset_dir=photos"});
+  folder.write("photos/train/dark/1.png", "no picture");
+  succeed({"eval", "--checkpoint_path=run", "--dataset_split_name=train", "--eval_dir=run/eval"});
+  Words indices;
+  for (const Words& row : rows_of("run/eval/predictions.csv")) indices.push_back(row[0]);
+  EXPECT_EQ(indices, (Words{"0", "2", "3"}));
+  EXPECT_EQ(rows_of("run/eval/per_class.csv")[0][2], "1");
 }
 
 TEST_F(Eval, NeedsOnlyTheTrainDirOfOurOwnRun) {

@@ -179,13 +179,17 @@ TEST_F(Workers, EvaluateAsOneDoesWithNoSharedDisk) {
     const Words eval = Words{"eval", "--json", "--clone_on_cpu", "--dataset_split_name=train",
                              "--validation_fraction=0"} +
                        batches;
-    Json alone = Json::parse(succeed(eval + Words{"--checkpoint_path=chief/run"}).output);
+    Json alone = Json::parse(
+        succeed(eval + Words{"--checkpoint_path=chief/run", "--eval_dir=alone"}).output);
     const Words own = eval + Words{"--checkpoint_path=run", "--eval_dir=events"};
     Json shared = Json::parse(finish({{own, "chief"}, {own, "other"}, {own, "other"}}).output);
     EXPECT_NEAR(shared["loss"], alone["loss"], 1e-6);
     shared.erase("loss");
     alone.erase("loss");
     EXPECT_EQ(shared, alone);
+    for (const std::string file : {"predictions.csv", "per_class.csv", "confusion_matrix.csv"}) {
+      EXPECT_EQ(read_file(folder / "chief/events" / file), read_file(folder / "alone" / file));
+    }
   }
   EXPECT_TRUE(fs::is_empty(folder / "other"));
 }

@@ -1,0 +1,71 @@
+#include "report/eval_tables.h"
+
+#include <fmt/core.h>
+
+#include "formats/csv.h"
+
+namespace tic {
+namespace {
+
+std::string id_and_name(const HeadScores& head, int id) {
+  return fmt::format("{},{}", id, csv_text(head.class_names[id]));
+}
+
+std::string cell_of(std::optional<double> share) {
+  return share ? fmt::format("{:.6g}", *share) : "";
+}
+
+}  // namespace
+
+std::string per_class_table(const HeadScores& head, const Confusion& confusion) {
+  std::string table = "id,name,examples,predicted,correct,precision,recall,f1\n";
+  for (int id = 0; const Confusion::ClassCounts& counts : confusion.classes()) {
+    table += fmt::format("{},{},{},{},{},{},{}\n", id_and_name(head, id++), counts.examples,
+                         counts.guesses, counts.correct, cell_of(counts.precision()),
+                         cell_of(counts.recall()), cell_of(counts.f1()));
+  }
+  return table;
+}
+
+std::string confusion_matrix_table(const HeadScores& head, const Confusion& confusion) {
+  const int classes = static_cast<int>(head.class_names.size());
+  std::string table = "label";
+  for (const std::string& name : head.class_names) table += "," + csv_text(name);
+  table += '\n';
+
+  auto next = confusion.cells().begin();
+  for (int label = 0; label < classes; ++label) {
+    table += csv_text(head.class_names[label]);
+    for (int guess = 0; guess < classes; ++guess) {
+      const bool is_next =
+          next != confusion.cells().end() && next->label == label && next->guess == guess;
+      table += is_next ? fmt::format(",{}", (next++)->count) : ",0";
+    }
+    table += '\n';
+  }
+  return table;
+}
+
+std::string confused_pairs_table(const HeadScores& head, const Confusion& confusion) {
+  std::string table = "label_id,label,predicted_id,predicted,count\n";
+  for (const auto& [label, guess, count] : confusion.confused_pairs()) {
+    table += fmt::format("{},{},{}\n", id_and_name(head, label), id_and_name(head, guess), count);
+  }
+  return table;
+}
+
+std::string predictions_table(const HeadScores& head, const Dataset& dataset) {
+  std::string table =
+      "index,location,label_id,label,predicted_id,predicted,correct,probability,"
+      "label_probability\n";
+  for (const ScoredExample& example : head.examples) {
+    const TopGuess& guess = example.guess;
+    table += fmt::format("{},{},{},{},{:d},{},{}\n", example.index,
+                         csv_text(dataset.location(example.index)),
+                         id_and_name(head, example.label), id_and_name(head, guess.id),
+                         example.is_correct(), guess.probability, guess.label_probability);
+  }
+  return table;
+}
+
+}  // namespace tic
