@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/cuda/launch.h"
+#include "kernels/formulas/averaging.h"
 #include "kernels/formulas/step_record.h"
 #include "kernels/formulas/update_rules.h"
 
@@ -33,8 +34,8 @@ struct AveragingRate {
 };
 
 TIC_FORMULA float moved(const AveragingRate& averaging, float average, float value) {
-  return average +
-         fmaxf(averaging.rate, *averaging.least_rate) * (value * averaging.gain - average);
+  const float rate = formulas::averaging_rate(averaging.rate, *averaging.least_rate);
+  return average + rate * (value * averaging.gain - average);
 }
 
 void moving_average(int64_t count, AveragingRate averaging, const float* average,

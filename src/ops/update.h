@@ -23,7 +23,8 @@ struct ApplyUpdate {
 };
 
 // (average, value, least rate) -> average + max(rate, least rate) * (value * gain - average).
-// The rate is one minus the decay. The scalar input lets a young average move faster.
+// The rate is one minus the decay. The scalar input lets a young average move faster, or if it
+// is formulas::kStayPut, not at all.
 struct MovingAverage {
   static constexpr std::string_view kName = "MovingAverage";
   static constexpr bool kInPlace = true;

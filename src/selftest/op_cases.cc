@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/formulas/averaging.h"
 #include "ops/basic.h"
 #include "ops/convolution.h"
 #include "ops/image.h"
@@ -231,7 +232,7 @@ void add_updates(CaseList& cases) {
     for (int k = 0; k <= op.powers(); ++k) inputs.push_back(Tensor::scalar(0.5F + 0.1F * k));
     cases.add(op, inputs);
   }
-  for (const float least_rate : {0.0F, 0.5F}) {
+  for (const float least_rate : {0.0F, 0.5F, kStayPut}) {
     cases.add(MovingAverage{0.25F, 1.5F},
               {cases.values(shape), cases.values(shape), Tensor::scalar(least_rate)});
   }

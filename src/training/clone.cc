@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/activity.h"
+#include "kernels/formulas/averaging.h"
 #include "ops/record.h"
 #include "runtime/kernel_timer.h"
 #include "training/gradient_buckets.h"
@@ -14,20 +15,45 @@
 namespace tic {
 namespace {
 
-// The order of a clone's graphs. Not every clone has the last.
-enum GraphIndex { kGradients, kUpdate, kChecking, kAveraging };
+using enum Phase;
+
+constexpr std::string_view kAllReduce = "AllReduce";
+constexpr std::string_view kPhaseNames[] = {"averages",  "gradients", "keeping",
+                                            "gathering", "update",    "checking"};
 
 bool keeps_averages(const StepSettings& settings, int rank) {
   return settings.options.keeps_averages() && rank == 0;
 }
 
+std::vector<Phase> phases_of(const StepSettings& settings, int rank) {
+  std::vector<Phase> phases = {kGradients, kUpdate, kChecking};
+  if (keeps_averages(settings, rank)) phases.push_back(kAveraging);
+  if (settings.options.rounds > 1) phases.insert(phases.end(), {kKeeping, kGathering});
+  return phases;
+}
+
+// One for each of phases_of.
 std::vector<Graph> graphs_of(const StepSettings& settings, int rank, int clones, int part) {
   const StepSettings own = settings.part(part);
+  const auto graph_of = [&](Phase phase) -> Graph {
+    switch (phase) {
+      case kAveraging:
+        return averaging_graph(own);
+      case kGradients:
+        return std::move(gradient_graph(settings, rank, clones).parts[part]);
+      case kKeeping:
+        return keeping_graph(own);
+      case kGathering:
+        return gathering_graph(own);
+      case kUpdate:
+        return update_graph(own);
+      case kChecking:
+        break;
+    }
+    return checking_graph(own);
+  };
   std::vector<Graph> graphs;
-  graphs.push_back(std::move(gradient_graph(settings, rank, clones).parts[part]));
-  graphs.push_back(update_graph(own));
-  graphs.push_back(checking_graph(own));
-  if (keeps_averages(settings, rank)) graphs.push_back(averaging_graph(own));
+  for (const Phase phase : phases_of(settings, rank)) graphs.push_back(graph_of(phase));
   return graphs;
 }
 
@@ -60,30 +86,23 @@ Clone::Clone(const StepSettings& settings, const CloneSite& site, Seat seat, Jun
       communicator_(*site.communicator),
       seat_(seat),
       junction_(junction),
-      graphs_(graphs.empty() ? prepare_graphs(settings, site, seat.part) : std::move(graphs)),
-      groups_(settings.part(seat.part).groups),
-      state_(allocate_state(settings.part(seat.part),
-                            keeps_averages(settings, communicator_.rank()), device_)),
-      gradients_(std::move(graphs_[kGradients]), device_, state_.variables),
-      update_(std::move(graphs_[kUpdate]), device_, state_.variables),
-      checking_(std::move(graphs_[kChecking]), device_, state_.variables) {
-  if (keeps_averages(settings, communicator_.rank())) {
-    averaging_.emplace(std::move(graphs_[kAveraging]), device_, state_.variables);
+      options_(settings.options),
+      groups_(settings.part(seat.part).groups) {
+  const int rank = communicator_.rank();
+  if (graphs.empty()) graphs = prepare_graphs(settings, site, seat.part);
+  state_ = allocate_state(settings.part(seat.part), keeps_averages(settings, rank), device_);
+  for (size_t k = 0; const Phase phase : phases_of(settings, rank)) {
+    programs_.try_emplace(phase, std::move(graphs.at(k++)), device_, state_.variables);
   }
   prepare_uploads();
-  pause_for_transfers();
-  if (communicator_.size() > 1) pause_for_sums(settings.placement.devices);
-  for (size_t stage = 0; stage <= pauses_.size(); ++stage) {
-    stages_.push_back(device_.record([this, stage] { run_stage(stage, nullptr); }));
-  }
+  plan_main_round(settings.placement.devices);
+  if (options_.rounds > 1) plan_other_rounds();
 }
 
 void Clone::prepare_uploads() {
-  std::vector<const Program*> programs = {&gradients_, &update_};
-  if (averaging_) programs.push_back(&*averaging_);
   Tensors on_device;
-  for (const Program* program : programs) {
-    for (const auto& [name, tensor] : program->inputs()) {
+  for (const auto& [phase, program] : programs_) {
+    for (const auto& [name, tensor] : program.inputs()) {
       input_names_.push_back(name);
       on_device.push_back(tensor);
     }
@@ -91,32 +110,56 @@ void Clone::prepare_uploads() {
   upload_ = device_.prepare_uploads(std::move(on_device));
 }
 
-void Clone::pause_for_transfers() {
-  for (const Program::Transfer& transfer : gradients_.transfers()) {
-    const auto carry = transfer.sends ? &Junction::send : &Junction::receive;
-    pauses_.push_back(
-        {transfer.after_launches, transfer.sends ? "Send" : "Receive", [this, carry, transfer] {
-           (junction_.*carry)(seat_.clone, transfer.crossing, transfer.tensor);
-         }});
-  }
+void Clone::plan_main_round(int devices) {
+  const bool sums = communicator_.size() > 1;
+  Pauses pauses = pauses_for_transfers(programs_.at(kGradients));
+  const Tensors last = sums ? pause_for_early_sums(devices, pauses) : Tensors{};
+
+  if (programs_.contains(kAveraging)) main_round_.add(programs_.at(kAveraging));
+  main_round_.add(programs_.at(kGradients), pauses);
+  if (programs_.contains(kGathering)) main_round_.add(programs_.at(kGathering));
+  if (sums) main_round_.add({kAllReduce, [this, last, devices] { finish_sums(last, devices); }});
+  main_round_.add(programs_.at(kUpdate));
+  main_round_.add(programs_.at(kChecking));
+  main_round_.record(device_);
 }
 
-void Clone::pause_for_sums(int devices) {
-  constexpr std::string_view kName = "AllReduce";
+void Clone::plan_other_rounds() {
+  other_round_.add(programs_.at(kGradients), pauses_for_transfers(programs_.at(kGradients)));
+  other_round_.add(programs_.at(kKeeping));
+  other_round_.record(device_);
+}
+
+Clone::Pauses Clone::pauses_for_transfers(const Program& program) {
+  Pauses pauses;
+  for (const Program::Transfer& transfer : program.transfers()) {
+    const auto carry = [this, transfer] {
+      const auto way = transfer.sends ? &Junction::send : &Junction::receive;
+      (junction_.*way)(seat_.clone, transfer.crossing, transfer.tensor);
+    };
+    pauses.push_back({transfer.sends ? "Send" : "Receive", carry, transfer.after_launches});
+  }
+  return pauses;
+}
+
+// Returns the gradients that are left to be summed at the end. With several rounds that is all of
+// them, as none is whole before the gathering.
+Tensors Clone::pause_for_early_sums(int devices, Pauses& pauses) {
+  const Program& program = programs_.at(kGradients);
   const VariableGroup trained = all_trained(groups_);
   const Tensor& all = state_.variables.at(gradient_of(trained.name));
+  const bool overlap = communicator_.overlaps() && devices == 1 && options_.rounds == 1;
   Tensors last;
-  for (const auto& [gradients, ready_after] :
-       gradient_buckets(trained, all, gradients_, communicator_.overlaps() && devices == 1)) {
-    if (ready_after == gradients_.size() && gradients.data() == all.data()) {
+  for (const auto& [gradients, ready_after] : gradient_buckets(trained, all, program, overlap)) {
+    if (ready_after == program.size() && gradients.data() == all.data()) {
       last.push_back(gradients);
     } else {
-      pauses_.push_back(
-          {ready_after, kName, [this, bucket = gradients] { communicator_.all_reduce(bucket); }});
+      pauses.push_back({kAllReduce,
+                        [this, bucket = gradients] { communicator_.all_reduce(bucket); },
+                        ready_after});
     }
   }
-  pauses_.push_back(
-      {gradients_.size(), kName, [this, last, devices] { finish_sums(last, devices); }});
+  return last;
 }
 
 // The devices of a split clone take turns. So no GPU loads or allocates while another's collective
@@ -147,15 +190,24 @@ void Clone::load(const NamedTensors& on_host) {
     const Tensor& tensor = state_.variables.at(name);
     device_.upload(Tensor::zeros(tensor.type()), tensor);
   }
-  checking_.run();
+  programs_.at(kChecking).run();
 }
 
-void Clone::start_step(const Batch& batch, int64_t step, float learning_rate, KernelTimer* timer) {
+NamedTensors Clone::inputs_for(const Batch& batch, const Round& round) const {
+  const float least_rate = least_average_rate(round.step);
+  const float for_statistics = options_.batch_norm_warmup ? least_rate : 0;
   NamedTensors inputs = image_inputs(batch);
   inputs.merge(label_inputs(batch));
   inputs[kExampleKeys] = batch.keys;
-  inputs[kLeastAverageRate] = Tensor::scalar(least_average_rate(step));
-  inputs[kLearningRate] = Tensor::scalar(learning_rate);
+  inputs[kLeastAverageRate] = Tensor::scalar(least_rate);
+  inputs[kLeastStatisticsRate] =
+      Tensor::scalar(round.is_main ? for_statistics : formulas::kStayPut);
+  inputs[kLearningRate] = Tensor::scalar(round.learning_rate);
+  return inputs;
+}
+
+void Clone::start_round(const Batch& batch, const Round& round, KernelTimer* timer) {
+  const NamedTensors inputs = inputs_for(batch, round);
   Tensors in_order;
   for (const std::string& name : input_names_) in_order.push_back(inputs.at(name));
   {
@@ -163,24 +215,7 @@ void Clone::start_step(const Batch& batch, int64_t step, float learning_rate, Ke
     upload_(in_order);
   }
   if (timer != nullptr) timer->lap("Upload");
-
-  for (size_t stage = 0; stage < stages_.size(); ++stage) {
-    timer != nullptr ? run_stage(stage, timer) : stages_[stage]();
-    if (stage == pauses_.size()) break;
-    pauses_[stage].act();
-    if (timer != nullptr) timer->lap(pauses_[stage].name);
-  }
-}
-
-void Clone::run_stage(size_t stage, KernelTimer* timer) {
-  const bool is_last = stage == pauses_.size();
-  if (stage == 0 && averaging_) averaging_->run(timer);
-  gradients_.run({stage == 0 ? 0 : pauses_[stage - 1].after_launches,
-                  is_last ? gradients_.size() : pauses_[stage].after_launches},
-                 timer);
-  if (!is_last) return;
-  update_.run(timer);
-  checking_.run(timer);
+  (round.is_main ? main_round_ : other_round_).run(timer);
 }
 
 formulas::StepRecord Clone::record() const {
@@ -201,10 +236,11 @@ Peaks Clone::peaks() const {
 
 LossParts Clone::loss_parts() {
   LossParts parts{copy_from(device_, state_.variables.at(kMeanLoss)).values<float>()[0]};
-  for (const std::string& output : gradients_.output_names()) {
+  Program& gradients = programs_.at(kGradients);
+  for (const std::string& output : gradients.output_names()) {
     const size_t head = head_of_loss(output);
     parts.heads.resize(std::max(parts.heads.size(), head + 1));
-    parts.heads[head] = gradients_.fetch(output).values<float>()[0];
+    parts.heads[head] = gradients.fetch(output).values<float>()[0];
   }
   return parts;
 }
@@ -220,16 +256,14 @@ NamedTensors Clone::download() const {
 
 std::vector<std::string> Clone::placement() const {
   std::vector<std::string> lines;
-  const auto add = [&](std::string_view phase, const Program& program) {
-    for (const std::string& line : program.placement()) {
-      lines.push_back(fmt::format("{}/{}", phase, line));
+  for (const auto& [phase, program] : programs_) {
+    if (phase == kUpdate && communicator_.size() > 1) {
+      lines.push_back(fmt::format("{}: {}", kAllReduce, communicator_.description()));
     }
-  };
-  if (averaging_) add("averages", *averaging_);
-  add("gradients", gradients_);
-  if (communicator_.size() > 1) lines.push_back("AllReduce: " + communicator_.description());
-  add("update", update_);
-  add("checking", checking_);
+    for (const std::string& line : program.placement()) {
+      lines.push_back(fmt::format("{}/{}", kPhaseNames[static_cast<int>(phase)], line));
+    }
+  }
   return lines;
 }
 
@@ -237,7 +271,8 @@ Workload clone_workload(const StepSettings& settings, int clones, int part) {
   Workload workload{
       .graphs = graphs_of(settings, /*rank=*/0, clones, part),
       .variable_bytes = state_bytes(settings.part(part), keeps_averages(settings, /*rank=*/0))};
-  workload.host_bytes = waiting_batch_bytes(settings.classifier) + workload.variable_bytes / clones;
+  workload.host_bytes = settings.options.rounds * waiting_batch_bytes(settings.classifier) +
+                        workload.variable_bytes / clones;
   workload.upload_bytes = Device::kUploadsInFlight * batch_bytes(settings.classifier);
   return workload;
 }

@@ -12,6 +12,7 @@
 #include "runtime/prepared_graph.h"
 #include "runtime/program.h"
 #include "training/clone_state.h"
+#include "training/itinerary.h"
 #include "training/junction.h"
 #include "training/memory_fit.h"
 
@@ -35,6 +36,18 @@ struct Seat {
   int part = 0;
 };
 
+// A clone's programs, in the order of a step. Not every clone has all.
+enum class Phase { kAveraging, kGradients, kKeeping, kGathering, kUpdate, kChecking };
+
+// Of a step, in which each clone takes a batch in each round.
+struct Round {
+  int64_t step = 0;  // The number of earlier ones.
+  float learning_rate = 0;
+  // The one round of a step that moves the statistics and ends in the update. It comes last. The
+  // others only set their gradients aside.
+  bool is_main = true;
+};
+
 // One replica of the model with its own copy of the weights, or the part of it that is on one
 // device. All clones apply the same summed gradients, so the copies stay equal. The first clone
 // alone keeps statistics and averages.
@@ -51,9 +64,8 @@ class Clone {
   // All clones must call these two together.
   // The first uploads those of the tensors that it stores, and passes them on.
   void load(const NamedTensors& on_host);
-  // The device may still be at it on return. A timer gets a lap for each part of the step.
-  void start_step(const Batch& batch, int64_t step, float learning_rate,
-                  KernelTimer* timer = nullptr);
+  // The device may still be at it on return. A timer gets a lap for each part of the round.
+  void start_round(const Batch& batch, const Round& round, KernelTimer* timer);
 
   // These wait for the device.
   formulas::StepRecord record() const;
@@ -65,36 +77,29 @@ class Clone {
   std::vector<std::string> placement() const;
 
  private:
-  // Where the gradient program stops, for what cannot be recorded.
-  struct Pause {
-    int64_t after_launches;
-    std::string_view name;
-    std::function<void()> act;
-  };
+  using Pauses = std::vector<Itinerary::Pause>;
 
   void prepare_uploads();
-  void pause_for_transfers();
-  void pause_for_sums(int devices);
+  void plan_main_round(int devices);
+  void plan_other_rounds();
+  Pauses pauses_for_transfers(const Program& program);
+  Tensors pause_for_early_sums(int devices, Pauses& pauses);
   void finish_sums(const Tensors& last_gradients, int devices);
-  void run_stage(size_t stage, KernelTimer* timer);
+  NamedTensors inputs_for(const Batch& batch, const Round& round) const;
 
   Device& device_;
   Communicator& communicator_;
   Seat seat_;
   Junction& junction_;
-  std::vector<PreparedGraph> graphs_;  // Until the programs have taken them.
+  StepOptions options_;
   VariableGroups groups_;
   CloneState state_;
-  std::optional<Program> averaging_;
-  Program gradients_;
-  Program update_;
-  Program checking_;
+  std::map<Phase, Program> programs_;
 
   std::vector<std::string> input_names_;  // In the order that `upload_` takes them.
   Device::Delivery upload_;
-  // A step is cut into stages, with a pause between each two. A lone, whole clone has none.
-  std::vector<Pause> pauses_;
-  std::vector<Device::Work> stages_;
+  Itinerary main_round_;  // A lone, whole clone's has no pause.
+  Itinerary other_round_;
 };
 
 // Of one device of the first clone, which is the largest.

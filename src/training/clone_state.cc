@@ -77,6 +77,10 @@ CloneState allocate_state(const StepSettings& settings, bool with_averages, Devi
 
   allocator.flat_buffer(trained, gradient_of, 0, kNo);
   allocator.single(kMeanLoss, floats({}), 0, kNo);
+  if (settings.options.rounds > 1) {
+    allocator.single(earlier_of(gradient_of(trained.name)), trained.type(), 0, kNo);
+    allocator.single(earlier_of(kMeanLoss), floats({}), 0, kNo);
+  }
   allocator.single(kStepRecord, step_record_type(), 0, kNo);
   allocator.single(peaks_of(all.name), peaks_type(all.type()), 0, kNo);
   allocator.single(peaks_of(gradient_of(trained.name)), peaks_type(trained.type()), 0, kNo);
@@ -87,7 +91,9 @@ size_t state_bytes(const StepSettings& settings, bool with_averages) {
   const size_t all = all_variables(settings.groups).bytes;
   const size_t trained = all_trained(settings.groups).bytes;
   const size_t peaks = (all + trained) / formulas::kValuesInAPeak;
-  return all * (with_averages ? 2 : 1) + trained * (settings.optimizer.slots.size() + 1) + peaks;
+  const size_t slots = trained * settings.optimizer.slots.size();
+  const size_t gradients = trained * (settings.options.rounds > 1 ? 2 : 1);
+  return all * (with_averages ? 2 : 1) + slots + gradients + peaks;
 }
 
 }  // namespace tic

@@ -17,7 +17,7 @@ class Junction {
  public:
   Junction(const std::vector<Crossing>& crossings, const std::vector<CloneSite>& sites);
 
-  // Each crossing is sent once and received once in a step. Only receiving waits.
+  // Each crossing is sent once and received once in a round. Only receiving waits.
   void send(int clone, int crossing, const Tensor& from);
   void receive(int clone, int crossing, const Tensor& to);
 

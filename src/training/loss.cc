@@ -13,7 +13,7 @@ std::string labels_of_head(size_t head) {
 
 }  // namespace
 
-Value add_loss(Graph& graph, const Heads& heads, const StepSettings& settings, int clones) {
+Value add_loss(Graph& graph, const Heads& heads, const StepSettings& settings, int batches) {
   const Classifier& classifier = settings.classifier;
   const auto smoothing = static_cast<float>(settings.options.label_smoothing);
   Values targets;
@@ -26,10 +26,10 @@ Value add_loss(Graph& graph, const Heads& heads, const StepSettings& settings, i
   for (size_t k = 0; k < heads.size(); ++k) {
     const bool is_auxiliary = k >= targets.size();
     const Values inputs = {heads[k].logits, targets[is_auxiliary ? 0 : k]};
-    const Value term = emit(CrossEntropy{heads[k].loss_weight / clones}, inputs);
+    const Value term = emit(CrossEntropy{heads[k].loss_weight / batches}, inputs);
     graph.output(loss_of_head(k), classifier.model->file != nullptr
                                       ? emit(CrossEntropy{}, inputs)
-                                      : emit(Scale{static_cast<float>(clones)}, {term}));
+                                      : emit(Scale{static_cast<float>(batches)}, {term}));
     loss = loss ? loss + term : term;
   }
   return loss;

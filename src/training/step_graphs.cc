@@ -13,14 +13,12 @@ namespace {
 
 TrainingMode training_mode(Graph& graph, const StepSettings& settings, bool updates_statistics) {
   const StepOptions& options = settings.options;
-  const Value least_rate = graph.input(kLeastAverageRate, floats({}));
   TrainingMode mode{
       .example_keys = graph.input(kExampleKeys, {DType::kInt64, {settings.classifier.batch_size}}),
       .dropout_keep_prob = options.dropout_keep_prob,
       .batch_norm_decay = options.batch_norm_decay};
-  if (updates_statistics) {
-    mode.least_statistics_rate = options.batch_norm_warmup ? least_rate : fill(graph, {}, 0);
-  }
+  if (updates_statistics)
+    mode.least_statistics_rate = graph.input(kLeastStatisticsRate, floats({}));
   return mode;
 }
 
@@ -55,6 +53,14 @@ void keep_peaks(const std::string& buffer, const TensorType& type, Value record)
   graph.assign(peaks_of(buffer), emit(KeepPeaks{}, {peaks, graph.variable(buffer, type), record}));
 }
 
+// What the gradient graph assigns anew in each round.
+std::map<std::string, TensorType> results_of_a_round(const StepSettings& settings) {
+  std::map<std::string, TensorType> results = {{kMeanLoss, floats({})}};
+  const VariableGroup trained = all_trained(settings.groups);
+  if (trained.bytes > 0) results[gradient_of(trained.name)] = trained.type();
+  return results;
+}
+
 }  // namespace
 
 Graph averaging_graph(const StepSettings& settings) {
@@ -72,11 +78,30 @@ SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones) {
   Graph graph;
   Network network{graph, training_mode(graph, settings, rank == 0)};
   const Heads heads = add_classifier(network, settings.classifier);
-  const Value loss = add_loss(graph, heads, settings, clones);
+  const Value loss = add_loss(graph, heads, settings, clones * settings.options.rounds);
   graph.assign(kMeanLoss, loss);
   place(graph, settings.placement.device_of_variable);
   assign_gradients(network, loss, settings.groups);
   return split(graph, settings.placement.devices);
+}
+
+Graph keeping_graph(const StepSettings& settings) {
+  Graph graph;
+  for (const auto& [name, type] : results_of_a_round(settings)) {
+    const Value earlier = graph.variable(earlier_of(name), type);
+    graph.assign(earlier_of(name), earlier + graph.variable(name, type));
+  }
+  return graph;
+}
+
+Graph gathering_graph(const StepSettings& settings) {
+  Graph graph;
+  for (const auto& [name, type] : results_of_a_round(settings)) {
+    const Value last = graph.variable(name, type);
+    graph.assign(name, last + graph.variable(earlier_of(name), type));
+    graph.assign(earlier_of(name), fill(graph, type.shape, 0));
+  }
+  return graph;
 }
 
 Graph update_graph(const StepSettings& settings) {

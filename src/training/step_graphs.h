@@ -13,6 +13,7 @@ namespace tic {
 constexpr const char* kLabels = "labels";
 constexpr const char* kExampleKeys = "example_keys";
 constexpr const char* kLeastAverageRate = "least_average_rate";
+constexpr const char* kLeastStatisticsRate = "least_statistics_rate";
 constexpr const char* kLearningRate = "learning_rate";
 inline std::string loss_of_head(size_t head) { return std::to_string(head); }
 inline size_t head_of_loss(const std::string& output) { return std::stoul(output); }
@@ -23,10 +24,15 @@ inline float least_average_rate(int64_t step) { return static_cast<float>(9.0 / 
 // Moves each variable's average towards its value from before the step, as Slim does.
 Graph averaging_graph(const StepSettings& settings);
 
-// Assigns one clone's share of the mean loss and of its gradients. Only the first clone's updates
-// the batch-norm statistics. Its outputs are each head's weighted loss on this clone's batch.
+// Assigns one batch's share of the mean loss and of its gradients. Only the first clone's updates
+// the batch-norm statistics. Its outputs are each head's weighted loss on this batch.
 // It has a part for each of the clone's devices. The other graphs are made for a part's settings.
 SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones);
+
+// Only with several rounds. After each but the last, one adds the gradients and the loss to those
+// of the earlier rounds. After the last, the other adds those back, and clears them.
+Graph keeping_graph(const StepSettings& settings);
+Graph gathering_graph(const StepSettings& settings);
 
 // Applies the summed gradients and the weight decay.
 Graph update_graph(const StepSettings& settings);

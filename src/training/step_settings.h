@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "training/classifier.h"
 #include "training/optimizers.h"
@@ -17,6 +18,7 @@ struct StepOptions {
   std::optional<double> batch_norm_decay;
   bool batch_norm_warmup = true;
   int rounds = 1;  // Not a flag: the batches whose gradients each clone adds up for one update.
+  std::vector<float> class_weights;  // For each class of the first head, or none.
 
   bool keeps_averages() const { return moving_average_decay.value_or(0) != 0; }
 };

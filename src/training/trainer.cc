@@ -22,6 +22,7 @@ auto Trainer::ask_first(const Ask& ask) {
 Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
     : sites_(std::move(sites)),
       devices_(settings.placement.devices),
+      rounds_(settings.options.rounds),
       clones_(sites_.size() * devices_),
       team_(static_cast<int>(clones_.size()), [this] { abort(); }) {
   settings.classifier.image_type = image_type_of(sites_[0].device->precision());
@@ -110,13 +111,24 @@ void Trainer::start_step(std::span<const Batch> batches, int64_t step, double le
 
 void Trainer::start_step(std::span<const Batch> batches, int64_t step, double learning_rate,
                          KernelTimer* timer) {
-  ensure(batches.size() == sites_.size(), "each clone gets a batch");
+  ensure(batches.size() == sites_.size() * rounds_, "each clone gets a batch in each round");
   downloaded_.reset();
   const Activity activity("waiting for the clones");
+  // Backwards, so that the first batch moves the statistics, however many clones share the rest.
+  for (int index = rounds_ - 1; index >= 0; --index) {
+    const Round round{step, static_cast<float>(learning_rate), /*is_main=*/index == 0};
+    const std::span<const Batch> own = batches.subspan(index * sites_.size());
+    team_.run([&](int k) {
+      if (k == 0 && timer != nullptr) timer->start();
+      clones_[k]->start_round(own[seat_of(k).clone], round, k == 0 ? timer : nullptr);
+    });
+  }
+}
+
+void Trainer::on_each_clone(const std::function<void(int clone, Device&)>& job) {
   team_.run([&](int k) {
-    if (k == 0 && timer != nullptr) timer->start();
-    clones_[k]->start_step(batches[seat_of(k).clone], step, static_cast<float>(learning_rate),
-                           k == 0 ? timer : nullptr);
+    const auto [clone, part] = seat_of(k);
+    if (part == 0) job(clone, *sites_[clone].device);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -30,8 +31,9 @@ class Trainer {
   // Until the next step or load, every call gives the same copy. Do not write to it.
   NamedTensors download();
 
-  // Takes a batch for each clone, after `step` earlier steps. Asynchronous devices may still be at
-  // it on return, and at a few of the steps before.
+  // Makes one update, after `step` earlier ones. It takes a batch for each clone in each round:
+  // number round * clones + clone. Asynchronous devices may still be at it on return, and at a few
+  // of the steps before.
   void start_step(std::span<const Batch> batches, int64_t step, double learning_rate);
   bool is_asynchronous() const { return sites_[0].device->is_asynchronous(); }
   bool is_busy();
@@ -40,7 +42,10 @@ class Trainer {
   // the weights.
   formulas::StepRecord record();
   Peaks peaks();           // At the record's first faulty step.
-  LossParts loss_parts();  // Of the last step, with the first clone's heads.
+  LossParts loss_parts();  // Of the last step, with its first batch's heads.
+
+  // Runs the job for each of this process's clones, on the thread of its first device.
+  void on_each_clone(const std::function<void(int clone, Device&)>& job);
 
   // A step in which the first clone waits for each of its kernels, and times it.
   std::vector<KernelTime> train_and_time_kernels(std::span<const Batch> batches, int64_t step,
@@ -58,6 +63,7 @@ class Trainer {
 
   std::vector<CloneSite> sites_;
   int devices_;  // Of a clone.
+  int rounds_;
   std::vector<Crossing> crossings_;
   std::optional<Junction> junction_;
   std::vector<std::unique_ptr<Clone>> clones_;  // One for each member of the team.

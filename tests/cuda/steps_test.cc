@@ -9,6 +9,7 @@
 #include "tests/cuda/on_double.h"
 #include "tests/support/matchers.h"
 #include "tests/support/tensors.h"
+#include "tests/training/tiny_run.h"
 #include "training/divergence.h"
 #include "training/restore.h"
 #include "training/trainer.h"
@@ -34,11 +35,23 @@ StepSettings small_model(std::string_view name, int image_size) {
           group_variables(variables, trained_variables(variables, ""))};
 }
 
+std::vector<CloneSite> open_sites(int clones, const GpuOptions& options) {
+  static const Cluster kAlone;
+  std::vector<CloneSite> sites(clones);
+  for (int k = 0; k < clones; ++k) sites[k].device = open_gpu(k, options);
+  hand_out(clones > 1 ? cuda::platform().link(devices_of(sites), {cuda::platform().new_link_id()})
+                      : make_staged_communicators(devices_of(sites), kAlone),
+           sites);
+  return sites;
+}
+
 class GpuRun {
  public:
   explicit GpuRun(int clones, const GpuOptions& options = kAsShipped,
                   StepSettings settings = small_model("mobilenet_v1_025", 32))
-      : clones_(clones), settings_(std::move(settings)), trainer_(settings_, open_sites(options)) {
+      : clones_(clones),
+        settings_(std::move(settings)),
+        trainer_(settings_, open_sites(clones, options)) {
     trainer_.load(
         start_afresh(variables_of(settings_.classifier), trainer_.stored_types(), {}, 0).tensors);
   }
@@ -49,9 +62,9 @@ class GpuRun {
   std::vector<Entry> start_steps(int count, double rate = 0.01) {
     cuda_double::take_journal(0);
     for (const int64_t end = steps_ + count; steps_ < end; ++steps_) {
-      std::vector<Batch> batches(clones_);
-      for (int k = 0; k < clones_; ++k)
-        batches[k] = synthetic_batch(settings_.classifier, steps_ * clones_ + k);
+      std::vector<Batch> batches(static_cast<size_t>(clones_) * settings_.options.rounds);
+      for (size_t k = 0; k < batches.size(); ++k)
+        batches[k] = synthetic_batch(settings_.classifier, steps_ * batches.size() + k);
       trainer_.start_step(batches, steps_, rate / (1 + steps_));
     }
     return cuda_double::take_journal(0);
@@ -60,17 +73,6 @@ class GpuRun {
   void check() { check_steps(trainer_, variables_of(settings_.classifier), steps_); }
 
  private:
-  std::vector<CloneSite> open_sites(const GpuOptions& options) const {
-    std::vector<CloneSite> sites(clones_);
-    for (int k = 0; k < clones_; ++k) sites[k].device = open_gpu(k, options);
-    auto links = clones_ > 1
-                     ? cuda::platform().link(devices_of(sites), {cuda::platform().new_link_id()})
-                     : make_staged_communicators(devices_of(sites), alone_);
-    for (int k = 0; k < clones_; ++k) sites[k].communicator = std::move(links[k]);
-    return sites;
-  }
-
-  Cluster alone_;
   int clones_;
   StepSettings settings_;
   Trainer trainer_;
@@ -111,6 +113,28 @@ TEST(SteadyStep, OnFourGpusSumsGradientsBesideTheBackwardPass) {
                                    "graph", sum, sum, "graph"}));
   for (const int after_a_sum : {3, 5, 7}) {
     EXPECT_THAT(step[after_a_sum].recorded, Contains("convolution by plan 0"));
+  }
+}
+
+TEST(SteadyStep, WithRoundsIsAGraphLaunchForEachAndSumsOnce) {
+  start_double();
+  GpuRun run(2, kAsShipped, tiny_settings({.rounds = 2}, {}));
+  run.start_steps(2);
+  run.check();
+  const std::string sum = "all-reduce aside";
+  EXPECT_EQ(names_in(run.start_steps(1)),
+            (Words{"upload aside", "graph", "upload aside", "graph", sum, sum, "graph"}));
+}
+
+TEST(Rounds, FollowClonesInEitherOrderOfTheStreams) {
+  const auto run = [](int clones, const char* order) {
+    start_double(order);
+    const StepOptions options{.moving_average_decay = 0.9, .rounds = 4 / clones};
+    return run_tiny(tiny_settings(options, {.name = "momentum"}), open_sites(clones, kExactly));
+  };
+  const TinyRun four_clones = run(4, "");
+  for (const char* order : {"eager=0", "eager=1"}) {
+    for (const int clones : {1, 2}) expect_same_to_rounding(run(clones, order), four_clones);
   }
 }
 

@@ -2,9 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include "commands/choices.h"
 #include "tests/support/tensors.h"
 #include "tests/training/slim_flags.h"
+#include "tests/training/tiny_run.h"
 
 namespace tic {
 namespace {
@@ -141,6 +144,41 @@ TEST(Trainer, FrozenLayersKeepTheirWeightsButMoveTheirStatisticsAndCountInTheLos
   // Once, although both scopes name it.
   const std::string logits = "MobilenetV1/Logits/Conv2d_1c_1x1/weights";
   expect_close(head.values(logits), all.values(logits), {1e-6});
+}
+
+std::vector<CloneSite> on_cpu(int clones, int devices = 1) {
+  return open_devices({.clones = clones,
+                       .devices_per_clone = devices,
+                       .clone_on_cpu = true,
+                       .threads = clones * devices});
+}
+
+TEST(Trainer, RoundsFollowClones) {
+  const auto run = [](int clones, int rounds, int devices) {
+    const StepOptions options{.moving_average_decay = 0.9, .rounds = rounds};
+    return run_tiny(tiny_settings(options, {.name = "momentum"}, devices), on_cpu(clones, devices));
+  };
+  const TinyRun four_clones = run(4, 1, 1);
+  for (const int devices : {1, 2}) {
+    for (const int clones : {1, 2}) {
+      SCOPED_TRACE(fmt::format("{} clones of {} devices", clones, devices));
+      expect_same_to_rounding(run(clones, 4 / clones, devices), four_clones);
+    }
+  }
+}
+
+TEST(Trainer, RunsAJobOnEachClonesFirstDevice) {
+  std::vector<CloneSite> sites = on_cpu(2, 2);
+  const std::vector<Device*> expected = devices_of(sites);
+  Trainer trainer(tiny_settings({}, {}, 2), std::move(sites));
+  std::vector<Device*> devices(2);
+  std::vector<std::thread::id> threads(2);
+  trainer.on_each_clone([&](int clone, Device& device) {
+    devices.at(clone) = &device;
+    threads.at(clone) = std::this_thread::get_id();
+  });
+  EXPECT_EQ(devices, expected);
+  EXPECT_NE(threads[0], threads[1]);
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
 #include "ops/update.h"
 
-#include <algorithm>
-
 #include "backends/cpu/families.h"
 #include "kernels/cpu/elementwise.h"
 #include "kernels/cpu/update.h"
+#include "kernels/formulas/averaging.h"
 #include "ops/loss.h"
 
 namespace tic::cpu {
@@ -31,7 +30,7 @@ Kernel apply_update(const ApplyUpdate& op, const Signature& types) {
 
 Kernel moving_average(const MovingAverage& op, const Signature& types) {
   return {[op, count = types.in[0].elements()](const Operands& io) {
-    const float rate = std::max(op.rate, *io.in(2));
+    const float rate = formulas::averaging_rate(op.rate, *io.in(2));
     kernels::cpu::move_average(count, io.in(0), io.in(1), op.gain, rate, io.out(0));
   }};
 }

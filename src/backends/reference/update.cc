@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "backends/reference/families.h"
+#include "kernels/formulas/averaging.h"
 #include "ops/record.h"
 
 namespace tic::reference {
@@ -29,7 +30,7 @@ Kernel apply_update(const ApplyUpdate& op, const Signature& types) {
 
 Kernel moving_average(const MovingAverage& op, const Signature& types) {
   return {[op, count = types.in[0].elements()](const Operands& io) {
-    const double rate = std::max(op.rate, *io.in(2));
+    const double rate = formulas::averaging_rate(op.rate, *io.in(2));
     for (int64_t i = 0; i < count; ++i) {
       io.out(0)[i] = io.in(0)[i] + rate * (double{io.in(1)[i]} * op.gain - io.in(0)[i]);
     }
