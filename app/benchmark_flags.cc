@@ -1,4 +1,5 @@
 #include "app/command_flags.h"
+#include "base/text.h"
 
 namespace tic {
 namespace {

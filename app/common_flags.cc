@@ -11,7 +11,6 @@ namespace {
 
 // Far above what people use, and low enough that no size overflows.
 constexpr Bounds kBatchSizes{.low = 1, .high = 65536};
-constexpr Bounds kImageSizes{.low = 1, .high = 8192};
 constexpr Bounds kThreadCounts{.low = 1, .high = 1024};
 constexpr Bounds kLabelOffsets{.low = -100000, .high = 1000000};
 
@@ -27,6 +26,20 @@ Binding precision(std::optional<Precision>& variable) {
   };
   const auto get = [&variable] { return std::string(variable ? name_of(*variable) : "auto"); };
   return {"NAME", set, get};
+}
+
+Binding image_size(std::optional<ImageSize>& variable) {
+  const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
+    variable = parse_image_size(text);
+    if (variable || text.empty() || to_lower(text) == "none") return std::nullopt;
+    return fmt::format(
+        "a whole number, at least 1 and at most {}, or a height and a width, as in 96x128",
+        kLongestImageSide);
+  };
+  const auto get = [&variable] {
+    return variable ? std::optional(to_string(*variable)) : std::nullopt;
+  };
+  return {"N|HxW", set, get};
 }
 
 }  // namespace
@@ -73,8 +86,15 @@ FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
        {"preprocessing_name", text(options.preprocessing_name),
         join(names_of(all_preprocessings()), ", ") +
             ". Unset: the checkpoint's, or else the model's."},
-       {size_flag, number(options.image_size, kImageSizes),
-        "The side of the input, in pixels. Unset: the checkpoint's, or else the model's."},
+       {size_flag, image_size(options.image_size),
+        "The side of the input in pixels, or its height and width, as in 96x128. Unset: the "
+        "checkpoint's, or else the model's."},
+       {"interpolation", text(options.preprocessing_changes.interpolation),
+        "How pictures are resized: bilinear or bicubic, which antialias as Pillow's do, or "
+        "tensorflow. Unset: the checkpoint's, or else the preprocessing's."},
+       {"crop", boolean(options.preprocessing_changes.crop),
+        "False resizes the whole picture to the input, to train and to evaluate. Unset: the "
+        "checkpoint's, or else true."},
        {"use_grayscale", boolean(options.use_grayscale), "Feeds the model one channel."}}};
 }
 

@@ -127,13 +127,6 @@ Binding set_of_numbers(std::vector<int>& variable, Bounds bounds) {
   return {"N,M", set, get};
 }
 
-std::optional<bool> parse_boolean(std::string_view text) {
-  const std::string word = to_lower(text);
-  if (word == "true" || word == "t" || word == "1") return true;
-  if (word == "false" || word == "f" || word == "0") return false;
-  return std::nullopt;
-}
-
 Binding boolean(bool& variable) {
   return bind_parsed(variable, "", "true or false", parse_boolean);
 }

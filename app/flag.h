@@ -70,7 +70,4 @@ Binding path_or_url(std::string& variable);
 Binding ignored(std::string_view placeholder);
 Binding only(std::string_view placeholder, std::string_view value, std::string_view reason);
 
-// Slim's spellings, in any letter case.
-std::optional<bool> parse_boolean(std::string_view text);
-
 }  // namespace tic

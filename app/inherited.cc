@@ -59,6 +59,8 @@ Settings inherited_settings(const EvalOptions& given) {
       {"model_file", "model_file"},
       {"preprocessing_name", "preprocessing_name"},
       {"train_image_size", "eval_image_size"},
+      {"interpolation", "interpolation"},
+      {"crop", "crop"},
       {"use_grayscale", "use_grayscale"},
       {"moving_average_decay", "moving_average_decay"},
       {"dataset_dir", "dataset_dir"},

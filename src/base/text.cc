@@ -100,6 +100,13 @@ std::vector<std::string> split_lines(std::string_view file_contents) {
   return lines;
 }
 
+std::optional<bool> parse_boolean(std::string_view text) {
+  const std::string word = to_lower(text);
+  if (word == "true" || word == "t" || word == "1") return true;
+  if (word == "false" || word == "f" || word == "0") return false;
+  return std::nullopt;
+}
+
 std::optional<std::string> nearest(std::string_view word,
                                    const std::vector<std::string>& candidates) {
   std::optional<std::string> best;

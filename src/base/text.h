@@ -30,6 +30,9 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
+// Slim's spellings, in any letter case.
+std::optional<bool> parse_boolean(std::string_view text);
+
 // The candidate that `word` most likely misspells, if any is close.
 std::optional<std::string> nearest(std::string_view word,
                                    const std::vector<std::string>& candidates);

@@ -9,6 +9,7 @@
 #include "benchmark/spread.h"
 #include "device/precision.h"
 #include "input/bottleneck.h"
+#include "tensor/image_size.h"
 
 // What a benchmark finds, as plain numbers. The verdict and the reports read nothing else.
 namespace tic {
@@ -16,7 +17,7 @@ namespace tic {
 // What was timed.
 struct Subject {
   std::string model_name;
-  int image_size = 0;
+  ImageSize image_size;
   int classes = 0;
   int batch_size = 0;  // Of one clone.
   int clones = 1;

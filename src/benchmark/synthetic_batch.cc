@@ -6,13 +6,12 @@ namespace tic {
 
 Batch synthetic_batch(const Classifier& classifier, uint64_t key) {
   const int64_t size = classifier.batch_size;
-  const int64_t side = classifier.image_size;
-  Batch batch{
-      .images = Tensor::zeros({DType::kUint8, {size, side, side, classifier.pixel_channels}}),
-      .jitter = Tensor::zeros(jitter_type(size)),
-      .labels = Tensor::zeros({DType::kInt32, {size}}),
-      .keys = Tensor::zeros({DType::kInt64, {size}}),
-      .examples = size};
+  const Shape images = classifier.image_size.of_batch(size, classifier.pixel_channels);
+  Batch batch{.images = Tensor::zeros({DType::kUint8, images}),
+              .jitter = Tensor::zeros(jitter_type(size)),
+              .labels = Tensor::zeros({DType::kInt32, {size}}),
+              .keys = Tensor::zeros({DType::kInt64, {size}}),
+              .examples = size};
 
   Random random(key);
   for (uint8_t& level : batch.images.values<uint8_t>()) level = random.below(256);

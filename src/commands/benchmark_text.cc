@@ -46,8 +46,9 @@ std::string describe_subject(const Subject& subject, const StepWork& work) {
     devices = fmt::format("{} clones, {} on {}", subject.clones,
                           subject.on_cpu ? "each" : "the first", subject.device);
   }
-  return entry("Model:", fmt::format("{} at {} px, {}", subject.model_name, subject.image_size,
-                                     count_of(subject.classes, "class"))) +
+  return entry("Model:",
+               fmt::format("{} at {} px, {}", subject.model_name, to_string(subject.image_size),
+                           count_of(subject.classes, "class"))) +
          entry("Devices:", fmt::format("{}, in {}", devices, name_of(subject.precision))) +
          entry("Batch:", fmt::format("{} in total ({} x {})", subject.total_batch(), subject.clones,
                                      subject.batch_size)) +

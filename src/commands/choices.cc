@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 
 #include "base/machine.h"
 #include "base/text.h"
@@ -17,6 +18,11 @@ int default_compute_threads() {
   return asked > 0 ? std::min(asked, available_cores()) : available_cores();
 }
 
+const Preprocessing& preprocessing_of(const CommonOptions& options) {
+  return options.changed_preprocessing != nullptr ? *options.changed_preprocessing
+                                                  : find_preprocessing(options.preprocessing_name);
+}
+
 }  // namespace
 
 CommonOptions with_choices_made(CommonOptions options, std::string_view size_flag) {
@@ -24,12 +30,18 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
   if (options.model_name.empty()) options.model_name = "inception_v3";  // As in Slim.
   const Model& model = model_of(options);
   if (options.preprocessing_name.empty()) options.preprocessing_name = model.preprocessing;
-  find_preprocessing(options.preprocessing_name);  // Fails now, rather than after reading the data.
+  // Fails now, rather than after reading the data.
+  const Preprocessing& named = find_preprocessing(options.preprocessing_name);
+  if (options.preprocessing_changes != PreprocessingChanges()) {
+    options.changed_preprocessing =
+        std::make_shared<const Preprocessing>(changed(named, options.preprocessing_changes));
+  }
 
-  const int size = options.image_size.value_or(model.default_image_size);
-  if (size < model.smallest_image_size) {
-    fail_usage("--{}={} is too small for {}, whose windows would not fit. Use {} or more",
-               size_flag, size, model.name, model.smallest_image_size);
+  const ImageSize size = options.image_size.value_or(model.default_image_size);
+  if (size.shorter_side() < model.smallest_image_size) {
+    fail_usage("--{}={} is too small for {}, whose windows would not fit. Use {} or more{}",
+               size_flag, to_string(size), model.name, model.smallest_image_size,
+               size.is_square() ? "" : " on each side");
   }
   options.image_size = size;
 
@@ -45,7 +57,7 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
 Classifier classifier_for(const CommonOptions& options, const DatasetInfo& dataset,
                           DType pixel_type) {
   Classifier classifier{.model = &model_of(options),
-                        .preprocessing = &find_preprocessing(options.preprocessing_name),
+                        .preprocessing = &preprocessing_of(options),
                         .classes = dataset.num_classes,
                         .batch_size = options.batch_size,
                         .image_size = *options.image_size,
@@ -62,7 +74,7 @@ Classifier classifier_for(const CommonOptions& options, const DatasetInfo& datas
 }
 
 InputOptions input_for(const CommonOptions& options) {
-  return {.preprocessing = &find_preprocessing(options.preprocessing_name),
+  return {.preprocessing = &preprocessing_of(options),
           .image_size = *options.image_size,
           .batch_size = options.batch_size,
           .threads = *options.preprocessing_threads,

@@ -16,7 +16,7 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
 // For a command that is given no dataset. One is Slim's background class.
 constexpr int kImageNetClasses = 1001;
 
-// These take options whose choices are made. A Classifier must not outlive them.
+// These take options whose choices are made. What they give must not outlive them.
 Classifier classifier_for(const CommonOptions& options, const DatasetInfo& dataset,
                           DType pixel_type);
 InputOptions input_for(const CommonOptions& options);

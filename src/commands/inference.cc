@@ -23,7 +23,7 @@ LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonO
   log_placement(options.devices, [&] { return model.evaluator.placement(); });
 
   log_info("Model: {} at {} px, {} preprocessing, with its {}", options.model_name,
-           classifier.image_size, options.preprocessing_name,
+           to_string(classifier.image_size), options.preprocessing_name,
            use_averages ? "moving averages" : "plain weights");
   if (!use_averages && has_moving_averages(checkpoint)) {
     log_info("It also has moving averages, which --moving_average_decay=0.9999 uses instead");

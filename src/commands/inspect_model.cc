@@ -97,8 +97,8 @@ Description describe_model(const InspectOptions& options, const DatasetInfo& dat
 
   std::string text = layer_table(layers);
   text += fmt::format("\nModel:         {} at {} px, {} preprocessing, {}\n",
-                      classifier.model->name, classifier.image_size, classifier.preprocessing->name,
-                      count_of(classifier.classes, "class"));
+                      classifier.model->name, to_string(classifier.image_size),
+                      classifier.preprocessing->name, count_of(classifier.classes, "class"));
   add_heads(classifier, text, json);
   text += fmt::format("Parameters:    {}\n", with_commas(total_parameters(layers)));
   text += fmt::format("Multiply-adds: {} to classify a picture\n",
@@ -121,7 +121,7 @@ Description list_models(const DatasetInfo& data) {
     const std::vector<LayerFacts> layers = layers_of(classifier);
     json["models"].push_back(totals_of(classifier, layers));
     rows.push_back({std::string(model.name), std::string(model.preprocessing),
-                    std::to_string(classifier.image_size), with_commas(total_parameters(layers)),
+                    to_string(classifier.image_size), with_commas(total_parameters(layers)),
                     with_commas(inference_multiply_adds(layers))});
   }
   return {fmt::format("{}\nThe counts are for {}. --model_name=NAME shows a model's layers.\n",

@@ -57,8 +57,8 @@ void warn_if_published_otherwise(const Pretrained& pretrained, const CommonOptio
   log_warning(
       "By its name, {} was trained at {} px with {} preprocessing, which are not {}'s defaults. To "
       "use them, drop --model_name",
-      pretrained.checkpoint.prefix().filename().string(), published->image_size.value_or(0),
-      published->preprocessing_name, model.name);
+      pretrained.checkpoint.prefix().filename().string(),
+      to_string(published->image_size.value_or(0)), published->preprocessing_name, model.name);
 }
 
 InputChoices input_of(const Pretrained& pretrained, const Model& model, bool is_model_named) {
@@ -117,6 +117,9 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
     options.preprocessing_name = pretrained.input.preprocessing_name;
   }
   if (!options.image_size) options.image_size = pretrained.input.image_size;
+  PreprocessingChanges& changes = options.preprocessing_changes;
+  if (changes.interpolation.empty()) changes.interpolation = pretrained.input.changes.interpolation;
+  if (!changes.crop) changes.crop = pretrained.input.changes.crop;
   if (model.file == nullptr) warn_if_published_otherwise(pretrained, options);
   add_class_names(model, pretrained);
   return pretrained;

@@ -9,6 +9,9 @@
 #include "commands/devices.h"
 #include "commands/replicas.h"
 #include "datasets/open_dataset.h"
+#include "input/augmentation.h"
+#include "input/preprocessing.h"
+#include "tensor/image_size.h"
 #include "training/restore.h"
 #include "training/schedule.h"
 #include "training/step_settings.h"
@@ -23,7 +26,9 @@ struct CommonOptions {
   std::string model_file;
   std::shared_ptr<const Model> file_model;  // Not a flag: set once a model file is read.
   std::string preprocessing_name;
-  std::optional<int> image_size;
+  PreprocessingChanges preprocessing_changes;
+  std::shared_ptr<const Preprocessing> changed_preprocessing;  // Not a flag: set if there are any.
+  std::optional<ImageSize> image_size;
   bool use_grayscale = false;
   int batch_size = 32;
   std::optional<int> preprocessing_threads;
@@ -55,6 +60,8 @@ struct TrainOptions {
   double save_summaries_secs = 600;
   int64_t seed = 0;
   std::optional<int64_t> input_cache_mb;
+  Augmentation augmentation;
+  bool balanced_sampling = false;
   StepOptions step;
   OptimizerOptions optimizer;
   ScheduleOptions schedule;
@@ -106,6 +113,7 @@ struct InspectOptions {
   CommonOptions common{.dataset = {.split = "train"}, .model_name = ""};
   std::string checkpoint_path;
   std::optional<int> num_classes;
+  std::string preview_file;
   OptimizerOptions optimizer;
   bool json = false;
 };

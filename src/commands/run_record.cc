@@ -165,14 +165,15 @@ std::optional<InputChoices> recorded_input(const CheckpointReader& checkpoint,
   const std::optional<fs::path> file = flags_file_for(checkpoint);
   if (!file) return std::nullopt;
   std::map<std::string, std::string> values = values_in(read_file(*file));
-  // People add comments to these files, and none of the three values has a space in it.
+  // People add comments to these files, and none of these values has a space in it.
   const auto word = [&](const std::string& flag) {
     const std::string_view value = trim(values[flag]);
     return std::string(value == "unset" ? "" : value.substr(0, value.find_first_of(" \t")));
   };
   if (!model_name.empty() && word("--model_name") != model_name) return std::nullopt;
-  const std::optional<int> size = parse_number<int>(word("--train_image_size"));
-  return InputChoices{word("--preprocessing_name"), size > 0 ? size : std::nullopt};
+  return InputChoices{word("--preprocessing_name"),
+                      parse_image_size(word("--train_image_size")),
+                      {word("--interpolation"), parse_boolean(word("--crop"))}};
 }
 
 }  // namespace tic

@@ -39,11 +39,17 @@ StoredTensors receive_tensors(const Cluster& cluster) {
           [tensors = std::move(tensors)](const std::string& name) { return tensors.at(name); }};
 }
 
+void take_changes(const Cluster& cluster, PreprocessingChanges& changes) {
+  take_from_chief(cluster, changes.interpolation);
+  take_from_chief(cluster, changes.crop);
+}
+
 // All but the tensors.
 void take_description(const Cluster& cluster, Pretrained& pretrained) {
   take_from_chief(cluster, pretrained.is_imported);
   take_from_chief(cluster, pretrained.input.preprocessing_name);
   take_from_chief(cluster, pretrained.input.image_size);
+  take_changes(cluster, pretrained.input.changes);
   take_from_chief(cluster, pretrained.class_names);
   size_t other_heads = pretrained.other_class_names.size();
   take_from_chief(cluster, other_heads);
@@ -72,6 +78,7 @@ void take_chiefs_choices(const Cluster& cluster, CommonOptions& options) {
   take_from_chief(cluster, options.model_name);
   take_from_chief(cluster, options.preprocessing_name);
   take_from_chief(cluster, options.image_size);
+  take_changes(cluster, options.preprocessing_changes);
 }
 
 Pretrained open_checkpoint_for_all(const Cluster& cluster, const std::string& checkpoint_path,

@@ -62,8 +62,9 @@ void log_summary(const TrainSummary& summary) {
   const double steps_per_epoch = static_cast<double>(summary.dataset.size()) / total_batch;
 
   log_info("Model:     {}, {}", common.model_name, describe_parameters(summary));
-  log_info("Input:     {0} x {0} x {1}, {2} preprocessing", *common.image_size,
-           common.use_grayscale ? 1 : data.channels, common.preprocessing_name);
+  log_info("Input:     {} x {} x {}, {} preprocessing", common.image_size->height,
+           common.image_size->width, common.use_grayscale ? 1 : data.channels,
+           common.preprocessing_name);
   log_info("Data:      {}, {}; split {} of {} in {}", count_of(summary.dataset.size(), "example"),
            count_of(data.num_classes, "class"), data.split, data.layout, common.dataset.directory);
   log_info("Classes:   {}", list_briefly(data.class_names));

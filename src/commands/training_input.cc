@@ -48,6 +48,8 @@ std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, con
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
                                   Progress start, const Cluster& cluster) {
   InputOptions input = input_for(options.common);
+  input.augmentation = options.augmentation;
+  input.balanced_sampling = options.balanced_sampling;
   input.share = {cluster.rank(), cluster.size(), options.common.devices.clones};
   input.cache = plan_cache(dataset, {.megabytes = options.input_cache_mb,
                                      .examples_to_read = examples_left(options, start),

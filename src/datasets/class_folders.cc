@@ -38,6 +38,7 @@ class PictureDataset final : public Dataset {
 
   const DatasetInfo& info() const override { return info_; }
   int64_t size() const override { return size_; }
+  int64_t label(int64_t index) const override { return run_holding(index).label; }
 
   std::string location(int64_t index) const override {
     const ClassRun& run = run_holding(index);
@@ -46,7 +47,7 @@ class PictureDataset final : public Dataset {
 
   EncodedExample read(int64_t index) const override {
     return {.bytes = read_picture_file(location(index)),
-            .label = run_holding(index).label,
+            .label = label(index),
             .exif_rotation = exif_rotation_};
   }
 

@@ -65,6 +65,8 @@ struct DatasetInfo {
   }
 };
 
+constexpr int32_t kUnknownLabel = -1;
+
 // One split of a dataset, never empty. Thread-safe.
 class Dataset {
  public:
@@ -75,6 +77,9 @@ class Dataset {
 
   // Fails with a message that begins with location(index).
   virtual EncodedExample read(int64_t index) const = 0;
+
+  // The one that read gives, or kUnknownLabel. A layout that knows it need not read.
+  virtual int64_t label(int64_t index) const { return read(index).label; }
 
   // For messages: "flowers_train_00002-of-00005.tfrecord, record 17", or a picture's path.
   virtual std::string location(int64_t index) const = 0;

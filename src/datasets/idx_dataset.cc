@@ -102,13 +102,14 @@ class IdxDataset final : public Dataset {
 
   const DatasetInfo& info() const override { return info_; }
   int64_t size() const override { return images_.array.shape[0]; }
+  int64_t label(int64_t index) const override { return labels_.at(index); }
 
   EncodedExample read(int64_t index) const override {
     const int64_t height = images_.array.shape[1];
     const int64_t width = images_.array.shape[2];
     return {.bytes = images_.array.values.substr(index * height * width, height * width),
             .raw = RawImageShape{static_cast<int>(height), static_cast<int>(width), 1},
-            .label = labels_.at(index)};
+            .label = label(index)};
   }
 
   std::string location(int64_t index) const override {

@@ -44,10 +44,11 @@ class ListDataset final : public Dataset {
 
   const DatasetInfo& info() const override { return info_; }
   int64_t size() const override { return std::ssize(rows_); }
+  int64_t label(int64_t index) const override { return heads_[0].of_row.at(index); }
   std::string location(int64_t index) const override { return list_.location(rows_.at(index)); }
 
   EncodedExample read(int64_t index) const override {
-    EncodedExample example{.label = heads_[0].of_row.at(index),
+    EncodedExample example{.label = label(index),
                            .exif_rotation = exif_rotation_,
                            .stored_name = std::string(list_.paths[rows_[index]])};
     for (size_t k = 1; k < heads_.size(); ++k)

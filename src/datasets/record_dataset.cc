@@ -73,6 +73,12 @@ class RecordDataset final : public Dataset {
     return example;
   }
 
+  int64_t label(int64_t index) const override {
+    const auto [shard, record] = find(index);
+    const int64_t stored = shard->entries[record].label;
+    return stored == kNoLabel ? kUnknownLabel : classes_.front().label(stored);
+  }
+
   std::string location(int64_t index) const override {
     const auto [shard, record] = find(index);
     return RecordPlace{shard->path, record}.text();

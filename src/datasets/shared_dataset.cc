@@ -12,6 +12,7 @@ class SharedDataset final : public Dataset {
 
   const DatasetInfo& info() const override { return info_; }
   int64_t size() const override { return stored_->size(); }
+  int64_t label(int64_t index) const override { return stored_->label(index); }
   std::string location(int64_t index) const override { return stored_->location(index); }
   std::vector<int64_t> shard_sizes() const override { return stored_->shard_sizes(); }
 

@@ -4,6 +4,7 @@ tic_library(input
           example_stream.cc huffman_table.cc image.cc jpeg_scan.cc picture_cache.cc
           picture_source.cc pipeline.cc preprocessing.cc random_crop.cc resize.cc resize_rows.cc
           upright.cc
+          augmenter.cc auto_augment.cc random_erasing.cc tones.cc warps.cc
   USES tic::datasets tic::tensor
   HIDES JPEG::JPEG PNG::PNG GIF::GIF external::highway)
 
@@ -11,6 +12,7 @@ tic_library(input
 set_source_files_properties(resize_rows.cc PROPERTIES
   COMPILE_DEFINITIONS $<TARGET_PROPERTY:tic_cpu_kernels,INTERFACE_COMPILE_DEFINITIONS>
   COMPILE_OPTIONS "-O3;-ffp-contract=off")
+set_source_files_properties(tones.cc warps.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off")
 
 if(TIC_WITH_OPENCV)
   target_sources(tic_input PRIVATE decode_opencv.cc)

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "datasets/dataset.h"
 
 namespace tic {
 namespace {
@@ -39,6 +40,17 @@ int64_t shuffled(uint64_t key, uint64_t size, uint64_t index) {
 // The number of the run that holds `place`, given where each run starts.
 int64_t run_holding(const std::vector<int64_t>& starts, int64_t place) {
   return std::ranges::upper_bound(starts, place) - starts.begin() - 1;
+}
+
+// Of the classes that have any.
+std::vector<std::vector<int64_t>> members_of_classes(const std::vector<int32_t>& labels) {
+  std::vector<std::vector<int64_t>> members(std::ranges::max(labels) + 1);
+  for (int64_t index = 0; index < std::ssize(labels); ++index) {
+    if (labels[index] != kUnknownLabel) members[labels[index]].push_back(index);
+  }
+  std::erase_if(members, [](const auto& indices) { return indices.empty(); });
+  if (members.empty()) fail("no example has a label. `inspect --dataset_dir` says what is wrong");
+  return members;
 }
 
 }  // namespace
@@ -82,6 +94,22 @@ void ExampleOrder::lay_out(int64_t epoch) {
   for (int64_t window = 0; window <= windows; ++window) {
     epoch_.window_starts.push_back(epoch_.shard_starts[window * shards / windows]);
   }
+}
+
+BalancedOrder::BalancedOrder(const std::vector<int32_t>& labels, uint64_t seed)
+    : rounds_key_(derive_key(seed, "order of classes")),
+      classes_key_(derive_key(seed, "order within classes")),
+      members_(std::make_shared<std::vector<std::vector<int64_t>>>(members_of_classes(labels))) {}
+
+int64_t BalancedOrder::index_at(int64_t position) const {
+  const int64_t classes = std::ssize(*members_);
+  const int64_t round = position / classes;
+  const int64_t chosen = shuffled(random_bits(rounds_key_, round), classes, position % classes);
+
+  const std::vector<int64_t>& members = (*members_)[chosen];
+  const int64_t count = std::ssize(members);
+  const uint64_t key = random_bits(random_bits(classes_key_, chosen), round / count);
+  return members[shuffled(key, count, round % count)];
 }
 
 }  // namespace tic

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <variant>
 #include <vector>
 
 namespace tic {
@@ -33,5 +35,23 @@ class ExampleOrder {
   };
   Epoch epoch_;
 };
+
+// A stream in which all classes that have examples are equally frequent. It goes in rounds, each of
+// which has one example of every class, in a new order. A class goes through all its examples,
+// shuffled anew each time, before any comes again. Copies share one table.
+class BalancedOrder {
+ public:
+  // As labels_of gives them.
+  BalancedOrder(const std::vector<int32_t>& labels, uint64_t seed);
+
+  int64_t index_at(int64_t position) const;
+
+ private:
+  uint64_t rounds_key_;
+  uint64_t classes_key_;
+  std::shared_ptr<const std::vector<std::vector<int64_t>>> members_;  // Of each class.
+};
+
+using Order = std::variant<ExampleOrder, BalancedOrder>;
 
 }  // namespace tic

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <utility>
+#include <variant>
 
 #include "base/activity.h"
 #include "base/error.h"
 #include "base/random.h"
 #include "base/stopwatch.h"
-#include "input/example_order.h"
+#include "input/augmenter.h"
 #include "input/picture_source.h"
 #include "input/resize.h"
 
@@ -25,7 +27,7 @@ std::span<T> row_of(const Tensor& tensor, int64_t row) {
   return values.subspan(row * length, length);
 }
 
-int64_t image_side(const Batch& batch) { return batch.images.shape()[1]; }
+Size image_size(const Batch& batch) { return {batch.images.shape()[1], batch.images.shape()[2]}; }
 
 // Writes the picture as `frame` says, given its size, and the labels.
 template <typename Level, typename Frame>
@@ -56,13 +58,15 @@ void write_draws(formulas::Jitter jitter, uint64_t key, const Batch& batch, int6
 
 class TrainingStream {
  public:
-  TrainingStream(const Dataset& dataset, const Preprocessing& preprocessing, uint64_t seed,
-                 PictureCache* cache)
+  TrainingStream(const Dataset& dataset, Order order, const Preprocessing& preprocessing,
+                 const Augmentation& augmentation, uint64_t seed, PictureCache* cache)
       : source_(dataset, preprocessing.jpeg_dct, cache),
         preprocessing_(preprocessing),
-        order_(dataset.shard_sizes(), seed),
+        augmenter_(augmentation, preprocessing),
+        order_(std::move(order)),
         examples_(dataset.size()),
         augmentation_key_(derive_key(seed, "augmentation")),
+        retouching_key_(derive_key(seed, "retouching")),
         replacement_key_(derive_key(seed, "replacement")) {}
 
   void operator()(int64_t position, const Batch& batch, int64_t row, StreamNotes& notes) {
@@ -72,15 +76,16 @@ class TrainingStream {
     // Each try starts from the same draws, however far the one before it got.
     const auto frame = [&](Size picture) {
       Random draws = random;
-      return preprocessing_.training_framing(picture, image_side(batch), draws);
+      return augmenter_.frame(picture, image_size(batch), draws);
     };
 
     Random replacements(formulas::random_bits(replacement_key_, position));
-    int64_t index = order_.index_at(position);
+    int64_t index = std::visit([&](auto& order) { return order.index_at(position); }, order_);
     for (int tries = 0; tries < kMostTriesForOneRow; ++tries) {
       try {
-        return write_example<uint8_t>(source_, index, preprocessing_.interpolation, frame, batch,
-                                      row, notes.times);
+        write_example<uint8_t>(source_, index, preprocessing_.interpolation, frame, batch, row,
+                               notes.times);
+        return retouch(position, batch, row, notes.times);
       } catch (const BadExample& bad) {
         notes.faults.push_back({position, index, bad.what()});
       }
@@ -93,19 +98,30 @@ class TrainingStream {
   }
 
  private:
+  void retouch(int64_t position, const Batch& batch, int64_t row, InputTimes& times) const {
+    const Stopwatch augmenting;
+    Random random(formulas::random_bits(retouching_key_, position));
+    const auto channels = static_cast<int>(batch.images.shape()[3]);
+    augmenter_.retouch({image_size(batch), channels, row_of<uint8_t>(batch.images, row)}, random);
+    times.augmenting += augmenting.seconds();
+  }
+
   PictureSource source_;
   Preprocessing preprocessing_;
-  ExampleOrder order_;
+  Augmenter augmenter_;
+  Order order_;
   int64_t examples_;
   uint64_t augmentation_key_;
+  uint64_t retouching_key_;
   uint64_t replacement_key_;
 };
 
 }  // namespace
 
-ExampleStream training_stream(const Dataset& dataset, const Preprocessing& preprocessing,
+ExampleStream training_stream(const Dataset& dataset, const Order& order,
+                              const Preprocessing& preprocessing, const Augmentation& augmentation,
                               uint64_t seed, PictureCache* cache) {
-  return TrainingStream(dataset, preprocessing, seed, cache);
+  return TrainingStream(dataset, order, preprocessing, augmentation, seed, cache);
 }
 
 ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& preprocessing) {
@@ -114,7 +130,7 @@ ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& pre
           int64_t position, const Batch& batch, int64_t row, StreamNotes& notes) mutable {
         write_draws({}, /*key=*/0, batch, row);
         const auto frame = [&](Size picture) {
-          return preprocessing.evaluation_framing(picture, image_side(batch),
+          return preprocessing.evaluation_framing(picture, image_size(batch),
                                                   preprocessing.crop_fraction);
         };
         try {

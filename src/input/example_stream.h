@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "datasets/dataset.h"
+#include "input/augmentation.h"
 #include "input/bad_examples.h"
 #include "input/batch.h"
+#include "input/example_order.h"
 #include "input/input_times.h"
 #include "input/picture_cache.h"
 #include "input/preprocessing.h"
@@ -27,7 +29,8 @@ using ExampleStream =
 
 // Endless, shuffled and augmented. Writes uint8 images. The cache may be null. In place of a bad
 // example comes one that the seed and the position choose, so that later positions stay put.
-ExampleStream training_stream(const Dataset& dataset, const Preprocessing& preprocessing,
+ExampleStream training_stream(const Dataset& dataset, const Order& order,
+                              const Preprocessing& preprocessing, const Augmentation& augmentation,
                               uint64_t seed, PictureCache* cache);
 
 // A position is an example's index. Writes float32 images, and padding for a bad example.

@@ -38,4 +38,9 @@ struct Framing {
   Resampling resampling;
 };
 
+// Resizes the crop to the output, whatever their proportions.
+inline Framing squash(Rect crop, Size output) {
+  return {crop, {.resized = output, .window = whole(output)}};
+}
+
 }  // namespace tic

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "input/geometry.h"
@@ -38,6 +39,21 @@ struct Image {
   const uint8_t* row(int64_t y) const { return levels.data() + y * row_length(); }
   operator ImageView() const { return {size, channels, levels.data(), row_length()}; }
 };
+
+// Somebody else's pixels, laid out as an Image's, to be changed in place.
+struct Canvas {
+  Size size;
+  int channels = 0;
+  std::span<uint8_t> levels;
+
+  int64_t row_length() const { return size.width * channels; }
+  uint8_t* row(int64_t y) const { return levels.data() + y * row_length(); }
+};
+
+inline Canvas canvas_of(Image& image) { return {image.size, image.channels, image.levels}; }
+inline Image copy_of(const Canvas& canvas) {
+  return {canvas.size, canvas.channels, {canvas.levels.begin(), canvas.levels.end()}};
+}
 
 ImageView view_of(const Image& image, Rect part);
 

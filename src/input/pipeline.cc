@@ -16,6 +16,7 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/processor_time.h"
+#include "datasets/labels_of.h"
 #include "input/batch_pool.h"
 #include "input/batch_queue.h"
 #include "input/example_stream.h"
@@ -88,13 +89,12 @@ Reader start_reader(const std::shared_ptr<Workshop>& workshop, size_t number) {
 }
 
 TensorType images_type(DType dtype, const Dataset& dataset, const InputOptions& options) {
-  const int64_t side = options.image_size;
-  return {dtype, {options.batch_size, side, side, dataset.info().channels}};
+  return {dtype, options.image_size.of_batch(options.batch_size, dataset.info().channels)};
 }
 
 const Preprocessing& checked_preprocessing(const InputOptions& options) {
-  ensure(options.preprocessing != nullptr && options.image_size > 0 && options.batch_size > 0 &&
-             options.threads > 0 && options.prefetch_batches > 0,
+  ensure(options.preprocessing != nullptr && options.image_size.area() > 0 &&
+             options.batch_size > 0 && options.threads > 0 && options.prefetch_batches > 0,
          "every input option is set");
   return *options.preprocessing;
 }
@@ -217,8 +217,10 @@ InputPipeline InputPipeline::for_training(const Dataset& dataset, const InputOpt
   if (options.cache.budget > 0) {
     workshop->cache = std::make_unique<PictureCache>(dataset.size(), options.cache.budget);
   }
-  workshop->stream = training_stream(workshop->dataset, checked_preprocessing(options), seed,
-                                     workshop->cache.get());
+  const Order order = options.balanced_sampling ? Order(BalancedOrder(labels_of(dataset), seed))
+                                                : Order(ExampleOrder(dataset.shard_sizes(), seed));
+  workshop->stream = training_stream(workshop->dataset, order, checked_preprocessing(options),
+                                     options.augmentation, seed, workshop->cache.get());
   return InputPipeline(
       std::make_unique<Workers>(std::move(workshop), Positions{.first = first_position},
                                 images_type(DType::kUint8, dataset, options), options, "replaced"));

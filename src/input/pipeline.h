@@ -5,12 +5,14 @@
 #include <optional>
 
 #include "datasets/dataset.h"
+#include "input/augmentation.h"
 #include "input/bad_examples.h"
 #include "input/batch.h"
 #include "input/bottleneck.h"
 #include "input/cache_plan.h"
 #include "input/input_times.h"
 #include "input/preprocessing.h"
+#include "tensor/image_size.h"
 
 namespace tic {
 
@@ -23,7 +25,7 @@ struct InputShare {
 
 struct InputOptions {
   const Preprocessing* preprocessing = nullptr;
-  int image_size = 0;
+  ImageSize image_size;
   int batch_size = 0;            // The rows of one Batch.
   int threads = 1;               // --num_preprocessing_threads
   int prefetch_batches = 1;      // How many may be ready or in the making, beyond those handed out.
@@ -31,6 +33,8 @@ struct InputOptions {
   CachePlan cache;               // For training alone.
   int64_t max_bad_examples = 0;  // The only number here that may be 0.
   InputShare share;
+  Augmentation augmentation;       // For training alone,
+  bool balanced_sampling = false;  // as is this.
 };
 
 // Makes batches ahead of their use, on threads of its own. What a batch holds does not depend on

@@ -4,79 +4,80 @@
 #include <cmath>
 
 #include "base/named.h"
-#include "input/random_crop.h"
 
 namespace tic {
 namespace {
 
 using formulas::Jitter;
 
-Framing squash(Rect crop, int64_t side, bool mirror = false) {
-  return {crop, {.resized = {side, side}, .window = whole({side, side}), .mirror = mirror}};
-}
-
 // Division rounds towards zero, so the odd pixel goes last whether this crops or pads.
 int64_t centred_offset(int64_t length, int64_t side) { return (length - side) / 2; }
 
-Rect central_window(Size size, int64_t side) {
-  return {centred_offset(size.height, side), centred_offset(size.width, side), {side, side}};
+Rect central_window(Size size, Size output) {
+  return {centred_offset(size.height, output.height), centred_offset(size.width, output.width),
+          output};
 }
 
-Framing squash_whole(Size picture, int64_t side, double /*crop_fraction*/) {
-  return squash(whole(picture), side);
+Framing squash_whole(Size picture, Size output, double /*crop_fraction*/) {
+  return squash(whole(picture), output);
 }
 
-Framing crop_or_pad(Size picture, int64_t side, double /*crop_fraction*/) {
-  return {whole(picture), {.resized = picture, .window = central_window(picture, side)}};
+Framing crop_or_pad(Size picture, Size output, double /*crop_fraction*/) {
+  return {whole(picture), {.resized = picture, .window = central_window(picture, output)}};
 }
 
-template <Framing (*Frame)(Size, int64_t, double)>
-Framing unaugmented(Size picture, int64_t side, Random& /*random*/) {
-  return Frame(picture, side, /*crop_fraction=*/1);
+template <Framing (*Frame)(Size, Size, double)>
+Framing unaugmented(Size picture, Size output, Random& /*random*/) {
+  return Frame(picture, output, /*crop_fraction=*/1);
 }
 
 Jitter no_jitter(Random& /*random*/) { return {}; }
 
-template <Rect (*Crop)(Size, Random&)>
-Framing crop_and_mirror(Size picture, int64_t side, Random& random) {
-  const Rect crop = Crop(picture, random);
-  return squash(crop, side, /*mirror=*/random.coin());
+template <RandomCrop Crop>
+Framing crop_at_random(Size picture, Size output, Random& random) {
+  return squash(Crop(picture, {.shape = output}, random), output);
 }
 
 // The centre of each axis.
-Framing inception_evaluation(Size picture, int64_t side, double crop_fraction) {
+Framing inception_evaluation(Size picture, Size output, double crop_fraction) {
   const auto top = static_cast<int64_t>(picture.height * (1 - crop_fraction) / 2);
   const auto left = static_cast<int64_t>(picture.width * (1 - crop_fraction) / 2);
-  return squash({top, left, {picture.height - 2 * top, picture.width - 2 * left}}, side);
+  return squash({top, left, {picture.height - 2 * top, picture.width - 2 * left}}, output);
 }
 
 Jitter inception_jitter(Random& random) {
   return {.brightness = random.uniform(-32, 32), .saturation = random.uniform(0.5F, 1.5F)};
 }
 
-// Slim always takes 256, and so fails on larger outputs.
-int64_t vgg_short_side(int64_t side) { return std::max<int64_t>(256, side); }
+int64_t shorter_side(Size size) { return std::min(size.height, size.width); }
 
-// In float32 and with halves rounded to even, as in Slim.
-Size with_short_side(Size picture, int64_t short_side) {
-  const float scale =
-      static_cast<float>(short_side) / static_cast<float>(std::min(picture.height, picture.width));
+// Slim always takes 256, and so fails on larger outputs.
+int64_t vgg_short_side(Size output) { return std::max<int64_t>(256, shorter_side(output)); }
+
+// The picture, resized to just cover an output that is enlarged to this short side. In float32 and
+// with halves rounded to even, as in Slim.
+Size vgg_resized(Size picture, Size output, int64_t short_side) {
+  const auto scale_along = [&](int64_t Size::* axis) {
+    const int64_t length = output.*axis * short_side / shorter_side(output);
+    return static_cast<float>(length) / static_cast<float>(picture.*axis);
+  };
+  const float scale = std::max(scale_along(&Size::height), scale_along(&Size::width));
   return {std::lrint(static_cast<float>(picture.height) * scale),
           std::lrint(static_cast<float>(picture.width) * scale)};
 }
 
-Framing vgg_training(Size picture, int64_t side, Random& random) {
-  const int64_t least = vgg_short_side(side);
-  const Size resized = with_short_side(picture, least + random.below(least + 1));
-  const Rect window{.top = random.below(resized.height - side + 1),
-                    .left = random.below(resized.width - side + 1),
-                    .size = {side, side}};
-  return {whole(picture), {.resized = resized, .window = window, .mirror = random.coin()}};
+Framing vgg_training(Size picture, Size output, Random& random) {
+  const int64_t least = vgg_short_side(output);
+  const Size resized = vgg_resized(picture, output, least + random.below(least + 1));
+  const Rect window{.top = random.below(resized.height - output.height + 1),
+                    .left = random.below(resized.width - output.width + 1),
+                    .size = output};
+  return {whole(picture), {.resized = resized, .window = window}};
 }
 
-Framing vgg_evaluation(Size picture, int64_t side, double /*crop_fraction*/) {
-  const Size resized = with_short_side(picture, vgg_short_side(side));
-  return {whole(picture), {.resized = resized, .window = central_window(resized, side)}};
+Framing vgg_evaluation(Size picture, Size output, double /*crop_fraction*/) {
+  const Size resized = vgg_resized(picture, output, vgg_short_side(output));
+  return {whole(picture), {.resized = resized, .window = central_window(resized, output)}};
 }
 
 // Anywhere in the padded picture. A window too large for that shifts as far about the centre.
@@ -87,25 +88,27 @@ int64_t cifarnet_offset(int64_t length, int64_t side, Random& random) {
   return centred_offset(length, side) + random.below(2 * kPadding + 1) - kPadding;
 }
 
-Framing cifarnet_training(Size picture, int64_t side, Random& random) {
-  const Rect window{.top = cifarnet_offset(picture.height, side, random),
-                    .left = cifarnet_offset(picture.width, side, random),
-                    .size = {side, side}};
-  return {whole(picture), {.resized = picture, .window = window, .mirror = random.coin()}};
+Framing cifarnet_training(Size picture, Size output, Random& random) {
+  const Rect window{.top = cifarnet_offset(picture.height, output.height, random),
+                    .left = cifarnet_offset(picture.width, output.width, random),
+                    .size = output};
+  return {whole(picture), {.resized = picture, .window = window}};
 }
 
 // Slim also shifts the brightness, with no clip, and standardizing takes that shift out again.
 // Our brightness is followed by a clip, so it would not cancel.
 Jitter cifarnet_jitter(Random& random) { return {.contrast = random.uniform(0.2F, 1.8F)}; }
 
-// The centre of the shorter side. Sides round down and offsets to even, as in torchvision and timm.
-Framing torchvision_evaluation(Size picture, int64_t side, double crop_fraction) {
-  const auto short_side = static_cast<int64_t>(side / crop_fraction);
-  const int64_t shorter = std::min(picture.height, picture.width);
-  const Size resized{picture.height * short_side / shorter, picture.width * short_side / shorter};
-  const Rect window{.top = std::lrint((resized.height - side) / 2.0),
-                    .left = std::lrint((resized.width - side) / 2.0),
-                    .size = {side, side}};
+// The centre of a picture that just covers the output and its margin. Sides round down and offsets
+// to even, as in torchvision and timm.
+Framing torchvision_evaluation(Size picture, Size output, double crop_fraction) {
+  const auto height = static_cast<int64_t>(output.height / crop_fraction);
+  const auto width = static_cast<int64_t>(output.width / crop_fraction);
+  const Size resized{std::max(height, picture.height * width / picture.width),
+                     std::max(width, picture.width * height / picture.height)};
+  const Rect window{.top = std::lrint((resized.height - output.height) / 2.0),
+                    .left = std::lrint((resized.width - output.width) / 2.0),
+                    .size = output};
   return {whole(picture), {.resized = resized, .window = window}};
 }
 
@@ -117,7 +120,7 @@ constexpr Preprocessing like_torchvision(std::string_view name, formulas::PixelS
           .jpeg_dct = JpegDct::kAccurate,
           .interpolation = interpolation,
           .crop_fraction = crop_fraction,
-          .training_framing = crop_and_mirror<torchvision_random_crop>,
+          .training_framing = crop_at_random<torchvision_random_crop>,
           .evaluation_framing = torchvision_evaluation,
           .training_jitter = no_jitter};
 }
@@ -132,9 +135,10 @@ constexpr Preprocessing kPreprocessings[] = {
     {.name = "inception",
      .scaling = kToPlusMinusOne,
      .crop_fraction = 0.875,
-     .training_framing = crop_and_mirror<random_crop>,
+     .training_framing = crop_at_random<random_crop>,
      .evaluation_framing = inception_evaluation,
-     .training_jitter = inception_jitter},
+     .training_jitter = inception_jitter,
+     .crop_of_given_area = random_crop},
     {.name = "vgg",
      .scaling = {.mean = {123.68F, 116.78F, 103.94F}},
      .training_framing = vgg_training,
@@ -147,11 +151,14 @@ constexpr Preprocessing kPreprocessings[] = {
      .training_jitter = cifarnet_jitter},
     {.name = "lenet",
      .scaling = {.mean = {128, 128, 128}, .deviation = {128, 128, 128}},
+     .mirrors = false,
      .training_framing = unaugmented<crop_or_pad>,
      .evaluation_framing = crop_or_pad,
      .training_jitter = no_jitter},
     {.name = "resize",
      .scaling = kToPlusMinusOne,
+     .keeps_whole_picture = true,
+     .mirrors = false,
      .training_framing = unaugmented<squash_whole>,
      .evaluation_framing = squash_whole,
      .training_jitter = no_jitter},
@@ -178,7 +185,30 @@ constexpr ModelFamily kModelFamilies[] = {
     {"resnet50", "torchvision"},
 };
 
+struct NamedInterpolation {
+  std::string_view name;
+  Interpolation interpolation;
+};
+
+constexpr NamedInterpolation kInterpolations[] = {{"bilinear", Interpolation::kBilinear},
+                                                  {"bicubic", Interpolation::kBicubic},
+                                                  {"tensorflow", Interpolation::kTensorFlow}};
+
 }  // namespace
+
+Preprocessing changed(Preprocessing preprocessing, const PreprocessingChanges& changes) {
+  if (!changes.interpolation.empty()) {
+    preprocessing.interpolation =
+        find_named(kInterpolations, changes.interpolation, "interpolation").interpolation;
+  }
+  if (!changes.crop.value_or(true)) {
+    preprocessing.crop_fraction = 1;
+    preprocessing.keeps_whole_picture = true;
+    preprocessing.training_framing = unaugmented<squash_whole>;
+    preprocessing.evaluation_framing = squash_whole;
+  }
+  return preprocessing;
+}
 
 std::span<const Preprocessing> all_preprocessings() { return kPreprocessings; }
 

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/random.h"
 #include "input/geometry.h"
 #include "input/image.h"
+#include "input/random_crop.h"
 #include "kernels/formulas/colour.h"
 
 namespace tic {
@@ -19,13 +22,26 @@ struct Preprocessing {
   bool standardize = false;  // Apply Jitter::contrast, then bring each image to mean 0, spread 1.
   JpegDct jpeg_dct = JpegDct::kFast;
   Interpolation interpolation = Interpolation::kTensorFlow;
-  double crop_fraction = 1;  // How much of a side evaluation keeps, where the framing asks.
+  double crop_fraction = 1;          // How much of a side evaluation keeps, where the framing asks.
+  bool keeps_whole_picture = false;  // Whether both framings only resize it to the output.
+  bool mirrors = true;               // In training, half the time.
 
-  // The window of either framing is `side` pixels square.
-  Framing (*training_framing)(Size picture, int64_t side, Random& random) = nullptr;
-  Framing (*evaluation_framing)(Size picture, int64_t side, double crop_fraction) = nullptr;
+  // The window of either framing has the size of the output. Neither mirrors.
+  Framing (*training_framing)(Size picture, Size output, Random& random) = nullptr;
+  Framing (*evaluation_framing)(Size picture, Size output, double crop_fraction) = nullptr;
   formulas::Jitter (*training_jitter)(Random& random) = nullptr;
+  RandomCrop crop_of_given_area = torchvision_random_crop;  // Replaces the training framing.
 };
+
+// --interpolation and --crop. What is unset stays as the preprocessing has it.
+struct PreprocessingChanges {
+  std::string interpolation;
+  std::optional<bool> crop;
+
+  bool operator==(const PreprocessingChanges&) const = default;
+};
+
+Preprocessing changed(Preprocessing preprocessing, const PreprocessingChanges& changes);
 
 std::span<const Preprocessing> all_preprocessings();
 

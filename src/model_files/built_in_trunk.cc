@@ -1,5 +1,6 @@
 #include "model_files/built_in_trunk.h"
 
+#include <algorithm>
 #include <exception>
 
 #include "models/catalogue.h"
@@ -46,7 +47,7 @@ BuiltInTrunk::BuiltInTrunk(const Entry& trunk)
 }
 
 std::vector<EndPoint> BuiltInTrunk::build(const Scope& root, Value images) const {
-  const int64_t side = images.shape()[1];
+  const int64_t side = std::min(images.shape()[1], images.shape()[2]);
   try {
     return build_until(*model_, root, images, end_points_.back());
   } catch (const Error&) {

@@ -69,8 +69,10 @@ Layer read_branches(const LayerEntry& entry) {
 // The input itself where it has the right shape, and else a 1x1 convolution, as in ResNets.
 Value usual_shortcut(const Scope& s, Value x, Value residual) {
   if (x.shape() == residual.shape()) return x;
-  const int64_t rows = x.shape()[1];
-  const auto stride = static_cast<int>((rows + residual.shape()[1] - 1) / residual.shape()[1]);
+  // The shorter side may have run out of pixels to skip.
+  const int axis = x.shape()[1] >= x.shape()[2] ? 1 : 2;
+  const int64_t after = residual.shape()[axis];
+  const auto stride = static_cast<int>((x.shape()[axis] + after - 1) / after);
   return chain(
       s, x, {conv(kShortcut, residual.depth(), {1, 1}, {.stride = stride, .activation = kLinear})});
 }

@@ -6,10 +6,11 @@
 
 namespace tic {
 
-std::vector<ModelVariable> variables_for(const Model& model, int side, int channels, int classes) {
+std::vector<ModelVariable> variables_for(const Model& model, ImageSize size, int channels,
+                                         int classes) {
   Graph graph;
   Network network{graph};
-  model.build(Scope(network), graph.input("images", floats({1, side, side, channels})), classes);
+  model.build(Scope(network), graph.input("images", floats(size.of_batch(1, channels))), classes);
   if (model.file != nullptr) return network.variables;
   std::erase_if(network.variables,
                 [](const auto& variable) { return is_auxiliary(variable.name); });

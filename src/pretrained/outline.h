@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/model.h"
+#include "tensor/image_size.h"
 
 namespace tic {
 
@@ -22,7 +23,8 @@ struct OutlineVariable {
 std::vector<OutlineVariable> outline_of(const Model& model);
 
 // Those of a model that is built for such data, without the auxiliary head of a built-in one.
-std::vector<ModelVariable> variables_for(const Model& model, int side, int channels, int classes);
+std::vector<ModelVariable> variables_for(const Model& model, ImageSize size, int channels,
+                                         int classes);
 
 // Whether a variable belongs to a head that only helps in training.
 bool is_auxiliary(const std::string& name);

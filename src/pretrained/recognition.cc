@@ -22,10 +22,10 @@ const Outlines& all_outlines() {
 }
 
 // How many of the model's variables the checkpoint has, in their shapes.
-int64_t fitting_with(int channels, const Model& model, int side, const StoredTypes& types) {
+int64_t fitting_with(int channels, const Model& model, ImageSize size, const StoredTypes& types) {
   try {
     return std::ranges::count_if(
-        variables_for(model, side, channels, 1), [&](const auto& variable) {
+        variables_for(model, size, channels, 1), [&](const auto& variable) {
           return types.contains(variable.name) && types.at(variable.name).shape == variable.shape;
         });
   } catch (const Error&) {
@@ -35,7 +35,7 @@ int64_t fitting_with(int channels, const Model& model, int side, const StoredTyp
 
 // Any kind of layer may come first in a model file, so both numbers of channels are tried.
 StoredSizes sizes_of_model_file(const Model& model, const StoredTypes& types,
-                                std::optional<int> image_size) {
+                                std::optional<ImageSize> image_size) {
   std::vector<int> classes;
   for (const ModelFile::Answer& head : model.file->heads) {
     const auto bias = types.find(head.last_bias);
@@ -77,7 +77,7 @@ Recognition recognise_model(const StoredTypes& types) {
 
 // A built-in model's first variable is its first kernel, and its last is the bias of its logits.
 StoredSizes stored_sizes(const Model& model, const StoredTypes& types,
-                         std::optional<int> image_size) {
+                         std::optional<ImageSize> image_size) {
   if (model.file != nullptr) return sizes_of_model_file(model, types, image_size);
   const auto size_on = [&](const OutlineVariable& variable, size_t axis) {
     const auto stored = types.find(variable.name);

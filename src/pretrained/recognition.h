@@ -5,6 +5,7 @@
 
 #include "formats/stored_tensors.h"
 #include "models/model.h"
+#include "tensor/image_size.h"
 
 namespace tic {
 
@@ -25,6 +26,6 @@ struct StoredSizes {
 
 // A model file's channels are found only at a given image size.
 StoredSizes stored_sizes(const Model& model, const StoredTypes& types,
-                         std::optional<int> image_size = {});
+                         std::optional<ImageSize> image_size = {});
 
 }  // namespace tic

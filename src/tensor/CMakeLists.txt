@@ -1,1 +1,1 @@
-tic_library(tensor SOURCES tensor.cc type.cc USES tic::base)
+tic_library(tensor SOURCES image_size.cc tensor.cc type.cc USES tic::base)

@@ -11,8 +11,8 @@ constexpr const char* kPixels = "pixels";
 constexpr const char* kJitter = "jitter";
 
 TensorType pixels_type(const Classifier& classifier) {
-  const int64_t side = classifier.image_size;
-  return {classifier.pixel_type, {classifier.batch_size, side, side, classifier.pixel_channels}};
+  return {classifier.pixel_type,
+          classifier.image_size.of_batch(classifier.batch_size, classifier.pixel_channels)};
 }
 
 Value add_preprocessing(Graph& graph, const Classifier& classifier) {

@@ -6,16 +6,17 @@
 #include "input/batch.h"
 #include "input/preprocessing.h"
 #include "models/model.h"
+#include "tensor/image_size.h"
 
 namespace tic {
 
 // A model with its preprocessing, at one size: all that stands between a Batch and logits.
 struct Classifier {
   const Model* model = nullptr;
-  const Preprocessing* preprocessing = nullptr;
+  const Preprocessing* preprocessing = nullptr;  // With what the flags change in it.
   int classes = 0;
   int batch_size = 0;
-  int image_size = 0;
+  ImageSize image_size;
   int pixel_channels = 3;  // As decoded.
   bool grayscale = false;  // Whether the model sees one channel, however many there are.
   DType pixel_type = DType::kUint8;

@@ -122,7 +122,7 @@ std::string cure_for(const Mismatches& mismatches, const Variables& variables, c
 }
 
 bool depends_on_image_size(const ModelVariable& variable, Classifier classifier) {
-  classifier.image_size *= 2;
+  classifier.image_size = {2 * classifier.image_size.height, 2 * classifier.image_size.width};
   try {
     const Variables larger = variables_of(classifier);
     const auto same = std::ranges::find(larger, variable.name, &ModelVariable::name);

@@ -46,14 +46,14 @@ TEST(Preprocessing, FramesAnyPictureAtAnySize) {
         all_preprocessings()[any_between(0, all_preprocessings().size() - 1)];
     const Size picture{any_between(1, *rc::gen::element(1, 40, 60000)),
                        any_between(1, *rc::gen::element(1, 40, 60000))};
-    const int64_t side = any_between(1, 700);
+    const Size output = any_size(700);
     const bool may_pad = preprocessing.name == "cifarnet" || preprocessing.name == "lenet";
     Random random(any_between(0, 1000));
     for (const auto& [crop, resampling] :
-         {preprocessing.evaluation_framing(picture, side, preprocessing.crop_fraction),
-          preprocessing.training_framing(picture, side, random)}) {
+         {preprocessing.evaluation_framing(picture, output, preprocessing.crop_fraction),
+          preprocessing.training_framing(picture, output, random)}) {
       RC_ASSERT(lies_inside(crop, picture));
-      RC_ASSERT(resampling.window.size == (Size{side, side}));
+      RC_ASSERT(resampling.window.size == output);
       if (!may_pad) RC_ASSERT(lies_inside(resampling.window, resampling.resized));
     }
   });
@@ -64,7 +64,8 @@ std::set<int64_t> cifarnet_offsets(int64_t length, int64_t side) {
   Random random(0);
   std::set<int64_t> offsets;
   for (int i = 0; i < 500; ++i) {
-    offsets.insert(cifarnet.training_framing({length, length}, side, random).resampling.window.top);
+    offsets.insert(
+        cifarnet.training_framing({length, length}, {side, side}, random).resampling.window.top);
   }
   return offsets;
 }
@@ -97,15 +98,13 @@ TEST(Colour, JitterMatchesTensorFlow) {
 
 using Measures = std::map<std::string, std::vector<double>>;
 
-using RandomCrop = Rect (*)(Size, Random&);
-
 Measures measure_crops(RandomCrop draw, Size picture, int count) {
   const double height = picture.height;
   const double width = picture.width;
   Random random(0);
   Measures measures;
   for (int i = 0; i < count; ++i) {
-    const Rect crop = draw(picture, random);
+    const Rect crop = draw(picture, {}, random);
     measures["area_fraction"].push_back(crop.size.area() / (height * width));
     measures["width_over_height"].push_back(1.0 * crop.size.width / crop.size.height);
     measures["centre_y"].push_back((crop.top + crop.bottom()) / (2 * height));

@@ -97,7 +97,7 @@ class SlimNumbers : public RecordedModel {
                                 .preprocessing = &kUndoingLevels,
                                 .classes = slim["num_classes"],
                                 .batch_size = test["batch"],
-                                .image_size = test["image_size"],
+                                .image_size = test["image_size"].get<int>(),
                                 .pixel_channels = slim["channels"],
                                 .pixel_type = DType::kFloat32};
     const std::vector<ModelVariable> variables = variables_of(classifier);

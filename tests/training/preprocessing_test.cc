@@ -36,7 +36,8 @@ class Preprocessor {
  public:
   Preprocessor(const Json& test, bool training)
       : dataset_(test["file"], test.value("channels", 3)),
-        options_{&find_preprocessing(test["preprocessing"].get<std::string>()), test["size"], 1},
+        options_{&find_preprocessing(test["preprocessing"].get<std::string>()),
+                 test["size"].get<int>(), 1},
         input_(training ? InputPipeline::for_training(dataset_, options_, 0, 0)
                         : InputPipeline::for_evaluation(dataset_, options_)),
         program_(make_graph(test, training), cpu_, {}) {}
