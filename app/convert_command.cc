@@ -1,8 +1,36 @@
 #include "app/commands.h"
-#include "base/error.h"
+#include "app/convert_flags.h"
+#include "app/help.h"
+#include "commands/convert.h"
 
 namespace tic {
+namespace {
 
-void run_convert(const Arguments& /*arguments*/) { fail("convert is not built yet"); }
+constexpr std::string_view kIntroduction =
+    R"(Writes a dataset as shuffled TFRecord shards, which TF-Slim reads too.
+
+Usage: train_image_classifier convert --dataset_dir=PATH --flag=value ...
+
+Examples:
+  # Download one of Slim's sets
+  train_image_classifier convert --dataset_name=flowers --dataset_dir=data/flowers
+
+  # ImageNet, from the folder that has its archives
+  train_image_classifier convert --dataset_name=imagenet --source=downloads \
+    --dataset_dir=data/imagenet
+
+  # Your own photos, made smaller
+  train_image_classifier convert --source=photos --dataset_dir=data/photos --max_shorter_side=320
+)";
+
+}  // namespace
+
+void run_convert(const Arguments& arguments) {
+  ConvertOptions options;
+  const Flags flags = convert_flags(options);
+  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  apply_settings(parse_arguments(arguments, flags), flags);
+  convert(options);
+}
 
 }  // namespace tic

@@ -1,11 +1,13 @@
 #include "base/signals.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <condition_variable>
 #include <cstdint>
+#include <cstring>
 #include <ctime>
 #include <mutex>
 #include <string_view>
@@ -22,6 +24,7 @@ std::atomic<bool> is_deferring = false;
 std::atomic<int> first_signal = 0;
 std::atomic<int64_t> time_of_first = 0;
 std::atomic<bool> is_save_requested = false;
+char acknowledgement[160];  // Written only while is_deferring is false.
 
 int64_t milliseconds_now() {
   timespec time{};
@@ -30,10 +33,8 @@ int64_t milliseconds_now() {
 }
 
 void acknowledge() {
-  constexpr std::string_view kMessage =
-      "\nFinishing the step and saving. A second Ctrl-C or SIGTERM exits at once\n";
   const int interrupted_errno = errno;
-  std::ignore = ::write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  std::ignore = ::write(STDERR_FILENO, acknowledgement, std::strlen(acknowledgement));
   errno = interrupted_errno;
 }
 
@@ -91,7 +92,12 @@ Signals::Signals() : receiver_(sleep_until_stopped) {
 
 Signals::~Signals() { pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr); }
 
-void Signals::defer_stopping() { is_deferring = true; }
+void Signals::defer_stopping(std::string_view meanwhile) {
+  if (is_deferring) return;
+  fmt::format("\n{}. A second Ctrl-C or SIGTERM exits at once\n", meanwhile)
+      .copy(acknowledgement, sizeof(acknowledgement) - 1);
+  is_deferring = true;
+}
 
 std::optional<int> Signals::stop_request() const {
   const int signal = first_signal;

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <optional>
+#include <string_view>
 #include <thread>
 
 namespace tic {
@@ -22,7 +23,8 @@ class Signals {
   Signals& operator=(const Signals&) = delete;
 
   // From now on the first of those three only asks to stop. A second still ends the process.
-  void defer_stopping();
+  // `meanwhile` tells the user what the process does before it ends.
+  void defer_stopping(std::string_view meanwhile = "Finishing the step and saving");
   std::optional<int> stop_request() const;
 
   // Whether SIGUSR1 has come since the last call.

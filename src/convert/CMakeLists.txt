@@ -1,2 +1,1 @@
-add_library(tic_convert INTERFACE)
-add_library(tic::convert ALIAS tic_convert)
+tic_library(convert USES tic::datasets HIDES tic::downloads tic::input)

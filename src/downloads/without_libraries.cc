@@ -9,13 +9,13 @@ namespace tic {
 std::optional<HttpFailure> http_get(const HttpRequest& /*request*/,
                                     const HttpReceiver& /*receiver*/) {
   return HttpFailure{.reason = "only a build with -DTIC_WITH_DOWNLOADS=ON can download",
-                     .cure = "Fetch the files yourself, and give --checkpoint_path their folder"};
+                     .cure = "Fetch the files yourself, and give their folder instead"};
 }
 
 void unpack(const fs::path& archive_file, const fs::path& /*folder*/) {
   fail(
       "{} is an archive, which only a build with -DTIC_WITH_DOWNLOADS=ON can open. Unpack it, and "
-      "give --checkpoint_path the folder",
+      "give the folder instead",
       archive_file.string());
 }
 

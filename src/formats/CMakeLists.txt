@@ -7,6 +7,7 @@ tic_library(formats
           csv_reader.cc stored_shape.cc yaml.cc
           ${message_sources} ${message_headers}
           compressed_records.cc encode_picture.cc exif.cc picture_headers.cc tiff_tags.cc
+          cifar.cc matlab.cc tar_index.cc
   USES tic::tensor
   HIDES external::isal external::leveldb nlohmann_json::nlohmann_json protobuf::libprotobuf-lite ZLIB::ZLIB
         external::yaml JPEG::JPEG PNG::PNG)

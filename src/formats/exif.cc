@@ -26,24 +26,11 @@ constexpr Orientation kOrientations[] = {
     {.reverses_columns = true, .transposes = true},
 };
 
-// A segment is 0xff, its kind, a length that counts itself, and data.
 std::string_view exif_in_jpeg(std::string_view file) {
   constexpr uint32_t kExifSegment = 0xe1;
-  constexpr uint32_t kStartOfScan = 0xda;
-  // Stray bytes between segments are passed over, as in decoding.
-  for (size_t at = 2; (at = file.find('\xff', at)) != std::string_view::npos;) {
-    const uint32_t kind = big_endian_at(file, at + 1, 1);
-    if (kind == kStartOfScan) break;
-    if (kind == 0 || kind == 0xff) {
-      ++at;
-      continue;
-    }
-    const size_t length = big_endian_at(file, at + 2, 2);
-    const std::string_view data = bytes_at(bytes_at(file, at + 2, length), 2);
-    if (kind == kExifSegment && data.starts_with(kExifMark)) return data;
-    at += 2 + length;
-  }
-  return {};
+  return find_jpeg_segment(file, [](uint32_t kind, std::string_view data) {
+    return kind == kExifSegment && data.starts_with(kExifMark);
+  });
 }
 
 // A chunk is a length, a name, data and a checksum.

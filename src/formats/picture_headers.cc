@@ -84,4 +84,33 @@ std::optional<Size> stated_size(std::string_view file) {
   return std::nullopt;
 }
 
+// A segment is 0xff, its kind, a length that counts itself, and data.
+std::string_view find_jpeg_segment(std::string_view file,
+                                   bool (*is_wanted)(uint32_t kind, std::string_view data)) {
+  constexpr uint32_t kStartOfScan = 0xda;
+  // Stray bytes between segments are passed over, as in decoding.
+  for (size_t at = 2; (at = file.find('\xff', at)) != std::string_view::npos;) {
+    const uint32_t kind = big_endian_at(file, at + 1, 1);
+    if (kind == kStartOfScan) break;
+    if (kind == 0 || kind == 0xff) {
+      ++at;
+      continue;
+    }
+    const size_t length = big_endian_at(file, at + 2, 2);
+    const std::string_view data = bytes_at(bytes_at(file, at + 2, length), 2);
+    if (is_wanted(kind, data)) return data;
+    at += 2 + length;
+  }
+  return {};
+}
+
+bool has_four_inks(std::string_view jpeg) {
+  // The kinds 0xc0 to 0xcf start a frame, but for two tables and one that is reserved.
+  const auto starts_frame = [](uint32_t kind, std::string_view /*data*/) {
+    return kind >> 4 == 0xc && kind != 0xc4 && kind != 0xc8 && kind != 0xcc;
+  };
+  constexpr size_t kComponentCountAt = 5;
+  return big_endian_at(find_jpeg_segment(jpeg, starts_frame), kComponentCountAt, 1) == 4;
+}
+
 }  // namespace tic

@@ -19,7 +19,7 @@ struct Member {
   std::string link_target;
 };
 
-inline std::string tar_gz(const std::vector<Member>& members) {
+inline std::string tar(const std::vector<Member>& members) {
   constexpr size_t kBlock = 512;
   std::string bytes;
   for (const auto& [name, contents, type, link_target] : members) {
@@ -37,8 +37,10 @@ inline std::string tar_gz(const std::vector<Member>& members) {
     bytes += header + contents;
     bytes.resize((bytes.size() + kBlock - 1) / kBlock * kBlock);
   }
-  return gzipped(bytes + std::string(2 * kBlock, '\0'));
+  return bytes + std::string(2 * kBlock, '\0');
 }
+
+inline std::string tar_gz(const std::vector<Member>& members) { return gzipped(tar(members)); }
 
 // The files of a folder under tests/data/formats, with `place` before their names.
 inline std::vector<Member> members_of(const std::string& folder, const std::string& place = "") {
