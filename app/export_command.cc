@@ -1,8 +1,41 @@
 #include "app/commands.h"
-#include "base/error.h"
+#include "app/export_flags.h"
+#include "app/help.h"
+#include "app/inherited.h"
+#include "commands/worker_checks.h"
 
 namespace tic {
+namespace {
 
-void run_export(const Arguments& /*arguments*/) { fail("export is not built yet"); }
+constexpr std::string_view kIntroduction =
+    R"(Writes a checkpoint's model as one ONNX file, for any batch size, with the class names and the
+preprocessing in its metadata.
+
+Usage: train_image_classifier export --checkpoint_path=PATH --output_file=FILE --flag=value ...
+
+Examples:
+  # One of this program's runs
+  train_image_classifier export --checkpoint_path=runs/photos --output_file=photos.onnx
+
+  # Somebody else's checkpoint
+  train_image_classifier export --checkpoint_path=mobilenet_v2_1.0_224.ckpt \
+      --labels_file=imagenet.txt --output_file=mobilenet.onnx
+)";
+
+}  // namespace
+
+// The file is to give predict's answers.
+Settings inherited_settings(const ExportOptions& given) {
+  return inherited_settings(PredictOptions{.checkpoint_path = given.checkpoint_path});
+}
+
+void run_export(const Arguments& arguments) {
+  ExportOptions options;
+  const Flags flags = export_flags(options);
+  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  refuse_many_workers("export", find_launch());
+  apply_with_inherited(parse_arguments(arguments, flags), flags, options);
+  export_model(options);
+}
 
 }  // namespace tic

@@ -10,12 +10,16 @@ packages=(
   libdnnl-dev libhwy-dev
   libprotobuf-dev protobuf-compiler libleveldb-dev libisal-dev zlib1g-dev
   libjpeg-dev libpng-dev libgif-dev libopencv-imgcodecs-dev
-  libcurl4-openssl-dev libarchive-dev
+  libcurl4-openssl-dev libarchive-dev libonnx-dev
   libopenmpi-dev openmpi-bin
 )
 for group in "$@"; do
   case "$group" in
-    tests) packages+=(libgtest-dev libgmock-dev librapidcheck-dev libboost-context-dev) ;;
+    tests)
+      packages+=(libgtest-dev libgmock-dev librapidcheck-dev libboost-context-dev python3-venv)
+      # Ubuntu has Chromium only as a snap. The tests that need it are skipped there.
+      if grep -qsx ID=debian /etc/os-release; then packages+=(chromium); fi
+      ;;
     lint) packages+=(git clang-format-19 clang-tidy-22 libomp-22-dev shellcheck python3-venv) ;;
     fuzz) packages+=(clang-22 libclang-rt-22-dev libomp-22-dev llvm-22) ;;
     fashion_mnist) packages+=(dataset-fashion-mnist) ;;

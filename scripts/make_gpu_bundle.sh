@@ -9,7 +9,7 @@ build="build-bundle"
 bundle=$build/gpu_check
 scripts/install_packages.sh
 cmake -S . -B $build -G Ninja --log-level=NOTICE -DTIC_BUILD_TESTS=OFF -DTIC_WITH_OPENCV=OFF \
-  -DTIC_WITH_DOWNLOADS=OFF -DTIC_WITH_MPI=OFF \
+  -DTIC_WITH_DOWNLOADS=OFF -DTIC_WITH_MPI=OFF -DTIC_WITH_ONNX=OFF \
   -DCMAKE_CUDA_ARCHITECTURES="${1:-90}" -DCMAKE_SKIP_RPATH=ON
 cmake --build $build --target train_image_classifier train_image_classifier_cuda
 

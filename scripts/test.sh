@@ -7,7 +7,7 @@ usage() {
 Usage: scripts/test.sh [--all] [--public=FOLDER] [--strict] [--sanitize | --tsan]
   --all            Also the slow tests: every size of every model, and whole training runs.
   --public=FOLDER  Other people's real files, for the tests that read them. See docs/testing.md.
-  --strict         Compiler warnings are errors.
+  --strict         Compiler warnings are errors, and so is failing to install ONNX Runtime.
   --sanitize       Under ASan and UBSan, in build-sanitize/. Leaves out the tests named Large, unless --all.
   --tsan           The tests of threaded code under TSan, in build-tsan/. Leaves out the same.
 END
@@ -50,6 +50,25 @@ if [[ $sanitizers == thread ]]; then
 fi
 
 scripts/install_packages.sh "${groups[@]}"
+
+# The runtimes that exported models are run in.
+tools="${XDG_CACHE_HOME:-$HOME/.cache}/train_image_classifier/test_tools"
+install_test_tools() {
+  [[ -x "$tools/bin/pip" ]] || python3 -m venv "$tools" || return
+  "$tools/bin/pip" install --quiet --disable-pip-version-check --only-binary=:all: \
+    onnxruntime==1.23.2 onnx==1.19.1 opencv-python-headless==4.12.0.88 pillow==12.0.0 numpy==2.2.6
+}
+if [[ $sanitizers != thread && -z ${TIC_TEST_PYTHON:-} ]]; then
+  if install_test_tools; then
+    export TIC_TEST_PYTHON="$tools/bin/python"
+  elif [[ $strict == ON ]]; then
+    echo "error: ONNX Runtime could not be installed, so exports cannot be tested" >&2
+    exit 1
+  else
+    echo "warning: ONNX Runtime could not be installed, so its tests will be skipped" >&2
+  fi
+fi
+
 cmake -S . -B "$build" -G Ninja --log-level=NOTICE -DTIC_BUILD_TESTS=ON \
   -DTIC_WARNINGS_AS_ERRORS="$strict" -DTIC_SANITIZE="$sanitizers"
 cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"

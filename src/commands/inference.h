@@ -7,10 +7,15 @@
 #include "commands/options.h"
 #include "training/evaluator.h"
 
-// What eval and predict have in common.
+// What eval, predict and export have in common.
 namespace tic {
 
 void require_checkpoint_path(const std::string& checkpoint_path);
+
+bool asks_for_averages(std::optional<double> moving_average_decay);
+
+void log_model(const Classifier& classifier, const CommonOptions& options,
+               const CheckpointReader& checkpoint, bool use_averages);
 
 struct LoadedModel {
   Classifier classifier;  // With the classes as stored.

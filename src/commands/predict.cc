@@ -9,13 +9,12 @@
 #include "base/text.h"
 #include "base/watchdog.h"
 #include "commands/choices.h"
+#include "commands/class_names.h"
 #include "commands/inference.h"
 #include "commands/open_checkpoint.h"
 #include "commands/picture_files.h"
 #include "commands/picture_list.h"
 #include "commands/predict_report.h"
-#include "datasets/classes.h"
-#include "formats/labels.h"
 
 namespace tic {
 namespace {
@@ -23,35 +22,6 @@ namespace {
 void check_flags(const PredictOptions& options) {
   if (options.json && options.csv) fail_usage("--json and --csv are both given. Choose one");
   if (options.logits && !options.json) fail_usage("--logits are printed only in JSON. Add --json");
-}
-
-std::vector<std::string> names_in(const std::string& labels_file, int classes) {
-  std::vector<std::string> names = read_labels(labels_file);
-  // ImageNet's lists and checkpoints each come with and without Slim's background class.
-  if (names.size() == 1000 && classes == 1001) {
-    log_info("{} has 1,000 names for 1,001 classes, so class 0 is taken as the background",
-             labels_file);
-    names.insert(names.begin(), "background");
-  } else if (names.size() == 1001 && classes == 1000) {
-    log_info("{} has 1,001 names for 1,000 classes, so its first, \"{}\", is dropped", labels_file,
-             names[0]);
-    names.erase(names.begin());
-  }
-  if (names.size() != classes) {
-    fail("--labels_file={} has {}, but the checkpoint has {}. Give one name for each, in order",
-         labels_file, count_of(names.size(), "name"), count_of(classes, "class"));
-  }
-  return names;
-}
-
-std::vector<std::string> class_names(const PredictOptions& options, const Pretrained& pretrained,
-                                     const Classifier& classifier, size_t head) {
-  const int classes = classifier.classes_of(head);
-  if (head == 0 && !options.labels_file.empty()) return names_in(options.labels_file, classes);
-  if (!pretrained.names_of_head(head).empty()) return pretrained.names_of_head(head);
-  log_info("The classes{} go by their numbers, as the checkpoint has no names{}",
-           for_head(classifier, head), head == 0 ? ". --labels_file gives some" : "");
-  return numbered_names(classes);
 }
 
 // Returns how many could not be read.
@@ -99,7 +69,7 @@ void predict(PredictOptions options) {
   std::vector<HeadClasses> heads(model.classifier.heads());
   for (size_t k = 0; k < heads.size(); ++k) {
     heads[k] = {head_name(model.classifier, k),
-                class_names(options, pretrained, model.classifier, k)};
+                class_names(options.labels_file, pretrained, model.classifier, k)};
   }
   const PredictionReport report(options, std::move(heads));
   print_result(report.header());

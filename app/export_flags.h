@@ -1,0 +1,10 @@
+#pragma once
+
+#include "app/flag.h"
+#include "commands/export.h"
+
+namespace tic {
+
+Flags export_flags(ExportOptions& options);
+
+}  // namespace tic
