@@ -36,6 +36,16 @@ const NamedFraming& framing_of(const Preprocessing& preprocessing) {
   fail("internal error: the framing of {} has no name in ONNX's metadata", preprocessing.name);
 }
 
+// A picture that is very long one way shows the least that the other side is resized to.
+Size size_to_cover(const Preprocessing& preprocessing, Size input) {
+  constexpr int64_t kVeryLong = 1 << 20;
+  const auto resized = [&](Size picture) {
+    return preprocessing.evaluation_framing(picture, input, preprocessing.crop_fraction)
+        .resampling.resized;
+  };
+  return {resized({1, kVeryLong}).height, resized({kVeryLong, 1}).width};
+}
+
 std::string_view name_of(Interpolation interpolation) {
   if (interpolation == Interpolation::kTensorFlow) return "tensorflow";
   return interpolation == Interpolation::kBilinear ? "bilinear" : "bicubic";
@@ -61,9 +71,7 @@ Json describe_preprocessing(const ModelNotes& notes, const Shape& example_shape)
                 {"jpeg_dct", preprocessing.jpeg_dct == JpegDct::kFast ? "fast" : "accurate"},
                 {"framing", framing.name}};
   if (framing.keeps_proportions) {
-    const Size least =
-        preprocessing.evaluation_framing(size, size.height, preprocessing.crop_fraction)
-            .resampling.resized;
+    const Size least = size_to_cover(preprocessing, size);
     steps["resize_to_cover"] = Json::array({least.height, least.width});
   } else if (preprocessing.crop_fraction < 1) {
     steps["crop_fraction"] = preprocessing.crop_fraction;

@@ -190,12 +190,12 @@ class ExportedModel : public Export {
   }
 
   // Returns all that run_model.py reports.
-  Json expect_logits_of_predict(const Words& flags = {}, const std::string& runtime = "onnxruntime",
-                                const Words& pictures = kPictures) const {
+  Json expect_logits_of_predict(const Words& flags = {},
+                                const std::string& runtime = "onnxruntime") const {
     succeed(kExport + flags);
     const Json report = Json::parse(output_of_python(
-        Words{source_file("tests/onnx/run_model.py"), runtime, "model.onnx"} + pictures));
-    const std::vector<Json> predictions = predict(flags + pictures);
+        Words{source_file("tests/onnx/run_model.py"), runtime, "model.onnx"} + kPictures));
+    const std::vector<Json> predictions = predict(flags + kPictures);
     EXPECT_EQ(report["batches"].back()[0].size(), predictions.size());
 
     for (size_t head = 0; head < report["outputs"].size(); ++head) {
@@ -236,8 +236,10 @@ Json metadata_entry(const Json& report, const std::string& key) {
 }
 
 TEST_F(ExportedModel, HasAnOutputAndLabelsForEachHead) {
-  train(kEveryLayer);
+  train(kEveryLayer,
+        {"--train_image_size=30x37", "--preprocessing_name=inception", "--crop=false"});
   const Json report = expect_logits_of_predict();
+  EXPECT_EQ(metadata_entry(report, "preprocessing")["framing"], "resize");
   EXPECT_EQ(report["outputs"], Json::array({"logits_Shade", "logits_Kind"}));
   EXPECT_EQ(metadata_entry(report, "labels"), Json::parse(R"({
       "logits_Shade": ["even", "odd"], "logits_Kind": ["</b>", "Käfer", "say \"x\""]})"));
@@ -247,12 +249,13 @@ TEST_F(ExportedModel, HasAnOutputAndLabelsForEachHead) {
 
 TEST_F(ExportedModel, InheritsTheRunsFlagsUnlessTheyAreGiven) {
   train(kKeenNet, {"--moving_average_decay=0.9", "--train_image_size=17", "--use_grayscale",
-                   "--preprocessing_name=vgg", "--exif_rotation=false"});
+                   "--preprocessing_name=vgg", "--interpolation=bicubic", "--exif_rotation=false"});
   const Json averaged = expect_logits_of_predict();
   EXPECT_EQ(averaged["metadata"]["weights"], "moving_averages");
   const Json steps = metadata_entry(averaged, "preprocessing");
   EXPECT_EQ(steps["name"], "vgg");
   EXPECT_EQ(steps["height"], 17);
+  EXPECT_EQ(steps["interpolation"], "bicubic");
   EXPECT_EQ(steps["channels"], "gray");
   EXPECT_EQ(steps["exif_rotation"], false);
 
@@ -265,7 +268,7 @@ TEST_F(ExportedModel, InheritsTheRunsFlagsUnlessTheyAreGiven) {
 }
 
 TEST_F(ExportedModel, DescribesEveryPreprocessingWellEnoughToRepeatIt) {
-  train(kKeenNet);
+  train(kKeenNet, {"--train_image_size=22x31"});
   for (const Preprocessing& preprocessing : all_preprocessings()) {
     SCOPED_TRACE(preprocessing.name);
     expect_logits_of_predict({fmt::format("--preprocessing_name={}", preprocessing.name)});
