@@ -1,6 +1,7 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
 #include "app/help.h"
+#include "base/error.h"
 #include "commands/inspect.h"
 
 namespace tic {
@@ -20,7 +21,24 @@ Examples:
 
   # Classes, examples, and each picture that cannot be read
   train_image_classifier inspect --dataset_dir=photos --validation_fraction=0
+
+  # A sheet of augmented examples, with the flags of a run
+  train_image_classifier inspect --preview_file=sheet.png --flagfile=runs/resnet50-1/flags.txt
 )";
+
+Settings those_of(const Flags& flags, Settings settings) {
+  std::erase_if(settings,
+                [&](const Setting& one) { return find_flag(flags, one.name) == nullptr; });
+  return settings;
+}
+
+void refuse_others(const Flags& flags, const Settings& given) {
+  for (const Setting& setting : given) {
+    if (find_flag(flags, setting.name) != nullptr) continue;
+    fail_usage("{}--{} is not a flag of this command, unless it is given --preview_file",
+               setting.origin, setting.name);
+  }
+}
 
 }  // namespace
 
@@ -28,8 +46,20 @@ void run_inspect(const Arguments& arguments) {
   InspectOptions options;
   const Flags flags = inspect_flags(options);
   if (answered_with_help(arguments, kIntroduction, flags)) return;
-  apply_settings(parse_arguments(arguments, flags), flags);
-  inspect(options);
+
+  TrainOptions training;
+  const Flags of_training = train_flags(training);
+  Flags of_both = flags;
+  of_both.insert(of_both.end(), of_training.begin(), of_training.end());
+  const Settings given = parse_arguments(arguments, of_both);
+  apply_settings(those_of(flags, given), flags);
+  if (options.preview_file.empty()) {
+    refuse_others(flags, given);
+    inspect(options);
+  } else {
+    apply_settings(those_of(of_training, given), of_training);
+    preview(options, training);
+  }
 }
 
 }  // namespace tic

@@ -14,6 +14,9 @@ Flags inspect_flags(InspectOptions& options) {
         "The model's classes. Unset: the dataset's, or else 1001."},
        {"optimizer", text(options.optimizer.name),
         "Whose slots count in the memory for training: " + join(optimizer_names(), ", ") + "."},
+       {"preview_file", path(options.preview_file),
+        "Writes a PNG sheet of the first batch, as training would see it, and describes nothing "
+        "else. With it, inspect takes all of training's flags."},
        preprocessing_threads_flag(options.common),
        {"json", boolean(options.json), "Prints one JSON object instead of tables."}}};
   FlagGroup model = model_flags(options.common, "train_image_size");

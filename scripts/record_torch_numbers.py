@@ -182,7 +182,11 @@ def record_crops(height: int, width: int, samples: int) -> dict:
     draw = torchvision.transforms.RandomResizedCrop.get_params
     picture = torch.empty(1, height, width)
     crops = [draw(picture, (0.08, 1), (3 / 4, 4 / 3)) for _ in range(samples)]
-    top, left, rows, columns = np.array(crops).T
+    return measure_rectangles(height, width, crops)
+
+
+def measure_rectangles(height: int, width: int, rectangles: list) -> dict:
+    top, left, rows, columns = np.array(rectangles).T
     levels = json.loads((PICTURES / "index.json").read_text())["quantile_levels"]
 
     def distribution(values: np.ndarray) -> dict:
@@ -194,7 +198,7 @@ def record_crops(height: int, width: int, samples: int) -> dict:
     return {
         "height": height,
         "width": width,
-        "samples": samples,
+        "samples": len(rectangles),
         "area_fraction": distribution(rows * columns / (height * width)),
         "width_over_height": distribution(columns / rows),
         "centre_y": distribution((top + rows / 2) / height),

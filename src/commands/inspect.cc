@@ -38,19 +38,25 @@ std::vector<Description> describe_all(InspectOptions options) {
   return parts;
 }
 
-}  // namespace
-
-void inspect(const InspectOptions& options) {
+void print(const std::vector<Description>& parts, bool as_json) {
   Description all;
-  for (const Description& part : describe_all(options)) {
+  for (const Description& part : parts) {
     all.text += (all.text.empty() ? "" : "\n") + part.text;
     all.json.update(part.json);
     all.failure += part.failure;
   }
   // The names of files and tensors need not be valid UTF-8.
   constexpr auto kReplace = nlohmann::ordered_json::error_handler_t::replace;
-  print_result(options.json ? all.json.dump(-1, ' ', false, kReplace) + "\n" : all.text);
+  print_result(as_json ? all.json.dump(-1, ' ', false, kReplace) + "\n" : all.text);
   if (!all.failure.empty()) fail("{}", all.failure);
+}
+
+}  // namespace
+
+void inspect(const InspectOptions& options) { print(describe_all(options), options.json); }
+
+void preview(const InspectOptions& options, const TrainOptions& training) {
+  print({write_preview(training, options.preview_file)}, options.json);
 }
 
 }  // namespace tic

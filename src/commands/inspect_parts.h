@@ -25,4 +25,7 @@ Description describe_checkpoint(const std::string& checkpoint_path);
 Description describe_model(const InspectOptions& options, const DatasetInfo& data);
 Description list_models(const DatasetInfo& data);
 
+// Writes a sheet of the examples that such a run starts with.
+Description write_preview(TrainOptions training, const std::string& file);
+
 }  // namespace tic

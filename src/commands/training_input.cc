@@ -11,6 +11,7 @@
 #include "commands/open_checkpoint.h"
 #include "commands/worker_checks.h"
 #include "datasets/shared_dataset.h"
+#include "input/augmenter.h"
 
 namespace tic {
 namespace {
@@ -33,6 +34,22 @@ void log_cache(const CachePlan& cache) {
 
 }  // namespace
 
+void check_augmentation(const TrainOptions& options) {
+  const Augmentation& augmentation = options.augmentation;
+  const InputOptions input = input_for(options.common);
+  const Augmenter checked(augmentation, *input.preprocessing);
+  if ((augmentation.min_crop_area || augmentation.max_crop_area) &&
+      options.common.preprocessing_changes.crop == false) {
+    fail_usage(
+        "--crop=false leaves no crop for --min_crop_area or --max_crop_area to set. Unset "
+        "them, or give --crop=true");
+  }
+  if (augmentation.max_shift >= input.image_size.shorter_side()) {
+    fail_usage("--max_shift={} could move a picture out of an input of {} px. Lower it",
+               augmentation.max_shift, to_string(input.image_size));
+  }
+}
+
 std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin,
                                                const Cluster& cluster) {
   std::unique_ptr<Dataset> dataset =
@@ -47,6 +64,7 @@ std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, con
 
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
                                   Progress start, const Cluster& cluster) {
+  check_augmentation(options);
   InputOptions input = input_for(options.common);
   input.augmentation = options.augmentation;
   input.balanced_sampling = options.balanced_sampling;

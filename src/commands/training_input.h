@@ -9,6 +9,9 @@
 // What a run trains on. The options have their choices made.
 namespace tic {
 
+// Fails for flags of augmentation that are mistaken, or at odds with the others. It needs no data.
+void check_augmentation(const TrainOptions& options);
+
 // Fails unless all workers have the same.
 std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin,
                                                const Cluster& cluster = Cluster());

@@ -1,10 +1,9 @@
 tic_library(input
-  SOURCES antialiased_resize.cc bad_examples.cc batch_pool.cc batch_queue.cc bottleneck.cc
-          cache_plan.cc decode.cc decode_gif.cc decode_jpeg.cc decode_png.cc example_order.cc
-          example_stream.cc huffman_table.cc image.cc jpeg_scan.cc picture_cache.cc
-          picture_source.cc pipeline.cc preprocessing.cc random_crop.cc resize.cc resize_rows.cc
-          upright.cc
-          augmenter.cc auto_augment.cc random_erasing.cc tones.cc warps.cc
+  SOURCES antialiased_resize.cc augmenter.cc auto_augment.cc bad_examples.cc batch_pool.cc
+          batch_queue.cc bottleneck.cc cache_plan.cc decode.cc decode_gif.cc decode_jpeg.cc
+          decode_png.cc example_order.cc example_stream.cc huffman_table.cc image.cc jpeg_scan.cc
+          picture_cache.cc picture_source.cc pipeline.cc preprocessing.cc random_crop.cc
+          random_erasing.cc resize.cc resize_rows.cc sheet.cc tones.cc upright.cc warps.cc
   USES tic::datasets tic::tensor
   HIDES JPEG::JPEG PNG::PNG GIF::GIF external::highway)
 
