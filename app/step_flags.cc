@@ -1,36 +1,67 @@
 #include "app/command_flags.h"
 #include "base/text.h"
+#include "training/loss.h"
 
 namespace tic {
+namespace {
+
+// It reads back as the value that holds, so flags.txt always has it.
+Binding epsilon(OptimizerOptions& o) {
+  Binding binding = number(o.epsilon, kAboveZero);
+  binding.get = [&o] { return fmt::format("{}", o.chosen_epsilon()); };
+  return binding;
+}
+
+}  // namespace
 
 FlagGroup regularization_flags(StepOptions& o) {
-  return {"Regularization and averaging",
-          {{"weight_decay", number(o.weight_decay, kZeroOrMore),
-            "Adds weight_decay * sum(weights^2) / 2 to the loss."},
-           {"label_smoothing", number(o.label_smoothing, kZeroToOne),
-            "The share of each target that is spread over all classes."},
-           {"dropout_keep_prob",
-            number(o.dropout_keep_prob, {.low = 0, .high = 1, .excludes_low = true}),
-            "The share of values that dropout keeps. Unset: the model's own."},
-           {"batch_norm_decay", number(o.batch_norm_decay, kZeroToOne),
-            "The decay of batch norm's moving statistics. Unset: the model's own."},
-           {"batch_norm_warmup", boolean(o.batch_norm_warmup),
-            "Caps that decay at (1 + step) / (10 + step), so that short runs evaluate well. False "
-            "gives Slim's numbers."},
-           {"moving_average_decay", number(o.moving_average_decay, kZeroToOne),
-            "Keeps moving averages of the variables, which eval then uses. Unset or 0: none."}}};
+  return {
+      "Regularization and averaging",
+      {{"weight_decay", number(o.weight_decay, kZeroOrMore),
+        "Adds weight_decay * sum(weights^2) / 2 to the loss. adamw and lamb shrink the weights "
+        "instead."},
+       {"loss", text(o.loss),
+        join(loss_names(), ", ") + ". The cross-entropy over all classes, or of each on its own."},
+       {"sigmoid_target_threshold", number(o.sigmoid_target_threshold, kZeroToBelowOne),
+        "For the sigmoid loss: targets above it count as 1, and the others as 0. 0: none."},
+       {"mixup_alpha", number(o.mixing.mixup_alpha, kZeroOrMore),
+        "Blends pairs of examples, by a share drawn from Beta(alpha, alpha). 0: never."},
+       {"cutmix_alpha", number(o.mixing.cutmix_alpha, kZeroOrMore),
+        "Swaps a box between pairs of examples, whose area is drawn likewise. 0: never."},
+       {"mix_prob", number(o.mixing.probability, kZeroToOne),
+        "The share of pairs that get one of those two."},
+       {"drop_path_rate", number(o.drop_path_rate, kZeroToBelowOne),
+        "Stochastic depth: how often an example skips the last residual block. Earlier blocks are "
+        "skipped less."},
+       {"label_smoothing", number(o.label_smoothing, kZeroToOne),
+        "The share of each target that is spread over all classes."},
+       {"dropout_keep_prob",
+        number(o.dropout_keep_prob, {.low = 0, .high = 1, .excludes_low = true}),
+        "The share of values that dropout keeps. Unset: the model's own."},
+       {"batch_norm_decay", number(o.batch_norm_decay, kZeroToOne),
+        "The decay of batch norm's moving statistics. Unset: the model's own."},
+       {"batch_norm_warmup", boolean(o.batch_norm_warmup),
+        "Caps that decay at (1 + step) / (10 + step), so that short runs evaluate well. False "
+        "gives Slim's numbers."},
+       {"moving_average_decay", number(o.moving_average_decay, kZeroToOne),
+        "Keeps moving averages of the variables, which eval then uses. Unset or 0: none."}}};
 }
 
 FlagGroup optimizer_flags(OptimizerOptions& o) {
   return {
       "Optimizer",
       {{"optimizer", text(o.name), join(optimizer_names(), ", ") + "."},
-       {"opt_epsilon", number(o.epsilon, kAboveZero),
-        "Epsilon of adadelta, adam and rmsprop. The default is Slim's; adam usually wants 1e-8."},
+       {"clip_gradient_norm", number(o.clip_gradient_norm, kZeroOrMore),
+        "Scales the gradients down to this norm of them all. 0: never. Unset: 1 for lamb, else 0."},
+       {"opt_epsilon", epsilon(o),
+        "Epsilon of adadelta, adam and rmsprop. The default is Slim's; adam usually wants 1e-8. "
+        "For adamw it is 1e-8 unless given, and for lamb 1e-6."},
        {"momentum", number(o.momentum, kZeroToOne), "For the momentum optimizer alone."},
+       {"use_nesterov", boolean(o.use_nesterov), "Makes that momentum Nesterov's."},
        {"rmsprop_momentum", number(o.rmsprop_momentum, kZeroToOne), "RMSProp's momentum."},
        {"rmsprop_decay", number(o.rmsprop_decay, kZeroToOne), "The decay of its mean square."},
-       {"adam_beta1", number(o.adam_beta1, kZeroToBelowOne), "The decay of Adam's mean."},
+       {"adam_beta1", number(o.adam_beta1, kZeroToBelowOne),
+        "The decay of the mean, in adam, adamw and lamb."},
        {"adam_beta2", number(o.adam_beta2, kZeroToBelowOne), "The decay of its mean square."},
        {"adadelta_rho", number(o.adadelta_rho, kZeroToOne),
         "The decay of Adadelta's mean squares."},

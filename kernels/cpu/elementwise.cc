@@ -32,6 +32,12 @@ void add(int64_t count, const float* a, const float* b, formulas::Activation cla
   });
 }
 
+void scale(int64_t count, const float* x, float factor, float* scaled) {
+  for_each_vector_in_parallel(count, [=](auto d, int64_t i) HWY_ATTR {
+    hn::StoreU(hn::Mul(hn::LoadU(d, x + i), hn::Set(d, factor)), d, scaled + i);
+  });
+}
+
 void repeat_each(int64_t count, const float* from, int64_t times, float* to) {
   split_work(count, times, [&](const Share& share) HWY_ATTR {
     for (int64_t i = share.begin; i < share.end; ++i) {
@@ -76,6 +82,11 @@ const char* simd_target() { return HWY_DYNAMIC_DISPATCH(simd_target)(); }
 HWY_EXPORT(add);
 void add(int64_t count, const float* a, const float* b, formulas::Activation clamp, float* sum) {
   HWY_DYNAMIC_DISPATCH(add)(count, a, b, clamp, sum);
+}
+
+HWY_EXPORT(scale);
+void scale(int64_t count, const float* x, float factor, float* scaled) {
+  HWY_DYNAMIC_DISPATCH(scale)(count, x, factor, scaled);
 }
 
 HWY_EXPORT(repeat_each);

@@ -13,6 +13,8 @@ const char* simd_target();
 
 void add(int64_t count, const float* a, const float* b, formulas::Activation clamp, float* sum);
 
+void scale(int64_t count, const float* x, float factor, float* scaled);
+
 // Writes each of `count` values `times` times in a row.
 void repeat_each(int64_t count, const float* from, int64_t times, float* to);
 

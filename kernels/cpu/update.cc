@@ -28,7 +28,7 @@ void update_share(Rule rule, Update update, Share share) {
   for (int64_t i = share.begin; i < share.end; ++i) {
     formulas::WeightState state{.weight = update.weights[i]};
     for (int k = 0; k < Rule::kSlots; ++k) state.slots[k] = update.slots[k][i];
-    state = rule(state, update.gradient[i] + update.weight_decay * state.weight, update.step);
+    state = apply_rule(rule, state, update.gradient[i], update.weight_decay, update.step);
     update.next_weights[i] = state.weight;
     for (int k = 0; k < Rule::kSlots; ++k) update.next_slots[k][i] = state.slots[k];
   }
@@ -47,6 +47,38 @@ void apply_update(const formulas::UpdateRule& rule, const Update& update) {
   });
 }
 
+formulas::Squares squares_of(const TrustedStep& step, formulas::Range values) {
+  float of_weights = 0;
+  float of_direction = 0;
+#pragma omp simd reduction(+ : of_weights, of_direction)
+  for (int64_t i = values.begin; i < values.end; ++i) {
+    of_weights += step.weights[i] * step.weights[i];
+    of_direction += step.direction[i] * step.direction[i];
+  }
+  return {of_weights, of_direction};
+}
+
+void move_piece(const TrustedStep& step, formulas::Piece piece, const formulas::Squares* squares) {
+  formulas::Squares total;
+  for (int64_t k = piece.peers.begin; k < piece.peers.end; ++k) total += squares[k];
+  const float rate = step.rate * trust_ratio(total);
+#pragma omp simd
+  for (int64_t i = piece.values.begin; i < piece.values.end; ++i) {
+    step.next_weights[i] = step.weights[i] - rate * step.direction[i];
+  }
+}
+
+void take_trusted_step(const TrustedStep& step, std::byte* scratch) {
+  auto* squares = reinterpret_cast<formulas::Squares*>(scratch);
+  const auto for_each_piece = [&](const auto& visit) {
+    split_work(std::ssize(step.pieces), formulas::kMostValuesInAPiece, [&](const Share& share) {
+      for (int64_t k = share.begin; k < share.end; ++k) visit(k);
+    });
+  };
+  for_each_piece([&](int64_t k) { squares[k] = squares_of(step, step.pieces[k].values); });
+  for_each_piece([&](int64_t k) { move_piece(step, step.pieces[k], squares); });
+}
+
 }  // namespace
 }  // namespace tic::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -57,6 +89,11 @@ namespace tic::kernels::cpu {
 HWY_EXPORT(apply_update);
 void apply_update(const formulas::UpdateRule& rule, const Update& update) {
   HWY_DYNAMIC_DISPATCH(apply_update)(rule, update);
+}
+
+HWY_EXPORT(take_trusted_step);
+void take_trusted_step(const TrustedStep& step, std::byte* scratch) {
+  HWY_DYNAMIC_DISPATCH(take_trusted_step)(step, scratch);
 }
 
 }  // namespace tic::kernels::cpu

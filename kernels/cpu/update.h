@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
+#include "kernels/formulas/norms.h"
 #include "kernels/formulas/update_rules.h"
 
 namespace tic::kernels::cpu {
@@ -20,5 +23,16 @@ struct Update {
 };
 
 void apply_update(const formulas::UpdateRule& rule, const Update& update);
+
+// The scratch memory holds a formulas::Squares for each piece.
+struct TrustedStep {
+  std::span<const formulas::Piece> pieces;
+  float rate;
+  const float* weights;
+  const float* direction;
+  float* next_weights;
+};
+
+void take_trusted_step(const TrustedStep& step, std::byte* scratch);
 
 }  // namespace tic::kernels::cpu

@@ -128,4 +128,21 @@ void standardize(Images images, const float* in, float* out, Stream stream) {
          out);
 }
 
+// A thread takes the same value of both images, so that they can be mixed in place.
+void mix_pairs(Pairs pairs, ImageIn x, ImageOut mixed, Stream stream) {
+  const int64_t size = pairs.rows * pairs.columns * x.depth;
+  for_each_index(divide_up(pairs.batch, 2) * size, stream, [=] __device__(int64_t index) {
+    const int64_t pair = index / size;
+    const int64_t i = index + pair * size;
+    const float a = value_at(x, i);
+    if (2 * pair + 1 == pairs.batch) return set_value(mixed, i, a);
+    const float b = value_at(x, i + size);
+    const int64_t pixel = index % size / x.depth;
+    const float share =
+        own_share_at(pairs.mixes[pair], pixel / pairs.columns, pixel % pairs.columns);
+    set_value(mixed, i, formulas::blend(share, a, b));
+    set_value(mixed, i + size, formulas::blend(share, b, a));
+  });
+}
+
 }  // namespace tic::kernels::cuda

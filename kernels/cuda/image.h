@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/launch.h"
 #include "kernels/formulas/colour.h"
+#include "kernels/formulas/mixing.h"
 
 namespace tic::kernels::cuda {
 
@@ -17,5 +18,14 @@ void convert_pixels(Images images, const Level* levels, formulas::PixelScaling s
                     ImageOut out, Stream stream);
 
 void standardize(Images images, const float* in, float* out, Stream stream);
+
+struct Pairs {
+  int64_t batch;
+  int64_t rows;
+  int64_t columns;
+  const formulas::Mix* mixes;
+};
+
+void mix_pairs(Pairs pairs, ImageIn x, ImageOut mixed, Stream stream);
 
 }  // namespace tic::kernels::cuda

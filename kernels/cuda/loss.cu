@@ -2,9 +2,33 @@
 
 #include "kernels/cuda/channel_sums.cuh"
 #include "kernels/cuda/loss.h"
+#include "kernels/formulas/sigmoid_loss.h"
 
 namespace tic::kernels::cuda {
 namespace {
+
+__device__ float class_weight(const Prediction& prediction, int64_t i) {
+  const float* weights = prediction.class_weights;
+  return weights != nullptr ? weights[i % prediction.examples.channels] : 1;
+}
+
+__device__ float weighted_target(const Prediction& prediction, int64_t i) {
+  return class_weight(prediction, i) * prediction.targets[i];
+}
+
+__device__ formulas::BinaryTarget binary_target(const Prediction& prediction, float threshold,
+                                                int64_t i) {
+  return formulas::binary_target(prediction.targets[i], threshold, class_weight(prediction, i));
+}
+
+// Of term(index) for each class of the block's example.
+template <typename Term>
+__device__ float sum_over_classes(const Prediction& prediction, Term term) {
+  const int64_t classes = prediction.examples.channels;
+  float sum = 0;
+  for (int64_t c = threadIdx.y; c < classes; c += blockDim.y) sum += term(blockIdx.x * classes + c);
+  return reduce_over_y(sum);
+}
 
 // Calls visit(index, the logarithm of its softmax) for this thread's share of the block's example.
 template <typename Visit>
@@ -27,10 +51,18 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     example_loss_kernel(Prediction prediction, float* losses) {
   float loss = 0;
   for_each_log_probability(prediction, [&](int64_t i, float log_probability) {
-    loss -= prediction.targets[i] * log_probability;
+    loss -= weighted_target(prediction, i) * log_probability;
   });
   loss = reduce_over_y(loss);
   if (threadIdx.y == 0) losses[blockIdx.x] = loss;
+}
+
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+    example_sigmoid_loss_kernel(Prediction prediction, float threshold, float* losses) {
+  const float loss = sum_over_classes(prediction, [&](int64_t i) {
+    return formulas::sigmoid_loss(prediction.logits[i], binary_target(prediction, threshold, i));
+  });
+  if (threadIdx.y == 0) losses[blockIdx.x] = loss / prediction.examples.channels;
 }
 
 __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
@@ -45,8 +77,11 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     logits_grad_kernel(Prediction prediction, const float* dloss, float* dlogits) {
   const float factor = *dloss * prediction.weight / prediction.examples.count;
+  const auto target = [&](int64_t i) { return weighted_target(prediction, i); };
+  const float total =
+      prediction.class_weights != nullptr ? sum_over_classes(prediction, target) : 1;
   for_each_log_probability(prediction, [&](int64_t i, float log_probability) {
-    dlogits[i] = factor * (expf(log_probability) - prediction.targets[i]);
+    dlogits[i] = factor * (total * expf(log_probability) - target(i));
   });
 }
 
@@ -91,6 +126,24 @@ void cross_entropy(Prediction prediction, float* loss, std::byte* scratch, Strea
 void cross_entropy_grad(Prediction prediction, const float* dloss, float* dlogits, Stream stream) {
   launch(logits_grad_kernel, block_for_each(prediction.examples.count, sizeof(float)), stream,
          prediction, dloss, dlogits);
+}
+
+void sigmoid_loss(Prediction prediction, float threshold, float* loss, std::byte* scratch,
+                  Stream stream) {
+  auto* losses = reinterpret_cast<float*>(scratch);
+  launch(example_sigmoid_loss_kernel, block_for_each(prediction.examples.count, sizeof(float)),
+         stream, prediction, threshold, losses);
+  launch(mean_loss_kernel, block_for_each(1, sizeof(double)), stream, prediction, losses, loss);
+}
+
+void sigmoid_loss_grad(Prediction prediction, float threshold, const float* dloss, float* dlogits,
+                       Stream stream) {
+  const int64_t count = prediction.examples.count * prediction.examples.channels;
+  for_each_index(count, stream, [=] __device__(int64_t i) {
+    const float slope =
+        sigmoid_loss_slope(prediction.logits[i], binary_target(prediction, threshold, i));
+    dlogits[i] = *dloss * prediction.weight / count * slope;
+  });
 }
 
 size_t weight_penalty_scratch_bytes(int64_t count) {

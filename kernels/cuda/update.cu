@@ -1,7 +1,7 @@
 #include <cmath>
 #include <variant>
 
-#include "kernels/cuda/loops.cuh"
+#include "kernels/cuda/reduce.cuh"
 #include "kernels/cuda/update.h"
 
 namespace tic::kernels::cuda {
@@ -24,14 +24,39 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
     TIC_UNROLL
     for (int lane = 0; lane < kLanes; ++lane) {
       const float decay = i + lane < update.undecayed ? 0 : update.weight_decay;
-      const formulas::WeightState next = rule({weights[lane], {slots[0][lane], slots[1][lane]}},
-                                              gradient[lane] + decay * weights[lane], step);
+      const formulas::WeightState next = apply_rule(
+          rule, {weights[lane], {slots[0][lane], slots[1][lane]}}, gradient[lane], decay, step);
       weights[lane] = next.weight;
       for (int k = 0; k < Rule::kSlots; ++k) slots[k][lane] = next.slots[k];
     }
     store_floats(weights, update.next.weights + i);
     for (int k = 0; k < Rule::kSlots; ++k) store_floats(slots[k], update.next.slots[k] + i);
   });
+}
+
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+    piece_squares_kernel(TrustedStep step, formulas::Squares* squares) {
+  const formulas::Range values = step.pieces[blockIdx.x].values;
+  float of_weights = 0;
+  float of_direction = 0;
+  for (int64_t i = values.begin + threadIdx.y; i < values.end; i += blockDim.y) {
+    of_weights += step.weights[i] * step.weights[i];
+    of_direction += step.direction[i] * step.direction[i];
+  }
+  const formulas::Squares sum = reduce_over_y(formulas::Squares{of_weights, of_direction});
+  if (threadIdx.y == 0) squares[blockIdx.x] = sum;
+}
+
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+    move_piece_kernel(TrustedStep step, const formulas::Squares* squares) {
+  const formulas::Piece piece = step.pieces[blockIdx.x];
+  formulas::Squares own;
+  for (int64_t k = piece.peers.begin + threadIdx.y; k < piece.peers.end; k += blockDim.y)
+    own += squares[k];
+  const float rate = *step.rate * trust_ratio(reduce_over_y(own));
+  for (int64_t i = piece.values.begin + threadIdx.y; i < piece.values.end; i += blockDim.y) {
+    step.next_weights[i] = step.weights[i] - rate * step.direction[i];
+  }
 }
 
 template <typename Pack>
@@ -68,6 +93,20 @@ void apply_update(const formulas::UpdateRule& rule, const Update& update, Stream
     };
     std::visit(apply, rule);
   });
+}
+
+void clip_norm(int64_t count, float max_norm, const float* x, const float* sum_of_squares,
+               float* clipped, Stream stream) {
+  for_each_index(count, stream, [=] __device__(int64_t i) {
+    clipped[i] = x[i] * formulas::clipping_factor(max_norm, *sum_of_squares);
+  });
+}
+
+void take_trusted_step(const TrustedStep& step, std::byte* scratch, Stream stream) {
+  auto* squares = reinterpret_cast<formulas::Squares*>(scratch);
+  const Grid grid = block_for_each(step.piece_count, sizeof(formulas::Squares));
+  launch(piece_squares_kernel, grid, stream, step, squares);
+  launch(move_piece_kernel, grid, stream, step, squares);
 }
 
 void moving_average(int64_t count, AveragingRate averaging, const float* average,

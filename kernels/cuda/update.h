@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/launch.h"
 #include "kernels/formulas/averaging.h"
+#include "kernels/formulas/norms.h"
 #include "kernels/formulas/step_record.h"
 #include "kernels/formulas/update_rules.h"
 
@@ -26,6 +27,21 @@ struct Update {
 };
 
 void apply_update(const formulas::UpdateRule& rule, const Update& update, Stream stream);
+
+void clip_norm(int64_t count, float max_norm, const float* x, const float* sum_of_squares,
+               float* clipped, Stream stream);
+
+struct TrustedStep {
+  int64_t piece_count;
+  const formulas::Piece* pieces;
+  const float* rate;
+  const float* weights;
+  const float* direction;
+  float* next_weights;
+};
+
+// The scratch memory holds a formulas::Squares for each piece.
+void take_trusted_step(const TrustedStep& step, std::byte* scratch, Stream stream);
 
 struct AveragingRate {
   float rate;

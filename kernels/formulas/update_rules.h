@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
 #include <variant>
 
 #include "kernels/formulas/host_device.h"
 
-// TensorFlow's optimizers, one weight at a time. A rule keeps kSlots numbers for each weight, and
-// kPowers numbers for the whole model, each of which is multiplied by a constant after every step.
+// Optimizers, one weight at a time: TensorFlow's, unless they say otherwise. A rule keeps kSlots
+// numbers for each weight, and kPowers numbers for the whole model, each of which is multiplied by
+// a constant after every step.
 namespace tic::formulas {
 
 constexpr int kMaxSlots = 2;
@@ -42,6 +44,17 @@ struct Momentum {
   }
 };
 
+struct Nesterov {
+  static constexpr int kSlots = 1;
+  static constexpr int kPowers = 0;
+  float momentum;
+
+  TIC_FORMULA WeightState operator()(WeightState old, float gradient, StepScalars step) const {
+    const float velocity = momentum * old.slots[0] + gradient;
+    return {old.weight - step.rate * (gradient + momentum * velocity), {velocity}};
+  }
+};
+
 // TensorFlow adds epsilon under the root. Slim's default epsilon is 1.0, so the more common form,
 // with epsilon outside, would train a different model.
 struct RmsProp {
@@ -71,6 +84,38 @@ struct Adam {
     const float mean = beta1 * old.slots[0] + (1 - beta1) * gradient;
     const float square = beta2 * old.slots[1] + (1 - beta2) * gradient * gradient;
     return {old.weight - rate * mean / (sqrtf(square) + epsilon), {mean, square}};
+  }
+};
+
+// timm's. Its step depends on a whole variable, so in place of the next weight it gives the
+// direction, which TrustedStep then follows.
+struct Lamb {
+  static constexpr int kSlots = 2;
+  static constexpr int kPowers = 2;
+  float beta1;
+  float beta2;
+  float epsilon;
+
+  TIC_FORMULA WeightState operator()(WeightState old, float gradient, float decay,
+                                     StepScalars step) const {
+    const float mean = beta1 * old.slots[0] + (1 - beta1) * gradient;
+    const float square = beta2 * old.slots[1] + (1 - beta2) * gradient * gradient;
+    const float deviation = sqrtf(square) * (1 / sqrtf(1 - step.powers[1])) + epsilon;
+    return {mean / ((1 - step.powers[0]) * deviation) + decay * old.weight, {mean, square}};
+  }
+};
+
+// PyTorch's. It goes in the same direction as LAMB, at the plain rate.
+struct AdamW {
+  static constexpr int kSlots = Lamb::kSlots;
+  static constexpr int kPowers = Lamb::kPowers;
+  Lamb direction;
+
+  TIC_FORMULA WeightState operator()(WeightState old, float gradient, float decay,
+                                     StepScalars step) const {
+    WeightState next = direction(old, gradient, decay, step);
+    next.weight = old.weight - step.rate * next.weight;
+    return next;
   }
 };
 
@@ -120,6 +165,21 @@ struct Ftrl {
   }
 };
 
-using UpdateRule = std::variant<Sgd, Momentum, RmsProp, Adam, Adagrad, Adadelta, Ftrl>;
+using UpdateRule =
+    std::variant<Sgd, Momentum, Nesterov, RmsProp, Adam, AdamW, Lamb, Adagrad, Adadelta, Ftrl>;
+
+// Such a rule takes the weight decay apart from the gradient, so the decay is no part of the loss.
+template <typename Rule>
+constexpr bool kDecouplesDecay = std::is_same_v<Rule, AdamW> || std::is_same_v<Rule, Lamb>;
+
+template <typename Rule>
+TIC_FORMULA WeightState apply_rule(const Rule& rule, WeightState old, float gradient, float decay,
+                                   StepScalars step) {
+  if constexpr (kDecouplesDecay<Rule>) {
+    return rule(old, gradient, decay, step);
+  } else {
+    return rule(old, gradient + decay * old.weight, step);
+  }
+}
 
 }  // namespace tic::formulas

@@ -1,1 +1,1 @@
-tic_library(layers SOURCES initializer.cc layers.cc scope.cc USES tic::ops)
+tic_library(layers SOURCES initializer.cc layers.cc network.cc scope.cc USES tic::ops)

@@ -183,6 +183,20 @@ Layer dropout(const std::string& name, double keep_probability) {
   };
 }
 
+// Dropout draws one gate for each example, and all its channels share that.
+Value drop_path(const Scope& scope, Value branch) {
+  const int block = scope.add_residual_block();
+  const std::optional<TrainingMode>& training = scope.training();
+  if (!training || training->drop_path_rates.empty()) return branch;
+  const auto keep = static_cast<float>(1 - training->drop_path_rates.at(block));
+  if (keep == 1) return branch;
+  const Value ones = fill(scope.graph(), {branch.shape()[0], 1, 1, 1}, 1);
+  const Value gate =
+      emit(Dropout{keep, derive_key(block, "drop path")}, {ones, training->example_keys});
+  const Value gates = emit(RepeatChannels{branch.depth()}, {gate});
+  return emit(Gate{}, {branch, cast(gates, branch.type().dtype)});
+}
+
 Layer end_point(const std::string& name) {
   return [=](const Scope& s, Value x) { return s.end_point(name, x); };
 }

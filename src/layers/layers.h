@@ -58,6 +58,9 @@ Layer final_avg_pool(int64_t side);
 Layer local_response_norm(formulas::ResponseNorm norm);
 Layer dropout(const std::string& name, double keep_probability);
 
+// Stochastic depth. Each residual block passes its branch through it once, before the sum.
+Value drop_path(const Scope& scope, Value branch);
+
 // Changes nothing, but a model file may cut the model here.
 Layer end_point(const std::string& name);
 

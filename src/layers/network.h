@@ -30,6 +30,8 @@ struct TrainingMode {
   // Where set, these replace the model's own.
   std::optional<double> dropout_keep_prob;
   std::optional<double> batch_norm_decay;
+  std::vector<double> drop_path_rates;  // For each residual block in turn, or none.
+  Value image_mixes;                    // For MixPairs, or none.
 };
 
 // A network while its layers are added to a graph.
@@ -38,6 +40,10 @@ struct Network {
   std::optional<TrainingMode> training;
   std::vector<ModelVariable> variables;
   Values variable_values;  // In the same order.
+  int residual_blocks = 0;
+
+  // The images after any mixup and CutMix.
+  Value mixed(Value images) const;
 };
 
 }  // namespace tic

@@ -45,6 +45,9 @@ class Scope {
   Value variable(std::string_view name, const Shape& shape, Initializer initializer,
                  VariableRole role) const;
 
+  // Counts one more, and returns its number, from zero.
+  int add_residual_block() const { return network_->residual_blocks++; }
+
   const std::string& name() const { return name_; }
   const LayerDefaults& defaults() const { return defaults_; }
   const std::optional<TrainingMode>& training() const { return network_->training; }

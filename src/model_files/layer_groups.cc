@@ -109,7 +109,7 @@ Layer read_residual(const LayerEntry& entry) {
           "padding: same, or write a shortcut with the same strides and depth",
           describe_size(x), describe_size(residual), describe_size(bypass));
     }
-    return activated_sum(residual, bypass, defaults.activation);
+    return activated_sum(drop_path(s, residual), bypass, defaults.activation);
   };
 }
 

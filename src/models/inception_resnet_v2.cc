@@ -18,7 +18,7 @@ Value add_residual(const Scope& s, Value x, const std::vector<Layers>& chains, f
   const Value residual =
       chain(s, branches(s, x, chains),
             {conv("Conv2d_1x1", x.depth(), {1, 1}, kLinearWithBias), scale_by(scale)});
-  return emit(Add{activation}, {residual, x});
+  return emit(Add{activation}, {drop_path(s, residual), x});
 }
 
 // clang-format off

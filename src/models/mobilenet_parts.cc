@@ -41,7 +41,8 @@ Value inverted_residual(const Scope& s, Value in, const Bottleneck& block) {
   Value x = chain(s, in, expand_and_filter(block, in.depth()));
   if (block.squeeze_excite) x = squeeze_excite(s / "squeeze_excite", x);
   x = chain(s, x, {conv("project", block.depth, {1, 1}, {.activation = kLinear})});
-  return block.shortcut && block.stride == 1 && block.depth == in.depth() ? x + in : x;
+  const bool is_residual = block.shortcut && block.stride == 1 && block.depth == in.depth();
+  return is_residual ? drop_path(s, x) + in : x;
 }
 
 Value logits(const Scope& s, Value x, int classes) {

@@ -33,12 +33,14 @@ Value subsample(const Scope& s, Value x, int stride) {
 Values shortcut_and_residual(const Scope& s, Value identity, Value x, int width, int stride,
                              const LayerOptions& last) {
   const int depth = kExpansion * width;
-  return {x.depth() == depth ? subsample(s, identity, stride)
-                             : chain(s, x, {conv("shortcut", depth, {1, 1}, last)}),
-          chain(s, x,
-                {conv("conv1", width, {1, 1}),
-                 conv("conv2", width, {3, 3}, {.stride = stride, .padding = kCentred}),
-                 conv("conv3", depth, {1, 1}, last)})};
+  const Value shortcut = x.depth() == depth ? subsample(s, identity, stride)
+                                            : chain(s, x, {conv("shortcut", depth, {1, 1}, last)});
+  const Value residual =
+      chain(s, x,
+            {conv("conv1", width, {1, 1}),
+             conv("conv2", width, {3, 3}, {.stride = stride, .padding = kCentred}),
+             conv("conv3", depth, {1, 1}, last)});
+  return {shortcut, drop_path(s, residual)};
 }
 
 // Figure 1a of the second paper: the sum is activated.

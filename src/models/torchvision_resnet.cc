@@ -37,7 +37,7 @@ Value residual_block(const Scope& s, Value x, Branch branch, int width, int stri
     const LayerOptions projection{.stride = stride, .activation = kLinear};
     x = chain(s / "downsample", x, {conv("0", residual.depth(), {1, 1}, projection)});
   }
-  return emit(Add{kRelu}, {residual, x});
+  return emit(Add{kRelu}, {drop_path(s, residual), x});
 }
 
 // PyTorch's default for a linear layer, in both weights and biases.

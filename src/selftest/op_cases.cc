@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/formulas/averaging.h"
+#include "kernels/formulas/norms.h"
 #include "ops/basic.h"
 #include "ops/convolution.h"
 #include "ops/image.h"
@@ -216,6 +217,18 @@ void add_loss(CaseList& cases) {
   cases.add(SmoothTargets{classes, 0.1F}, {labels});
   cases.add(CrossEntropy{0.4F}, {logits, targets});
   cases.add(CrossEntropyGrad{0.4F}, {Tensor::scalar(3.0F * batch), logits, targets});
+  const Tensor class_weights = cases.values({classes}, 0, 3);
+  const Tensors dloss = {Tensor::scalar(3.0F * batch)};
+  cases.add(CrossEntropy{0.4F}, {logits, targets, class_weights});
+  cases.add(CrossEntropyGrad{0.4F}, dloss + Tensors{logits, targets, class_weights});
+
+  const auto add_sigmoid = [&](SigmoidLoss loss, const Tensors& inputs) {
+    cases.add(loss, inputs);
+    cases.add(SigmoidLossGrad{loss}, dloss + inputs);
+  };
+  add_sigmoid({0.4F}, {cases.values(logits.shape(), -100, 100), targets});
+  add_sigmoid({0.4F * classes, 0.2F},
+              {cases.values(logits.shape(), -4, 4), targets, class_weights});
   cases.add(WeightPenalty{0.1F}, {cases.values({cases.channels(50000)})});
 }
 
@@ -224,7 +237,8 @@ void add_updates(CaseList& cases) {
   const Shape shape = {cases.channels(3000)};
   for (const UpdateRule& rule : std::vector<UpdateRule>{
            Sgd{}, Momentum{0.9F}, RmsProp{0.9F, 0.8F, 0.1F}, Adam{0.9F, 0.99F, 1e-3F}, Adagrad{},
-           Adadelta{0.9F, 0.1F}, Ftrl{-0.5F, 0.3F, 0.1F}, Ftrl{-0.7F, 0, 0}}) {
+           Adadelta{0.9F, 0.1F}, Ftrl{-0.5F, 0.3F, 0.1F}, Ftrl{-0.7F, 0, 0}, Nesterov{0.9F},
+           AdamW{{0.9F, 0.99F, 1e-3F}}, Lamb{0.9F, 0.99F, 1e-3F}}) {
     const ApplyUpdate op{rule, 0.01F, /*undecayed=*/shape[0] / 3};
     Tensors inputs = {cases.values(shape)};
     for (int k = 0; k < op.slots(); ++k) inputs.push_back(cases.values(shape, 0.1F, 1));
@@ -235,6 +249,30 @@ void add_updates(CaseList& cases) {
   for (const float least_rate : {0.0F, 0.5F, kStayPut}) {
     cases.add(MovingAverage{0.25F, 1.5F},
               {cases.values(shape), cases.values(shape), Tensor::scalar(least_rate)});
+  }
+}
+
+void add_norms(CaseList& cases) {
+  const std::vector<Span> spans = {{cases.from_one_to(300), false},
+                                   {formulas::kMostValuesInAPiece + cases.from_one_to(3000), true},
+                                   {cases.from_one_to(300), true}};
+  const Shape shape = {spans[0].length + spans[1].length + spans[2].length};
+  const Tensor x = cases.values(shape);
+  cases.add(TrustedStep{},
+            {x, cases.values(shape, -3, 5), Tensor::scalar(0.5F), cut_into_pieces(spans)});
+  for (const float sum_of_squares : {1.0F, 9.0F})
+    cases.add(ClipNorm{2}, {x, Tensor::scalar(sum_of_squares)});
+}
+
+// A blend, a box, and an example that is left over.
+void add_mixing(CaseList& cases) {
+  const Tensor mixes =
+      Tensor::of<float>({3, 5}, {0.3F, 0, 0, 0, 0, 1, 1, 2, 3, 7, 0.5F, 0, 0, 2, 2});
+  for (const int64_t batch : {5, 6}) {
+    const Shape images = {batch, 3 + cases.from_one_to(9), 3 + cases.from_one_to(9),
+                          cases.from_one_to(3)};
+    cases.add(MixPairs{}, {cases.values(images), mixes});
+    cases.add(MixPairs{}, {cases.values({batch, cases.from_one_to(20)}), mixes});
   }
 }
 
@@ -275,6 +313,7 @@ CaseList cases_with_images(uint64_t seed, DType images) {
   add_response_norm(cases);
   add_fusions(cases);
   add_conversions(cases, images);
+  add_mixing(cases);
   return cases;
 }
 
@@ -284,6 +323,7 @@ std::vector<OpCase> op_cases(uint64_t seed) {
   CaseList cases = cases_with_images(seed, DType::kFloat32);
   add_loss(cases);
   add_updates(cases);
+  add_norms(cases);
   add_records(cases);
   add_standardizing(cases);
   return std::move(cases).finish();

@@ -56,7 +56,7 @@ std::string describe_head(const Classifier& classifier, size_t head) {
 
 Heads add_classifier(Network& network, const Classifier& classifier) {
   const Value images = add_preprocessing(network.graph, classifier);
-  Heads heads = add_model(Scope(network), images, classifier);
+  Heads heads = add_model(Scope(network), network.mixed(images), classifier);
   for (Head& head : heads) head.logits = cast(head.logits, DType::kFloat32);
   return heads;
 }

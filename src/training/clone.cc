@@ -18,8 +18,8 @@ namespace {
 using enum Phase;
 
 constexpr std::string_view kAllReduce = "AllReduce";
-constexpr std::string_view kPhaseNames[] = {"averages",  "gradients", "keeping",
-                                            "gathering", "update",    "checking"};
+constexpr std::string_view kPhaseNames[] = {"averages", "gradients", "keeping", "gathering",
+                                            "clipping", "update",    "checking"};
 
 bool keeps_averages(const StepSettings& settings, int rank) {
   return settings.options.keeps_averages() && rank == 0;
@@ -29,6 +29,7 @@ std::vector<Phase> phases_of(const StepSettings& settings, int rank) {
   std::vector<Phase> phases = {kGradients, kUpdate, kChecking};
   if (keeps_averages(settings, rank)) phases.push_back(kAveraging);
   if (settings.options.rounds > 1) phases.insert(phases.end(), {kKeeping, kGathering});
+  if (settings.optimizer.max_gradient_norm > 0) phases.push_back(kClipping);
   return phases;
 }
 
@@ -45,6 +46,8 @@ std::vector<Graph> graphs_of(const StepSettings& settings, int rank, int clones,
         return keeping_graph(own);
       case kGathering:
         return gathering_graph(own);
+      case kClipping:
+        return std::move(clipping_graph(settings).parts[part]);
       case kUpdate:
         return update_graph(own);
       case kChecking:
@@ -86,6 +89,7 @@ Clone::Clone(const StepSettings& settings, const CloneSite& site, Seat seat, Jun
       communicator_(*site.communicator),
       seat_(seat),
       junction_(junction),
+      clipping_crossings_(static_cast<int>(clipping_graph(settings).crossings.size())),
       options_(settings.options),
       groups_(settings.part(seat.part).groups) {
   const int rank = communicator_.rank();
@@ -112,30 +116,34 @@ void Clone::prepare_uploads() {
 
 void Clone::plan_main_round(int devices) {
   const bool sums = communicator_.size() > 1;
-  Pauses pauses = pauses_for_transfers(programs_.at(kGradients));
+  Pauses pauses = pauses_for_transfers(kGradients);
   const Tensors last = sums ? pause_for_early_sums(devices, pauses) : Tensors{};
 
   if (programs_.contains(kAveraging)) main_round_.add(programs_.at(kAveraging));
   main_round_.add(programs_.at(kGradients), pauses);
   if (programs_.contains(kGathering)) main_round_.add(programs_.at(kGathering));
   if (sums) main_round_.add({kAllReduce, [this, last, devices] { finish_sums(last, devices); }});
+  if (programs_.contains(kClipping)) {
+    main_round_.add(programs_.at(kClipping), pauses_for_transfers(kClipping));
+  }
   main_round_.add(programs_.at(kUpdate));
   main_round_.add(programs_.at(kChecking));
   main_round_.record(device_);
 }
 
 void Clone::plan_other_rounds() {
-  other_round_.add(programs_.at(kGradients), pauses_for_transfers(programs_.at(kGradients)));
+  other_round_.add(programs_.at(kGradients), pauses_for_transfers(kGradients));
   other_round_.add(programs_.at(kKeeping));
   other_round_.record(device_);
 }
 
-Clone::Pauses Clone::pauses_for_transfers(const Program& program) {
+Clone::Pauses Clone::pauses_for_transfers(Phase phase) {
+  const int first = phase == kGradients ? clipping_crossings_ : 0;
   Pauses pauses;
-  for (const Program::Transfer& transfer : program.transfers()) {
-    const auto carry = [this, transfer] {
+  for (const Program::Transfer& transfer : programs_.at(phase).transfers()) {
+    const auto carry = [this, first, transfer] {
       const auto way = transfer.sends ? &Junction::send : &Junction::receive;
-      (junction_.*way)(seat_.clone, transfer.crossing, transfer.tensor);
+      (junction_.*way)(seat_.clone, first + transfer.crossing, transfer.tensor);
     };
     pauses.push_back({transfer.sends ? "Send" : "Receive", carry, transfer.after_launches});
   }
@@ -197,7 +205,8 @@ NamedTensors Clone::inputs_for(const Batch& batch, const Round& round) const {
   const float least_rate = least_average_rate(round.step);
   const float for_statistics = options_.batch_norm_warmup ? least_rate : 0;
   NamedTensors inputs = image_inputs(batch);
-  inputs.merge(label_inputs(batch));
+  inputs.merge(loss_inputs(options_, batch));
+  inputs.merge(mixing_inputs(options_.mixing, batch));
   inputs[kExampleKeys] = batch.keys;
   inputs[kLeastAverageRate] = Tensor::scalar(least_rate);
   inputs[kLeastStatisticsRate] =
@@ -256,8 +265,9 @@ NamedTensors Clone::download() const {
 
 std::vector<std::string> Clone::placement() const {
   std::vector<std::string> lines;
+  const Phase after_sums = programs_.upper_bound(kGathering)->first;
   for (const auto& [phase, program] : programs_) {
-    if (phase == kUpdate && communicator_.size() > 1) {
+    if (phase == after_sums && communicator_.size() > 1) {
       lines.push_back(fmt::format("{}: {}", kAllReduce, communicator_.description()));
     }
     for (const std::string& line : program.placement()) {

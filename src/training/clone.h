@@ -37,7 +37,7 @@ struct Seat {
 };
 
 // A clone's programs, in the order of a step. Not every clone has all.
-enum class Phase { kAveraging, kGradients, kKeeping, kGathering, kUpdate, kChecking };
+enum class Phase { kAveraging, kGradients, kKeeping, kGathering, kClipping, kUpdate, kChecking };
 
 // Of a step, in which each clone takes a batch in each round.
 struct Round {
@@ -82,7 +82,7 @@ class Clone {
   void prepare_uploads();
   void plan_main_round(int devices);
   void plan_other_rounds();
-  Pauses pauses_for_transfers(const Program& program);
+  Pauses pauses_for_transfers(Phase phase);
   Tensors pause_for_early_sums(int devices, Pauses& pauses);
   void finish_sums(const Tensors& last_gradients, int devices);
   NamedTensors inputs_for(const Batch& batch, const Round& round) const;
@@ -91,6 +91,7 @@ class Clone {
   Communicator& communicator_;
   Seat seat_;
   Junction& junction_;
+  int clipping_crossings_;  // In the junction, those of the gradients come after them.
   StepOptions options_;
   VariableGroups groups_;
   CloneState state_;

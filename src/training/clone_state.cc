@@ -5,6 +5,7 @@
 #include "layers/initializer.h"
 #include "ops/record.h"
 #include "training/names.h"
+#include "training/step_graphs.h"
 
 namespace tic {
 namespace {
@@ -72,6 +73,9 @@ CloneState allocate_state(const StepSettings& settings, bool with_averages, Devi
   }
   for (const auto& [name, base] : settings.optimizer.powers) {
     state.shared.push_back(allocator.single(name, floats({}), base, kYes));
+  }
+  if (settings.optimizer.has_trust_ratios() && trained.bytes > 0) {
+    state.variables[kPieces] = copy_to(device, trust_pieces(settings));
   }
   if (with_averages) allocator.flat_buffer(all, average_of, 0, kYes);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,11 +8,12 @@
 
 namespace tic {
 
-// Slim's flags, with its defaults.
+// Where Slim has the flag, the default is Slim's.
 struct OptimizerOptions {
   std::string name = "rmsprop";
-  double epsilon = 1.0;
+  std::optional<double> epsilon;  // Unset: the optimizer's own, like clip_gradient_norm.
   double momentum = 0.9;
+  bool use_nesterov = false;
   double rmsprop_momentum = 0.9;
   double rmsprop_decay = 0.9;
   double adam_beta1 = 0.9;
@@ -22,6 +24,9 @@ struct OptimizerOptions {
   double ftrl_initial_accumulator_value = 0.1;
   double ftrl_l1 = 0;
   double ftrl_l2 = 0;
+  std::optional<double> clip_gradient_norm;  // Zero: no clipping.
+
+  double chosen_epsilon() const;
 };
 
 // An update rule, and its state under the names that TensorFlow's checkpoints give it.
@@ -40,6 +45,10 @@ struct Optimizer {
   formulas::UpdateRule rule;
   std::vector<Slot> slots;
   std::vector<Power> powers;
+  float max_gradient_norm = 0;  // Of all trained variables together. Zero: any.
+
+  bool decouples_decay() const;
+  bool has_trust_ratios() const { return std::holds_alternative<formulas::Lamb>(rule); }
 };
 
 std::vector<std::string> optimizer_names();

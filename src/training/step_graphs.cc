@@ -1,8 +1,10 @@
 #include "training/step_graphs.h"
 
 #include "ops/basic.h"
+#include "ops/image.h"
 #include "ops/loss.h"
 #include "ops/record.h"
+#include "ops/transfer.h"
 #include "ops/update.h"
 #include "passes/differentiate.h"
 #include "training/loss.h"
@@ -11,12 +13,42 @@
 namespace tic {
 namespace {
 
+// They rise in a straight line from zero, as in timm's ResNets.
+std::vector<double> drop_path_rates(const StepSettings& settings) {
+  const double last_rate = settings.options.drop_path_rate;
+  if (last_rate == 0) return {};
+  Graph graph;
+  Network network{graph};
+  add_classifier(network, settings.classifier);
+  const int blocks = network.residual_blocks;
+  if (blocks == 0) {
+    fail_usage("--drop_path_rate drops residual blocks, and {} has none. Leave it out",
+               settings.classifier.model->name);
+  }
+  std::vector<double> rates(blocks, last_rate);
+  for (int k = 0; k < blocks - 1; ++k) rates[k] = last_rate * k / (blocks - 1);
+  return rates;
+}
+
+Value image_mixes(Graph& graph, const StepSettings& settings) {
+  if (!settings.options.mixing.is_on()) return {};
+  const int batch_size = settings.classifier.batch_size;
+  if (batch_size < 2) {
+    fail_usage(
+        "--mixup_alpha and --cutmix_alpha mix pairs of examples, so they need a --batch_size of at "
+        "least 2");
+  }
+  return graph.input(kImageMixes, MixPairs::mixes_type(batch_size));
+}
+
 TrainingMode training_mode(Graph& graph, const StepSettings& settings, bool updates_statistics) {
   const StepOptions& options = settings.options;
   TrainingMode mode{
       .example_keys = graph.input(kExampleKeys, {DType::kInt64, {settings.classifier.batch_size}}),
       .dropout_keep_prob = options.dropout_keep_prob,
-      .batch_norm_decay = options.batch_norm_decay};
+      .batch_norm_decay = options.batch_norm_decay,
+      .drop_path_rates = drop_path_rates(settings),
+      .image_mixes = image_mixes(graph, settings)};
   if (updates_statistics)
     mode.least_statistics_rate = graph.input(kLeastStatisticsRate, floats({}));
   return mode;
@@ -40,7 +72,8 @@ void assign_gradients(const Network& network, Value loss, const VariableGroups& 
 Value weight_penalty(Graph& graph, const StepSettings& settings) {
   Value penalty;
   for (const VariableGroup& group : settings.groups) {
-    const auto decay = static_cast<float>(group.decayed ? settings.options.weight_decay : 0);
+    const bool is_in_loss = group.decayed && !settings.optimizer.decouples_decay();
+    const auto decay = static_cast<float>(is_in_loss ? settings.options.weight_decay : 0);
     const Value term = emit(WeightPenalty{decay}, {graph.variable(group.name, group.type())});
     penalty = penalty ? penalty + term : term;
   }
@@ -59,6 +92,15 @@ std::map<std::string, TensorType> results_of_a_round(const StepSettings& setting
   const VariableGroup trained = all_trained(settings.groups);
   if (trained.bytes > 0) results[gradient_of(trained.name)] = trained.type();
   return results;
+}
+
+// Carries a value of one part to another, or within a part leaves it where it is.
+Value carry(SplitGraph& graph, Value value, int from, int to) {
+  if (from == to) return value;
+  const auto crossing = static_cast<int>(graph.crossings.size());
+  graph.crossings.push_back({from, to, value.type()});
+  emit_all(Send{crossing}, {value});
+  return graph.parts[to].add(Receive{crossing, value.type()}, {})[0];
 }
 
 }  // namespace
@@ -104,6 +146,35 @@ Graph gathering_graph(const StepSettings& settings) {
   return graph;
 }
 
+SplitGraph clipping_graph(const StepSettings& settings) {
+  if (settings.optimizer.max_gradient_norm == 0) return {};
+  SplitGraph graph{std::vector<Graph>(settings.placement.devices)};
+  std::map<int, Value> gradients;  // By device, for those that train anything.
+  for (int device = 0; device < settings.placement.devices; ++device) {
+    const VariableGroup trained = all_trained(settings.part(device).groups);
+    if (trained.bytes == 0) continue;
+    gradients[device] = graph.parts[device].variable(gradient_of(trained.name), trained.type());
+  }
+
+  std::map<int, Value> squares;
+  constexpr WeightPenalty kSumOfSquares{.decay = 2};
+  for (const auto& [device, own] : gradients) squares[device] = emit(kSumOfSquares, {own});
+  // All add them up in one order, and so get the same bits.
+  std::map<int, Value> totals;
+  for (const auto& [from, term] : squares) {
+    for (const auto& [to, own] : gradients) {
+      const Value carried = carry(graph, term, from, to);
+      totals[to] = totals[to] ? totals[to] + carried : carried;
+    }
+  }
+
+  const ClipNorm clip{settings.optimizer.max_gradient_norm};
+  const std::string name = gradient_of(all_trained(settings.groups).name);
+  for (const auto& [device, own] : gradients)
+    graph.parts[device].assign(name, emit(clip, {own, totals[device]}));
+  return graph;
+}
+
 Graph update_graph(const StepSettings& settings) {
   const Optimizer& optimizer = settings.optimizer;
   const VariableGroup trained = all_trained(settings.groups);
@@ -116,7 +187,7 @@ Graph update_graph(const StepSettings& settings) {
   Values inputs;
   for (const std::string& name : updated) inputs.push_back(graph.variable(name, trained.type()));
   inputs.push_back(graph.variable(gradient_of(trained.name), trained.type()));
-  inputs.push_back(graph.input(kLearningRate, floats({})));
+  const Value rate = inputs.emplace_back(graph.input(kLearningRate, floats({})));
   const size_t first_power = inputs.size();
   for (const auto& power : optimizer.powers)
     inputs.push_back(graph.variable(power.name, floats({})));
@@ -125,7 +196,11 @@ Graph update_graph(const StepSettings& settings) {
   const ApplyUpdate update{.rule = optimizer.rule,
                            .weight_decay = static_cast<float>(settings.options.weight_decay),
                            .undecayed = first.decayed ? 0 : first.type().elements()};
-  const Values next = emit_all(update, inputs);
+  Values next = emit_all(update, inputs);
+  if (optimizer.has_trust_ratios()) {
+    const Value pieces = graph.variable(kPieces, trust_pieces(settings).type());
+    next[0] = emit(TrustedStep{}, {inputs[0], next[0], rate, pieces});
+  }
   // A device may have nothing but frozen layers.
   for (size_t k = 0; k < updated.size() && trained.bytes > 0; ++k)
     graph.assign(updated[k], next[k]);
@@ -135,6 +210,19 @@ Graph update_graph(const StepSettings& settings) {
     graph.assign(name, emit(Scale{base}, {inputs[first_power + k]}));
   }
   return graph;
+}
+
+// As in timm, only variables under weight decay have a trust ratio.
+Tensor trust_pieces(const StepSettings& settings) {
+  std::vector<Span> spans;
+  for (const VariableGroup& group : settings.groups) {
+    if (!group.trained) continue;
+    for (const VariableGroup::Member& member : group.members) {
+      const auto length = static_cast<int64_t>(align_up(member.type.bytes()) / sizeof(float));
+      spans.push_back({length, group.decayed && settings.options.weight_decay > 0});
+    }
+  }
+  return cut_into_pieces(spans);
 }
 
 Graph checking_graph(const StepSettings& settings) {

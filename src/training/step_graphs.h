@@ -34,8 +34,15 @@ SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones);
 Graph keeping_graph(const StepSettings& settings);
 Graph gathering_graph(const StepSettings& settings);
 
+// Scales the summed gradients down to the optimizer's largest norm. Like the gradient graph, it has
+// a part for each device, and they send each other their sums of squares. It has none if there is
+// no clipping.
+SplitGraph clipping_graph(const StepSettings& settings);
+
 // Applies the summed gradients and the weight decay.
 Graph update_graph(const StepSettings& settings);
+// On the host: what it reads as kPieces, if the optimizer has trust ratios.
+Tensor trust_pieces(const StepSettings& settings);
 
 // Moves the step record on, with the weight decay's part of the next step's loss. Every variable is
 // in that sum, if only times zero, so the same pass over memory shows whether all are still finite.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "training/classifier.h"
+#include "training/mixing.h"
 #include "training/optimizers.h"
 #include "training/placement.h"
 
@@ -17,6 +19,10 @@ struct StepOptions {
   std::optional<double> dropout_keep_prob;
   std::optional<double> batch_norm_decay;
   bool batch_norm_warmup = true;
+  std::string loss = "softmax";
+  double sigmoid_target_threshold = 0;  // Zero: none.
+  double drop_path_rate = 0;            // Of the last residual block.
+  MixingOptions mixing;
   int rounds = 1;  // Not a flag: the batches whose gradients each clone adds up for one update.
   std::vector<float> class_weights;  // For each class of the first head, or none.
 

@@ -1,6 +1,7 @@
 #include "training/trainer.h"
 
 #include <algorithm>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 
@@ -44,7 +45,11 @@ Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
     if (sites_[0].communicator->rank() != 0) graphs[k].clear();  // They are the very first clone's.
   });
 
-  if (devices_ > 1) crossings_ = gradient_graph(settings, /*rank=*/0, all_clones).crossings;
+  if (devices_ > 1) {
+    crossings_ = clipping_graph(settings).crossings;
+    std::ranges::copy(gradient_graph(settings, /*rank=*/0, all_clones).crossings,
+                      std::back_inserter(crossings_));
+  }
   junction_.emplace(crossings_, sites_);
   team_.run([&](int k) {
     const Seat seat = seat_of(k);

@@ -46,6 +46,14 @@ TEST_P(SplitOnGpus, GivesTheUnsplitWeightsInBothOrdersOfTheStreams) {
   }
 }
 
+TEST_P(SplitOnGpus, ClipsByTheNormOfBothDevices) {
+  const Words flags = two_streams(GetParam()) +
+                      Words{"--clip_gradient_norm=0.1", "--mixup_alpha=1", "--drop_path_rate=0.3"};
+  succeed(flags);
+  succeed(flags + split());
+  expect_close(checkpoint("split"), checkpoint(), kSplitTolerance);
+}
+
 TEST_F(GpuPlacement, GivesTheUnsplitWeightsOnTheCpuToo) {
   const Words flags = two_streams(2) + Words{"--clone_on_cpu"};
   succeed(flags);

@@ -5,6 +5,7 @@
 #include "benchmark/step_work.h"
 #include "benchmark/synthetic_batch.h"
 #include "collectives/staged_communicator.h"
+#include "commands/devices.h"
 #include "models/catalogue.h"
 #include "tests/cuda/on_double.h"
 #include "tests/support/matchers.h"
@@ -136,6 +137,23 @@ TEST(Rounds, FollowClonesInEitherOrderOfTheStreams) {
   for (const char* order : {"eager=0", "eager=1"}) {
     for (const int clones : {1, 2}) expect_same_to_rounding(run(clones, order), four_clones);
   }
+}
+
+TEST(EveryRegularizer, FollowsTheCpuInFloat32AndBfloat16) {
+  const StepSettings settings = tiny_settings(with_every_regularizer({}), clipped_lamb());
+  const TinyRun on_cpu = run_tiny(settings, open_devices({.clone_on_cpu = true, .threads = 1}));
+  start_double();
+  expect_same_to_rounding(run_tiny(settings, open_sites(1, kExactly)), on_cpu);
+  const GpuOptions halved{.precision = Precision::kBfloat16, .deterministic = true};
+  expect_close(run_tiny(settings, open_sites(1, halved)).losses, on_cpu.losses, {.relative = 0.02});
+}
+
+TEST(EveryRegularizer, LeavesTheStepOneGraphLaunch) {
+  start_double();
+  GpuRun run(1, kAsShipped, tiny_settings(with_every_regularizer({}), clipped_lamb()));
+  run.start_steps(2);
+  run.check();
+  EXPECT_EQ(names_in(run.start_steps(1)), (Words{"upload aside", "graph"}));
 }
 
 class Replay : public testing::TestWithParam<int> {};

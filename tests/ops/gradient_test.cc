@@ -200,6 +200,14 @@ TEST(Gradient, CrossEntropy) {
                                      {Tensor::of<int32_t>({3}, {4, 0, 2})});
 }
 
+TEST(Gradient, LossesWithClassWeights) {
+  const Tensors fixed = {random_floats({3, 5}, 2, 0, 1), random_floats({5}, 3, 0, 3)};
+  for (const Op& loss : {Op(CrossEntropy{0.4F}), Op(SigmoidLoss{4}), Op(SigmoidLoss{4, 0.5F})}) {
+    expect_gradients_match_differences(applying(loss), {random_floats({3, 1, 1, 5}, 1, -3, 3)},
+                                       fixed);
+  }
+}
+
 TEST(Gradient, SumsOverEveryUseOfAValue) {
   const auto twice_and_pooled = [](const Values& in) {
     return in[0] + in[0] + emit(AvgPool{{.size = {3, 3}}}, {in[0]});

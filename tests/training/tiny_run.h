@@ -15,7 +15,7 @@ inline Heads build_tiny_network(const Scope& root, Value images, int classes) {
   const Scope s = root.with({.batch_norm = BatchNorm{.decay = 0.9, .epsilon = 0.001F}});
   const Value x = chain(s, images, {conv("stem", 8, {3, 3}, {.stride = 2})});
   const Value residual = chain(s, x, {conv("block", 8, {3, 3})});
-  return {{chain(s, residual + x,
+  return {{chain(s, drop_path(s, residual) + x,
                  {global_avg_pool(), dropout("dropout", 0.8), logits_conv("logits", classes)})}};
 }
 
@@ -28,6 +28,22 @@ inline StepSettings tiny_settings(const StepOptions& options, const OptimizerOpt
   return {classifier, options, make_optimizer(optimizer),
           group_variables(variables, trained_variables(variables, "")),
           parse_placement(devices > 1 ? "block=1" : "", devices, variables)};
+}
+
+// With all that a step can be given.
+inline StepOptions with_every_regularizer(StepOptions options) {
+  options.weight_decay = 0.01;
+  options.label_smoothing = 0.1;
+  options.loss = "sigmoid";
+  options.class_weights = {1, 2, 0.5, 0, 3};
+  options.drop_path_rate = 0.3;
+  options.mixing = {.mixup_alpha = 1, .cutmix_alpha = 1};
+  return options;
+}
+
+// Its gradients are always clipped, and its epsilon is too large to magnify their roundings.
+inline OptimizerOptions clipped_lamb() {
+  return {.name = "lamb", .epsilon = 0.01, .clip_gradient_norm = 0.01};
 }
 
 struct TinyRun {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <thread>
 
 #include "commands/choices.h"
@@ -165,6 +166,43 @@ TEST(Trainer, RoundsFollowClones) {
       expect_same_to_rounding(run(clones, 4 / clones, devices), four_clones);
     }
   }
+}
+
+TEST(Trainer, ClipsAndRegularizesAlikeHoweverTheWorkIsShared) {
+  const auto run = [](int clones, int devices, const OptimizerOptions& optimizer) {
+    const StepOptions options = with_every_regularizer({.rounds = 2 / clones});
+    return run_tiny(tiny_settings(options, optimizer, devices), on_cpu(clones, devices));
+  };
+  const TinyRun whole = run(1, 1, clipped_lamb());
+  expect_same_to_rounding(run(2, 1, clipped_lamb()), whole);
+  expect_same_to_rounding(run(1, 2, clipped_lamb()), whole);
+  expect_same_to_rounding(run(2, 2, clipped_lamb()), whole);
+
+  OptimizerOptions unclipped = clipped_lamb();
+  unclipped.clip_gradient_norm = 0;
+  EXPECT_GT(std::abs(run(1, 1, unclipped).losses.back() / whole.losses.back() - 1), 1e-3);
+}
+
+TEST(Trainer, ClipsWhereADeviceHasOnlyFrozenLayers) {
+  const auto run = [](int devices) {
+    StepSettings settings = tiny_settings({}, clipped_lamb(), devices);
+    const std::vector<ModelVariable> variables = variables_of(settings.classifier);
+    settings.groups = group_variables(variables, trained_variables(variables, "stem,logits"));
+    return run_tiny(settings, on_cpu(1, devices));
+  };
+  expect_same_to_rounding(run(2), run(1));
+}
+
+TEST(Trainer, KeepsDecoupledDecayOutOfTheLoss) {
+  const auto first_losses = [](const char* optimizer) {
+    return run_tiny(tiny_settings({.weight_decay = 0.1}, {.name = optimizer}), on_cpu(1), 1).losses;
+  };
+  for (const char* optimizer : {"adamw", "lamb"}) {
+    const std::vector<float> losses = first_losses(optimizer);
+    EXPECT_EQ(losses[0], losses[1]) << optimizer;
+  }
+  const std::vector<float> coupled = first_losses("adam");
+  EXPECT_GT(coupled[0], coupled[1] + 0.1);
 }
 
 TEST(Trainer, RunsAJobOnEachClonesFirstDevice) {

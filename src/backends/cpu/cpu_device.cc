@@ -28,8 +28,10 @@ KernelTable cpu_kernels() {
   cpu::add_update(table);
   // These see a few values for each channel or example, so plain loops cost nothing.
   table.borrow<Fill, Scale, Dropout, Standardize, MomentsGrad, BatchNormCoefficients,
-               BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy, CrossEntropyGrad, RecordStep,
-               KeepPeaks>(reference_kernels());
+               BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy, CrossEntropyGrad,
+               SigmoidLoss, SigmoidLossGrad, RecordStep, KeepPeaks>(reference_kernels());
+  // One pass over the input is little beside any model.
+  table.borrow<MixPairs>(reference_kernels());
   return table;
 }
 

@@ -28,6 +28,26 @@ Kernel apply_update(const ApplyUpdate& op, const Signature& types) {
   }};
 }
 
+Kernel clip_norm(const ClipNorm& op, const Signature& types) {
+  return {[op, count = types.in[0].elements()](const Operands& io) {
+    const float factor = formulas::clipping_factor(op.max_norm, *io.in(1));
+    kernels::cpu::scale(count, io.in(0), factor, io.out(0));
+  }};
+}
+
+Kernel trusted_step(const TrustedStep& /*op*/, const Signature& types) {
+  const size_t pieces = types.in[3].shape[0];
+  const auto run = [pieces](const Operands& io) {
+    kernels::cpu::take_trusted_step({.pieces = {io.in<formulas::Piece>(3), pieces},
+                                     .rate = *io.in(2),
+                                     .weights = io.in(0),
+                                     .direction = io.in(1),
+                                     .next_weights = io.out(0)},
+                                    io.scratch);
+  };
+  return {run, pieces * sizeof(formulas::Squares)};
+}
+
 Kernel moving_average(const MovingAverage& op, const Signature& types) {
   return {[op, count = types.in[0].elements()](const Operands& io) {
     const float rate = formulas::averaging_rate(op.rate, *io.in(2));
@@ -44,6 +64,8 @@ Kernel weight_penalty(const WeightPenalty& op, const Signature& types) {
 
 }  // namespace
 
-void add_update(KernelTable& table) { table.add(apply_update, moving_average, weight_penalty); }
+void add_update(KernelTable& table) {
+  table.add(apply_update, clip_norm, trusted_step, moving_average, weight_penalty);
+}
 
 }  // namespace tic::cpu

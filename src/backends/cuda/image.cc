@@ -26,10 +26,17 @@ Kernel standardize(const Standardize& /*op*/, const Signature& types, Context& g
   }};
 }
 
+Kernel mix_pairs(const MixPairs& /*op*/, const Signature& types, Context& gpu) {
+  return kernel_of(types, gpu, [shape = MixPairs::as_images(types.in[0].shape)](const Call& call) {
+    kernels::cuda::mix_pairs({shape[0], shape[1], shape[2], call.io.in<formulas::Mix>(1)},
+                             call.image(0), call.result(0), call.stream);
+  });
+}
+
 }  // namespace
 
 void add_image(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, convert_pixels, standardize);
+  table.add_with(gpu, convert_pixels, standardize, mix_pairs);
 }
 
 }  // namespace tic::cuda

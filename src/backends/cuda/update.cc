@@ -26,6 +26,28 @@ Kernel apply_update(const ApplyUpdate& op, const Signature& types, Context& gpu)
   }};
 }
 
+Kernel clip_norm(const ClipNorm& op, const Signature& types, Context& gpu) {
+  return {[op, count = types.in[0].elements(), &gpu](const Operands& io) {
+    kernels::cuda::clip_norm(count, op.max_norm, io.in(0), io.in(1), io.out(0), gpu.stream());
+  }};
+}
+
+Kernel trusted_step(const TrustedStep& /*op*/, const Signature& types, Context& gpu) {
+  const int64_t pieces = types.in[3].shape[0];
+  Kernel kernel = kernel_of(types, gpu, [pieces](const Call& call) {
+    const Operands& io = call.io;
+    kernels::cuda::take_trusted_step({.piece_count = pieces,
+                                      .pieces = io.in<formulas::Piece>(3),
+                                      .rate = io.in(2),
+                                      .weights = io.in(0),
+                                      .direction = io.in(1),
+                                      .next_weights = io.out(0)},
+                                     io.scratch, call.stream);
+  });
+  kernel.bytes_moved = types.bytes() + types.in[0].bytes() + types.in[1].bytes();
+  return with_second_stage(kernel, pieces * sizeof(formulas::Squares));
+}
+
 Kernel moving_average(const MovingAverage& op, const Signature& types, Context& gpu) {
   return {[op, count = types.in[0].elements(), &gpu](const Operands& io) {
     kernels::cuda::moving_average(count, {op.rate, io.in(2), op.gain}, io.in(0), io.in(1),
@@ -51,7 +73,8 @@ Kernel keep_peaks(const KeepPeaks& /*op*/, const Signature& types, Context& gpu)
 }  // namespace
 
 void add_update(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, apply_update, moving_average, record_step, keep_peaks);
+  table.add_with(gpu, apply_update, clip_norm, trusted_step, moving_average, record_step,
+                 keep_peaks);
 }
 
 }  // namespace tic::cuda

@@ -67,8 +67,31 @@ Kernel standardize(const Standardize& /*op*/, const Signature& types) {
   }};
 }
 
+Kernel mix_pairs(const MixPairs& /*op*/, const Signature& types) {
+  return {[shape = MixPairs::as_images(types.in[0].shape)](const Operands& io) {
+    const int64_t size = element_count(shape) / shape[0];
+    for (int64_t first = 0; first < shape[0]; first += 2) {
+      const bool is_alone = first + 1 == shape[0];
+      const formulas::Mix mix = is_alone ? formulas::Mix{} : io.in<formulas::Mix>(1)[first / 2];
+      const int64_t gap = is_alone ? 0 : size;
+      int64_t i = first * size;
+      for (int64_t row = 0; row < shape[1]; ++row) {
+        for (int64_t column = 0; column < shape[2]; ++column) {
+          const float share = own_share_at(mix, row, column);
+          for (const int64_t end = i + shape[3]; i < end; ++i) {
+            const float a = io.in(0)[i];
+            const float b = io.in(0)[i + gap];
+            io.out(0)[i] = formulas::blend(share, a, b);
+            io.out(0)[i + gap] = formulas::blend(share, b, a);
+          }
+        }
+      }
+    }
+  }};
+}
+
 }  // namespace
 
-void add_image(KernelTable& table) { table.add(convert_pixels, standardize); }
+void add_image(KernelTable& table) { table.add(convert_pixels, standardize, mix_pairs); }
 
 }  // namespace tic::reference

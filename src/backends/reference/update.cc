@@ -1,10 +1,13 @@
 #include "ops/update.h"
 
 #include <algorithm>
+#include <span>
 #include <variant>
+#include <vector>
 
 #include "backends/reference/families.h"
 #include "kernels/formulas/averaging.h"
+#include "kernels/formulas/norms.h"
 #include "ops/record.h"
 
 namespace tic::reference {
@@ -20,10 +23,40 @@ Kernel apply_update(const ApplyUpdate& op, const Signature& types) {
       formulas::WeightState state{.weight = io.in(0)[i]};
       for (int k = 0; k < slots; ++k) state.slots[k] = io.in(1 + k)[i];
       const float decay = i < op.undecayed ? 0 : op.weight_decay;
-      const float gradient = io.in(slots + 1)[i] + decay * state.weight;
-      state = std::visit([&](const auto& rule) { return rule(state, gradient, step); }, op.rule);
+      const float gradient = io.in(slots + 1)[i];
+      state = std::visit(
+          [&](const auto& rule) { return apply_rule(rule, state, gradient, decay, step); },
+          op.rule);
       io.out(0)[i] = state.weight;
       for (int k = 0; k < slots; ++k) io.out(1 + k)[i] = state.slots[k];
+    }
+  }};
+}
+
+Kernel clip_norm(const ClipNorm& op, const Signature& types) {
+  return {[op, count = types.in[0].elements()](const Operands& io) {
+    const float factor = formulas::clipping_factor(op.max_norm, *io.in(1));
+    for (int64_t i = 0; i < count; ++i) io.out(0)[i] = io.in(0)[i] * factor;
+  }};
+}
+
+Kernel trusted_step(const TrustedStep& /*op*/, const Signature& types) {
+  return {[count = types.in[3].shape[0]](const Operands& io) {
+    const float* weights = io.in(0);
+    const float* direction = io.in(1);
+    const std::span pieces(io.in<formulas::Piece>(3), count);
+    std::vector<formulas::Squares> squares(count);
+    for (int64_t k = 0; k < count; ++k) {
+      for (int64_t i = pieces[k].values.begin; i < pieces[k].values.end; ++i) {
+        squares[k] += {double{weights[i]} * weights[i], double{direction[i]} * direction[i]};
+      }
+    }
+    for (const auto& [values, peers] : pieces) {
+      formulas::Squares total;
+      for (int64_t k = peers.begin; k < peers.end; ++k) total += squares[k];
+      const double rate = double{*io.in(2)} * trust_ratio(total);
+      for (int64_t i = values.begin; i < values.end; ++i)
+        io.out(0)[i] = weights[i] - rate * direction[i];
     }
   }};
 }
@@ -61,7 +94,7 @@ Kernel keep_peaks(const KeepPeaks& /*op*/, const Signature& types) {
 }  // namespace
 
 void add_update(KernelTable& table) {
-  table.add(apply_update, moving_average, record_step, keep_peaks);
+  table.add(apply_update, clip_norm, trusted_step, moving_average, record_step, keep_peaks);
 }
 
 }  // namespace tic::reference
