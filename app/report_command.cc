@@ -1,8 +1,36 @@
 #include "app/commands.h"
-#include "base/error.h"
+#include "app/help.h"
+#include "app/report_flags.h"
+#include "app/worker_flags.h"
 
 namespace tic {
+namespace {
 
-void run_report(const Arguments& /*arguments*/) { fail("report is not built yet"); }
+constexpr std::string_view kIntroduction =
+    R"(Writes one HTML page about one or several runs: their curves, the flags that differ, and what their
+evaluations got wrong. The page needs no other file and no network.
+
+Usage: train_image_classifier report TRAIN_DIR ... --flag=value ...
+
+Examples:
+  # One run, into runs/photos/report.html. It may still be training
+  train_image_classifier report runs/photos
+
+  # Several, side by side
+  train_image_classifier report runs/* --output_file=comparison.html
+)";
+
+}  // namespace
+
+void run_report(const Arguments& arguments) {
+  ReportOptions options;
+  const Flags flags = report_flags(options);
+  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  refuse_many_workers("report", find_launch());
+  const auto [given, train_dirs] = parse_with_operands(arguments, flags);
+  apply_settings(given, flags);
+  options.train_dirs = train_dirs;
+  report(options, recorded_flags);
+}
 
 }  // namespace tic

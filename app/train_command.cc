@@ -1,6 +1,7 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
 #include "app/help.h"
+#include "app/report_flags.h"
 #include "app/restart.h"
 #include "app/worker_flags.h"
 #include "commands/gpu_links.h"
@@ -47,14 +48,20 @@ void run_train(const Arguments& arguments) {
   const Settings given = parse_arguments(arguments, flags);
   refuse_master("train", given);
   apply_settings(given, flags);
+  const double timeout_secs = options.common.devices.stall_timeout_secs;
+  std::string chiefs_train_dir;
   try {
-    Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
-      train(options, cluster,
-            [&](TrainOptions chosen) { return write_flag_file(flags, train_flags(chosen)); });
+    Cluster::run(timeout_secs, [&](const Cluster& cluster) {
+      const std::string train_dir = train(options, cluster, [&](TrainOptions chosen) {
+        return write_flag_file(flags, train_flags(chosen));
+      });
+      if (cluster.is_chief()) chiefs_train_dir = train_dir;
     });
   } catch (const RestartNeeded&) {
     restart("train", given);
   }
+  if (!chiefs_train_dir.empty())
+    report_after_training(chiefs_train_dir, recorded_flags, timeout_secs);
 }
 
 }  // namespace tic

@@ -1,0 +1,1 @@
+tic_test(report USES tic::report tic::test_program)

@@ -1,0 +1,86 @@
+#include "commands/report.h"
+
+#include <chrono>
+#include <future>
+#include <thread>
+
+#include "base/error.h"
+#include "base/folders.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "report/page.h"
+
+namespace tic {
+namespace {
+
+constexpr std::string_view kReportFile = "report.html";
+
+// runs/* may well match files too, such as an earlier report.
+std::vector<fs::path> folders_among(const std::vector<std::string>& paths) {
+  std::vector<fs::path> folders;
+  for (const std::string& path : paths) {
+    if (is_folder(path)) {
+      folders.emplace_back(path);
+    } else if (is_file(path)) {
+      log_warning("Passing over {}, which is a file and not a run's folder", path);
+    } else {
+      fail("{} does not exist, or cannot be reached. Give the --train_dir of a run", path);
+    }
+  }
+  if (folders.empty()) fail_usage("no run was given. Write: report TRAIN_DIR ...");
+  return folders;
+}
+
+fs::path output_file_for(const ReportOptions& options, const std::vector<fs::path>& folders) {
+  if (options.output_file.empty()) {
+    return folders.size() == 1 ? folders.front() / kReportFile : kReportFile;
+  }
+  if (is_folder(options.output_file) || options.output_file.ends_with('/')) {
+    return fs::path(options.output_file) / kReportFile;
+  }
+  return options.output_file;
+}
+
+void warn_of_problems(const RunFiles& run) {
+  for (const std::string& problem : run.problems) log_warning("{}", problem);
+  if (run.flags.empty() && run.training.curves.empty() && !run.evaluation) {
+    log_warning("Nothing in {} describes a run. It holds {}. Give each run's own --train_dir",
+                run.folder.string(), describe_contents(run.folder));
+  }
+}
+
+}  // namespace
+
+void report(const ReportOptions& options, const ReadFlags& read_flags) {
+  const std::vector<fs::path> folders = folders_among(options.train_dirs);
+  std::vector<RunFiles> runs;
+  for (const fs::path& folder : folders) {
+    runs.push_back(read_run_files(folder, read_flags));
+    warn_of_problems(runs.back());
+  }
+  const fs::path file = output_file_for(options, folders);
+  if (file.has_parent_path()) make_folders(file.parent_path());
+  write_file(file, report_page(runs));
+  log_info("The report is in {}", file.string());
+}
+
+void report_after_training(const std::string& train_dir, const ReadFlags& read_flags,
+                           double timeout_secs) {
+  std::packaged_task<void()> task([=] { report({.train_dirs = {train_dir}}, read_flags); });
+  std::future<void> written = task.get_future();
+  std::thread writer(std::move(task));
+  try {
+    if (written.wait_for(std::chrono::duration<double>(timeout_secs)) !=
+        std::future_status::ready) {
+      writer.detach();
+      fail("{} has not answered for {}", train_dir, format_duration(timeout_secs));
+    }
+    writer.join();
+    written.get();
+  } catch (const std::exception& error) {
+    log_warning("The run is saved, but has no new report: {}. To write it later: report {}",
+                error.what(), train_dir);
+  }
+}
+
+}  // namespace tic
