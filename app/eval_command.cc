@@ -5,6 +5,7 @@
 #include "app/inherited.h"
 #include "app/worker_flags.h"
 #include "commands/eval.h"
+#include "commands/follow.h"
 #include "commands/worker_checks.h"
 
 namespace tic {
@@ -18,6 +19,9 @@ Usage: train_image_classifier eval --checkpoint_path=PATH --flag=value ...
 Examples:
   # One of this program's runs
   train_image_classifier eval --checkpoint_path=runs/mobilenet_v1_025-1
+
+  # Each checkpoint of a job that is still running
+  train_image_classifier eval --checkpoint_path=runs/inception --follow --eval_dir=runs/inception/eval
 
   # One of Slim's checkpoints
   train_image_classifier eval --checkpoint_path=mobilenet_v2_1.0_224.ckpt --model_name=mobilenet_v2 \
@@ -34,9 +38,18 @@ void run_eval(const Arguments& arguments) {
   refuse_master("eval", given);
   apply_settings(given, flags);
   Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
-    apply_with_inherited(given, flags, options, cluster);
-    check_same_flags(cluster, write_flag_file(flags, flags));
-    eval(options, cluster);
+    const auto evaluate = [&](const Settings& settings) {
+      apply_with_inherited(settings, flags, options, cluster);
+      check_same_flags(cluster, write_flag_file(flags, flags));
+      eval(options, cluster);
+    };
+    if (!options.follow) return evaluate(given);
+    const std::string folder = options.checkpoint_path;
+    follow_checkpoints(folder, options.follow_timeout_secs, cluster, [&](const std::string& prefix) {
+      Settings settings = given;
+      settings.push_back({"checkpoint_path", prefix});
+      evaluate(settings);
+    });
   });
 }
 

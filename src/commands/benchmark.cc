@@ -16,6 +16,7 @@
 #include "commands/choices.h"
 #include "commands/gpu_plugin.h"
 #include "commands/origin.h"
+#include "commands/run_pace.h"
 #include "commands/training_input.h"
 
 namespace tic {
@@ -50,6 +51,8 @@ Setup set_up(BenchmarkOptions options) {
   train.train_dir.clear();  // A run's flags.txt names its folder, which must not be resumed.
   const Origin origin = open_origin(train);
   train.common = with_choices_made(train.common, "train_image_size");
+  divide_global_batch(train);
+  train.step.rounds = 1;  // They are all alike.
   Optimizer optimizer = make_optimizer(train.optimizer);
 
   const bool has_data = !train.common.dataset.directory.empty();

@@ -61,7 +61,7 @@ StartingPoint starting_point(const TrainOptions& options, const Origin& origin,
   const CheckpointReader& checkpoint = origin.weights->checkpoint;
   if (origin.resumed) {
     return resume(variables, wanted, make_optimizer(options.optimizer), checkpoint,
-                  options.common.total_batch());
+                  options.global_batch());
   }
   NamedTensors pretrained = take_pretrained(classifier, *origin.weights, options.fine_tuning);
   advise_on_kept_head(options.fine_tuning, origin.weights->class_names, dataset.class_names);

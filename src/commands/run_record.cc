@@ -152,6 +152,11 @@ void store(const RunRecord& record, const TrainOptions& options) {
   }
 }
 
+std::optional<int64_t> recorded_last_step(const fs::path& folder) {
+  const std::string flags = read_if_ours(folder / kFlagsFile).value_or("");
+  return parse_number<int64_t>(values_in(flags)["--max_number_of_steps"]);
+}
+
 std::optional<fs::path> flags_file_for(const CheckpointReader& checkpoint) {
   return flags_file_beside(checkpoint.prefix(), [&] { return has_our_tensor(checkpoint); });
 }

@@ -41,6 +41,9 @@ std::optional<fs::path> flags_file_for(const CheckpointReader& checkpoint);
 // For one that is not open yet. It is opened only if its name does not tell.
 std::optional<fs::path> flags_file_for(const fs::path& prefix);
 
+// Where the run in this folder is to end, if it has an end.
+std::optional<int64_t> recorded_last_step(const fs::path& folder);
+
 // What a checkpoint's run was given, or chose for itself. Nothing, unless it trained this model.
 // An empty name stands for any.
 std::optional<InputChoices> recorded_input(const CheckpointReader& checkpoint,

@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "cluster/sharing.h"
 #include "commands/choices.h"
+#include "commands/class_weights.h"
 #include "commands/origin.h"
+#include "commands/run_pace.h"
 #include "commands/run_record.h"
 #include "commands/train_summary.h"
 #include "commands/training_input.h"
@@ -36,11 +38,12 @@ void claim_new_folder(TrainOptions& options, std::optional<TrainDirLock>& lock) 
 }
 
 TrainDir::Options folder_options(const TrainOptions& options, const Origin& origin,
-                                 Progress start) {
+                                 Progress start, bool validates) {
   return {.folder = options.train_dir,
           .max_to_keep = options.max_to_keep,
           .resumed = origin.resumed,
-          .first_step = start.step};
+          .first_step = start.step,
+ .validates = validates};
 }
 
 std::string what_is_saved(const fs::path& train_dir, const std::string& lead_in) {
@@ -64,16 +67,35 @@ std::optional<int> run_chiefs_steps(const TrainingRun& run, Progress& progress) 
   }
 }
 
+void log_finish(const TrainingRun& run, Progress progress) {
+  fs::path to_score = run.options.train_dir;
+  if (run.validator && run.validator->history().best_step >= 0) {
+    const ValidationHistory& history = run.validator->history();
+    to_score /= kBestFolder;
+    if (run.validator->has_lost_patience()) {
+      log_info("Stopping early at step {}, after {} with no new best", progress.step,
+               count_of(history.since_best, "validation"));
+    }
+    log_info("The best validation accuracy is {:.4f}, at step {}. That checkpoint is in {}",
+             history.best_accuracy, history.best_step, to_score.string());
+  }
+  log_info("Finished training! It took {}. To score it: eval --checkpoint_path={}",
+           format_duration(run.since_launch.seconds()), to_score.string());
+}
+
+std::string_view flag_that_ended(const TrainOptions& given, const std::optional<Validator>& validator,
+                                 Progress end) {
+  if (validator && validator->has_lost_patience()) return "--early_stopping_patience";
+  const bool is_at_limit = given.max_number_of_steps && end.step >= *given.max_number_of_steps;
+  return is_at_limit ? "--max_number_of_steps" : "--num_epochs";
+}
+
 void run_to_the_end(const TrainingRun& run, Progress progress) {
   const std::string& train_dir = run.options.train_dir;
   const std::optional<int> signal =
       run.cluster.is_chief() ? run_chiefs_steps(run, progress) : run_steps(run, progress);
   log_bad_examples(run.input);
-  if (is_finished(run.options, progress)) {
-    log_info("Finished training! It took {}. To score it: eval --checkpoint_path={}",
-             format_duration(run.since_launch.seconds()), train_dir);
-    return;
-  }
+  if (is_finished(run.options, run.validator, progress)) return log_finish(run, progress);
   log_info("Stopped after step {}, {}. To resume: --flagfile={} --train_dir={}", progress.step,
            signal ? fmt::format("on signal {}", *signal) : "as --max_train_secs is up",
            (fs::path(train_dir) / kFlagsFile).string(), train_dir);
@@ -96,20 +118,21 @@ std::string train(TrainOptions options, const Cluster& cluster,
   if (cluster.is_chief() && is_folder(options.train_dir)) lock.emplace(options.train_dir);
   Origin origin = open_origin(options, cluster);
   options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
+  divide_global_batch(options);
   Optimizer optimizer = make_optimizer(options.optimizer);
   std::vector<CloneSite> sites = open_devices(options.common.devices, cluster);
   Communicator& communicator = *sites.front().communicator;
   const std::unique_ptr<Dataset> dataset = open_training_dataset(options.common, origin, cluster);
-  const Schedule schedule(
-      options.schedule, dataset->size(),
-      int64_t{options.common.batch_size} * replicas_in_an_epoch(options.replicas));
+  const std::unique_ptr<Dataset> split = open_validation_split(options, *dataset, cluster);
+  const Schedule schedule(options.schedule, pace_of(options, dataset->size()));
+  options.step.class_weights = class_weights_for(options.class_weights, *dataset);
 
   const Classifier classifier = classifier_for(options.common, dataset->info(), DType::kUint8);
   const std::vector<ModelVariable> variables = variables_of(classifier);
   const Names trained = trained_variables(variables, options.trainable_scopes);
   const Placement placement =
       parse_placement(options.placement, options.common.devices.devices_per_clone, variables);
-  log_summary({options, *dataset, variables, trained, schedule, sites, cluster});
+  log_summary({options, *dataset, split.get(), variables, trained, schedule, sites, cluster});
   Trainer trainer({classifier, options.step, std::move(optimizer),
                    group_variables(variables, trained), placement},
                   std::move(sites));
@@ -121,11 +144,18 @@ std::string train(TrainOptions options, const Cluster& cluster,
   check_starting_weights(trainer, variables);
   bool resumes = origin.resumed.has_value();
   take_from_chief(cluster, resumes);
-  if (resumes && is_finished(options, start)) {
+  const TrainOptions given = options;
+  options.max_number_of_steps = last_step(options, dataset->size(), start);
+  std::optional<Validator> validator;
+  if (split != nullptr) {
+    validator.emplace(Validator::Setup{options, *dataset, *split, trainer, cluster},
+                      origin.resumed ? read_validation_history(options.train_dir, start.step)
+                                     : ValidationHistory());
+  }
+  if (resumes && is_finished(options, validator, start)) {
     if (!cluster.is_chief()) return {};
-    const TrainDir tidied(folder_options(options, origin, start));
-    log_info("Nothing to do: the run is at step {} already. Raise --max_number_of_steps to go on",
-             start.step);
+    const TrainDir tidied(folder_options(options, origin, start, validator.has_value()));
+    log_info("Nothing to do: the run is at step {} already. Raise {} to go on", start.step, flag_that_ended(given, validator, start));
     return options.train_dir;
   }
 
@@ -134,17 +164,17 @@ std::string train(TrainOptions options, const Cluster& cluster,
   // Nothing is written until all is known to work, so a mistaken command leaves no trace.
   cluster.meet();
   std::optional<TrainDir> folder;
+  if (cluster.is_chief() && !lock) claim_new_folder(options, lock);
+  const RunRecord record{write_flag_file(options), dataset->info().class_names, dataset->size(),
+                         dataset->info().other_class_names};
   if (cluster.is_chief()) {
-    if (!lock) claim_new_folder(options, lock);
-    const RunRecord record{write_flag_file(options), dataset->info().class_names, dataset->size(),
-                           dataset->info().other_class_names};
     if (resumes) compare_with_stored(record, options);
-    folder.emplace(folder_options(options, origin, start));
+    folder.emplace(folder_options(options, origin, start, validator.has_value()));
     store(record, options);
   }
 
   run_to_the_end({options, *dataset, schedule, variables, input, trainer, cluster, communicator,
-                  folder, signals, watchdog, since_launch, resumes},
+                  folder, record, validator, signals, watchdog, since_launch, resumes},
                  start);
   return options.train_dir;
 }

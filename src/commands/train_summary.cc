@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "commands/choices.h"
+#include "commands/run_pace.h"
 
 namespace tic {
 namespace {
@@ -44,12 +45,19 @@ void log_workers(const TrainSummary& summary) {
            list_briefly(hosts), summary.sites[0].communicator->description());
 }
 
-std::string describe_length(const TrainOptions& options, double steps_per_epoch) {
-  if (!options.max_number_of_steps) {
-    return "no end: it runs until stopped, as --max_number_of_steps is not set";
-  }
-  return fmt::format("{} ({:.4g} epochs)", count_of(*options.max_number_of_steps, "step"),
-                     *options.max_number_of_steps / steps_per_epoch);
+std::string describe_length(std::optional<int64_t> steps, double steps_per_epoch) {
+  if (!steps) return "no end: it runs until stopped, as --max_number_of_steps is not set";
+  return fmt::format("{} ({:.4g} epochs)", count_of(*steps, "step"), *steps / steps_per_epoch);
+}
+
+void log_validation(const TrainOptions& options, const Dataset& split) {
+  const ValidationOptions& validation = options.validation;
+  const double epochs = validation.every_n_epochs.value_or(1);
+  log_info("Validation: {} of split {}, every {}, with the {}", count_of(split.size(), "example"),
+           split.info().split,
+           validation.every_n_steps ? count_of(*validation.every_n_steps, "step")
+                                    : fmt::format("{:g} epoch{}", epochs, epochs == 1 ? "" : "s"),
+           options.step.keeps_averages() ? "moving averages" : "plain weights");
 }
 
 }  // namespace
@@ -58,7 +66,7 @@ void log_summary(const TrainSummary& summary) {
   const CommonOptions& common = summary.options.common;
   const DatasetInfo& data = summary.dataset.info();
   const int clones = common.devices.clones * common.devices.workers;
-  const int64_t total_batch = common.total_batch();
+  const int64_t total_batch = summary.options.global_batch();
   const double steps_per_epoch = static_cast<double>(summary.dataset.size()) / total_batch;
 
   log_info("Model:     {}, {}", common.model_name, describe_parameters(summary));
@@ -76,11 +84,12 @@ void log_summary(const TrainSummary& summary) {
   log_info("Devices:   {}, {}", count_of(common.devices.clones, "clone"),
            describe_sites(summary.sites));
   log_info("Precision: {}", name_of(summary.sites[0].device->precision()));
-  log_info("Batch:     {} in total ({} x {}), {:.1f} steps an epoch", total_batch, clones,
-           common.batch_size, steps_per_epoch);
-  log_info("Optimizer: {} at {}", summary.options.optimizer.name,
-           summary.schedule.describe(clones / replicas_in_an_epoch(summary.options.replicas)));
-  log_info("Length:    {}", describe_length(summary.options, steps_per_epoch));
+  const int rounds = summary.options.step.rounds;
+  log_info("Batch:     {} in total ({} x {}{}), {:.1f} steps an epoch", total_batch, clones,
+           common.batch_size, rounds > 1 ? fmt::format(", in {} rounds", rounds) : "", steps_per_epoch);
+  log_info("Optimizer: {} at {}", summary.options.optimizer.name, summary.schedule.describe(steps_per_epoch));
+  log_info("Length:    {}", describe_length(last_step(summary.options, summary.dataset.size()), steps_per_epoch));
+  if (summary.validation_split != nullptr) log_validation(summary.options, *summary.validation_split);
 }
 
 }  // namespace tic

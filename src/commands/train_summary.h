@@ -9,6 +9,7 @@ namespace tic {
 struct TrainSummary {
   const TrainOptions& options;  // With its choices made.
   const Dataset& dataset;
+  const Dataset* validation_split;  // May be null.
   const std::vector<ModelVariable>& variables;
   const Names& trained;
   const Schedule& schedule;

@@ -5,10 +5,11 @@
 #include "base/activity.h"
 #include "base/log.h"
 #include "cluster/roll_call.h"
+#include "commands/books.h"
+#include "commands/run_pace.h"
+#include "device/failure.h"
 #include "training/divergence.h"
 #include "training/input_watch.h"
-#include "training/saver.h"
-#include "training/summaries.h"
 
 namespace tic {
 namespace {
@@ -16,32 +17,8 @@ namespace {
 // A run that neither logs nor saves should still not go on for long once it has diverged.
 constexpr double kMostSecsUnchecked = 60;
 
-// What the chief alone keeps of a run.
-struct Books {
-  Books(const TrainingRun& run, int64_t first_step)
-      : log({.first_step = first_step,
-             .last_step = run.options.max_number_of_steps,
-             .every_n_steps = run.options.log_every_n_steps,
-             .total_batch = run.options.common.total_batch()}),
-        summaries({.folder = run.options.train_dir,
-                   .every_secs = run.options.save_summaries_secs,
-                   .first_step = first_step,
-                   .last_step = run.options.max_number_of_steps,
-                   .total_batch = run.options.common.total_batch(),
-                   .variables = run.variables}),
-        saver({.every_secs = run.options.save_interval_secs,
-               .every_steps = run.options.save_interval_steps,
-               .saved_step = run.resumes ? std::optional(first_step) : std::nullopt},
-              run.trainer, *run.folder) {}
-
-  bool want(int64_t step) const {
-    return log.logs(step) || summaries.histograms_are_due(step) || saver.is_due(step);
-  }
-
-  StepLog log;
-  Summaries summaries;
-  Saver saver;
-};
+// Thrown out of a validation, which a resumed run then does again.
+struct AskedToStop {};
 
 class Loop {
  public:
@@ -51,7 +28,7 @@ class Loop {
         progress_(progress),
         checked_(progress),
         first_step_(progress.step),
-        batches_(options_.common.devices.clones),
+        batches_(options_.common.devices.clones * options_.step.rounds),
         roll_call_(run.cluster) {
     if (run.cluster.is_chief()) books_.emplace(run, first_step_);
   }
@@ -59,12 +36,14 @@ class Loop {
   std::optional<int> run() {
     run_.signals.defer_stopping();
     News news;
-    while (!is_finished(options_, progress_)) {
+    validate_if_due(news);
+    while (!news.ends_run() && !is_finished(options_, run_.validator, progress_)) {
       news = start_step();
       if (news.ends_run()) break;
       if (news.is_asked_to_save || result_is_wanted()) {
         finish_steps();
-        if (books_) books_->saver.step_done(progress_, news.is_asked_to_save);
+        validate_if_due(news);
+        if (books_) books_->saver().step_done(progress_, news.is_asked_to_save);
       }
     }
     if (news.has_no_input) {
@@ -72,7 +51,7 @@ class Loop {
       run_.cluster.await_end();
     }
     if (unchecked_.steps > 0) finish_steps();
-    if (books_) books_->saver.save_now(progress_);
+    if (books_) books_->saver().save_now(progress_);
     return news.stop_signal;
   }
 
@@ -82,14 +61,15 @@ class Loop {
     const Activity activity("step", progress_.step + 1);
     const InputTimes input_before = run_.input.times();
     const Stopwatch time;
-    News own{.stop_signal = run_.signals.stop_request(), .is_out_of_time = has_no_time_left()};
+    News own = reasons_to_stop();
     if (!own.ends_run()) take_batches();
     own.is_asked_to_save = run_.signals.take_save_request();
     const News news = roll_call_.hold(own, run_.communicator.seconds_waited());
     if (news.ends_run()) return news;
 
-    run_.trainer.start_step(batches_, progress_.step, run_.schedule.rate(progress_.step));
-    progress_ = {progress_.step + 1, progress_.position + options_.common.total_batch()};
+    learning_rate_ = run_.schedule.rate(schedule_step(options_, progress_));
+    run_.trainer.start_step(batches_, progress_.step, learning_rate_);
+    progress_ = {progress_.step + 1, progress_.position + options_.global_batch()};
     unchecked_ = unchecked_ + StepSpan{1, time.seconds(), run_.input.times() - input_before};
     return news;
   }
@@ -98,7 +78,7 @@ class Loop {
   bool result_is_wanted() const {
     const int64_t step = progress_.step;
     return !run_.trainer.is_asynchronous() || step == first_step_ + 1 ||
-           (books_ && books_->want(step)) || unchecked_.seconds >= kMostSecsUnchecked;
+           (books_ && books_->want(step)) || validation_is_due() || unchecked_.seconds >= kMostSecsUnchecked;
   }
 
   void finish_steps() {
@@ -112,12 +92,41 @@ class Loop {
     step_secs_ = span.seconds / span.steps;
     report({.step = progress_.step,
             .loss = loss,
-            .learning_rate = run_.schedule.rate(progress_.step - 1),
+            .learning_rate = learning_rate_,
             .epoch = static_cast<double>(progress_.position) / run_.dataset.size(),
             .steps = span.steps,
             .seconds = step_secs_,
             .input_wait_seconds = span.input.waiting / span.steps});
     warn_if_input_bound(span);
+  }
+
+  bool validation_is_due() const { return run_.validator && run_.validator->is_due(progress_); }
+
+  // Neither a long validation nor one that fails should cost the steps that are done.
+  void validate_if_due(News& news) {
+    if (!validation_is_due()) return;
+    const auto heed_requests_to_stop = [&] {
+      const News own = reasons_to_stop();
+      if (!own.ends_run()) return;
+      if (books_) books_->saver().save_now(progress_);
+      if (run_.cluster.size() > 1) return;  // The others wait for this worker's scores.
+      news = own;
+      throw AskedToStop();
+    };
+    try {
+      const Stopwatch time;
+      const Validation validation = run_.validator->validate(progress_, heed_requests_to_stop);
+      if (books_) books_->validation_done(validation, progress_, time.seconds());
+    } catch (const AskedToStop&) {
+      log_info("The validation of step {} is left to the run that resumes", progress_.step);
+    } catch (const DeviceFailure&) {
+      throw;
+    } catch (const Error& error) {
+      save_if_sound();
+      throw Error(error.status(),
+                  fmt::format("validating step {}: {}. --eval_every_n_steps=0 trains without",
+                              progress_.step, error.what()));
+    }
   }
 
   // Input that fails or hangs should not cost the steps that are done.
@@ -137,40 +146,31 @@ class Loop {
     }
   }
 
-  // For a run that is failing already, whose own error matters more. No worker may end it sooner.
+  // No worker may end a failing run before the chief has saved.
   void try_to_save() {
+    save_if_sound();
+    run_.cluster.meet();
+  }
+
+  // For a run that is failing already, whose own error matters more.
+  void save_if_sound() {
     try {
       if (books_ && progress_.step > first_step_) {
         check_steps(run_.trainer, run_.variables, progress_.step);
-        books_->saver.save_now(progress_);
+        books_->saver().save_now(progress_);
       }
     } catch (const Error& error) {
       log_warning("Step {} was not saved: {}", progress_.step, error.what());
     }
-    run_.cluster.meet();
   }
 
   void report(StepMetrics metrics) {
     if (!books_) return;
-    if (run_.cluster.size() > 1 && books_->log.logs(metrics.step)) {
+    if (run_.cluster.size() > 1 && books_->logs(metrics.step)) {
       const auto [share, straggler] = roll_call_.take_waiting();
       metrics.communication = {share, straggler, run_.cluster.name_of(straggler.value_or(0))};
     }
-    if (books_->log.logs(metrics.step) || books_->summaries.histograms_are_due(metrics.step)) {
-      metrics.heads = head_losses();
-    }
-    const bool is_logged = books_->log.step_done(metrics);
-    if (is_logged) run_.folder->record(metrics);
-    books_->summaries.step_done(metrics, is_logged, run_.trainer);
-  }
-
-  std::vector<HeadLoss> head_losses() const {
-    std::vector<HeadLoss> heads;
-    if (options_.common.file_model == nullptr) return heads;
-    const LossParts parts = run_.trainer.loss_parts();
-    for (const auto& head : options_.common.file_model->file->heads)
-      heads.push_back({head.name, parts.heads[heads.size()]});
-    return heads;
+    books_->step_done(std::move(metrics));
   }
 
   void warn_if_input_bound(const StepSpan& step) {
@@ -186,7 +186,11 @@ class Loop {
   bool lasts_two_epochs() const {
     if (!options_.max_number_of_steps) return true;
     const auto steps = static_cast<double>(*options_.max_number_of_steps - first_step_);
-    return steps * options_.common.total_batch() / run_.cluster.size() >= 2.0 * run_.dataset.size();
+    return steps * options_.global_batch() / run_.cluster.size() >= 2.0 * run_.dataset.size();
+  }
+
+  News reasons_to_stop() const {
+    return {.stop_signal = run_.signals.stop_request(), .is_out_of_time = has_no_time_left()};
   }
 
   bool has_no_time_left() const {
@@ -201,6 +205,7 @@ class Loop {
   const int64_t first_step_;
   std::vector<Batch> batches_;
   StepSpan unchecked_;
+  double learning_rate_ = 0;  // Of the step that was started last.
   double step_secs_ = 0;  // Of the steps that were checked last.
   RollCall roll_call_;
   InputWatch input_watch_;
@@ -209,7 +214,9 @@ class Loop {
 
 }  // namespace
 
-bool is_finished(const TrainOptions& options, Progress progress) {
+bool is_finished(const TrainOptions& options, const std::optional<Validator>& validator, Progress progress) {
+  if (validator && validator->has_lost_patience()) return true;
+  if (validator && validator->is_due(progress)) return false;
   return options.max_number_of_steps && progress.step >= *options.max_number_of_steps;
 }
 

@@ -6,28 +6,14 @@
 #include "passes/fold_batch_norm.h"
 #include "pretrained/recognition.h"
 #include "runtime/prepared_graph.h"
-#include "training/inference_graph.h"
 #include "training/names.h"
 
 namespace tic {
 namespace {
 
-Program compile(Classifier classifier, const CheckpointReader& checkpoint, bool use_averages,
-                Device& device) {
+Classifier as_on(const Device& device, Classifier classifier) {
   classifier.image_type = image_type_of(device.precision());
-  const auto [graph, variables] = inference_graph(classifier);
-  NamedTensors values = read_for_inference(variables, *classifier.model, checkpoint, use_averages);
-  const auto workload = [resized = classifier](int batch_size) mutable {
-    resized.batch_size = batch_size;
-    return inference_workload(resized);
-  };
-  std::vector<PreparedGraph> graphs =
-      prepare_if_it_fits(workload, classifier.batch_size, {&device});
-
-  values = fold_variables(graph, std::move(values));
-  device.make_current();
-  for (auto& [name, tensor] : values) tensor = copy_to(device, tensor);
-  return {std::move(graphs.front()), device, values};
+  return classifier;
 }
 
 }  // namespace
@@ -59,9 +45,38 @@ Workload inference_workload(const Classifier& classifier) {
   return workload;
 }
 
+Evaluator::Evaluator(const Classifier& classifier, Device& device)
+    : device_(&device),
+      heads_(classifier.heads()),
+      inference_(inference_graph(as_on(device, classifier))),
+      program_(compile(as_on(device, classifier))) {}
+
 Evaluator::Evaluator(const Classifier& classifier, const CheckpointReader& checkpoint,
                      bool use_averages, Device& device)
-    : heads_(classifier.heads()), program_(compile(classifier, checkpoint, use_averages, device)) {}
+    : Evaluator(classifier, device) {
+  load(read_for_inference(variables(), *classifier.model, checkpoint, use_averages));
+}
+
+Program Evaluator::compile(const Classifier& classifier) {
+  const auto workload = [resized = classifier](int batch_size) mutable {
+    resized.batch_size = batch_size;
+    return inference_workload(resized);
+  };
+  std::vector<PreparedGraph> graphs = prepare_if_it_fits(workload, classifier.batch_size, {device_});
+  device_->make_current();
+  for (const Node& node : graphs.front().fused.nodes()) {
+    if (const auto* variable = node.op.as<Variable>()) {
+      folded_[variable->name] = Tensor(variable->type, device_->allocate(variable->type.bytes()));
+    }
+  }
+  return {std::move(graphs.front()), *device_, folded_};
+}
+
+void Evaluator::load(const NamedTensors& on_host) {
+  const NamedTensors folded = fold_variables(inference_.graph, on_host);
+  device_->make_current();
+  for (const auto& [name, tensor] : folded_) device_->upload(folded.at(name), tensor);
+}
 
 HeadLogits Evaluator::logits_of_heads(const Batch& batch) {
   for (const auto& [name, tensor] : image_inputs(batch)) program_.feed(name, tensor);

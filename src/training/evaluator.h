@@ -6,6 +6,7 @@
 #include "formats/checkpoint.h"
 #include "runtime/program.h"
 #include "training/classifier.h"
+#include "training/inference_graph.h"
 #include "training/memory_fit.h"
 
 namespace tic {
@@ -21,11 +22,16 @@ Workload inference_workload(const Classifier& classifier);
 // One for each head that gives an answer.
 using HeadLogits = std::vector<std::span<const float>>;
 
-// A classifier with a checkpoint's weights, ready to infer. The device must outlive it.
+// A classifier that is ready to infer, once it has weights. The device must outlive it.
 class Evaluator {
  public:
+  Evaluator(const Classifier& classifier, Device& device);
   Evaluator(const Classifier& classifier, const CheckpointReader& checkpoint, bool use_averages,
             Device& device);
+
+  // It takes these variables from the host, at any time.
+  const std::vector<ModelVariable>& variables() const { return inference_.variables; }
+  void load(const NamedTensors& on_host);
 
   // [batch, classes], valid until the next call.
   HeadLogits logits_of_heads(const Batch& batch);
@@ -34,7 +40,12 @@ class Evaluator {
   std::vector<std::string> placement() const { return program_.placement(); }
 
  private:
+  Program compile(const Classifier& classifier);
+
+  Device* device_;
   size_t heads_;
+  InferenceGraph inference_;
+  NamedTensors folded_;  // On the device.
   Program program_;
 };
 

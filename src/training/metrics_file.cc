@@ -2,24 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/durability.h"
-#include "base/error.h"
-#include "base/log.h"
-#include "base/text.h"
+#include "training/json_lines.h"
 
 namespace tic {
 
-MetricsFile::MetricsFile(const fs::path& folder, int64_t step) : file_(folder / kMetricsFile) {
-  std::string kept;
-  for (const std::string& line : split_lines(fs::exists(file_) ? read_file(file_) : "")) {
-    // A line that was cut off by a crash does not parse.
-    const auto entry = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
-    if (entry.contains("step") && entry["step"] <= step) kept += line + "\n";
-  }
-  write_file(file_, kept);
-}
-
-void MetricsFile::add(const StepMetrics& metrics) {
+std::string json_line(const StepMetrics& metrics) {
   nlohmann::ordered_json entry = {{"step", metrics.step},
                                   {"loss", metrics.loss},
                                   {"learning_rate", metrics.learning_rate},
@@ -33,16 +20,32 @@ void MetricsFile::add(const StepMetrics& metrics) {
     entry["communication_share"] = communication->share;
     if (communication->straggler) entry["straggler"] = *communication->straggler;
   }
-  const bool was_failing = !unwritten_.empty();
-  unwritten_ += entry.dump() + "\n";
-  try {
-    append_to_file(file_, unwritten_);
-    unwritten_.clear();
-  } catch (const Error& error) {
-    if (!was_failing) log_warning("Holding the metrics back for now: {}", error.what());
-  }
+  return entry.dump();
 }
 
-void MetricsFile::sync() const { sync_to_disk(file_); }
+std::string json_line(const ValidationMetrics& metrics) {
+  const HeadMetrics& first = metrics.heads.front();
+  nlohmann::ordered_json entry = {{"step", metrics.step},       {"epoch", metrics.epoch},
+                                  {"accuracy", first.accuracy}, {"recall_5", first.recall_5},
+                                  {"loss", first.loss},         {"examples", metrics.examples},
+                                  {"is_best", metrics.is_best}};
+  for (const auto& [name, accuracy, recall_5, loss] : metrics.heads) {
+    if (name.empty()) continue;
+    entry["heads"].push_back(
+        {{"name", name}, {"accuracy", accuracy}, {"recall_5", recall_5}, {"loss", loss}});
+  }
+  return entry.dump();
+}
+
+ValidationHistory read_validation_history(const fs::path& folder, int64_t step) {
+  ValidationHistory history;
+  for (const std::string& line : json_lines_up_to(folder / kValidationFile, step)) {
+    auto entry = nlohmann::json::parse(line);
+    if (entry["step"].is_number() && entry["accuracy"].is_number() && entry["loss"].is_number()) {
+      history.add(entry["step"], entry["accuracy"], entry["loss"]);
+    }
+  }
+  return history;
+}
 
 }  // namespace tic

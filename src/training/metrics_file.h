@@ -3,29 +3,22 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.h"
 #include "training/step_log.h"
+#include "training/validation_history.h"
 
+// The lines of a run's two files of figures.
 namespace tic {
 
 constexpr std::string_view kMetricsFile = "metrics.jsonl";
+constexpr std::string_view kValidationFile = "validation.jsonl";
 
-// A line of JSON for each logged step.
-class MetricsFile {
- public:
-  // Forgets the lines after `step`, whose steps are about to be done again.
-  MetricsFile(const fs::path& folder, int64_t step);
+std::string json_line(const StepMetrics& metrics);
+std::string json_line(const ValidationMetrics& metrics);
 
-  // A full disk is no reason to stop training: lines that cannot be written go with the next.
-  void add(const StepMetrics& metrics);
-
-  // Any thread may call it.
-  void sync() const;
-
- private:
-  const fs::path file_;
-  std::string unwritten_;
-};
+// Of the run in `folder`, as it was after `step`.
+ValidationHistory read_validation_history(const fs::path& folder, int64_t step);
 
 }  // namespace tic

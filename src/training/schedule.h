@@ -1,43 +1,59 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace tic {
 
-// Slim's flags, with its defaults.
+// Slim's flags, with its defaults. What is unset depends on the kind of decay.
 struct ScheduleOptions {
   std::string decay_type = "exponential";
   double learning_rate = 0.01;
-  double end_learning_rate = 0.0001;
-  double decay_factor = 0.94;
-  double epochs_per_decay = 2;
+  std::optional<double> end_learning_rate;
+  std::optional<double> decay_factor;
+  std::optional<double> epochs_per_decay;
+  std::string decay_epochs;
   double warmup_epochs = 0;
 };
 
 std::vector<std::string> decay_type_names();
+
+// How a run's epochs turn into steps.
+struct Pace {
+  int64_t examples = 0;
+  int64_t batch_size = 0;         // An epoch in the options is examples / batch_size steps.
+  std::optional<int64_t> length;  // In steps, if the run has an end.
+  bool length_is_in_epochs = false;
+};
+
+// The options with nothing left unset, and with steps for epochs.
+struct DecayCurve {
+  double first_rate = 0;
+  double last_rate = 0;
+  double factor = 0;
+  double warmup = 0;
+  double period = 0;
+  std::vector<double> milestones;
+};
 
 struct Decay;
 
 // The learning rate by step.
 class Schedule {
  public:
-  // As in Slim, an epoch in the options is examples / batch_size steps, however many clones there
-  // are.
-  Schedule(const ScheduleOptions& options, int64_t examples, int64_t batch_size);
+  Schedule(const ScheduleOptions& options, const Pace& pace);
 
   // For the update that follows `step` completed steps.
   double rate(int64_t step) const;
 
   // In words, and in true passes over the data.
-  std::string describe(int clones) const;
+  std::string describe(double steps_in_a_pass) const;
 
  private:
-  ScheduleOptions options_;
   const Decay* decay_;
-  double steps_per_epoch_;
-  double decay_steps_;
+  DecayCurve curve_;
 };
 
 }  // namespace tic

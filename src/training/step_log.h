@@ -65,6 +65,8 @@ class StepLog {
   // in the speed and the share of waiting, and returns true.
   bool step_done(StepMetrics& metrics);
 
+  void leave_out(double seconds) { left_out_secs_ += seconds; }  // Of the speed.
+
  private:
   std::string time_left(int64_t step) const;
 
@@ -72,6 +74,7 @@ class StepLog {
   std::optional<ProgressBar> bar_;
   Stopwatch since_start_;
   Stopwatch since_logged_;
+  double left_out_secs_ = 0;
   WaitShare waited_since_logged_;
   int64_t logged_step_;
 };

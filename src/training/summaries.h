@@ -32,8 +32,10 @@ class Summaries {
   // the next.
   void step_done(const StepMetrics& metrics, bool is_logged, Trainer& trainer);
 
- private:
   void write(int64_t step, const std::vector<TaggedValue>& values);
+  void leave_out(double seconds) { left_out_secs_ += seconds; }  // Of the speed.
+
+ private:
   std::vector<TaggedValue> speeds(const StepMetrics& metrics);
   std::vector<TaggedValue> histograms(const NamedTensors& tensors) const;
 
@@ -41,6 +43,7 @@ class Summaries {
   std::optional<EventWriter> events_;
   Stopwatch since_histograms_;
   Stopwatch since_scalars_;
+  double left_out_secs_ = 0;
   WaitShare waited_since_scalars_;
   int64_t step_of_scalars_;
   bool is_failing_ = false;

@@ -2,8 +2,10 @@
 
 #include <string>
 #include <system_error>
+#include <utility>
 
 #include "base/durability.h"
+#include "base/folders.h"
 #include "training/divergence.h"
 #include "training/names.h"
 
@@ -11,7 +13,7 @@ namespace tic {
 namespace {
 
 bool is_written_by_runs(const std::string& name) {
-  return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
+  return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile || name == kValidationFile ||
          name == "flags.txt" || name.starts_with("labels.") || name == "model_file.yaml";
 }
 
@@ -23,6 +25,13 @@ fs::path without_partial_files(const fs::path& folder) {
     if (target && is_written_by_runs(*target)) fs::remove(file, ignored);
   }
   return folder;
+}
+
+NamedTensors as_checkpoint(NamedTensors tensors, Progress progress) {
+  require_finite(tensors, progress.step);
+  tensors[kGlobalStep] = Tensor::scalar(progress.step);
+  tensors[kInputPosition] = Tensor::scalar(progress.position);
+  return tensors;
 }
 
 }  // namespace
@@ -44,14 +53,23 @@ fs::path make_run_folder(std::string_view model_name) {
 TrainDir::TrainDir(const Options& options)
     : folder_(without_partial_files(options.folder)),
       checkpoints_(folder_, options.max_to_keep, options.resumed),
-      metrics_(folder_, options.first_step) {}
+      metrics_(folder_ / kMetricsFile, options.first_step) {
+  if (options.validates || is_file(folder_ / kValidationFile)) {
+    validations_.emplace(folder_ / kValidationFile, options.first_step);
+  }
+}
 
 void TrainDir::save(NamedTensors tensors, Progress progress) {
-  require_finite(tensors, progress.step);
-  tensors[kGlobalStep] = Tensor::scalar(progress.step);
-  tensors[kInputPosition] = Tensor::scalar(progress.position);
-  metrics_.sync();  // After a power cut, no checkpoint may be ahead of the metrics.
+  tensors = as_checkpoint(std::move(tensors), progress);
+  // After a power cut, no checkpoint may be ahead of the metrics.
+  metrics_.sync();
+  if (validations_) validations_->sync();
   checkpoints_.add(tensors, progress.step);
+}
+
+void TrainDir::save_as_best(NamedTensors tensors, Progress progress) const {
+  RunCheckpoints best(without_partial_files(folder_ / kBestFolder), /*max_to_keep=*/1, std::nullopt);
+  best.add(as_checkpoint(std::move(tensors), progress), progress.step);
 }
 
 }  // namespace tic

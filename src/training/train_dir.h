@@ -5,11 +5,15 @@
 #include <string_view>
 
 #include "base/files.h"
+#include "training/json_lines.h"
 #include "training/metrics_file.h"
 #include "training/restore.h"
 #include "training/run_checkpoints.h"
 
 namespace tic {
+
+// Within a run's folder. It has the checkpoint that validated best.
+constexpr std::string_view kBestFolder = "best";
 
 // Makes runs/<model>-<n>, with the lowest n that is free.
 fs::path make_run_folder(std::string_view model_name);
@@ -23,6 +27,7 @@ class TrainDir {
     int max_to_keep;
     std::optional<ResumePoint> resumed;
     int64_t first_step;
+    bool validates = false;
   };
 
   // Takes the folder back to the run's first step, and clears away what a killed job left.
@@ -32,13 +37,16 @@ class TrainDir {
 
   // Refuses values that are not finite.
   void save(NamedTensors tensors, Progress progress);
+  void save_as_best(NamedTensors tensors, Progress progress) const;
 
-  void record(const StepMetrics& metrics) { metrics_.add(metrics); }
+  void record(const StepMetrics& metrics) { metrics_.add(json_line(metrics)); }
+  void record(const ValidationMetrics& metrics) { validations_->add(json_line(metrics)); }
 
  private:
   const fs::path folder_;
   RunCheckpoints checkpoints_;
-  MetricsFile metrics_;
+  JsonLines metrics_;
+  std::optional<JsonLines> validations_;
 };
 
 }  // namespace tic
