@@ -1,13 +1,4 @@
-# The recipes are compiled in, so that the binary finds them wherever it is copied.
-file(GLOB recipe_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.flags)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipe_files})
-set(RECIPE_ROWS "")
-foreach(recipe_file ${recipe_files})
-  cmake_path(GET recipe_file STEM LAST_ONLY name)
-  file(READ ${recipe_file} text)
-  string(APPEND RECIPE_ROWS "{\"${name}\", R\"flags(${text})flags\"},\n")
-endforeach()
-configure_file(recipes.cc.in recipes.cc @ONLY)
+tic_embed(recipes.cc ${PROJECT_SOURCE_DIR}/configs/*.flags)
 
 # The grammar of flags, which links no command.
 tic_library(flags

@@ -36,3 +36,17 @@ function(tic_test name)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 1200 LABELS ${name})
 endfunction()
+
+# tic_embed(FILE PATTERN) makes FILE in the build folder from FILE.in, where @EMBEDDED_ROWS@ becomes
+# {"name", "text"} for each file that matches. So the binary has them wherever it is copied.
+function(tic_embed file pattern)
+  file(GLOB embedded_files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded_files})
+  set(EMBEDDED_ROWS "")
+  foreach(embedded ${embedded_files})
+    cmake_path(GET embedded STEM LAST_ONLY name)
+    file(READ ${embedded} text)
+    string(APPEND EMBEDDED_ROWS "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  configure_file(${file}.in ${file} @ONLY)
+endfunction()

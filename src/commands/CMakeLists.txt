@@ -5,3 +5,6 @@ tic_library(commands
         tic::downloads tic::model_files ${CMAKE_DL_LIBS})
 set_source_files_properties(doctor_system.cc worker_checks.cc PROPERTIES
                             COMPILE_DEFINITIONS TIC_VERSION="${PROJECT_VERSION}")
+
+tic_embed(shipped_models.cc ${PROJECT_SOURCE_DIR}/configs/models/*.yaml)
+target_sources(tic_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped_models.cc)

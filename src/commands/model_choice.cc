@@ -5,6 +5,8 @@
 
 #include "base/folders.h"
 #include "base/log.h"
+#include "base/named.h"
+#include "commands/shipped_models.h"
 #include "model_files/model_file.h"
 #include "models/catalogue.h"
 
@@ -42,6 +44,11 @@ void use_model_file(CommonOptions& options, Model model) {
 
 void use_given_model_file(CommonOptions& options) {
   if (options.model_file.empty() || options.file_model != nullptr) return;
+  if (options.model_file.starts_with(kShippedScheme)) {
+    const std::string name = fs::path(options.model_file).stem();
+    const std::string text(find_named(shipped_models(), name, "model_file").text);
+    return use_model_file(options, parse_model_file(text, options.model_file));
+  }
   if (!is_file(options.model_file)) {
     fail(
         "--model_file={} is no file. Check the path. A run keeps a copy of its own, as {} in its "

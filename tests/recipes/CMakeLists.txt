@@ -1,0 +1,1 @@
+tic_test(recipes USES tic::command_line tic::test_mishaps)

@@ -1,5 +1,6 @@
 #include "training/schedule.h"
 
+#include "commands/run_pace.h"
 #include "tests/support/matchers.h"
 #include "tests/training/slim_flags.h"
 
@@ -14,8 +15,7 @@ TEST(Schedule, GivesSlimsRates) {
     const int replicas = test["flags"].value("replicas_to_aggregate", 1);
     test["flags"].erase("replicas_to_aggregate");
     const TrainOptions options = options_from(test["flags"]);
-    const Schedule schedule(options.schedule, test["num_samples"],
-                            options.common.batch_size * replicas);
+    const Schedule schedule(options.schedule, {test["num_samples"], int64_t{options.common.batch_size} * replicas});
     for (const auto& [step, rate] :
          test["step_and_rate"].get<std::vector<std::pair<int, double>>>()) {
       const double allowed = slim["tolerance"]["absolute"].get<double>() +
@@ -25,13 +25,37 @@ TEST(Schedule, GivesSlimsRates) {
   }
 }
 
+TEST(Schedule, GivesPyTorchsAndTimmsRates) {
+  for (const Json& test : recorded("training/torch_schedules.json")) {
+    SCOPED_TRACE(test["flags"].dump());
+    TrainOptions options = options_from(test["flags"]);
+    options.common.devices.clones = 2;  // Which must not matter.
+    divide_global_batch(options);
+    const Schedule schedule(options.schedule, pace_of(options, test["examples"]));
+    ASSERT_EQ(last_step(options, test["examples"]), test["rates"].size());
+    for (int step = 0; const double rate : test["rates"]) {
+      EXPECT_NEAR(schedule.rate(step), rate, 1e-9) << "at step " << step;
+      ++step;
+    }
+  }
+}
+
+TEST(Schedule, SaysWhatACosineOrStepsLack) {
+  EXPECT_THAT([] { Schedule({.decay_type = "cosine"}, {10, 2}); }, fails_with("--num_epochs"));
+  EXPECT_THAT([] { Schedule({.decay_type = "step"}, {10, 2}); }, fails_with("--decay_epochs="));
+  for (const std::string bad : {"x", "0", "nan", "1;2"}) {
+    const ScheduleOptions options{.decay_type = "step", .decay_epochs = "3," + bad};
+    EXPECT_THAT([&] { Schedule(options, {10, 2}); }, fails_with("has \"" + bad));
+  }
+}
+
 TEST(Schedule, RefusesAPeriodOfLessThanOneStepUnlessTheRateIsFixed) {
-  EXPECT_THAT([] { Schedule({}, 10, 32); }, fails_with("--num_epochs_per_decay=2", "4 or more"));
-  EXPECT_EQ(Schedule({.decay_type = "fixed"}, 10, 32).rate(5), 0.01);
+  EXPECT_THAT([] { Schedule({}, {10, 32}); }, fails_with("--num_epochs_per_decay=2", "4 or more"));
+  EXPECT_EQ(Schedule({.decay_type = "fixed"}, {10, 32}).rate(5), 0.01);
 }
 
 TEST(Schedule, IsDescribedInTrueEpochs) {
-  EXPECT_EQ(Schedule({.warmup_epochs = 0.5}, 3200, 32).describe(4),
+  EXPECT_EQ(Schedule({.warmup_epochs = 0.5}, {3200, 32}).describe(25),
             "0.01, times 0.94 every 8 epochs (200 steps), warming up for 2 epochs (50 steps)");
 }
 
