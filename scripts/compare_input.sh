@@ -17,16 +17,8 @@ if [[ ! -x "$program" ]]; then
   exit 1
 fi
 
-# python_with NAME PACKAGE...: prints the interpreter of that environment, once it has the packages.
-python_with() {
-  local environment="${XDG_CACHE_HOME:-$HOME/.cache}/train_image_classifier/$1"
-  [[ -x "$environment/bin/pip" ]] || python3 -m venv "$environment" >&2 || return
-  "$environment/bin/pip" install --quiet --disable-pip-version-check --no-compile "${@:2}" >&2 ||
-    return
-  echo "$environment/bin/python"
-}
-
-tensorflow=${TIC_TENSORFLOW_PYTHON:-$(python_with tensorflow tensorflow-cpu==2.19.0)}
-pytorch=${TIC_PEER_PYTHON:-$(python_with pytorch torch torchvision)}
+python_with=$root/scripts/python_with.sh
+tensorflow=${TIC_TENSORFLOW_PYTHON:-$("$python_with" tensorflow tensorflow-cpu==2.19.0)}
+pytorch=${TIC_PEER_PYTHON:-$("$python_with" pytorch torch torchvision)}
 python3 "$root/scripts/compare_input.py" --ours="$program" --tensorflow_python="$tensorflow" \
   --pytorch_python="$pytorch" "$@"

@@ -14,14 +14,8 @@ done
 "${compare[@]}" --only_check_options "$@"
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/train_image_classifier"
-python=${TIC_PEER_PYTHON:-}
-if [[ -z "$python" ]]; then
-  environment="$cache/pytorch"
-  [[ -x "$environment/bin/pip" ]] || python3 -m venv "$environment"
-  # With no versions: the peer to beat is the one that people install today. The table names it.
-  "$environment/bin/pip" install --quiet --disable-pip-version-check torch torchvision timm
-  python="$environment/bin/python"
-fi
+# With no versions: the peer to beat is the one that people install today. The table names it.
+python=${TIC_PEER_PYTHON:-$("$root/scripts/python_with.sh" pytorch torch torchvision timm)}
 
 # torch.compile takes minutes for each model, and by default keeps the result under /tmp.
 export TORCHINDUCTOR_CACHE_DIR="${TORCHINDUCTOR_CACHE_DIR:-$cache/inductor}"
