@@ -47,6 +47,7 @@ add_subdirectory(src/onnx)
 add_subdirectory(src/report)
 add_subdirectory(src/commands)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 # The GPU plug-in holds a copy of these.
 set_target_properties(tic_base tic_tensor tic_graph tic_ops tic_device PROPERTIES

@@ -2,7 +2,7 @@ tic_embed(recipes.cc ${PROJECT_SOURCE_DIR}/configs/*.flags)
 
 # The grammar of flags, which links no command.
 tic_library(flags
-  SOURCES arguments.cc flag.cc flag_file.cc help.cc pasted_marks.cc
+  SOURCES arguments.cc flag.cc flag_file.cc help.cc man_page.cc pasted_marks.cc
           ${CMAKE_CURRENT_BINARY_DIR}/recipes.cc
   USES tic::base
   HIDES tic::downloads)
@@ -17,5 +17,7 @@ add_executable(train_image_classifier main.cc)
 target_link_libraries(train_image_classifier PRIVATE tic::command_line)
 set_target_properties(train_image_classifier PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# Under this name the program evaluates, as Slim's second script does.
-file(CREATE_LINK train_image_classifier ${PROJECT_BINARY_DIR}/eval_image_classifier SYMBOLIC)
+# Under these names the program does as Slim's other two scripts do.
+foreach(name eval_image_classifier download_and_convert_data)
+  file(CREATE_LINK train_image_classifier ${PROJECT_BINARY_DIR}/${name} SYMBOLIC)
+endforeach()

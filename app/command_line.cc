@@ -14,6 +14,7 @@ namespace {
 struct Command {
   std::string_view name;
   void (*run)(const Arguments&);
+  bool is_slims_name = false;  // For one of the others.
 };
 
 // The first is the default. A link to the program under one of these names runs that command.
@@ -27,13 +28,19 @@ constexpr Command kCommands[] = {
     {"benchmark", run_benchmark},
     {"inspect", run_inspect},
     {"doctor", run_doctor},
-    {"eval_image_classifier", run_eval},
-    {"download_and_convert_data", run_convert},
+    {"eval_image_classifier", run_eval, true},
+    {"download_and_convert_data", run_convert, true},
 };
 
 const Command* find_command(std::string_view name) {
   const auto* found = std::ranges::find(kCommands, name, &Command::name);
   return found != std::end(kCommands) ? found : nullptr;
+}
+
+void list_commands() {
+  for (const Command& command : kCommands) {
+    if (!command.is_slims_name) print_result(fmt::format("{}\n", command.name));
+  }
 }
 
 }  // namespace
@@ -44,6 +51,7 @@ void run_command_line(const std::vector<std::string>& words) {
   if (word != words.end() && *word == "--version") {
     return print_result("train_image_classifier " TIC_VERSION "\n");
   }
+  if (word != words.end() && *word == "--help=commands") return list_commands();
   if (word != words.end() && *word != "help" && !word->starts_with('-')) {
     command = find_command(*word);
     if (command == nullptr) {

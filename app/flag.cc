@@ -72,6 +72,15 @@ std::string describe(Bounds bounds) {
 
 }  // namespace
 
+std::string Flag::usage() const {
+  return binding.is_boolean() ? "--[no]" + name : fmt::format("--{}={}", name, binding.placeholder);
+}
+
+std::string Flag::help_with_default() const {
+  const MaybeText value = binding.get ? binding.get() : std::nullopt;
+  return value ? fmt::format("{} Default: {}.", help, *value) : help;
+}
+
 FlagGroup operator+(FlagGroup group, const std::vector<Flag>& more) {
   group.flags.insert(group.flags.end(), more.begin(), more.end());
   return group;
@@ -143,6 +152,12 @@ Binding text(std::string& variable, std::string_view placeholder) {
   };
   return {placeholder, set,
           [&variable] { return variable.empty() ? std::nullopt : MaybeText(variable); }};
+}
+
+Binding choice(std::string& variable, std::vector<std::string> names) {
+  Binding binding = text(variable);
+  binding.choices = std::move(names);
+  return binding;
 }
 
 Binding path(std::string& variable) {

@@ -19,6 +19,8 @@ struct Binding {
   std::function<std::optional<std::string>()>
       get;  // Nothing while unset. Null if it keeps no value.
 
+  std::vector<std::string> choices;  // For completion, if the values are few.
+
   bool is_boolean() const { return placeholder.empty(); }
 };
 
@@ -26,6 +28,9 @@ struct Flag {
   std::string name;
   Binding binding;
   std::string help;
+
+  std::string usage() const;              // "--[no]json", "--seed=N"
+  std::string help_with_default() const;  // Its present value is shown as that.
 };
 
 struct FlagGroup {
@@ -62,6 +67,8 @@ Binding set_of_numbers(std::vector<int>& variable, Bounds bounds);
 Binding boolean(bool& variable);
 Binding boolean(std::optional<bool>& variable);
 Binding text(std::string& variable, std::string_view placeholder = "NAME");
+// As text(). Whoever looks the name up refuses others, and may know more.
+Binding choice(std::string& variable, std::vector<std::string> names);
 // Expands a leading ~, and reads back as an absolute path, so that flags.txt holds anywhere.
 Binding path(std::string& variable);
 Binding path_or_url(std::string& variable);

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <sstream>
 
+#include "app/man_page.h"
 #include "base/log.h"
+#include "base/text.h"
 
 namespace tic {
 namespace {
@@ -31,14 +33,22 @@ std::string wrap(const std::string& text) {
 }
 
 std::string describe(const Flag& flag) {
-  const Binding& binding = flag.binding;
-  std::string usage = binding.is_boolean()
-                          ? fmt::format("  --[no]{}", flag.name)
-                          : fmt::format("  --{}={}", flag.name, binding.placeholder);
+  std::string usage = "  " + flag.usage();
   usage += usage.size() < kHelpColumn - 1 ? std::string(kHelpColumn - usage.size(), ' ')
                                           : "\n" + std::string(kHelpColumn, ' ');
-  const auto value = binding.get ? binding.get() : std::nullopt;
-  return usage + wrap(value ? fmt::format("{} Default: {}.", flag.help, *value) : flag.help) + "\n";
+  return usage + wrap(flag.help_with_default()) + "\n";
+}
+
+// For completion: a line for each spelling, with the values that it may take.
+std::string flag_list(const Flags& flags) {
+  std::string lines;
+  for (const FlagGroup& group : flags) {
+    for (const auto& [name, binding, help] : group.flags) {
+      lines += binding.is_boolean() ? fmt::format("--{0}\n--no{0}\n", name)
+                                    : fmt::format("--{}= {}\n", name, join(binding.choices, " "));
+    }
+  }
+  return lines;
 }
 
 }  // namespace
@@ -53,15 +63,21 @@ std::string help_text(std::string_view introduction, const Flags& flags) {
 }
 
 bool answered_with_help(const Arguments& arguments, std::string_view introduction, Flags flags) {
-  const auto asks_for_help = [](const Argument& argument) {
-    const std::string& word = argument.text;
-    return word == "--help" || word == "-h" || word == "--helpfull" || word == "--helpshort";
+  const auto has = [&](std::string_view word) {
+    return std::ranges::count(arguments, word, &Argument::text) > 0;
   };
-  const bool starts_with_help = !arguments.empty() && arguments.front().text == "help";
-  if (!starts_with_help && std::ranges::none_of(arguments, asks_for_help)) return false;
   flags.insert(flags.begin(), flag_file_flags());
   flags.push_back(logging_flags());
-  print_result(help_text(introduction, flags));
+  const bool starts_with_help = !arguments.empty() && arguments.front().text == "help";
+  if (starts_with_help || has("--help") || has("-h") || has("--helpfull") || has("--helpshort")) {
+    print_result(help_text(introduction, flags));
+  } else if (has("--help=man")) {
+    print_result(man_section(introduction, flags));
+  } else if (has("--help=flags")) {
+    print_result(flag_list(flags));
+  } else {
+    return false;
+  }
   return true;
 }
 

@@ -40,7 +40,7 @@ FlagGroup run_flags(TrainOptions& o) {
 FlagGroup schedule_flags(ScheduleOptions& o) {
   return {"Learning rate",
           {{"learning_rate", number(o.learning_rate, kZeroOrMore), "The rate before any decay."},
-           {"learning_rate_decay_type", text(o.decay_type), join(decay_type_names(), ", ") + "."},
+           {"learning_rate_decay_type", choice(o.decay_type, decay_type_names()), join(decay_type_names(), ", ") + "."},
            {"learning_rate_decay_factor", number(o.decay_factor, kZeroOrMore),
             "What a decay multiplies the rate by. Unset: 0.94 for exponential, and 0.1 for step."},
            {"end_learning_rate", number(o.end_learning_rate, kZeroOrMore),
