@@ -221,11 +221,13 @@ void apply_settings(const Settings& settings, const Flags& flags) {
 }
 
 FlagGroup flag_file_flags() {
+  Binding recipe = ignored("NAME");
+  recipe.choices = names_of(all_recipes());
   return {"Flag files",
           {{"flagfile", ignored("PATH"),
             "Reads flags from a file, one on each line. Flags that come later win."},
-           {"recipe", ignored("NAME"),
-            "Reads one of the built-in flag files: " + join(names_of(all_recipes()), ", ") + "."}}};
+           {"recipe", recipe,
+            "Reads one of the built-in flag files: " + join(recipe.choices, ", ") + "."}}};
 }
 
 FlagGroup logging_flags() {

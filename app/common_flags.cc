@@ -78,12 +78,12 @@ FlagGroup data_flags(CommonOptions& options) {
 FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
   return {
       "Model",
-      {{"model_name", text(options.model_name),
+      {{"model_name", choice(options.model_name, names_of(all_models())),
         join(names_of(all_models()), ", ") + ". Unset: the checkpoint's, or else inception_v3."},
-       {"model_file", path(options.model_file),
+       {"model_file", path_or_url(options.model_file),
         "A YAML file that describes a network of your own, in place of --model_name. Unset: the "
         "copy beside the checkpoint, or else none."},
-       {"preprocessing_name", text(options.preprocessing_name),
+       {"preprocessing_name", choice(options.preprocessing_name, names_of(all_preprocessings())),
         join(names_of(all_preprocessings()), ", ") +
             ". Unset: the checkpoint's, or else the model's."},
        {size_flag, image_size(options.image_size),

@@ -45,11 +45,12 @@ void run_eval(const Arguments& arguments) {
     };
     if (!options.follow) return evaluate(given);
     const std::string folder = options.checkpoint_path;
-    follow_checkpoints(folder, options.follow_timeout_secs, cluster, [&](const std::string& prefix) {
-      Settings settings = given;
-      settings.push_back({"checkpoint_path", prefix});
-      evaluate(settings);
-    });
+    follow_checkpoints(folder, options.follow_timeout_secs, cluster,
+                       [&](const std::string& prefix) {
+                         Settings settings = given;
+                         settings.push_back({"checkpoint_path", prefix});
+                         evaluate(settings);
+                       });
   });
 }
 

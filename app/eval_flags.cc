@@ -13,8 +13,10 @@ Flags eval_flags(EvalOptions& options) {
         "A folder for the scores as TensorBoard events, such as TRAIN_DIR/eval. Unset: none."},
        {"max_num_batches", number(options.max_num_batches, kOneOrMore),
         "Stops after this many batches. Unset: scores every example."},
-       {"follow", boolean(options.follow), "Scores each new checkpoint of the run in --checkpoint_path, up to its last step."},
-       {"follow_timeout_secs", number(options.follow_timeout_secs, kZeroOrMore), "Stops following once none has come for so long."},
+       {"follow", boolean(options.follow),
+        "Scores each new checkpoint of the run in --checkpoint_path, up to its last step."},
+       {"follow_timeout_secs", number(options.follow_timeout_secs, kZeroOrMore),
+        "Stops following once none has come for so long."},
        {"moving_average_decay", number(options.moving_average_decay, kZeroToOne),
         "Any value but 0 scores the moving averages of the variables. Unset: as in flags.txt, or "
         "else 0."},

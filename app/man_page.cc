@@ -12,11 +12,20 @@ std::string as_text(std::string_view line) {
   std::string escaped = "\\&";
   for (const char letter : line) {
     switch (letter) {
-      case '\\': escaped += "\\e"; break;
-      case '-': escaped += "\\-"; break;
-      case '\'': escaped += "\\(aq"; break;
-      case '`': escaped += "\\(ga"; break;
-      default: escaped += letter;
+      case '\\':
+        escaped += "\\e";
+        break;
+      case '-':
+        escaped += "\\-";
+        break;
+      case '\'':
+        escaped += "\\(aq";
+        break;
+      case '`':
+        escaped += "\\(ga";
+        break;
+      default:
+        escaped += letter;
     }
   }
   return escaped;
@@ -38,7 +47,8 @@ std::string man_section(std::string_view introduction, const Flags& flags) {
   for (const FlagGroup& group : flags) {
     page += fmt::format(".SS {}\n", as_text(group.title));
     for (const Flag& flag : group.flags) {
-      page += fmt::format(".TP\n.B {}\n{}\n", as_text(flag.usage()), as_text(flag.help_with_default()));
+      page +=
+          fmt::format(".TP\n.B {}\n{}\n", as_text(flag.usage()), as_text(flag.help_with_default()));
     }
   }
   return page;

@@ -16,9 +16,11 @@ FlagGroup run_flags(TrainOptions& o) {
        {"max_number_of_steps", number(o.max_number_of_steps, kZeroOrMore),
         "The global step to stop at. Unset: where --num_epochs ends, or else never."},
        {"num_epochs", number(o.num_epochs, {.low = 0, .high = 1e9, .excludes_low = true}),
-        "The run's length, in passes over the data. It also turns validation on, if there is such a split."},
+        "The run's length, in passes over the data. It also turns validation on, if there is such "
+        "a split."},
        {"global_batch_size", number(o.global_batch_size, {.low = 1, .high = 1 << 20}),
-        "The examples of one update, on any number of devices. Each clone adds up the gradients of as many batches as that takes. Unset: one batch for each clone."},
+        "The examples of one update, on any number of devices. Each clone adds up the gradients of "
+        "as many batches as that takes. Unset: one batch for each clone."},
        {"max_train_secs", number(o.max_train_secs, kAboveZero),
         "Saves and exits with status 0 once the program has run for so long. Set it a little below "
         "a scheduler's limit. Unset: never."},
@@ -38,26 +40,34 @@ FlagGroup run_flags(TrainOptions& o) {
 }
 
 FlagGroup schedule_flags(ScheduleOptions& o) {
-  return {"Learning rate",
-          {{"learning_rate", number(o.learning_rate, kZeroOrMore), "The rate before any decay."},
-           {"learning_rate_decay_type", choice(o.decay_type, decay_type_names()), join(decay_type_names(), ", ") + "."},
-           {"learning_rate_decay_factor", number(o.decay_factor, kZeroOrMore),
-            "What a decay multiplies the rate by. Unset: 0.94 for exponential, and 0.1 for step."},
-           {"end_learning_rate", number(o.end_learning_rate, kZeroOrMore),
-            "Where the rate ends. Unset: 0.0001 for polynomial, a straight line, and 0 for cosine."},
-           {"num_epochs_per_decay", number(o.epochs_per_decay, kEpochs),
-            "The period of exponential decay, or the length of polynomial or cosine decay. Unset: 2, though cosine spans the run, and so does polynomial with --num_epochs. Without that flag or --global_batch_size, an epoch here is examples / batch_size steps, as in Slim, however many clones there are."},
-           {"decay_epochs", text(o.decay_epochs, "N,M"), "The epochs, counted likewise, after which step decay lowers the rate."},
-           {"warmup_epochs", number(o.warmup_epochs, kEpochs),
-            "The epochs, counted likewise, over which the rate rises from 0."}}};
+  return {
+      "Learning rate",
+      {{"learning_rate", number(o.learning_rate, kZeroOrMore), "The rate before any decay."},
+       {"learning_rate_decay_type", choice(o.decay_type, decay_type_names()),
+        join(decay_type_names(), ", ") + "."},
+       {"learning_rate_decay_factor", number(o.decay_factor, kZeroOrMore),
+        "What a decay multiplies the rate by. Unset: 0.94 for exponential, and 0.1 for step."},
+       {"end_learning_rate", number(o.end_learning_rate, kZeroOrMore),
+        "Where the rate ends. Unset: 0.0001 for polynomial, a straight line, and 0 for cosine."},
+       {"num_epochs_per_decay", number(o.epochs_per_decay, kEpochs),
+        "The period of exponential decay, or the length of polynomial or cosine decay. Unset: 2, "
+        "though cosine spans the run, and so does polynomial with --num_epochs. Without that flag "
+        "or --global_batch_size, an epoch here is examples / batch_size steps, as in Slim, however "
+        "many clones there are."},
+       {"decay_epochs", text(o.decay_epochs, "N,M"),
+        "The epochs, counted likewise, after which step decay lowers the rate."},
+       {"warmup_epochs", number(o.warmup_epochs, kEpochs),
+        "The epochs, counted likewise, over which the rate rises from 0."}}};
 }
 
 FlagGroup validation_flags(ValidationOptions& o) {
   return {"Validation",
           {{"eval_every_n_steps", number(o.every_n_steps, kZeroOrMore),
-            "Scores the validation split at each multiple of this step and at the end, and keeps the best checkpoint in TRAIN_DIR/best. 0: never. Unset: by epochs."},
+            "Scores the validation split at each multiple of this step and at the end, and keeps "
+            "the best checkpoint in TRAIN_DIR/best. 0: never. Unset: by epochs."},
            {"eval_every_n_epochs", number(o.every_n_epochs, kEpochs),
-            "The same, by passes over the data. Unset: 1 with --num_epochs or any flag of this group, and otherwise never."},
+            "The same, by passes over the data. Unset: 1 with --num_epochs or any flag of this "
+            "group, and otherwise never."},
            {"eval_split_name", text(o.split), "The split to score. Unset: validation."},
            {"early_stopping_patience", number(o.patience, kOneOrMore),
             "Finishes after so many validations in a row with no new best. Unset: never."}}};
@@ -96,7 +106,8 @@ Flags train_flags(TrainOptions& options) {
                    "The MiB of memory for keeping decoded pictures. 0: none. Unset: a small set is "
                    "kept whole, in at most 4 GiB and a quarter of the free memory."};
   const Flag class_weights{"class_weights", text(options.class_weights, "LIST"),
-     "How much each class counts in the loss: balanced, a number for each class, or NAME=NUMBER for some. Unset: all alike."};
+                           "How much each class counts in the loss: balanced, a number for each "
+                           "class, or NAME=NUMBER for some. Unset: all alike."};
   return {run_flags(options),
           data_flags(options.common) + std::vector{cache},
           model_flags(options.common, "train_image_size"),

@@ -3,6 +3,8 @@
 #include "base/activity.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "commands/eval_files.h"
+#include "commands/eval_report.h"
 
 namespace tic {
 namespace {
@@ -82,6 +84,8 @@ void Books::keep_as_best(const Validation& validation, Progress progress) const 
     make_folders(best.train_dir);
     store(run_.record, best);
     run_.folder->save_as_best(run_.trainer.download(), progress);
+    write_eval_files(fs::path(best.train_dir) / "eval", validation.evaluation,
+                     run_.validator->split(), progress.step);
   } catch (const Error& error) {
     if (error.status() != ExitStatus::kFailed) throw;
     log_warning("Step {} was not kept as the best: {}", validation.metrics.step, error.what());

@@ -15,7 +15,7 @@ std::vector<float> balanced_weights(const Dataset& dataset) {
   std::vector<int64_t> counts(dataset.info().num_classes);
   int64_t examples = 0;
   for (const int32_t label : labels_of(dataset)) {
-    if (label < 0) continue;
+    if (label == kUnknownLabel) continue;
     ++counts[label];
     ++examples;
   }

@@ -13,7 +13,9 @@ namespace tic {
 namespace {
 
 constexpr const char* kPluginFile = "libtrain_image_classifier_cuda.so";
-constexpr const char* kRebuild = "For GPUs, install train-image-classifier-gpu, or run scripts/build.sh, which says what it needs";
+constexpr const char* kRebuild =
+    "For GPUs, install train-image-classifier-gpu, or run scripts/build.sh, which says what it "
+    "needs";
 
 bool has_nvidia_driver() { return dlopen("libcuda.so.1", RTLD_LAZY) != nullptr; }
 

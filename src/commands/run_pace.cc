@@ -17,7 +17,8 @@ bool counts_true_epochs(const TrainOptions& options) {
 }
 
 int64_t steps_left_of_epochs(const TrainOptions& options, int64_t examples, int64_t position) {
-  const int64_t wanted = std::llround(std::clamp(*options.num_epochs * examples, 1.0, kMostExamples));
+  const int64_t wanted =
+      std::llround(std::clamp(*options.num_epochs * examples, 1.0, kMostExamples));
   const int64_t left = std::max<int64_t>(wanted - position, 0);
   return (left + options.global_batch() - 1) / options.global_batch();
 }

@@ -15,7 +15,8 @@ void divide_global_batch(TrainOptions& options);
 Pace pace_of(const TrainOptions& options, int64_t examples);
 
 // The earlier of the ends that the options give, for a run that stands at `start`.
-std::optional<int64_t> last_step(const TrainOptions& options, int64_t examples, Progress start = {});
+std::optional<int64_t> last_step(const TrainOptions& options, int64_t examples,
+                                 Progress start = {});
 
 // Where the schedule stands. With true epochs that follows the examples used, as earlier steps may
 // have had another batch.

@@ -37,13 +37,13 @@ void claim_new_folder(TrainOptions& options, std::optional<TrainDirLock>& lock) 
   }
 }
 
-TrainDir::Options folder_options(const TrainOptions& options, const Origin& origin,
-                                 Progress start, bool validates) {
+TrainDir::Options folder_options(const TrainOptions& options, const Origin& origin, Progress start,
+                                 bool validates) {
   return {.folder = options.train_dir,
           .max_to_keep = options.max_to_keep,
           .resumed = origin.resumed,
           .first_step = start.step,
- .validates = validates};
+          .validates = validates};
 }
 
 std::string what_is_saved(const fs::path& train_dir, const std::string& lead_in) {
@@ -83,8 +83,8 @@ void log_finish(const TrainingRun& run, Progress progress) {
            format_duration(run.since_launch.seconds()), to_score.string());
 }
 
-std::string_view flag_that_ended(const TrainOptions& given, const std::optional<Validator>& validator,
-                                 Progress end) {
+std::string_view flag_that_ended(const TrainOptions& given,
+                                 const std::optional<Validator>& validator, Progress end) {
   if (validator && validator->has_lost_patience()) return "--early_stopping_patience";
   const bool is_at_limit = given.max_number_of_steps && end.step >= *given.max_number_of_steps;
   return is_at_limit ? "--max_number_of_steps" : "--num_epochs";
@@ -155,7 +155,8 @@ std::string train(TrainOptions options, const Cluster& cluster,
   if (resumes && is_finished(options, validator, start)) {
     if (!cluster.is_chief()) return {};
     const TrainDir tidied(folder_options(options, origin, start, validator.has_value()));
-    log_info("Nothing to do: the run is at step {} already. Raise {} to go on", start.step, flag_that_ended(given, validator, start));
+    log_info("Nothing to do: the run is at step {} already. Raise {} to go on", start.step,
+             flag_that_ended(given, validator, start));
     return options.train_dir;
   }
 

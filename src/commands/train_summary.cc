@@ -86,10 +86,14 @@ void log_summary(const TrainSummary& summary) {
   log_info("Precision: {}", name_of(summary.sites[0].device->precision()));
   const int rounds = summary.options.step.rounds;
   log_info("Batch:     {} in total ({} x {}{}), {:.1f} steps an epoch", total_batch, clones,
-           common.batch_size, rounds > 1 ? fmt::format(", in {} rounds", rounds) : "", steps_per_epoch);
-  log_info("Optimizer: {} at {}", summary.options.optimizer.name, summary.schedule.describe(steps_per_epoch));
-  log_info("Length:    {}", describe_length(last_step(summary.options, summary.dataset.size()), steps_per_epoch));
-  if (summary.validation_split != nullptr) log_validation(summary.options, *summary.validation_split);
+           common.batch_size, rounds > 1 ? fmt::format(", in {} rounds", rounds) : "",
+           steps_per_epoch);
+  log_info("Optimizer: {} at {}", summary.options.optimizer.name,
+           summary.schedule.describe(steps_per_epoch));
+  log_info("Length:    {}",
+           describe_length(last_step(summary.options, summary.dataset.size()), steps_per_epoch));
+  if (summary.validation_split != nullptr)
+    log_validation(summary.options, *summary.validation_split);
 }
 
 }  // namespace tic

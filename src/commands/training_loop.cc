@@ -78,7 +78,8 @@ class Loop {
   bool result_is_wanted() const {
     const int64_t step = progress_.step;
     return !run_.trainer.is_asynchronous() || step == first_step_ + 1 ||
-           (books_ && books_->want(step)) || validation_is_due() || unchecked_.seconds >= kMostSecsUnchecked;
+           (books_ && books_->want(step)) || validation_is_due() ||
+           unchecked_.seconds >= kMostSecsUnchecked;
   }
 
   void finish_steps() {
@@ -206,7 +207,7 @@ class Loop {
   std::vector<Batch> batches_;
   StepSpan unchecked_;
   double learning_rate_ = 0;  // Of the step that was started last.
-  double step_secs_ = 0;  // Of the steps that were checked last.
+  double step_secs_ = 0;      // Of the steps that were checked last.
   RollCall roll_call_;
   InputWatch input_watch_;
   std::optional<Books> books_;
@@ -214,7 +215,8 @@ class Loop {
 
 }  // namespace
 
-bool is_finished(const TrainOptions& options, const std::optional<Validator>& validator, Progress progress) {
+bool is_finished(const TrainOptions& options, const std::optional<Validator>& validator,
+                 Progress progress) {
   if (validator && validator->has_lost_patience()) return true;
   if (validator && validator->is_due(progress)) return false;
   return options.max_number_of_steps && progress.step >= *options.max_number_of_steps;

@@ -7,7 +7,8 @@
 namespace tic {
 
 // At its last step or stopped early, and with no validation owed.
-bool is_finished(const TrainOptions& options, const std::optional<Validator>& validator, Progress progress);
+bool is_finished(const TrainOptions& options, const std::optional<Validator>& validator,
+                 Progress progress);
 
 // The one training loop, for every device and every worker. It goes on until the run is finished, a
 // signal to any worker asks it to stop or --max_train_secs is up, and then the chief saves. Returns

@@ -64,7 +64,8 @@ std::vector<ClassIds> own_classes(const DatasetInfo& training) {
 std::unique_ptr<Dataset> open_validation_split(const TrainOptions& options, const Dataset& training,
                                                const Cluster& cluster) {
   const ValidationOptions& validation = options.validation;
-  if (is_turned_off(validation) || !(is_asked_for(validation) || options.num_epochs)) return nullptr;
+  if (is_turned_off(validation) || !(is_asked_for(validation) || options.num_epochs))
+    return nullptr;
 
   std::unique_ptr<Dataset> split;
   try {
@@ -78,7 +79,8 @@ std::unique_ptr<Dataset> open_validation_split(const TrainOptions& options, cons
   bool validates = split != nullptr;
   take_from_chief(cluster, validates);
   if (!validates) return nullptr;
-  if (split == nullptr) fail("this worker lacks the validation split that worker 0 has. Copy it here");
+  if (split == nullptr)
+    fail("this worker lacks the validation split that worker 0 has. Copy it here");
   check_same_dataset(cluster, *split);
   return split;
 }
@@ -101,7 +103,8 @@ bool Validator::is_due(Progress progress) const {
   const TrainOptions& options = setup_.options;
   if (progress.step == 0 || progress.step == history_.last_step) return false;
   if (progress.step == options.max_number_of_steps) return true;
-  if (options.validation.every_n_steps) return progress.step % *options.validation.every_n_steps == 0;
+  if (options.validation.every_n_steps)
+    return progress.step % *options.validation.every_n_steps == 0;
   const double period = options.validation.every_n_epochs.value_or(1) * setup_.training.size();
   return std::floor(progress.position / period) >
          std::floor((progress.position - options.global_batch()) / period);
@@ -120,19 +123,22 @@ Validation Validator::validate(Progress progress, const std::function<void()>& b
     std::vector<HeadLogits> logits(batches.size());
     setup_.trainer.on_each_clone([&](int clone, Device& /*device*/) {
       const Activity scoring("scoring a batch");
-      if (clone < batches.size()) logits[clone] = evaluators_[clone]->logits_of_heads(batches[clone]);
+      if (clone < batches.size())
+        logits[clone] = evaluators_[clone]->logits_of_heads(batches[clone]);
     });
     return logits;
   };
   Evaluation evaluation =
       score({scoring_options_, setup_.split, classifier_, classes_, setup_.cluster}, infer);
 
-  ValidationMetrics metrics{.step = progress.step,
-                            .epoch = static_cast<double>(progress.position) / setup_.training.size(),
-                            .examples = evaluation.heads.front().scores.overall().examples};
+  ValidationMetrics metrics{
+      .step = progress.step,
+      .epoch = static_cast<double>(progress.position) / setup_.training.size(),
+      .examples = evaluation.heads.front().scores.overall().examples};
   for (const HeadScores& head : evaluation.heads) {
     const Scores& scores = head.scores;
-    metrics.heads.push_back({head.name, scores.overall().accuracy(), scores.recall_5(), scores.loss()});
+    metrics.heads.push_back(
+        {head.name, scores.overall().accuracy(), scores.recall_5(), scores.loss()});
   }
   metrics.is_best = history_.add(progress.step, metrics.heads[0].accuracy, metrics.heads[0].loss);
   return {std::move(metrics), std::move(evaluation)};

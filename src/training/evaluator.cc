@@ -62,7 +62,8 @@ Program Evaluator::compile(const Classifier& classifier) {
     resized.batch_size = batch_size;
     return inference_workload(resized);
   };
-  std::vector<PreparedGraph> graphs = prepare_if_it_fits(workload, classifier.batch_size, {device_});
+  std::vector<PreparedGraph> graphs =
+      prepare_if_it_fits(workload, classifier.batch_size, {device_});
   device_->make_current();
   for (const Node& node : graphs.front().fused.nodes()) {
     if (const auto* variable = node.op.as<Variable>()) {

@@ -93,7 +93,8 @@ void complete_stepped(const ScheduleOptions& options, const Pace& pace, DecayCur
 }
 
 double stepped(const DecayCurve& curve, double step) {
-  const auto passed = std::ranges::count_if(curve.milestones, [&](double at) { return at <= step; });
+  const auto passed =
+      std::ranges::count_if(curve.milestones, [&](double at) { return at <= step; });
   return curve.first_rate * std::pow(curve.factor, passed);
 }
 

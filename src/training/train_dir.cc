@@ -13,8 +13,9 @@ namespace tic {
 namespace {
 
 bool is_written_by_runs(const std::string& name) {
-  return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile || name == kValidationFile ||
-         name == "flags.txt" || name.starts_with("labels.") || name == "model_file.yaml";
+  return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
+         name == kValidationFile || name == "flags.txt" || name.starts_with("labels.") ||
+         name == "model_file.yaml";
 }
 
 // It comes before any write, as the files may be what fills the disk.
@@ -68,7 +69,8 @@ void TrainDir::save(NamedTensors tensors, Progress progress) {
 }
 
 void TrainDir::save_as_best(NamedTensors tensors, Progress progress) const {
-  RunCheckpoints best(without_partial_files(folder_ / kBestFolder), /*max_to_keep=*/1, std::nullopt);
+  RunCheckpoints best(without_partial_files(folder_ / kBestFolder), /*max_to_keep=*/1,
+                      std::nullopt);
   best.add(as_checkpoint(std::move(tensors), progress), progress.step);
 }
 

@@ -41,7 +41,7 @@ TEST_F(LargeDoctor, FindsBrokenLinks) {
 }
 
 TEST_F(LargeDoctor, FindsAGpuThatFailsOnlyUnderLoad) {
-  EXPECT_THAT(only_problem("gpus=1,wrong_products_after=9000", {"--burn_in_secs=300"}),
+  EXPECT_THAT(only_problem("gpus=1,wrong_under_load_after=0", {"--burn_in_secs=1"}),
               has_all("GPU 0 (double of H100) failed under load", "power supply"));
 }
 

@@ -32,8 +32,8 @@ class LargeRecipe : public ProgramTest, public testing::WithParamInterface<std::
 
 TEST_P(LargeRecipe, RunsAFewSteps) {
   const std::string& recipe = GetParam();
-  const Words small = {"--batch_size=2", "--global_batch_size=4", "--max_number_of_steps=3",
-                       "--log_every_n_steps=1", "--clone_on_cpu", "--train_dir=run"};
+  const Words small = {"--batch_size=2",        "--global_batch_size=4", "--max_number_of_steps=3",
+                       "--log_every_n_steps=1", "--clone_on_cpu",        "--train_dir=run"};
   const std::string log = succeed(Words{"--recipe=" + recipe} + stand_ins(recipe) + small).log;
   EXPECT_THAT(log, has_all("global step 3:", "Finished training!"));
   if (recipe.starts_with("imagenet") || recipe == "finetune") {

@@ -36,10 +36,12 @@ class Pacing : public MishapTest {
   // 40 photos, none held out.
   Words on_photos(const Words& more) const {
     write_photos("photos", 20);
-    return Words{"--dataset_dir=photos", "--validation_fraction=0", "--clone_on_cpu",
-                 "--model_file=configs://five_layers.yaml", "--train_image_size=12",
-                 "--train_dir=run", "--batch_size=2", "--optimizer=momentum",
-                 "--learning_rate=0.001", "--log_every_n_steps=1"} + more;
+    return Words{"--dataset_dir=photos",  "--validation_fraction=0",
+                 "--clone_on_cpu",        "--model_file=configs://five_layers.yaml",
+                 "--train_image_size=12", "--train_dir=run",
+                 "--batch_size=2",        "--optimizer=momentum",
+                 "--learning_rate=0.001", "--log_every_n_steps=1"} +
+           more;
   }
 
   Json last_metrics() const {
@@ -48,10 +50,16 @@ class Pacing : public MishapTest {
 };
 
 TEST_F(Pacing, OneCloneThatAccumulatesFourBatchesFollowsFourClones) {
-  const Words words = {"--model_file=configs://five_layers.yaml", "--model_name=",
-                       "--train_image_size=12", "--batch_size=2", "--global_batch_size=8",
-                       "--optimizer=momentum", "--learning_rate=0.001", "--log_every_n_steps=1",
-                       "--learning_rate_decay_type=cosine", "--moving_average_decay=0.9"};
+  const Words words = {"--model_file=configs://five_layers.yaml",
+                       "--model_name=",
+                       "--train_image_size=12",
+                       "--batch_size=2",
+                       "--global_batch_size=8",
+                       "--optimizer=momentum",
+                       "--learning_rate=0.001",
+                       "--log_every_n_steps=1",
+                       "--learning_rate_decay_type=cosine",
+                       "--moving_average_decay=0.9"};
   EXPECT_THAT(succeed(lenet(4) + words).log, has_all("8 in total (1 x 2, in 4 rounds)"));
   succeed(lenet(4) + words + Words{"--num_clones=4", "--train_dir=clones"});
   expect_close(checkpoint(), checkpoint("clones"), 1e-4);

@@ -20,7 +20,8 @@ class Validating : public MishapTest {
 
   std::vector<Json> validations(const std::string& train_dir = "run") const {
     std::vector<Json> entries;
-    for (const std::string& line : split_lines(read_file(folder / train_dir / "validation.jsonl"))) {
+    for (const std::string& line :
+         split_lines(read_file(folder / train_dir / "validation.jsonl"))) {
       entries.push_back(Json::parse(line));
     }
     return entries;
@@ -39,12 +40,15 @@ class Validating : public MishapTest {
 };
 
 TEST_F(Validating, GivesEvalsScoresOfTheAveragesAndKeepsTheBest) {
-  const Words words = {"--moving_average_decay=0.9", "--num_clones=2", "--num_threads=2",
-                       "--save_interval_steps=3", "--model_file=configs://five_layers.yaml",
+  const Words words = {"--moving_average_decay=0.9",
+                       "--num_clones=2",
+                       "--num_threads=2",
+                       "--save_interval_steps=3",
+                       "--model_file=configs://five_layers.yaml",
                        "--train_image_size=12"};
   EXPECT_THAT(succeed(every(3, 8) + words).log,
-              has_all("with the moving averages", "validation at step 3: accuracy = ",
-                      "eval --checkpoint_path=run/best"));
+              has_all("with the moving averages",
+                      "validation at step 3: accuracy = ", "eval --checkpoint_path=run/best"));
   ASSERT_THAT(validated_steps(), ElementsAre(3, 6, 8));
 
   const std::vector<Json> entries = validations();
@@ -87,8 +91,9 @@ TEST_F(Validating, IsOnWithEpochsIfThereIsAValidationSplit) {
 TEST_F(Validating, StopsEarlyAndRemembersItsPatienceOverAResume) {
   const Words stuck = {"--learning_rate=0", "--early_stopping_patience=3"};
   succeed(every(2, 4) + stuck);
-  EXPECT_THAT(succeed(every(2, kEndless) + stuck).log,
-              has_all("Stopping early at step 8", "at step 2. That checkpoint", "Finished training!"));
+  EXPECT_THAT(
+      succeed(every(2, kEndless) + stuck).log,
+      has_all("Stopping early at step 8", "at step 2. That checkpoint", "Finished training!"));
   EXPECT_EQ(saved_step(), 8);
   EXPECT_THAT(succeed(every(2, kEndless) + stuck).log,
               has_all("Nothing to do", "Raise --early_stopping_patience"));

@@ -15,7 +15,8 @@ TEST(Schedule, GivesSlimsRates) {
     const int replicas = test["flags"].value("replicas_to_aggregate", 1);
     test["flags"].erase("replicas_to_aggregate");
     const TrainOptions options = options_from(test["flags"]);
-    const Schedule schedule(options.schedule, {test["num_samples"], int64_t{options.common.batch_size} * replicas});
+    const Schedule schedule(options.schedule,
+                            {test["num_samples"], int64_t{options.common.batch_size} * replicas});
     for (const auto& [step, rate] :
          test["step_and_rate"].get<std::vector<std::pair<int, double>>>()) {
       const double allowed = slim["tolerance"]["absolute"].get<double>() +

@@ -94,7 +94,8 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation
     multiply(m, n, k, {left.read(as_tf32).data(), a_leading, a_operation != CUBLAS_OP_N},
              {right.read(as_tf32).data(), b_leading, b_operation != CUBLAS_OP_N}, sums.data(),
              c_leading);
-    if (is_faulty(gpu, &Settings::wrong_products_after)) sums[0] += 1;
+    const bool is_full_load = m == n && n == k && k >= 64;
+    if (is_full_load && is_faulty(gpu, &Settings::wrong_under_load_after)) sums[0] += 1;
     result.write(sums);
   });
   return status_of(handle->gpu) == cudaSuccess ? CUBLAS_STATUS_SUCCESS

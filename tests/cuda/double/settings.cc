@@ -31,7 +31,7 @@ Settings parse_settings(std::string_view text) {
       {"stalls_after", &settings.stalls_after},
       {"lost_after", &settings.lost_after},
       {"nccl_fails_after", &settings.nccl_fails_after},
-      {"wrong_products_after", &settings.wrong_products_after},
+      {"wrong_under_load_after", &settings.wrong_under_load_after},
       {"wrong_convolutions_after", &settings.wrong_convolutions_after}};
 
   for (const std::string& setting : tic::split_list(text)) {

@@ -36,7 +36,7 @@ struct Settings {
   int64_t stalls_after = kNever;
   int64_t lost_after = kNever;
   int64_t nccl_fails_after = kNever;
-  int64_t wrong_products_after = kNever;
+  int64_t wrong_under_load_after = kNever;  // Large square products, as in a burn-in.
   int64_t wrong_convolutions_after = kNever;
 };
 
