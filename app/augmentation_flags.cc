@@ -19,7 +19,7 @@ FlagGroup augmentation_flags(TrainOptions& options) {
         "resize."},
        {"max_shift", number(o.max_shift, {.low = 0, .high = kLongestImageSide}),
         "Shifts each example by up to so many pixels along each axis, and fills in black."},
-       {"auto_augment", text(o.auto_augment),
+       {"auto_augment", choice(o.auto_augment, {"rand", "trivial", "none"}),
         "rand for RandAugment, trivial for TrivialAugment, or none."},
        {"rand_augment_ops", number(o.rand_augment_ops, {.low = 0, .high = 100}),
         "How many operations RandAugment draws for an example."},
@@ -31,7 +31,7 @@ FlagGroup augmentation_flags(TrainOptions& options) {
         "The chance that each of them is applied. timm's is 0.5."},
        {"random_erase_prob", number(o.random_erase_prob, kZeroToOne),
         "The chance that a rectangle of an example, 2% to 33% of it, is painted over."},
-       {"random_erase_fill", text(o.random_erase_fill),
+       {"random_erase_fill", choice(o.random_erase_fill, {"mean", "noise"}),
         "What with: mean, the colour that reaches the network as zeros, or noise."},
        {"balanced_sampling", boolean(options.balanced_sampling),
         "Draws every class equally often, however many examples it has."}}};

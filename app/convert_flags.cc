@@ -17,7 +17,7 @@ Flags convert_flags(ConvertOptions& options) {
   DatasetOptions& source = options.source;
   const FlagGroup what{
       "What to convert",
-      {{"dataset_name", text(options.name),
+      {{"dataset_name", choice(options.name, named_set_names()),
         join(named_set_names(), ", ") +
             ", which get Slim's file names and splits. Any other word "
             "names the shards of --source. Unset: they are named after it."},

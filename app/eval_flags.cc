@@ -10,7 +10,9 @@ Flags eval_flags(EvalOptions& options) {
         "supplies the flags of the model "
         "and the dataset."},
        {"eval_dir", path(options.eval_dir),
-        "A folder for the scores as TensorBoard events, such as TRAIN_DIR/eval. Unset: none."},
+        "A folder, such as TRAIN_DIR/eval, for tables of each class and each example, for the "
+        "report "
+        "and for TensorBoard. Unset: none."},
        {"max_num_batches", number(options.max_num_batches, kOneOrMore),
         "Stops after this many batches. Unset: scores every example."},
        {"follow", boolean(options.follow),

@@ -12,7 +12,7 @@ Flags inspect_flags(InspectOptions& options) {
         "hf://owner/name."},
        {"num_classes", number(options.num_classes, {.low = 1, .high = kMaxClasses}),
         "The model's classes. Unset: the dataset's, or else 1001."},
-       {"optimizer", text(options.optimizer.name),
+       {"optimizer", choice(options.optimizer.name, optimizer_names()),
         "Whose slots count in the memory for training: " + join(optimizer_names(), ", ") + "."},
        {"preview_file", path(options.preview_file),
         "Writes a PNG sheet of the first batch, as training would see it, and describes nothing "

@@ -20,7 +20,7 @@ FlagGroup regularization_flags(StepOptions& o) {
       {{"weight_decay", number(o.weight_decay, kZeroOrMore),
         "Adds weight_decay * sum(weights^2) / 2 to the loss. adamw and lamb shrink the weights "
         "instead."},
-       {"loss", text(o.loss),
+       {"loss", choice(o.loss, loss_names()),
         join(loss_names(), ", ") + ". The cross-entropy over all classes, or of each on its own."},
        {"sigmoid_target_threshold", number(o.sigmoid_target_threshold, kZeroToBelowOne),
         "For the sigmoid loss: targets above it count as 1, and the others as 0. 0: none."},
@@ -50,7 +50,7 @@ FlagGroup regularization_flags(StepOptions& o) {
 FlagGroup optimizer_flags(OptimizerOptions& o) {
   return {
       "Optimizer",
-      {{"optimizer", text(o.name), join(optimizer_names(), ", ") + "."},
+      {{"optimizer", choice(o.name, optimizer_names()), join(optimizer_names(), ", ") + "."},
        {"clip_gradient_norm", number(o.clip_gradient_norm, kZeroOrMore),
         "Scales the gradients down to this norm of them all. 0: never. Unset: 1 for lamb, else 0."},
        {"opt_epsilon", epsilon(o),

@@ -8,17 +8,15 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 scripts/install_packages.sh lint
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/train_image_classifier"
-tools="$cache/lint_tools"
-[[ -x "$tools/bin/pip" ]] || python3 -m venv "$tools"
-"$tools/bin/pip" install --quiet --disable-pip-version-check ruff==0.8.4 mypy==1.14.0
+python=$(scripts/python_with.sh lint_tools ruff==0.8.4 mypy==1.14.0)
 
 echo "clang-format"
 files '*.cc' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format-19 --dry-run --Werror
 echo "shellcheck"
 files '*.sh' .ci/run | xargs -0 shellcheck
 echo "ruff and mypy"
-files '*.py' | xargs -0 "$tools/bin/ruff" check --no-cache
-files '*.py' | xargs -0 "$tools/bin/ruff" format --no-cache --check
-files 'scripts/*.py' | xargs -0 "$tools/bin/mypy" --strict --cache-dir="$cache/mypy"
+files '*.py' | xargs -0 "$python" -m ruff check --no-cache
+files '*.py' | xargs -0 "$python" -m ruff format --no-cache --check
+files 'scripts/*.py' | xargs -0 "$python" -m mypy --strict --cache-dir="$cache/mypy"
 echo "clang-tidy"
-"$tools/bin/python" scripts/run_clang_tidy.py --build=build --cache="$cache/clang_tidy"
+"$python" scripts/run_clang_tidy.py --build=build --cache="$cache/clang_tidy"

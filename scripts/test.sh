@@ -52,15 +52,10 @@ fi
 scripts/install_packages.sh "${groups[@]}"
 
 # The runtimes that exported models are run in.
-tools="${XDG_CACHE_HOME:-$HOME/.cache}/train_image_classifier/test_tools"
-install_test_tools() {
-  [[ -x "$tools/bin/pip" ]] || python3 -m venv "$tools" || return
-  "$tools/bin/pip" install --quiet --disable-pip-version-check --only-binary=:all: \
-    onnxruntime==1.23.2 onnx==1.19.1 opencv-python-headless==4.12.0.88 pillow==12.0.0 numpy==2.2.6
-}
+runtimes=(onnxruntime==1.23.2 onnx==1.19.1 opencv-python-headless==4.12.0.88 pillow==12.0.0 numpy==2.2.6)
 if [[ $sanitizers != thread && -z ${TIC_TEST_PYTHON:-} ]]; then
-  if install_test_tools; then
-    export TIC_TEST_PYTHON="$tools/bin/python"
+  if TIC_TEST_PYTHON=$(scripts/python_with.sh test_tools --only-binary=:all: "${runtimes[@]}"); then
+    export TIC_TEST_PYTHON
   elif [[ $strict == ON ]]; then
     echo "error: ONNX Runtime could not be installed, so exports cannot be tested" >&2
     exit 1

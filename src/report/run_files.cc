@@ -14,8 +14,6 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kValidationFile = "validation.jsonl";
-
 // Slim's scripts give the train_dir itself as --eval_dir.
 constexpr std::string_view kEvalFolders[] = {"eval", "best/eval", ""};
 

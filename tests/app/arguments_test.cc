@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include "app/command_flags.h"
+#include "app/convert_flags.h"
 #include "app/eval_arguments.h"
+#include "app/export_flags.h"
 #include "app/recipes.h"
+#include "app/report_flags.h"
 #include "base/text.h"
 #include "tests/app/program.h"
 #include "tests/support/matchers.h"
@@ -281,9 +284,13 @@ TEST(Flags, AreAllInTheManual) {
   PredictOptions predict;
   InspectOptions inspect;
   BenchmarkOptions benchmark;
+  ConvertOptions convert;
+  ExportOptions exporting;
+  ReportOptions report;
   for (const Flags& flags :
        {train_flags(train), eval_flags(eval), predict_flags(predict), inspect_flags(inspect),
-        benchmark_flags(benchmark), Flags{flag_file_flags(), logging_flags()}}) {
+        benchmark_flags(benchmark), convert_flags(convert), export_flags(exporting),
+        report_flags(report), Flags{flag_file_flags(), logging_flags()}}) {
     for (const FlagGroup& group : flags) {
       for (const Flag& flag : group.flags) {
         EXPECT_NE(manual.find("`--" + flag.name + "`"), std::string::npos) << flag.name;

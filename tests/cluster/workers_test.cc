@@ -80,6 +80,19 @@ TEST_F(Workers, FollowOneThroughBatchNorm) {
   expect_as_one_worker(words + Words{"--num_clones=4"});
 }
 
+TEST_F(Workers, AccumulateAndValidateAsOneDoes) {
+  const Words recipe = {"--global_batch_size=16", "--num_epochs=2", "--eval_split_name=test"};
+  const Words shared = small(kEndless, 1) + recipe;
+  EXPECT_EQ(lines_with(finish({{shared, "chief"}, {shared, "other"}}).log, "validation at"), 2);
+  expect_as_one_worker(small(kEndless, 4) + recipe, "chief/run");
+  const auto last_validation = [&](const std::string& train_dir) {
+    return Json::parse(split_lines(read_file(folder / train_dir / "validation.jsonl")).back());
+  };
+  EXPECT_EQ(last_validation("chief/run")["examples"], last_validation("alone")["examples"]);
+  EXPECT_NEAR(last_validation("chief/run")["loss"], last_validation("alone")["loss"], 1e-5);
+  EXPECT_TRUE(fs::is_empty(folder / "other"));
+}
+
 TEST_F(Workers, ResumeInAnotherNumberWithNoSharedDisk) {
   finish({{small(3, 2), "chief"}, {small(3, 2), "other"}});
   const Words again = small(6, 1);

@@ -47,13 +47,32 @@ class GpuTraining : public GpuProgramTest {
     return {"--train_dir=gpu", "--clone_on_cpu=False", "--precision=fp32", "--deterministic"};
   }
 
-  std::vector<float> losses(const std::string& train_dir) const {
+  std::vector<float> losses(const std::string& train_dir,
+                            const std::string& file = "metrics.jsonl") const {
     std::vector<float> all;
-    std::istringstream lines(read_file(folder / train_dir / "metrics.jsonl"));
+    std::istringstream lines(read_file(folder / train_dir / file));
     for (std::string line; std::getline(lines, line);) all.push_back(Json::parse(line)["loss"]);
     return all;
   }
 };
+
+TEST_F(GpuTraining, AccumulatesAndValidatesAsTheCpuDoes) {
+  const Words words = lenet(4) + Words{"--model_file=configs://five_layers.yaml",
+                                       "--train_image_size=12",
+                                       "--num_clones=2",
+                                       "--batch_size=4",
+                                       "--global_batch_size=16",
+                                       "--moving_average_decay=0.9",
+                                       "--eval_split_name=test",
+                                       "--eval_every_n_steps=2"};
+  succeed(words);
+  succeed(words + on_gpus());
+  const auto validation_losses = [&](const std::string& train_dir) {
+    return losses(train_dir, "validation.jsonl");
+  };
+  ASSERT_EQ(validation_losses("gpu").size(), 2);
+  expect_close(validation_losses("gpu"), validation_losses("run"), {1e-4});
+}
 
 struct Setup {
   std::string model;
