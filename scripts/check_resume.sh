@@ -6,9 +6,6 @@ set -euo pipefail
 
 root=$(realpath -- "$(dirname "$0")/..")
 tests=${1:-$root/build}/tests/app/reliability_test
-if [[ ! -x "$tests" ]]; then
-  echo "error: there is no program at $tests. Build it first, with scripts/test.sh" >&2
-  exit 1
-fi
+"$root/scripts/require_built.sh" "$tests"
 
 "$tests" --gtest_filter='Killing.SlowFiveHundredTimes*'

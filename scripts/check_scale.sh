@@ -7,10 +7,7 @@ set -euo pipefail
 
 root=$(realpath -- "$(dirname "$0")/..")
 program=${1:-$root/build/train_image_classifier}
-if [[ ! -x "$program" ]]; then
-  echo "error: there is no program at $program. Build it first, with scripts/test.sh" >&2
-  exit 1
-fi
+"$root/scripts/require_built.sh" "$program"
 
 ulimit -n 64 # Far fewer than there are shards.
 python3 "$root/scripts/check_scale.py" "$program"

@@ -6,14 +6,9 @@ set -euo pipefail
 
 root=$(realpath -- "$(dirname "$0")/..")
 program=${1:-$root/build/train_image_classifier}
-if [[ ! -x "$program" ]]; then
-  echo "error: there is no program at $program. Build it first, with scripts/test.sh" >&2
-  exit 1
-fi
+"$root/scripts/require_built.sh" "$program"
 
-environment="${XDG_CACHE_HOME:-$HOME/.cache}/train_image_classifier/tensorflow"
-[[ -x "$environment/bin/pip" ]] || python3 -m venv "$environment"
 # TensorBoard 2.19 imports pkg_resources, which newer setuptools lack.
-"$environment/bin/pip" install --quiet --disable-pip-version-check --no-compile \
-  tensorflow-cpu==2.19.0 tensorboard==2.19.0 'setuptools<81'
-TF_CPP_MIN_LOG_LEVEL=2 "$environment/bin/python" "$root/scripts/check_with_tensorflow.py" "$program"
+python=$("$root/scripts/python_with.sh" tensorflow --no-compile \
+  tensorflow-cpu==2.19.0 tensorboard==2.19.0 'setuptools<81')
+TF_CPP_MIN_LOG_LEVEL=2 "$python" "$root/scripts/check_with_tensorflow.py" "$program"

@@ -12,10 +12,7 @@ if [[ ! -d "${1:-}" ]]; then
   echo "error: the first argument must be a folder of JPEGs, such as some of ImageNet's" >&2
   exit 2
 fi
-if [[ ! -x "$program" ]]; then
-  echo "error: there is no program at $program. Build it first, with scripts/test.sh" >&2
-  exit 1
-fi
+"$root/scripts/require_built.sh" "$program"
 
 python_with=$root/scripts/python_with.sh
 tensorflow=${TIC_TENSORFLOW_PYTHON:-$("$python_with" tensorflow tensorflow-cpu==2.19.0)}

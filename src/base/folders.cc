@@ -24,18 +24,23 @@ fs::file_status status_of(const fs::path& path) {
 bool is_file(const fs::path& path) { return fs::is_regular_file(status_of(path)); }
 bool is_folder(const fs::path& path) { return fs::is_directory(status_of(path)); }
 
-FolderContents list_folder(const fs::path& folder) {
+void for_each_entry(const fs::path& folder, const VisitEntry& visit) {
   const Activity activity("listing", folder.native());
-  FolderContents contents;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     mark_progress();
     std::string name = entry->path().filename();
-    if (name.starts_with('.')) continue;
-    std::error_code ignored;
-    (entry->is_directory(ignored) ? contents.folders : contents.files).push_back(std::move(name));
+    if (!name.starts_with('.')) visit(std::move(name), *entry);
   }
   if (error) fail_to("list", folder, error.value());
+}
+
+FolderContents list_folder(const fs::path& folder) {
+  FolderContents contents;
+  for_each_entry(folder, [&](std::string name, const fs::directory_entry& entry) {
+    std::error_code ignored;
+    (entry.is_directory(ignored) ? contents.folders : contents.files).push_back(std::move(name));
+  });
   std::ranges::sort(contents.files);
   std::ranges::sort(contents.folders);
   return contents;

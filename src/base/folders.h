@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,10 @@ namespace tic {
 // False also for a path that is forbidden or malformed. They fail only if the storage does.
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
+
+// In no particular order, and without the hidden ones.
+using VisitEntry = std::function<void(std::string name, const fs::directory_entry& entry)>;
+void for_each_entry(const fs::path& folder, const VisitEntry& visit);
 
 // Names in bytewise order, without the hidden ones.
 struct FolderContents {

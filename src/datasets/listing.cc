@@ -5,9 +5,9 @@
 #include <system_error>
 #include <utility>
 
-#include "base/activity.h"
 #include "base/error.h"
 #include "base/file_failure.h"
+#include "base/folders.h"
 #include "base/text.h"
 #include "formats/picture_headers.h"
 
@@ -59,27 +59,18 @@ bool is_known_as_no_data(std::string_view name) {
 
 // An entry knows its own kind, so only links and unusual names cost a call to the system.
 Listing read_listing(const fs::path& folder) {
-  const Activity activity("listing", folder.native());
   Listing listing;
   std::vector<std::string> pictures;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    mark_progress();
-    std::string name = entry->path().filename();
-    if (name.starts_with('.')) continue;
+  for_each_entry(folder, [&](std::string name, const fs::directory_entry& entry) {
     std::error_code ignored;
-    const bool is_folder = entry->is_directory(ignored);
-    if (!is_folder && is_picture(name, entry->path())) {
+    const bool is_folder = entry.is_directory(ignored);
+    if (!is_folder && is_picture(name, entry.path())) {
       pictures.push_back(std::move(name));
-      continue;
+      return;
     }
     if (is_folder) listing.folders.push_back(std::move(name));
-    if (entry->is_symlink(ignored)) listing.depends_on_links = true;
-  }
-  if (error) {
-    fail("cannot list {}: {}. Check the path and its permissions", folder.string(),
-         error.message());
-  }
+    if (entry.is_symlink(ignored)) listing.depends_on_links = true;
+  });
   std::ranges::sort(listing.folders);
   std::ranges::sort(pictures);
   for (const std::string& name : pictures) listing.pictures.add(name);

@@ -110,34 +110,14 @@ std::string any_jpeg(Random& random) {
   const int64_t calmness = random.below(7);
   for (uint8_t& level : image.levels) level >>= calmness;
 
-  jpeg_error_mgr errors{};
-  jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors)};
-  jpeg_create_compress(&jpeg);
-  unsigned char* memory = nullptr;
-  unsigned long length = 0;
-  jpeg_mem_dest(&jpeg, &memory, &length);
-  jpeg.image_height = image.size.height;
-  jpeg.image_width = image.size.width;
-  jpeg.input_components = 3;
-  jpeg.in_color_space = JCS_RGB;
-  jpeg_set_defaults(&jpeg);
-  if (random.below(5) == 0) jpeg_set_colorspace(&jpeg, JCS_GRAYSCALE);
-  jpeg_set_quality(&jpeg, random.coin() ? 100 : 1 + random.below(100), TRUE);
-  jpeg.comp_info[0].v_samp_factor = 1 + random.below(2);
-  jpeg.comp_info[0].h_samp_factor = 1 << random.below(3);
-  jpeg.optimize_coding = random.coin();
-  jpeg.restart_interval = random.coin() ? 0 : 1 + random.below(9);
-
-  jpeg_start_compress(&jpeg, TRUE);
-  for (int64_t y = 0; y < image.size.height; ++y) {
-    JSAMPROW row = image.row(y);
-    jpeg_write_scanlines(&jpeg, &row, 1);
-  }
-  jpeg_finish_compress(&jpeg);
-  jpeg_destroy_compress(&jpeg);
-  std::string bytes(memory, memory + length);
-  std::free(memory);
-  return bytes;
+  return encode_jpeg(image, [&](jpeg_compress_struct& jpeg) {
+    if (random.below(5) == 0) jpeg_set_colorspace(&jpeg, JCS_GRAYSCALE);
+    jpeg_set_quality(&jpeg, random.coin() ? 100 : 1 + random.below(100), TRUE);
+    jpeg.comp_info[0].v_samp_factor = 1 + random.below(2);
+    jpeg.comp_info[0].h_samp_factor = 1 << random.below(3);
+    jpeg.optimize_coding = random.coin();
+    jpeg.restart_interval = random.coin() ? 0 : 1 + random.below(9);
+  });
 }
 
 TEST(JpegScan, GivesLibjpegsPixelsForAnyCropOfAnyFile) {

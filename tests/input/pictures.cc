@@ -21,7 +21,8 @@ Image noise(Size size, int channels, uint64_t seed) {
   return image;
 }
 
-std::string encode_jpeg(const Image& rgb, Size subsampling, bool progressive) {
+std::string encode_jpeg(const Image& rgb,
+                        const std::function<void(jpeg_compress_struct&)>& adjust) {
   jpeg_error_mgr errors{};
   jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors)};
   jpeg_create_compress(&jpeg);
@@ -34,9 +35,7 @@ std::string encode_jpeg(const Image& rgb, Size subsampling, bool progressive) {
   jpeg.input_components = 3;
   jpeg.in_color_space = JCS_RGB;
   jpeg_set_defaults(&jpeg);
-  jpeg.comp_info[0].v_samp_factor = subsampling.height;
-  jpeg.comp_info[0].h_samp_factor = subsampling.width;
-  if (progressive) jpeg_simple_progression(&jpeg);
+  adjust(jpeg);
 
   jpeg_start_compress(&jpeg, TRUE);
   for (int64_t y = 0; y < rgb.size.height; ++y) {
@@ -48,6 +47,14 @@ std::string encode_jpeg(const Image& rgb, Size subsampling, bool progressive) {
   std::string bytes(memory, memory + length);
   std::free(memory);
   return bytes;
+}
+
+std::string encode_jpeg(const Image& rgb, Size subsampling, bool progressive) {
+  return encode_jpeg(rgb, [&](jpeg_compress_struct& jpeg) {
+    jpeg.comp_info[0].v_samp_factor = subsampling.height;
+    jpeg.comp_info[0].h_samp_factor = subsampling.width;
+    if (progressive) jpeg_simple_progression(&jpeg);
+  });
 }
 
 std::string encode_gif(Size canvas, Rect frame, std::vector<uint8_t> indices, bool interlaced) {

@@ -3,15 +3,21 @@
 #include <rapidcheck.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "input/image.h"
 
+struct jpeg_compress_struct;
+
 // Pictures and picture files made to order.
 namespace tic {
 
 Image noise(Size size, int channels, uint64_t seed);
+
+// `adjust` changes libjpeg's default settings.
+std::string encode_jpeg(const Image& rgb, const std::function<void(jpeg_compress_struct&)>& adjust);
 
 // How many pixels, down and across, share one colour sample: 2 x 2 is 4:2:0.
 std::string encode_jpeg(const Image& rgb, Size subsampling, bool progressive);
