@@ -3,9 +3,9 @@
 #include "app/help.h"
 #include "app/restart.h"
 #include "app/worker_flags.h"
-#include "commands/benchmark.h"
-#include "commands/gpu_links.h"
-#include "commands/worker_checks.h"
+#include "commands/benchmark/benchmark.h"
+#include "commands/common/worker_checks.h"
+#include "commands/devices/gpu_links.h"
 
 namespace tic {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/flag.h"
-#include "commands/options.h"
+#include "commands/common/options.h"
 
 // Every flag's name, limits and help. The options must outlive the flags that are bound to them.
 namespace tic {

@@ -1,7 +1,7 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
 #include "app/help.h"
-#include "commands/doctor.h"
+#include "commands/doctor/doctor.h"
 
 namespace tic {
 namespace {

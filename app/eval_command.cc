@@ -4,9 +4,9 @@
 #include "app/help.h"
 #include "app/inherited.h"
 #include "app/worker_flags.h"
-#include "commands/eval.h"
-#include "commands/follow.h"
-#include "commands/worker_checks.h"
+#include "commands/common/worker_checks.h"
+#include "commands/inference/eval.h"
+#include "commands/inference/follow.h"
 
 namespace tic {
 namespace {

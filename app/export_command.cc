@@ -2,7 +2,7 @@
 #include "app/export_flags.h"
 #include "app/help.h"
 #include "app/inherited.h"
-#include "commands/worker_checks.h"
+#include "commands/common/worker_checks.h"
 
 namespace tic {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/flag.h"
-#include "commands/export.h"
+#include "commands/inference/export.h"
 
 namespace tic {
 

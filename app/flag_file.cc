@@ -5,7 +5,7 @@
 #include "app/pasted_marks.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "commands/run_record.h"
+#include "commands/common/run_record.h"
 
 namespace tic {
 namespace {

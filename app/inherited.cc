@@ -6,7 +6,7 @@
 
 #include "app/command_flags.h"
 #include "base/log.h"
-#include "commands/run_record.h"
+#include "commands/common/run_record.h"
 #include "datasets/list_dataset.h"
 #include "downloads/hub.h"
 #include "downloads/locate.h"

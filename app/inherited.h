@@ -2,7 +2,7 @@
 
 #include "app/arguments.h"
 #include "app/worker_flags.h"
-#include "commands/options.h"
+#include "commands/common/options.h"
 
 namespace tic {
 

@@ -2,7 +2,7 @@
 #include "app/commands.h"
 #include "app/help.h"
 #include "base/error.h"
-#include "commands/inspect.h"
+#include "commands/inspect/inspect.h"
 
 namespace tic {
 namespace {

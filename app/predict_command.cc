@@ -3,8 +3,8 @@
 #include "app/help.h"
 #include "app/inherited.h"
 #include "app/worker_flags.h"
-#include "commands/predict.h"
-#include "commands/worker_checks.h"
+#include "commands/common/worker_checks.h"
+#include "commands/inference/predict.h"
 
 namespace tic {
 namespace {

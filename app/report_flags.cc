@@ -6,7 +6,7 @@
 #include "app/flag_file.h"
 #include "base/folders.h"
 #include "base/text.h"
-#include "commands/run_record.h"
+#include "commands/common/run_record.h"
 
 namespace tic {
 namespace {

@@ -3,16 +3,6 @@
 #include "training/loss.h"
 
 namespace tic {
-namespace {
-
-// It reads back as the value that holds, so flags.txt always has it.
-Binding epsilon(OptimizerOptions& o) {
-  Binding binding = number(o.epsilon, kAboveZero);
-  binding.get = [&o] { return fmt::format("{}", o.chosen_epsilon()); };
-  return binding;
-}
-
-}  // namespace
 
 FlagGroup regularization_flags(StepOptions& o) {
   return {
@@ -53,9 +43,9 @@ FlagGroup optimizer_flags(OptimizerOptions& o) {
       {{"optimizer", choice(o.name, optimizer_names()), join(optimizer_names(), ", ") + "."},
        {"clip_gradient_norm", number(o.clip_gradient_norm, kZeroOrMore),
         "Scales the gradients down to this norm of them all. 0: never. Unset: 1 for lamb, else 0."},
-       {"opt_epsilon", epsilon(o),
-        "Epsilon of adadelta, adam and rmsprop. The default is Slim's; adam usually wants 1e-8. "
-        "For adamw it is 1e-8 unless given, and for lamb 1e-6."},
+       {"opt_epsilon", number(o.epsilon, kAboveZero),
+        "Unset: 1 as in Slim for adadelta, adam and rmsprop, though adam usually wants 1e-8; 1e-8 "
+        "for adamw; 1e-6 for lamb."},
        {"momentum", number(o.momentum, kZeroToOne), "For the momentum optimizer alone."},
        {"use_nesterov", boolean(o.use_nesterov), "Makes that momentum Nesterov's."},
        {"rmsprop_momentum", number(o.rmsprop_momentum, kZeroToOne), "RMSProp's momentum."},

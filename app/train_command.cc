@@ -4,8 +4,8 @@
 #include "app/report_flags.h"
 #include "app/restart.h"
 #include "app/worker_flags.h"
-#include "commands/gpu_links.h"
-#include "commands/train.h"
+#include "commands/devices/gpu_links.h"
+#include "commands/train/train.h"
 
 namespace tic {
 namespace {

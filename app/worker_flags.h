@@ -6,7 +6,7 @@
 #include "app/arguments.h"
 #include "cluster/cluster.h"
 #include "cluster/launch.h"
-#include "commands/replicas.h"
+#include "commands/common/replicas.h"
 
 // Slim's flags for many machines. Here the launcher decides what they did.
 namespace tic {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "commands/choices.h"
+#include "commands/common/choices.h"
 #include "formats/checkpoint.h"
 #include "formats/csv_reader.h"
 #include "tests/app/program.h"

@@ -1,7 +1,7 @@
 #include "tests/app/logits.h"
 
-#include "commands/choices.h"
-#include "commands/open_checkpoint.h"
+#include "commands/common/choices.h"
+#include "commands/common/open_checkpoint.h"
 #include "tests/support/test_files.h"
 #include "training/evaluator.h"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "commands/options.h"
+#include "commands/common/options.h"
 
 namespace tic {
 

@@ -1,4 +1,4 @@
-#include "commands/replicas.h"
+#include "commands/common/replicas.h"
 
 #include "tests/app/program.h"
 #include "tests/support/matchers.h"

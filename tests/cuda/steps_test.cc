@@ -5,7 +5,7 @@
 #include "benchmark/step_work.h"
 #include "benchmark/synthetic_batch.h"
 #include "collectives/staged_communicator.h"
-#include "commands/devices.h"
+#include "commands/devices/devices.h"
 #include "models/catalogue.h"
 #include "tests/cuda/on_double.h"
 #include "tests/support/matchers.h"

@@ -8,7 +8,7 @@
 
 #include "backends/cpu/cpu_device.h"
 #include "base/named.h"
-#include "commands/devices.h"
+#include "commands/devices/devices.h"
 #include "models/catalogue.h"
 #include "ops/loss.h"
 #include "selftest/interpreter.h"

@@ -1,7 +1,7 @@
 // --global_batch_size, --num_epochs and --class_weights.
 
-#include "commands/class_weights.h"
-#include "commands/run_pace.h"
+#include "commands/train/class_weights.h"
+#include "commands/train/run_pace.h"
 #include "tests/app/mishaps.h"
 #include "tests/support/matchers.h"
 #include "tests/support/recorded.h"

@@ -1,6 +1,6 @@
 #include "training/schedule.h"
 
-#include "commands/run_pace.h"
+#include "commands/train/run_pace.h"
 #include "tests/support/matchers.h"
 #include "tests/training/slim_flags.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <thread>
 
-#include "commands/choices.h"
+#include "commands/common/choices.h"
 #include "tests/support/tensors.h"
 #include "tests/training/slim_flags.h"
 #include "tests/training/tiny_run.h"

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cluster/cluster.h"
+#include "commands/common/options.h"
+
+// What all workers of a job do together before they begin.
+namespace tic {
+
+// Takes the text of a flag file. Paths, threads and memory may differ from machine to machine.
+void check_same_flags(const Cluster& cluster, const std::string& flag_file);
+
+// By their sizes, their classes, and the contents of a sample.
+void check_same_dataset(const Cluster& cluster, const Dataset& dataset);
+
+// with_choices_made, where workers on one machine share its cores.
+CommonOptions with_workers_choices_made(const Cluster& cluster, const CommonOptions& options,
+                                        std::string_view size_flag);
+
+}  // namespace tic

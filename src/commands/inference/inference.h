@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "commands/common/options.h"
+#include "training/evaluator.h"
+
+// What eval, predict and export have in common.
+namespace tic {
+
+void require_checkpoint_path(const std::string& checkpoint_path);
+
+bool asks_for_averages(std::optional<double> moving_average_decay);
+
+void log_model(const Classifier& classifier, const CommonOptions& options,
+               const CheckpointReader& checkpoint, bool use_averages);
+
+struct LoadedModel {
+  Classifier classifier;  // With the classes as stored.
+  Evaluator evaluator;
+};
+
+// Puts the checkpoint's weights or averages on the device, and logs which. The options have their
+// choices made.
+LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonOptions& options,
+                               const DatasetInfo& data, std::optional<double> moving_average_decay,
+                               Device& device);
+
+// One example's logits, of each head. `example` is its index, for the error if one is not finite.
+HeadLogits finite_row(const HeadLogits& batch, int64_t row, const Classifier& classifier,
+                      const Dataset& dataset, int64_t example);
+
+}  // namespace tic

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "commands/common/class_ids.h"
+#include "commands/common/options.h"
+#include "training/evaluator.h"
+#include "training/scores.h"
+
+// One pass over a split, for eval and for validation while training.
+namespace tic {
+
+struct ScoringTask {
+  const CommonOptions& options;  // With their choices made.
+  const Dataset& dataset;
+  const Classifier& classifier;
+  const std::vector<ClassIds>& classes;  // For each head.
+  const Cluster& cluster;
+  std::optional<int64_t> max_batches;
+  bool logs_progress = false;
+};
+
+// Takes at most one batch for each clone. The logits are valid until the next call.
+using Infer = std::function<std::vector<HeadLogits>(std::span<const Batch>)>;
+Infer on_one_device(Evaluator& evaluator);
+
+// Each worker scores its own batches. All must call it together, and all get the totals.
+Evaluation score(const ScoringTask& task, const Infer& infer);
+
+}  // namespace tic

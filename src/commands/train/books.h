@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+#include "commands/train/training_run.h"
+#include "training/saver.h"
+#include "training/summaries.h"
+
+namespace tic {
+
+// What the chief alone keeps of a run: its log, metrics, events and checkpoints.
+class Books {
+ public:
+  Books(const TrainingRun& run, int64_t first_step);
+
+  bool logs(int64_t step) const { return log_.logs(step); }
+  bool want(int64_t step) const;  // Whether anything is to be written after it.
+
+  void step_done(StepMetrics metrics);
+  // Also keeps the checkpoint, if it is the best. `seconds` do not count against the steps' speed.
+  void validation_done(const Validation& validation, Progress progress, double seconds);
+
+  Saver& saver() { return saver_; }
+
+ private:
+  std::vector<HeadLoss> head_losses() const;
+  void keep_as_best(const Validation& validation, Progress progress) const;
+
+  const TrainingRun& run_;
+  StepLog log_;
+  Summaries summaries_;
+  Saver saver_;
+};
+
+}  // namespace tic

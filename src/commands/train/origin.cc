@@ -1,0 +1,108 @@
+#include "commands/train/origin.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/log.h"
+#include "cluster/sharing.h"
+#include "commands/common/class_ids.h"
+#include "commands/common/open_checkpoint.h"
+#include "commands/common/shared_checkpoint.h"
+#include "datasets/class_folders.h"
+#include "pretrained/recognition.h"
+#include "training/fine_tuning.h"
+
+namespace tic {
+namespace {
+
+void advise_on_random_weights(const FineTuningOptions& options, const DatasetInfo& dataset) {
+  if (!options.exclude_scopes.empty() || options.ignore_missing_vars) {
+    log_warning("--checkpoint_path is not set, so nothing is restored, and all weights are random");
+  }
+  if (dataset.layout == kClassFoldersLayout) {
+    log_info(
+        "Starting from random weights. Unless you have many thousands of photos, --recipe=finetune "
+        "in place of the model's flags will score far higher, in minutes");
+  }
+}
+
+// ImageNet comes with a background class, and without.
+void advise_on_imagenet_head(const DatasetOptions& options, const DatasetInfo& dataset,
+                             int stored_classes) {
+  if (std::min(stored_classes, dataset.num_classes) != 1000) return;
+  if (const std::optional<int> offset = labels_offset_for(stored_classes, options, dataset)) {
+    log_warning("If the dataset is ImageNet, --labels_offset={} keeps the checkpoint's head",
+                *offset);
+  }
+}
+
+void advise_on_kept_head(const FineTuningOptions& options, const std::vector<std::string>& was,
+                         const std::vector<std::string>& is) {
+  if (!options.exclude_scopes.empty() || was.size() != is.size() || !are_named(was) ||
+      !are_named(is))
+    return;
+  if (const auto [old_name, name] = std::ranges::mismatch(was, is); name != is.end()) {
+    log_warning(
+        "The checkpoint's head is kept, though its class \"{}\" is now \"{}\". For other classes, "
+        "name the head in --checkpoint_exclude_scopes",
+        *old_name, *name);
+  }
+}
+
+StartingPoint starting_point(const TrainOptions& options, const Origin& origin,
+                             const Classifier& classifier, const DatasetInfo& dataset,
+                             const StoredTypes& wanted) {
+  const std::vector<ModelVariable> variables = variables_of(classifier);
+  if (!origin.weights) {
+    advise_on_random_weights(options.fine_tuning, dataset);
+    return start_afresh(variables, wanted, {}, options.seed);
+  }
+
+  const CheckpointReader& checkpoint = origin.weights->checkpoint;
+  if (origin.resumed) {
+    return resume(variables, wanted, make_optimizer(options.optimizer), checkpoint,
+                  options.global_batch());
+  }
+  NamedTensors pretrained = take_pretrained(classifier, *origin.weights, options.fine_tuning);
+  advise_on_kept_head(options.fine_tuning, origin.weights->class_names, dataset.class_names);
+  advise_on_imagenet_head(options.common.dataset, dataset,
+                          stored_sizes(*classifier.model, checkpoint.types()).classes);
+  return start_afresh(variables, wanted, std::move(pretrained), options.seed);
+}
+
+Origin find_origin(TrainOptions& options) {
+  const std::string& checkpoint_path = options.fine_tuning.checkpoint_path;
+  if (const std::optional<ResumePoint> own = find_resume_point(options.train_dir)) {
+    if (!checkpoint_path.empty()) {
+      log_info(
+          "Ignoring --checkpoint_path because a checkpoint already exists in {}. To start from it, "
+          "choose a new --train_dir",
+          options.train_dir);
+    }
+    return {open_checkpoint(own->checkpoint, options.common), own};
+  }
+  if (checkpoint_path.empty()) return {};
+  return {open_checkpoint(checkpoint_path, options.common, CheckpointUse::kToFineTune)};
+}
+
+}  // namespace
+
+Origin open_origin(TrainOptions& options, const Cluster& cluster) {
+  Origin origin = cluster.is_chief() ? find_origin(options) : Origin();
+  take_chiefs_choices(cluster, options.common);
+  return origin;
+}
+
+Progress load_starting_point(const TrainOptions& options, const Origin& origin,
+                             const Classifier& classifier, const DatasetInfo& dataset,
+                             Trainer& trainer, const Cluster& cluster) {
+  StartingPoint start;
+  if (cluster.is_chief()) {
+    start = starting_point(options, origin, classifier, dataset, trainer.stored_types());
+  }
+  take_from_chief(cluster, start.progress);
+  trainer.load(start.tensors);
+  return start.progress;
+}
+
+}  // namespace tic

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "commands/common/options.h"
+#include "pretrained/pretrained.h"
+#include "training/resume_point.h"
+#include "training/trainer.h"
+
+namespace tic {
+
+// Where a run's first weights come from.
+struct Origin {
+  std::optional<Pretrained> weights;   // Nothing, if they are random.
+  std::optional<ResumePoint> resumed;  // Set if they are the run's own.
+};
+
+// As in Slim, a checkpoint in the run's own folder wins over --checkpoint_path. The winner sets the
+// model, preprocessing and image size that `options` leaves open. Only the chief looks; the other
+// workers get its choices, and an empty origin.
+Origin open_origin(TrainOptions& options, const Cluster& cluster = Cluster());
+
+// All workers get the chief's weights and progress.
+Progress load_starting_point(const TrainOptions& options, const Origin& origin,
+                             const Classifier& classifier, const DatasetInfo& dataset,
+                             Trainer& trainer, const Cluster& cluster);
+
+}  // namespace tic

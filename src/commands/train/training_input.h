@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "commands/common/options.h"
+#include "commands/train/origin.h"
+#include "input/pipeline.h"
+
+// What a run trains on. The options have their choices made.
+namespace tic {
+
+// Fails for flags of augmentation that are mistaken, or at odds with the others. It needs no data.
+void check_augmentation(const TrainOptions& options);
+
+// Fails unless all workers have the same.
+std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin,
+                                               const Cluster& cluster = Cluster());
+
+// This worker's share of the stream of a run that stands at `start`. Logs whether it keeps decoded
+// pictures in memory. Open it after the trainer, since the cache's budget depends on the memory
+// that is left.
+InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
+                                  Progress start = {}, const Cluster& cluster = Cluster());
+
+// For the end of a run. Says nothing if there were none.
+void log_bad_examples(const InputPipeline& input);
+
+}  // namespace tic
