@@ -24,7 +24,7 @@ fs::file_status status_of(const fs::path& path) {
 bool is_file(const fs::path& path) { return fs::is_regular_file(status_of(path)); }
 bool is_folder(const fs::path& path) { return fs::is_directory(status_of(path)); }
 
-void for_each_entry(const fs::path& folder, const VisitEntry& visit) {
+void for_each_entry(const fs::path& folder, const VisitFolderEntry& visit) {
   const Activity activity("listing", folder.native());
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {

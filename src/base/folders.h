@@ -14,8 +14,8 @@ bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
 
 // In no particular order, and without the hidden ones.
-using VisitEntry = std::function<void(std::string name, const fs::directory_entry& entry)>;
-void for_each_entry(const fs::path& folder, const VisitEntry& visit);
+using VisitFolderEntry = std::function<void(std::string name, const fs::directory_entry& entry)>;
+void for_each_entry(const fs::path& folder, const VisitFolderEntry& visit);
 
 // Names in bytewise order, without the hidden ones.
 struct FolderContents {

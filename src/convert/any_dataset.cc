@@ -24,18 +24,14 @@ std::vector<std::string> possible_splits(const fs::path& source) {
   return {"train", "validation", "test"};
 }
 
-bool says_split_is_missing(const Error& error, const DatasetOptions& options) {
-  return std::string_view(error.what())
-      .starts_with(fmt::format("{} has no {} split", options.directory, options.split));
-}
-
 // Null if there is no such split.
 std::unique_ptr<Dataset> open_if_present(const DatasetOptions& options,
                                          const std::vector<Split>& opened) {
   try {
     return open_dataset(options);
+  } catch (const MissingSplit&) {
+    return nullptr;
   } catch (const Error& error) {
-    if (says_split_is_missing(error, options)) return nullptr;
     if (opened.empty()) throw;
     std::vector<std::string> names(opened.size());
     std::ranges::transform(opened, names.begin(), &Split::name);

@@ -1,6 +1,7 @@
 #include "datasets/splits.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/folders.h"
@@ -26,6 +27,14 @@ std::vector<std::string_view> candidates_for(std::string_view wanted) {
   if (wanted.empty()) return {"test", "validation", "val", "valid"};
   if (means_validation(wanted)) return {wanted, "validation", "val", "valid"};
   return {wanted};
+}
+
+std::string describe_missing_split(const DatasetOptions& options, std::string_view pattern) {
+  const std::string tried =
+      fill_in_split(pattern, options.split.empty() ? "{test,validation}" : options.split);
+  return fmt::format("{} has no {} split: nothing matches {}. It holds {}", options.directory,
+                     options.split.empty() ? "test or validation" : options.split, tried,
+                     describe_contents(folder_of(options)));
 }
 
 }  // namespace
@@ -54,19 +63,17 @@ std::string fill_in_split(std::string_view pattern, std::string_view split) {
   return std::string(pattern).replace(pattern.find(kPlaceholder), kPlaceholder.size(), split);
 }
 
-std::string describe_missing_split(const DatasetOptions& options, std::string_view pattern) {
-  const std::string tried =
-      fill_in_split(pattern, options.split.empty() ? "{test,validation}" : options.split);
-  return fmt::format("{} has no {} split: nothing matches {}. It holds {}", options.directory,
-                     options.split.empty() ? "test or validation" : options.split, tried,
-                     describe_contents(folder_of(options)));
-}
+MissingSplit::MissingSplit(const DatasetOptions& options, std::string_view pattern,
+                           std::string_view advice)
+    : Error(ExitStatus::kFailed,
+            fmt::format("{}. {}", describe_missing_split(options, pattern), advice)),
+      finding_length_(std::string_view(what()).size() - advice.size() - 2) {}
 
 std::string choose_split(const DatasetOptions& options, const std::vector<std::string>& existing,
                          std::string_view pattern) {
   if (const auto split = find_split(options.split, existing)) return *split;
-  fail("{}. Set --dataset_split_name to one of its splits: {}",
-       describe_missing_split(options, pattern), list_briefly(existing));
+  throw MissingSplit(options, pattern,
+                     "Set --dataset_split_name to one of its splits: " + list_briefly(existing));
 }
 
 // FNV's high bits hardly depend on the last letters, hence the draw.
@@ -82,9 +89,13 @@ void require_room_for_hold_out(const std::vector<std::string>& existing) {
       join(existing, ", "));
 }
 
+// A command may open several splits of one set.
 void log_hold_out(int64_t held_out, int64_t total, double fraction) {
-  log_info("{} of {} are held out as the split validation (--validation_fraction={})",
-           with_commas(held_out), count_of(total, "picture"), fraction);
+  thread_local std::string last_said;
+  const std::string text =
+      fmt::format("{} of {} are held out as the split validation (--validation_fraction={})",
+                  with_commas(held_out), count_of(total, "picture"), fraction);
+  if (std::exchange(last_said, text) != text) log_info("{}", text);
 }
 
 void refuse_empty_hold_out(const std::string& place, const std::string& split, double fraction) {
@@ -102,10 +113,10 @@ std::string choose_loose_split(const DatasetOptions& options,
         "To score every picture instead, add --validation_fraction=0 --dataset_split_name=train");
   }
   if (existing == std::vector<std::string>{"train"} && options.split != "train") {
-    fail(
-        "{}. It has only the split train. Hold part of it out with --validation_fraction=0.1, in "
-        "training too, or pass --dataset_split_name=train",
-        describe_missing_split(options, pattern));
+    throw MissingSplit(
+        options, pattern,
+        "It has only the split train. Hold part of it out with --validation_fraction=0.1, in "
+        "training too, or pass --dataset_split_name=train");
   }
   return choose_split(options, existing, pattern);
 }

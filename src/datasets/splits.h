@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "datasets/open_dataset.h"
 
 // The names of splits, and the choice of one.
@@ -33,8 +34,17 @@ std::optional<std::string> find_split(std::string_view wanted,
 // From "pets_<split>.tfrecord" to "pets_train.tfrecord".
 std::string fill_in_split(std::string_view pattern, std::string_view split);
 
-// For messages: the split that was wanted, the pattern that was tried, and what the folder holds.
-std::string describe_missing_split(const DatasetOptions& options, std::string_view pattern);
+// Its text has the split that was wanted, the pattern that was tried, and what the folder holds.
+class MissingSplit : public Error {
+ public:
+  MissingSplit(const DatasetOptions& options, std::string_view pattern, std::string_view advice);
+
+  // Without the advice, which speaks of --dataset_split_name.
+  std::string_view finding() const { return {what(), finding_length_}; }
+
+ private:
+  size_t finding_length_;
+};
 
 // As find_split, but fails if there is none.
 std::string choose_split(const DatasetOptions& options, const std::vector<std::string>& existing,

@@ -80,6 +80,7 @@ TEST_F(Validating, IsOnWithEpochsIfThereIsAValidationSplit) {
   const Outcome asked = run(words + Words{"--eval_every_n_epochs=2"});
   EXPECT_EQ(asked.status, 1);
   EXPECT_THAT(asked.log, has_all("cannot validate", "--eval_split_name"));
+  EXPECT_THAT(asked.log, Not(HasSubstr("--dataset_split_name")));
 
   write_photos("photos/val", 2);
   succeed(words);

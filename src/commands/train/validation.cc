@@ -11,6 +11,7 @@
 #include "commands/common/choices.h"
 #include "commands/common/worker_checks.h"
 #include "datasets/shared_dataset.h"
+#include "datasets/splits.h"
 #include "training/names.h"
 
 namespace tic {
@@ -70,11 +71,18 @@ std::unique_ptr<Dataset> open_validation_split(const TrainOptions& options, cons
   std::unique_ptr<Dataset> split;
   try {
     split = open_like(training, options);
-  } catch (const Error& error) {
+  } catch (const MissingSplit& missing) {
     if (is_asked_for(validation)) {
-      fail("cannot validate: {}. --eval_split_name chooses the split", error.what());
+      fail(
+          "cannot validate: {}. --eval_split_name chooses the split, and --validation_fraction "
+          "holds one out of loose pictures",
+          missing.finding());
     }
-    log_info("Training without validation: {}", error.what());
+    log_info(
+        "Training without validation, as there is no such split. --eval_split_name names another");
+  } catch (const Error& error) {
+    if (is_asked_for(validation)) fail("cannot validate: {}", error.what());
+    log_warning("Training without validation: {}", error.what());
   }
   bool validates = split != nullptr;
   take_from_chief(cluster, validates);
