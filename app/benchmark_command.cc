@@ -10,7 +10,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kBenchmarkIntroduction =
     R"(Times the training step, and says whether that speed is normal for the device. It also takes
 every flag of train, needs no data, and writes nothing to --train_dir.
 
@@ -32,7 +32,7 @@ Examples:
 void run_benchmark(const Arguments& arguments) {
   BenchmarkOptions options;
   const Flags flags = benchmark_flags(options);
-  if (answered_with_help(arguments, kIntroduction, {flags.front()})) return;
+  if (answered_with_help(arguments, kBenchmarkIntroduction, {flags.front()})) return;
   const Settings given = parse_arguments(arguments, flags);
   apply_settings(given, flags);
   refuse_master("train", given);

@@ -8,6 +8,9 @@
 // Every flag's name, limits and help. The options must outlive the flags that are bound to them.
 namespace tic {
 
+inline constexpr Bounds kThreadCounts{.low = 1, .high = 1024};
+inline constexpr Bounds kLabelOffsets{.low = -100000, .high = 1000000};
+
 constexpr Bounds kCloneCounts{.low = 1, .high = 256};
 
 Flags train_flags(TrainOptions& options);

@@ -11,8 +11,6 @@ namespace {
 
 // Far above what people use, and low enough that no size overflows.
 constexpr Bounds kBatchSizes{.low = 1, .high = 65536};
-constexpr Bounds kThreadCounts{.low = 1, .high = 1024};
-constexpr Bounds kLabelOffsets{.low = -100000, .high = 1000000};
 
 Binding precision(std::optional<Precision>& variable) {
   const auto set = [&variable](std::string_view text) -> std::optional<std::string> {

@@ -6,7 +6,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kConvertIntroduction =
     R"(Writes a dataset as shuffled TFRecord shards, which TF-Slim reads too.
 
 Usage: train_image_classifier convert --dataset_dir=PATH --flag=value ...
@@ -28,7 +28,7 @@ Examples:
 void run_convert(const Arguments& arguments) {
   ConvertOptions options;
   const Flags flags = convert_flags(options);
-  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  if (answered_with_help(arguments, kConvertIntroduction, flags)) return;
   apply_settings(parse_arguments(arguments, flags), flags);
   convert(options);
 }

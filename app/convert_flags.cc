@@ -6,13 +6,6 @@
 
 namespace tic {
 
-namespace {
-
-constexpr Bounds kThreadCounts{.low = 1, .high = 1024};
-constexpr Bounds kLabelOffsets{.low = -100000, .high = 1000000};
-
-}  // namespace
-
 Flags convert_flags(ConvertOptions& options) {
   DatasetOptions& source = options.source;
   const FlagGroup what{

@@ -6,7 +6,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kDoctorIntroduction =
     R"(Lists the CPU, the driver, the GPUs and the libraries, checks every op on each device and the
 links between GPUs, and gives a cure for each problem. Paste its output into a bug report.
 
@@ -22,7 +22,7 @@ Examples:
 void run_doctor(const Arguments& arguments) {
   DoctorOptions options;
   const Flags flags = doctor_flags(options);
-  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  if (answered_with_help(arguments, kDoctorIntroduction, flags)) return;
   apply_settings(parse_arguments(arguments, flags), flags);
   doctor(options);
 }

@@ -11,7 +11,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kEvalIntroduction =
     R"(Scores a checkpoint on every example of a split.
 
 Usage: train_image_classifier eval --checkpoint_path=PATH --flag=value ...
@@ -33,7 +33,7 @@ Examples:
 void run_eval(const Arguments& arguments) {
   EvalOptions options;
   const Flags flags = eval_flags(options);
-  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  if (answered_with_help(arguments, kEvalIntroduction, flags)) return;
   const Settings given = parse_eval_arguments(arguments, flags);
   refuse_master("eval", given);
   apply_settings(given, flags);

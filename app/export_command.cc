@@ -7,7 +7,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kExportIntroduction =
     R"(Writes a checkpoint's model as one ONNX file, for any batch size, with the class names and the
 preprocessing in its metadata.
 
@@ -32,7 +32,7 @@ Settings inherited_settings(const ExportOptions& given) {
 void run_export(const Arguments& arguments) {
   ExportOptions options;
   const Flags flags = export_flags(options);
-  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  if (answered_with_help(arguments, kExportIntroduction, flags)) return;
   refuse_many_workers("export", find_launch());
   apply_with_inherited(parse_arguments(arguments, flags), flags, options);
   export_model(options);

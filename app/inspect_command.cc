@@ -7,7 +7,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kInspectIntroduction =
     R"(Describes a model, a checkpoint or a dataset. With no flags, it lists the models.
 
 Usage: train_image_classifier inspect --flag=value ...
@@ -45,7 +45,7 @@ void refuse_others(const Flags& flags, const Settings& given) {
 void run_inspect(const Arguments& arguments) {
   InspectOptions options;
   const Flags flags = inspect_flags(options);
-  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  if (answered_with_help(arguments, kInspectIntroduction, flags)) return;
 
   TrainOptions training;
   const Flags of_training = train_flags(training);

@@ -9,7 +9,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kPredictIntroduction =
     R"(Prints the likeliest classes of each picture. With no files or folders, or with -, it reads a list
 of them from standard input.
 
@@ -28,7 +28,7 @@ Examples:
 void run_predict(const Arguments& arguments) {
   PredictOptions options;
   const Flags flags = predict_flags(options);
-  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  if (answered_with_help(arguments, kPredictIntroduction, flags)) return;
   refuse_many_workers("predict", find_launch());
   const auto [given, inputs] = parse_with_operands(arguments, flags);
   apply_with_inherited(given, flags, options);

@@ -6,7 +6,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kReportIntroduction =
     R"(Writes one HTML page about one or several runs: their curves, the flags that differ, and what their
 evaluations got wrong. The page needs no other file and no network.
 
@@ -25,7 +25,7 @@ Examples:
 void run_report(const Arguments& arguments) {
   ReportOptions options;
   const Flags flags = report_flags(options);
-  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  if (answered_with_help(arguments, kReportIntroduction, flags)) return;
   refuse_many_workers("report", find_launch());
   const auto [given, train_dirs] = parse_with_operands(arguments, flags);
   apply_settings(given, flags);

@@ -10,7 +10,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kIntroduction =
+constexpr std::string_view kTrainIntroduction =
     R"(Trains an image classifier, with TF-Slim's flags, datasets and checkpoints.
 
 Usage: train_image_classifier [COMMAND] --flag=value ...
@@ -44,7 +44,7 @@ Examples:
 void run_train(const Arguments& arguments) {
   TrainOptions options;
   const Flags flags = train_flags(options);
-  if (answered_with_help(arguments, kIntroduction, flags)) return;
+  if (answered_with_help(arguments, kTrainIntroduction, flags)) return;
   const Settings given = parse_arguments(arguments, flags);
   refuse_master("train", given);
   apply_settings(given, flags);

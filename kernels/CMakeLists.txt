@@ -12,6 +12,8 @@ tic_library(cpu_kernels
           cpu/convolution/winograd_method.cc cpu/convolution/winograd_transform.cc
   USES tic::formulas
   HIDES external::highway OpenMP::OpenMP_CXX)
+# Highway includes each file again for each SIMD target.
+set_target_properties(tic_cpu_kernels PROPERTIES UNITY_BUILD OFF)
 # The kernels keep vectors in arrays, which SVE's have no size for; such machines run NEON.
 target_compile_definitions(tic_cpu_kernels
   PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy on each source file of a finished Ninja build, unless it has passed before.
+"""Runs clang-tidy on each batch or lone file of a finished Ninja build, unless it has passed before.
 
 A pass is remembered under a hash of the linter, its settings, the compile command and every file
 that the source includes, so it holds in any checkout.
@@ -23,12 +23,19 @@ ROOT = Path(__file__).resolve().parent.parent
 @dataclass
 class Source:
     path: Path
+    settings: Path
     command: str
     includes: list[Path]
 
 
 def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def settings_for(object_file: str) -> Path:
+    """A folder's own, if it has any. clang-tidy would look beside the batch, in the build."""
+    own = ROOT / object_file.partition("/CMakeFiles/")[0] / ".clang-tidy"
+    return own if own.exists() else ROOT / ".clang-tidy"
 
 
 def read_sources(build: Path) -> list[Source]:
@@ -41,12 +48,13 @@ def read_sources(build: Path) -> list[Source]:
     sources = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve()
-        if path.is_relative_to(build):
+        if path.is_relative_to(build) and path.parent.name != "Unity":
             continue
         object_file = entry["command"].partition(" -o ")[2].split()[0]
         if object_file not in includes_of:
             sys.exit(f"error: {path} has not been built. Run scripts/test.sh first")
-        sources.append(Source(path, entry["command"], includes_of[object_file]))
+        settings = settings_for(object_file)
+        sources.append(Source(path, settings, entry["command"], includes_of[object_file]))
     return sources
 
 
@@ -57,9 +65,9 @@ def hash_of(file: Path) -> bytes:
 
 def key_of(source: Source, linter_version: str) -> str:
     key = hashlib.sha256((linter_version + source.command.replace(str(ROOT), "")).encode())
-    settings = [ROOT / ".clang-tidy", *source.path.parent.glob(".clang-tidy")]
-    for file in settings + source.includes:
-        key.update(hash_of(file))
+    for file in [ROOT / ".clang-tidy", source.settings, *source.includes]:
+        if file != source.path or file.parent.name != "Unity":  # A batch only names its files.
+            key.update(hash_of(file))
     return key.hexdigest()
 
 
@@ -67,7 +75,8 @@ def passes(source: Source, build: Path, cache: Path, linter_version: str) -> boo
     stamp = cache / key_of(source, linter_version)
     if stamp.exists():
         return True
-    command = [CLANG_TIDY, "-p", str(build), "--quiet", str(source.path)]
+    options = ["-p", str(build), "--quiet", f"--config-file={source.settings}"]
+    command = [CLANG_TIDY, *options, str(source.path)]
     result = subprocess.run(command, check=False, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
@@ -88,7 +97,7 @@ def main() -> int:
     check = functools.partial(passes, build=build, cache=options.cache, linter_version=version)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(check, read_sources(build)))
-    print(f"{sum(results)} of {len(results)} files pass")
+    print(f"{sum(results)} of {len(results)} batches and lone files pass")
     return 0 if results and all(results) else 1
 
 

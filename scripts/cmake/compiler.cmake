@@ -11,6 +11,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
+# Most of a file's compile time goes to the standard library, and a batch of files pays that once.
+# So the private names of one library must differ. Editors do better with this off.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each library's files in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})

@@ -13,7 +13,7 @@ namespace tic {
 namespace {
 
 // Raise it when IndexEntry changes, or what indexing accepts.
-constexpr int kVersion = 2;
+constexpr int kIndexVersion = 2;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ CacheSlot cache_slot_for(const InputFile& shard, const RecordKeys& keys) {
   if (cache_folder().empty()) return {};
   const auto [path, size, modified] = version_of(shard);
   return {.file = cache_folder() / "record_indexes" / cache_name_for(path),
-          .key = fmt::format("{} {} {} {}\n{}\n{}", kVersion, size, modified, path, keys.image,
+          .key = fmt::format("{} {} {} {}\n{}\n{}", kIndexVersion, size, modified, path, keys.image,
                              keys.label)};
 }
 

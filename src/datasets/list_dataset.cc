@@ -17,7 +17,7 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kPattern = "<split>.csv";
+constexpr std::string_view kListPattern = "<split>.csv";
 
 // By split. A lone list that is not named after one is under the empty name.
 using ListFiles = std::map<std::string, fs::path>;
@@ -180,7 +180,7 @@ std::unique_ptr<Dataset> open_list_dataset(const DatasetOptions& given) {
   const double fraction =
       options.validation_fraction.value_or(is_unsplit ? kDefaultValidationFraction : 0);
   const bool has_held_out = fraction > 0 && hold_out(lists, fraction, parts);
-  const std::string split = choose_loose_split(options, split_names(parts), kPattern, fraction);
+  const std::string split = choose_loose_split(options, split_names(parts), kListPattern, fraction);
   Part& part = parts[split];
   if (part.rows.empty()) refuse_empty_hold_out(options.directory, split, fraction);
 

@@ -19,7 +19,7 @@ namespace tic {
 namespace {
 
 // Raise it when the records change, or what counts as a picture.
-constexpr int kVersion = 2;
+constexpr int kListingVersion = 2;
 
 constexpr int64_t kFewestPicturesKept = 1000;
 
@@ -102,7 +102,7 @@ ListingCache::ListingCache(fs::path top) : top_(std::move(top)) {
   const std::string path = fs::canonical(top_, error);
   if (error || cache_folder().empty()) return;
   file_ = cache_folder() / "folder_listings" / cache_name_for(path);
-  key_ = fmt::format("{} {}", kVersion, path);
+  key_ = fmt::format("{} {}", kListingVersion, path);
   stored_ = load_records(file_, key_);
 }
 

@@ -19,7 +19,7 @@
 namespace tic {
 namespace {
 
-using Names = std::optional<std::vector<std::string>>;
+using StatedNames = std::optional<std::vector<std::string>>;
 
 // How to take a record's contents.
 struct RecordOptions {
@@ -128,13 +128,13 @@ LabelRange label_range(const std::vector<IndexedShard>& shards, size_t head,
   return range;
 }
 
-Names stated_names(const DatasetOptions& options, const std::string& key) {
+StatedNames stated_names(const DatasetOptions& options, const std::string& key) {
   if (!is_own_label(options, key)) return read_names_for_key(options.directory, key);
-  if (Names names = read_class_names(options.directory)) return names;
+  if (StatedNames names = read_class_names(options.directory)) return names;
   return read_names_for_key(options.directory, "label");  // TFDS's.
 }
 
-Classes slims_classes(const DatasetOptions& options, const SlimSet& set, const Names& names) {
+Classes slims_classes(const DatasetOptions& options, const SlimSet& set, const StatedNames& names) {
   const bool names_fit = names && names->size() == set.num_classes;
   if (names && !names_fit) {
     log_warning(
@@ -147,7 +147,8 @@ Classes slims_classes(const DatasetOptions& options, const SlimSet& set, const N
 }
 
 Classes find_classes(const DatasetOptions& options, const RecordFiles& files,
-                     const std::string& key, const Names& names, const FindLabelRange& find_range) {
+                     const std::string& key, const StatedNames& names,
+                     const FindLabelRange& find_range) {
   const bool is_own = is_own_label(options, key);
   if (is_own && !options.name.empty()) return slims_classes(options, *files.slim, names);
   const int offset = is_own ? options.labels_offset : 0;
@@ -204,7 +205,7 @@ std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
   const std::string split = choose_split(options, split_names(files.shards), files.pattern);
   // Before indexing, which can take minutes, so that these are reported at once.
   const std::vector<std::string> keys = label_keys(options);
-  std::vector<Names> names(keys.size());
+  std::vector<StatedNames> names(keys.size());
   for (size_t head = 0; head < keys.size(); ++head) names[head] = stated_names(options, keys[head]);
   for (const std::string& gap : find_shard_gaps(files.shards.at(split))) log_warning("{}", gap);
 

@@ -1,4 +1,5 @@
 protobuf_generate_cpp(message_sources message_headers checkpoint.proto events.proto example.proto)
+set_source_files_properties(${message_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 tic_library(formats
   SOURCES checkpoint.cc checkpoint_files.cc checkpoint_index.cc checkpoint_messages.cc

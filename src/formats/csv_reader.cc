@@ -15,7 +15,7 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-constexpr int64_t kMaxFileBytes = int64_t{1} << 30;
+constexpr int64_t kMaxCsvBytes = int64_t{1} << 30;
 constexpr int64_t kMaxLines = 20'000'000;  // ImageNet-21k has 14 million pictures.
 constexpr size_t kMaxColumns = 16'384;     // As in Excel.
 constexpr size_t kRowsThatShowTheSeparator = 200;
@@ -39,11 +39,11 @@ std::optional<std::string> recoded_from(const char* encoding, std::string text) 
   return result.substr(0, result.size() - to_left);
 }
 
-Lines read_lines(const fs::path& path) {
+Lines read_csv_lines(const fs::path& path) {
   const InputFile file(path);
-  if (file.size() > kMaxFileBytes) {
+  if (file.size() > kMaxCsvBytes) {
     fail("{} has {}, but a table may have at most {}. Check that it is the right file",
-         path.string(), format_bytes(file.size()), format_bytes(kMaxFileBytes));
+         path.string(), format_bytes(file.size()), format_bytes(kMaxCsvBytes));
   }
   const std::string contents = file.read(0, file.size());
   if (contents.starts_with("PK\3\4") || contents.starts_with("\xD0\xCF\x11\xE0")) {
@@ -160,7 +160,7 @@ int64_t CsvRow::filled_cells() const {
   return std::ranges::count_if(cells, [](const std::string& cell) { return !cell.empty(); });
 }
 
-CsvReader::CsvReader(const fs::path& file) : file_name_(file), lines_(read_lines(file)) {
+CsvReader::CsvReader(const fs::path& file) : file_name_(file), lines_(read_csv_lines(file)) {
   make_utf8(lines_, file_name_);
   choose_separator();
 }

@@ -15,23 +15,23 @@ namespace {
 constexpr int64_t kBlock = 512;
 constexpr int64_t kLongestExtension = 1 << 16;
 
-struct Field {
+struct TarField {
   size_t at;
   size_t width;
 };
 
-constexpr Field kName{0, 100};
-constexpr Field kSize{124, 12};
-constexpr Field kChecksum{148, 8};
+constexpr TarField kName{0, 100};
+constexpr TarField kSize{124, 12};
+constexpr TarField kChecksum{148, 8};
 constexpr size_t kTypeAt = 156;
 
 std::string_view before_null(std::string_view bytes) { return bytes.substr(0, bytes.find('\0')); }
 
-std::string_view text_in(std::string_view header, Field field) {
+std::string_view text_in(std::string_view header, TarField field) {
   return before_null(header.substr(field.at, field.width));
 }
 
-std::optional<int64_t> octal_in(std::string_view header, Field field) {
+std::optional<int64_t> octal_in(std::string_view header, TarField field) {
   const std::string_view digits = trim(text_in(header, field));
   int64_t number = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, 8);

@@ -12,6 +12,8 @@ set_source_files_properties(resize_rows.cc PROPERTIES
   COMPILE_DEFINITIONS $<TARGET_PROPERTY:tic_cpu_kernels,INTERFACE_COMPILE_DEFINITIONS>
   COMPILE_OPTIONS "-O3;-ffp-contract=off")
 set_source_files_properties(tones.cc warps.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off")
+# In a batch g++ takes it for a header, whose classes must not hold private types.
+set_source_files_properties(pipeline.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TIC_WITH_OPENCV)
   target_sources(tic_input PRIVATE decode_opencv.cc)

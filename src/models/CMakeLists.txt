@@ -4,3 +4,5 @@ tic_library(models
           mobilenet_v2.cc mobilenet_v3.cc plain_nets.cc slim_resnet.cc small_nets.cc
           torchvision_resnet.cc
   USES tic::layers)
+# The families have parts of the same names.
+set_target_properties(tic_models PROPERTIES UNITY_BUILD OFF)

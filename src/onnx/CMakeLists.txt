@@ -15,6 +15,7 @@ endif()
 if(TIC_WITH_ONNX AND TIC_ONNX_SCHEMA)
   # The package's own library would load all of Protocol Buffers, beside the lite one that we use.
   protobuf_generate_cpp(message_sources message_headers ${TIC_ONNX_SCHEMA})
+  set_source_files_properties(${message_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(tic_onnx PRIVATE serialize.cc ${message_sources} ${message_headers})
   target_link_libraries(tic_onnx PRIVATE protobuf::libprotobuf-lite)
   target_include_directories(tic_onnx SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

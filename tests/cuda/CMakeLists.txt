@@ -7,7 +7,7 @@ tic_test(cuda
           placement_test.cc plan_choice_test.cc planning_test.cc reliability_test.cc runtime_rules_test.cc
           steps_test.cc training_test.cc
   USES tic::cuda_backend tic::host_kernels tic::benchmark tic::collectives tic::reference
-       tic::test_mishaps)
+       tic::commands tic::test_mishaps)
 if(TIC_SANITIZE)
   # Its own kernels overrun their buffers, to show that this is caught.
   set_property(SOURCE kernel_rules_test.cc PROPERTY COMPILE_OPTIONS -fsanitize=${TIC_SANITIZE})

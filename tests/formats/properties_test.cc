@@ -49,7 +49,7 @@ void expect_damage_is_noticed(const TempFolder& folder, std::string_view file,
   folder.write(file, intact);
 }
 
-std::string bytes_of(const Tensor& tensor) {
+std::string text_of(const Tensor& tensor) {
   return {reinterpret_cast<const char*>(tensor.data()), tensor.type().bytes()};
 }
 
@@ -57,7 +57,7 @@ std::string dump_checkpoint(const fs::path& prefix) {
   const CheckpointReader reader(prefix);
   std::string dump;
   for (const auto& [name, type] : reader.types()) {
-    dump += name + to_string(type) + bytes_of(reader.read(name));
+    dump += name + to_string(type) + text_of(reader.read(name));
   }
   return dump;
 }
@@ -108,7 +108,7 @@ TEST(RoundTrip, OfACheckpoint) {
     const CheckpointReader reader(folder / "model");
     for (const auto& [name, tensor] : tensors) {
       RC_ASSERT(reader.read(name).shape() == tensor.shape());
-      RC_ASSERT(bytes_of(reader.read(name)) == bytes_of(tensor));
+      RC_ASSERT(text_of(reader.read(name)) == text_of(tensor));
     }
   });
 }
@@ -152,7 +152,7 @@ TEST(RoundTrip, OfASafetensorsFile) {
     const CheckpointReader reader(
         folder.write("a.safetensors", safetensors_bytes(header, before + values + after)));
     RC_ASSERT(to_string(reader.read("w").type()) == to_string(type));
-    RC_ASSERT(bytes_of(reader.read("w")) == values);
+    RC_ASSERT(text_of(reader.read("w")) == values);
   });
 }
 
@@ -208,7 +208,7 @@ TEST(Damage, InsideACheckpointsEntriesNeverGivesWrongValues) {
   const TempFolder folder;
   fs::copy(test_data("formats/checkpoint_v2_partitioned"), folder.path());
   const fs::path prefix = folder / "model.ckpt-7";
-  const auto read = [&] { return bytes_of(CheckpointReader(prefix).read("Net/fc/weights")); };
+  const auto read = [&] { return text_of(CheckpointReader(prefix).read("Net/fc/weights")); };
   const std::string expected = read();
   const Table intact = read_table(index_file(prefix));
   for (const auto& [key, value] : intact) {
@@ -248,7 +248,7 @@ TEST(Damage, ToASafetensorsHeaderNeverGivesWrongValues) {
   const std::string values = "abcdefghijklmnopqrstuvwx";
   const std::string intact =
       safetensors_bytes(R"({"w":{"dtype":"F32","shape":[2,3],"data_offsets":[0,24]}})", "");
-  const auto read = [&] { return bytes_of(CheckpointReader(folder / "a.safetensors").read("w")); };
+  const auto read = [&] { return text_of(CheckpointReader(folder / "a.safetensors").read("w")); };
   for (const std::string& copy : damaged_copies(intact)) {
     folder.write("a.safetensors", copy + values);
     ASSERT_EQ(unless_refused(read).value_or(values), values);

@@ -3,6 +3,8 @@ tic_library(fuzz_targets
           safetensors.cc targets.cc file_lists.cc model_files.cc
   USES tic::test_files
   HIDES tic::flags tic::input tic::model_files JPEG::JPEG ZLIB::ZLIB)
+# The targets have parts of the same names.
+set_target_properties(tic_fuzz_targets PROPERTIES UNITY_BUILD OFF)
 
 tic_test(fuzz SOURCES targets_test.cc USES tic::fuzz_targets)
 

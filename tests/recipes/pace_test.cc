@@ -1,5 +1,6 @@
 // --global_batch_size, --num_epochs and --class_weights.
 
+#include "base/text.h"
 #include "commands/train/class_weights.h"
 #include "commands/train/run_pace.h"
 #include "tests/app/mishaps.h"

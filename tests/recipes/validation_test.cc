@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "base/text.h"
 #include "formats/checkpoint_state.h"
 #include "tests/app/mishaps.h"
 #include "tests/support/recorded.h"

@@ -13,8 +13,8 @@ namespace tic {
 namespace {
 
 // With floats, which print in their own shortest form.
-using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, int64_t,
-                                  uint64_t, float>;
+using FloatJson = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool,
+                                       int64_t, uint64_t, float>;
 
 struct Guess {
   int id;
@@ -71,7 +71,7 @@ std::string csv_entry(const std::string& file, const Answers& answers) {
   return row + "\n";
 }
 
-Json with_answer(Json json, const Answer& answer) {
+FloatJson with_answer(FloatJson json, const Answer& answer) {
   for (const auto& [id, name, probability] : answer.guesses) {
     json["top"].push_back({{"id", id}, {"name", name}, {"probability", probability}});
   }
@@ -80,13 +80,13 @@ Json with_answer(Json json, const Answer& answer) {
 }
 
 std::string json_entry(const std::string& file, const Answers& answers) {
-  Json entry = with_answer({{"file", file}}, answers.front());
+  FloatJson entry = with_answer({{"file", file}}, answers.front());
   for (const Answer& answer : answers) {
     if (!answer.head.empty())
       entry["heads"].push_back(with_answer({{"name", answer.head}}, answer));
   }
   // A file's name need not be valid UTF-8.
-  return entry.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return entry.dump(-1, ' ', false, FloatJson::error_handler_t::replace) + "\n";
 }
 
 }  // namespace

@@ -14,14 +14,14 @@
 namespace tic {
 namespace {
 
-struct Verdict {
+struct Examined {
   std::optional<int64_t> label;  // Nothing if the example cannot even be read.
   Size size;
   std::string_view format;
   std::optional<BadPicture> problem;
 };
 
-Verdict examine(const Dataset& dataset, int64_t index) {
+Examined examine(const Dataset& dataset, int64_t index) {
   EncodedExample example;
   try {
     example = dataset.read(index);
@@ -50,14 +50,14 @@ Census take_census(const Dataset& dataset, int threads) {
   ThreadTeam team(threads, [&] { next = dataset.size(); });
   team.run([&](int /*member*/) {
     for (int64_t index = next++; index < dataset.size(); index = next++) {
-      const Verdict verdict = examine(dataset, index);
+      const Examined example = examine(dataset, index);
       const std::scoped_lock lock(mutex);
-      if (verdict.label) ++census.per_class[*verdict.label];
-      if (verdict.problem) {
-        problems[index] = *verdict.problem;
+      if (example.label) ++census.per_class[*example.label];
+      if (example.problem) {
+        problems[index] = *example.problem;
       } else {
-        ++census.per_size[{verdict.size.height, verdict.size.width}];
-        ++census.per_format[std::string(verdict.format)];
+        ++census.per_size[{example.size.height, example.size.width}];
+        ++census.per_format[std::string(example.format)];
       }
       bar.update(index + 1);
     }

@@ -14,7 +14,7 @@
 namespace tic {
 namespace {
 
-constexpr int64_t kMostExamples = 256;
+constexpr int64_t kMostPreviewed = 256;
 constexpr int64_t kMostPixels = 50'000'000;
 
 void check_flags(const TrainOptions& training, const std::string& file) {
@@ -95,7 +95,7 @@ Description write_preview(TrainOptions training, const std::string& file) {
   const std::unique_ptr<Dataset> dataset = open_training_dataset(common, origin);
 
   const int64_t room =
-      std::clamp<int64_t>(kMostPixels / common.image_size->area(), 1, kMostExamples);
+      std::clamp<int64_t>(kMostPixels / common.image_size->area(), 1, kMostPreviewed);
   common.batch_size = static_cast<int>(std::min<int64_t>(common.batch_size, room));
   common.devices.clones = 1;
   training.input_cache_mb = 0;

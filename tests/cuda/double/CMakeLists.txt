@@ -7,6 +7,8 @@ tic_library(cuda_double
   HIDES tic::base Boost::context ${CMAKE_DL_LIBS})
 set_source_files_properties(real_cudnn.cc PROPERTIES
                             COMPILE_DEFINITIONS TIC_CUDNN_LIBRARY="${TIC_CUDNN_LIBRARY}")
+# In a batch g++ takes it for a header, whose classes must not hold private types.
+set_source_files_properties(nccl.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The extents of their operands are checked before they run.
 set_source_files_properties(loops.cc numbers.cc PROPERTIES
                             COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-sanitize=all")
@@ -14,6 +16,8 @@ set_source_files_properties(loops.cc numbers.cc PROPERTIES
 # The shipped kernels, compiled for the host.
 tic_library(host_kernels SOURCES ${TIC_CUDA_KERNEL_SOURCES} USES tic::cuda_double)
 set_source_files_properties(${TIC_CUDA_KERNEL_SOURCES} PROPERTIES LANGUAGE CXX)
+# Each file apart, as nvcc has them.
+set_target_properties(tic_host_kernels PROPERTIES UNITY_BUILD OFF)
 # As on a GPU, they read memory as whatever is widest.
 target_compile_options(tic_host_kernels PRIVATE -fno-strict-aliasing
                        "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/kernel_language.h")
