@@ -59,7 +59,7 @@ bool holds(Bounds bounds, double exact) {
          (bounds.excludes_high ? value < bounds.high : exact <= bounds.high);
 }
 
-std::string describe(Bounds bounds) {
+std::string describe_bounds(Bounds bounds) {
   std::vector<std::string> limits;
   if (std::isfinite(bounds.low)) {
     limits.push_back(fmt::format("{} {}", bounds.excludes_low ? "above" : "at least", bounds.low));
@@ -103,7 +103,7 @@ Binding number(Number& variable, Bounds bounds) {
     return value && holds(bounds, *value) ? value : std::nullopt;
   };
   return bind_parsed(variable, kIsWhole ? "N" : "X",
-                     (kIsWhole ? "a whole number" : "a number") + describe(bounds), parse);
+                     (kIsWhole ? "a whole number" : "a number") + describe_bounds(bounds), parse);
 }
 
 template Binding number(int&, Bounds);
@@ -116,7 +116,7 @@ template Binding number(std::optional<double>&, Bounds);
 Binding set_of_numbers(std::vector<int>& variable, Bounds bounds) {
   const auto set = [&variable, bounds](std::string_view text) -> MaybeText {
     std::string expected =
-        fmt::format("whole numbers{}, with commas between them", describe(bounds));
+        fmt::format("whole numbers{}, with commas between them", describe_bounds(bounds));
     std::set<int> numbers;
     for (const std::string& item : split_list(text)) {
       const std::optional<int> value = parse_number<int>(item);

@@ -18,5 +18,7 @@ echo "ruff and mypy"
 files '*.py' | xargs -0 "$python" -m ruff check --no-cache
 files '*.py' | xargs -0 "$python" -m ruff format --no-cache --check
 files 'scripts/*.py' | xargs -0 "$python" -m mypy --strict --cache-dir="$cache/mypy"
+echo "private names"
+"$python" scripts/check_private_names.py --build=build
 echo "clang-tidy"
 "$python" scripts/run_clang_tidy.py --build=build --cache="$cache/clang_tidy"

@@ -64,7 +64,7 @@ IdxFile load(const fs::path& folder, std::string_view split, IdxKind kind) {
   return file;
 }
 
-LabelRange label_range(const fs::path& folder, const std::vector<std::string>& splits) {
+LabelRange idx_label_range(const fs::path& folder, const std::vector<std::string>& splits) {
   LabelRange range;
   for (const std::string& split : splits) {
     const IdxFile labels = load(folder, split, kLabels);
@@ -73,8 +73,8 @@ LabelRange label_range(const fs::path& folder, const std::vector<std::string>& s
   return range;
 }
 
-Classes find_classes(const fs::path& folder, int labels_offset) {
-  const auto find_range = [&] { return label_range(folder, splits_in(folder)); };
+Classes find_idx_classes(const fs::path& folder, int labels_offset) {
+  const auto find_range = [&] { return idx_label_range(folder, splits_in(folder)); };
   if (const auto names = read_class_names(folder)) {
     return named_classes(*names, labels_offset, find_range);
   }
@@ -94,7 +94,7 @@ class IdxDataset final : public Dataset {
     }
     for (const uint8_t stored : labels.array.values) {
       if (!classes.contains(stored)) {
-        classes.refuse(stored, location(labels_.size()), label_range(folder, {split}));
+        classes.refuse(stored, location(labels_.size()), idx_label_range(folder, {split}));
       }
       labels_.push_back(classes.label(stored));
     }
@@ -130,7 +130,8 @@ std::unique_ptr<Dataset> open_idx_dataset(const DatasetOptions& options) {
   const fs::path folder = options.directory;
   const std::string split =
       choose_split(options, splits_in(folder), "<split>-images-idx3-ubyte (test is t10k)");
-  return std::make_unique<IdxDataset>(folder, split, find_classes(folder, options.labels_offset));
+  return std::make_unique<IdxDataset>(folder, split,
+                                      find_idx_classes(folder, options.labels_offset));
 }
 
 }  // namespace tic

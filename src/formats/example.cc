@@ -20,15 +20,15 @@ Feature take_feature(proto::Feature& message) {
   return take_values<std::string>(message.mutable_strings());
 }
 
-void store(const std::vector<std::string>& values, proto::Feature& message) {
+void store_feature(const std::vector<std::string>& values, proto::Feature& message) {
   *message.mutable_strings()->mutable_values() = {values.begin(), values.end()};
 }
 
-void store(const std::vector<float>& values, proto::Feature& message) {
+void store_feature(const std::vector<float>& values, proto::Feature& message) {
   *message.mutable_floats()->mutable_values() = {values.begin(), values.end()};
 }
 
-void store(const std::vector<int64_t>& values, proto::Feature& message) {
+void store_feature(const std::vector<int64_t>& values, proto::Feature& message) {
   *message.mutable_integers()->mutable_values() = {values.begin(), values.end()};
 }
 
@@ -51,7 +51,7 @@ std::string serialize_example(const Example& example) {
   for (const auto& [key, feature] : example) {
     proto::NamedFeature& entry = *message.mutable_features()->add_entries();
     entry.set_key(key);
-    std::visit([&](const auto& values) { store(values, *entry.mutable_value()); }, feature);
+    std::visit([&](const auto& values) { store_feature(values, *entry.mutable_value()); }, feature);
   }
   return message.SerializeAsString();
 }

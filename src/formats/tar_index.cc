@@ -27,12 +27,12 @@ constexpr size_t kTypeAt = 156;
 
 std::string_view before_null(std::string_view bytes) { return bytes.substr(0, bytes.find('\0')); }
 
-std::string_view text_in(std::string_view header, TarField field) {
+std::string_view field_text(std::string_view header, TarField field) {
   return before_null(header.substr(field.at, field.width));
 }
 
 std::optional<int64_t> octal_in(std::string_view header, TarField field) {
-  const std::string_view digits = trim(text_in(header, field));
+  const std::string_view digits = trim(field_text(header, field));
   int64_t number = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, 8);
   if (error != std::errc() || end != digits.end() || number < 0) return std::nullopt;
@@ -77,7 +77,7 @@ std::vector<TarMember> index_range(const InputFile& file, int64_t start, int64_t
     if (type == 'L' || type == 'x') {
       long_name = long_name_in(type, file.read(at, std::min(*size, kLongestExtension)));
     } else {
-      const fs::path name = long_name.empty() ? text_in(header, kName) : long_name;
+      const fs::path name = long_name.empty() ? field_text(header, kName) : long_name;
       if (type == '0' || type == '\0') members.push_back({name.filename(), at, *size});
       long_name.clear();
     }

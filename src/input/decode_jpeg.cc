@@ -101,7 +101,7 @@ bool lies_inside(Rect part, Size picture) {
          part.right() <= picture.width;
 }
 
-Size read_header(Decompressor& decompressor, std::string_view bytes) {
+Size read_jpeg_header(Decompressor& decompressor, std::string_view bytes) {
   decompressor.run([&](jpeg_decompress_struct& jpeg) {
     jpeg_mem_src(&jpeg, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
     jpeg_read_header(&jpeg, /*require_image=*/TRUE);
@@ -194,7 +194,7 @@ Image read_crop(Decompressor& decompressor, Rect decoded, Rect crop) {
 
 Image read_crop_with_libjpeg_alone(std::string_view bytes, int channels, Rect crop, JpegDct dct) {
   Decompressor decompressor;
-  read_header(decompressor, bytes);
+  read_jpeg_header(decompressor, bytes);
   start_decoding(decompressor, channels, dct);
   return read_crop(decompressor, skip_to(decompressor, bytes, crop), crop);
 }
@@ -215,13 +215,13 @@ Image rgb_from_cmyk(const Image& cmyk, bool from_adobe) {
 
 Size jpeg_size(std::string_view bytes) {
   Decompressor decompressor;
-  return read_header(decompressor, bytes);
+  return read_jpeg_header(decompressor, bytes);
 }
 
 Image decode_jpeg(std::string_view bytes, int channels, const ChooseCrop& choose_crop,
                   JpegDct dct) {
   Decompressor decompressor;
-  const Size size = read_header(decompressor, bytes);
+  const Size size = read_jpeg_header(decompressor, bytes);
   const Rect crop = choose_crop(size);
   ensure(lies_inside(crop, size), "a crop lies inside its picture");
 

@@ -48,7 +48,7 @@ class PngReader {
   png_infop info_;
 };
 
-Size read_header(PngReader& reader) {
+Size read_png_header(PngReader& reader) {
   Size size;
   reader.run([&](png_structp png, png_infop info) {
     // Skips text, colour profiles and their like, which can inflate to gigabytes.
@@ -76,12 +76,12 @@ void ask_for_plain_bytes(png_structp png, int channels) {
 
 Size png_size(std::string_view bytes) {
   PngReader reader(bytes);
-  return read_header(reader);
+  return read_png_header(reader);
 }
 
 Image decode_png(std::string_view bytes, int channels) {
   PngReader reader(bytes);
-  Image image = black_image(read_header(reader), channels);
+  Image image = black_image(read_png_header(reader), channels);
   reader.run([&](png_structp png, png_infop info) {
     ask_for_plain_bytes(png, channels);
     const int passes = png_set_interlace_handling(png);

@@ -28,7 +28,7 @@ Initializer read_initializer(const Entry& entry) {
   return truncated_normal(static_cast<float>(entry.at("truncated_normal").number(0, 100)));
 }
 
-std::optional<BatchNorm> read_batch_norm(const Entry& entry, const BatchNorm& inherited) {
+std::optional<BatchNorm> read_batch_norm_settings(const Entry& entry, const BatchNorm& inherited) {
   if (!entry.is_map()) return entry.boolean() ? std::optional(inherited) : std::nullopt;
   entry.allow_only({"decay", "epsilon", "gamma"});
   return overridden(inherited, entry);
@@ -49,7 +49,8 @@ LayerDefaults overridden(LayerDefaults defaults, const Entry& map) {
     defaults.activation = entry->choice(kActivations).activation;
   if (const auto entry = map.find("initializer")) defaults.weights = read_initializer(*entry);
   if (const auto entry = map.find("batch_norm")) {
-    defaults.batch_norm = read_batch_norm(*entry, defaults.batch_norm.value_or(kFileBatchNorm));
+    defaults.batch_norm =
+        read_batch_norm_settings(*entry, defaults.batch_norm.value_or(kFileBatchNorm));
   }
   return defaults;
 }

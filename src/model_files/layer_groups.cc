@@ -14,7 +14,7 @@ struct Join {
 
 constexpr Join kJoins[] = {{"concat", false}, {"add", true}};
 
-Surroundings inside(const LayerEntry& entry) {
+Surroundings inside_group(const LayerEntry& entry) {
   Surroundings inner = entry.surroundings;
   inner.defaults = with_defaults_of(inner.defaults, entry.options);
   return inner;
@@ -25,7 +25,7 @@ bool have_one_grid(Value a, Value b) {
 }
 
 Layer read_block(const LayerEntry& entry) {
-  return [name = entry.name, layers = read_layers(entry.options.at("layers"), inside(entry))](
+  return [name = entry.name, layers = read_layers(entry.options.at("layers"), inside_group(entry))](
              const Scope& s, Value x) { return layers(s / name, x); };
 }
 
@@ -59,7 +59,7 @@ Layer read_branches(const LayerEntry& entry) {
   std::vector<Path> paths;
   for (const Entry& item : items) {
     if (!item.is_list()) item.should_be("a list of layers, even of one");
-    paths.push_back({read_layers(item, inside(entry)), item.place()});
+    paths.push_back({read_layers(item, inside_group(entry)), item.place()});
   }
   const std::optional<Entry> join = entry.options.find("join");
   return [name = entry.name, paths, adds = join && join->choice(kJoins).adds](
@@ -86,7 +86,7 @@ Value activated_sum(Value a, Value b, Activation activation) {
 
 Layer read_residual(const LayerEntry& entry) {
   const Entry& options = entry.options;
-  Surroundings inner = inside(entry);
+  Surroundings inner = inside_group(entry);
   LayerDefaults after = inner.defaults;
   if (inner.ends_linear) after.activation = kLinear;
   inner.ends_linear = true;

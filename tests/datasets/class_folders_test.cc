@@ -37,7 +37,7 @@ TEST_F(ClassFolders, AreNumberedInByteOrder) {
   EXPECT_THAT(dataset->info().class_names, ElementsAre("Z", "a", "b", "é é"));
   EXPECT_THAT(contents_of(*dataset),
               ElementsAre("Z/1.jpg", "a/10.jpg", "a/2.jpg", "b/1.jpg", "é é/1.jpg"));
-  EXPECT_THAT(labels_of(*dataset), ElementsAre(0, 1, 1, 2, 3));
+  EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 1, 1, 2, 3));
 }
 
 TEST_F(ClassFolders, SkipWhatIsNotAPicture) {
@@ -111,8 +111,8 @@ TEST_F(ClassFolders, SayWhenTheHoldOutLeavesASplitEmpty) {
 
 TEST_F(ClassFolders, KeepTheirIdsWhereASplitLacksAClass) {
   add({"Train/a/1.jpg", "Train/c/1.jpg", "valid/b/1.jpg", "valid/c/1.jpg"});
-  EXPECT_THAT(labels_of(*open("train")), ElementsAre(0, 2));
-  EXPECT_THAT(labels_of(*open("validation")), ElementsAre(1, 2));
+  EXPECT_THAT(read_labels_of(*open("train")), ElementsAre(0, 2));
+  EXPECT_THAT(read_labels_of(*open("validation")), ElementsAre(1, 2));
 }
 
 TEST_F(ClassFolders, EvaluateOnTestUnlessItHasNoClasses) {

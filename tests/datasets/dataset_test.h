@@ -28,7 +28,7 @@ class DatasetTest : public testing::Test {
   DatasetOptions options{.directory = folder.path()};
 };
 
-inline std::vector<int64_t> labels_of(const Dataset& dataset) {
+inline std::vector<int64_t> read_labels_of(const Dataset& dataset) {
   std::vector<int64_t> labels(dataset.size());
   for (int64_t i = 0; i < dataset.size(); ++i) labels[i] = dataset.read(i).label;
   return labels;

@@ -22,7 +22,7 @@ TEST_F(IdxDataset, GivesBareGreyPixels) {
   const auto dataset = open();
   EXPECT_EQ(dataset->info().channels, 1);
   EXPECT_THAT(contents_of(*dataset), ElementsAre("abcdef", "ghijkl"));
-  EXPECT_THAT(labels_of(*dataset), ElementsAre(2, 1));
+  EXPECT_THAT(read_labels_of(*dataset), ElementsAre(2, 1));
   EXPECT_THAT(dataset->read(0).raw, Optional(FieldsAre(2, 3, 1)));
 }
 
@@ -52,7 +52,7 @@ TEST_F(IdxDataset, OpensDebiansFashionMnist) {
   const auto dataset = open("test");
   EXPECT_EQ(dataset->size(), 10'000);
   EXPECT_EQ(dataset->info().num_classes, 10);
-  EXPECT_EQ(std::ranges::count(labels_of(*dataset), 9), 1'000);
+  EXPECT_EQ(std::ranges::count(read_labels_of(*dataset), 9), 1'000);
 }
 
 }  // namespace

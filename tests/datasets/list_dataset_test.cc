@@ -85,8 +85,8 @@ TEST_F(Lists, NumberNamesInByteOrderOverAllSplits) {
   folder.write("train.csv", "file,label\nphotos/1.jpg,rose\nphotos/2.jpg,daisy\n");
   folder.write("Val.csv", "label,file\niris,photos/3.jpg\n");
   EXPECT_THAT(open()->info().class_names, ElementsAre("daisy", "iris", "rose"));
-  EXPECT_THAT(labels_of(*open()), ElementsAre(2, 0));
-  EXPECT_THAT(labels_of(*open("")), ElementsAre(1));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(2, 0));
+  EXPECT_THAT(read_labels_of(*open("")), ElementsAre(1));
 }
 
 TEST_F(Lists, TakeWholeNumbersAsIds) {

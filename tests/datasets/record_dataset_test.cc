@@ -35,7 +35,7 @@ TEST_F(Records, FromSlimReadTheSameNamedOrDetected) {
                 FieldsAre("TFRecords (flowers)", "validation", 5,
                           ElementsAre("daisy", "dandelion", "roses", "sunflowers", "tulips"), 3,
                           false, testing::IsEmpty(), testing::IsEmpty()));
-    EXPECT_THAT(labels_of(*dataset), ElementsAre(0, 2, 1, 3, 2, 4, 3, 0, 4, 1));
+    EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 2, 1, 3, 2, 4, 3, 0, 4, 1));
     EXPECT_THAT(dataset->shard_sizes(), ElementsAre(2, 2, 2, 2, 2));
     EXPECT_THAT(dataset->location(5), testing::EndsWith("_00002-of-00005.tfrecord, record 1"));
   }
@@ -69,14 +69,14 @@ TEST_F(Records, LoseTheBackgroundClassToAnOffset) {
   const auto dataset = open();
   EXPECT_EQ(dataset->info().num_classes, 1000);
   EXPECT_EQ(dataset->info().class_names.front(), "thing 1, object");
-  EXPECT_THAT(labels_of(*dataset), ElementsAre(0, 999, 416, 127, 1, 998));
+  EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 999, 416, 127, 1, 998));
 }
 
 TEST_F(Records, GainAClassFromANegativeOffset) {
   folder.write(kShard, records_labelled({0, 1}));
   options.labels_offset = -1;
   EXPECT_EQ(open()->info().num_classes, 3);
-  EXPECT_THAT(labels_of(*open()), ElementsAre(1, 2));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(1, 2));
 }
 
 TEST_F(Records, AreDetectedUnderEachOfSlimsNamings) {
@@ -100,7 +100,7 @@ TEST_F(Records, OfTwoSetsNeedAName) {
   folder.write("cifar10_train.tfrecord", records_labelled({2}));
   EXPECT_THAT(opening(), fails_with("more than one dataset", "--dataset_name"));
   options.name = "cifar10";
-  EXPECT_THAT(labels_of(*open()), ElementsAre(2));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(2));
 }
 
 TEST_F(Records, CountClassesOverAllSplits) {
@@ -134,7 +134,7 @@ TEST_F(Records, NumberedFromOneAreRecognisedAndTheCureWorksForEverySplit) {
   folder.write("labels.txt", "cat\ndog\nfish\n");
   EXPECT_THAT(opening(), fails_with("from 0 to 2", "numbered from 1", "Use --labels_offset=1"));
   options.labels_offset = 1;
-  EXPECT_THAT(labels_of(*open()), ElementsAre(0, 2, 1));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(0, 2, 1));
   EXPECT_THAT(open("test")->info().class_names, ElementsAre("cat", "dog", "fish"));
   folder.write("labels.txt", "unused\ncat\ndog\nfish\n");
   EXPECT_THAT(open("test")->info().class_names, ElementsAre("cat", "dog", "fish"));
@@ -178,9 +178,9 @@ TEST_F(Records, WithOtherKeysListThemUntilTheyAreNamed) {
   options.label_key = "image_raw";
   EXPECT_THAT(opening(), fails_with("image_raw should hold one integer, but holds something else"));
   options.label_key = "fine";
-  EXPECT_THAT(labels_of(*open()), ElementsAre(7));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(7));
   options.label_key = "coarse";
-  EXPECT_THAT(labels_of(*open()), ElementsAre(3));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(3));
   EXPECT_THAT(open()->read(0).raw, Optional(FieldsAre(1, 2, 3)));
 }
 
@@ -205,7 +205,7 @@ TEST_F(Records, MayLieInMoreShardsThanFilesMayBeOpen) {
   ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &usual), 0);
   const rlimit tight{64, usual.rlim_max};
   ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &tight), 0);
-  EXPECT_NO_THROW(EXPECT_EQ(labels_of(*open()), labels));
+  EXPECT_NO_THROW(EXPECT_EQ(read_labels_of(*open()), labels));
   setrlimit(RLIMIT_NOFILE, &usual);
 }
 
@@ -214,7 +214,7 @@ TEST_F(Records, MayBeReadFromSeveralThreads) {
   const auto dataset = open();
   std::vector<std::future<Integers>> readers(4);
   for (auto& reader : readers) {
-    reader = std::async(std::launch::async, [&] { return labels_of(*dataset); });
+    reader = std::async(std::launch::async, [&] { return read_labels_of(*dataset); });
   }
   for (auto& reader : readers) EXPECT_THAT(reader.get(), ElementsAre(6, 8, 4, 6, 1, 4, 3, 6, 0, 7));
 }
@@ -243,14 +243,14 @@ TEST_F(IndexCache, SparesReadingAShardThatLooksUnchanged) {
 
 TEST_F(IndexCache, IsRebuiltWhenTheShardChanges) {
   relabel({0, 5}, std::chrono::seconds(1));
-  EXPECT_THAT(labels_of(*open()), ElementsAre(0, 5));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(0, 5));
 }
 
 TEST_F(IndexCache, IsRebuiltWhicheverByteIsDamaged) {
   const std::string intact = read_file(cache);
   for (size_t at = 0; at < intact.size(); ++at) {
     write_file(cache, at % 2 == 0 ? with_byte_flipped(intact, at) : intact.substr(0, at));
-    ASSERT_THAT(labels_of(*open()), ElementsAre(0, 1));
+    ASSERT_THAT(read_labels_of(*open()), ElementsAre(0, 1));
     ASSERT_EQ(read_file(cache), intact);
   }
 }
@@ -258,7 +258,7 @@ TEST_F(IndexCache, IsRebuiltWhicheverByteIsDamaged) {
 TEST_F(IndexCache, IsSkippedIfItCannotBeWritten) {
   fs::remove(cache);
   make_folders(cache / "in the way");
-  EXPECT_THAT(labels_of(*open()), ElementsAre(0, 1));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(0, 1));
 }
 
 }  // namespace

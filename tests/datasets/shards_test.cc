@@ -33,24 +33,24 @@ TEST_F(ShardNames, MayBeAnyonesOwn) {
     const TempFolder own;
     for (int i = 0; i < 3; ++i) own.write(names[i], records_labelled({i}));
     options.directory = own.path();
-    EXPECT_THAT(labels_of(*open("train")), ElementsAre(0, 1)) << names[0];
-    EXPECT_THAT(labels_of(*open("")), ElementsAre(2)) << names[0];
+    EXPECT_THAT(read_labels_of(*open("train")), ElementsAre(0, 1)) << names[0];
+    EXPECT_THAT(read_labels_of(*open("")), ElementsAre(2)) << names[0];
   }
 }
 
 TEST_F(ShardNames, WithNoSplitAreAllTrainOrEachItsOwn) {
   folder.write("cats_0.tfrecords", records_labelled({0}));
   folder.write("dogs_0.tfrecords", records_labelled({1}));
-  EXPECT_THAT(labels_of(*open("train")), ElementsAre(0, 1));
-  EXPECT_THAT(labels_of(*open("dogs")), ElementsAre(1));
+  EXPECT_THAT(read_labels_of(*open("train")), ElementsAre(0, 1));
+  EXPECT_THAT(read_labels_of(*open("dogs")), ElementsAre(1));
   EXPECT_THAT(opening(""), fails_with("no test or validation split", "its splits: cats, dogs"));
 }
 
 TEST_F(ShardNames, MayNameAnUnusualSplit) {
   folder.write("svhn-train.tfrecord-00000-of-00001", records_labelled({0}));
   folder.write("svhn-extra.tfrecord-00000-of-00001", records_labelled({1}));
-  EXPECT_THAT(labels_of(*open("train")), ElementsAre(0));
-  EXPECT_THAT(labels_of(*open("extra")), ElementsAre(1));
+  EXPECT_THAT(read_labels_of(*open("train")), ElementsAre(0));
+  EXPECT_THAT(read_labels_of(*open("extra")), ElementsAre(1));
 }
 
 TEST_F(ShardNames, MayBeChosenByAPattern) {
@@ -58,7 +58,7 @@ TEST_F(ShardNames, MayBeChosenByAPattern) {
   folder.write("dogs_test.tfrecord", records_labelled({1}));
   folder.write("dogs_train.tfrecord", records_labelled({2}));
   EXPECT_THAT(opening("train"), fails_with("more than one dataset", "'*train*'"));
-  EXPECT_THAT(labels_of(*open("*train*")), ElementsAre(0, 2));
+  EXPECT_THAT(read_labels_of(*open("*train*")), ElementsAre(0, 2));
 }
 
 TEST_F(ShardNames, LeaveOutCopiesAndOtherPeoplesFiles) {
@@ -133,7 +133,7 @@ TEST_F(BadShards, MayBeListedInstead) {
   folder.write("train-2", good);
   options.lists_bad_files = true;
   const auto dataset = open();
-  EXPECT_THAT(labels_of(*dataset), ElementsAre(0, 0, 1));
+  EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 0, 1));
   EXPECT_THAT(dataset->info().bad_files,
               ElementsAre(testing::FieldsAre(folder / "train-0", HasSubstr("cut short")),
                           testing::FieldsAre(folder / "train-1", HasSubstr("not a TFRecord"))));
@@ -200,7 +200,7 @@ TEST_F(CompressedShards, ReadAsPlainOnesWhateverTheirNames) {
   folder.write("pets_train_1.tfrecord", zlib_compressed(records_labelled({2}, "b")));
   folder.write("pets_train_2.tfrecord.gz", records_labelled({3}, "c"));
   const auto dataset = open();
-  EXPECT_THAT(labels_of(*dataset), ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 1, 2, 3));
   EXPECT_THAT(contents_of(*dataset), ElementsAre("a", "a", "b", "c"));
   EXPECT_THAT(dataset->location(1), testing::EndsWith("pets_train_0.tfrecord.gz, record 1"));
 }
@@ -214,7 +214,7 @@ TEST_F(CompressedShards, AreInflatedOnceAndAgainWhenTheyChange) {
   EXPECT_EQ(fs::last_write_time(copies().at(0)), long_ago);
 
   folder.write("train-0", gzipped(records_labelled({2, 1, 0, 3})));
-  EXPECT_THAT(labels_of(*open()), ElementsAre(2, 1, 0, 3));
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(2, 1, 0, 3));
   EXPECT_EQ(copies().size(), 1);
 }
 
@@ -229,7 +229,7 @@ TEST_F(CompressedShards, AreReadEvenIfTheCacheCannotBeWritten) {
   cache.write("train_image_classifier", "in the way");
   const fs::path usual_temporary = fs::temp_directory_path();
   setenv("TMPDIR", cache.path().c_str(), /*replace=*/1);
-  EXPECT_NO_THROW(EXPECT_THAT(labels_of(*open()), ElementsAre(0, 1)));
+  EXPECT_NO_THROW(EXPECT_THAT(read_labels_of(*open()), ElementsAre(0, 1)));
   setenv("TMPDIR", usual_temporary.c_str(), /*replace=*/1);
 }
 

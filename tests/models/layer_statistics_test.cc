@@ -28,7 +28,7 @@ Statistics statistics_of(std::span<const float> values) {
   return {sum / values.size(), std::sqrt(squares / values.size())};
 }
 
-double error_of(Statistics actual, Statistics expected) {
+double statistics_error(Statistics actual, Statistics expected) {
   return std::max(std::abs(actual.mean - expected.mean), std::abs(actual.rms - expected.rms)) /
          expected.rms;
 }
@@ -89,8 +89,9 @@ TEST_P(LayerStatistics, AppearInSlimsOrder) {
     auto op = ops.begin();
     for (int layer = 0; const Json& mean_rms : layers["mean_rms"]) {
       const Statistics expected{mean_rms[0], mean_rms[1]};
-      op = std::find_if(op, ops.end(),
-                        [&](Statistics actual) { return error_of(actual, expected) <= tolerance; });
+      op = std::find_if(op, ops.end(), [&](Statistics actual) {
+        return statistics_error(actual, expected) <= tolerance;
+      });
       ASSERT_NE(op, ops.end()) << "no op matches layer " << layer << " of " << name;
       ++layer;
     }

@@ -196,7 +196,7 @@ double speed_of_plain_clones(const Setup& setup, const Measurements& measured) {
   }
 }
 
-std::vector<ScalingRow> scaling_table(const Setup& setup, const Measurements& measured) {
+std::vector<ScalingRow> measure_scaling(const Setup& setup, const Measurements& measured) {
   std::vector<ScalingRow> rows;
   rows.reserve(setup.options.clone_counts.size());
   for (const int clones : setup.options.clone_counts) {
@@ -243,7 +243,7 @@ void benchmark(BenchmarkOptions options) {
   BenchmarkReport report = measure_most_clones(setup, since_start);
   Measurements& measured = report.measured;
   if (setup.options.ceilings) measured.ceilings = ceilings_of_all_devices(setup, measured.subject);
-  if (setup.options.clone_counts.size() > 1) measured.scaling = scaling_table(setup, measured);
+  if (setup.options.clone_counts.size() > 1) measured.scaling = measure_scaling(setup, measured);
   if (setup.step.placement.devices > 1)
     measured.plain_clones_images_per_sec = speed_of_plain_clones(setup, measured);
   print_result(setup.options.json ? as_json(report) : as_text(report));

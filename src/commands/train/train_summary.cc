@@ -50,7 +50,7 @@ std::string describe_length(std::optional<int64_t> steps, double steps_per_epoch
   return fmt::format("{} ({:.4g} epochs)", count_of(*steps, "step"), *steps / steps_per_epoch);
 }
 
-void log_validation(const TrainOptions& options, const Dataset& split) {
+void log_validation_plan(const TrainOptions& options, const Dataset& split) {
   const ValidationOptions& validation = options.validation;
   const double epochs = validation.every_n_epochs.value_or(1);
   log_info("Validation: {} of split {}, every {}, with the {}", count_of(split.size(), "example"),
@@ -93,7 +93,7 @@ void log_summary(const TrainSummary& summary) {
   log_info("Length:    {}",
            describe_length(last_step(summary.options, summary.dataset.size()), steps_per_epoch));
   if (summary.validation_split != nullptr)
-    log_validation(summary.options, *summary.validation_split);
+    log_validation_plan(summary.options, *summary.validation_split);
 }
 
 }  // namespace tic
