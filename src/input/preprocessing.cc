@@ -99,13 +99,17 @@ Framing cifarnet_training(Size picture, Size output, Random& random) {
 // Our brightness is followed by a clip, so it would not cancel.
 Jitter cifarnet_jitter(Random& random) { return {.contrast = random.uniform(0.2F, 1.8F)}; }
 
-// The centre of a picture that just covers the output and its margin. Sides round down and offsets
-// to even, as in torchvision and timm.
+// The centre of a picture that just covers the output and its margin. As in torchvision and timm,
+// offsets round to even, and sides round down for a square output and to the nearest for any other.
 Framing torchvision_evaluation(Size picture, Size output, double crop_fraction) {
   const auto height = static_cast<int64_t>(output.height / crop_fraction);
   const auto width = static_cast<int64_t>(output.width / crop_fraction);
-  const Size resized{std::max(height, picture.height * width / picture.width),
-                     std::max(width, picture.width * height / picture.height)};
+  const auto quotient = [&](int64_t dividend, int64_t divisor) -> int64_t {
+    if (output.height == output.width) return dividend / divisor;
+    return std::lrint(static_cast<double>(dividend) / static_cast<double>(divisor));
+  };
+  const Size resized{std::max(height, quotient(picture.height * width, picture.width)),
+                     std::max(width, quotient(picture.width * height, picture.height))};
   const Rect window{.top = std::lrint((resized.height - output.height) / 2.0),
                     .left = std::lrint((resized.width - output.width) / 2.0),
                     .size = output};

@@ -83,6 +83,9 @@ void slide(std::span<uint8_t> levels, int64_t distance) {
 // To 15 decimals, as in Pillow, which makes right angles exact.
 double rounded(double value) { return std::round(value * 1e15) / 1e15; }
 
+// torchvision passes a shear on as an angle. That moves its last bit, which decides exact ties.
+double by_way_of_angle(double slope) { return std::tan(std::atan(slope)); }
+
 }  // namespace
 
 void shift(const Canvas& canvas, int64_t right, int64_t down) {
@@ -94,11 +97,11 @@ void shift(const Canvas& canvas, int64_t right, int64_t down) {
 }
 
 void shear_across(const Canvas& canvas, double slope) {
-  warp(canvas, {.per_x = 1, .per_y = slope}, {.per_y = 1});
+  warp(canvas, {.per_x = 1, .per_y = by_way_of_angle(slope)}, {.per_y = 1});
 }
 
 void shear_down(const Canvas& canvas, double slope) {
-  warp(canvas, {.per_x = 1}, {.per_x = slope, .per_y = 1});
+  warp(canvas, {.per_x = 1}, {.per_x = by_way_of_angle(slope), .per_y = 1});
 }
 
 void rotate(const Canvas& canvas, double degrees) {

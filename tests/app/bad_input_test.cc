@@ -24,8 +24,8 @@ TEST_F(BadInput, AWrongCommandLineExitsWithTwoAndWritesNothing) {
   expect_refusal({"evaluate"}, 2, "not a command", "eval");
   expect_refusal({"eval"}, 2, "--checkpoint_path");
   expect_refusal({"--flagfile=absent"}, 2, "--flagfile=absent", "No such file");
-  expect_refusal(lenet(1) + Words{"--optimizer=adamw"}, 2, "--optimizer=adamw",
-                 "Did you mean adam?");
+  expect_refusal(lenet(1) + Words{"--optimizer=adgrad"}, 2, "--optimizer=adgrad",
+                 "Did you mean adagrad?");
   expect_refusal(lenet(1) + Words{"--preprocessing_name=x"}, 2, "--preprocessing_name=x");
   expect_refusal(lenet(1) + Words{"--learning_rate_decay_type=x"}, 2, "polynomial");
   expect_refusal(lenet(1) + Words{"--train_image_size=3"}, 2, "--train_image_size=3", "4 or more");

@@ -59,7 +59,8 @@ TEST_F(Saving, SyncsBeforeItRenamesAndRemovesOnlyAfterwards) {
                           "fsync .model.ckpt-2.data", "rename model.ckpt-2.data", "fsync run",
                           "fsync .model.ckpt-2.index", "rename model.ckpt-2.index", "fsync run",
                           "fsync .checkpoint", "rename checkpoint", "fsync run",
-                          "remove model.ckpt-1.index", "remove model.ckpt-1.data"));
+                          "remove model.ckpt-1.index", "remove model.ckpt-1.data",
+                          "fsync .report.html", "rename report.html", "fsync run"));
 }
 
 TEST_F(Saving, ThatFailsAtAnyPointSpoilsNothing) {

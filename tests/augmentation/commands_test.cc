@@ -75,7 +75,7 @@ TEST_F(AugmentedRun, IsChangedByEachFlag) {
                        "--balanced_sampling"};
   std::set<std::string> results;
   for (const std::string& flag : flags) {
-    succeed(lenet(1) + Words{"--train_image_size=12", flag});
+    succeed(lenet(3) + Words{"--train_image_size=12", flag});
     results.insert(checkpoint_bytes());
     fs::remove_all(folder / "run");
   }

@@ -78,7 +78,7 @@ class LargeManual : public ProgramTest, public testing::WithParamInterface<std::
     fs::create_directory_symlink(test_data("formats/mnist"), folder / "mnist");
     fs::create_directory_symlink(source_file("configs"), folder / "configs");
     fs::copy_file(source_file("configs/models/five_layers.yaml"), folder / "net.yaml");
-    folder.write("job.flags", "--dataset_dir=photos\n--model_name=resnet50\n");
+    folder.write("job.flags", "--dataset_dir=imagenet\n--model_name=resnet50\n");
 
     std::string plants = "file,species,colour\n";
     std::string list = "file,label,group\n";

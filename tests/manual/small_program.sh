@@ -6,6 +6,7 @@ flags_that_shrink_training() {
   echo --clone_on_cpu --batch_size=2
   case "$*" in
     *inception_v3*) echo --batch_size=1 ;; # Its auxiliary head needs the full size.
+    *--recipe=imagenet*) echo --train_image_size=64 ;; # Any smaller, it diverges at its rate.
     *) echo --train_image_size=32 ;;
   esac
   case "$*" in

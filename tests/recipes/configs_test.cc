@@ -21,7 +21,8 @@ class LargeRecipe : public ProgramTest, public testing::WithParamInterface<std::
     };
     if (recipe == "cifar10") return {data("cifar10")};
     if (recipe == "imagenet_inception_v3") return {data("imagenet"), "--train_image_size=299"};
-    if (recipe.starts_with("imagenet")) return {data("imagenet"), "--train_image_size=32"};
+    // At 32 pixels the last batch norms would see two values each, and training would diverge.
+    if (recipe.starts_with("imagenet")) return {data("imagenet"), "--train_image_size=64"};
     if (recipe.starts_with("fashion_mnist")) return {data("mnist")};
 
     succeed({data("flowers"), "--model_name=resnet18", "--train_image_size=32", "--clone_on_cpu",

@@ -118,7 +118,10 @@ TEST_F(LargePage, FindsTheWorstOfAThousandClasses) {
   write_evaluation("run", {made_head(names, examples)});
 
   const Json page = ask_about({"run"}, R"js(
-    const pixel = (x, y) => [...one("canvas").getContext("2d").getImageData(x, y, 1, 1).data];
+    // Read once, or the browser logs its advice on reading often.
+    const {width, height} = one("canvas");
+    const {data} = one("canvas").getContext("2d").getImageData(0, 0, width, height);
+    const pixel = (x, y) => data.subarray(4 * (y * width + x));
     const seen = {pairs: rows("#pairs"), worst: rows("#classes")[0], closeUp: rows("#close-up"),
                   opacity: [pixel(20, 700)[3], pixel(700, 20)[3]]};
     const box = one("canvas").getBoundingClientRect();
