@@ -117,10 +117,21 @@ TEST(SteadyStep, OnFourGpusSumsGradientsBesideTheBackwardPass) {
   }
 }
 
+TEST(LostGpu, WhoseThreadIsIdleIsNamedByOneThatWaitsForIt) {
+  start_double();
+  GpuRun run(2);
+  run.start_steps(12);
+  run.check();
+  run.start_steps(1);
+  cuda_double::lose(1);
+  EXPECT_THAT([&] { run.trainer().record(); },
+              fails_with("GPU 1", "failed in its step", "CUDA says"));
+}
+
 TEST(SteadyStep, WithRoundsIsAGraphLaunchForEachAndSumsOnce) {
   start_double();
   GpuRun run(2, kAsShipped, tiny_settings({.rounds = 2}, {}));
-  run.start_steps(2);
+  run.start_steps(12);  // The first sums are awaited.
   run.check();
   const std::string sum = "all-reduce aside";
   EXPECT_EQ(names_in(run.start_steps(1)),

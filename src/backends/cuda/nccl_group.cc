@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/thread_team.h"
+#include "device/failure.h"
 
 namespace tic::cuda {
 namespace {
@@ -105,6 +106,15 @@ void NcclGroup::finish(int rank) {
 
 void NcclGroup::check(int gpu) const {
   state_of(*std::ranges::find(ranks_, gpu, [](const Rank& rank) { return rank.stream->gpu(); }));
+}
+
+void NcclGroup::check_all() const {
+  for (const Rank& rank : ranks_) {
+    const cudaError_t status = cudaEventQuery(rank.departure);
+    if (status == cudaSuccess || status == cudaErrorNotReady) continue;
+    throw DeviceFailure(ExitStatus::kFailed, fmt::format("{} failed in its step: {}",
+                                                         rank.stream->gpu_name(), reason(status)));
+  }
 }
 
 // GPUs that wait in a collective have passed one more arrival than those that they wait for.

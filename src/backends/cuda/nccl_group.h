@@ -39,6 +39,7 @@ class NcclGroup : public Peers {
   void abort() { aborted_ = true; }
 
   void check(int gpu) const override;
+  void check_all() const override;
   std::string blame() const override;
 
  private:

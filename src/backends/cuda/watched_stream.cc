@@ -4,6 +4,7 @@
 
 #include "backends/cuda/errors.h"
 #include "backends/cuda/poll.h"
+#include "base/stopwatch.h"
 #include "device/failure.h"
 #include "kernels/cuda/launch.h"
 
@@ -13,6 +14,9 @@ namespace {
 // A launch blocks, with no deadline, once about a thousand are queued. So the host stays at most
 // two such stretches of ops ahead.
 constexpr int64_t kOpsBetweenMilestones = 128;
+
+// Ordinary waits are shorter, and leave the other GPUs alone.
+constexpr double kSecsBeforeAskingPeers = 1;
 
 }  // namespace
 
@@ -155,11 +159,13 @@ void WatchedStream::fail_stalled(std::string_view what_did_not_happen) const {
 
 bool WatchedStream::reaches(cudaEvent_t event, double seconds) {
   const std::shared_ptr<const Peers> peers = peers_.lock();
+  const Stopwatch waited;
   const auto is_reached = [&] {
     const cudaError_t status = cudaEventQuery(event);
     if (status == cudaSuccess) return true;
     if (status != cudaErrorNotReady) check(status);
     if (peers) peers->check(gpu_);
+    if (peers && waited.seconds() > kSecsBeforeAskingPeers) peers->check_all();
     return false;
   };
   last_wait_succeeded_ = false;

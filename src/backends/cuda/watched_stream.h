@@ -19,6 +19,9 @@ class Peers {
   // Throws if waiting on this GPU has become pointless.
   virtual void check(int gpu) const = 0;
 
+  // Throws if any of them has failed. Its own thread may be idle, and so never find out.
+  virtual void check_all() const = 0;
+
   // A clause on who holds the others up, or nothing.
   virtual std::string blame() const = 0;
 };

@@ -14,6 +14,9 @@ namespace cuda_double {
 // come from the variable TIC_DOUBLE. Nothing made before it may be used after it.
 void reset(std::string_view settings = "");
 
+// From now on, as after lost_after.
+void lose(int gpu);
+
 struct Counts {
   int64_t allocations = 0;  // Not yet freed, on GPUs or pinned.
   int64_t plans = 0;        // That the real cuDNN has made.

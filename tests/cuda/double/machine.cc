@@ -63,6 +63,12 @@ Counts counts() {
   return {static_cast<int64_t>(machine().allocations.size()), machine().plans};
 }
 
+void lose(int gpu) {
+  const Lock held = lock();
+  machine().settings.faulty_gpu = gpu;
+  machine().settings.lost_after = 0;
+}
+
 std::vector<Entry> take_journal(int gpu) {
   const Lock held = lock();
   return std::exchange(machine().gpus.at(gpu).journal, {});
