@@ -211,7 +211,9 @@ def speed_ratios(ours: Record, peer: Record) -> list[float]:
     return [theirs / own for theirs, own in zip(around, ours.step_secs, strict=True)]
 
 
-def table_row(name: str, batch_size: int, ours: Record, peers: list[Record], on_gpu: bool) -> list[str]:
+def table_row(
+    name: str, batch_size: int, ours: Record, peers: list[Record], on_gpu: bool
+) -> list[str]:
     """Speed is held against the faster peer, and memory against the smaller."""
     model = MODELS[name]
     ratios = min((speed_ratios(ours, peer) for peer in peers), key=median)
@@ -260,7 +262,11 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="compare_with_pytorch.sh", description=__doc__)
     add = parser.add_argument
     add("--models", nargs="+", choices=MODELS, default=list(MODELS), help="default: all")
-    add("--rounds", type=count, help="our turns (default: 15 for MobileNets, 5 for others, 2 on a GPU)")
+    add(
+        "--rounds",
+        type=count,
+        help="our turns (default: 15 for MobileNets, 5 for others, 2 on a GPU)",
+    )
     add("--steps", type=count, help="timed steps in a turn (default: 3, and 30 on a GPU)")
     add("--gpu", action="store_true", help="on the first GPU, in bfloat16 if it has that")
     add("--image_size", type=count, help="default: the model's own")

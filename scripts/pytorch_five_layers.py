@@ -10,12 +10,16 @@ import gzip
 import importlib
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 # By name, so that this file's own types can be checked where these libraries are not installed.
 np = importlib.import_module("numpy")
 torch = importlib.import_module("torch")
 nn = torch.nn
+Array: TypeAlias = Any
+Generator: TypeAlias = Any
+Module: TypeAlias = Any
+Tensor: TypeAlias = Any
 
 SIDE = 28
 BATCH = 128
@@ -27,8 +31,8 @@ MAX_SHIFT = 1
 ERASE_PROBABILITY = 0.25
 
 
-def read_split(folder: Path, prefix: str) -> tuple[Any, Any]:
-    def read(name: str, header: int) -> Any:
+def read_split(folder: Path, prefix: str) -> tuple[Array, Tensor]:
+    def read(name: str, header: int) -> Array:
         contents = gzip.decompress((folder / f"{prefix}-{name}-ubyte.gz").read_bytes())
         return np.frombuffer(contents, np.uint8, offset=header)
 
@@ -36,13 +40,13 @@ def read_split(folder: Path, prefix: str) -> tuple[Any, Any]:
     return read("images-idx3", 16).reshape(-1, SIDE, SIDE), labels
 
 
-def convolution(inputs: int, outputs: int) -> list[Any]:
+def convolution(inputs: int, outputs: int) -> list[Module]:
     layer = nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
     nn.init.kaiming_normal_(layer.weight)
     return [layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
 
 
-def five_layers() -> Any:
+def five_layers() -> Module:
     logits = nn.Linear(128 * 3 * 3, 10)
     nn.init.xavier_uniform_(logits.weight)
     nn.init.zeros_(logits.bias)
@@ -61,7 +65,7 @@ def five_layers() -> Any:
     ).to(memory_format=torch.channels_last)
 
 
-def erase(image: Any, random: Any) -> None:
+def erase(image: Array, random: Generator) -> None:
     """As torchvision's RandomErasing, which fills with the scaled image's zero."""
     for _ in range(10):
         area = SIDE * SIDE * random.uniform(0.02, 0.33)
@@ -73,7 +77,7 @@ def erase(image: Any, random: Any) -> None:
             return
 
 
-def augmented(images: Any, random: Any) -> Any:
+def augmented(images: Array, random: Generator) -> Array:
     padded = np.pad(images, [(0, 0), (MAX_SHIFT, MAX_SHIFT), (MAX_SHIFT, MAX_SHIFT)])
     windows = np.lib.stride_tricks.sliding_window_view(padded, (SIDE, SIDE), axis=(1, 2))
     tops, lefts = random.integers(2 * MAX_SHIFT + 1, size=(2, len(images)))
@@ -85,7 +89,7 @@ def augmented(images: Any, random: Any) -> Any:
     return result
 
 
-def scaled(images: Any) -> Any:
+def scaled(images: Array) -> Tensor:
     return torch.from_numpy(images[:, None].astype(np.float32) / 127.5 - 1)
 
 
@@ -95,7 +99,7 @@ def rate_at(step: int, warmup: float, steps: int) -> float:
     return RATE * (1 + math.cos(math.pi * (step - warmup) / (steps - warmup))) / 2
 
 
-def train(model: Any, images: Any, labels: Any, epochs: int, random: Any) -> None:
+def train(model: Module, images: Array, labels: Tensor, epochs: int, random: Generator) -> None:
     groups = [
         {"params": [p for p in model.parameters() if p.dim() > 1], "weight_decay": WEIGHT_DECAY},
         {"params": [p for p in model.parameters() if p.dim() == 1]},
@@ -113,7 +117,7 @@ def train(model: Any, images: Any, labels: Any, epochs: int, random: Any) -> Non
         optimizer.step()
 
 
-def accuracy(model: Any, images: Any, labels: Any) -> float:
+def accuracy(model: Module, images: Array, labels: Tensor) -> float:
     model.eval()
     with torch.inference_mode():
         logits = torch.cat([model(batch) for batch in scaled(images).split(100)])

@@ -45,7 +45,9 @@ class Trainer:
         self.network = compiled(network, self.on_gpu) if options.compile else network
 
         shape = (options.batch_size, 3, options.image_size, options.image_size)
-        self.images = torch.randn(shape, device=device).contiguous(memory_format=torch.channels_last)
+        self.images = torch.randn(shape, device=device).contiguous(
+            memory_format=torch.channels_last
+        )
         self.labels = torch.randint(CLASSES, (options.batch_size,), device=device)
 
     def step(self) -> None:
@@ -60,7 +62,7 @@ class Trainer:
         self.optimizer.step()
 
     def time_steps(self, count: int) -> list[float]:
-        """As our benchmark does, it waits for a GPU only after each burst, and gives their means."""
+        """Like our benchmark, it waits for a GPU only after each burst, and gives their means."""
         burst = min(count, STEPS_IN_A_BURST) if self.on_gpu else 1
         seconds = []
         for _ in range(0, count, burst):

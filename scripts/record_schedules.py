@@ -68,8 +68,17 @@ if __name__ == "__main__":
         case("cosine", torch_rates(cosine, T_max=STEPS)),
         case("cosine", torch_rates(cosine, T_max=STEPS, eta_min=0.01), end_learning_rate=0.01),
         case("cosine", timm_cosine_rates(2 * STEPS_PER_EPOCH), warmup_epochs=2),
-        case("step", torch_rates(lr_scheduler.MultiStepLR, milestones=milestones), decay_epochs="2,5"),
-        case("exponential", torch_rates(lr_scheduler.StepLR, step_size=2 * STEPS_PER_EPOCH, gamma=0.94)),
-        case("polynomial", torch_rates(lr_scheduler.PolynomialLR, total_iters=STEPS), end_learning_rate=0),
+        case(
+            "step", torch_rates(lr_scheduler.MultiStepLR, milestones=milestones), decay_epochs="2,5"
+        ),
+        case(
+            "exponential",
+            torch_rates(lr_scheduler.StepLR, step_size=2 * STEPS_PER_EPOCH, gamma=0.94),
+        ),
+        case(
+            "polynomial",
+            torch_rates(lr_scheduler.PolynomialLR, total_iters=STEPS),
+            end_learning_rate=0,
+        ),
     ]
     FILE.write_text("[\n" + ",\n".join(cases) + "\n]\n")

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy on each batch or lone file of a finished Ninja build, unless it has passed before.
+"""Runs clang-tidy on each batch or lone file of a finished Ninja build that has not passed before.
 
 A pass is remembered under a hash of the linter, its settings, the compile command and every file
 that the source includes, so it holds in any checkout.
