@@ -41,10 +41,11 @@ __device__ void sum_over_block(const Lanes<kLanes> (&sums)[kSums], int64_t chann
     for (int lane = 0; lane < kLanes; ++lane) own[lane] = sums[k][lane];
   }
   __syncthreads();
-  const int threads = blockDim.x * blockDim.y;
+  const int rows = blockDim.y;
+  const int threads = blockDim.x * rows;
   for (int column = threadIdx.y * blockDim.x + threadIdx.x; column < columns; column += threads) {
     float total = 0;
-    for (int row = 0; row < blockDim.y; ++row) total += table[row * columns + column];
+    for (int row = 0; row < rows; ++row) total += table[row * columns + column];
     const int64_t channel = int64_t{blockIdx.x} * width + column % width;
     if (channel < channels) keep(column / width, channel, total);
   }

@@ -72,7 +72,7 @@ __device__ void store_floats(const Lanes<kCount>& lanes, float* to) {
 template <typename To, typename From>
 __device__ To same_bits(From from) {
   To to;
-  memcpy(static_cast<void*>(&to), &from, sizeof(to));
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(to));
   return to;
 }
 

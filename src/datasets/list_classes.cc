@@ -22,9 +22,9 @@ constexpr size_t kLongestId = 32;
 // Spreadsheets and pandas also write 3 as 3.0, 3,00 or 3.00E+00. But 3,000 may be three thousand,
 // and 3E1 a name.
 std::optional<int64_t> as_id(std::string_view value) {
-  static const std::regex kNumber(R"(\+?\d+([.,]0{0,2}|([.,]\d+)?[eE]\+\d+)?)");
+  static const std::regex number(R"(\+?\d+([.,]0{0,2}|([.,]\d+)?[eE]\+\d+)?)");
   std::string text(value);
-  if (text.size() > kLongestId || !std::regex_match(text, kNumber)) return std::nullopt;
+  if (text.size() > kLongestId || !std::regex_match(text, number)) return std::nullopt;
   std::ranges::replace(text, ',', '.');
   const double id = parse_number<double>(text).value_or(kMaxClasses);
   if (id >= kMaxClasses || id != std::floor(id)) return std::nullopt;
@@ -34,10 +34,10 @@ std::optional<int64_t> as_id(std::string_view value) {
 // The same for names that differ only in case, spaces, a last full stop, or in whether an accent
 // is part of its letter or follows it, as on macOS.
 std::string outline_of(const std::string& name) {
-  static const std::regex kAccentedLetter("(\xC3|\xC4|\xC5|[a-z]\xCC).");
-  static const std::regex kSlips(R"([\s_]|\.$)");
+  static const std::regex accented_letter("(\xC3|\xC4|\xC5|[a-z]\xCC).");
+  static const std::regex slips(R"([\s_]|\.$)");
   const std::string lower = to_lower(name);
-  return std::regex_replace(std::regex_replace(lower, kAccentedLetter, "?"), kSlips, "");
+  return std::regex_replace(std::regex_replace(lower, accented_letter, "?"), slips, "");
 }
 
 Strings sorted_values(const std::vector<FileList>& lists, size_t head) {

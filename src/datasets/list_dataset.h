@@ -18,6 +18,6 @@ bool is_named_as_a_list(std::string_view file);
 std::vector<std::string> lists_in(const fs::path& folder);
 
 // --dataset_dir is a list, or a folder that has some.
-std::unique_ptr<Dataset> open_list_dataset(const DatasetOptions& options);
+std::unique_ptr<Dataset> open_list_dataset(const DatasetOptions& given);
 
 }  // namespace tic

@@ -25,7 +25,7 @@ struct Neighbours {
 };
 
 Neighbours neighbours_of(double point, int64_t length) {
-  const auto high = static_cast<int64_t>(point + 0.5);
+  const auto high = static_cast<int64_t>(std::floor(point + 0.5));
   return {std::max<int64_t>(high - 1, 0), std::min(high, length - 1),
           point - 0.5 - static_cast<double>(high - 1)};
 }

@@ -27,8 +27,7 @@ class Splitter {
         is_bound_(nodes_that_stem_from_variables(graph)),
         parts_(devices),
         stand_ins_(devices) {
-    for (int index = 0; index < graph.nodes().size(); ++index) {
-      const Node& node = graph.nodes()[index];
+    for (const Node& node : graph.nodes()) {
       for (const Port input : node.inputs) {
         const bool crosses = is_bound_[input.node] && device_of(input) != node.device;
         if (crosses) destinations_[input].insert(node.device);

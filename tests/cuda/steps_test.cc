@@ -37,11 +37,11 @@ StepSettings small_model(std::string_view name, int image_size) {
 }
 
 std::vector<CloneSite> open_sites(int clones, const GpuOptions& options) {
-  static const Cluster kAlone;
+  static const Cluster alone;
   std::vector<CloneSite> sites(clones);
   for (int k = 0; k < clones; ++k) sites[k].device = open_gpu(k, options);
   hand_out(clones > 1 ? cuda::platform().link(devices_of(sites), {cuda::platform().new_link_id()})
-                      : make_staged_communicators(devices_of(sites), kAlone),
+                      : make_staged_communicators(devices_of(sites), alone),
            sites);
   return sites;
 }

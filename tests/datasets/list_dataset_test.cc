@@ -49,8 +49,8 @@ TEST_F(Lists, AreReadAlikeHoweverASpreadsheetSavedThem) {
                            "photos\\",
                            ".\\photos\\",
                            "",
-                           "C:\\Users\\me\\set\\photos\\",
-                           "\\\\server\\share\\photos\\",
+                           R"(C:\Users\me\set\photos\)",
+                           R"(\\server\share\photos\)",
                            (folder / "photos/").string()};
   const std::vector<Saving> savings = every_saving();
   for (int seed = 0; seed < 400; ++seed) {
@@ -60,9 +60,11 @@ TEST_F(Lists, AreReadAlikeHoweverASpreadsheetSavedThem) {
     const std::string right = random.below(4) == 0 ? separator : "";
     const bool labels_first = random.below(4) == 0;
     const auto row = [&](const std::string& file, const std::string& label) {
-      const std::string blank = random.below(4) == 0 ? left + separator + right + "\n" : "";
-      return left + (labels_first ? label + separator + file : file + separator + label) + right +
-             "\n" + blank;
+      const auto line = [&](std::string_view first, std::string_view second) {
+        return fmt::format("{}{}{}{}{}\n", left, first, separator, second, right);
+      };
+      const std::string blank = random.below(4) == 0 ? line("", "") : "";
+      return (labels_first ? line(label, file) : line(file, label)).append(blank);
     };
 
     const std::string& title = titles[random.below(titles.size())];

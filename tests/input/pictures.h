@@ -9,7 +9,7 @@
 
 #include "input/image.h"
 
-struct jpeg_compress_struct;
+struct jpeg_compress_struct;  // NOLINT(readability-identifier-naming): libjpeg's own name.
 
 // Pictures and picture files made to order.
 namespace tic {

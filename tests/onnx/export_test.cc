@@ -107,7 +107,7 @@ class Export : public ProgramTest {
   void train(std::string_view model_file, const Words& flags = {}) const {
     folder.write("net.yaml", model_file);
     std::string list = "file,label,kind\n";
-    const Words kinds = {"\"say \"\"x\"\"\"", "Käfer", "</b>"};
+    const Words kinds = {R"("say ""x""")", "Käfer", "</b>"};
     for (size_t k = 0; k < kPictures.size(); ++k) {
       folder.write(fmt::format("photos/{}.png", k), read_file(kPictures[k]));
       list += fmt::format("{}.png,{},{}\n", k, k % 2 == 0 ? "even" : "odd", kinds[k % 3]);
@@ -286,7 +286,7 @@ TEST_F(ExportedModel, GivesPredictsLabelsThroughTheManualsScript) {
     std::string line;
     ASSERT_TRUE(std::getline(lines, line));
     const size_t space = line.rfind(' ');
-    EXPECT_EQ(line.substr(0, space), head["top"][0]["name"]);
+    EXPECT_EQ(line.substr(0, space), head["top"][0]["name"].get<std::string>());
     EXPECT_NEAR(std::stod(line.substr(space)), head["top"][0]["probability"].get<double>(), 1e-4);
   }
 }

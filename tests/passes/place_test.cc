@@ -45,6 +45,7 @@ TEST(Split, SendsEarlyAndReceivesLateSoThatBranchesRunSideBySide) {
               testing::ElementsAre(testing::Key("b/biases"), testing::Key("b/weights")));
 
   std::vector<Shape> shapes;
+  shapes.reserve(crossings.size());
   for (const Crossing& crossing : crossings) shapes.push_back(crossing.type.shape);
   EXPECT_THAT(shapes,
               testing::ElementsAre(Shape{2, 6, 6, 4}, Shape{2, 1, 1, 5}, Shape{2, 6, 6, 4}));

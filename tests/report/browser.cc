@@ -62,7 +62,7 @@ std::optional<fs::path> find_browser() {
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const fs::path browser = fs::path(folder) / "chromium";
+    fs::path browser = fs::path(folder) / "chromium";
     if (is_file(browser)) return browser;
   }
   return std::nullopt;

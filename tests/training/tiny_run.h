@@ -22,8 +22,8 @@ inline Heads build_tiny_network(const Scope& root, Value images, int classes) {
 // With two devices, the block is on the second.
 inline StepSettings tiny_settings(const StepOptions& options, const OptimizerOptions& optimizer,
                                   int devices = 1) {
-  static const Model kModel{"tiny", build_tiny_network, "inception", 8};
-  const Classifier classifier{&kModel, &find_preprocessing("inception"), 5, 4, 8};
+  static const Model model{"tiny", build_tiny_network, "inception", 8};
+  const Classifier classifier{&model, &find_preprocessing("inception"), 5, 4, 8};
   const std::vector<ModelVariable> variables = variables_of(classifier);
   return {classifier, options, make_optimizer(optimizer),
           group_variables(variables, trained_variables(variables, "")),
