@@ -42,6 +42,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The ${PROJECT_NAME} project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Trains image classifiers from a shell")
 set(CPACK_DEB_COMPONENT_INSTALL ON)
+# Left to itself, CPack ignores a lone component, and with it the name and dependencies below.
+get_cmake_property(CPACK_COMPONENTS_ALL COMPONENTS)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 
