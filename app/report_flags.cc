@@ -7,6 +7,7 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "commands/common/run_record.h"
+#include "training/train_dir_names.h"
 
 namespace tic {
 namespace {

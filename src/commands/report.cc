@@ -9,11 +9,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "report/page.h"
+#include "training/train_dir_names.h"
 
 namespace tic {
 namespace {
-
-constexpr std::string_view kReportFile = "report.html";
 
 // runs/* may well match files too, such as an earlier report.
 std::vector<fs::path> folders_among(const std::vector<std::string>& paths) {

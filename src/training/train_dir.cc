@@ -8,24 +8,31 @@
 #include "base/folders.h"
 #include "training/divergence.h"
 #include "training/names.h"
+#include "training/train_dir_names.h"
 
 namespace tic {
 namespace {
 
+// The copies of a user's own flags.txt and labels.txt count too.
 bool is_written_by_runs(const std::string& name) {
   return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
-         name == kValidationFile || name == "flags.txt" || name.starts_with("labels.") ||
-         name == "model_file.yaml";
+         name == kValidationFile || name == kFlagsFile || name == "flags.original.txt" ||
+         name.starts_with("labels.") || name == kModelFileCopy || name == kReportFile;
 }
 
-// It comes before any write, as the files may be what fills the disk.
-fs::path without_partial_files(const fs::path& folder) {
+void remove_partial_files(const fs::path& folder) {
   std::error_code ignored;
   for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
     const std::optional<std::string> target = target_of_partial(file);
     if (target && is_written_by_runs(*target)) fs::remove(file, ignored);
   }
-  return folder;
+}
+
+// It comes before any write, as the files may be what fills the disk.
+fs::path without_partial_files(const fs::path& train_dir) {
+  remove_partial_files(train_dir);
+  remove_partial_files(train_dir / kBestFolder);
+  return train_dir;
 }
 
 NamedTensors as_checkpoint(NamedTensors tensors, Progress progress) {
@@ -69,8 +76,7 @@ void TrainDir::save(NamedTensors tensors, Progress progress) {
 }
 
 void TrainDir::save_as_best(NamedTensors tensors, Progress progress) const {
-  RunCheckpoints best(without_partial_files(folder_ / kBestFolder), /*max_to_keep=*/1,
-                      std::nullopt);
+  RunCheckpoints best(folder_ / kBestFolder, /*max_to_keep=*/1, std::nullopt);
   best.add(as_checkpoint(std::move(tensors), progress), progress.step);
 }
 

@@ -12,9 +12,6 @@
 
 namespace tic {
 
-// Within a run's folder. It has the checkpoint that validated best.
-constexpr std::string_view kBestFolder = "best";
-
 // Makes runs/<model>-<n>, with the lowest n that is free.
 fs::path make_run_folder(std::string_view model_name);
 

@@ -29,6 +29,29 @@ TEST_F(Killing, AtEachRenameOfAStartKeepsTheUsersLabels) {
   }
 }
 
+TEST_F(Killing, AtAnyRenameLeavesNothingThatTheNextRunDoesNotClear) {
+  int rename = 1;
+  for (;; ++rename) {
+    fs::remove_all(folder / "run");
+    folder.write("run/labels.txt", "mine");
+    folder.write("run/flags.txt", "mine");
+    const int status = start(tiny(1), fmt::format("kill rename run/ {}", rename)).wait().status;
+    if (status == 0) break;
+    ASSERT_EQ(status, 128 + SIGKILL);
+    succeed(tiny(1));
+    EXPECT_THAT(hidden_files(), testing::IsEmpty()) << rename;
+  }
+  EXPECT_GT(rename, 9) << "Each file of a run is renamed into place.";
+}
+
+TEST_F(Killing, WhileTheBestIsSavedLeavesNothingThoughNoneIsBetter) {
+  succeed(tiny(1));
+  const std::string partial = "run/best/.model.ckpt-1.index.12.partial";
+  folder.write(partial, "");
+  succeed(tiny(1));
+  EXPECT_FALSE(fs::exists(folder / partial));
+}
+
 TEST_F(Killing, AFewTimesChangesNoBit) { expect_to_survive_kills(busy_run(), 5, /*seed=*/1); }
 
 TEST_F(Killing, LargeFiftyTimesChangesNoBit) { expect_to_survive_kills(busy_run(), 50, 2); }

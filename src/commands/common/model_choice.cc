@@ -9,6 +9,7 @@
 #include "commands/common/shipped_models.h"
 #include "model_files/model_file.h"
 #include "models/catalogue.h"
+#include "training/train_dir_names.h"
 
 namespace tic {
 namespace {

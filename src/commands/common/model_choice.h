@@ -1,16 +1,11 @@
 #pragma once
 
-#include <string_view>
-
 #include "commands/common/options.h"
 #include "formats/checkpoint.h"
 #include "models/model.h"
 
 // Which model the options mean: a built-in one, --model_file, or a run's copy of that file.
 namespace tic {
-
-// In a train_dir.
-constexpr std::string_view kModelFileCopy = "model_file.yaml";
 
 // The options hold a model file's Model, so they must outlive it. Call one of the others first.
 const Model& model_of(const CommonOptions& options);

@@ -12,6 +12,7 @@
 #include "formats/checkpoint_state.h"
 #include "formats/labels.h"
 #include "training/names.h"
+#include "training/train_dir_names.h"
 
 namespace tic {
 namespace {

@@ -14,7 +14,6 @@
 // flags.txt and labels.txt, which say what the checkpoints beside them were trained with.
 namespace tic {
 
-constexpr std::string_view kFlagsFile = "flags.txt";
 constexpr std::string_view kFlagsFileHeader =
     "# This run's flags, for --flagfile. Comments are flags that were not set.";
 

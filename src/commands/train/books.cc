@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "commands/inference/eval_files.h"
 #include "commands/inference/eval_report.h"
+#include "training/train_dir_names.h"
 
 namespace tic {
 namespace {

@@ -19,6 +19,7 @@
 #include "device/failure.h"
 #include "training/divergence.h"
 #include "training/train_dir_lock.h"
+#include "training/train_dir_names.h"
 
 namespace tic {
 namespace {
