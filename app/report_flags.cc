@@ -6,7 +6,6 @@
 #include "app/flag_file.h"
 #include "base/folders.h"
 #include "base/text.h"
-#include "commands/common/run_record.h"
 #include "training/train_dir_names.h"
 
 namespace tic {

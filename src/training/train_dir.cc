@@ -13,10 +13,9 @@
 namespace tic {
 namespace {
 
-// The copies of a user's own flags.txt and labels.txt count too.
 bool is_written_by_runs(const std::string& name) {
   return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
-         name == kValidationFile || name == kFlagsFile || name == "flags.original.txt" ||
+         name == kValidationFile || name == kFlagsFile || name == original_of(kFlagsFile) ||
          name.starts_with("labels.") || name == kModelFileCopy || name == kReportFile;
 }
 

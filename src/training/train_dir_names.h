@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "base/files.h"
+
 // What a run's folder holds besides checkpoints, metrics and labels.
 namespace tic {
 
@@ -10,5 +12,8 @@ constexpr std::string_view kModelFileCopy = "model_file.yaml";
 constexpr std::string_view kReportFile = "report.html";
 // It has the checkpoint that validated best.
 constexpr std::string_view kBestFolder = "best";
+
+// Where a run keeps a user's own flags.txt or labels.txt before it writes its own.
+inline fs::path original_of(fs::path file) { return file.replace_extension(".original.txt"); }
 
 }  // namespace tic

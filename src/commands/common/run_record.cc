@@ -36,7 +36,7 @@ bool is_one_of_ours(const fs::path& flags_file) { return read_if_ours(flags_file
 
 void keep_original(const fs::path& file) {
   if (!is_file(file)) return;
-  const fs::path copy = fs::path(file).replace_extension(".original.txt");
+  const fs::path copy = original_of(file);
   write_file(copy, read_file(file));
   log_info("The run writes its own {}. The one that was there is now {}", file.filename().string(),
            copy.string());
