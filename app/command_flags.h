@@ -13,6 +13,9 @@ inline constexpr Bounds kLabelOffsets{.low = -100000, .high = 1000000};
 
 constexpr Bounds kCloneCounts{.low = 1, .high = 256};
 
+// Far above what people use, and low enough that no size overflows.
+constexpr Bounds kBatchSizes{.low = 1, .high = 65536};
+
 Flags train_flags(TrainOptions& options);
 Flags benchmark_flags(BenchmarkOptions& options);  // Its own group, and then training's.
 Flags eval_flags(EvalOptions& options);
@@ -33,5 +36,8 @@ Flag batch_size_flag(CommonOptions& options);
 Flag exif_rotation_flag(CommonOptions& options);
 Flag preprocessing_threads_flag(CommonOptions& options);
 Flag stall_timeout_flag(double& seconds);
+Flag excluded_engines_flag(std::vector<std::string>& excluded);
+
+Binding image_size(std::optional<ImageSize>& variable);
 
 }  // namespace tic

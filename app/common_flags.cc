@@ -9,9 +9,6 @@
 namespace tic {
 namespace {
 
-// Far above what people use, and low enough that no size overflows.
-constexpr Bounds kBatchSizes{.low = 1, .high = 65536};
-
 Binding precision(std::optional<Precision>& variable) {
   const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
     const std::string name = to_lower(trim(text));
@@ -26,6 +23,34 @@ Binding precision(std::optional<Precision>& variable) {
   return {"NAME", set, get};
 }
 
+// As the log spells it: "forward:62".
+std::optional<std::string> parse_engine(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const std::string direction = to_lower(trim(text.substr(0, colon)));
+  const std::optional<unsigned> number = parse_number<unsigned>(trim(text.substr(colon + 1)));
+  if (!number || std::ranges::count(kEngineDirections, direction) == 0) return std::nullopt;
+  return fmt::format("{}:{}", direction, *number);
+}
+
+Binding engines(std::vector<std::string>& variable) {
+  const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
+    variable.clear();
+    for (const std::string& item : split_list(text)) {
+      const std::optional<std::string> engine = parse_engine(item);
+      if (!engine) return "a list of engines, as in forward:62,input_grad:57,weight_grad:10";
+      variable.push_back(*engine);
+    }
+    return std::nullopt;
+  };
+  const auto get = [&variable] {
+    return variable.empty() ? std::nullopt : std::optional(join(variable, ","));
+  };
+  return {"LIST", set, get};
+}
+
+}  // namespace
+
 Binding image_size(std::optional<ImageSize>& variable) {
   const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
     variable = parse_image_size(text);
@@ -39,8 +64,6 @@ Binding image_size(std::optional<ImageSize>& variable) {
   };
   return {"N|HxW", set, get};
 }
-
-}  // namespace
 
 FlagGroup data_flags(CommonOptions& options) {
   DatasetOptions& dataset = options.dataset;
@@ -118,6 +141,12 @@ Flag stall_timeout_flag(double& seconds) {
           "Exits with status 4 once nothing has made progress for so long."};
 }
 
+Flag excluded_engines_flag(std::vector<std::string>& excluded) {
+  return {"exclude_cudnn_engines", engines(excluded),
+          "cuDNN's engines that no convolution may use, as in forward:62,weight_grad:10. "
+          "--log_device_placement names those in use."};
+}
+
 FlagGroup device_flags(CommonOptions& options) {
   return {
       "Devices",
@@ -132,8 +161,9 @@ FlagGroup device_flags(CommonOptions& options) {
         "plan is then chosen by timing."},
        {"cuda_graphs", boolean(options.devices.cuda_graphs),
         "Replays a GPU's step as a CUDA graph. False launches each kernel on its own."},
+       excluded_engines_flag(options.devices.excluded_engines),
        {"log_device_placement", boolean(options.devices.log_placement),
-        "Logs each op with its device and library."},
+        "Logs each op with its device and library, and each convolution's engine in cuDNN."},
        stall_timeout_flag(options.devices.stall_timeout_secs),
        {"num_threads", number(options.devices.threads, kThreadCounts),
         "The threads that compute, for all clones together. Unset: one for each core."},

@@ -15,6 +15,9 @@ Usage: train_image_classifier doctor --flag=value ...
 Examples:
   # Also ten minutes of full load, which exposes a weak power supply
   train_image_classifier doctor --burn_in_secs=600
+
+  # The convolutions and the gradients of the very step that a run will take
+  train_image_classifier doctor --model_name=resnet50 --batch_size=64
 )";
 
 }  // namespace

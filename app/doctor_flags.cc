@@ -1,10 +1,21 @@
 #include "app/command_flags.h"
+#include "base/named.h"
+#include "models/catalogue.h"
 
 namespace tic {
 
 Flags doctor_flags(DoctorOptions& options) {
   return {{"Checks",
-           {{"burn_in_secs", number(options.burn_in_secs, kZeroOrMore),
+           {{"quick", boolean(options.quick),
+             "Leaves out the large cases: those for cuDNN's engines and for the largest grids."},
+            {"model_name", choice(options.model_name, names_of(all_models())),
+             "Checks this model's training step on each GPU against the CPU's, in place of the "
+             "ops and the links."},
+            {"batch_size", number(options.batch_size, kBatchSizes), "For --model_name."},
+            {"train_image_size", image_size(options.image_size),
+             "For --model_name. Unset: the model's own."},
+            excluded_engines_flag(options.excluded_engines),
+            {"burn_in_secs", number(options.burn_in_secs, kZeroOrMore),
              "Also loads all GPUs at once for so long, and checks their results."},
             {"clone_on_cpu", boolean(options.clone_on_cpu),
              "True checks only the CPU. False makes it a problem that there is no GPU. Unset: that "

@@ -15,7 +15,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean, median
@@ -75,9 +75,15 @@ class Record:
     """What one program did on one model."""
 
     description: str = ""
+    mode: str = ""
     step_secs: list[float] = field(default_factory=list)  # The median of each turn.
     peak_mib: float = 0
     imports_mib: float = 0
+
+
+def optimizer_for(options: argparse.Namespace) -> str:
+    """Slim's default is RMSProp, but on a GPU launches count, and PyTorch cannot fuse that one."""
+    return "momentum" if options.gpu else "rmsprop"
 
 
 class Ours:
@@ -93,6 +99,7 @@ class Ours:
             f"--batch_size={batch_size}",
             f"--num_threads={options.threads}",
             f"--timed_steps={options.steps}",
+            f"--optimizer={optimizer_for(options)}",
             f"--clone_on_cpu={not options.gpu}",
             "--noceilings",
             "--json",
@@ -116,7 +123,9 @@ class Peer:
         self.process = process
         self.steps = steps
         greeting = self.answer()
-        self.record = Record(greeting["versions"], imports_mib=greeting["imports_mib"])
+        self.record = Record(
+            greeting["versions"], greeting["mode"], imports_mib=greeting["imports_mib"]
+        )
 
     def answer(self) -> dict[str, Any]:
         assert self.process.stdout is not None
@@ -157,6 +166,7 @@ def start_peer(
         f"--image_size={options.image_size or model.image_size}",
         f"--batch_size={batch_size}",
         f"--threads={options.threads}",
+        f"--optimizer={optimizer_for(options)}",
     ]
     if model.has_auxiliary_head:
         command.append("--auxiliary_head")
@@ -211,12 +221,28 @@ def speed_ratios(ours: Record, peer: Record) -> list[float]:
     return [theirs / own for theirs, own in zip(around, ours.step_secs, strict=True)]
 
 
+def ratios_over_faster_peer(ours: Record, peers: list[Record]) -> list[float]:
+    return min((speed_ratios(ours, peer) for peer in peers), key=median)
+
+
+def figures_of(batch_size: int, ours: Record, peers: list[Record]) -> dict[str, Any]:
+    def side(record: Record) -> dict[str, Any]:
+        return asdict(record) | {"images_per_sec": batch_size / median(record.step_secs)}
+
+    return {
+        "batch_size": batch_size,
+        "speed_ratio": median(ratios_over_faster_peer(ours, peers)),
+        "ours": side(ours),
+        "pytorch": [side(peer) for peer in peers],
+    }
+
+
 def table_row(
     name: str, batch_size: int, ours: Record, peers: list[Record], on_gpu: bool
 ) -> list[str]:
     """Speed is held against the faster peer, and memory against the smaller."""
     model = MODELS[name]
-    ratios = min((speed_ratios(ours, peer) for peer in peers), key=median)
+    ratios = ratios_over_faster_peer(ours, peers)
     rates = [f"{batch_size / median(record.step_secs):.1f}" for record in (ours, *peers)]
     if len(peers) == 1:
         rates.append("not run")
@@ -273,6 +299,7 @@ def parse_options() -> argparse.Namespace:
     add("--eager_only", action="store_true", help="leave out torch.compile")
     add("--batch_size", type=count, help="default: 16, and 8 for inception_v3")
     add("--threads", type=count, default=len(os.sched_getaffinity(0)), help="default: all cores")
+    add("--json_file", type=Path, help="also writes the figures there, by model")
     add("--program", type=Path, default=SCRIPTS.parent / "build/train_image_classifier")
     add("--peer_python", default=sys.executable, help=argparse.SUPPRESS)
     add("--only_check_options", action="store_true", help=argparse.SUPPRESS)
@@ -295,14 +322,19 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
 
     lines = [table_line(list(COLUMNS)), "|" + "---|" * len(COLUMNS)]
+    figures = {}
     for name in options.models:
         batch_size = options.batch_size or MODELS[name].batch_size
         ours, peers = measure(name, batch_size, options)
         lines.append(table_line(table_row(name, batch_size, ours, peers, options.gpu)))
         log(lines[-1])
+        figures[name] = figures_of(batch_size, ours, peers)
+        if options.json_file:
+            options.json_file.write_text(json.dumps(figures))
     print("\n".join(lines))
     print(
-        f"\n{ours.description}, against {peers[0].description}. "
+        f"\n{ours.description}, against {peers[0].description} "
+        f"({'; '.join(peer.mode for peer in peers)}). "
         f"Steps in a turn: {options.steps}."
     )
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing, through sudo unless run as root.
-# Usage: scripts/install_packages.sh [tests] [lint] [fuzz] [package] [debootstrap] [fashion_mnist]
+# Usage: scripts/install_packages.sh [tests] [lint] [fuzz] [package] [bundle] [debootstrap] [fashion_mnist]
 # What the program itself needs is always included.
 set -euo pipefail
 
@@ -23,6 +23,7 @@ for group in "$@"; do
     lint) packages+=(git clang-format-19 clang-tidy-22 libomp-22-dev shellcheck python3-venv) ;;
     fuzz) packages+=(clang-22 libclang-rt-22-dev libomp-22-dev llvm-22) ;;
     package) packages+=(dpkg-dev file) ;;
+    bundle) packages+=(xz-utils) ;;
     debootstrap) packages+=(debootstrap git) ;;
     fashion_mnist) packages+=(dataset-fashion-mnist) ;;
     *)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""PyTorch's side of compare_with_pytorch.py: a whole training step, with Slim's defaults.
+"""PyTorch's side of compare_with_pytorch.py: a whole training step, as fast as PyTorch makes it.
 
 It warms up, and prints a line of JSON. Then for each number on standard input it runs so many steps
 and prints another. In between it sleeps, so it need not import and compile again for each turn.
@@ -10,8 +10,9 @@ import importlib
 import json
 import sys
 import time
-from contextlib import nullcontext
+from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 # By name, so that this file's own types can be checked where these libraries are not installed.
@@ -21,28 +22,24 @@ timm = importlib.import_module("timm")
 CLASSES = 1001
 HEAD_WEIGHTS = (1.0, 0.4)  # The second is for Inception's auxiliary head.
 WARM_UP_STEPS = 2
-GPU_WARM_UP_STEPS = 5  # torch.compile records its CUDA graphs within these.
+GPU_WARM_UP_STEPS = 5
 STEPS_IN_A_BURST = 10
+STEPS_TO_CHOOSE_BY = 30
 
 
 class Trainer:
     def __init__(self, options: argparse.Namespace) -> None:
-        heads = {"aux_logits": True} if options.auxiliary_head else {}
-        network = timm.create_model(options.model, num_classes=CLASSES, **heads)
-        device = "cuda" if options.gpu else "cpu"
-        network.train().to(device, memory_format=torch.channels_last)
         self.on_gpu: bool = options.gpu
+        device = "cuda" if self.on_gpu else "cpu"
+        if self.on_gpu:
+            # The default stream cannot be captured, and autograd keeps to the stream it began on.
+            torch.cuda.set_stream(torch.cuda.Stream())
         self.in_bfloat16 = self.on_gpu and torch.cuda.get_device_capability() >= (8, 0)
-        self.optimizer = torch.optim.RMSprop(
-            network.parameters(),
-            lr=0.01,
-            alpha=0.9,
-            momentum=0.9,
-            eps=1.0,
-            weight_decay=0.00004,
-            foreach=True,
-        )
-        self.network = compiled(network, self.on_gpu) if options.compile else network
+
+        heads = {"aux_logits": True} if options.auxiliary_head else {}
+        self.network = timm.create_model(options.model, num_classes=CLASSES, **heads)
+        self.network.train().to(device, memory_format=torch.channels_last)
+        self.optimizer = make_optimizer(options.optimizer, self.network.parameters())
 
         shape = (options.batch_size, 3, options.image_size, options.image_size)
         self.images = torch.randn(shape, device=device).contiguous(
@@ -50,16 +47,43 @@ class Trainer:
         )
         self.labels = torch.randint(CLASSES, (options.batch_size,), device=device)
 
-    def step(self) -> None:
+        self.loss = compiled(self.plain_loss, self.on_gpu) if options.compile else self.plain_loss
+        self.step: Callable[[], None] = self.plain_step
+        self.mode = "compiled" if options.compile else "eager"
+
+    def plain_loss(self, images: object, labels: object) -> Any:  # noqa: ANN401
+        heads = self.network(images)
+        if torch.is_tensor(heads):
+            heads = [heads]
+        losses = [torch.nn.functional.cross_entropy(logits, labels) for logits in heads]
+        return sum(HEAD_WEIGHTS[index] * loss for index, loss in enumerate(losses))
+
+    def plain_step(self) -> None:
         self.optimizer.zero_grad()
-        with torch.autocast("cuda", torch.bfloat16) if self.in_bfloat16 else nullcontext():
-            heads = self.network(self.images)
-            if torch.is_tensor(heads):
-                heads = [heads]
-            losses = [torch.nn.functional.cross_entropy(logits, self.labels) for logits in heads]
-        loss: Any = sum(weight * term for weight, term in zip(HEAD_WEIGHTS, losses, strict=False))
+        # A graph cannot hold autocast's cache, and each weight is cast only once anyway.
+        with torch.autocast(
+            self.images.device.type, torch.bfloat16, enabled=self.in_bfloat16, cache_enabled=False
+        ):
+            loss = self.loss(self.images, self.labels)
         loss.backward()
         self.optimizer.step()
+
+    def use_cuda_graph_if_faster(self) -> None:
+        """The graph holds the whole step: the loss, the backward pass and the optimizer."""
+        plain_secs = median(self.time_steps(STEPS_TO_CHOOSE_BY))
+        self.optimizer.zero_grad()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
+            self.plain_step()
+        self.step = graph.replay
+        if median(self.time_steps(STEPS_TO_CHOOSE_BY)) < plain_secs:
+            self.mode += ", as a CUDA graph"
+        else:
+            self.step = self.plain_step
+            self.optimizer.zero_grad()
+            graph.reset()
+        torch.cuda.empty_cache()
+        torch.cuda.reset_peak_memory_stats()
 
     def time_steps(self, count: int) -> list[float]:
         """Like our benchmark, it waits for a GPU only after each burst, and gives their means."""
@@ -78,12 +102,19 @@ class Trainer:
         return torch.cuda.max_memory_reserved() / 2**20 if self.on_gpu else memory_mib("VmHWM")
 
 
-def compiled(network: object, on_gpu: bool) -> Any:  # noqa: ANN401
-    if on_gpu:
-        return torch.compile(network, mode="reduce-overhead")  # With CUDA graphs.
-    # Some builds fail Inductor's own test for SIMD, and would then get scalar code in silence.
-    importlib.import_module("torch._inductor.config").cpp.vec_isa_ok = True
-    return torch.compile(network)
+def make_optimizer(name: str, parameters: object) -> Any:  # noqa: ANN401
+    """With Slim's defaults."""
+    common = {"lr": 0.01, "momentum": 0.9, "weight_decay": 0.00004}
+    if name == "momentum":
+        return torch.optim.SGD(parameters, **common, fused=True)
+    return torch.optim.RMSprop(parameters, **common, alpha=0.9, eps=1.0, foreach=True)
+
+
+def compiled(function: object, on_gpu: bool) -> Any:  # noqa: ANN401
+    if not on_gpu:
+        # Some builds fail Inductor's own test for SIMD, and would then get scalar code in silence.
+        importlib.import_module("torch._inductor.config").cpp.vec_isa_ok = True
+    return torch.compile(function)
 
 
 def memory_mib(field: str) -> float:
@@ -99,6 +130,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--image_size", type=int, required=True)
     parser.add_argument("--batch_size", type=int, required=True)
     parser.add_argument("--threads", type=int, required=True)
+    parser.add_argument("--optimizer", choices=["rmsprop", "momentum"], required=True)
     parser.add_argument("--compile", action="store_true")
     parser.add_argument("--gpu", action="store_true")
     return parser.parse_args()
@@ -117,12 +149,15 @@ def main() -> None:
     torch.manual_seed(0)
     trainer = Trainer(options)
     trainer.time_steps(GPU_WARM_UP_STEPS if options.gpu else WARM_UP_STEPS)
-    if options.compile and not options.gpu:
+    if options.gpu:
+        trainer.use_cuda_graph_if_faster()
+    elif options.compile:
         # The compiler's own peak is no part of training. This sets the peak to the present size.
         Path("/proc/self/clear_refs").write_text("5")
 
     versions = f"PyTorch {torch.__version__} with timm {timm.__version__}"
-    print(json.dumps({"versions": versions, "imports_mib": imports_mib}), file=answers, flush=True)
+    greeting = {"versions": versions, "mode": trainer.mode, "imports_mib": imports_mib}
+    print(json.dumps(greeting), file=answers, flush=True)
     for request in sys.stdin:
         answer = {"step_secs": trainer.time_steps(int(request)), "peak_mib": trainer.peak_mib()}
         print(json.dumps(answer), file=answers, flush=True)

@@ -35,6 +35,7 @@ struct StepWork {
   int64_t multiply_adds = 0;  // Forward and backward, as direct convolutions and products.
   int64_t kernels = 0;
   size_t bytes_moved = 0;
+  int64_t convolutions_without_tensor_cores = 0;  // Of cuDNN's. Each direction counts.
   size_t convolution_output_bytes = 0;
   size_t memory_bytes = 0;  // On the device: variables, values and the kernels' scratch memory.
 

@@ -40,6 +40,7 @@ void add_work(const Workload& workload, bool on_cpu, Target& target, StepWork& w
     const Traffic traffic = traffic_of(prepared);
     work.kernels += traffic.launches;
     work.bytes_moved += traffic.bytes_moved;
+    work.convolutions_without_tensor_cores += traffic.convolutions_without_tensor_cores;
     work.memory_bytes += prepared.plan.arena_bytes;
   }
 }

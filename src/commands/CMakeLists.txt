@@ -4,7 +4,7 @@ tic_library(commands
   USES tic::benchmark tic::cluster tic::training tic::datasets tic::convert tic::onnx
        tic::report
   HIDES tic::cpu tic::collectives tic::interface_hash tic::selftest nlohmann_json::nlohmann_json
-        tic::downloads tic::model_files ${CMAKE_DL_LIBS})
+        tic::downloads tic::model_files tic::passes tic::reference ${CMAKE_DL_LIBS})
 set_source_files_properties(doctor/doctor_system.cc common/worker_checks.cc PROPERTIES
                             COMPILE_DEFINITIONS TIC_VERSION="${PROJECT_VERSION}")
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,6 +58,11 @@ struct GpuOptions {
   bool deterministic = false;
   bool graphs = true;  // Whether recorded work is replayed as a CUDA graph.
   double stall_timeout_secs = 300;
+  std::vector<std::string> excluded_engines{};  // By Engine::name.
+  bool caches_plans = true;                     // Whether timed choices are kept between runs.
+  int64_t most_convolved_values = INT32_MAX;    // In one call to cuDNN. Only tests lower it.
+  // If set, it gets a line for each convolution once its engine is chosen, on the device's thread.
+  std::function<void(const std::string&)> log_engine{};
 };
 
 // One that need not be there.

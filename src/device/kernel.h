@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "device/engine.h"
 #include "graph/op.h"
 
 namespace tic {
@@ -46,6 +48,8 @@ struct Kernel {
   int launches = 1;       // A call to a library counts as one.
   // What those launches read and write, where that is not each input and output once.
   std::optional<size_t> bytes_moved{};
+  // Only of a convolution in cuDNN: one for each slice of its batch, and mostly that is whole.
+  std::vector<std::shared_ptr<EngineChoice>> engines{};
 };
 
 // A back end's functions from an op and a signature to a kernel.

@@ -1,5 +1,6 @@
 #include "runtime/prepared_graph.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/activity.h"
@@ -10,6 +11,12 @@ namespace tic {
 namespace {
 
 bool has_kernel(const Node& node) { return node.is_computed() && !is_transfer(node.op); }
+
+bool lacks_tensor_cores(const Kernel& kernel) {
+  return std::ranges::any_of(kernel.engines, [](const std::shared_ptr<EngineChoice>& engines) {
+    return !engines->current().uses_tensor_cores;
+  });
+}
 
 }  // namespace
 
@@ -43,6 +50,7 @@ Traffic traffic_of(const PreparedGraph& prepared) {
     const Kernel& kernel = prepared.kernels[index];
     traffic.launches += kernel.launches;
     traffic.bytes_moved += kernel.bytes_moved.value_or(signature_of(prepared.fused, node).bytes());
+    if (lacks_tensor_cores(kernel)) ++traffic.convolutions_without_tensor_cores;
   }
   return traffic;
 }

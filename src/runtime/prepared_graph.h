@@ -27,7 +27,8 @@ PreparedGraph prepare_for(Target& target, Graph fused);
 // Of one run.
 struct Traffic {
   int64_t launches = 0;
-  size_t bytes_moved = 0;  // Each launch's operands and results.
+  size_t bytes_moved = 0;                         // Each launch's operands and results.
+  int64_t convolutions_without_tensor_cores = 0;  // Each direction counts.
 };
 
 Traffic traffic_of(const PreparedGraph& prepared);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "kernels/formulas/averaging.h"
@@ -15,6 +16,7 @@
 #include "ops/record.h"
 #include "ops/update.h"
 #include "passes/differentiate.h"
+#include "runtime/prepared_graph.h"
 #include "selftest/case_list.h"
 
 namespace tic {
@@ -76,8 +78,7 @@ void add_products(CaseList& cases) {
   add_dense(cases, {cases.from_one_to(9), 2, 3, cases.from_one_to(20)}, cases.from_one_to(70));
 }
 
-void add_pooling(CaseList& cases) {
-  const auto [window, images] = cases.window(90);
+void add_pooling(CaseList& cases, const Window& window, const Shape& images) {
   const Tensor x = cases.eighths(images, -1, 0.5F);
   cases.add(MaxPool{window}, {x});
   const Tensor dy = cases.values(cases.add(AvgPool{window}, {x}));
@@ -167,8 +168,7 @@ void add_fused_branches(CaseList& cases) {
 }
 
 // A residual sum whose result is read twice, or once, and its gradients.
-void add_fused_residual(CaseList& cases, Activation clamp, bool is_read_twice) {
-  const Shape shape = cases.images();
+void add_fused_residual(CaseList& cases, const Shape& shape, Activation clamp, bool is_read_twice) {
   const Tensors inputs =
       cases.affine_inputs(shape) + Tensors{cases.eighths(shape, -2, 2), cases.values(shape)};
   cases.add("fused residual on " + to_string(shape), inputs,
@@ -183,9 +183,9 @@ void add_fusions(CaseList& cases) {
   const auto [window, images] = cases.window(70);
   add_fused_block(cases, window, images);
   add_fused_branches(cases);
-  add_fused_residual(cases, kRelu, /*is_read_twice=*/true);
-  add_fused_residual(cases, kRelu, /*is_read_twice=*/false);
-  add_fused_residual(cases, kLinear, /*is_read_twice=*/true);
+  add_fused_residual(cases, cases.images(), kRelu, /*is_read_twice=*/true);
+  add_fused_residual(cases, cases.images(), kRelu, /*is_read_twice=*/false);
+  add_fused_residual(cases, cases.images(), kLinear, /*is_read_twice=*/true);
 }
 
 void add_records(CaseList& cases) {
@@ -308,13 +308,22 @@ CaseList cases_with_images(uint64_t seed, DType images) {
   CaseList cases(seed, images);
   add_basic(cases);
   add_products(cases);
-  add_pooling(cases);
+  const auto [window, pooled] = cases.window(90);
+  add_pooling(cases, window, pooled);
   add_normalization(cases, cases.images());
   add_response_norm(cases);
   add_fusions(cases);
   add_conversions(cases, images);
   add_mixing(cases);
   return cases;
+}
+
+LazyCases::value_type lazily(DType images, const std::function<void(CaseList&)>& add) {
+  return [=] {
+    CaseList cases(0, images);
+    add(cases);
+    return std::move(cases).finish();
+  };
 }
 
 }  // namespace
@@ -349,13 +358,68 @@ std::vector<OpCase> model_sized_cases(DType images) {
   return std::move(cases).finish();
 }
 
-std::vector<OpCase> full_sized_cases(DType images) {
-  CaseList cases(0, images);
-  add_conv(cases, {.size = {1, 7}}, {8, 17, 17, 160}, 160);
-  add_conv(cases, {.size = {1, 1}}, {8, 70, 70, 32}, 64);
-  add_conv(cases, {.size = {3, 3}, .stride = 2}, {8, 56, 56, 32}, 64);
-  add_conv(cases, {.size = {3, 3}, .stride = 2, .padding = kValid}, {8, 35, 35, 96}, 96);
-  return std::move(cases).finish();
+LazyCases engine_cases(DType images) {
+  struct Layer {
+    Window window;
+    Shape images;
+    int64_t depth;
+  };
+  const Layer layers[] = {
+      {{.size = {1, 1}}, {32, 1, 1, 2048}, 1001},
+      {{.size = {7, 7}, .stride = 2, .padding = kCentred}, {4, 224, 224, 3}, 64},
+      {{.size = {1, 7}}, {8, 17, 17, 160}, 160},
+      {{.size = {1, 1}}, {8, 70, 70, 32}, 64},
+      {{.size = {3, 3}, .stride = 2}, {8, 56, 56, 32}, 64},
+      {{.size = {3, 3}, .stride = 2, .padding = kValid}, {8, 35, 35, 96}, 96},
+      {{.size = {3, 3}, .stride = 2}, {8, 56, 56, 128}, 128},
+      {{.size = {3, 3}}, {16, 56, 56, 64}, 64},
+      {{.size = {5, 5}, .padding = kValid}, {32, 5, 5, 128}, 768},
+      {{.size = {3, 3}, .padding = kValid}, {8, 149, 149, 32}, 32}};
+  LazyCases lists;
+  for (const Layer& layer : layers) {
+    lists.push_back(lazily(images, [layer](CaseList& cases) {
+      add_conv(cases, layer.window, layer.images, layer.depth);
+    }));
+  }
+  return lists;
+}
+
+// A thread takes eight channels at once if they divide, and else one. Kernels that sum have the
+// highest cap, and reach it with the odd channels, on a million pixels.
+LazyCases capped_grid_cases(DType images) {
+  LazyCases lists;
+  for (const Shape& shape : {Shape{8, 182, 182, 32}, Shape{8, 420, 420, 3}}) {
+    lists.push_back(lazily(
+        images, [shape](CaseList& cases) { add_fused_block(cases, {.size = {3, 3}}, shape); }));
+    lists.push_back(lazily(images, [shape](CaseList& cases) {
+      add_fused_residual(cases, shape, kRelu, /*is_read_twice=*/true);
+      cases.add(Moments{}, {cases.values(shape)});
+    }));
+    lists.push_back(
+        lazily(images, [shape](CaseList& cases) { add_pooling(cases, {.size = {3, 3}}, shape); }));
+  }
+  return lists;
+}
+
+LazyCases convolution_cases(const Graph& graph, DType images) {
+  LazyCases lists;
+  std::set<std::string> seen;
+  for (const Node& node : graph.nodes()) {
+    if (!is_convolution(node.op)) continue;
+    const Signature types = signature_of(graph, node);
+    if (!seen.insert(describe(node.op.name(), types)).second) continue;
+    lists.push_back(lazily(images, [op = node.op, in = types.in](CaseList& cases) {
+      const bool takes_weights = op.as<ConvWeightGrad>() == nullptr;
+      cases.add(op, {cases.values(in[0].shape),
+                     takes_weights ? cases.weights(in[1].shape) : cases.values(in[1].shape)});
+    }));
+  }
+  return lists;
+}
+
+bool is_convolution(const Op& op) {
+  return op.as<Conv>() != nullptr || op.as<ConvInputGrad>() != nullptr ||
+         op.as<ConvWeightGrad>() != nullptr;
 }
 
 }  // namespace tic

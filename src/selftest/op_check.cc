@@ -6,6 +6,7 @@
 
 #include "backends/reference/reference_device.h"
 #include "passes/fuse.h"
+#include "runtime/prepared_graph.h"
 #include "selftest/interpreter.h"
 
 namespace tic {
@@ -40,6 +41,15 @@ double error_against(Device& judge, const OpCase& test, Device& device) {
 double error_against_reference(const OpCase& test, Device& device) {
   ReferenceDevice reference;
   return error_against(reference, test, device);
+}
+
+std::shared_ptr<EngineChoice> engines_of(const OpCase& test, Target& target) {
+  for (const Node& node : test.graph.nodes()) {
+    if (!is_convolution(node.op)) continue;
+    const Kernel kernel = target.prepare(node.op, signature_of(test.graph, node));
+    if (!kernel.engines.empty()) return kernel.engines.front();
+  }
+  return nullptr;
 }
 
 }  // namespace tic

@@ -14,4 +14,7 @@ constexpr double kBfloat16Tolerance = 1.0 / 128;
 double error_against(Device& judge, const OpCase& test, Device& device);
 double error_against_reference(const OpCase& test, Device& device);
 
+// Null unless the case is a convolution, for which the target has a library's engines.
+std::shared_ptr<EngineChoice> engines_of(const OpCase& test, Target& target);
+
 }  // namespace tic

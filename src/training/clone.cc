@@ -263,6 +263,14 @@ NamedTensors Clone::download() const {
   return on_host;
 }
 
+NamedTensors Clone::gradients() const {
+  NamedTensors on_host;
+  for (const VariableGroup::Member& member : all_trained(groups_).members) {
+    on_host[member.name] = copy_from(device_, state_.variables.at(gradient_of(member.name)));
+  }
+  return on_host;
+}
+
 std::vector<std::string> Clone::placement() const {
   std::vector<std::string> lines;
   const Phase after_sums = programs_.upper_bound(kGathering)->first;

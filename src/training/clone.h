@@ -72,6 +72,7 @@ class Clone {
   Peaks peaks() const;     // At the record's first faulty step.
   LossParts loss_parts();  // Of the last step. What is on other devices counts as zero.
   NamedTensors download() const;
+  NamedTensors gradients() const;  // Of the last step, by their variables' names.
 
   // What runs where, in the order of a step.
   std::vector<std::string> placement() const;

@@ -43,4 +43,11 @@ struct StepSettings {
   }
 };
 
+// With every flag at its default, and every layer trained.
+inline StepSettings default_step(const Classifier& classifier) {
+  const std::vector<ModelVariable> variables = variables_of(classifier);
+  return {classifier, StepOptions(), make_optimizer({}),
+          group_variables(variables, trained_variables(variables, /*scopes=*/""))};
+}
+
 }  // namespace tic

@@ -187,4 +187,10 @@ LossParts Trainer::loss_parts() {
   return whole;
 }
 
+NamedTensors Trainer::gradients() {
+  NamedTensors all;
+  for (NamedTensors& part : ask_first(&Clone::gradients)) all.merge(part);
+  return all;
+}
+
 }  // namespace tic

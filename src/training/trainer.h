@@ -41,8 +41,9 @@ class Trainer {
   // These wait for the steps that were started. A load starts the record afresh, with a check of
   // the weights.
   formulas::StepRecord record();
-  Peaks peaks();           // At the record's first faulty step.
-  LossParts loss_parts();  // Of the last step, with its first batch's heads.
+  Peaks peaks();             // At the record's first faulty step.
+  LossParts loss_parts();    // Of the last step, with its first batch's heads.
+  NamedTensors gradients();  // Of the last step, by their variables' names.
 
   // Runs the job for each of this process's clones, on the thread of its first device.
   void on_each_clone(const std::function<void(int clone, Device&)>& job);

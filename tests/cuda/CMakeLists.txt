@@ -2,11 +2,11 @@ add_subdirectory(double)
 add_subdirectory(planted)
 
 tic_test(cuda
-  SOURCES benchmark_test.cc choosing_test.cc device_test.cc doctor_test.cc faults_test.cc
-          kernel_rules_test.cc kernels_test.cc library_rules_test.cc nccl_rules_test.cc
-          placement_test.cc plan_choice_test.cc planning_test.cc reliability_test.cc runtime_rules_test.cc
-          steps_test.cc training_test.cc
-  USES tic::cuda_backend tic::host_kernels tic::benchmark tic::collectives tic::reference
+  SOURCES benchmark_test.cc choosing_test.cc device_test.cc doctor_test.cc engines_test.cc
+          faults_test.cc gpu_check_test.cc kernel_rules_test.cc kernels_test.cc library_rules_test.cc
+          nccl_rules_test.cc placement_test.cc plan_choice_test.cc planning_test.cc
+          reliability_test.cc runtime_rules_test.cc steps_test.cc training_test.cc
+  USES tic::cuda_backend tic::host_kernels tic::benchmark tic::collectives tic::cpu tic::reference
        tic::commands tic::test_mishaps)
 if(TIC_SANITIZE)
   # Its own kernels overrun their buffers, to show that this is caught.

@@ -55,6 +55,7 @@ TEST_P(CardPlan, MovesFewEnoughBytes) {
                                          "--model_name=" + model, "--json"})
                                     .output);
   EXPECT_EQ(plan["precision"], "bf16");
+  EXPECT_EQ(plan["convolutions_without_tensor_cores"], 0);
 
   // Millions of convolution outputs in an image, as timm counts them.
   const std::map<std::string, double> outputs = {

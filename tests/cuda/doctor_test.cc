@@ -8,7 +8,7 @@ class LargeDoctor : public GpuProgramTest {
  protected:
   std::string only_problem(const std::string& settings, const Words& flags = {}) {
     set_double(settings);
-    const Outcome outcome = run(Words{"doctor", "--json"} + flags);
+    const Outcome outcome = run(Words{"doctor", "--quick", "--json"} + flags);
     EXPECT_EQ(outcome.status, 1);
     const Json problems = Json::parse(outcome.output)["problems"];
     EXPECT_EQ(problems.size(), 1) << problems;
@@ -18,7 +18,8 @@ class LargeDoctor : public GpuProgramTest {
 
 TEST_F(LargeDoctor, ListsAndTestsEveryGpu) {
   set_double("gpus=2,card=T4");
-  const Json report = Json::parse(succeed({"doctor", "--json", "--burn_in_secs=0.01"}).output);
+  const Json report =
+      Json::parse(succeed({"doctor", "--quick", "--json", "--burn_in_secs=0.01"}).output);
   EXPECT_THAT(report["problems"], testing::IsEmpty());
   ASSERT_EQ(report["devices"].size(), 3);
   const Json& gpu = report["devices"][2];
@@ -49,55 +50,75 @@ TEST_F(LargeDoctor, GivesTheCureForAnOldDriver) {
   EXPECT_THAT(only_problem("driver=old"), has_all("too old", "Install driver"));
 }
 
-class LargeGpuCheck : public GpuProgramTest {
+// Small cases never get Hopper's own engines.
+TEST_F(LargeDoctor, NamesAWrongEngineThatOnlyLargeConvolutionsGet) {
+  set_double("gpus=1,wrong_bfloat16_engine=input_grad:73");
+  const Outcome outcome = run({"doctor", "--json"});
+  EXPECT_EQ(outcome.status, 1);
+  const Json report = Json::parse(outcome.output);
+  EXPECT_THAT(report["problems"].dump(), has_all("wrong results in 1 check", "in bfloat16",
+                                                 "input_grad:73", "--exclude_cudnn_engines"));
+  EXPECT_THAT(report["devices"][1]["engines"].get<Words>(),
+              testing::IsSupersetOf({"forward:62 in bf16", "weight_grad:10 in bf16"}));
+}
+
+class LargeModelCheck : public GpuProgramTest {
  protected:
-  // The real sanitizer would find no GPU, so a script that only shows its options stands in for it.
-  Outcome rehearse(const std::string& part) const {
-    const fs::path sanitizer =
-        folder.write("bin/compute-sanitizer", "#!/bin/sh\necho \"sanitizer $*\"\n");
-    fs::permissions(sanitizer, fs::perms::owner_all);
-    // Nor would PyTorch, so this answers in its place, with a step of one second.
-    const fs::path peer = folder.write("bin/peer", R"(#!/bin/sh
-[ "$1" = -c ] && exit 0
-echo '{"versions": "a stand-in", "imports_mib": 0}'
-while read -r _; do echo '{"step_secs": [1], "peak_mib": 1}'; done
-)");
-    fs::permissions(peer, fs::perms::owner_all);
-    setenv("TIC_PEER_PYTHON", peer.c_str(), /*replace=*/1);
-    setenv("PATH", (folder / "bin:/usr/bin:/bin").c_str(), /*replace=*/1);
-    return run({"--tiny", "--only=" + part, "--program=" + program_path()},
-               source_file("scripts/check_gpu.sh"));
+  // The last convolution alone has 1,280 channels.
+  static constexpr const char* kLastConvolution = "MobilenetV2/Conv_1/weights";
+
+  Json check(const std::string& faults, const Words& flags = {}) {
+    set_double("gpus=1," + faults);
+    const Outcome outcome = run(Words{"doctor", "--json", "--model_name=mobilenet_v2_035",
+                                      "--batch_size=8", "--train_image_size=64"} +
+                                flags);
+    Json report = Json::parse(outcome.output);
+    EXPECT_EQ(outcome.status, report["problems"].empty() ? 0 : 1);
+    return report;
+  }
+
+  static Json gradients(const Json& report, const char* precision) {
+    return report["devices"][1]["gradients"][precision];
   }
 };
 
-TEST_F(LargeGpuCheck, PassesOnSoundGpus) {
-  set_double("gpus=2");
-  const Outcome outcome = rehearse("results");
-  EXPECT_EQ(outcome.status, 0) << outcome.output << outcome.log;
-  EXPECT_THAT(outcome.output,
-              has_all("No problems found", "on 2 GPU(s) against the CPU", "step 2: loss",
-                      "--tool=racecheck", "by default", "All checks passed"));
+TEST_F(LargeModelCheck, PassesOnASoundGpu) {
+  const Json report = check("");
+  EXPECT_THAT(report["problems"], testing::IsEmpty());
+  EXPECT_EQ(gradients(report, "fp32")["errors"].size(), 158);
+  EXPECT_GT(gradients(report, "bf16")["worst_error"], gradients(report, "fp32")["worst_error"]);
+  EXPECT_GT(report["devices"][1]["checks"], 100);
 }
 
-TEST_F(LargeGpuCheck, TimesUsBesideThePeerEagerAndCompiled) {
-  set_double("gpus=1");
-  const Outcome outcome = rehearse("speed");
-  EXPECT_EQ(outcome.status, 0) << outcome.output << outcome.log;
-  EXPECT_THAT(outcome.output,
-              has_all("| `mobilenet_v1` | 1 |", " / 1.0 / 1.0 |", "in bf16, against a stand-in"));
+TEST_F(LargeModelCheck, FindsOneGradientThatIsZeroOrDoubled) {
+  for (const char* factor : {"0", "2"}) {
+    const Json report = check(std::string("scaled_gradient_depth=1280,gradient_factor=") + factor);
+    EXPECT_THAT(report["problems"].dump(), has_all("1 wrong gradient", kLastConvolution));
+    for (const char* precision : {"fp32", "bf16"}) {
+      EXPECT_EQ(gradients(report, precision)["wrong"], 1);
+      EXPECT_NEAR(gradients(report, precision)["errors"][kLastConvolution].get<double>(), 1, 0.1);
+    }
+  }
 }
 
-TEST_F(LargeGpuCheck, FailsOnAGpuThatComputesWrongly) {
-  set_double("gpus=1,wrong_convolutions_after=0");
-  const Outcome outcome = rehearse("results");
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.output,
-              has_all("FAILED: doctor", "TOO FAR", "FAILED: mobilenet_v1_025 on 1 GPU(s) against"));
+TEST_F(LargeModelCheck, FindsAnEngineThatIsWrongInBfloat16AloneUntilItIsRuledOut) {
+  const std::string fault = "wrong_bfloat16_engine=forward:22";
+  const Json report = check(fault);
+  EXPECT_EQ(gradients(report, "fp32")["wrong"], 0);
+  EXPECT_GT(gradients(report, "bf16")["wrong"], 0);
+  EXPECT_THAT(report["problems"].dump(), has_all("forward:22", "--exclude_cudnn_engines"));
+  EXPECT_THAT(check(fault, {"--exclude_cudnn_engines=forward:22"})["problems"], testing::IsEmpty());
 }
 
-TEST_F(LargeGpuCheck, FailsWithNoGpu) {
-  set_double("driver=none");
-  EXPECT_THAT(rehearse("results").output, has_all("FAILED: there is no GPU"));
+TEST_F(LargeModelCheck, FindsAReplayOnAStaleBatch) {
+  const Json report = check("stale_replays=1");
+  EXPECT_GT(gradients(report, "fp32")["wrong"], 100);
+  EXPECT_GT(gradients(report, "bf16")["wrong"], 100);
+}
+
+TEST_F(LargeModelCheck, NeedsAGpu) {
+  EXPECT_THAT(check("driver=none")["problems"].dump(), has_all("driver"));
+  EXPECT_EQ(run({"doctor", "--model_name=lenet", "--clone_on_cpu"}).status, 2);
 }
 
 }  // namespace

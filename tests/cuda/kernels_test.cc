@@ -1,5 +1,6 @@
 #include <set>
 
+#include "backends/cpu/cpu_device.h"
 #include "backends/reference/reference_device.h"
 #include "runtime/prepared_graph.h"
 #include "selftest/interpreter.h"
@@ -63,6 +64,19 @@ TEST(ModelSizedShapes, MatchTheReference) {
   for (const OpCase& test : model_sized_cases(DType::kBfloat16)) {
     EXPECT_LE(error_against_reference(test, *gpu), kBfloat16Tolerance) << test.name;
   }
+}
+
+TEST(LargeGrids, ReachEveryCapOnBlocksAndMatchTheCpu) {
+  start_double();
+  const std::unique_ptr<Device> gpu = open_gpu();
+  CpuDevice cpu(1);
+  for (const auto& make : capped_grid_cases(DType::kBfloat16)) {
+    for (const OpCase& test : make()) {
+      EXPECT_LE(error_against(cpu, test, *gpu), kBfloat16Tolerance) << test.name;
+    }
+  }
+  // Those of the depthwise weights' gradient, of sums, of strips, and of all other kernels.
+  EXPECT_THAT(cuda_double::counts().grid_sizes, testing::IsSupersetOf({512, 1024, 2048, 4096}));
 }
 
 // The double rounds the factors wherever the real libraries would be free to.

@@ -81,7 +81,7 @@ class CudnnRule : public DoubleRule {
 
 TEST_F(CudnnRule, TensorsAndTheWorkspaceAreLongEnoughAndAligned) {
   convolution.sweep.batch = 256;  // So many that the sum is split, which takes a workspace.
-  cuda::ConvolutionPlan plan({cudnn}, convolution);
+  cuda::ConvolutionPlan plan({.options = {.deterministic = true}, .cudnn = cudnn}, convolution);
   const size_t needed = plan.workspace_bytes();
   ASSERT_GT(needed, 0);
   float* room = on_gpu(kEnough);

@@ -17,7 +17,7 @@ inline void start_double(std::string_view settings = "") {
   cuda_double::reset(settings);
 }
 
-constexpr GpuOptions kExactly{.precision = Precision::kFloat32, .deterministic = true};
+inline const GpuOptions kExactly{.precision = Precision::kFloat32, .deterministic = true};
 
 inline std::unique_ptr<Device> open_gpu(int index = 0, const GpuOptions& options = kExactly) {
   return cuda::platform().open(cuda::platform().visible_gpus().at(index), options);

@@ -24,7 +24,7 @@ using testing::Each;
 using testing::Not;
 using Words = std::vector<std::string>;
 
-constexpr GpuOptions kAsShipped{.deterministic = true};
+const GpuOptions kAsShipped{.deterministic = true};
 
 StepSettings small_model(std::string_view name, int image_size) {
   const Model& model = find_model(name);

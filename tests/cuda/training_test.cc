@@ -1,8 +1,10 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <regex>
 #include <sstream>
 
+#include "base/text.h"
 #include "formats/checkpoint.h"
 #include "tests/cuda/gpu_program.h"
 #include "tests/support/recorded.h"
@@ -213,6 +215,29 @@ TEST_F(GpuTraining, ThePlacementShowsNoOpOnTheCpu) {
                        "clone_0/gradients/Dense [^\n]*: GPU 0 .double of H100., cuBLAS"));
   EXPECT_THAT(log, has_all("clone_1/AllReduce: NCCL", "clone_1/update/ApplyUpdate"));
   EXPECT_THAT(log, testing::Not(testing::ContainsRegex("clone_[^\n]*CPU")));
+}
+
+TEST_F(GpuTraining, ThePlacementNamesEachConvolutionsEngine) {
+  const Words flags = lenet(1) + Words{"--clone_on_cpu=False", "--log_device_placement"};
+  const auto engines = [](const std::string& log) {
+    const std::regex line("engine/.*GPU 0 .*cuDNN's ([a-z_]+:[0-9]+), with");
+    Words names;
+    for (std::sregex_iterator at(log.begin(), log.end(), line), end; at != end; ++at) {
+      names.push_back((*at)[1]);
+    }
+    return names;
+  };
+  const Words chosen = engines(succeed(flags).log);
+  ASSERT_EQ(chosen.size(), 5);
+  const Words others = engines(
+      succeed(flags + Words{"--train_dir=other", "--exclude_cudnn_engines=" + join(chosen, ", ")})
+          .log);
+  EXPECT_THAT(others, testing::SizeIs(5));
+  EXPECT_THAT(others, testing::Each(testing::Not(testing::AnyOfArray(chosen))));
+
+  const Outcome mistyped = run(flags + Words{"--exclude_cudnn_engines=62"});
+  EXPECT_EQ(mistyped.status, 2);
+  EXPECT_THAT(mistyped.log, has_all("forward:62"));
 }
 
 }  // namespace

@@ -5,9 +5,9 @@ tic_library(cuda_cards SOURCES cards.cc
 tic_library(cuda_backend
   SOURCES basic.cc call.cc card_target.cc context.cc convolution.cc convolution_graph.cc
           convolution_plan.cc cuda_device.cc cuda_platform.cc dense.cc depthwise.cc descriptor.cc
-          diagnosis.cc errors.cc families.cc image.cc inbox.cc loss.cc nccl_communicator.cc
-          nccl_group.cc normalization.cc peer_route.cc plan_cache.cc poll.cc pooling.cc recording.cc
-          staging.cc statistics.cc update.cc wait_timer.cc watched_stream.cc
+          diagnosis.cc errors.cc families.cc heuristics.cc image.cc inbox.cc loss.cc
+          nccl_communicator.cc nccl_group.cc normalization.cc peer_route.cc plan_cache.cc poll.cc
+          pooling.cc recording.cc staging.cc statistics.cc update.cc wait_timer.cc watched_stream.cc
   USES tic::device tic::cuda_cards external::cuda_headers
   HIDES tic::ops)
 set_target_properties(tic_cuda_cards tic_cuda_backend PROPERTIES POSITION_INDEPENDENT_CODE ON)

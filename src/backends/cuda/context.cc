@@ -58,9 +58,8 @@ Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& card_
     cudnn_ = own(stream_, handle, cudnnDestroy);
     check(cudnnSetStream(handle, stream_->handle()));
   });
-  planner_ = {
-      .cudnn = cudnn_.get(), .deterministic = options.deterministic, .stream = stream_.get()};
-  if (!options.deterministic) planner_.cache = &cache_.emplace(card_name);
+  planner_ = {options, stream_->gpu_name(), cudnn_.get(), std::nullopt, stream_.get()};
+  if (options.caches_plans && !options.deterministic) planner_.cache = &cache_.emplace(card_name);
 }
 
 Context::Context(const Card& card, const GpuOptions& options) : precision_(*options.precision) {
@@ -68,7 +67,8 @@ Context::Context(const Card& card, const GpuOptions& options) : precision_(*opti
   Descriptor description(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR);
   description.set_all(CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION,
                       std::vector(json.begin(), json.end()));
-  planner_ = {.card = description.finalize(), .deterministic = options.deterministic};
+  planner_ = {
+      .options = options, .gpu_name = std::string(card.name), .card = description.finalize()};
 }
 
 Precision Context::precision_for(DType images) const {

@@ -35,6 +35,7 @@ class Context {
 
   Precision precision() const { return precision_; }
   Precision precision_for(DType images) const;  // Of the products of such images.
+  int64_t most_convolved_values() const { return planner_.options.most_convolved_values; }
 
   // Planned once for each shape.
   std::shared_ptr<ConvolutionPlan> plan(const Convolution& convolution);

@@ -110,6 +110,13 @@ std::string name_of(const Convolution& convolution) {
                      convolution.depth);
 }
 
+size_t image_bytes(const Convolution& convolution) {
+  const auto& [batch, channels, rows, columns] = convolution.sweep;
+  const DType dtype = image_type_of(convolution.precision);
+  return TensorType{dtype, {batch, rows.input, columns.input, channels}}.bytes() +
+         TensorType{dtype, {batch, rows.output, columns.output, convolution.depth}}.bytes();
+}
+
 Descriptor operation_graph(cudnnHandle_t cudnn, const Convolution& convolution) {
   Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
   if (cudnn != nullptr) graph.set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, cudnn);

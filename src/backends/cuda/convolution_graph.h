@@ -10,7 +10,7 @@
 // A convolution in the terms of cuDNN's graph API.
 namespace tic::cuda {
 
-// Which of the three tensors is computed from the other two.
+// Which of the three tensors is computed from the other two. In the order of kEngineDirections.
 enum class Direction { kForward, kInputGrad, kWeightGrad };
 
 struct Convolution {
@@ -22,6 +22,8 @@ struct Convolution {
 
 // It tells one from every other.
 std::string name_of(const Convolution& convolution);
+
+size_t image_bytes(const Convolution& convolution);  // Of x and y together.
 
 // On the device. Each may be a gradient. The weights are [depth, rows, columns, channels]: cuDNN
 // accepts strides for TensorFlow's order too, but then plans as if it were this one.

@@ -1,7 +1,6 @@
 #include "backends/cuda/cuda_device.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "backends/cuda/families.h"
@@ -10,12 +9,6 @@
 
 namespace tic::cuda {
 namespace {
-
-// People set it to find the op that fails, which a graph would hide.
-bool launches_block() {
-  const char* variable = std::getenv("CUDA_LAUNCH_BLOCKING");
-  return variable != nullptr && std::string_view(variable) == "1";
-}
 
 size_t bytes_to_copy(const Tensor& from, const Tensor& to) {
   ensure(from.type() == to.type(), "a copy keeps the type and shape");
@@ -70,7 +63,7 @@ void CudaDevice::copy(const Tensor& from, const Tensor& to) {
 Device::Delivery CudaDevice::prepare_uploads(Tensors to) { return Inbox(stream_, std::move(to)); }
 
 Device::Work CudaDevice::record(Work work) {
-  if (!options_.graphs || launches_block()) return work;
+  if (!options_.graphs) return work;
   return Recording(stream_, std::move(work));
 }
 

@@ -95,7 +95,14 @@ GpuOptions with_precision_for(const std::string& card, int major, GpuOptions opt
        "Use --precision=fp32"});
 }
 
-std::unique_ptr<Device> open_gpu(const GpuInfo& gpu, const GpuOptions& options) {
+// People set it to find the op that fails, which a graph would hide.
+bool launches_block() {
+  const char* variable = std::getenv("CUDA_LAUNCH_BLOCKING");
+  return variable != nullptr && std::string_view(variable) == "1";
+}
+
+std::unique_ptr<Device> open_gpu(const GpuInfo& gpu, GpuOptions options) {
+  if (launches_block()) options.graphs = false;
   const cudaDeviceProp card = properties_of(gpu.index);
   const auto stream =
       std::make_shared<WatchedStream>(gpu.index, describe(gpu), options.stall_timeout_secs);

@@ -19,6 +19,7 @@ constexpr auto type_of(cudnnDataType_t /*value*/) { return CUDNN_TYPE_DATA_TYPE;
 constexpr auto type_of(cudnnConvolutionMode_t /*value*/) { return CUDNN_TYPE_CONVOLUTION_MODE; }
 constexpr auto type_of(cudnnBackendHeurMode_t /*value*/) { return CUDNN_TYPE_HEUR_MODE; }
 constexpr auto type_of(cudnnBackendNumericalNote_t /*value*/) { return CUDNN_TYPE_NUMERICAL_NOTE; }
+constexpr auto type_of(cudnnBackendBehaviorNote_t /*value*/) { return CUDNN_TYPE_BEHAVIOR_NOTE; }
 
 // An object of cuDNN's graph API: it is given attributes, finalized, and then only read. Copies
 // share it, and it keeps alive those that it refers to.

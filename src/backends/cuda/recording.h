@@ -16,8 +16,6 @@ class Recording {
   void operator()();
 
  private:
-  void instantiate();
-
   std::shared_ptr<WatchedStream> stream_;
   std::function<void()> work_;
   bool has_run_ = false;

@@ -109,6 +109,15 @@ float WatchedStream::milliseconds_of(const std::function<void()>& work) {
   return milliseconds;
 }
 
+float WatchedStream::milliseconds_in_graph(const std::function<void()>& work) {
+  cudaGraphExec_t graph = capture(work);
+  // The first launch uploads the graph, and keeps the GPU busy while the host makes the second.
+  launch(graph);
+  const float milliseconds = milliseconds_of([&] { launch(graph); });
+  release([&] { cudaGraphExecDestroy(graph); });
+  return milliseconds;
+}
+
 // A GPU that has failed is not busy. The next wait reports it.
 bool WatchedStream::is_busy() {
   cudaError_t status = cudaSuccess;
@@ -116,24 +125,38 @@ bool WatchedStream::is_busy() {
   return status == cudaErrorNotReady;
 }
 
-cudaGraph_t WatchedStream::capture(const std::function<void()>& work) {
+cudaGraphExec_t WatchedStream::capture(const std::function<void()>& work) {
   constexpr const char* kName = "recording a CUDA graph, which --nocuda_graphs does without";
   // In any other mode, what the other clones' threads do meanwhile could spoil it.
   attempt(kName, [&] { check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal)); });
-  cudaGraph_t graph = nullptr;
+  std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> captured(nullptr, cudaGraphDestroy);
   const auto end = [&] {
     is_capturing_ = false;
-    return cudaStreamEndCapture(stream_, &graph);
+    cudaGraph_t graph = nullptr;
+    const cudaError_t status = cudaStreamEndCapture(stream_, &graph);
+    captured.reset(graph);
+    return status;
   };
   is_capturing_ = true;
   try {
     work();
   } catch (const DeviceFailure& failure) {
-    if (end() == cudaSuccess) cudaGraphDestroy(graph);
+    end();
     throw DeviceFailure(failure.status(), fmt::format("{}, while {}", failure.what(), kName));
+  } catch (const LibraryError&) {
+    end();
+    throw;
   }
-  attempt(kName, [&] { check(end()); });
-  return graph;
+  cudaGraphExec_t executable = nullptr;
+  attempt(kName, [&] {
+    check(end());
+    check(cudaGraphInstantiateWithFlags(&executable, captured.get(), /*flags=*/0));
+  });
+  return executable;
+}
+
+void WatchedStream::launch(cudaGraphExec_t graph) {
+  submit("a CUDA graph", [&] { check(cudaGraphLaunch(graph, stream_)); });
 }
 
 void WatchedStream::release(const std::function<void()>& calls) noexcept {

@@ -60,11 +60,14 @@ class WatchedStream {
   void wait_for(cudaEvent_t event);
   void finish();
   float milliseconds_of(const std::function<void()>& work);
+  // The work is captured and replayed, so the host's time to launch it does not count.
+  float milliseconds_in_graph(const std::function<void()>& work);
 
   bool is_busy();
 
   // What the work submits goes into the graph instead. The caller owns it.
-  cudaGraph_t capture(const std::function<void()>& work);
+  cudaGraphExec_t capture(const std::function<void()>& work);
+  void launch(cudaGraphExec_t graph);
 
   // Calls that free something wait for the GPU with no deadline. So they are made only once it is
   // idle, and left out after a failure, when the process is about to end.

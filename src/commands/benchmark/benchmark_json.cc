@@ -28,6 +28,8 @@ Json plan_object(const Subject& subject, const StepWork& work) {
           {"multiply_adds", work.multiply_adds},
           {"bytes_moved", work.bytes_moved},
           {"passes", work.passes()},
+          {"convolutions_without_tensor_cores",
+           subject.on_cpu ? Json() : Json(work.convolutions_without_tensor_cores)},
           {"precision", name_of(subject.precision)},
           {"planned_memory_mb", mebibytes(work.memory_bytes)}};
 }

@@ -40,6 +40,14 @@ std::string billions(double number) { return rounded(number / 1e9); }
 std::string milliseconds(double seconds) { return rounded(1000 * seconds); }
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
+// In fp32 none may use them.
+std::string describe_slow_engines(const Subject& subject, const StepWork& work) {
+  const int64_t count = work.convolutions_without_tensor_cores;
+  if (count == 0 || subject.precision == Precision::kFloat32) return "";
+  return entry("Engines:", fmt::format("{} without tensor cores. --log_device_placement names them",
+                                       count_of(count, "convolution")));
+}
+
 std::string describe_subject(const Subject& subject, const StepWork& work) {
   std::string devices = fmt::format("1 clone, on {}", subject.device);
   if (subject.clones > 1) {
@@ -55,7 +63,8 @@ std::string describe_subject(const Subject& subject, const StepWork& work) {
          entry("Work:", fmt::format("{}, {} and {} moved, in a clone's step",
                                     count_of(work.kernels, "kernel"),
                                     count_of(work.multiply_adds, "multiply-add"),
-                                    format_bytes(work.bytes_moved)));
+                                    format_bytes(work.bytes_moved))) +
+         describe_slow_engines(subject, work);
 }
 
 std::string describe_speed(const Measurements& measured) {

@@ -119,6 +119,11 @@ struct InspectOptions {
 };
 
 struct DoctorOptions {
+  bool quick = false;
+  std::string model_name;
+  int batch_size = 32;
+  std::optional<ImageSize> image_size;
+  std::vector<std::string> excluded_engines;
   double burn_in_secs = 0;
   std::optional<bool> clone_on_cpu;
   double stall_timeout_secs = 60;

@@ -157,8 +157,13 @@ std::vector<CloneSite> share_cpu(const DeviceOptions& options, const Cluster& cl
 }  // namespace
 
 GpuOptions gpu_options(const DeviceOptions& options) {
-  return {options.precision, options.deterministic, options.cuda_graphs,
-          options.stall_timeout_secs};
+  GpuOptions gpu{.precision = options.precision,
+                 .deterministic = options.deterministic,
+                 .graphs = options.cuda_graphs,
+                 .stall_timeout_secs = options.stall_timeout_secs,
+                 .excluded_engines = options.excluded_engines};
+  if (options.log_placement) gpu.log_engine = [](const std::string& line) { log_info("{}", line); };
+  return gpu;
 }
 
 std::vector<CloneSite> open_devices(const DeviceOptions& options, const Cluster& cluster) {

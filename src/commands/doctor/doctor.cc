@@ -4,55 +4,75 @@
 #include <utility>
 
 #include "backends/cpu/cpu_device.h"
+#include "backends/reference/reference_device.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/text.h"
+#include "commands/common/choices.h"
 #include "commands/devices/gpu_links.h"
 #include "commands/devices/gpu_plugin.h"
 #include "commands/doctor/doctor_report.h"
 #include "selftest/burn_in.h"
-#include "selftest/op_check.h"
+#include "training/memory_fit.h"
 
 namespace tic {
 namespace {
-
-// Above the rounding of Winograd and FFT convolutions, and below that of TF32.
-constexpr double kOpTolerance = 1e-4;
 
 constexpr const char* kSuspectHardware =
     "Look for Xid errors in dmesg, undo any overclocking, and check the power cables. If it "
     "persists on another card, it is our fault: please report it with this output";
 
-void append(std::vector<OpCase> more, std::vector<OpCase>& cases) {
-  std::ranges::move(more, std::back_inserter(cases));
+std::vector<Precision> precisions_of(const std::optional<GpuInfo>& gpu) {
+  if (!gpu || !gpu->has_tf32_and_bfloat16) return {Precision::kFloat32};
+  return {Precision::kFloat32, Precision::kBfloat16};
 }
 
-// For the reference to judge, and for the CPU.
-struct Cases {
-  std::vector<OpCase> small;
-  std::vector<OpCase> full_sized;
-};
+std::string first_few(std::vector<std::string> all) {
+  constexpr size_t kListed = 5;
+  all.resize(std::min(all.size(), kListed));
+  return join(all, "; ");
+}
 
-Cases cases_for(const std::optional<GpuInfo>& gpu) {
-  Cases cases{model_sized_cases()};
-  for (const uint64_t seed : {0, 1, 2}) append(op_cases(seed), cases.small);
-  if (gpu) cases.full_sized = full_sized_cases();
-  if (!gpu || !gpu->has_tf32_and_bfloat16) return cases;
+Problem problem_of(const DeviceFindings& device) {
+  const std::vector<std::string>& wrong = device.ops.wrong;
+  return {fmt::format("{} gives wrong results in {}: {}", device.name,
+                      count_of(wrong.size(), "check"), first_few(wrong)),
+          device.ops.has_wrong_engine
+              ? fmt::format("If only a few of cuDNN's engines are wrong, --exclude_cudnn_engines "
+                            "rules them out. {}",
+                            kSuspectHardware)
+              : kSuspectHardware};
+}
 
-  append(model_sized_cases(DType::kBfloat16), cases.small);
-  for (const uint64_t seed : {0, 1, 2}) append(bfloat16_cases(seed), cases.small);
-  append(full_sized_cases(DType::kBfloat16), cases.full_sized);
-  return cases;
+Problem problem_of(const DeviceFindings& device, const ModelFindings& model) {
+  const GradientFindings& gradients = model.gradients;
+  std::vector<std::string> wrong;
+  for (const GradientError& error : std::span(gradients.errors).first(gradients.wrong())) {
+    wrong.push_back(fmt::format("{} is off by {:.1e}", error.variable, error.distance));
+  }
+  return {fmt::format("{} in {} gives a loss of {:.5f} for the CPU's {:.5f}, and {}{}{}",
+                      device.name, name_of(model.precision), gradients.loss, gradients.cpu_loss,
+                      count_of(wrong.size(), "wrong gradient"), wrong.empty() ? "" : ": ",
+                      first_few(wrong)),
+          kSuspectHardware};
 }
 
 class Doctor {
  public:
-  explicit Doctor(const DoctorOptions& options) : options_(options) {}
+  explicit Doctor(const DoctorOptions& options) : options_(options) {
+    if (options.model_name.empty()) return;
+    model_ = with_choices_made({.model_name = options.model_name,
+                                .image_size = options.image_size,
+                                .batch_size = options.batch_size},
+                               "train_image_size");
+  }
 
   DoctorReport examine() && {
     report_.system = describe_system();
     report_.libraries = {{"oneDNN", onednn_version()}};
-    check_ops(cpu_, report_.devices.emplace_back(DeviceFindings{cpu_.description()}));
+    DeviceFindings& on_cpu = report_.devices.emplace_back(DeviceFindings{cpu_.description()});
+    on_cpu.free_bytes = cpu_.free_memory().bytes;
+    if (!model_) examine(on_cpu, [&] { check_small_cases(cpu_, on_cpu); });
     if (options_.clone_on_cpu != true) examine_gpus();
     if (options_.burn_in_secs > 0)
       load(gpus_.empty() ? std::vector<Device*>{&cpu_} : devices_of(gpus_));
@@ -61,13 +81,13 @@ class Doctor {
 
  private:
   void examine_gpus() {
-    bool wants_gpu = options_.clone_on_cpu == false || has_signs_of_a_gpu();
+    bool wants_gpu = options_.clone_on_cpu == false || model_ || has_signs_of_a_gpu();
     try {
       const GpuPlatform& platform = open_gpu_platform();
       wants_gpu = true;
       std::ranges::copy(platform.libraries(), std::back_inserter(report_.libraries));
       for (const GpuInfo& gpu : platform.visible_gpus()) examine_gpu(platform, gpu);
-      if (gpus_.size() > 1) examine_links(platform);
+      if (gpus_.size() > 1 && !model_) examine_links(platform);
     } catch (const GpuUnavailable& unavailable) {
       report_.no_gpu_cause = unavailable.problem().cause;
       if (wants_gpu) report_.problems.push_back(unavailable.problem());
@@ -76,48 +96,93 @@ class Doctor {
 
   void examine_gpu(const GpuPlatform& platform, const GpuInfo& gpu) {
     DeviceFindings& findings = report_.devices.emplace_back(DeviceFindings{describe(gpu), gpu});
-    try {
-      std::unique_ptr<Device> device =
-          platform.open(gpu, {.precision = Precision::kFloat32,
-                              .deterministic = true,
-                              .stall_timeout_secs = options_.stall_timeout_secs});
-      if (check_ops(*device, findings)) gpus_.push_back({std::move(device)});
-    } catch (const GpuUnavailable& unavailable) {
-      report_.problems.push_back(unavailable.problem());
-    }
+    const auto open = [&](GpuOptions options) {
+      options.stall_timeout_secs = options_.stall_timeout_secs;
+      options.excluded_engines = options_.excluded_engines;
+      return platform.open(gpu, options);
+    };
+    const GpuOptions exact{.precision = Precision::kFloat32, .deterministic = true};
+    examine(findings, [&] {
+      findings.free_bytes = open(exact)->free_memory().bytes;
+      if (model_) {
+        check_model(open, findings);
+      } else {
+        check_small_cases(*open(exact), findings);
+      }
+      if (!model_ && !options_.quick) {
+        // With no cache of plans, so that each convolution has all of its candidates.
+        check_large_cases(*open({.precision = Precision::kFloat32, .caches_plans = false}),
+                          findings);
+      }
+      if (findings.ops.wrong.empty()) gpus_.push_back({open(exact)});
+    });
   }
 
-  // Returns whether the device is fit for further tests.
-  bool check_ops(Device& device, DeviceFindings& findings) {
-    log_info("Checking every op on {}", findings.name);
-    const auto [small, full_sized] = cases_for(findings.gpu);
-    findings.checks = static_cast<int>(small.size() + full_sized.size());
-    std::vector<std::string> wrong;
-    const auto note = [&](const OpCase& test, double error) {
-      if (error > (test.in_float32 ? kBfloat16Tolerance : kOpTolerance)) {
-        wrong.push_back(fmt::format("{} is off by {:.1e}", test.name, error));
-      } else {
-        ++findings.checks_passed;
-        if (!test.in_float32) findings.worst_error = std::max(findings.worst_error, error);
-      }
-    };
+  // Runs the checks, and reports what they find or throw.
+  void examine(const DeviceFindings& findings, const std::function<void()>& checks) {
     try {
-      device.make_current();
-      findings.free_bytes = device.free_memory().bytes;
-      for (const OpCase& test : small) note(test, error_against_reference(test, device));
-      for (const OpCase& test : full_sized) note(test, error_against(cpu_, test, device));
+      checks();
+    } catch (const GpuUnavailable& unavailable) {
+      report_.problems.push_back(unavailable.problem());
+    } catch (const DoesNotFit&) {
+      throw;
     } catch (const Error& error) {
       report_.problems.push_back({error.what(), kSuspectHardware});
     }
-    if (!wrong.empty()) {
-      constexpr size_t kListed = 5;
-      const size_t count = wrong.size();
-      wrong.resize(std::min(count, kListed));
-      report_.problems.push_back({fmt::format("{} gives wrong results in {}: {}", findings.name,
-                                              count_of(count, "check"), join(wrong, "; ")),
-                                  kSuspectHardware});
+    if (!findings.ops.wrong.empty()) report_.problems.push_back(problem_of(findings));
+    for (const ModelFindings& model : findings.model) {
+      if (model.gradients.wrong() == 0 && model.gradients.has_right_loss()) continue;
+      report_.problems.push_back(problem_of(findings, model));
     }
-    return findings.checks_passed == findings.checks;
+  }
+
+  static void check_small_cases(Device& device, DeviceFindings& findings) {
+    log_info("Checking every op on {}", findings.name);
+    device.make_current();
+    ReferenceDevice reference;
+    OpChecker checker(device, findings.ops);
+    for (const Precision precision : precisions_of(findings.gpu)) {
+      const auto cases_of = precision == Precision::kBfloat16 ? bfloat16_cases : op_cases;
+      for (const OpCase& test : model_sized_cases(image_type_of(precision))) {
+        checker.check(test, reference);
+      }
+      for (const uint64_t seed : {0, 1, 2}) {
+        for (const OpCase& test : cases_of(seed)) checker.check(test, reference);
+      }
+    }
+  }
+
+  void check_large_cases(Device& gpu, DeviceFindings& findings) {
+    log_info("Checking cuDNN's engines and the largest grids on {}", findings.name);
+    OpChecker checker(gpu, findings.ops);
+    for (const Precision precision : precisions_of(findings.gpu)) {
+      for (const auto& make : engine_cases(image_type_of(precision))) {
+        for (const OpCase& test : make()) checker.check_new_engines(test, cpu_);
+      }
+      for (const auto& make : capped_grid_cases(image_type_of(precision))) {
+        for (const OpCase& test : make()) checker.check(test, cpu_);
+      }
+    }
+  }
+
+  // Plans are timed and cached as in a default run, so a run after this takes the very same
+  // engines.
+  void check_model(const std::function<std::unique_ptr<Device>(GpuOptions)>& open,
+                   DeviceFindings& findings) {
+    const Classifier classifier =
+        classifier_for(*model_, {.num_classes = kImageNetClasses}, DType::kUint8);
+    if (!gradient_check_) gradient_check_.emplace(classifier, available_cores());
+    for (const Precision precision : precisions_of(findings.gpu)) {
+      log_info("Checking {} in {} on {}", model_->model_name, name_of(precision), findings.name);
+      findings.model.push_back({precision, gradient_check_->run_on(open({precision}))});
+
+      const std::unique_ptr<Device> gpu = open({precision});
+      OpChecker checker(*gpu, findings.ops);
+      for (const auto& make :
+           convolution_cases(gradient_check_->graph(), image_type_of(precision))) {
+        for (const OpCase& test : make()) checker.check(test, cpu_);
+      }
+    }
   }
 
   void examine_links(const GpuPlatform& platform) {
@@ -149,6 +214,8 @@ class Doctor {
   }
 
   const DoctorOptions& options_;
+  std::optional<CommonOptions> model_;  // With its choices made.
+  std::optional<GradientCheck> gradient_check_;
   CpuDevice cpu_{available_cores()};
   std::vector<CloneSite> gpus_;  // Those that passed their op checks.
   DoctorReport report_;
@@ -157,6 +224,11 @@ class Doctor {
 }  // namespace
 
 void doctor(const DoctorOptions& options) {
+  if (!options.model_name.empty() && options.clone_on_cpu == true) {
+    fail_usage(
+        "--model_name holds GPUs against the CPU, and --clone_on_cpu leaves them out. Leave "
+        "one of the two out");
+  }
   const DoctorReport report = Doctor(options).examine();
   print_result(options.json ? json_report(report) : text_report(report));
   if (!report.problems.empty()) fail("found {}", count_of(report.problems.size(), "problem"));

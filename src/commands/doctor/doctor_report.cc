@@ -23,13 +23,27 @@ std::string describe_gpu(const GpuInfo& gpu, bool has_company) {
   return text + "; peer-to-peer with " + (peers.empty() ? "none" : join(peers, ", "));
 }
 
+std::string describe_gradients(const ModelFindings& model) {
+  const GradientFindings& gradients = model.gradients;
+  const int64_t all = std::ssize(gradients.errors);
+  return row("",
+             fmt::format("in {}, {} of {} gradients are the CPU's, with errors up to {:.1e}; the "
+                         "loss is {:.5f}, and {:.5f} there",
+                         name_of(model.precision), all - gradients.wrong(), all,
+                         gradients.errors.front().distance, gradients.loss, gradients.cpu_loss));
+}
+
 std::string describe_device(const DeviceFindings& device, bool has_company) {
   std::string text = row("Device", device.name);
   if (device.gpu) text += row("", describe_gpu(*device.gpu, has_company));
-  if (device.checks == 0) return text + row("", "not tested");
-  text += row("", fmt::format("{} free; {} of {} op checks pass, with errors up to {:.1e}",
-                              format_bytes(device.free_bytes), device.checks_passed, device.checks,
-                              device.worst_error));
+  const OpFindings& ops = device.ops;
+  if (ops.checks == 0 && device.model.empty()) return text + row("", "not tested");
+  text += row(
+      "", fmt::format("{} free; {} of {} op checks pass, with errors up to {:.1e}",
+                      format_bytes(device.free_bytes), ops.passed(), ops.checks, ops.worst_error));
+  if (!ops.engines.empty())
+    text += row("", count_of(ops.engines.size(), "engine") + " of cuDNN ran");
+  for (const ModelFindings& model : device.model) text += describe_gradients(model);
   if (device.burn_in_rounds > 0) {
     text +=
         row("", fmt::format("burn-in: {} right, at {:.3g} TFLOP/s",
@@ -38,17 +52,31 @@ std::string describe_device(const DeviceFindings& device, bool has_company) {
   return text;
 }
 
+Json gradients_json(const GradientFindings& gradients) {
+  Json json = {{"loss", gradients.loss},
+               {"cpu_loss", gradients.cpu_loss},
+               {"tolerance", gradients.tolerances.gradient},
+               {"worst_error", gradients.errors.front().distance},
+               {"wrong", gradients.wrong()}};
+  for (const auto& [variable, distance] : gradients.errors) json["errors"][variable] = distance;
+  return json;
+}
+
 Json device_json(const DeviceFindings& device) {
   Json json = {{"name", device.name},
                {"kind", device.gpu ? "gpu" : "cpu"},
                {"free_bytes", device.free_bytes},
-               {"checks", device.checks},
-               {"checks_passed", device.checks_passed},
+               {"checks", device.ops.checks},
+               {"checks_passed", device.ops.passed()},
                {"burn_in_rounds", device.burn_in_rounds}};
   if (device.gpu) {
     json["compute_capability"] = device.gpu->capability;
     json["memory_bytes"] = device.gpu->memory_bytes;
     json["peers"] = device.gpu->peers;
+    json["engines"] = device.ops.engines;
+  }
+  for (const auto& [precision, gradients] : device.model) {
+    json["gradients"][std::string(name_of(precision))] = gradients_json(gradients);
   }
   return json;
 }

@@ -4,17 +4,24 @@
 #include <string>
 #include <vector>
 
+#include "commands/doctor/gradient_check.h"
+#include "commands/doctor/op_checks.h"
 #include "device/gpu_platform.h"
 
 namespace tic {
+
+// Of --model_name, in one precision.
+struct ModelFindings {
+  Precision precision;
+  GradientFindings gradients;
+};
 
 struct DeviceFindings {
   std::string name;
   std::optional<GpuInfo> gpu;
   size_t free_bytes = 0;
-  int checks = 0;
-  int checks_passed = 0;
-  double worst_error = 0;  // Among those that passed.
+  OpFindings ops;
+  std::vector<ModelFindings> model;
   int64_t burn_in_rounds = 0;
   double burn_in_flops = 0;
 };

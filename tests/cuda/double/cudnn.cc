@@ -74,6 +74,7 @@ cudnnStatus_t finalize_plan(Record& plan) {
   const Record& engine_config = *plan.parts.at(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
   plan.uses_tensor_cores = has_note(engine_config.real, CUDNN_NUMERICAL_NOTE_TENSOR_CORE);
   plan.sums_in_any_order = has_note(engine_config.real, CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC);
+  plan.engine = engine_number(engine_config.real);
   plan.graph = engine_config.graph;
   const Settings& settings = machine().settings;
   const int64_t earlier = plan.graph->plans_asked_for++;

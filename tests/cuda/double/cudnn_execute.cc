@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <utility>
 
 #include "tests/cuda/double/cudnn_record.h"
 #include "tests/cuda/double/loops.h"
@@ -12,6 +15,7 @@ namespace cuda_double {
 namespace {
 
 struct Direction {
+  std::string_view name;
   cudnnBackendDescriptorType_t type;
   std::array<Record::Name, 3> tensors;  // x, the weights and y.
   int result;
@@ -19,17 +23,20 @@ struct Direction {
 };
 
 constexpr Direction kDirections[] = {
-    {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
+    {"weight_grad",
+     CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
      {CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW,
       CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY},
      1,
      compute_weights},
-    {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
+    {"input_grad",
+     CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
      {CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W,
       CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY},
      0,
      compute_x},
-    {CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
+    {"forward",
+     CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
      {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
       CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y},
      2,
@@ -74,6 +81,27 @@ size_t workspace_bytes(const Record& plan) {
   return bytes;
 }
 
+// How a plan's result departs from the exact one.
+struct Flaws {
+  bool rounds_to_tf32 = false;
+  bool sums_in_any_order = false;
+  bool drops_last_example = false;
+  int64_t factor = 1;
+};
+
+Flaws flaws_of(const Record& plan, const Direction& direction, const Operand& weights,
+               cudaStream_t stream) {
+  const Settings& settings = machine().settings;
+  const bool is_bfloat16 = weights.numbers.is_bfloat16;
+  const bool is_scaled = stream->capture && direction.compute == compute_weights &&
+                         weights.size[0] == settings.scaled_gradient_depth;
+  const std::string engine = fmt::format("{}:{}", direction.name, plan.engine);
+  return {.rounds_to_tf32 = plan.uses_tensor_cores && !is_bfloat16,
+          .sums_in_any_order = plan.sums_in_any_order,
+          .drops_last_example = is_bfloat16 && engine == settings.wrong_bfloat16_engine,
+          .factor = is_scaled ? settings.gradient_factor : 1};
+}
+
 }  // namespace
 
 void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream) {
@@ -93,27 +121,41 @@ void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream
   check_workspace(workspace, bytes, stream);
   std::byte* scribbled = bytes > 0 ? on_device(workspace, bytes) : nullptr;
 
-  const auto work = [=, &direction, as_tf32 = plan.uses_tensor_cores,
-                     varies = plan.sums_in_any_order] {
+  // Timing runs one convolution a hundred times on end, and its result need be computed only once.
+  const Flaws flaws = flaws_of(plan, direction, operands[1], stream);
+  const std::string identity = fmt::format(
+      "{} {} {} {} {} {} {} {}", fmt::ptr(&operation), fmt::ptr(operands[0].numbers.data),
+      fmt::ptr(operands[1].numbers.data), fmt::ptr(operands[2].numbers.data), flaws.rounds_to_tf32,
+      flaws.sums_in_any_order, flaws.drops_last_example, flaws.factor);
+
+  const auto work = [=, &direction] {
+    if (std::exchange(machine().gpus[stream->gpu].latest_convolution, identity) == identity) return;
     std::fill_n(scribbled, bytes, std::byte{0xFF});  // Shows a workspace that overlaps a tensor.
     std::array<std::vector<float>, 3> values;
     const auto images = [&](int k) {
-      values[k] = operands[k].numbers.read(as_tf32);
+      values[k] = operands[k].numbers.read(flaws.rounds_to_tf32);
       return Images{values[k].data(), operands[k].size};
     };
-    direction.compute(
-        {images(0), images(1), images(2), {strides[0], strides[1]}, {padding[0], padding[1]}});
+    Convolution convolution{
+        images(0), images(1), images(2), {strides[0], strides[1]}, {padding[0], padding[1]}};
+    if (flaws.drops_last_example) --convolution.y.size[0];
+    direction.compute(convolution);
 
     std::vector<float>& result = values[direction.result];
-    if (varies) disturb(result);
+    if (flaws.sums_in_any_order) disturb(result);
+    for (float& value : result) value *= flaws.factor;
     if (direction.compute == compute_y &&
         is_faulty(stream->gpu, &Settings::wrong_convolutions_after)) {
       result[0] += 1;
     }
     operands[direction.result].numbers.write(result);
   };
-  const int ticks = plan.ordinal == machine().settings.fastest_plan ? 1 : 2;
-  enqueue(stream, "convolution by plan " + std::to_string(plan.ordinal), work, ticks);
+
+  const Settings& settings = machine().settings;
+  int64_t micros = settings.convolution_micros * (plan.ordinal == settings.fastest_plan ? 1 : 2);
+  constexpr int64_t kSlowLaunchMicros = 100;
+  if (!stream->capture && plan.ordinal == settings.slow_to_launch_plan) micros += kSlowLaunchMicros;
+  enqueue(stream, "convolution by plan " + std::to_string(plan.ordinal), work, micros);
 }
 
 }  // namespace cuda_double

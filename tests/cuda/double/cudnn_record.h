@@ -25,6 +25,7 @@ struct Record {
 
   // Of a plan.
   int64_t ordinal = 0;  // Among those of its graph.
+  int64_t engine = 0;
   bool refuses_to_run = false;
   bool uses_tensor_cores = false;
   bool sums_in_any_order = false;

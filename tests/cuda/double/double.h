@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +19,9 @@ void reset(std::string_view settings = "");
 void lose(int gpu);
 
 struct Counts {
-  int64_t allocations = 0;  // Not yet freed, on GPUs or pinned.
-  int64_t plans = 0;        // That the real cuDNN has made.
+  int64_t allocations = 0;        // Not yet freed, on GPUs or pinned.
+  int64_t plans = 0;              // That the real cuDNN has made.
+  std::set<uint64_t> grid_sizes;  // The blocks of each kernel's launches, in its longest direction.
 };
 
 Counts counts();

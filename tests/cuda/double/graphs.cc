@@ -1,6 +1,7 @@
 // Stream capture. Kernels' arguments were copied at their launches, so a graph keeps the values
 // that they had then, as a real one does.
 
+#include <algorithm>
 #include <utility>
 
 #include "tests/cuda/double/machine.h"
@@ -34,6 +35,10 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   const Lock held = lock();
   rule(std::exchange(capturing_stream(), nullptr) == stream, "a capture ends on its own thread");
   *graph = new CUgraph_st(*std::exchange(stream->capture, std::nullopt));
+  // One that only times a convolution has none of our kernels.
+  if (std::ranges::count((*graph)->names, "kernel") > 0) {
+    machine().gpus[stream->gpu].has_captured_a_step = true;
+  }
   return cudaSuccess;
 }
 
@@ -62,6 +67,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   check_stream(stream);
   rule(executable->gpu == stream->gpu, "a graph runs on the device it was captured on");
   note(stream, "graph", executable->names);
+  stream->micros += executable->micros;
   enqueue_waiting(stream, [executable, done = size_t{0}]() mutable {
     const auto run_next = [&] {
       executable->work[done++]();

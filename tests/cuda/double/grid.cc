@@ -84,6 +84,7 @@ cudaError_t launch(const Launch& launch, std::function<void()> thread_body) {
        "a launch is within CUDA's limits");
   if (is_faulty(current_gpu(), &Settings::not_built_for_after))
     return cudaErrorNoKernelImageForDevice;
+  machine().grid_sizes.insert(std::max(launch.blocks.x, launch.blocks.y));
   enqueue(launch.stream, "kernel",
           [launch, body = std::move(thread_body)] { run_grid(launch, body); });
   return status_of(current_gpu());

@@ -60,7 +60,8 @@ void reset(std::string_view settings) {
 
 Counts counts() {
   const Lock held = lock();
-  return {static_cast<int64_t>(machine().allocations.size()), machine().plans};
+  return {static_cast<int64_t>(machine().allocations.size()), machine().plans,
+          machine().grid_sizes};
 }
 
 void lose(int gpu) {
@@ -114,15 +115,22 @@ void note(cudaStream_t stream, std::string what, std::vector<std::string> record
       {std::move(what), is_side_stream(stream), std::move(recorded)});
 }
 
-void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int ticks) {
+void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int micros) {
   check_stream(stream);
+  if (!what.starts_with("convolution")) {
+    work = [gpu = stream->gpu, other = std::move(work)] {
+      machine().gpus[gpu].latest_convolution.clear();
+      other();
+    };
+  }
   if (stream->capture) {
+    stream->capture->micros += micros;
     stream->capture->names.push_back(std::move(what));
     stream->capture->work.push_back(std::move(work));
     return;
   }
   note(stream, std::move(what));
-  stream->ticks += ticks;
+  stream->micros += micros;
   enqueue_waiting(stream, [work = std::move(work)] {
     work();
     return true;

@@ -22,6 +22,7 @@ struct CUgraph_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
   int gpu = 0;
   std::vector<std::string> names;
   std::vector<std::function<void()>> work;
+  int64_t micros = 0;
 };
 
 // Work runs only when someone asks whether it is done, so a missing wait gives wrong numbers every
@@ -30,7 +31,7 @@ struct CUstream_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
   int gpu = 0;
   std::deque<std::function<bool()>> queue;  // Each returns false while it is held up.
   int64_t finished = 0;
-  int64_t ticks = 0;  // What all the work so far will have taken.
+  int64_t micros = 0;  // What all the work so far will have taken.
   bool has_nccl_call_in_progress = false;
   std::optional<CUgraph_st> capture{};
 
@@ -42,7 +43,7 @@ struct CUevent_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
   bool is_timed = false;
   cudaStream_t stream = nullptr;
   int64_t position = 0;
-  int64_t ticks = 0;
+  int64_t micros = 0;
 };
 
 namespace cuda_double {
@@ -52,6 +53,9 @@ using tic::cuda::Card;
 struct Gpu {
   int number = 0;  // As nvidia-smi counts.
   int64_t work_done = 0;
+  bool has_captured_a_step = false;
+  // What the latest work computed, if that was a convolution. See cudnn_execute.cc.
+  std::string latest_convolution;
   size_t used_bytes = 0;
   std::list<CUstream_st> streams;
   std::set<int> mapped_peers;
@@ -77,6 +81,7 @@ struct Machine {
   std::map<const std::byte*, Allocation> allocations;
   int unmet_collectives = 0;  // Some ranks have launched them, and some have not.
   int64_t plans = 0;
+  std::set<uint64_t> grid_sizes;
 };
 
 // Every call into the double holds the lock throughout, as does any use of what follows.
@@ -97,7 +102,7 @@ cudaError_t status_of(int gpu);
 void check_stream(cudaStream_t stream);
 void note(cudaStream_t stream, std::string what, std::vector<std::string> recorded = {});
 // It goes into the journal, or into the graph that the stream is capturing.
-void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int ticks = 1);
+void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int micros = 1);
 void enqueue_waiting(cudaStream_t stream, std::function<bool()> try_work);
 
 // Runs the stream until so much of its work is finished. Returns false if it is held up.

@@ -7,7 +7,8 @@
 #endif
 
 #include <algorithm>
-#include <array>
+#include <string>
+#include <vector>
 
 #include "tests/cuda/double/machine.h"
 
@@ -25,10 +26,29 @@ cudnnBackendDescriptor_t describe(const Card& card) {
   return made;
 }
 
+template <typename T>
+std::vector<T> engine_attribute(cudnnBackendDescriptor_t engine_config,
+                                cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
+                                int64_t at_most) {
+  cudnnBackendDescriptor_t engine = nullptr;
+  int64_t count = 0;
+  TIC_REAL(cudnnBackendCreateDescriptor, CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine);
+  TIC_REAL(cudnnBackendGetAttribute, engine_config, CUDNN_ATTR_ENGINECFG_ENGINE,
+           CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count, static_cast<void*>(&engine));
+  std::vector<T> values(at_most);
+  TIC_REAL(cudnnBackendGetAttribute, engine, name, type, at_most, &count, values.data());
+  TIC_REAL(cudnnBackendDestroyDescriptor, engine);
+  values.resize(count);
+  return values;
+}
+
 }  // namespace
 
 void* real_symbol(const char* name) {
   static void* const library = dlopen(TIC_CUDNN_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  // cuDNN opens and closes this for each convolution, which takes most of the time of planning.
+  [[maybe_unused]] static void* const nvrtc = dlopen(
+      ("libnvrtc.so." + std::to_string(CUDART_VERSION / 1000)).c_str(), RTLD_NOW | RTLD_LOCAL);
   rule(library != nullptr, "the real cuDNN opens");
   return dlsym(library, name);
 }
@@ -47,17 +67,17 @@ cudnnStatus_t set_card(cudnnBackendDescriptor_t descriptor, cudnnBackendAttribut
                   static_cast<const void*>(&description));
 }
 
+int64_t engine_number(cudnnBackendDescriptor_t engine_config) {
+  return engine_attribute<int64_t>(engine_config, CUDNN_ATTR_ENGINE_GLOBAL_INDEX, CUDNN_TYPE_INT64,
+                                   1)
+      .at(0);
+}
+
 bool has_note(cudnnBackendDescriptor_t engine_config, cudnnBackendNumericalNote_t note) {
-  cudnnBackendDescriptor_t engine = nullptr;
-  int64_t count = 0;
-  TIC_REAL(cudnnBackendCreateDescriptor, CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine);
-  TIC_REAL(cudnnBackendGetAttribute, engine_config, CUDNN_ATTR_ENGINECFG_ENGINE,
-           CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count, static_cast<void*>(&engine));
-  std::array<cudnnBackendNumericalNote_t, CUDNN_NUMERICAL_NOTE_TYPE_COUNT> notes{};
-  TIC_REAL(cudnnBackendGetAttribute, engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
-           CUDNN_TYPE_NUMERICAL_NOTE, notes.size(), &count, notes.data());
-  TIC_REAL(cudnnBackendDestroyDescriptor, engine);
-  return std::count(notes.begin(), notes.begin() + count, note) > 0;
+  const auto notes = engine_attribute<cudnnBackendNumericalNote_t>(
+      engine_config, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE,
+      CUDNN_NUMERICAL_NOTE_TYPE_COUNT);
+  return std::ranges::count(notes, note) > 0;
 }
 
 }  // namespace cuda_double

@@ -30,6 +30,7 @@ auto call_real(const char* name, Arguments... arguments) {
 cudnnStatus_t set_card(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t name);
 
 // Of a finalized engine configuration.
+int64_t engine_number(cudnnBackendDescriptor_t engine_config);
 bool has_note(cudnnBackendDescriptor_t engine_config, cudnnBackendNumericalNote_t note);
 
 }  // namespace cuda_double

@@ -19,7 +19,9 @@ struct Settings {
   // 1: all streams but the first GPU's first run their work as early as they may, not as late.
   int64_t eager = 0;
   int64_t fastest_plan = 0;  // Of each convolution's plans, in the order in which they are made.
-  std::string nccl_folder;   // Where NCCL ranks in several processes meet. See rank_files.h.
+  int64_t slow_to_launch_plan = -1;  // It keeps the host longest, which a graph does not.
+  int64_t convolution_micros = 20;   // What the fastest plan takes. The others take twice that.
+  std::string nccl_folder;  // Where NCCL ranks in several processes meet. See rank_files.h.
 
   // Faults of the whole machine.
   std::string driver = "sound";      // none, old, mismatch or stub.
@@ -29,6 +31,11 @@ struct Settings {
   int64_t malloc_fails_from_mib = kNever;
   int64_t refused_plans = 0;  // So many of each convolution's plans cannot be finalized,
   int64_t refused_runs = 0;   // and so many of the rest cannot be executed.
+  // These are wrong only where a training step meets them, and pass the small checks of ops.
+  std::string wrong_bfloat16_engine;  // Such as forward:62. It leaves out the last example.
+  int64_t scaled_gradient_depth = 0;  // In a graph, the weights' gradient of a layer so deep
+  int64_t gradient_factor = 1;        // is multiplied by this.
+  int64_t stale_replays = 0;          // 1: no upload arrives once a step has been captured.
 
   // Faults of one GPU, from so many pieces of work on.
   int64_t faulty_gpu = 0;

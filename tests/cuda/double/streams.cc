@@ -95,7 +95,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   check_stream(stream);
   rule(event->gpu == stream->gpu, "an event is recorded on its own device");
   rule(!stream->capture, "a capture holds only kernels and copies");
-  *event = {stream->gpu, event->is_timed, stream, stream->submitted(), stream->ticks};
+  *event = {stream->gpu, event->is_timed, stream, stream->submitted(), stream->micros};
   return status_of(stream->gpu);
 }
 
@@ -110,7 +110,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     rule(event.is_timed && event.stream->finished >= event.position,
          "only timed events that are reached give a time");
   }
-  *milliseconds = end->ticks - start->ticks;
+  *milliseconds = (end->micros - start->micros) / 1000.0F;
   return cudaSuccess;
 }
 
@@ -127,7 +127,9 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   } else {
     to = on_device(to, bytes);
   }
-  enqueue(stream, name_of(kind), [=] { std::memcpy(to, from, bytes); });
+  const bool is_lost = kind == cudaMemcpyHostToDevice && machine().settings.stale_replays != 0 &&
+                       machine().gpus[stream->gpu].has_captured_a_step;
+  enqueue(stream, name_of(kind), [=] { std::memcpy(to, from, is_lost ? 0 : bytes); });
   return status_of(stream->gpu);
 }
 
