@@ -15,6 +15,8 @@
 #include "base/activity.h"
 #include "base/error.h"
 #include "base/log_signature.h"
+#include "base/printable.h"
+#include "base/secrets.h"
 #include "base/watchdog.h"
 
 namespace tic {
@@ -93,24 +95,31 @@ Console& console() {
   return instance;
 }
 
-}  // namespace
-
-void write_log(LogLevel level, std::string_view message) {
-  const Activity activity("writing the log to standard error");
-  console().write(level, message);
-}
-
-void sign_log(LogSignature signature) { console().sign(std::move(signature)); }
-
-void set_status_line(std::string line) { console().set_status(std::move(line)); }
-
-void print_result(std::string_view text) {
+void write_to_output(std::string_view text) {
   const Activity activity("writing the result to standard output");
   std::optional<Watchdog::Pause> while_a_pager_waits;
   if (!output_is_a_file()) while_a_pager_waits.emplace();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     fail("cannot write the result to standard output. Check where it is sent");
   }
+}
+
+}  // namespace
+
+void write_log(LogLevel level, std::string_view message) {
+  const Activity activity("writing the log to standard error");
+  console().write(level, printable(redact_urls(message)));
+}
+
+void sign_log(LogSignature signature) { console().sign(std::move(signature)); }
+
+void set_status_line(std::string_view line) { console().set_status(printable_name(line)); }
+
+void print_result(std::string_view text) { write_to_output(printable(text)); }
+
+void print_data(std::string_view text) {
+  if (isatty(STDOUT_FILENO) != 0) return print_result(text);
+  write_to_output(text);
 }
 
 }  // namespace tic

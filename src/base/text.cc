@@ -9,6 +9,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/printable.h"
+
 namespace tic {
 namespace {
 
@@ -50,6 +52,20 @@ size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+bool is_plain_in_shell(uint8_t byte) {
+  constexpr std::string_view kPunctuation = "_-+=.,/:@%";
+  return std::isalnum(byte) != 0 || kPunctuation.find(byte) != std::string_view::npos;
+}
+
+// $'...' is the only quoting that spells control characters without holding them.
+std::string dollar_quoted(std::string_view word) {
+  std::string quoted = "$'";
+  for (const uint8_t byte : word) {
+    quoted += is_plain_in_shell(byte) ? std::string(1, byte) : fmt::format("\\{:03o}", byte);
+  }
+  return quoted + "'";
 }
 
 }  // namespace
@@ -119,6 +135,14 @@ std::optional<std::string> nearest(std::string_view word,
     }
   }
   return best;
+}
+
+std::string shell_quoted(std::string_view word) {
+  if (!word.empty() && std::ranges::all_of(word, is_plain_in_shell)) return std::string(word);
+  if (printable_name(word) != word) return dollar_quoted(word);
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
 }
 
 std::string with_commas(int64_t number) {

@@ -37,6 +37,10 @@ std::optional<bool> parse_boolean(std::string_view text);
 std::optional<std::string> nearest(std::string_view word,
                                    const std::vector<std::string>& candidates);
 
+// For commands that a message suggests: pasted into a shell, it is this one word. Plain words stay
+// as they are.
+std::string shell_quoted(std::string_view word);
+
 std::string with_commas(int64_t number);                     // 1,281,167
 std::string count_of(int64_t count, std::string_view noun);  // 1 clone; 1,001 classes
 std::string format_bytes(size_t bytes);                      // 512 B; 3.5 MiB; 79.2 GiB

@@ -132,7 +132,7 @@ void convert(const ConvertOptions& options) {
   destination.land();
   log_info("Done: {} in {}. Read them with --dataset_dir={}",
            count_of(std::ssize(collection.class_names.front()), "class"), kLabelsFile,
-           options.directory);
+           shell_quoted(options.directory));
 }
 
 }  // namespace tic

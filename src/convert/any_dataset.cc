@@ -36,7 +36,7 @@ std::unique_ptr<Dataset> open_if_present(const DatasetOptions& options,
     std::vector<std::string> names(opened.size());
     std::ranges::transform(opened, names.begin(), &Split::name);
     fail("{}. To convert without the split {}, add --dataset_split_name={}", error.what(),
-         options.split, join(names, ","));
+         options.split, shell_quoted(join(names, ",")));
   }
 }
 

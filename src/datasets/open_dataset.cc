@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "datasets/class_folders.h"
 #include "datasets/idx_dataset.h"
 #include "datasets/list_dataset.h"
@@ -75,7 +76,8 @@ std::unique_ptr<Dataset> open_loose_pictures(const DatasetOptions& options) {
   if (splits.empty()) return nullptr;
   if (!lists.empty()) {
     log_info("The folders in {} are taken as the classes. To read a list instead: --dataset_dir={}",
-             options.directory, (fs::path(options.directory) / lists.back()).string());
+             options.directory,
+             shell_quoted((fs::path(options.directory) / lists.back()).string()));
   }
   refuse_other_labels(options, kClassFoldersLayout);
   return for_heads(open_class_folders(options, std::move(splits)), label_keys(options).size());

@@ -149,11 +149,4 @@ void fail_to_download(const std::string& url, const HttpFailure& failure) {
   fail("cannot download {}: {}. {}", without_secrets(url), failure.reason, failure.cure);
 }
 
-std::string without_secrets(const std::string& url) {
-  std::string shown = url.substr(0, url.find_first_of("?#"));
-  const size_t host = shown.find("//") + 2;
-  const size_t at = shown.rfind('@', shown.find('/', host));
-  return at == std::string::npos || at < host ? shown : shown.erase(host, at + 1 - host);
-}
-
 }  // namespace tic

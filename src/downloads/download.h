@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/files.h"
+#include "base/secrets.h"
 #include "downloads/http.h"
 
 namespace tic {
@@ -24,8 +25,5 @@ std::optional<HttpFailure> try_download(const std::string& url, const fs::path& 
                                         const DownloadOptions& options = {});
 
 [[noreturn]] void fail_to_download(const std::string& url, const HttpFailure& failure);
-
-// For messages: without the password and the query, which may be secret.
-std::string without_secrets(const std::string& url);
 
 }  // namespace tic

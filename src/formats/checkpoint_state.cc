@@ -51,7 +51,7 @@ fs::path only_checkpoint_in(const fs::path& folder) {
     fail(
         "{} holds several checkpoints, and nothing says which is the latest. Name one, as in "
         "--checkpoint_path={}",
-        folder.string(), prefixes.front().string());
+        folder.string(), shell_quoted(prefixes.front().string()));
   }
   if (!prefixes.empty()) return prefixes.front();
 

@@ -114,9 +114,9 @@ std::string cure_for(const Mismatches& mismatches, const Variables& variables, c
   if (!differing.empty()) {
     std::vector<std::string> scopes = split_list(options.exclude_scopes);
     scopes.push_back(scopes_of(differing, variables));
-    cures.push_back(
-        fmt::format("To train what differs afresh, use {}--checkpoint_exclude_scopes={}",
-                    only_lacks ? "--ignore_missing_vars or " : "", join(scopes, ",")));
+    cures.push_back(fmt::format(
+        "To train what differs afresh, use {}--checkpoint_exclude_scopes={}",
+        only_lacks ? "--ignore_missing_vars or " : "", shell_quoted(join(scopes, ","))));
   }
   return join(cures, ". ");
 }

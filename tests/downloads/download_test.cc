@@ -153,10 +153,5 @@ TEST_F(Download, GoesThroughTheProxy) {
   expect_download_of("from the proxy");
 }
 
-TEST(WithoutSecrets, DropsThePasswordAndTheQuery) {
-  EXPECT_EQ(without_secrets("https://me:p@ss@host/a@b.tgz?key=1"), "https://host/a@b.tgz");
-  EXPECT_EQ(without_secrets("https://host/a@b.tgz"), "https://host/a@b.tgz");
-}
-
 }  // namespace
 }  // namespace tic

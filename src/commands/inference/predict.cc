@@ -38,7 +38,7 @@ int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedMo
     for (int64_t row = 0; row < batch->examples; ++row, ++index) {
       if (input.bad_examples().contains(index)) continue;
       const HeadLogits example = finite_row(logits, row, model.classifier, pictures, index);
-      print_result(report.entry(pictures.location(index), example));
+      print_data(report.entry(pictures.location(index), example));
     }
     if (bar) bar->update(index);
   }

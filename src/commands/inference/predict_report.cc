@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/printable.h"
 #include "formats/csv.h"
 
 namespace tic {
@@ -51,11 +52,11 @@ using Answers = std::vector<Answer>;
 
 // In every form, the first head is given as if it were the only one.
 std::string text_entry(const std::string& file, const Answers& answers) {
-  std::string text = file + "\n";
+  std::string text = printable_name(file) + "\n";
   for (const Answer& answer : answers) {
-    if (&answer != &answers.front()) text += fmt::format("  {}:\n", answer.head);
+    if (&answer != &answers.front()) text += fmt::format("  {}:\n", printable_name(answer.head));
     for (const Guess& guess : answer.guesses) {
-      text += fmt::format("  {:5.1f}%  {}\n", 100 * guess.probability, guess.name);
+      text += fmt::format("  {:5.1f}%  {}\n", 100 * guess.probability, printable_name(guess.name));
     }
   }
   return text;
@@ -86,7 +87,7 @@ std::string json_entry(const std::string& file, const Answers& answers) {
       entry["heads"].push_back(with_answer({{"name", answer.head}}, answer));
   }
   // A file's name need not be valid UTF-8.
-  return entry.dump(-1, ' ', false, FloatJson::error_handler_t::replace) + "\n";
+  return printable(entry.dump(-1, ' ', false, FloatJson::error_handler_t::replace)) + "\n";
 }
 
 }  // namespace
