@@ -6,6 +6,7 @@
 #include "base/as_error.h"
 #include "base/log.h"
 #include "base/signals.h"
+#include "base/standard_streams.h"
 
 namespace {
 
@@ -20,7 +21,9 @@ namespace {
 
 int main(int argc, char** argv) {
   try {
+    tic::reserve_standard_streams();
     tic::run_command_line({argv, argv + argc});
+    tic::check_standard_output();
     return static_cast<int>(tic::ExitStatus::kDone);
   } catch (const tic::StoppedBySignal& stopped) {
     return 128 + stopped.signal;

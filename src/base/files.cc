@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pwd.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,6 +41,20 @@ bool write_all(int descriptor, std::string_view bytes) {
 int open_file(const fs::path& path, int flags) {
   const Activity activity("opening", path.native());
   return ::open(path.c_str(), flags | O_CLOEXEC, kAnyoneReadsAndWrites);
+}
+
+// Until it is locked, another process may take it for abandoned and remove it. Where the file
+// system has no locks, none does.
+int create_partial_file(const fs::path& partial, const fs::path& target) {
+  constexpr int kAttempts = 3;
+  require_file_or_nothing(target);
+  for (int attempt = 1;; ++attempt) {
+    const int descriptor = open_file(partial, O_WRONLY | O_CREAT | O_TRUNC);
+    if (descriptor < 0) fail_to("write", target);
+    const bool was_removed = ::flock(descriptor, LOCK_EX) == 0 && !is_still_at(partial, descriptor);
+    if (!was_removed || attempt == kAttempts) return descriptor;
+    ::close(descriptor);
+  }
 }
 
 // With no name, this user's.
@@ -104,12 +119,10 @@ std::string InputFile::read(int64_t offset, int64_t count) const {
 AtomicFile::AtomicFile(fs::path path)
     : path_(std::move(path)),
       temporary_path_(partial_path_for(path_)),
-      descriptor_(open_file(temporary_path_, O_WRONLY | O_CREAT | O_TRUNC)) {
-  if (descriptor_ < 0) fail_to("write", path_);
-}
+      descriptor_(create_partial_file(temporary_path_, path_)) {}
 
 AtomicFile::~AtomicFile() {
-  if (descriptor_ >= 0) ::close(descriptor_);
+  ::close(descriptor_);
   if (!temporary_path_.empty()) ::unlink(temporary_path_.c_str());
 }
 
@@ -128,10 +141,19 @@ void AtomicFile::write(std::string_view bytes) {
 void AtomicFile::commit() {
   const Activity activity("writing", path_.native());
   if (::fsync(descriptor_) != 0) fail_to("write", path_);
-  if (::close(std::exchange(descriptor_, -1)) != 0) fail_to("write", path_);
+  // Closing a duplicate reports a failed write too, and keeps the lock until after the rename.
+  if (::close(::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0)) != 0) fail_to("write", path_);
   if (::rename(temporary_path_.c_str(), path_.c_str()) != 0) fail_to("write", path_);
   temporary_path_.clear();
   sync_to_disk(path_.has_parent_path() ? path_.parent_path() : ".");
+}
+
+void require_file_or_nothing(const fs::path& path) {
+  std::error_code if_absent;
+  const fs::file_status status = fs::status(path, if_absent);
+  if (!fs::exists(status) || fs::is_regular_file(status)) return;
+  fail("cannot write {}: it is {}. Choose another path", path.string(),
+       fs::is_directory(status) ? "a folder" : "a device, a pipe or a socket");
 }
 
 std::string read_file(const fs::path& path) {
@@ -140,6 +162,7 @@ std::string read_file(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
+  remove_abandoned_partials(path);
   AtomicFile file(path);
   file.write(contents);
   file.commit();
@@ -150,11 +173,12 @@ void append_to_file(const fs::path& path, std::string_view contents) {
   if (descriptor < 0) fail_to("write", path);
   const Activity activity("writing", path.native());
   const off_t size_before = ::lseek(descriptor, 0, SEEK_END);
-  const int code = write_all(descriptor, contents) ? 0 : errno;
+  int code = write_all(descriptor, contents) ? 0 : errno;
+  if (::close(descriptor) != 0 && code == 0) code = errno;
+  if (code == 0) return;
   // Half a record would spoil those that come after it.
-  if (code != 0) std::ignore = ::ftruncate(descriptor, size_before);
-  ::close(descriptor);
-  if (code != 0) fail_to("write", path, code);
+  std::ignore = ::truncate(path.c_str(), size_before);
+  fail_to("write", path, code);
 }
 
 void make_folders(const fs::path& path) {

@@ -34,7 +34,8 @@ class InputFile {
   int64_t size_ = 0;
 };
 
-// A file that appears under its name, whole and synced to disk, only on commit().
+// A file that appears under its name, whole and synced to disk, only on commit(). It never takes
+// the place of a device or a pipe.
 class AtomicFile {
  public:
   explicit AtomicFile(fs::path path);
@@ -48,11 +49,15 @@ class AtomicFile {
  private:
   fs::path path_;
   fs::path temporary_path_;
-  int descriptor_;
+  int descriptor_;  // It holds the lock that tells the partial file from an abandoned one.
 };
 
+// Fails if the path leads to a folder, a device, a pipe or a socket.
+void require_file_or_nothing(const fs::path& path);
+
 std::string read_file(const fs::path& path);
-void write_file(const fs::path& path, std::string_view contents);  // Atomically.
+// Atomically. It also removes what killed writers of the same path left.
+void write_file(const fs::path& path, std::string_view contents);
 void append_to_file(const fs::path& path, std::string_view contents);
 void make_folders(const fs::path& path);
 

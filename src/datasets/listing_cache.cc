@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/durability.h"
 #include "base/error.h"
 #include "base/file_version.h"
 #include "formats/tfrecord.h"
@@ -132,6 +133,7 @@ void ListingCache::save() const {
   if (file_.empty() || !has_news_ || pictures_ < kFewestPicturesKept) return;
   try {
     make_folders(file_.parent_path());
+    remove_abandoned_partials(file_);
     AtomicFile file(file_);
     file.write(frame_record(key_));
     for (const auto& [folder, record] : current_) file.write(frame_record(record));

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/durability.h"
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
@@ -40,11 +41,23 @@ bool lock(int descriptor, const fs::path& destination) {
   return ::flock(descriptor, LOCK_EX) == 0;
 }
 
-void sync_to_disk(const fs::path& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  ::fsync(descriptor);
+// The file goes first, so that whoever gets the lock next sees that it is out of date.
+void release_lock(int descriptor, const fs::path& destination) {
+  ::unlink(hidden_beside(destination, "lock").c_str());
   ::close(descriptor);
+}
+
+void remove_claim_unless_held(const fs::path& destination) {
+  const fs::path lock_file = hidden_beside(destination, "lock");
+  const int descriptor = ::open(lock_file.c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return;
+  if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 || !is_still_at(lock_file, descriptor)) {
+    ::close(descriptor);
+    return;
+  }
+  std::error_code ignored;
+  fs::remove_all(hidden_beside(destination, "partial"), ignored);
+  release_lock(descriptor, destination);
 }
 
 }  // namespace
@@ -61,14 +74,26 @@ fs::path hidden_beside(const fs::path& path, std::string_view suffix) {
 }
 
 CacheClaim::CacheClaim(fs::path destination)
-    : destination_(std::move(destination)),
-      partial_(hidden_beside(destination_, "partial")),
-      descriptor_(open_lock_file(destination_)) {
+    : destination_(std::move(destination)), partial_(hidden_beside(destination_, "partial")) {
+  take_lock();
   // With no lock, each job works apart, and the first to finish wins.
-  if (!lock(descriptor_, destination_)) partial_ += fmt::format("-{}", std::random_device()());
+  if (!is_locked_) partial_ += fmt::format("-{}", std::random_device()());
 }
 
-CacheClaim::~CacheClaim() { ::close(descriptor_); }
+CacheClaim::~CacheClaim() {
+  std::error_code ignored;
+  if (!is_locked_) fs::remove_all(partial_, ignored);  // No later job would know its name.
+  release_lock(descriptor_, destination_);
+}
+
+void CacheClaim::take_lock() {
+  while (true) {
+    descriptor_ = open_lock_file(destination_);
+    is_locked_ = lock(descriptor_, destination_);
+    if (!is_locked_ || is_still_at(hidden_beside(destination_, "lock"), descriptor_)) return;
+    ::close(descriptor_);
+  }
+}
 
 void CacheClaim::land() const {
   sync_to_disk(partial_);
@@ -76,6 +101,15 @@ void CacheClaim::land() const {
   fs::rename(partial_, destination_, error);
   if (error && !is_folder(destination_)) fail_to_write(destination_, error);
   fs::remove_all(partial_, error);
+  sync_to_disk(destination_.parent_path());
+}
+
+void remove_abandoned_claims(const fs::path& folder) {
+  std::error_code if_absent;
+  for (const fs::path& file : fs::directory_iterator(folder, if_absent)) {
+    if (file.extension() != ".lock") continue;
+    remove_claim_unless_held(folder / file.stem().string().substr(1));
+  }
 }
 
 }  // namespace tic

@@ -29,9 +29,15 @@ class CacheClaim {
   void land() const;
 
  private:
+  void take_lock();
+
   fs::path destination_;
   fs::path partial_;
-  int descriptor_;
+  int descriptor_ = -1;
+  bool is_locked_ = false;
 };
+
+// Removes what killed jobs were making in `folder`. Not for downloads, which resume from it.
+void remove_abandoned_claims(const fs::path& folder);
 
 }  // namespace tic

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -24,13 +23,6 @@ namespace {
 // A job that was just killed holds the lock until the system has cleared it away.
 constexpr int kAttempts = 20;
 constexpr std::chrono::milliseconds kPause{50};
-
-bool is_still_at(const fs::path& path, int descriptor) {
-  struct stat named{};
-  struct stat opened{};
-  return ::stat(path.c_str(), &named) == 0 && ::fstat(descriptor, &opened) == 0 &&
-         named.st_ino == opened.st_ino;
-}
 
 // It only serves another job's message, so a failure does not matter.
 void write_own_name(int descriptor) {
