@@ -1,19 +1,29 @@
 #include "base/file_version.h"
 
+#include <sys/stat.h>
+
 #include <system_error>
 
 #include "base/file_failure.h"
 #include "base/random.h"
 
 namespace tic {
+namespace {
+
+// Unsigned, so that a time centuries away wraps.
+uint64_t nanoseconds_of(timespec time) {
+  return static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
+}
+
+}  // namespace
 
 FileVersion version_of(const InputFile& file) {
   std::error_code error;
   const fs::path path = fs::canonical(file.path(), error);
   if (error) fail_to("read", file.path(), error.value());
-  const fs::file_time_type modified = fs::last_write_time(path, error);
-  if (error) fail_to("read", file.path(), error.value());
-  return {path, file.size(), modified.time_since_epoch().count()};
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) fail_to("read", file.path());
+  return {path, file.size(), nanoseconds_of(status.st_mtim), nanoseconds_of(status.st_ctim)};
 }
 
 std::string cache_name_for(const std::string& path) {

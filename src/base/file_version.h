@@ -11,7 +11,8 @@ namespace tic {
 struct FileVersion {
   std::string path;
   int64_t size;
-  int64_t modified;  // In ticks of the file system's clock.
+  uint64_t modified;  // In nanoseconds. Tools that copy or unpack files set it to any time.
+  uint64_t changed;   // The inode's change time, which no tool can set back.
 };
 
 FileVersion version_of(const InputFile& file);

@@ -19,10 +19,10 @@ constexpr int kIndexVersion = 2;
 
 CacheSlot cache_slot_for(const InputFile& shard, const RecordKeys& keys) {
   if (cache_folder().empty()) return {};
-  const auto [path, size, modified] = version_of(shard);
+  const auto [path, size, modified, changed] = version_of(shard);
   return {.file = cache_folder() / "record_indexes" / cache_name_for(path),
-          .key = fmt::format("{} {} {} {}\n{}\n{}", kIndexVersion, size, modified, path, keys.image,
-                             keys.label)};
+          .key = fmt::format("{} {} {} {} {}\n{}\n{}", kIndexVersion, size, modified, changed, path,
+                             keys.image, keys.label)};
 }
 
 std::optional<std::vector<IndexEntry>> load_cached_index(const CacheSlot& slot) {

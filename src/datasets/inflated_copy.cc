@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <mutex>
 #include <string>
@@ -12,6 +13,7 @@
 #include "base/file_version.h"
 #include "base/folders.h"
 #include "base/log.h"
+#include "base/random.h"
 #include "formats/compressed_records.h"
 
 namespace tic {
@@ -61,6 +63,14 @@ void remove_leftovers(const fs::path& copy) {
   }
 }
 
+// GZIP and ZLIB end in a checksum of all that they hold. The change time would not do: machines
+// that share a cache, each with its own copy of the shard, would remove each other's inflated one.
+uint64_t hash_of_end(const InputFile& shard) {
+  constexpr int64_t kBytesHashed = 4096;
+  const int64_t count = std::min(shard.size(), kBytesHashed);
+  return stable_hash(shard.read(shard.size() - count, count));
+}
+
 void write_inflated(const InputFile& shard, const fs::path& copy) {
   AtomicFile file(copy);
   std::string pending;
@@ -77,9 +87,10 @@ void write_inflated(const InputFile& shard, const fs::path& copy) {
 }  // namespace
 
 fs::path inflated_copy(const InputFile& shard) {
-  const auto [source, size, modified] = version_of(shard);
+  const FileVersion version = version_of(shard);
   const fs::path folder = folder_of_copies(shard.path());
-  fs::path copy = folder / cache_name_for(source) / fmt::format("{}_{}", size, modified);
+  fs::path copy = folder / cache_name_for(version.path) /
+                  fmt::format("{}_{}_{:016x}", version.size, version.modified, hash_of_end(shard));
   if (is_file(copy)) return copy;
 
   static std::once_flag said;

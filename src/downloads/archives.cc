@@ -1,10 +1,11 @@
 #include "downloads/archives.h"
 
+#include <algorithm>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "base/error.h"
-#include "base/file_version.h"
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -12,32 +13,22 @@
 #include "downloads/unpack.h"
 #include "formats/checkpoint_files.h"
 #include "formats/checkpoint_state.h"
+#include "formats/crc32c.h"
 
 namespace tic {
 namespace {
 
-// An archive that is replaced under the same name gets another folder.
+// By content, since an archive may be replaced by another of the same size and time. Reading it
+// costs about as much as reading the checkpoint.
 std::string identity_of(const fs::path& archive) {
-  const auto [path, size, modified] = version_of(InputFile(archive));
-  return fmt::format("{} {} {}", path, size, modified);
-}
-
-fs::path unpacked(const fs::path& archive) {
-  fs::path folder = cache_entry("archives", identity_of(archive));
-  if (is_folder(folder)) return folder;
-  const CacheClaim claim(folder);
-  if (is_folder(folder)) return folder;
-
-  log_info("Unpacking {}", archive.string());
-  fs::remove_all(claim.partial());
-  try {
-    unpack(archive, claim.partial());
-  } catch (const Error&) {
-    fs::remove_all(claim.partial());
-    throw;
+  constexpr int64_t kBytesPerChecksum = 4 << 20;
+  const InputFile file(archive);
+  std::string identity = std::to_string(file.size());
+  for (int64_t offset = 0; offset < file.size(); offset += kBytesPerChecksum) {
+    const int64_t count = std::min(kBytesPerChecksum, file.size() - offset);
+    identity += fmt::format(" {}", crc32c(file.read(offset, count)));
   }
-  claim.land();
-  return folder;
+  return identity;
 }
 
 // Those nearest the top. What lies below them is a copy or an export.
@@ -48,19 +39,50 @@ void add_folders_with_checkpoints(const fs::path& folder, std::vector<std::strin
   }
 }
 
-}  // namespace
-
-fs::path checkpoint_in_archive(const fs::path& archive) {
-  const fs::path top = unpacked(archive);
+std::vector<std::string> require_folders_with_checkpoints(const fs::path& top,
+                                                          const fs::path& archive) {
   std::vector<std::string> folders;
   add_folders_with_checkpoints(top, folders);
   if (folders.empty()) {
     fail("there is no checkpoint in {}, which holds {}. Check --checkpoint_path", archive.string(),
          describe_contents(top));
   }
+  return folders;
+}
+
+// Only an archive that holds a checkpoint is kept.
+fs::path unpacked(const fs::path& archive) {
+  fs::path folder = cache_entry("archives", identity_of(archive));
+  remove_abandoned_claims(folder.parent_path());
+  if (is_folder(folder)) return folder;
+  const CacheClaim claim(folder);
+  if (is_folder(folder)) return folder;
+
+  log_info("Unpacking {}", archive.string());
+  fs::remove_all(claim.partial());
+  try {
+    unpack(archive, claim.partial());
+    require_folders_with_checkpoints(claim.partial(), archive);
+    claim.land();
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove_all(claim.partial(), ignored);
+    throw;
+  }
+  return folder;
+}
+
+}  // namespace
+
+fs::path checkpoint_in_archive(const fs::path& archive) {
+  const std::vector<std::string> folders =
+      require_folders_with_checkpoints(unpacked(archive), archive);
   if (folders.size() > 1) {
-    fail("{} holds several checkpoints. Choose one:\n  --checkpoint_path={}", archive.string(),
-         join(folders, "\n  --checkpoint_path="));
+    std::string choices;
+    for (const std::string& folder : folders) {
+      choices += "\n  --checkpoint_path=" + shell_quoted(folder);
+    }
+    fail("{} holds several checkpoints. Choose one:{}", archive.string(), choices);
   }
   return find_checkpoint(folders.front());
 }

@@ -4,8 +4,10 @@
 
 namespace tic {
 
-// Writes the plain files of a tar or zip archive into a folder, through libarchive. Links and
-// devices are left out, and a name that leads outside the folder is refused.
+// Writes the plain files of a tar or zip archive into a folder, through libarchive. A hard link to
+// one of them becomes a copy, and other links and devices are left out. It refuses a name that
+// leads outside the folder, and an archive that grows to more than 100 times its size plus 64 MiB.
+// After a failure, the caller removes the folder.
 void unpack(const fs::path& archive_file, const fs::path& folder);
 
 }  // namespace tic

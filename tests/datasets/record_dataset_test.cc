@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include <future>
+#include <thread>
 
 #include "datasets/index_cache.h"
 #include "tests/datasets/dataset_test.h"
@@ -234,11 +235,23 @@ class IndexCache : public DatasetTest {
   fs::path cache = cache_slot_for(InputFile(shard)).file;
 };
 
-TEST_F(IndexCache, SparesReadingAShardThatLooksUnchanged) {
-  relabel({0, 5}, std::chrono::seconds(0));
+TEST_F(IndexCache, SparesReadingAShardThatIsUnchanged) {
+  const auto long_ago = fs::last_write_time(cache) - std::chrono::hours(1);
+  fs::last_write_time(cache, long_ago);
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(0, 1));
+  EXPECT_EQ(fs::last_write_time(cache), long_ago);
+}
+
+TEST_F(IndexCache, IsNotTrustedOverAShardThatChangesWhileItIsOpen) {
   const auto dataset = open();
-  EXPECT_EQ(dataset->info().num_classes, 2);
+  relabel({0, 5}, std::chrono::seconds(0));
   EXPECT_THAT([&] { dataset->read(1); }, fails_with("changed since it was indexed"));
+}
+
+TEST_F(IndexCache, IsRebuiltForAnotherShardOfTheSameSizeAndTime) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Change times tick coarsely.
+  relabel({0, 5}, std::chrono::seconds(0));
+  EXPECT_EQ(open()->info().num_classes, 6);
 }
 
 TEST_F(IndexCache, IsRebuiltWhenTheShardChanges) {

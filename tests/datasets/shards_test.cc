@@ -218,6 +218,18 @@ TEST_F(CompressedShards, AreInflatedOnceAndAgainWhenTheyChange) {
   EXPECT_EQ(copies().size(), 1);
 }
 
+TEST_F(CompressedShards, AreInflatedAgainWhenReplacedByOthersOfTheSameSizeAndTime) {
+  const auto stored = [](const Integers& labels) {
+    return zlib_compressed(records_labelled(labels), Z_NO_COMPRESSION);
+  };
+  const fs::path shard = folder.write("train-0", stored({0, 1}));
+  const fs::file_time_type modified = fs::last_write_time(shard);
+  open();
+  folder.write("train-0", stored({1, 0}));
+  fs::last_write_time(shard, modified);
+  EXPECT_THAT(read_labels_of(*open()), ElementsAre(1, 0));
+}
+
 TEST_F(CompressedShards, LeaveNoCopyIfTheyAreDamaged) {
   folder.write("train-0", gzipped(records_labelled({0, 1})).substr(0, 40));
   EXPECT_THAT(opening(), fails_with("cut short"));

@@ -33,11 +33,11 @@ inline std::string gzipped(std::string_view bytes) {
   return read_file(folder / "file.gz");
 }
 
-inline std::string zlib_compressed(std::string_view bytes) {
+inline std::string zlib_compressed(std::string_view bytes, int level = Z_DEFAULT_COMPRESSION) {
   uLongf length = compressBound(bytes.size());
   std::string compressed(length, '\0');
-  compress(reinterpret_cast<Bytef*>(compressed.data()), &length,
-           reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  compress2(reinterpret_cast<Bytef*>(compressed.data()), &length,
+            reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), level);
   return compressed.substr(0, length);
 }
 
