@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
+#include "base/output_files.h"
 #include "base/text.h"
 #include "report/page.h"
 #include "training/train_dir_names.h"
@@ -58,6 +59,7 @@ void report(const ReportOptions& options, const ReadFlags& read_flags) {
     warn_of_problems(runs.back());
   }
   const fs::path file = output_file_for(options, folders);
+  require_replaceable(file, is_report_page, "Give `report` another --output_file");
   if (file.has_parent_path()) make_folders(file.parent_path());
   write_file(file, report_page(runs));
   log_info("The report is in {}", file.string());
@@ -78,7 +80,7 @@ void report_after_training(const std::string& train_dir, const ReadFlags& read_f
     written.get();
   } catch (const std::exception& error) {
     log_warning("The run is saved, but has no new report: {}. To write it later: report {}",
-                error.what(), train_dir);
+                error.what(), shell_quoted(train_dir));
   }
 }
 

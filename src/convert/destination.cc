@@ -89,6 +89,7 @@ void Destination::claim(const std::vector<SplitPlan>& plans, bool is_whole_set) 
   for (const SplitPlan& plan : plans) {
     splits.push_back(plan.split);
     write_file(staging() / settings_file(plan), plan.settings);
+    for (const std::string& file : plan.files) require_file_or_nothing(folder_ / file);
   }
 
   bool keeps_shards = false;
@@ -107,6 +108,7 @@ void Destination::claim(const std::vector<SplitPlan>& plans, bool is_whole_set) 
 
   std::vector<std::string> replaced = old_shards_;
   for (const std::string& file : list_folder(staging()).files) {
+    require_file_or_nothing(folder_ / file);
     if (!is_file(folder_ / file) || read_file(folder_ / file) == read_file(staging() / file)) {
       continue;
     }

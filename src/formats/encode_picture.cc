@@ -6,6 +6,7 @@
 #include <jpeglib.h>
 // clang-format on
 #include <png.h>
+#include <zlib.h>
 
 #include <csetjmp>
 
@@ -18,6 +19,23 @@ void check_layout(std::span<const uint8_t> levels, Size size, int channels) {
   ensure(channels == 1 || channels == 3, "a picture to encode is gray or RGB");
   ensure(!levels.empty() && std::ssize(levels) == size.height * size.width * channels,
          "a picture to encode has as many levels as its size says");
+}
+
+constexpr size_t kPngHeaderBytes = 33;  // The signature, and the chunk that must come first.
+
+std::string big_endian_bytes(uint32_t number) {
+  std::string bytes(sizeof(number), '\0');
+  png_save_uint_32(reinterpret_cast<png_bytep>(bytes.data()), number);
+  return bytes;
+}
+
+// libpng's one-call writer takes no text.
+std::string software_chunk() {
+  const std::string type = "tEXt";
+  const std::string text = std::string("Software") + '\0' + "train_image_classifier";
+  const std::string body = type + text;
+  const uLong checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
+  return big_endian_bytes(text.size()) + body + big_endian_bytes(checksum);
 }
 
 class JpegWriter {
@@ -105,6 +123,15 @@ std::string encode_png(std::span<const uint8_t> levels, Size size, int channels)
   }
   bytes.resize(length);
   return bytes;
+}
+
+std::string signed_png(std::string png) {
+  png.insert(kPngHeaderBytes, software_chunk());
+  return png;
+}
+
+bool is_signed_png(std::string_view start) {
+  return start.find(software_chunk()) == kPngHeaderBytes;
 }
 
 std::string encode_jpeg(std::span<const uint8_t> levels, Size size, int channels, int quality) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "tensor/type.h"
 
@@ -11,6 +12,10 @@
 namespace tic {
 
 std::string encode_png(std::span<const uint8_t> levels, Size size, int channels);
+
+// Names this program in a PNG's Software entry, by which is_signed_png knows the file's start.
+std::string signed_png(std::string png);
+bool is_signed_png(std::string_view start);
 
 // The quality is from 1 to 100. From 90 on, colour keeps its full resolution. Fails for a side
 // above 65,500, which the format cannot hold.

@@ -12,6 +12,7 @@ namespace tic {
 namespace {
 
 constexpr int kIrVersion = 7;  // The one that came with kOnnxOpset.
+constexpr const char* kProducer = "train_image_classifier";
 constexpr size_t kLargestMessage = std::numeric_limits<int>::max();
 
 void write_port(const OnnxPort& port, onnx::ValueInfoProto& message) {
@@ -74,7 +75,7 @@ std::string serialize(const OnnxModel& model) {
   onnx::ModelProto message;
   message.set_ir_version(kIrVersion);
   message.add_opset_import()->set_version(kOnnxOpset);
-  message.set_producer_name("train_image_classifier");
+  message.set_producer_name(kProducer);
   message.set_producer_version(TIC_VERSION);
   write_graph(model, *message.mutable_graph());
   for (const auto& [key, value] : model.metadata) {
@@ -88,6 +89,14 @@ std::string serialize(const OnnxModel& model) {
          model.name, format_bytes(bytes));
   }
   return message.SerializeAsString();
+}
+
+// Fields are written in the order of their numbers, and only ir_version's two bytes come earlier.
+bool is_exported_model(std::string_view start) {
+  constexpr size_t kIrVersionBytes = 2;
+  onnx::ModelProto producer;
+  producer.set_producer_name(kProducer);
+  return start.find(producer.SerializeAsString()) == kIrVersionBytes;
 }
 
 }  // namespace tic

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "onnx/onnx_model.h"
 
@@ -11,5 +12,8 @@ void require_onnx();
 
 // The bytes of a .onnx file.
 std::string serialize(const OnnxModel& model);
+
+// Whether a file that starts so names this program as its producer.
+bool is_exported_model(std::string_view start);
 
 }  // namespace tic

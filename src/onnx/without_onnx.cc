@@ -16,4 +16,9 @@ std::string serialize(const OnnxModel& /*model*/) {
   return {};
 }
 
+bool is_exported_model(std::string_view /*start*/) {
+  require_onnx();
+  return false;
+}
+
 }  // namespace tic

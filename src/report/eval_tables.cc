@@ -7,6 +7,14 @@
 namespace tic {
 namespace {
 
+constexpr std::string_view kPerClassHeader =
+    "id,name,examples,predicted,correct,precision,recall,f1\n";
+constexpr std::string_view kPairsHeader = "label_id,label,predicted_id,predicted,count\n";
+constexpr std::string_view kPredictionsHeader =
+    "index,location,label_id,label,predicted_id,predicted,correct,probability,label_probability\n";
+// The rest of its header is the classes' names.
+constexpr std::string_view kMatrixStart = "label,\"";
+
 std::string id_and_name(const HeadScores& head, int id) {
   return fmt::format("{},{}", id, csv_text(head.class_names[id]));
 }
@@ -18,7 +26,7 @@ std::string cell_of(std::optional<double> share) {
 }  // namespace
 
 std::string per_class_table(const HeadScores& head, const Confusion& confusion) {
-  std::string table = "id,name,examples,predicted,correct,precision,recall,f1\n";
+  std::string table(kPerClassHeader);
   for (int id = 0; const Confusion::ClassCounts& counts : confusion.classes()) {
     table += fmt::format("{},{},{},{},{},{},{}\n", id_and_name(head, id++), counts.examples,
                          counts.guesses, counts.correct, cell_of(counts.precision()),
@@ -47,7 +55,7 @@ std::string confusion_matrix_table(const HeadScores& head, const Confusion& conf
 }
 
 std::string confused_pairs_table(const HeadScores& head, const Confusion& confusion) {
-  std::string table = "label_id,label,predicted_id,predicted,count\n";
+  std::string table(kPairsHeader);
   for (const auto& [label, guess, count] : confusion.confused_pairs()) {
     table += fmt::format("{},{},{}\n", id_and_name(head, label), id_and_name(head, guess), count);
   }
@@ -55,9 +63,7 @@ std::string confused_pairs_table(const HeadScores& head, const Confusion& confus
 }
 
 std::string predictions_table(const HeadScores& head, const Dataset& dataset) {
-  std::string table =
-      "index,location,label_id,label,predicted_id,predicted,correct,probability,"
-      "label_probability\n";
+  std::string table(kPredictionsHeader);
   for (const ScoredExample& example : head.examples) {
     const TopGuess& guess = example.guess;
     table += fmt::format("{},{},{},{},{:d},{},{}\n", example.index,
@@ -66,6 +72,11 @@ std::string predictions_table(const HeadScores& head, const Dataset& dataset) {
                          example.is_correct(), guess.probability, guess.label_probability);
   }
   return table;
+}
+
+bool is_eval_table(std::string_view start) {
+  return start.starts_with(kPerClassHeader) || start.starts_with(kMatrixStart) ||
+         start.starts_with(kPairsHeader) || start.starts_with(kPredictionsHeader);
 }
 
 }  // namespace tic

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "datasets/dataset.h"
 #include "report/confusion.h"
@@ -17,5 +18,8 @@ std::string confused_pairs_table(const HeadScores& head, const Confusion& confus
 
 // A row for each example that was scored.
 std::string predictions_table(const HeadScores& head, const Dataset& dataset);
+
+// Whether a file that starts so is one of these tables.
+bool is_eval_table(std::string_view start);
 
 }  // namespace tic

@@ -82,4 +82,9 @@ std::string evaluation_file(const Evaluation& evaluation, const Dataset& dataset
   return json_text(file) + "\n";
 }
 
+bool is_evaluation_file(std::string_view start) {
+  return start.starts_with(R"({"global_step":)") &&
+         start.find(R"(,"examples_in_split":)") != std::string_view::npos;
+}
+
 }  // namespace tic

@@ -16,4 +16,7 @@ constexpr std::string_view kEvaluationFile = "evaluation.json";
 std::string evaluation_file(const Evaluation& evaluation, const Dataset& dataset,
                             int64_t global_step);
 
+// Whether a file that starts so is one.
+bool is_evaluation_file(std::string_view start);
+
 }  // namespace tic

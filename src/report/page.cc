@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/secrets.h"
 #include "report/json.h"
 #include "report/page_files.h"
 
@@ -13,7 +14,8 @@ namespace {
 // About one for every two pixels of a chart.
 constexpr size_t kMostPoints = 300;
 
-// The policy lets the page fetch nothing, whatever its data holds.
+// The policy lets the page fetch nothing, whatever its data holds. Earlier reports are recognized
+// by all that comes before the style.
 constexpr std::string_view kPage = R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -64,7 +66,7 @@ ReportJson describe(const RunFiles& run) {
                      {"validation", describe(run.validation)},
                      {"problems", run.problems}};
   for (const auto& [name, value, is_set] : run.flags) {
-    json["flags"].push_back({{"name", name}, {"value", value}, {"is_set", is_set}});
+    json["flags"].push_back({{"name", name}, {"value", redact_urls(value)}, {"is_set", is_set}});
   }
   if (run.evaluation) {
     json["eval_dir"] = run.evaluation->folder.string();
@@ -94,6 +96,10 @@ std::string report_page(const std::vector<RunFiles>& runs) {
   return fmt::format(kPage, fmt::arg("style", page_style()),
                      fmt::arg("runs", for_script_element(json_text(all))),
                      fmt::arg("script", page_script()));
+}
+
+bool is_report_page(std::string_view start) {
+  return start.starts_with(kPage.substr(0, kPage.find("{style}")));
 }
 
 }  // namespace tic

@@ -2,14 +2,27 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/durability.h"
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
 
 namespace tic {
+namespace {
+
+// What a crash leaves of the first line: its start, or after a power cut, zeros.
+bool is_cut_off_in_first_line(std::string_view text) {
+  constexpr std::string_view kLineStart = R"({"step":)";
+  text = text.substr(0, text.find_last_not_of('\0') + 1);
+  return kLineStart.starts_with(text.substr(0, kLineStart.size())) &&
+         text.find('\n') == std::string_view::npos && !nlohmann::json::accept(text);
+}
+
+}  // namespace
 
 JsonLines::JsonLines(fs::path file, int64_t step) : file_(std::move(file)) {
   std::string kept;
@@ -28,7 +41,23 @@ void JsonLines::add(const std::string& object) {
   }
 }
 
-void JsonLines::sync() const { sync_to_disk(file_); }
+void JsonLines::sync() const {
+  try {
+    sync_to_disk(file_);
+  } catch (const Error& error) {
+    log_warning("The latest metrics may be lost: {}", error.what());
+  }
+}
+
+bool is_free_for_json_lines(const fs::path& file, const std::vector<std::string>& keys) {
+  if (!is_file(file)) return !fs::exists(file);
+  const std::string text = read_file(file);
+  const auto has_keys = [&](const std::string& line) {
+    const auto entry = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
+    return std::ranges::all_of(keys, [&](const std::string& key) { return entry.contains(key); });
+  };
+  return is_cut_off_in_first_line(text) || std::ranges::any_of(split_lines(text), has_keys);
+}
 
 std::vector<std::string> json_lines_up_to(const fs::path& file, int64_t step) {
   std::vector<std::string> lines = split_lines(fs::exists(file) ? read_file(file) : "");

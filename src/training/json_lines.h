@@ -17,13 +17,17 @@ class JsonLines {
   // A full disk is no reason to stop training: lines that cannot be written go with the next.
   void add(const std::string& object);
 
-  // Any thread may call it.
+  // Any thread may call it. A failure is only logged, as the checkpoint that follows matters more.
   void sync() const;
 
  private:
   const fs::path file_;
   std::string unwritten_;
 };
+
+// Whether a run may write `file`: it is absent, or a run wrote it. `keys` are some of a line's,
+// which together no other program is likely to use.
+bool is_free_for_json_lines(const fs::path& file, const std::vector<std::string>& keys);
 
 // The whole ones. None, if there is no such file.
 std::vector<std::string> json_lines_up_to(const fs::path& file, int64_t step);

@@ -37,6 +37,14 @@ std::string json_line(const ValidationMetrics& metrics) {
   return entry.dump();
 }
 
+bool is_free_for_metrics(const fs::path& file) {
+  return is_free_for_json_lines(file, {"step", "loss", "sec_per_step", "input_wait_share"});
+}
+
+bool is_free_for_validations(const fs::path& file) {
+  return is_free_for_json_lines(file, {"step", "accuracy", "recall_5", "is_best"});
+}
+
 ValidationHistory read_validation_history(const fs::path& folder, int64_t step) {
   ValidationHistory history;
   for (const std::string& line : json_lines_up_to(folder / kValidationFile, step)) {

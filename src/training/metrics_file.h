@@ -18,6 +18,10 @@ constexpr std::string_view kValidationFile = "validation.jsonl";
 std::string json_line(const StepMetrics& metrics);
 std::string json_line(const ValidationMetrics& metrics);
 
+// False where somebody else's file has that name, such as a dataset's own validation.jsonl.
+bool is_free_for_metrics(const fs::path& file);
+bool is_free_for_validations(const fs::path& file);
+
 // Of the run in `folder`, as it was after `step`.
 ValidationHistory read_validation_history(const fs::path& folder, int64_t step);
 

@@ -6,6 +6,7 @@
 
 #include "base/durability.h"
 #include "base/folders.h"
+#include "base/log.h"
 #include "training/divergence.h"
 #include "training/names.h"
 #include "training/train_dir_names.h"
@@ -15,23 +16,38 @@ namespace {
 
 bool is_written_by_runs(const std::string& name) {
   return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
-         name == kValidationFile || name == kFlagsFile || name == original_of(kFlagsFile) ||
-         name.starts_with("labels.") || name == kModelFileCopy || name == kReportFile;
+         name == kValidationFile || name == kFlagsFile || name.starts_with("flags.original.") ||
+         name.starts_with("labels.") || name.starts_with("model_file.") || name == kReportFile;
 }
 
-void remove_partial_files(const fs::path& folder) {
+bool is_written_by_validation(const std::string& name) {
+  return name.ends_with(".csv") || name == "evaluation.json";
+}
+
+void remove_partial_files(const fs::path& folder, bool (*is_ours)(const std::string& name)) {
   std::error_code ignored;
   for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
     const std::optional<std::string> target = target_of_partial(file);
-    if (target && is_written_by_runs(*target)) fs::remove(file, ignored);
+    if (target && is_ours(*target)) fs::remove(file, ignored);
   }
 }
 
-// It comes before any write, as the files may be what fills the disk.
-fs::path without_partial_files(const fs::path& train_dir) {
-  remove_partial_files(train_dir);
-  remove_partial_files(train_dir / kBestFolder);
-  return train_dir;
+[[noreturn]] void refuse_foreign_file(const fs::path& file) {
+  fail("{} exists, and no run wrote it. Choose another --train_dir, or move that file away",
+       file.string());
+}
+
+// Before any write, so that a refusal leaves no trace. Partial files may be what fills the disk.
+fs::path prepared_folder(const TrainDir::Options& options) {
+  const fs::path& folder = options.folder;
+  if (!is_free_for_metrics(folder / kMetricsFile)) refuse_foreign_file(folder / kMetricsFile);
+  if (options.validates && !is_free_for_validations(folder / kValidationFile)) {
+    refuse_foreign_file(folder / kValidationFile);
+  }
+  remove_partial_files(folder, is_written_by_runs);
+  remove_partial_files(folder / kBestFolder, is_written_by_runs);
+  remove_partial_files(folder / kBestFolder / "eval", is_written_by_validation);
+  return folder;
 }
 
 NamedTensors as_checkpoint(NamedTensors tensors, Progress progress) {
@@ -57,12 +73,26 @@ fs::path make_run_folder(std::string_view model_name) {
   }
 }
 
+void keep_original(const fs::path& file) {
+  if (!is_file(file)) return;
+  const std::string contents = read_file(file);
+  fs::path copy = original_of(file);
+  // An equal copy is that of a job which was killed before it wrote its own file.
+  while (fs::exists(copy) && !(is_file(copy) && read_file(copy) == contents)) {
+    copy = original_of(copy);
+  }
+  write_file(copy, contents);
+  log_info("The run writes its own {}. The one that was there is now {}", file.filename().string(),
+           copy.string());
+}
+
 TrainDir::TrainDir(const Options& options)
-    : folder_(without_partial_files(options.folder)),
+    : folder_(prepared_folder(options)),
       checkpoints_(folder_, options.max_to_keep, options.resumed),
       metrics_(folder_ / kMetricsFile, options.first_step) {
-  if (options.validates || is_file(folder_ / kValidationFile)) {
-    validations_.emplace(folder_ / kValidationFile, options.first_step);
+  const fs::path validations = folder_ / kValidationFile;
+  if (options.validates || (is_file(validations) && is_free_for_validations(validations))) {
+    validations_.emplace(validations, options.first_step);
   }
 }
 

@@ -15,6 +15,10 @@ namespace tic {
 // Makes runs/<model>-<n>, with the lowest n that is free.
 fs::path make_run_folder(std::string_view model_name);
 
+// Copies somebody else's file to original_of(file), before a run writes its own under that name.
+// If that is taken too, the copy goes to the original_of that.
+void keep_original(const fs::path& file);
+
 // Writes a run's checkpoints and metrics, in a folder that this job has locked. One thread may save
 // while another records.
 class TrainDir {
@@ -28,6 +32,7 @@ class TrainDir {
   };
 
   // Takes the folder back to the run's first step, and clears away what a killed job left.
+  // Refuses a folder in which somebody else's file has the name of the metrics that it will write.
   explicit TrainDir(const Options& options);
 
   const fs::path& path() const { return folder_; }

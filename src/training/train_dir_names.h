@@ -13,7 +13,9 @@ constexpr std::string_view kReportFile = "report.html";
 // It has the checkpoint that validated best.
 constexpr std::string_view kBestFolder = "best";
 
-// Where a run keeps a user's own flags.txt or labels.txt before it writes its own.
-inline fs::path original_of(fs::path file) { return file.replace_extension(".original.txt"); }
+// Where a run keeps a user's own flags.txt, labels or model_file.yaml before it writes its own.
+inline fs::path original_of(fs::path file) {
+  return file.replace_extension(".original" + file.extension().string());
+}
 
 }  // namespace tic

@@ -9,6 +9,7 @@ set_property(SOURCE program.cc PROPERTY COMPILE_DEFINITIONS
 add_library(faulty_disk MODULE faulty_disk.cc)
 target_compile_options(faulty_disk PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(faulty_disk PRIVATE -fno-sanitize=all)
+target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
 
 tic_library(test_mishaps SOURCES mishaps.cc USES tic::test_program tic::formats)
 add_dependencies(tic_test_mishaps faulty_disk)
@@ -16,7 +17,7 @@ target_compile_definitions(tic_test_mishaps PRIVATE TIC_FAULTY_DISK="$<TARGET_FI
 
 tic_test(reliability
   SOURCES divergence_test.cc killing_test.cc saving_test.cc signals_test.cc stall_test.cc
-          storage_test.cc threads_test.cc
+          storage_test.cc streams_test.cc threads_test.cc users_files_test.cc
   USES tic::test_mishaps)
 
 tic_test(app

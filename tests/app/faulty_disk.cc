@@ -1,12 +1,13 @@
 // Stands in for the C library's calls on files, through LD_PRELOAD. TIC_DISK_FAULT is
 // "ACTION CALL PATH_PART [N]". CALL is pread, write, fsync, rename, remove or any of these, or
-// else stat. The fault strikes where the file's path contains PATH_PART. The actions:
+// else stat or close. The fault strikes where the file's path contains PATH_PART. The actions:
 //   kill   SIGKILL at the Nth such call, or halfway through it if it is a write
 //   hang   waits for as long as the working folder has a file named "trouble"
 //   fail   fails with errno N for as long, after half of the bytes if it is a write
 //   slow   takes N milliseconds
 //   trace  logs the call and its file's name
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -106,6 +107,14 @@ int rename(const char* from, const char* to) noexcept {
 int stat(const char* path, struct stat* status) noexcept {
   if (fault().call == "stat" && strikes("stat", fs::path(path))) return end_badly();
   return fstatat(AT_FDCWD, path, status, 0);
+}
+
+// As the system's does, it frees the descriptor even when it fails.
+int close(int descriptor) {
+  static const auto next_close = reinterpret_cast<int (*)(int)>(dlsym(RTLD_NEXT, "close"));
+  const bool fails = fault().call == "close" && strikes("close", descriptor);
+  const int result = next_close(descriptor);
+  return fails ? end_badly() : result;
 }
 
 int remove(const char* path) noexcept {

@@ -46,10 +46,12 @@ TEST_F(Killing, AtAnyRenameLeavesNothingThatTheNextRunDoesNotClear) {
 
 TEST_F(Killing, WhileTheBestIsSavedLeavesNothingThoughNoneIsBetter) {
   succeed(tiny(1));
-  const std::string partial = "run/best/.model.ckpt-1.index.12.partial";
-  folder.write(partial, "");
+  const Words partials = {"run/best/.model.ckpt-1.index.12.partial",
+                          "run/best/eval/.per_class.csv.12.partial",
+                          "run/best/eval/.evaluation.json.12.partial"};
+  for (const std::string& partial : partials) folder.write(partial, "");
   succeed(tiny(1));
-  EXPECT_FALSE(fs::exists(folder / partial));
+  for (const std::string& partial : partials) EXPECT_FALSE(fs::exists(folder / partial)) << partial;
 }
 
 TEST_F(Killing, AFewTimesChangesNoBit) { expect_to_survive_kills(busy_run(), 5, /*seed=*/1); }

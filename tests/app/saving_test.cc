@@ -68,7 +68,7 @@ TEST_F(Saving, ThatFailsAtAnyPointSpoilsNothing) {
   const std::string before = checkpoint_bytes();
   begin_trouble();
   for (const char* point : {"write .data", "write .index", "write .checkpoint.", "fsync .data",
-                            "rename .index", "rename run/checkpoint"}) {
+                            "close .index.", "rename .index", "rename run/checkpoint"}) {
     SCOPED_TRACE(point);
     const Outcome outcome =
         start(tiny(2) + Words{"--max_to_keep=1"}, fmt::format("fail {} {}", point, ENOSPC)).wait();
@@ -79,6 +79,25 @@ TEST_F(Saving, ThatFailsAtAnyPointSpoilsNothing) {
     EXPECT_TRUE(checkpoint_bytes() == before);
     EXPECT_FALSE(fs::exists(data_file(folder / "run/model.ckpt-2", 0, 1)));
     EXPECT_THAT(hidden_files(), IsEmpty());
+  }
+}
+
+TEST_F(Saving, FailsIfAFolderCannotBeSynced) {
+  begin_trouble();
+  const Words words = tiny(1) + Words{"--train_dir=outer/run"};
+  const Outcome outcome = start(words, fmt::format("fail fsync outer {}", EIO)).wait();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.log, has_all("cannot sync outer", "Input/output error"));
+}
+
+TEST_F(Saving, GoesOnAndSaysSoIfTheMetricsCannotBeSyncedOrClosed) {
+  begin_trouble();
+  for (const std::string call : {"fsync", "close"}) {
+    fs::remove_all(folder / "run");
+    const Outcome outcome = start(tiny(1), fmt::format("fail {} run/metrics {}", call, EIO)).wait();
+    EXPECT_EQ(outcome.status, 0) << call;
+    EXPECT_THAT(outcome.log, HasSubstr("run/metrics.jsonl: Input/output error")) << call;
+    EXPECT_EQ(saved_step(), 1);
   }
 }
 

@@ -146,10 +146,18 @@ TEST_F(Export, RefusesMistakesAndLosesNothing) {
   expect_refusal(kExport + Words{"--output_file=run"}, 1, "is a folder");
 
   const std::string labels = read_file(folder / "run/labels.txt");
-  expect_refusal(kExport + Words{"--output_file=run/labels.txt"}, 1, "only a .onnx file");
+  expect_refusal(kExport + Words{"--output_file=run/labels.txt"}, 2, "does not end in .onnx");
   EXPECT_EQ(read_file(folder / "run/labels.txt"), labels);
 
-  folder.write("model.onnx", "earlier");
+  expect_refusal(kExport + Words{"--output_file=my net.tflite"}, 2, "--output_file='my net.onnx'");
+  EXPECT_FALSE(fs::exists(folder / "my net.tflite"));
+
+  folder.write("theirs.onnx", "\x08\x07\x12\x07pytorch");
+  expect_refusal(kExport + Words{"--output_file=theirs.onnx"}, 1, "did not write it");
+  EXPECT_THAT(read_file(folder / "theirs.onnx"), testing::EndsWith("pytorch"));
+
+  succeed(kExport);
+  const std::string earlier = read_file(folder / "model.onnx");
   folder.write("three.txt", "a\nb\nc\n");
   expect_refusal(kExport + Words{"--labels_file=three.txt"}, 1, "has 3 names");
   expect_refusal(kExport + Words{"--moving_average_decay=0.9"}, 1, "holds no moving averages");
@@ -160,7 +168,7 @@ TEST_F(Export, RefusesMistakesAndLosesNothing) {
   weights.values<float>()[1] = NAN;
   write_checkpoint(find_checkpoint(folder / "run"), tensors);
   expect_refusal(kExport, 3, "Keen/Only/Conv/weights is not finite");
-  EXPECT_EQ(read_file(folder / "model.onnx"), "earlier");
+  EXPECT_EQ(read_file(folder / "model.onnx"), earlier);
 }
 
 class ExportedModel : public Export {

@@ -12,6 +12,7 @@
 #include "formats/checkpoint_state.h"
 #include "formats/labels.h"
 #include "training/names.h"
+#include "training/train_dir.h"
 #include "training/train_dir_names.h"
 
 namespace tic {
@@ -33,14 +34,6 @@ std::optional<std::string> read_if_ours(const fs::path& flags_file) {
 }
 
 bool is_one_of_ours(const fs::path& flags_file) { return read_if_ours(flags_file).has_value(); }
-
-void keep_original(const fs::path& file) {
-  if (!is_file(file)) return;
-  const fs::path copy = original_of(file);
-  write_file(copy, read_file(file));
-  log_info("The run writes its own {}. The one that was there is now {}", file.filename().string(),
-           copy.string());
-}
 
 // A resumed run's dataset may only number the classes that an earlier one named.
 bool would_lose_names(const fs::path& labels_file, const std::vector<std::string>& names) {
@@ -139,13 +132,17 @@ void store(const RunRecord& record, const TrainOptions& options) {
       !(has_checkpoint && would_lose_names(folder / kLabelsFile, record.class_names));
   if (is_new_here && writes_labels) keep_original(folder / kLabelsFile);
   if (is_new_here) keep_original(folder / kFlagsFile);
+  const Model& model = model_of(options.common);
+  if (is_new_here && model.file != nullptr) keep_original(folder / kModelFileCopy);
+  for (size_t head = 1; is_new_here && head <= record.other_class_names.size(); ++head) {
+    keep_original(folder / labels_file_of(model, head));
+  }
 
   // The flags come first. Without them, the next job would take our labels for somebody else's.
   write_file(folder / kFlagsFile,
              fmt::format("{}\n{}{}\n", record.flag_file, kExamplesNote, record.examples));
   if (writes_labels) write_labels(folder / kLabelsFile, record.class_names);
 
-  const Model& model = model_of(options.common);
   if (model.file != nullptr) write_file(folder / kModelFileCopy, model.file->text);
   for (size_t head = 1; const auto& names : record.other_class_names) {
     const fs::path file = folder / labels_file_of(model, head++);

@@ -43,6 +43,7 @@ void eval(EvalOptions options, const Cluster& cluster) {
            dataset->info().split, dataset->info().layout, options.common.dataset.directory);
 
   std::optional<EventWriter> events;  // Now, so that a bad folder does not cost an evaluation.
+  if (cluster.is_chief() && !options.eval_dir.empty()) check_eval_dir(options.eval_dir);
   if (cluster.is_chief() && !options.eval_dir.empty()) events.emplace(options.eval_dir);
   const Evaluation evaluation = score({.options = options.common,
                                        .dataset = *dataset,

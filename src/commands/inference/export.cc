@@ -6,6 +6,7 @@
 
 #include "base/folders.h"
 #include "base/log.h"
+#include "base/output_files.h"
 #include "base/text.h"
 #include "base/watchdog.h"
 #include "commands/common/choices.h"
@@ -24,14 +25,15 @@ void check_output_file(const fs::path& file) {
   if (file.empty()) fail_usage("--output_file is missing. Give it a name, such as model.onnx");
   if (!file.has_filename() || is_folder(file)) {
     fail("--output_file={} is a folder. Name a file, such as {}", file.string(),
-         (file / "model.onnx").string());
+         shell_quoted((file / "model.onnx").string()));
   }
-  // A slip of the shell's completion must not cost a checkpoint.
-  std::error_code if_forbidden;
-  if (fs::exists(file, if_forbidden) && to_lower(file.extension().string()) != ".onnx") {
-    fail("--output_file={} exists, and only a .onnx file is replaced. Choose another name",
-         file.string());
+  if (to_lower(file.extension().string()) != ".onnx") {
+    fail_usage(
+        "--output_file={} does not end in .onnx, and ONNX is the only format that export "
+        "writes. Use --output_file={}",
+        file.string(), shell_quoted(fs::path(file).replace_extension(".onnx").string()));
   }
+  require_replaceable(file, is_exported_model, "Choose another --output_file");
 }
 
 std::vector<OutputName> output_names(const Classifier& classifier) {

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/files.h"
+#include "base/output_files.h"
 #include "base/text.h"
 #include "commands/common/choices.h"
 #include "commands/inspect/inspect_parts.h"
@@ -24,6 +25,7 @@ void check_flags(const TrainOptions& training, const std::string& file) {
   if (training.common.dataset.directory.empty()) {
     fail_usage("--preview_file has no examples to show. Give --dataset_dir, or a run's --flagfile");
   }
+  require_replaceable(file, is_signed_png, "Choose another --preview_file");
 }
 
 // What a model would be given, from the same ops that would give it.
@@ -104,7 +106,7 @@ Description write_preview(TrainOptions training, const std::string& file) {
   const Classifier classifier = classifier_for(common, dataset->info(), DType::kUint8);
   const Image sheet =
       sheet_of(as_pictures(network_input(classifier, batch), *classifier.preprocessing));
-  write_file(file, encode_png(sheet.levels, sheet.size, sheet.channels));
+  write_file(file, signed_png(encode_png(sheet.levels, sheet.size, sheet.channels)));
   return describe_sheet(file, batch, dataset->info());
 }
 
