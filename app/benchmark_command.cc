@@ -1,11 +1,11 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "app/help.h"
 #include "app/restart.h"
-#include "app/worker_flags.h"
 #include "commands/benchmark/benchmark.h"
 #include "commands/common/worker_checks.h"
+#include "commands/common/worker_flags.h"
 #include "commands/devices/gpu_links.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -34,14 +34,14 @@ void run_benchmark(const Arguments& arguments) {
   const Flags flags = benchmark_flags(options);
   if (answered_with_help(arguments, kBenchmarkIntroduction, {flags.front()})) return;
   const Settings given = parse_arguments(arguments, flags);
-  apply_settings(given, flags);
+  given.apply(flags);
   refuse_master("train", given);
   refuse_many_workers("benchmark", find_launch());
   check_replicas(options.train.replicas, Launch());
   try {
     benchmark(options);
   } catch (const RestartNeeded&) {
-    restart("benchmark", given);
+    restart("benchmark", arguments);
   }
 }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "app/commands.h"
-#include "app/pasted_marks.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "base/named.h"
+#include "flags/pasted_marks.h"
 
 namespace tic {
 namespace {

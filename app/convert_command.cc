@@ -1,7 +1,7 @@
 #include "app/commands.h"
 #include "app/convert_flags.h"
-#include "app/help.h"
 #include "commands/convert.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -29,7 +29,7 @@ void run_convert(const Arguments& arguments) {
   ConvertOptions options;
   const Flags flags = convert_flags(options);
   if (answered_with_help(arguments, kConvertIntroduction, flags)) return;
-  apply_settings(parse_arguments(arguments, flags), flags);
+  parse_arguments(arguments, flags).apply(flags);
   convert(options);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/flag.h"
 #include "convert/options.h"
+#include "flags/flag.h"
 
 namespace tic {
 

@@ -1,7 +1,7 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "app/help.h"
 #include "commands/doctor/doctor.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -26,7 +26,7 @@ void run_doctor(const Arguments& arguments) {
   DoctorOptions options;
   const Flags flags = doctor_flags(options);
   if (answered_with_help(arguments, kDoctorIntroduction, flags)) return;
-  apply_settings(parse_arguments(arguments, flags), flags);
+  parse_arguments(arguments, flags).apply(flags);
   doctor(options);
 }
 

@@ -1,12 +1,11 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "app/eval_arguments.h"
-#include "app/help.h"
-#include "app/inherited.h"
-#include "app/worker_flags.h"
 #include "commands/common/worker_checks.h"
+#include "commands/common/worker_flags.h"
 #include "commands/inference/eval.h"
 #include "commands/inference/follow.h"
+#include "commands/inference/inference_settings.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -36,19 +35,18 @@ void run_eval(const Arguments& arguments) {
   if (answered_with_help(arguments, kEvalIntroduction, flags)) return;
   const Settings given = parse_eval_arguments(arguments, flags);
   refuse_master("eval", given);
-  apply_settings(given, flags);
+  given.apply(flags);
   Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
     const auto evaluate = [&](const Settings& settings) {
-      apply_with_inherited(settings, flags, options, cluster);
-      check_same_flags(cluster, write_flag_file(flags, flags));
-      eval(options, cluster);
+      EvalOptions all = options_from(with_those_of_the_run(settings, cluster), eval_flags);
+      check_same_flags(cluster, eval_flags(all));
+      eval(all, cluster);
     };
     if (!options.follow) return evaluate(given);
-    const std::string folder = options.checkpoint_path;
-    follow_checkpoints(folder, options.follow_timeout_secs, cluster,
+    follow_checkpoints(options.checkpoint_path, options.follow_timeout_secs, cluster,
                        [&](const std::string& prefix) {
                          Settings settings = given;
-                         settings.push_back({"checkpoint_path", prefix});
+                         settings.add({"checkpoint_path", prefix});
                          evaluate(settings);
                        });
   });

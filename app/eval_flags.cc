@@ -13,6 +13,10 @@ Flags eval_flags(EvalOptions& options) {
         "A folder, such as TRAIN_DIR/eval, for tables of each class and each example, for the "
         "report "
         "and for TensorBoard. Unset: none."},
+       {"labels_file", path(options.labels_file),
+        "The names of the checkpoint's classes, one on each line, to match the dataset's with. "
+        "Unset: "
+        "those that come with it."},
        {"max_num_batches", number(options.max_num_batches, kOneOrMore),
         "Stops after this many batches. Unset: scores every example."},
        {"follow", boolean(options.follow),
@@ -20,8 +24,9 @@ Flags eval_flags(EvalOptions& options) {
        {"follow_timeout_secs", number(options.follow_timeout_secs, kZeroOrMore),
         "Stops following once none has come for so long."},
        {"moving_average_decay", number(options.moving_average_decay, kZeroToOne),
-        "Any value but 0 scores the moving averages of the variables. Unset: as in flags.txt, or "
-        "else 0."},
+        "0 scores the plain weights, and any other value their moving averages. Unset: the "
+        "averages, "
+        "if the checkpoint has them."},
        {"json", boolean(options.json), "Prints one JSON object instead of Slim's two lines."}}};
   const std::vector<Flag> idle = {
       {"quantize", only("", "false", "quantized models are unsupported"), "Must be false."}};

@@ -1,8 +1,8 @@
 #include "app/commands.h"
 #include "app/export_flags.h"
-#include "app/help.h"
-#include "app/inherited.h"
 #include "commands/common/worker_checks.h"
+#include "commands/inference/inference_settings.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -24,17 +24,14 @@ Examples:
 
 }  // namespace
 
-// The file is to give predict's answers.
-Settings inherited_settings(const ExportOptions& given) {
-  return inherited_settings(PredictOptions{.checkpoint_path = given.checkpoint_path});
-}
-
 void run_export(const Arguments& arguments) {
   ExportOptions options;
   const Flags flags = export_flags(options);
   if (answered_with_help(arguments, kExportIntroduction, flags)) return;
   refuse_many_workers("export", find_launch());
-  apply_with_inherited(parse_arguments(arguments, flags), flags, options);
+  const Settings given = parse_arguments(arguments, flags);
+  given.apply(flags);  // So that a mistake in them comes before any download.
+  with_those_of_the_run(given).apply(flags);
   export_model(options);
 }
 

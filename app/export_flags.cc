@@ -12,8 +12,9 @@ Flags export_flags(ExportOptions& options) {
         "beside it supplies the flags of the model."},
        {"output_file", path(options.output_file), "The ONNX file to write."},
        {"moving_average_decay", number(options.moving_average_decay, kZeroToOne),
-        "Any value but 0 exports the moving averages of the variables. Unset: as in flags.txt, or "
-        "else 0."},
+        "0 exports the plain weights, and any other value their moving averages. Unset: the "
+        "averages, "
+        "if the checkpoint has them."},
        {"labels_file", path(options.labels_file),
         "The class names for the metadata, one on each line. Unset: the checkpoint's."},
        exif_rotation_flag(options.common),

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/flag.h"
 #include "commands/inference/export.h"
+#include "flags/flag.h"
 
 namespace tic {
 

@@ -1,8 +1,8 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "app/help.h"
 #include "base/error.h"
 #include "commands/inspect/inspect.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -26,15 +26,9 @@ Examples:
   train_image_classifier inspect --preview_file=sheet.png --flagfile=runs/resnet50-1/flags.txt
 )";
 
-Settings those_of(const Flags& flags, Settings settings) {
-  std::erase_if(settings,
-                [&](const Setting& one) { return find_flag(flags, one.name) == nullptr; });
-  return settings;
-}
-
 void refuse_others(const Flags& flags, const Settings& given) {
   for (const Setting& setting : given) {
-    if (find_flag(flags, setting.name) != nullptr) continue;
+    if (find_flag(flags, setting.name) != nullptr || setting.name == "recipe") continue;
     fail_usage("{}--{} is not a flag of this command, unless it is given --preview_file",
                setting.origin, setting.name);
   }
@@ -52,12 +46,12 @@ void run_inspect(const Arguments& arguments) {
   Flags of_both = flags;
   of_both.insert(of_both.end(), of_training.begin(), of_training.end());
   const Settings given = parse_arguments(arguments, of_both);
-  apply_settings(those_of(flags, given), flags);
+  given.apply(flags);
   if (options.preview_file.empty()) {
     refuse_others(flags, given);
     inspect(options);
   } else {
-    apply_settings(those_of(of_training, given), of_training);
+    given.apply(of_training);
     preview(options, training);
   }
 }

@@ -1,10 +1,10 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "app/help.h"
-#include "app/inherited.h"
-#include "app/worker_flags.h"
 #include "commands/common/worker_checks.h"
+#include "commands/common/worker_flags.h"
+#include "commands/inference/inference_settings.h"
 #include "commands/inference/predict.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -31,7 +31,8 @@ void run_predict(const Arguments& arguments) {
   if (answered_with_help(arguments, kPredictIntroduction, flags)) return;
   refuse_many_workers("predict", find_launch());
   const auto [given, inputs] = parse_with_operands(arguments, flags);
-  apply_with_inherited(given, flags, options);
+  given.apply(flags);  // So that a mistake in them comes before any download.
+  with_those_of_the_run(given).apply(flags);
   options.inputs = inputs;
   predict(options);
 }

@@ -9,8 +9,8 @@ Flags predict_flags(PredictOptions& options) {
         "A checkpoint, or a folder, archive, URL or hf://owner/name. A flags.txt beside it "
         "supplies the flags of the model."},
        {"moving_average_decay", number(options.moving_average_decay, kZeroToOne),
-        "Any value but 0 uses the moving averages of the variables. Unset: as in flags.txt, or "
-        "else 0."},
+        "0 uses the plain weights, and any other value their moving averages. Unset: the averages, "
+        "if the checkpoint has them."},
        {"labels_file", path(options.labels_file),
         "The names of the classes, one on each line. Unset: those that come with the checkpoint."},
        exif_rotation_flag(options.common),

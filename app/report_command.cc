@@ -1,7 +1,7 @@
 #include "app/commands.h"
-#include "app/help.h"
 #include "app/report_flags.h"
-#include "app/worker_flags.h"
+#include "commands/common/worker_flags.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -28,9 +28,9 @@ void run_report(const Arguments& arguments) {
   if (answered_with_help(arguments, kReportIntroduction, flags)) return;
   refuse_many_workers("report", find_launch());
   const auto [given, train_dirs] = parse_with_operands(arguments, flags);
-  apply_settings(given, flags);
+  given.apply(flags);
   options.train_dirs = train_dirs;
-  report(options, recorded_flags);
+  report(options);
 }
 
 }  // namespace tic

@@ -2,12 +2,11 @@
 
 #include <string_view>
 
-#include "app/arguments.h"
+#include "flags/flag_file.h"
 
 namespace tic {
 
-// Replaces this process by a new run of the program. It is given the settings themselves, since a
-// flag file may have been a pipe, which cannot be read twice.
-[[noreturn]] void restart(std::string_view command, const Settings& settings);
+// Replaces this process by a new run of the same command.
+[[noreturn]] void restart(std::string_view command, const Arguments& arguments);
 
 }  // namespace tic

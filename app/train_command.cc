@@ -1,11 +1,12 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "app/help.h"
-#include "app/report_flags.h"
 #include "app/restart.h"
-#include "app/worker_flags.h"
+#include "base/log.h"
+#include "commands/common/worker_flags.h"
 #include "commands/devices/gpu_links.h"
+#include "commands/report.h"
 #include "commands/train/train.h"
+#include "flags/parser.h"
 
 namespace tic {
 namespace {
@@ -47,21 +48,20 @@ void run_train(const Arguments& arguments) {
   if (answered_with_help(arguments, kTrainIntroduction, flags)) return;
   const Settings given = parse_arguments(arguments, flags);
   refuse_master("train", given);
-  apply_settings(given, flags);
+  given.apply(flags);
   const double timeout_secs = options.common.devices.stall_timeout_secs;
-  std::string chiefs_train_dir;
+  TrainResult chiefs_result;
   try {
     Cluster::run(timeout_secs, [&](const Cluster& cluster) {
-      const std::string train_dir = train(options, cluster, [&](TrainOptions chosen) {
-        return write_flag_file(flags, train_flags(chosen));
-      });
-      if (cluster.is_chief()) chiefs_train_dir = train_dir;
+      const TrainResult result = train(given, cluster);
+      if (cluster.is_chief()) chiefs_result = result;
     });
   } catch (const RestartNeeded&) {
-    restart("train", given);
+    restart("train", arguments);
   }
-  if (!chiefs_train_dir.empty())
-    report_after_training(chiefs_train_dir, recorded_flags, timeout_secs);
+  if (!chiefs_result.train_dir.empty())
+    report_after_training(chiefs_result.train_dir, timeout_secs);
+  if (!chiefs_result.last_line.empty()) log_info("{}", chiefs_result.last_line);
 }
 
 }  // namespace tic

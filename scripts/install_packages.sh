@@ -6,7 +6,7 @@ set -euo pipefail
 
 packages=(
   g++ cmake ninja-build ccache
-  libfmt-dev libspdlog-dev nlohmann-json3-dev libyaml-cpp-dev
+  libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libyaml-cpp-dev libutf8proc-dev libxxhash-dev
   libdnnl-dev libhwy-dev
   libprotobuf-dev protobuf-compiler libleveldb-dev libisal-dev zlib1g-dev
   libjpeg-dev libpng-dev libgif-dev libopencv-imgcodecs-dev

@@ -9,6 +9,8 @@
 #include "base/log.h"
 #include "base/output_files.h"
 #include "base/text.h"
+#include "commands/common/run_record.h"
+#include "commands/common/shared_flags.h"
 #include "report/page.h"
 #include "training/train_dir_names.h"
 
@@ -41,6 +43,20 @@ fs::path output_file_for(const ReportOptions& options, const std::vector<fs::pat
   return options.output_file;
 }
 
+std::vector<RecordedFlag> recorded_flags(const fs::path& train_dir) {
+  const std::optional<RunRecord> record = record_in(train_dir);
+  if (!record) return {};
+  TrainOptions unused;
+  std::vector<RecordedFlag> flags;
+  for (const FlagGroup& group : train_flags(unused)) {
+    for (const Flag& flag : group.flags) {
+      if (!flag.binding.get) continue;
+      flags.push_back({flag.name, record->value_of(flag.name), record->set.has(flag.name)});
+    }
+  }
+  return flags;
+}
+
 void warn_of_problems(const RunFiles& run) {
   for (const std::string& problem : run.problems) log_warning("{}", problem);
   if (run.flags.empty() && run.training.curves.empty() && !run.evaluation) {
@@ -51,11 +67,11 @@ void warn_of_problems(const RunFiles& run) {
 
 }  // namespace
 
-void report(const ReportOptions& options, const ReadFlags& read_flags) {
+void report(const ReportOptions& options) {
   const std::vector<fs::path> folders = folders_among(options.train_dirs);
   std::vector<RunFiles> runs;
   for (const fs::path& folder : folders) {
-    runs.push_back(read_run_files(folder, read_flags));
+    runs.push_back(read_run_files(folder, recorded_flags));
     warn_of_problems(runs.back());
   }
   const fs::path file = output_file_for(options, folders);
@@ -65,9 +81,8 @@ void report(const ReportOptions& options, const ReadFlags& read_flags) {
   log_info("The report is in {}", file.string());
 }
 
-void report_after_training(const std::string& train_dir, const ReadFlags& read_flags,
-                           double timeout_secs) {
-  std::packaged_task<void()> task([=] { report({.train_dirs = {train_dir}}, read_flags); });
+void report_after_training(const std::string& train_dir, double timeout_secs) {
+  std::packaged_task<void()> task([=] { report({.train_dirs = {train_dir}}); });
   std::future<void> written = task.get_future();
   std::thread writer(std::move(task));
   try {

@@ -3,8 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "report/run_files.h"
-
 namespace tic {
 
 struct ReportOptions {
@@ -13,11 +11,10 @@ struct ReportOptions {
 };
 
 // Writes one HTML page about the runs, and logs where. What a run lacks is said on the page.
-void report(const ReportOptions& options, const ReadFlags& read_flags);
+void report(const ReportOptions& options);
 
 // Writes report.html in the folder. The run is safe by now, so whatever goes wrong is a warning,
 // and so is a disk that has not answered within the timeout.
-void report_after_training(const std::string& train_dir, const ReadFlags& read_flags,
-                           double timeout_secs);
+void report_after_training(const std::string& train_dir, double timeout_secs);
 
 }  // namespace tic

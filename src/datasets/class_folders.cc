@@ -21,12 +21,13 @@ constexpr std::string_view kPattern = "<split>/<class>/*";
 
 class PictureDataset final : public Dataset {
  public:
-  PictureDataset(const std::string& split, SplitFolder folder,
+  PictureDataset(const SplitChoice& choice, SplitFolder folder,
                  const std::vector<std::string>& sorted_names, const DatasetOptions& options)
       : folder_(std::move(folder.path)), exif_rotation_(options.exif_rotation.value_or(true)) {
     const Classes classes(sorted_names, ClassSource::kData, options.labels_offset);
-    info_ = {kClassFoldersLayout, split, classes.count(), classes.names()};
-    info_.has_held_out_part = folder.has_held_out_part;
+    info_ = {.layout = kClassFoldersLayout, .is_loose = true, .folder = fs::canonical(folder_)};
+    info_.add_head(classes.names());
+    choice.describe_in(info_);
     for (size_t stored = 0; stored < sorted_names.size(); ++stored) {
       NameList& paths = folder.pictures[sorted_names[stored]];
       if (paths.empty()) continue;
@@ -40,9 +41,11 @@ class PictureDataset final : public Dataset {
   int64_t size() const override { return size_; }
   int64_t label(int64_t index) const override { return run_holding(index).label; }
 
-  std::string location(int64_t index) const override {
+  std::string location(int64_t index) const override { return folder_ / file(index); }
+
+  std::string_view file(int64_t index) const override {
     const ClassRun& run = run_holding(index);
-    return folder_ / run.paths[index - run.first];
+    return run.paths[index - run.first];
   }
 
   EncodedExample read(int64_t index) const override {
@@ -117,28 +120,6 @@ void warn_if_splits_became_classes(const SplitFolder& folder) {
       folder.path.string(), folder.pictures.begin()->first);
 }
 
-// Removes the held-out pictures from `train`, and returns them.
-SplitFolder hold_out(SplitFolder& train, double fraction) {
-  SplitFolder validation{.path = train.path};
-  for (auto& [name, paths] : train.pictures) {
-    const NameList all = std::exchange(paths, {});
-    for (size_t i = 0; i < all.size(); ++i) {
-      (is_held_out(all[i], fraction) ? validation.pictures[name] : paths).add(all[i]);
-    }
-    paths.shrink_to_fit();
-  }
-  return validation;
-}
-
-void add_validation_split(SplitFolders& splits, double fraction) {
-  require_room_for_hold_out(split_names(splits));
-  SplitFolder& train = splits["train"];
-  const int64_t total = count_pictures(train.pictures);
-  splits["validation"] = hold_out(train, fraction);
-  train.has_held_out_part = count_pictures(train.pictures) < total;
-  log_hold_out(count_pictures(splits["validation"].pictures), total, fraction);
-}
-
 // A class may be called `train` too, but then most of its pictures lie directly in its folder.
 std::optional<SplitFolder> as_split_folder(const fs::path& folder) {
   if (!is_usual_split(to_lower(folder.filename().string()))) return std::nullopt;
@@ -181,16 +162,11 @@ bool look_like_classes(const SplitFolders& splits) {
 std::unique_ptr<Dataset> open_class_folders(const DatasetOptions& options, SplitFolders splits) {
   const std::vector<std::string> class_names = sorted_class_names(options.directory, splits);
   const bool has_split_folders = splits.begin()->second.path != options.directory;
-  const double fraction =
-      options.validation_fraction.value_or(has_split_folders ? 0 : kDefaultValidationFraction);
   if (!has_split_folders) warn_if_splits_became_classes(splits.begin()->second);
-  if (fraction > 0) add_validation_split(splits, fraction);
-
-  const std::string split = choose_loose_split(options, split_names(splits), kPattern, fraction);
-  if (count_pictures(splits[split].pictures) == 0) {
-    refuse_empty_hold_out(splits[split].path, split, fraction);
-  }
-  return std::make_unique<PictureDataset>(split, std::move(splits[split]), class_names, options);
+  const SplitChoice choice =
+      choose_split(options, split_names(splits), kPattern, !has_split_folders);
+  return std::make_unique<PictureDataset>(choice, std::move(splits[choice.split]), class_names,
+                                          options);
 }
 
 }  // namespace tic

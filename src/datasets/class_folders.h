@@ -16,7 +16,6 @@ constexpr const char* kClassFoldersLayout = "class folders";  // Their DatasetIn
 struct SplitFolder {
   fs::path path;
   PicturesByClass pictures;
-  bool has_held_out_part = false;
 };
 
 // By split. DIR/<class>/ is the one split `train`, whose path is DIR.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -49,9 +50,12 @@ struct DatasetInfo {
   int num_classes = 0;                   // After --labels_offset.
   std::vector<std::string> class_names;  // One for each class; its number if it has no name.
   int channels = 3;                      // What the pictures are decoded to: 1 or 3.
-  bool has_held_out_part = false;        // Whether some of its pictures went to `validation`.
   std::vector<BadFile> bad_files;        // Shards that gave none of their examples, or only some.
   std::vector<std::vector<std::string>> other_class_names;  // For each head after the first.
+  std::vector<std::string> stored_splits;                   // All that the dataset itself has.
+  double hold_out_fraction = 0;                             // Of `train`, as the options ask.
+  bool is_loose = false;                                    // Whether each example is a file.
+  std::string folder;  // Absolute. Where a relative Dataset::file starts.
 
   size_t heads() const { return 1 + other_class_names.size(); }
   const std::vector<std::string>& names_of_head(size_t head) const {
@@ -66,6 +70,8 @@ struct DatasetInfo {
 };
 
 constexpr int32_t kUnknownLabel = -1;
+
+using Indices = std::vector<int64_t>;  // Of examples.
 
 // One split of a dataset, never empty. Thread-safe.
 class Dataset {
@@ -83,6 +89,9 @@ class Dataset {
 
   // For messages: "flowers_train_00002-of-00005.tfrecord, record 17", or a picture's path.
   virtual std::string location(int64_t index) const = 0;
+
+  // The one that holds the example, as the dataset names it. Empty if it is read from memory.
+  virtual std::string_view file(int64_t /*index*/) const { return {}; }
 
   // The lengths of the runs of consecutive examples that lie in one file. They sum to size().
   virtual std::vector<int64_t> shard_sizes() const { return {size()}; }

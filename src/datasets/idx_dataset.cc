@@ -83,10 +83,11 @@ Classes find_idx_classes(const fs::path& folder, int labels_offset) {
 
 class IdxDataset final : public Dataset {
  public:
-  IdxDataset(const fs::path& folder, const std::string& split, const Classes& classes)
-      : info_{"idx files", split, classes.count(), classes.names(), /*channels=*/1},
-        images_(load(folder, split, kImages)) {
-    const IdxFile labels = load(folder, split, kLabels);
+  IdxDataset(const fs::path& folder, const SplitChoice& choice, const Classes& classes)
+      : info_{"idx files", choice.split, classes.count(), classes.names(), /*channels=*/1},
+        images_(load(folder, choice.split, kImages)) {
+    choice.describe_in(info_);
+    const IdxFile labels = load(folder, choice.split, kLabels);
     if (labels.array.shape[0] != size()) {
       fail("{} has {}, but {} has {}. Download both again, from the same set",
            images_.path.string(), count_of(size(), "picture"), labels.path.string(),
@@ -94,7 +95,7 @@ class IdxDataset final : public Dataset {
     }
     for (const uint8_t stored : labels.array.values) {
       if (!classes.contains(stored)) {
-        classes.refuse(stored, location(labels_.size()), idx_label_range(folder, {split}));
+        classes.refuse(stored, location(labels_.size()), idx_label_range(folder, {choice.split}));
       }
       labels_.push_back(classes.label(stored));
     }
@@ -128,9 +129,9 @@ bool holds_idx_files(const fs::path& folder) { return !splits_in(folder).empty()
 
 std::unique_ptr<Dataset> open_idx_dataset(const DatasetOptions& options) {
   const fs::path folder = options.directory;
-  const std::string split =
+  const SplitChoice choice =
       choose_split(options, splits_in(folder), "<split>-images-idx3-ubyte (test is t10k)");
-  return std::make_unique<IdxDataset>(folder, split,
+  return std::make_unique<IdxDataset>(folder, choice,
                                       find_idx_classes(folder, options.labels_offset));
 }
 

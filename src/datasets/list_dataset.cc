@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
@@ -46,6 +47,7 @@ class ListDataset final : public Dataset {
   int64_t size() const override { return std::ssize(rows_); }
   int64_t label(int64_t index) const override { return heads_[0].of_row.at(index); }
   std::string location(int64_t index) const override { return list_.location(rows_.at(index)); }
+  std::string_view file(int64_t index) const override { return list_.paths[rows_.at(index)]; }
 
   EncodedExample read(int64_t index) const override {
     EncodedExample example{.label = label(index),
@@ -125,8 +127,8 @@ std::vector<FileList> read_lists(const ListFiles& files, const DatasetOptions& o
     try {
       lists.push_back(read_file_list(file, options));
     } catch (const Error& error) {
-      if (split == needed || split == "train" || files.size() == 1) throw;
-      log_warning("Leaving the split {} out: {}", split, error.what());
+      if (split == needed || split != "test" || files.size() == 1) throw;
+      log_info("Leaving the split {} out: {}", split, error.what());
       continue;
     }
     const FileList& list = lists.back();
@@ -141,17 +143,27 @@ std::vector<FileList> read_lists(const ListFiles& files, const DatasetOptions& o
   return lists;
 }
 
-// Returns whether any row was held out.
-bool hold_out(const std::vector<FileList>& lists, double fraction, Parts& parts) {
-  require_room_for_hold_out(split_names(parts));
-  Part& train = parts["train"];
-  Part& validation = parts["validation"] = {.list = train.list};
-  const std::vector<int32_t> all = std::exchange(train.rows, {});
-  for (const int32_t row : all) {
-    (is_held_out(lists[train.list].paths[row], fraction) ? validation : train).rows.push_back(row);
+std::string absolute_folder_of(const FileList& list) {
+  return fs::canonical(fs::absolute(list.file).parent_path());
+}
+
+void refuse_files_in_both(const std::vector<FileList>& lists, const Part& training,
+                          const Part& validation) {
+  const FileList& of_training = lists[training.list];
+  const FileList& of_validation = lists[validation.list];
+  const std::string folder = absolute_folder_of(of_training);  // All lists lie in one.
+  std::unordered_map<std::string, int32_t> row_of_file;
+  for (const int32_t row : validation.rows) {
+    row_of_file.emplace(plain_path(folder, of_validation.paths[row]), row);
   }
-  log_hold_out(std::ssize(validation.rows), std::ssize(all), fraction);
-  return !validation.rows.empty();
+  for (const int32_t row : training.rows) {
+    const auto other = row_of_file.find(plain_path(folder, of_training.paths[row]));
+    if (other == row_of_file.end()) continue;
+    fail(
+        "{} is listed both for training ({}) and for validation ({}). Take such files out of one "
+        "of the two splits",
+        of_training.paths[row], of_training.location(row), of_validation.location(other->second));
+  }
 }
 
 }  // namespace
@@ -177,20 +189,19 @@ std::unique_ptr<Dataset> open_list_dataset(const DatasetOptions& given) {
   std::vector<FileList> lists = read_lists(files, options, parts);
 
   const bool is_unsplit = files.contains("") && lists.front().splits.empty();
-  const double fraction =
-      options.validation_fraction.value_or(is_unsplit ? kDefaultValidationFraction : 0);
-  const bool has_held_out = fraction > 0 && hold_out(lists, fraction, parts);
-  const std::string split = choose_loose_split(options, split_names(parts), kListPattern, fraction);
-  Part& part = parts[split];
-  if (part.rows.empty()) refuse_empty_hold_out(options.directory, split, fraction);
+  const SplitChoice choice = choose_split(options, split_names(parts), kListPattern, is_unsplit);
+  Part& part = parts[choice.split];
+  if (choice.split == "validation" && parts.contains("train")) {
+    refuse_files_in_both(lists, parts["train"], part);
+  }
 
   std::vector<ListClasses> heads(label_keys(options).size());
   for (size_t k = 0; k < heads.size(); ++k) {
     heads[k] = classes_in_lists(lists, lists[part.list], part.rows, k, options);
   }
-  DatasetInfo info{.layout = "a CSV list",
-                   .split = split,
-                   .has_held_out_part = has_held_out && split == "train"};
+  DatasetInfo info{
+      .layout = "a CSV list", .is_loose = true, .folder = absolute_folder_of(lists[part.list])};
+  choice.describe_in(info);
   return std::make_unique<ListDataset>(std::move(info), std::move(lists[part.list]),
                                        std::move(part.rows), std::move(heads),
                                        options.exif_rotation.value_or(true));

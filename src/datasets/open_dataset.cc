@@ -9,11 +9,13 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "datasets/class_folders.h"
+#include "datasets/hold_out.h"
 #include "datasets/idx_dataset.h"
 #include "datasets/list_dataset.h"
 #include "datasets/record_dataset.h"
 #include "datasets/record_layouts.h"
 #include "datasets/shared_dataset.h"
+#include "datasets/splits.h"
 
 namespace tic {
 namespace {
@@ -34,21 +36,17 @@ void require_folder(const std::string& directory) {
   fail("--dataset_dir={} does not exist, or cannot be reached. Check the path", directory);
 }
 
-void refuse_hold_out(const DatasetOptions& options, std::string_view layout) {
-  if (options.validation_fraction.value_or(0) == 0) return;
-  fail("--validation_fraction splits class folders only, but {} holds {}. Drop the flag",
-       options.directory, layout);
-}
-
 std::unique_ptr<Dataset> open_slim_set(const DatasetOptions& options, const SlimSet& set) {
-  const std::optional<RecordFiles> files = find_record_files(options.directory, set);
+  std::optional<RecordFiles> files = is_shard_pattern(options.split)
+                                         ? detect_record_files(options.directory, options.split)
+                                         : find_record_files(options.directory, set);
   if (!files) {
     fail(
         "--dataset_name={} means TFRecords named {}, and {} has none. It holds {}. Drop "
         "--dataset_name to detect class folders, idx files or other TFRecords",
         set.name, set.pattern, options.directory, describe_contents(options.directory));
   }
-  refuse_hold_out(options, "TFRecords");
+  files->slim = &set;
   return open_record_dataset(options, *files);
 }
 
@@ -85,12 +83,10 @@ std::unique_ptr<Dataset> open_loose_pictures(const DatasetOptions& options) {
 
 std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
   if (holds_idx_files(options.directory)) {
-    refuse_hold_out(options, "idx files");
     refuse_other_labels(options, "idx files");
     return for_heads(open_idx_dataset(options), label_keys(options).size());
   }
   if (const auto files = detect_record_files(options.directory, options.split)) {
-    refuse_hold_out(options, "TFRecords");
     return open_record_dataset(options, *files);
   }
   if (std::unique_ptr<Dataset> pictures = open_loose_pictures(options)) return pictures;
@@ -103,13 +99,39 @@ std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
 
 }  // namespace
 
-std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options) {
+std::unique_ptr<Dataset> open_stored_split(const DatasetOptions& options) {
   const SlimSet* named = options.name.empty() ? nullptr : &find_slim_set(options.name);
   if (named == nullptr && is_named_as_a_list(options.directory) && is_file(options.directory)) {
     return shareable(open_list_dataset(options));
   }
   require_folder(options.directory);
   return shareable(named != nullptr ? open_slim_set(options, *named) : open_detected(options));
+}
+
+std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options) {
+  std::unique_ptr<Dataset> stored = open_stored_split(options);
+  if (!is_to_be_divided(stored->info())) return stored;
+  Division division = hold_out(*stored, fingerprints_of(*stored, options));
+  log_hold_out(*stored, division);
+  if (options.split == "train") return part_of(std::move(stored), division.training, "train");
+  if (division.validation.empty()) {
+    throw MissingSplit(options, "<split>",
+                       "None can be held out, as no class has two different pictures. Add some");
+  }
+  return part_of(std::move(stored), std::move(division.validation), "validation");
+}
+
+// It is called for millions of files, and fs::path is slow.
+std::string plain_path(const std::string& folder, std::string_view file) {
+  std::string path = file.starts_with('/') ? std::string(file) : fmt::format("{}/{}", folder, file);
+  const bool is_plain =
+      path.find("/.") == std::string::npos && path.find("//") == std::string::npos;
+  return is_plain ? path : fs::path(path).lexically_normal().string();
+}
+
+std::string absolute_file_of(const Dataset& dataset, int64_t index) {
+  const std::string_view file = dataset.file(index);
+  return file.empty() ? "" : plain_path(dataset.info().folder, file);
 }
 
 }  // namespace tic

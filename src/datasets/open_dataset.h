@@ -17,8 +17,9 @@ struct DatasetOptions {
   int labels_offset = 0;  // --labels_offset
   // --validation_fraction. Unset: 0.1 of DIR/<class>/, and none of DIR/train/<class>/.
   std::optional<double> validation_fraction;
-  std::string image_key;  // --image_key. Empty: Slim's or TFDS's.
-  std::string label_key;  // --label_key. Likewise.
+  bool holds_out_if_needed = false;  // --hold_out_if_needed
+  std::string image_key;             // --image_key. Empty: Slim's or TFDS's.
+  std::string label_key;             // --label_key. Likewise.
   // --exif_rotation. Unset: for loose files, and not for TFRecords.
   std::optional<bool> exif_rotation;
   // --max_bad_examples. Unset: the command's own default.
@@ -40,7 +41,24 @@ inline std::vector<std::string> label_keys(const DatasetOptions& options) {
   return keys;
 }
 
-// Counts the split's examples and checks their labels. It decodes no pictures.
+// A split as it is stored, with nothing held out. Where validation is to be held out of train, both
+// names give the whole of train. It counts the examples and checks their labels, and reads no
+// pictures.
+std::unique_ptr<Dataset> open_stored_split(const DatasetOptions& options);
+
+// Likewise, but train and validation are the two parts of a new hold-out, if there is to be one.
 std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options);
+
+// Whether the stored split is train, and is to be divided.
+inline bool is_to_be_divided(const DatasetInfo& stored) {
+  return stored.split == "train" && stored.hold_out_fraction > 0;
+}
+
+// `file` is absolute, or starts from the folder, which is. The result has no dots or doubled
+// slashes.
+std::string plain_path(const std::string& folder, std::string_view file);
+
+// As a plain_path. Empty if the example has no file.
+std::string absolute_file_of(const Dataset& dataset, int64_t index);
 
 }  // namespace tic

@@ -84,6 +84,8 @@ class RecordDataset final : public Dataset {
     return RecordPlace{shard->path, record}.text();
   }
 
+  std::string_view file(int64_t index) const override { return find(index).first->path.native(); }
+
   std::vector<int64_t> shard_sizes() const override {
     std::vector<int64_t> sizes(shards_.size());
     std::adjacent_difference(ends_.begin(), ends_.end(), sizes.begin());
@@ -171,7 +173,6 @@ void check_labels(const std::vector<IndexedShard>& shards, size_t head, const Cl
   }
 }
 
-// Converters leave empty shards when they have few examples, so only a wholly empty split fails.
 std::vector<BadFile> find_bad_files(const std::vector<IndexedShard>& shards) {
   std::vector<BadFile> bad_files;
   for (const IndexedShard& shard : shards) {
@@ -183,6 +184,38 @@ std::vector<BadFile> find_bad_files(const std::vector<IndexedShard>& shards) {
     }
   }
   return bad_files;
+}
+
+// Whoever chooses shards by a pattern means just those, and `inspect` counts what is there.
+void refuse_part_of_split(const DatasetOptions& options, const std::string& split,
+                          const fs::path& shard, const std::string& problem) {
+  if (is_shard_pattern(split)) return;
+  if (options.lists_bad_files) return log_warning("{}", problem);
+  const bool has_own_folder = !fs::equivalent(shard.parent_path(), options.directory);
+  const bool is_in_names = shard.filename().string().find(split) != std::string::npos;
+  fail(
+      "{}. To use just the shards that are there, choose them by a pattern: "
+      "{}--dataset_split_name={}",
+      problem,
+      has_own_folder ? "--dataset_dir=" + shell_quoted(shard.parent_path().string()) + " " : "",
+      shell_quoted(is_in_names ? "*" + split + "*" : "*"));
+}
+
+void check_series(const DatasetOptions& options, const std::vector<fs::path>& shards,
+                  const std::string& split) {
+  for (const std::string& gap : find_shard_gaps(shards)) {
+    refuse_part_of_split(options, split, shards.front(), gap);
+  }
+}
+
+// A converter that rounds each shard's share up leaves the last ones empty, but only if there are
+// fewer examples than the square of the count of shards.
+void check_empty_shards(const DatasetOptions& options, const std::vector<IndexedShard>& shards,
+                        const std::string& split, const std::vector<BadFile>& bad_files) {
+  size_t examples = 0;
+  for (const IndexedShard& shard : shards) examples += shard.entries.size();
+  if (bad_files.empty() || examples < shards.size() * shards.size()) return;
+  refuse_part_of_split(options, split, bad_files.front().path, bad_files.front().message);
 }
 
 void require_examples(const DatasetOptions& options, const RecordFiles& files,
@@ -202,17 +235,18 @@ void require_examples(const DatasetOptions& options, const RecordFiles& files,
 
 std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
                                              const RecordFiles& files) {
-  const std::string split = choose_split(options, split_names(files.shards), files.pattern);
+  const SplitChoice choice = choose_split(options, split_names(files.shards), files.pattern);
+  const std::string& split = choice.split;
   // Before indexing, which can take minutes, so that these are reported at once.
   const std::vector<std::string> keys = label_keys(options);
   std::vector<StatedNames> names(keys.size());
   for (size_t head = 0; head < keys.size(); ++head) names[head] = stated_names(options, keys[head]);
-  for (const std::string& gap : find_shard_gaps(files.shards.at(split))) log_warning("{}", gap);
+  check_series(options, files.shards.at(split), split);
 
   std::vector<IndexedShard> shards = index_split(options, files.shards.at(split));
   require_examples(options, files, split, shards);
   std::vector<BadFile> bad_files = find_bad_files(shards);
-  for (const BadFile& file : bad_files) log_warning("{}", file.message);
+  check_empty_shards(options, shards, split, bad_files);
   std::erase_if(shards, [](const IndexedShard& shard) { return shard.entries.empty(); });
 
   RecordOptions reading{.keys = keys_of(options),
@@ -220,9 +254,10 @@ std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
                         .exif_rotation = options.exif_rotation.value_or(false)};
   DatasetInfo info{
       .layout = fmt::format("TFRecords ({})", files.name.empty() ? files.pattern : files.name),
-      .split = split,
       .channels = reading.usual_shape ? reading.usual_shape->channels : 3,
-      .bad_files = std::move(bad_files)};
+      .bad_files = std::move(bad_files),
+      .folder = fs::current_path()};
+  choice.describe_in(info);
   std::vector<Classes> classes;
   for (size_t head = 0; head < keys.size(); ++head) {
     const auto range_of_all_splits = [&] {

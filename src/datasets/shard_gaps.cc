@@ -62,31 +62,29 @@ std::optional<std::string> describe_gaps(const std::string& pattern, const Serie
     if (!series.numbers.contains(number)) missing.push_back(std::to_string(number));
   }
   const int64_t unlisted = expected - present - std::ssize(missing);
-  return fmt::format(
-      "Shards are missing: {} has only {} of {}, and lacks {} {}{}. Copy the rest, unless a part "
-      "of the set is meant",
-      pattern, with_commas(present), with_commas(expected),
-      missing.size() > 1 ? "the numbers" : "number", join(missing, ", "),
-      unlisted > 0 ? fmt::format(" and {} more", with_commas(unlisted)) : "");
+  return fmt::format("Shards are missing: {} has only {} of {}, and lacks {} {}{}. Copy the rest",
+                     pattern, with_commas(present), with_commas(expected),
+                     missing.size() > 1 ? "the numbers" : "number", join(missing, ", "),
+                     unlisted > 0 ? fmt::format(" and {} more", with_commas(unlisted)) : "");
 }
 
 }  // namespace
 
 std::vector<std::string> find_shard_gaps(const std::vector<fs::path>& shards) {
-  std::vector<std::string> warnings;
+  std::vector<std::string> problems;
   std::map<int64_t, std::string> pattern_by_total;
   for (const auto& [pattern, series] : group_by_series(shards)) {
     const std::string path = shards.front().parent_path() / pattern;
-    if (auto gaps = describe_gaps(path, series)) warnings.push_back(std::move(*gaps));
+    if (auto gaps = describe_gaps(path, series)) problems.push_back(std::move(*gaps));
     if (series.total) pattern_by_total[*series.total] = path;
   }
   if (pattern_by_total.size() > 1) {
-    warnings.push_back(fmt::format(
+    problems.push_back(fmt::format(
         "Both {} and {} are read. If an earlier conversion left one of them, remove it, or its "
         "examples count twice",
         pattern_by_total.begin()->second, pattern_by_total.rbegin()->second));
   }
-  return warnings;
+  return problems;
 }
 
 }  // namespace tic

@@ -7,7 +7,7 @@
 
 namespace tic {
 
-// A warning for each way in which the numbers in one split's names fail to make a whole set.
+// A message for each way in which the numbers in one split's names fail to make a whole set.
 std::vector<std::string> find_shard_gaps(const std::vector<fs::path>& shards);
 
 }  // namespace tic

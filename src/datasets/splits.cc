@@ -1,12 +1,9 @@
 #include "datasets/splits.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/error.h"
 #include "base/folders.h"
-#include "base/log.h"
-#include "base/random.h"
 #include "base/text.h"
 
 namespace tic {
@@ -35,6 +32,20 @@ std::string describe_missing_split(const DatasetOptions& options, std::string_vi
   return fmt::format("{} has no {} split: nothing matches {}. It holds {}", options.directory,
                      options.split.empty() ? "test or validation" : options.split, tried,
                      describe_contents(folder_of(options)));
+}
+
+double fraction_to_hold_out(const DatasetOptions& options, const std::vector<std::string>& existing,
+                            bool is_unsplit) {
+  constexpr double kUsualFraction = 0.1;
+  const bool has_room = find_split("train", existing) && !find_split("validation", existing);
+  if (!options.validation_fraction) {
+    return has_room && (is_unsplit || options.holds_out_if_needed) ? kUsualFraction : 0;
+  }
+  if (has_room || options.validation_fraction == 0) return *options.validation_fraction;
+  fail(
+      "--validation_fraction makes a validation split out of train, but the dataset's splits are "
+      "{}. Give --validation_fraction=0",
+      join(existing, ", "));
 }
 
 }  // namespace
@@ -69,56 +80,29 @@ MissingSplit::MissingSplit(const DatasetOptions& options, std::string_view patte
             fmt::format("{}. {}", describe_missing_split(options, pattern), advice)),
       finding_length_(std::string_view(what()).size() - advice.size() - 2) {}
 
-std::string choose_split(const DatasetOptions& options, const std::vector<std::string>& existing,
-                         std::string_view pattern) {
-  if (const auto split = find_split(options.split, existing)) return *split;
-  throw MissingSplit(options, pattern,
-                     "Set --dataset_split_name to one of its splits: " + list_briefly(existing));
+void SplitChoice::describe_in(DatasetInfo& info) const {
+  info.split = split;
+  info.stored_splits = stored_splits;
+  info.hold_out_fraction = hold_out_fraction;
 }
 
-// FNV's high bits hardly depend on the last letters, hence the draw.
-bool is_held_out(std::string_view path, double fraction) {
-  return Random(stable_hash(path)).uniform(0, 1) < fraction;
-}
-
-void require_room_for_hold_out(const std::vector<std::string>& existing) {
-  if (find_split("train", existing) && !find_split("validation", existing)) return;
-  fail(
-      "--validation_fraction makes a validation split out of train/, but the dataset's splits "
-      "are {}. Drop the flag",
-      join(existing, ", "));
-}
-
-// A command may open several splits of one set.
-void log_hold_out(int64_t held_out, int64_t total, double fraction) {
-  thread_local std::string last_said;
-  const std::string text =
-      fmt::format("{} of {} are held out as the split validation (--validation_fraction={})",
-                  with_commas(held_out), count_of(total, "picture"), fraction);
-  if (std::exchange(last_said, text) != text) log_info("{}", text);
-}
-
-void refuse_empty_hold_out(const std::string& place, const std::string& split, double fraction) {
-  fail(
-      "{} has so few pictures that --validation_fraction={} leaves none in the split {}. {} it, "
-      "or add pictures",
-      place, fraction, split, split == "train" ? "Lower" : "Raise");
-}
-
-std::string choose_loose_split(const DatasetOptions& options,
-                               const std::vector<std::string>& existing, std::string_view pattern,
-                               double fraction) {
-  if (fraction > 0 && options.split.empty() && !find_split("test", existing)) {
-    log_info(
-        "To score every picture instead, add --validation_fraction=0 --dataset_split_name=train");
+SplitChoice choose_split(const DatasetOptions& options, const std::vector<std::string>& existing,
+                         std::string_view pattern, bool is_unsplit) {
+  const double fraction = fraction_to_hold_out(options, existing, is_unsplit);
+  if (const auto split = find_split(options.split, existing)) return {*split, existing, fraction};
+  if (fraction > 0 && (options.split.empty() || means_validation(options.split))) {
+    return {"train", existing, fraction};
   }
-  if (existing == std::vector<std::string>{"train"} && options.split != "train") {
+  if (existing == std::vector<std::string>{"train"} && fraction == 0) {
     throw MissingSplit(
         options, pattern,
         "It has only the split train. Hold part of it out with --validation_fraction=0.1, in "
         "training too, or pass --dataset_split_name=train");
   }
-  return choose_split(options, existing, pattern);
+  std::vector<std::string> possible = existing;
+  if (fraction > 0) possible.emplace_back("validation");
+  throw MissingSplit(options, pattern,
+                     "Set --dataset_split_name to one of its splits: " + list_briefly(possible));
 }
 
 }  // namespace tic

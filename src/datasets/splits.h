@@ -31,6 +31,11 @@ std::vector<std::string> split_names(const std::map<std::string, Contents>& spli
 std::optional<std::string> find_split(std::string_view wanted,
                                       const std::vector<std::string>& existing);
 
+// Whether a split's name has wildcards, and so chooses TFRecord files.
+inline bool is_shard_pattern(std::string_view split) {
+  return split.find_first_of("*?[") != std::string_view::npos;
+}
+
 // From "pets_<split>.tfrecord" to "pets_train.tfrecord".
 std::string fill_in_split(std::string_view pattern, std::string_view split);
 
@@ -46,26 +51,19 @@ class MissingSplit : public Error {
   size_t finding_length_;
 };
 
-// As find_split, but fails if there is none.
-std::string choose_split(const DatasetOptions& options, const std::vector<std::string>& existing,
-                         std::string_view pattern);
+// The stored split that the options mean, and what DatasetInfo says of the others.
+struct SplitChoice {
+  std::string split;
+  std::vector<std::string> stored_splits;
+  double hold_out_fraction = 0;
 
-// Holding a validation split out of loose pictures.
+  void describe_in(DatasetInfo& info) const;
+};
 
-constexpr double kDefaultValidationFraction = 0.1;  // Of a set that has no splits of its own.
-
-// A picture's own path decides, so that no seed, other picture or move of the folder changes it.
-bool is_held_out(std::string_view path, double fraction);
-
-// Fails unless there is a split train, and none for validation.
-void require_room_for_hold_out(const std::vector<std::string>& existing);
-void log_hold_out(int64_t held_out, int64_t total, double fraction);
-[[noreturn]] void refuse_empty_hold_out(const std::string& place, const std::string& split,
-                                        double fraction);
-
-// As choose_split, with advice on --validation_fraction.
-std::string choose_loose_split(const DatasetOptions& options,
-                               const std::vector<std::string>& existing, std::string_view pattern,
-                               double fraction);
+// As find_split, but train stands in for a validation split that is to be held out of it. Fails if
+// there is no such split. `is_unsplit` is for loose pictures whose owner made no splits, and which
+// are all called train.
+SplitChoice choose_split(const DatasetOptions& options, const std::vector<std::string>& existing,
+                         std::string_view pattern, bool is_unsplit = false);
 
 }  // namespace tic

@@ -20,6 +20,7 @@ void BadExamples::add(const Fault& fault) {
         fault.message, count_of(count() + 1, "bad example"), limit_);
   }
   indices_.insert(fault.index);
+  if (named_.contains(fault.index)) return;
   log_warning(
       "{}. It is {} ({} so far{})", fault.message, fate_, count_of(count(), "bad example"),
       limit_ == kAnyNumberOfBadExamples ? "" : fmt::format("; --max_bad_examples={}", limit_));

@@ -110,7 +110,7 @@ class InputPipeline::Workers {
         workshop_(std::move(workshop)),
         unopened_(positions),
         pool_(std::move(images), workshop_->dataset.info().heads()),
-        bad_examples_(options.max_bad_examples, fate_of_bad_examples) {
+        bad_examples_(options.max_bad_examples, fate_of_bad_examples, options.bad_examples_named) {
     skip_turns(options.share.worker);
     for (int i = 0; i < options.prefetch_batches; ++i) open_batch();
     start_threads(options.threads);

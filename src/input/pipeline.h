@@ -32,6 +32,7 @@ struct InputOptions {
   bool adds_threads = false;     // Whether to start more, if the consumer waits and they wait too.
   CachePlan cache;               // For training alone.
   int64_t max_bad_examples = 0;  // The only number here that may be 0.
+  std::set<int64_t> bad_examples_named{};  // Already, by an earlier pass over the dataset.
   InputShare share;
   Augmentation augmentation;       // For training alone,
   bool balanced_sampling = false;  // as is this.

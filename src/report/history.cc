@@ -35,8 +35,6 @@ void add_line(const Json& line, Moment moment, History& history) {
     if (!head.contains("name") || !head["name"].is_string()) continue;
     add_numbers(head, moment, history.heads[head["name"]]);
   }
-  const std::optional<double> accuracy = number_in(line, "accuracy");
-  if (accuracy && line.value("is_best", Json()) == true) history.best = moment.with(*accuracy);
 }
 
 }  // namespace

@@ -16,7 +16,6 @@ struct History {
 
   Curves curves;                        // One for each key that has numbers.
   std::map<std::string, Curves> heads;  // Likewise, for each of a model file's heads.
-  std::optional<CurvePoint> best;       // The accuracy on the last line that says is_best.
   int64_t unreadable_lines = 0;         // Such as one that a crash cut off.
 };
 

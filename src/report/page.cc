@@ -55,7 +55,6 @@ ReportJson describe(const History& history) {
   for (const auto& [name, curves] : history.heads) {
     json["heads"].push_back({{"name", name}, {"curves", describe(curves)}});
   }
-  if (history.best) json["best"] = describe(*history.best);
   return json;
 }
 
@@ -65,6 +64,11 @@ ReportJson describe(const RunFiles& run) {
                      {"training", describe(run.training)},
                      {"validation", describe(run.validation)},
                      {"problems", run.problems}};
+  if (const std::optional<CheckpointScore>& best = run.best) {
+    json["validation"]["best"] = {best->step, best->epoch, best->accuracy, best->accuracy,
+                                  best->accuracy};
+    json["validation"]["best_examples"] = best->examples;
+  }
   for (const auto& [name, value, is_set] : run.flags) {
     json["flags"].push_back({{"name", name}, {"value", redact_urls(value)}, {"is_set", is_set}});
   }

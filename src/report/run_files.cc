@@ -9,6 +9,7 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "report/evaluation_file.h"
+#include "training/best_score.h"
 #include "training/metrics_file.h"
 
 namespace tic {
@@ -62,6 +63,7 @@ RunFiles read_run_files(const fs::path& train_dir, const ReadFlags& read_flags) 
   attempt([&] { run.flags = read_flags(train_dir); });
   attempt([&] { run.training = read_history(train_dir / kMetricsFile, run.problems); });
   attempt([&] { run.validation = read_history(train_dir / kValidationFile, run.problems); });
+  attempt([&] { run.best = read_best_score(train_dir); });
   for (const fs::path& file : evaluation_files_newest_first(train_dir)) {
     if (!run.evaluation) attempt([&] { run.evaluation = read_evaluation(file); });
   }

@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "report/history.h"
+#include "training/validation_scores.h"
 
 namespace tic {
 
@@ -31,6 +32,7 @@ struct RunFiles {
   std::vector<RecordedFlag> flags;
   History training;
   History validation;
+  std::optional<CheckpointScore> best;         // Of what best/ holds.
   std::optional<StoredEvaluation> evaluation;  // The newest.
   std::vector<std::string> problems;           // What is there, but could not be read.
 };

@@ -9,14 +9,6 @@
 #include "training/names.h"
 
 namespace tic {
-namespace {
-
-Classifier as_on(const Device& device, Classifier classifier) {
-  classifier.image_type = image_type_of(device.precision());
-  return classifier;
-}
-
-}  // namespace
 
 Classifier fit_to_checkpoint(Classifier classifier, const CheckpointReader& checkpoint) {
   const auto [channels, classes, other_classes] =
@@ -48,8 +40,8 @@ Workload inference_workload(const Classifier& classifier) {
 Evaluator::Evaluator(const Classifier& classifier, Device& device)
     : device_(&device),
       heads_(classifier.heads()),
-      inference_(inference_graph(as_on(device, classifier))),
-      program_(compile(as_on(device, classifier))) {}
+      inference_(inference_graph(classifier)),
+      program_(compile(classifier)) {}
 
 Evaluator::Evaluator(const Classifier& classifier, const CheckpointReader& checkpoint,
                      bool use_averages, Device& device)

@@ -25,6 +25,7 @@ using HeadLogits = std::vector<std::span<const float>>;
 // A classifier that is ready to infer, once it has weights. The device must outlive it.
 class Evaluator {
  public:
+  // Its images have the classifier's type, whatever the device's precision.
   Evaluator(const Classifier& classifier, Device& device);
   Evaluator(const Classifier& classifier, const CheckpointReader& checkpoint, bool use_averages,
             Device& device);

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "training/step_log.h"
-#include "training/validation_history.h"
+#include "training/validation_scores.h"
 
 // The lines of a run's two files of figures.
 namespace tic {
@@ -22,7 +22,10 @@ std::string json_line(const ValidationMetrics& metrics);
 bool is_free_for_metrics(const fs::path& file);
 bool is_free_for_validations(const fs::path& file);
 
-// Of the run in `folder`, as it was after `step`.
-ValidationHistory read_validation_history(const fs::path& folder, int64_t step);
+// Of the run in `folder`, as it was after `step`. Validations up to `since_step` were of other
+// data, and count only as done.
+ValidationHistory read_validation_history(const fs::path& folder, int64_t step, int64_t since_step);
+
+std::optional<CheckpointScore> read_validation_score(const fs::path& folder, int64_t step);
 
 }  // namespace tic

@@ -111,9 +111,13 @@ StartingPoint resume(const std::vector<ModelVariable>& variables, const StoredTy
         "The checkpoint's moving averages are dropped, as --moving_average_decay is not set");
   }
 
-  const int64_t step = global_step_of(checkpoint);
-  start.progress = {step, read_counter(checkpoint, kInputPosition).value_or(step * total_batch)};
+  start.progress = progress_of(checkpoint, total_batch);
   return start;
+}
+
+Progress progress_of(const CheckpointReader& checkpoint, int64_t total_batch) {
+  const int64_t step = global_step_of(checkpoint);
+  return {step, read_counter(checkpoint, kInputPosition).value_or(step * total_batch)};
 }
 
 int64_t global_step_of(const CheckpointReader& checkpoint) {

@@ -33,11 +33,13 @@ struct FineTuningOptions {
 StartingPoint start_afresh(const std::vector<ModelVariable>& variables, const StoredTypes& wanted,
                            NamedTensors pretrained, uint64_t seed);
 
-// With everything that the checkpoint holds. Slim's hold no position; it is then step x total
-// batch.
+// With everything that the checkpoint holds.
 StartingPoint resume(const std::vector<ModelVariable>& variables, const StoredTypes& wanted,
                      const Optimizer& optimizer, const CheckpointReader& checkpoint,
                      int64_t total_batch);
+
+// Slim's checkpoints hold no position. It is then step x total batch.
+Progress progress_of(const CheckpointReader& checkpoint, int64_t total_batch);
 
 // Zero, if the checkpoint does not say.
 int64_t global_step_of(const CheckpointReader& checkpoint);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/file_failure.h"
+#include "base/folders.h"
 #include "base/log.h"
 #include "formats/checkpoint.h"
 #include "training/names.h"
@@ -16,9 +17,16 @@ namespace {
 // how what a killed job left unlisted is told from what a person took off the list, to keep it.
 constexpr std::string_view kMarkExtension = ".in_transit";
 
-void mark(const fs::path& prefix) {
-  const std::string name = fmt::format(".{}{}", prefix.filename().string(), kMarkExtension);
-  append_to_file(prefix.parent_path() / name, "");
+constexpr std::string_view kKeepExtension = ".keep";
+
+fs::path hidden_beside(const fs::path& prefix, std::string_view extension) {
+  return prefix.parent_path() / fmt::format(".{}{}", prefix.filename().string(), extension);
+}
+
+void mark(const fs::path& prefix) { append_to_file(hidden_beside(prefix, kMarkExtension), ""); }
+
+bool is_kept_for_good(const fs::path& prefix) {
+  return is_file(hidden_beside(prefix, kKeepExtension));
 }
 
 bool has_our_name(const fs::path& prefix) {
@@ -44,6 +52,10 @@ CheckpointState stored_state(const fs::path& folder) {
 
 }  // namespace
 
+void keep_for_good(const fs::path& prefix) {
+  append_to_file(hidden_beside(prefix, kKeepExtension), "");
+}
+
 RunCheckpoints::RunCheckpoints(fs::path folder, int max_to_keep,
                                const std::optional<ResumePoint>& resumed)
     : folder_(std::move(folder)), max_to_keep_(max_to_keep) {
@@ -61,7 +73,7 @@ RunCheckpoints::RunCheckpoints(fs::path folder, int max_to_keep,
 }
 
 void RunCheckpoints::add(const NamedTensors& tensors, int64_t step) {
-  const fs::path prefix = folder_ / fmt::format("{}-{}", kCheckpointName, step);
+  const fs::path prefix = prefix_for(step);
   try {
     if (!checkpoint_exists(prefix)) mark(prefix);
     write_checkpoint(prefix, tensors);
@@ -74,12 +86,22 @@ void RunCheckpoints::add(const NamedTensors& tensors, int64_t step) {
   log_info("Saved {}", prefix.string());
 }
 
+// A checkpoint is two files, so writing over the latest one is not atomic. That can happen in
+// best/, when a run takes the same step again with other weights.
+fs::path RunCheckpoints::prefix_for(int64_t step) const {
+  for (std::string again;; again += "again-") {
+    fs::path prefix = folder_ / fmt::format("{}-{}{}", kCheckpointName, again, step);
+    const bool is_latest = !listed_.empty() && listed_.back().filename() == prefix.filename();
+    if (!is_latest && !is_kept_for_good(prefix)) return prefix;
+  }
+}
+
 void RunCheckpoints::list_as_latest(const fs::path& prefix) {
   std::vector<fs::path> all = listed_;
   std::erase_if(all, [&](const fs::path& old) { return old == prefix || !checkpoint_exists(old); });
   all.push_back(prefix);
   while (max_to_keep_ > 0 && all.size() > max_to_keep_) {
-    if (is_ours(all.front())) mark(all.front());
+    if (is_ours(all.front()) && !is_kept_for_good(all.front())) mark(all.front());
     all.erase(all.begin());
   }
   write_checkpoint_state(folder_, {prefix, all});

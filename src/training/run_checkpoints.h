@@ -13,6 +13,9 @@ namespace tic {
 
 constexpr std::string_view kCheckpointName = "model.ckpt";
 
+// No run will remove this checkpoint, or write over it, until its hidden mark is deleted.
+void keep_for_good(const fs::path& prefix);
+
 // The checkpoints of a folder that this job has locked, and their list. Wherever the job is killed,
 // the list names whole checkpoints only, and the next job removes what was half done.
 class RunCheckpoints {
@@ -24,6 +27,7 @@ class RunCheckpoints {
   void add(const NamedTensors& tensors, int64_t step);
 
  private:
+  fs::path prefix_for(int64_t step) const;
   void list_as_latest(const fs::path& prefix);
   bool is_listed(const fs::path& prefix) const;
   bool is_ours(const fs::path& prefix) const;

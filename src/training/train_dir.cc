@@ -17,7 +17,8 @@ namespace {
 bool is_written_by_runs(const std::string& name) {
   return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
          name == kValidationFile || name == kFlagsFile || name.starts_with("flags.original.") ||
-         name.starts_with("labels.") || name.starts_with("model_file.") || name == kReportFile;
+         name.starts_with("labels.") || name.starts_with("model_file.") || name == kReportFile ||
+         name == kExampleHistoryFile || name == kRunLabelsFile || name == kBestScoreFile;
 }
 
 bool is_written_by_validation(const std::string& name) {
@@ -44,6 +45,7 @@ fs::path prepared_folder(const TrainDir::Options& options) {
   if (options.validates && !is_free_for_validations(folder / kValidationFile)) {
     refuse_foreign_file(folder / kValidationFile);
   }
+  if (options.checkpoint_to_keep) keep_for_good(*options.checkpoint_to_keep);
   remove_partial_files(folder, is_written_by_runs);
   remove_partial_files(folder / kBestFolder, is_written_by_runs);
   remove_partial_files(folder / kBestFolder / "eval", is_written_by_validation);
@@ -104,8 +106,8 @@ void TrainDir::save(NamedTensors tensors, Progress progress) {
   checkpoints_.add(tensors, progress.step);
 }
 
-void TrainDir::save_as_best(NamedTensors tensors, Progress progress) const {
-  RunCheckpoints best(folder_ / kBestFolder, /*max_to_keep=*/1, std::nullopt);
+void save_as_best(const fs::path& train_dir, NamedTensors tensors, Progress progress) {
+  RunCheckpoints best(train_dir / kBestFolder, /*max_to_keep=*/1, std::nullopt);
   best.add(as_checkpoint(std::move(tensors), progress), progress.step);
 }
 

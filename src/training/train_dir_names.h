@@ -9,9 +9,13 @@ namespace tic {
 
 constexpr std::string_view kFlagsFile = "flags.txt";
 constexpr std::string_view kModelFileCopy = "model_file.yaml";
+constexpr std::string_view kExampleHistoryFile = "examples.bin";
+// In place of labels.txt, where the folder is also the dataset's.
+constexpr std::string_view kRunLabelsFile = "run_labels.txt";
 constexpr std::string_view kReportFile = "report.html";
 // It has the checkpoint that validated best.
 constexpr std::string_view kBestFolder = "best";
+constexpr std::string_view kBestScoreFile = "score.json";
 
 // Where a run keeps a user's own flags.txt, labels or model_file.yaml before it writes its own.
 inline fs::path original_of(fs::path file) {

@@ -1,15 +1,14 @@
-#include "app/arguments.h"
-
 #include <pwd.h>
 #include <unistd.h>
 
 #include "app/command_flags.h"
 #include "app/convert_flags.h"
-#include "app/eval_arguments.h"
 #include "app/export_flags.h"
-#include "app/recipes.h"
 #include "app/report_flags.h"
 #include "base/text.h"
+#include "commands/inference/inference_settings.h"
+#include "flags/parser.h"
+#include "flags/recipes.h"
 #include "tests/app/program.h"
 #include "tests/support/matchers.h"
 #include "tests/support/property.h"

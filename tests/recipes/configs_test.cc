@@ -1,7 +1,7 @@
 // Every file in configs/ trains, with only its data and its sizes replaced.
 
-#include "app/recipes.h"
 #include "commands/common/shipped_models.h"
+#include "flags/recipes.h"
 #include "tests/app/program.h"
 
 namespace tic {

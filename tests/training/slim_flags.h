@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/arguments.h"
 #include "app/command_flags.h"
+#include "flags/parser.h"
 #include "tests/support/recorded.h"
 
 namespace tic {

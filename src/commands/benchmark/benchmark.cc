@@ -48,8 +48,7 @@ DatasetInfo imagenet_stand_in(const DatasetOptions& options) {
 Setup set_up(BenchmarkOptions options) {
   TrainOptions& train = options.train;
   train.common.devices.clones = options.clone_counts.back();
-  train.train_dir.clear();  // A run's flags.txt names its folder, which must not be resumed.
-  const Origin origin = open_origin(train);
+  const Origin origin = open_origin(train, /*resumed=*/std::nullopt);
   train.common = with_choices_made(train.common, "train_image_size");
   divide_global_batch(train);
   train.step.rounds = 1;  // They are all alike.

@@ -5,13 +5,26 @@
 #include <vector>
 
 #include "datasets/open_dataset.h"
-#include "pretrained/pretrained.h"
 #include "training/classifier.h"
 
 namespace tic {
 
 // Classes with no names go by their numbers.
 bool are_named(const std::vector<std::string>& names);
+
+struct NameMatch {
+  std::vector<int> ids;                // The stored class of each name, or kUnknownLabel.
+  std::vector<std::string> unknown;    // Names with no stored class.
+  std::vector<std::string> unclaimed;  // Stored classes with no name.
+};
+
+// Numbers are matched as numbers, and case and Unicode form are ignored where that is unambiguous.
+// With as many names on both sides, a class that one side only numbers is the other's at that
+// place.
+NameMatch match_names(const std::vector<std::string>& names,
+                      const std::vector<std::string>& stored);
+
+std::string list_quoted(const std::vector<std::string>& names);  // For messages.
 
 // How a dataset's classes are numbered in a checkpoint.
 struct ClassIds {
@@ -23,9 +36,10 @@ struct ClassIds {
 std::optional<int> labels_offset_for(int classes, DatasetOptions options,
                                      const DatasetInfo& dataset);
 
-// Goes by name where the checkpoint has all the dataset's names, so that a test folder
-// may lack some classes. Otherwise by number.
+// To score a checkpoint, whose `stored_names` are empty if it has none. A test folder may lack some
+// of its classes. Fails wherever a class could be taken for another.
 ClassIds match_classes(const DatasetOptions& options, const DatasetInfo& dataset,
-                       const Pretrained& pretrained, const Classifier& classifier, size_t head);
+                       const std::vector<std::string>& stored_names, const Classifier& classifier,
+                       size_t head);
 
 }  // namespace tic

@@ -7,9 +7,7 @@
 #include "base/text.h"
 #include "commands/common/model_choice.h"
 #include "commands/common/run_record.h"
-#include "datasets/classes.h"
 #include "datasets/shared_dataset.h"
-#include "formats/labels.h"
 #include "models/catalogue.h"
 #include "pretrained/recognition.h"
 #include "pretrained/slim_downloads.h"
@@ -64,15 +62,16 @@ void warn_if_published_otherwise(const Pretrained& pretrained, const CommonOptio
 InputChoices input_of(const Pretrained& pretrained, const Model& model, bool is_model_named) {
   if (pretrained.is_imported) return pretrained.input;
   const fs::path& prefix = pretrained.checkpoint.prefix();
-  if (auto recorded = recorded_input(pretrained.checkpoint, model.name)) return *recorded;
+  if (auto recorded = recorded_input(prefix, model.name)) return *recorded;
   return is_model_named ? InputChoices() : input_of_slims_download(prefix).value_or(InputChoices());
 }
 
 // What a model file states wins over what is known of a checkpoint that it only starts from.
 InputChoices input_for_model_file(const Pretrained& pretrained, const ModelFile& file,
                                   bool is_runs_copy) {
-  std::optional<InputChoices> known =
-      pretrained.is_imported ? pretrained.input : recorded_input(pretrained.checkpoint, "");
+  std::optional<InputChoices> known = pretrained.is_imported
+                                          ? pretrained.input
+                                          : recorded_input(pretrained.checkpoint.prefix(), "");
   if (!known) known = input_of_slims_download(pretrained.checkpoint.prefix());
   InputChoices input = known.value_or(InputChoices());
   if (!is_runs_copy && !file.preprocessing.empty()) input.preprocessing_name = file.preprocessing;
@@ -84,13 +83,14 @@ InputChoices input_for_model_file(const Pretrained& pretrained, const ModelFile&
 void add_class_names(const Model& model, Pretrained& pretrained) {
   const fs::path folder = pretrained.checkpoint.prefix().parent_path();
   const StoredSizes stored = stored_sizes(model, pretrained.checkpoint.types());
-  if (auto names = read_class_names(folder)) pretrained.class_names = std::move(*names);
+  if (auto names = recorded_class_names(folder, model, 0); !names.empty()) {
+    pretrained.class_names = std::move(names);
+  }
   if (pretrained.class_names.size() != stored.classes) pretrained.class_names.clear();
 
   for (size_t head = 1; const int classes : stored.other_classes) {
-    const fs::path file = folder / labels_file_of(model, head++);
-    std::vector<std::string>& names = pretrained.other_class_names.emplace_back();
-    if (is_file(file)) names = read_labels(file);
+    std::vector<std::string>& names =
+        pretrained.other_class_names.emplace_back(recorded_class_names(folder, model, head++));
     if (names.size() != classes) names.clear();
   }
 }
@@ -125,9 +125,9 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   return pretrained;
 }
 
-std::unique_ptr<Dataset> open_dataset_for(const Pretrained& pretrained,
-                                          const CommonOptions& options) {
-  std::unique_ptr<Dataset> dataset = open_dataset(options.dataset);
+std::unique_ptr<Dataset> as_checkpoint_takes_it(std::unique_ptr<Dataset> dataset,
+                                                const Pretrained& pretrained,
+                                                const CommonOptions& options) {
   const StoredSizes stored =
       stored_sizes(model_of(options), pretrained.checkpoint.types(), options.image_size);
   if (dataset->info().channels != 1 || stored.channels != 3 || options.use_grayscale)

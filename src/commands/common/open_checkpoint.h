@@ -20,7 +20,8 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
                            CheckpointUse use = CheckpointUse::kAsTrained);
 
 // Gray pictures are decoded to colour, where the checkpoint was trained on that.
-std::unique_ptr<Dataset> open_dataset_for(const Pretrained& pretrained,
-                                          const CommonOptions& options);
+std::unique_ptr<Dataset> as_checkpoint_takes_it(std::unique_ptr<Dataset> dataset,
+                                                const Pretrained& pretrained,
+                                                const CommonOptions& options);
 
 }  // namespace tic

@@ -51,6 +51,7 @@ struct TrainOptions {
   std::string train_dir;
   std::optional<int64_t> max_number_of_steps;
   std::optional<double> num_epochs;
+  std::optional<int64_t> min_number_of_steps;
   std::optional<int64_t> global_batch_size;
   std::optional<double> max_train_secs;
   int64_t log_every_n_steps = 10;
@@ -87,8 +88,9 @@ struct BenchmarkOptions {
 };
 
 struct EvalOptions {
-  CommonOptions common{.batch_size = 100};
+  CommonOptions common{.batch_size = 100, .devices = {.precision = Precision::kFloat32}};
   std::string checkpoint_path;
+  std::string labels_file;
   std::string eval_dir;
   std::optional<int64_t> max_num_batches;
   bool follow = false;
@@ -98,7 +100,7 @@ struct EvalOptions {
 };
 
 struct PredictOptions {
-  CommonOptions common;
+  CommonOptions common{.devices = {.precision = Precision::kFloat32}};
   std::vector<std::string> inputs;  // Not a flag: files, folders, and "-" for standard input.
   std::string checkpoint_path;
   std::string labels_file;

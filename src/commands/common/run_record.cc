@@ -1,15 +1,16 @@
 #include "commands/common/run_record.h"
 
 #include <algorithm>
-#include <functional>
-#include <map>
+#include <numeric>
+#include <utility>
 
+#include "base/file_failure.h"
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "commands/common/class_ids.h"
-#include "commands/common/model_choice.h"
-#include "formats/checkpoint_state.h"
+#include "commands/common/shared_flags.h"
+#include "datasets/hold_out.h"
+#include "flags/parser.h"
 #include "formats/labels.h"
 #include "training/names.h"
 #include "training/train_dir.h"
@@ -18,165 +19,261 @@
 namespace tic {
 namespace {
 
+// The comments at the end of flags.txt. Version 1 has only the count of examples.
+constexpr std::string_view kVersionNote = "# Format version: ";
+constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
 constexpr std::string_view kExamplesNote = "# Examples in the split: ";
+constexpr std::string_view kTrainingIdNote = "# Hash of the training data: ";
+constexpr std::string_view kValidationIdNote = "# Hash of the validation data: ";
+constexpr std::string_view kSinceStepNote = "# The data is the same since step: ";
+constexpr std::string_view kHistoryNote = "# The examples are recorded in: ";
+constexpr std::string_view kEarlierFlagsNote = "# Until step ";
+constexpr std::string_view kUnknownRecipe = "(not recorded)";
 
-bool is_dataset_folder(const TrainOptions& options) {
-  std::error_code if_absent;
-  return fs::equivalent(options.train_dir, options.common.dataset.directory, if_absent);
+// Those that say where the data is, and not what the model makes of it.
+constexpr std::string_view kFlagsOfTheData[] = {"dataset_dir", "dataset_name", "image_key",
+                                                "label_key", "labels_offset"};
+
+void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
+  const auto note = [&](std::string_view start) {
+    const auto line =
+        std::ranges::find_if(lines, [&](auto& one) { return one.starts_with(start); });
+    return line != lines.end() ? trim(std::string_view(*line).substr(start.size())) : "";
+  };
+  record.format_version = parse_number<int>(note(kVersionNote)).value_or(1);
+  if (record.format_version > kRunFormatVersion) {
+    fail("{} has format version {}, and this program reads up to {}. Use a later release",
+         record.flags_file().string(), record.format_version, kRunFormatVersion);
+  }
+  record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
+  if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
+  record.data = {.examples = parse_number<int64_t>(note(kExamplesNote)),
+                 .training_id = parse_number<uint64_t>(note(kTrainingIdNote)).value_or(0),
+                 .validation_id = parse_number<uint64_t>(note(kValidationIdNote)).value_or(0),
+                 .since_step = parse_number<int64_t>(note(kSinceStepNote)).value_or(0),
+                 .has_history = !note(kHistoryNote).empty()};
+  for (const std::string& line : lines) {
+    if (!line.starts_with(kEarlierFlagsNote)) continue;
+    record.earlier_flags.push_back(line.substr(kEarlierFlagsNote.size()));
+  }
 }
 
-// Nothing if it is absent, or somebody else's.
-std::optional<std::string> read_if_ours(const fs::path& flags_file) {
-  if (!is_file(flags_file)) return std::nullopt;
-  std::string text = read_file(flags_file);
-  if (!text.starts_with(kFlagsFileHeader)) return std::nullopt;
+std::string text_of(const RunRecord& record) {
+  TrainOptions unused;
+  std::string text = write_flag_file(train_flags(unused), record.set, record.chosen) + "\n";
+  const auto note = [&](std::string_view start, const auto& value) {
+    text += fmt::format("{}{}\n", start, value);
+  };
+  note(kVersionNote, kRunFormatVersion);
+  if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
+  if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
+  for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
+  note(kTrainingIdNote, record.data.training_id);
+  note(kValidationIdNote, record.data.validation_id);
+  note(kSinceStepNote, record.data.since_step);
+  if (record.data.has_history) note(kHistoryNote, kExampleHistoryFile);
+  if (record.data.examples) note(kExamplesNote, *record.data.examples);
   return text;
 }
 
-bool is_one_of_ours(const fs::path& flags_file) { return read_if_ours(flags_file).has_value(); }
-
-// A resumed run's dataset may only number the classes that an earlier one named.
-bool would_lose_names(const fs::path& labels_file, const std::vector<std::string>& names) {
-  return !are_named(names) && is_file(labels_file) &&
-         read_labels(labels_file).size() == names.size();
+bool has_our_header(const std::vector<std::string>& lines) {
+  return !lines.empty() && trim(lines.front()) == kFlagsFileHeader;
 }
 
-// Our files have one --name=value on a line, behind "# " if the program chose it.
-std::map<std::string, std::string> values_in(const std::string& flag_file) {
-  std::map<std::string, std::string> values;
-  for (const std::string& line : split_lines(flag_file)) {
-    const size_t name = line.find("--");
-    const size_t equals = line.find('=');
-    if (name >= equals || equals == std::string::npos) continue;
-    const std::string value = line.substr(equals + 1);
-    values[line.substr(name, equals - name)] = value.empty() ? "unset" : value;
-  }
-  return values;
+// Through the flags' variables, so that however a value is spelled, it comes out alike.
+Settings settings_in(const std::string& contents, const fs::path& file) {
+  TrainOptions options;
+  const Flags flags = train_flags(options);
+  parse_arguments(parse_flag_file(contents, file.string()), flags).apply(flags);
+  return Settings::of(flags, Source::kRecord);
 }
 
-void log_changed_flags(const RunRecord& record, const std::string& stored) {
-  const auto before = values_in(stored);
-  std::vector<std::string> changes;
-  for (const auto& [name, value] : values_in(record.flag_file)) {
-    if (!before.contains(name) || before.at(name) == value) continue;
-    changes.push_back(fmt::format("{} from {} to {}", name, before.at(name), value));
-  }
-  if (!changes.empty()) log_warning("Resuming with changed flags: {}", join(changes, "; "));
+std::string last_name_in(const std::string& folder) {
+  return (fs::absolute(folder) / "").lexically_normal().parent_path().filename();
 }
 
-void log_changed_examples(const RunRecord& record, const std::string& stored) {
-  for (const std::string& line : split_lines(stored)) {
-    if (!line.starts_with(kExamplesNote)) continue;
-    const auto before = parse_number<int64_t>(line.substr(kExamplesNote.size()));
-    if (!before || before == record.examples) continue;
-    log_warning("Resuming on {}, where there were {}, so their order changes",
-                count_of(record.examples, "example"), with_commas(*before));
+// Its labels.txt is then the dataset's, and may name other classes than the run's, or none.
+bool holds_the_dataset(const fs::path& folder, const fs::path& dataset_dir) {
+  std::error_code if_absent;
+  return fs::equivalent(folder, is_file(dataset_dir) ? dataset_dir.parent_path() : dataset_dir,
+                        if_absent);
+}
+
+DatasetOptions recorded_dataset(const RunRecord& record) {
+  return options_from(record.set, train_flags).common.dataset;
+}
+
+// Null if it is gone, or no longer a dataset.
+std::unique_ptr<Dataset> open_if_it_is_there(const DatasetOptions& options) {
+  try {
+    return open_stored_split(options);
+  } catch (const FileFailure&) {
+    throw;
+  } catch (const Error&) {
+    return nullptr;
   }
 }
 
-void check_same_classes(const std::vector<std::string>& names, const TrainOptions& options,
-                        size_t head) {
-  const fs::path file =
-      fs::path(options.train_dir) / labels_file_of(model_of(options.common), head);
-  if (!is_file(file) || (head == 0 && is_dataset_folder(options))) return;
-  const std::vector<std::string> stored = read_labels(file);
-  if (!are_named(stored) || !are_named(names)) return;
-  const auto [was, is] = std::ranges::mismatch(stored, names);
-  if (was == stored.end() || is == names.end()) return;
-  fail(
-      "class {} was \"{}\" when this run was trained, and is now \"{}\". For other classes, choose "
-      "a new --train_dir. If only their names changed, and not their order, delete {}",
-      was - stored.begin(), *was, *is, file.string());
-}
-
-bool has_our_tensor(const CheckpointReader& checkpoint) {
-  return checkpoint.types().contains(kInputPosition);
-}
-
-// A run's checkpoints have Slim's names, or if they were renamed, still our one tensor.
-std::optional<fs::path> flags_file_beside(const fs::path& prefix,
-                                          const std::function<bool()>& holds_our_tensor) {
-  fs::path file = prefix.parent_path() / kFlagsFile;
-  if (!is_file(file)) return std::nullopt;
-  if (!is_one_of_ours(file) || prefix.filename().string().starts_with("model.ckpt-") ||
-      holds_our_tensor()) {
-    return file;
+std::optional<ExampleHistory> history_of_version_1(const RunRecord& record,
+                                                   const DatasetOptions& present,
+                                                   bool is_its_dataset) {
+  DatasetOptions options = recorded_dataset(record);
+  options.head_labels = present.head_labels;
+  std::unique_ptr<Dataset> train = open_if_it_is_there(options);
+  const bool is_in_its_place = train != nullptr;
+  if (!is_in_its_place) {
+    options.directory = present.directory;
+    train = open_if_it_is_there(options);
   }
-  return std::nullopt;
+  if (train == nullptr) return std::nullopt;
+  if (!train->info().is_loose) return ExampleHistory();
+
+  Division division{Indices(train->size())};
+  std::iota(division.training.begin(), division.training.end(), 0);
+  if (is_to_be_divided(train->info()) && options.split == "train")
+    division = hold_out_by_path(*train);
+  const bool has_its_size = std::ssize(division.training) == record.data.examples;
+  if (!is_in_its_place && !is_its_dataset && !has_its_size) return std::nullopt;
+  ExampleHistory history;
+  history.add(fingerprints_of(*train, options), division.training, division.validation,
+              train->info().hold_out_fraction);
+  return history;
+}
+
+void write_if_changed(const fs::path& file, const std::string& contents) {
+  if (!is_file(file) || read_file(file) != contents) write_file(file, contents);
+}
+
+// It comes before the flags that name it, and before any step that trains on what it adds.
+void store_history(const ExampleHistory& history, const fs::path& folder) {
+  if (history.empty()) return;
+  const fs::path file = folder / kExampleHistoryFile;
+  if (is_file(file) && !ExampleHistory::is_one(InputFile(file))) keep_original(file);
+  write_if_changed(file, history.serialize());
 }
 
 }  // namespace
 
-std::string labels_file_of(const Model& model, size_t head) {
-  return head == 0 ? std::string(kLabelsFile)
-                   : fmt::format("labels.{}.txt", model.file->heads[head].name);
+fs::path RunRecord::flags_file() const { return folder / kFlagsFile; }
+
+std::string RunRecord::value_of(std::string_view flag) const {
+  return set.has(flag) ? set.value_of(flag) : chosen.value_of(flag);
 }
 
-void compare_with_stored(const RunRecord& record, const TrainOptions& options) {
-  check_same_classes(record.class_names, options, 0);
-  for (size_t head = 1; const auto& names : record.other_class_names) {
-    check_same_classes(names, options, head++);
+bool RunRecord::may_be_its_dataset(const std::string& dataset_dir) const {
+  const std::string own = set.value_of("dataset_dir");
+  std::error_code if_absent;
+  return own.empty() || fs::equivalent(dataset_dir, own, if_absent) ||
+         last_name_in(dataset_dir) == last_name_in(own);
+}
+
+std::optional<RunRecord> record_in(const fs::path& folder) {
+  RunRecord record{.folder = folder, .format_version = 0};
+  if (!is_file(record.flags_file())) return std::nullopt;
+  const std::string contents = read_file(record.flags_file());
+  const std::vector<std::string> lines = split_lines(contents);
+  if (has_our_header(lines)) {
+    read_notes(lines, record);
+    record.chosen = unset_flags_in(contents);
   }
-  const std::optional<std::string> stored = read_if_ours(fs::path(options.train_dir) / kFlagsFile);
-  if (!stored) return;
-  log_changed_flags(record, *stored);
-  log_changed_examples(record, *stored);
+  try {
+    record.set = settings_in(contents, record.flags_file());
+  } catch (const Error& error) {
+    if (record.format_version > 0) throw;
+    // Another program's file of that name must not stand in the way of its checkpoint.
+    thread_local fs::path last_named;
+    if (std::exchange(last_named, folder) != folder) {
+      log_warning("Taking no flags from beside the checkpoint: {}", error.what());
+    }
+    return std::nullopt;
+  }
+  return record;
 }
 
-void store(const RunRecord& record, const TrainOptions& options) {
-  const fs::path folder = options.train_dir;
-  const bool is_new_here = !is_one_of_ours(folder / kFlagsFile);
-  const bool has_checkpoint = latest_checkpoint(folder).has_value();
-  const bool writes_labels =
-      !is_dataset_folder(options) &&
-      !(has_checkpoint && would_lose_names(folder / kLabelsFile, record.class_names));
-  if (is_new_here && writes_labels) keep_original(folder / kLabelsFile);
-  if (is_new_here) keep_original(folder / kFlagsFile);
-  const Model& model = model_of(options.common);
-  if (is_new_here && model.file != nullptr) keep_original(folder / kModelFileCopy);
-  for (size_t head = 1; is_new_here && head <= record.other_class_names.size(); ++head) {
-    keep_original(folder / labels_file_of(model, head));
+// A run's checkpoints have Slim's names, or if they were renamed, still our one tensor.
+std::optional<RunRecord> record_beside(const fs::path& prefix) {
+  std::optional<RunRecord> record = record_in(prefix.parent_path());
+  const bool is_the_runs =
+      !record || record->format_version == 0 ||
+      prefix.filename().string().starts_with("model.ckpt-") ||
+      (checkpoint_exists(prefix) && CheckpointReader(prefix).types().contains(kInputPosition));
+  return is_the_runs ? record : std::nullopt;
+}
+
+std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_view model_name) {
+  const std::optional<RunRecord> record = record_beside(prefix);
+  if (!record || (!model_name.empty() && record->value_of("model_name") != model_name)) {
+    return std::nullopt;
+  }
+  return InputChoices{record->value_of("preprocessing_name"),
+                      parse_image_size(record->value_of("train_image_size")),
+                      {record->value_of("interpolation"), parse_boolean(record->value_of("crop"))}};
+}
+
+fs::path class_names_file(const fs::path& folder, const Model& model, size_t head) {
+  if (head > 0) return folder / fmt::format("labels.{}.txt", model.file->heads[head].name);
+  return folder / (is_file(folder / kRunLabelsFile) ? kRunLabelsFile : kLabelsFile);
+}
+
+std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
+                                              size_t head) {
+  const fs::path file = class_names_file(folder, model, head);
+  // Version 1 wrote no names into a dataset's own folder.
+  const std::optional<RunRecord> record = head == 0 ? record_in(folder) : std::nullopt;
+  if (record && record->format_version == 1 && file.filename() == kLabelsFile &&
+      fs::path(record->value_of("train_dir")) / "" ==
+          fs::path(record->value_of("dataset_dir")) / "") {
+    DatasetOptions options = recorded_dataset(*record);
+    options.directory = folder.empty() ? "." : folder;
+    if (const auto dataset = open_if_it_is_there(options)) return dataset->info().class_names;
+  }
+  return is_file(file) ? read_labels(file) : std::vector<std::string>();
+}
+
+std::optional<ExampleHistory> recorded_history(const RunRecord& record,
+                                               const DatasetOptions& present, bool is_its_dataset) {
+  const fs::path file = record.folder / kExampleHistoryFile;
+  if (is_file(file) && (record.data.has_history || ExampleHistory::is_one(InputFile(file)))) {
+    return ExampleHistory::parse(read_file(file), file.string());
+  }
+  if (record.format_version == 1) return history_of_version_1(record, present, is_its_dataset);
+  if (record.data.has_history) return std::nullopt;
+  return ExampleHistory();
+}
+
+void store(const RunDescription& run, const fs::path& folder) {
+  const bool shares_folder = holds_the_dataset(folder, run.record.value_of("dataset_dir"));
+  std::vector<fs::path> labels_files;
+  for (size_t head = 0; head < run.class_names.size(); ++head) {
+    labels_files.push_back(head == 0 && shares_folder ? folder / kRunLabelsFile
+                                                      : class_names_file(folder, *run.model, head));
+  }
+  const fs::path flags_file = folder / kFlagsFile;
+  if (!is_file(flags_file) || !has_our_header(split_lines(read_file(flags_file)))) {
+    for (const fs::path& file : labels_files) keep_original(file);
+    keep_original(flags_file);
+    if (run.model->file != nullptr) keep_original(folder / kModelFileCopy);
   }
 
-  // The flags come first. Without them, the next job would take our labels for somebody else's.
-  write_file(folder / kFlagsFile,
-             fmt::format("{}\n{}{}\n", record.flag_file, kExamplesNote, record.examples));
-  if (writes_labels) write_labels(folder / kLabelsFile, record.class_names);
-
-  if (model.file != nullptr) write_file(folder / kModelFileCopy, model.file->text);
-  for (size_t head = 1; const auto& names : record.other_class_names) {
-    const fs::path file = folder / labels_file_of(model, head++);
-    if (!has_checkpoint || !would_lose_names(file, names)) write_labels(file, names);
+  store_history(run.history, folder);
+  // The flags come before these. Without them, the next job would take ours for somebody else's.
+  write_file(flags_file, text_of(run.record));
+  for (size_t head = 0; head < labels_files.size(); ++head) {
+    write_labels(labels_files[head], run.class_names[head]);
   }
+  if (run.model->file != nullptr) write_file(folder / kModelFileCopy, run.model->file->text);
 }
 
-std::optional<int64_t> recorded_last_step(const fs::path& folder) {
-  const std::string flags = read_if_ours(folder / kFlagsFile).value_or("");
-  return parse_number<int64_t>(values_in(flags)["--max_number_of_steps"]);
-}
-
-std::optional<fs::path> flags_file_for(const CheckpointReader& checkpoint) {
-  return flags_file_beside(checkpoint.prefix(), [&] { return has_our_tensor(checkpoint); });
-}
-
-std::optional<fs::path> flags_file_for(const fs::path& prefix) {
-  return flags_file_beside(prefix, [&] { return has_our_tensor(CheckpointReader(prefix)); });
-}
-
-std::optional<InputChoices> recorded_input(const CheckpointReader& checkpoint,
-                                           std::string_view model_name) {
-  const std::optional<fs::path> file = flags_file_for(checkpoint);
-  if (!file) return std::nullopt;
-  std::map<std::string, std::string> values = values_in(read_file(*file));
-  // People add comments to these files, and none of these values has a space in it.
-  const auto word = [&](const std::string& flag) {
-    const std::string_view value = trim(values[flag]);
-    return std::string(value == "unset" ? "" : value.substr(0, value.find_first_of(" \t")));
-  };
-  if (!model_name.empty() && word("--model_name") != model_name) return std::nullopt;
-  return InputChoices{word("--preprocessing_name"),
-                      parse_image_size(word("--train_image_size")),
-                      {word("--interpolation"), parse_boolean(word("--crop"))}};
+void store_data_of(const RunDescription& run, const fs::path& folder) {
+  std::optional<RunRecord> record = record_in(folder);
+  if (!record || record->format_version == 0) return;
+  for (const std::string_view flag : kFlagsOfTheData) {
+    record->set.erase(flag);
+    if (const Setting* setting = run.record.set.find(flag)) record->set.add(*setting);
+  }
+  record->data.has_history = !run.history.empty();
+  store_history(run.history, folder);
+  write_if_changed(record->flags_file(), text_of(*record));
 }
 
 }  // namespace tic

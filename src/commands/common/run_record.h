@@ -8,44 +8,78 @@
 
 #include "base/files.h"
 #include "commands/common/options.h"
+#include "datasets/example_history.h"
+#include "flags/settings.h"
 #include "formats/checkpoint.h"
 #include "pretrained/input_choices.h"
 
-// flags.txt and labels.txt, which say what the checkpoints beside them were trained with.
+// What a train_dir, and its best/, say of the checkpoints in them: flags.txt, the class names and
+// the history of examples. This is their one reader and writer, for every format version.
 namespace tic {
 
-constexpr std::string_view kFlagsFileHeader =
-    "# This run's flags, for --flagfile. Comments are flags that were not set.";
+constexpr int kRunFormatVersion = 2;
 
-struct RunRecord {
-  std::string flag_file;
-  std::vector<std::string> class_names;
-  int64_t examples;
-  std::vector<std::vector<std::string>> other_class_names;  // For a model file's other heads.
+// Enough to tell whether a run's data has changed.
+struct DataSummary {
+  std::optional<int64_t> examples;  // To train on.
+  // Hashes of the examples with their labels. Zero if unknown.
+  uint64_t training_id = 0;
+  uint64_t validation_id = 0;
+  int64_t since_step = 0;    // At which either last changed.
+  bool has_history = false;  // Whether the run knows its examples one by one.
 };
 
-// labels.txt for the first head, and labels.<name>.txt for a model file's others.
-std::string labels_file_of(const Model& model, size_t head);
+struct RunRecord {
+  fs::path folder;
+  int format_version = kRunFormatVersion;  // Zero for a flags.txt that a user wrote.
+  Settings set;                            // Each flag that has a value, defaults included.
+  Settings chosen;                         // What the run chose for the others.
+  std::string recipe;                      // That it began with.
+  bool has_unknown_recipe = false;         // As it began in a version that recorded none.
+  DataSummary data;
+  std::vector<std::string> earlier_flags;  // A line for each resume that changed some.
 
-// Before a run resumes: refuses other classes, and logs each flag that has changed, and a dataset
-// that has grown or shrunk.
-void compare_with_stored(const RunRecord& record, const TrainOptions& options);
+  fs::path flags_file() const;
+  std::string value_of(std::string_view flag) const;  // Set or chosen. Empty if neither.
 
-// Also stores a copy of any model file.
+  // The very folder, or one of the same name, which is taken to be that, moved.
+  bool may_be_its_dataset(const std::string& dataset_dir) const;
+};
+
+// Nothing if there is no flags.txt, or if that is another program's.
+std::optional<RunRecord> record_in(const fs::path& folder);
+
+// That of a checkpoint's folder, unless its run only started from this checkpoint.
+std::optional<RunRecord> record_beside(const fs::path& prefix);
+
+// The input that a checkpoint's run was given, or chose for itself. Nothing, unless it trained this
+// model. An empty name stands for any.
+std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_view model_name);
+
+// Empty if the folder has none for this head.
+std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
+                                              size_t head);
+fs::path class_names_file(const fs::path& folder, const Model& model, size_t head);
+
+// What the run has trained on and held out. Version 1 did not store that, so it is worked out again
+// from the run's dataset, or from `present` if that has been moved there. Nothing if it cannot be
+// known. `is_its_dataset` vouches that `present` is the run's own.
+std::optional<ExampleHistory> recorded_history(const RunRecord& record,
+                                               const DatasetOptions& present,
+                                               bool is_its_dataset = false);
+
+// All that is stored beside a run's checkpoints.
+struct RunDescription {
+  RunRecord record;
+  const Model* model = nullptr;
+  std::vector<std::vector<std::string>> class_names;  // For each head.
+  ExampleHistory history;
+};
+
 // Never writes over a dataset's own labels. Keeps a copy of a file that somebody else wrote.
-void store(const RunRecord& record, const TrainOptions& options);
+void store(const RunDescription& run, const fs::path& folder);
 
-// The flag file beside a checkpoint, unless it is that of a run that only started from it.
-std::optional<fs::path> flags_file_for(const CheckpointReader& checkpoint);
-// For one that is not open yet. It is opened only if its name does not tell.
-std::optional<fs::path> flags_file_for(const fs::path& prefix);
-
-// Where the run in this folder is to end, if it has an end.
-std::optional<int64_t> recorded_last_step(const fs::path& folder);
-
-// What a checkpoint's run was given, or chose for itself. Nothing, unless it trained this model.
-// An empty name stands for any.
-std::optional<InputChoices> recorded_input(const CheckpointReader& checkpoint,
-                                           std::string_view model_name);
+// For a folder whose weights stay as they are: only what the run now knows of its data.
+void store_data_of(const RunDescription& run, const fs::path& folder);
 
 }  // namespace tic

@@ -15,22 +15,21 @@ namespace {
 constexpr std::string_view kFlagsOfOneMachine[] = {
     "--train_dir",      "--dataset_dir", "--checkpoint_path",           "--eval_dir",
     "--input_cache_mb", "--num_threads", "--num_preprocessing_threads", "--log_device_placement",
-    "--model_file"};
+    "--model_file",     "--labels_file"};
 
 constexpr int64_t kSampledExamples = 32;
 
-// A flag that is not set is a comment.
-std::vector<std::string> flags_in(const std::string& flag_file) {
-  std::vector<std::string> flags;
-  for (const std::string& line : split_lines(flag_file)) {
-    const bool is_unset = line.starts_with("# --");
-    if (!is_unset && !line.starts_with("--")) continue;
-    const size_t start = line.find("--");
-    const std::string name = line.substr(start, line.find('=') - start);
-    if (std::ranges::count(kFlagsOfOneMachine, name) > 0) continue;
-    flags.push_back(is_unset ? "no " + name : line);
+std::vector<std::string> facts_of(const Flags& flags) {
+  std::vector<std::string> facts;
+  for (const FlagGroup& group : flags) {
+    for (const Flag& flag : group.flags) {
+      const std::string name = "--" + flag.name;
+      if (!flag.binding.get || std::ranges::count(kFlagsOfOneMachine, name) > 0) continue;
+      const std::optional<std::string> value = flag.binding.get();
+      facts.push_back(value ? name + "=" + *value : "no " + name);
+    }
   }
-  return flags;
+  return facts;
 }
 
 std::string describe_example(const Dataset& dataset, int64_t index) {
@@ -45,9 +44,9 @@ std::string describe_example(const Dataset& dataset, int64_t index) {
 
 }  // namespace
 
-void check_same_flags(const Cluster& cluster, const std::string& flag_file) {
+void check_same_flags(const Cluster& cluster, const Flags& flags) {
   require_agreement(cluster, {"version " TIC_VERSION}, "Install the same program on every machine");
-  require_agreement(cluster, flags_in(flag_file),
+  require_agreement(cluster, facts_of(flags),
                     "Give all workers the same flags, and the same flag files");
 }
 

@@ -5,12 +5,13 @@
 
 #include "cluster/cluster.h"
 #include "commands/common/options.h"
+#include "flags/flag.h"
 
 // What all workers of a job do together before they begin.
 namespace tic {
 
-// Takes the text of a flag file. Paths, threads and memory may differ from machine to machine.
-void check_same_flags(const Cluster& cluster, const std::string& flag_file);
+// By their present values. Paths, threads and memory may differ from machine to machine.
+void check_same_flags(const Cluster& cluster, const Flags& flags);
 
 // By their sizes, their classes, and the contents of a sample.
 void check_same_dataset(const Cluster& cluster, const Dataset& dataset);

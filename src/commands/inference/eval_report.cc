@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "training/best_score.h"
+
 namespace tic {
 namespace {
 
@@ -45,12 +47,21 @@ std::string slim_report(const std::vector<HeadScores>& heads) {
   return lines;
 }
 
-std::string json_report(const std::vector<HeadScores>& heads, int64_t bad_examples,
+std::string json_report(const std::vector<HeadScores>& heads, const Coverage& coverage,
                         int64_t global_step) {
   Json report = {{"global_step", global_step},
                  {"examples", heads.front().scores.overall().examples},
-                 {"bad_examples", bad_examples}};
+                 {"bad_examples", coverage.bad_examples},
+                 {"examples_in_split", coverage.examples_in_split},
+                 {"left_out_as_trained", coverage.left_out_as_trained},
+                 {"trained_examples", coverage.trained}};
   add_scores(heads.front(), report);
+  const Scores::Tally& all = heads.front().scores.overall();
+  const auto [low, high] = interval_95(all.accuracy(), all.examples);
+  report["accuracy_interval"] = {low, high};
+  if (coverage.trained > 0 && coverage.untrained.examples > 0) {
+    report["untrained_accuracy"] = coverage.untrained.accuracy();
+  }
   for (const HeadScores& head : heads) {
     if (head.name.empty()) continue;
     Json entry = {{"name", head.name}};

@@ -94,11 +94,12 @@ void export_model(ExportOptions options) {
   const CommonOptions common = with_choices_made(options.common, "eval_image_size");
   const Classifier classifier =
       fit_to_checkpoint(classifier_for(common, {.num_classes = 1}, DType::kFloat32), checkpoint);
-  const bool use_averages = asks_for_averages(options.moving_average_decay);
+  const bool use_averages = uses_averages(checkpoint, options.moving_average_decay);
 
   log_info("Exporting {}", checkpoint.prefix().string());
   OnnxModel model = network_of(classifier, checkpoint, use_averages);
-  log_model(classifier, common, checkpoint, use_averages);
+  log_model(classifier, common, use_averages);
+  log_if_best_scores_higher(options.checkpoint_path, checkpoint);
 
   ModelNotes notes{.preprocessing = *classifier.preprocessing,
                    .exif_rotation = common.dataset.exif_rotation.value_or(true),

@@ -24,8 +24,10 @@ std::string latest_listed(const fs::path& folder) {
 }
 
 bool is_the_runs_last(const fs::path& prefix) {
-  const std::optional<int64_t> last_step = recorded_last_step(prefix.parent_path());
-  return last_step && prefix.string().ends_with(fmt::format("-{}", *last_step));
+  const std::optional<RunRecord> record = record_in(prefix.parent_path());
+  if (!record) return false;
+  const std::string last_step = record->value_of("max_number_of_steps");
+  return !last_step.empty() && prefix.string().ends_with("-" + last_step);
 }
 
 // Empty if there will be none.

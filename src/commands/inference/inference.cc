@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/folders.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "commands/common/choices.h"
+#include "training/best_score.h"
+#include "training/metrics_file.h"
+#include "training/train_dir_names.h"
 
 namespace tic {
 
@@ -13,31 +18,42 @@ void require_checkpoint_path(const std::string& checkpoint_path) {
   fail_usage("--checkpoint_path is missing. Give it a checkpoint, or the --train_dir of a run");
 }
 
-bool asks_for_averages(std::optional<double> moving_average_decay) {
-  return moving_average_decay.value_or(0) != 0;
+bool uses_averages(const CheckpointReader& checkpoint, std::optional<double> moving_average_decay) {
+  return moving_average_decay ? moving_average_decay != 0 : has_moving_averages(checkpoint);
 }
 
-void log_model(const Classifier& classifier, const CommonOptions& options,
-               const CheckpointReader& checkpoint, bool use_averages) {
+void log_if_best_scores_higher(const std::string& checkpoint_path, const CheckpointReader& latest) {
+  if (!is_folder(checkpoint_path)) return;
+  const std::optional<CheckpointScore> best = read_best_score(checkpoint_path);
+  const int64_t step = global_step_of(latest);
+  const std::optional<CheckpointScore> own = read_validation_score(checkpoint_path, step);
+  if (!best || (own ? own->accuracy >= best->accuracy : best->step == step)) return;
+  log_info(
+      "This is the run's latest checkpoint, of step {}, which {}. Its best, of step {}, scores "
+      "{:.4f}. "
+      "To use that: --checkpoint_path={}",
+      step, own ? fmt::format("validated at {:.4f}", own->accuracy) : "was not validated",
+      best->step, best->accuracy, shell_quoted((fs::path(checkpoint_path) / kBestFolder).string()));
+}
+
+void log_model(const Classifier& classifier, const CommonOptions& options, bool use_averages) {
   log_info("Model: {} at {} px, {} preprocessing, with its {}", options.model_name,
            to_string(classifier.image_size), options.preprocessing_name,
            use_averages ? "moving averages" : "plain weights");
-  if (!use_averages && has_moving_averages(checkpoint)) {
-    log_info("It also has moving averages, which --moving_average_decay=0.9999 uses instead");
-  }
 }
 
 LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonOptions& options,
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
                                Device& device) {
-  const Classifier classifier =
+  Classifier classifier =
       fit_to_checkpoint(classifier_for(options, data, DType::kFloat32), checkpoint);
-  const bool use_averages = asks_for_averages(moving_average_decay);
+  classifier.image_type = image_type_of(device.precision());
+  const bool use_averages = uses_averages(checkpoint, moving_average_decay);
   LoadedModel model{classifier, Evaluator(classifier, checkpoint, use_averages, device)};
   log_placement(options.devices, [&] { return model.evaluator.placement(); });
 
-  log_model(classifier, options, checkpoint, use_averages);
-  log_info("Device: {}", device.description());
+  log_model(classifier, options, use_averages);
+  log_info("Device: {}, in {}", device.description(), name_of(device.precision()));
   return model;
 }
 

@@ -12,10 +12,13 @@ namespace tic {
 
 void require_checkpoint_path(const std::string& checkpoint_path);
 
-bool asks_for_averages(std::optional<double> moving_average_decay);
+// Unless the flag says otherwise, wherever the checkpoint has them.
+bool uses_averages(const CheckpointReader& checkpoint, std::optional<double> moving_average_decay);
 
-void log_model(const Classifier& classifier, const CommonOptions& options,
-               const CheckpointReader& checkpoint, bool use_averages);
+// For a run's folder, which means its latest checkpoint.
+void log_if_best_scores_higher(const std::string& checkpoint_path, const CheckpointReader& latest);
+
+void log_model(const Classifier& classifier, const CommonOptions& options, bool use_averages);
 
 struct LoadedModel {
   Classifier classifier;  // With the classes as stored.

@@ -66,6 +66,7 @@ void predict(PredictOptions options) {
            pretrained.checkpoint.prefix().string());
   LoadedModel model = load_for_inference(pretrained.checkpoint, common, pictures->info(),
                                          options.moving_average_decay, *device);
+  log_if_best_scores_higher(options.checkpoint_path, pretrained.checkpoint);
   std::vector<HeadClasses> heads(model.classifier.heads());
   for (size_t k = 0; k < heads.size(); ++k) {
     heads[k] = {head_name(model.classifier, k),

@@ -12,21 +12,18 @@
 namespace tic {
 namespace {
 
-InputPipeline open_input(const CommonOptions& options, const Dataset& dataset,
-                         const Cluster& cluster) {
-  InputOptions input = input_for(options);
-  input.share = {cluster.rank(), cluster.size()};
-  input.max_bad_examples = options.dataset.max_bad_examples.value_or(kAnyNumberOfBadExamples);
-  return InputPipeline::for_evaluation(dataset, input);
+InputPipeline open_input(const ScoringTask& task) {
+  InputOptions input = input_for(task.options);
+  input.share = {task.cluster.rank(), task.cluster.size()};
+  input.max_bad_examples = task.options.dataset.max_bad_examples.value_or(0);
+  if (task.bad_examples_named != nullptr) input.bad_examples_named = *task.bad_examples_named;
+  return InputPipeline::for_evaluation(task.dataset, input);
 }
 
-void report_bad_examples(const Evaluation& evaluation) {
-  if (evaluation.bad_examples == 0) return;
-  const int64_t scored = evaluation.heads.front().scores.overall().examples;
-  const std::string all = count_of(scored + evaluation.bad_examples, "example");
-  if (scored == 0) fail("none of the {} could be scored; see the warnings above", all);
-  log_warning("{} of {} could not be scored. The scores are those of the other {}",
-              with_commas(evaluation.bad_examples), all, with_commas(scored));
+void require_a_score(const Evaluation& evaluation) {
+  if (evaluation.heads.front().scores.overall().examples > 0) return;
+  fail("none of the {} could be scored; see the warnings above",
+       count_of(evaluation.bad_examples, "example"));
 }
 
 void add_batch(const ScoringTask& task, int64_t number, const Batch& batch,
@@ -57,7 +54,7 @@ Evaluation score(const ScoringTask& task, const Infer& infer) {
   const int64_t batches = std::min((task.dataset.size() + batch_size - 1) / batch_size,
                                    task.max_batches.value_or(INT64_MAX));
   const int64_t log_every = std::max<int64_t>(batches / 10, 1);
-  InputPipeline input = open_input(task.options, task.dataset, cluster);
+  InputPipeline input = open_input(task);
   std::optional<ProgressBar> bar;
   if (task.logs_progress) bar.emplace("Evaluating", batches);
   Evaluation evaluation;
@@ -86,9 +83,13 @@ Evaluation score(const ScoringTask& task, const Infer& infer) {
   }
 
   for (HeadScores& head : evaluation.heads) add_other_workers(cluster, head);
-  const int64_t limit = task.options.dataset.max_bad_examples.value_or(kAnyNumberOfBadExamples);
+  const int64_t limit = task.options.dataset.max_bad_examples.value_or(0);
   evaluation.bad_examples = bad_examples_of_all(cluster, input.bad_examples().count(), limit);
-  if (cluster.is_chief()) report_bad_examples(evaluation);
+  if (task.bad_examples_named != nullptr) {
+    const std::set<int64_t>& met = input.bad_examples().indices();
+    task.bad_examples_named->insert(met.begin(), met.end());
+  }
+  if (cluster.is_chief()) require_a_score(evaluation);
   return evaluation;
 }
 

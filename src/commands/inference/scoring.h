@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct ScoringTask {
   const Cluster& cluster;
   std::optional<int64_t> max_batches;
   bool logs_progress = false;
+  std::set<int64_t>* bad_examples_named = nullptr;  // By earlier passes. This one's are added.
 };
 
 // Takes at most one batch for each clone. The logits are valid until the next call.

@@ -7,6 +7,7 @@
 #include "commands/common/text_table.h"
 #include "commands/inspect/dataset_census.h"
 #include "commands/inspect/inspect_parts.h"
+#include "datasets/splits.h"
 
 namespace tic {
 namespace {
@@ -92,7 +93,12 @@ void add_bad_files(const std::vector<BadFile>& files, Description& description) 
 void check_held_out_pictures(DatasetOptions options, int threads,
                              std::vector<BadPicture>& problems) {
   options.split = "validation";
-  const Census census = take_census(*open_dataset(options), threads);
+  Census census;
+  try {
+    census = take_census(*open_dataset(options), threads);
+  } catch (const MissingSplit&) {
+    return;  // Its classes are too small to spare any.
+  }
   problems.insert(problems.end(), census.problems.begin(), census.problems.end());
   log_info("The pictures that are held out were checked too. Only the bad ones are counted");
 }
@@ -113,7 +119,7 @@ std::string failure_for(const DatasetOptions& options, int64_t bad_examples, int
 Description describe_dataset(const Dataset& dataset, const DatasetOptions& options, int threads) {
   const DatasetInfo& info = dataset.info();
   Census census = take_census(dataset, threads);
-  if (info.has_held_out_part) check_held_out_pictures(options, threads, census.problems);
+  if (is_to_be_divided(info)) check_held_out_pictures(options, threads, census.problems);
 
   Description description{
       .json = {{"layout", info.layout},
@@ -127,6 +133,7 @@ Description describe_dataset(const Dataset& dataset, const DatasetOptions& optio
   description.text += fmt::format("Examples:     {}\n", with_commas(dataset.size()));
   description.text += fmt::format("Classes:      {}\n", with_commas(info.num_classes));
   add_sizes_and_formats(census, description);
+  add_duplicates(options, description);
   add_problems(census.problems, description);
   add_bad_files(info.bad_files, description);
   return description;

@@ -17,6 +17,9 @@ struct Description {
 };
 
 // Reads and decodes every example, and those that were held out of it. `options` opened it.
+// Files with the same bytes, in the stored split and in the validation split beside it.
+void add_duplicates(const DatasetOptions& options, Description& description);
+
 Description describe_dataset(const Dataset& dataset, const DatasetOptions& options, int threads);
 
 Description describe_checkpoint(const std::string& checkpoint_path);

@@ -90,7 +90,7 @@ Description describe_sheet(const std::string& file, const Batch& batch, const Da
 
 Description write_preview(TrainOptions training, const std::string& file) {
   check_flags(training, file);
-  const Origin origin = open_origin(training);
+  const Origin origin = open_origin(training, find_resume_point(training.train_dir));
   CommonOptions& common = training.common;
   common = with_choices_made(common, "train_image_size");
   check_augmentation(training);

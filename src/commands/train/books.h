@@ -17,14 +17,13 @@ class Books {
   bool want(int64_t step) const;  // Whether anything is to be written after it.
 
   void step_done(StepMetrics metrics);
-  // Also keeps the checkpoint, if it is the best. `seconds` do not count against the steps' speed.
+  // `seconds` do not count against the steps' speed.
   void validation_done(const Validation& validation, Progress progress, double seconds);
 
   Saver& saver() { return saver_; }
 
  private:
   std::vector<HeadLoss> head_losses() const;
-  void keep_as_best(const Validation& validation, Progress progress) const;
 
   const TrainingRun& run_;
   StepLog log_;

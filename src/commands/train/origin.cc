@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "cluster/sharing.h"
 #include "commands/common/class_ids.h"
 #include "commands/common/open_checkpoint.h"
 #include "commands/common/shared_checkpoint.h"
@@ -70,39 +69,30 @@ StartingPoint starting_point(const TrainOptions& options, const Origin& origin,
   return start_afresh(variables, wanted, std::move(pretrained), options.seed);
 }
 
-Origin find_origin(TrainOptions& options) {
+Origin find_origin(TrainOptions& options, const std::optional<ResumePoint>& resumed) {
+  if (resumed) return {open_checkpoint(resumed->checkpoint, options.common), resumed};
   const std::string& checkpoint_path = options.fine_tuning.checkpoint_path;
-  if (const std::optional<ResumePoint> own = find_resume_point(options.train_dir)) {
-    if (!checkpoint_path.empty()) {
-      log_info(
-          "Ignoring --checkpoint_path because a checkpoint already exists in {}. To start from it, "
-          "choose a new --train_dir",
-          options.train_dir);
-    }
-    return {open_checkpoint(own->checkpoint, options.common), own};
-  }
   if (checkpoint_path.empty()) return {};
   return {open_checkpoint(checkpoint_path, options.common, CheckpointUse::kToFineTune)};
 }
 
 }  // namespace
 
-Origin open_origin(TrainOptions& options, const Cluster& cluster) {
-  Origin origin = cluster.is_chief() ? find_origin(options) : Origin();
+Origin open_origin(TrainOptions& options, const std::optional<ResumePoint>& resumed,
+                   const Cluster& cluster) {
+  Origin origin = cluster.is_chief() ? find_origin(options, resumed) : Origin();
   take_chiefs_choices(cluster, options.common);
   return origin;
 }
 
-Progress load_starting_point(const TrainOptions& options, const Origin& origin,
-                             const Classifier& classifier, const DatasetInfo& dataset,
-                             Trainer& trainer, const Cluster& cluster) {
+void load_starting_weights(const TrainOptions& options, const Origin& origin,
+                           const Classifier& classifier, const DatasetInfo& dataset,
+                           Trainer& trainer, const Cluster& cluster) {
   StartingPoint start;
   if (cluster.is_chief()) {
     start = starting_point(options, origin, classifier, dataset, trainer.stored_types());
   }
-  take_from_chief(cluster, start.progress);
   trainer.load(start.tensors);
-  return start.progress;
 }
 
 }  // namespace tic

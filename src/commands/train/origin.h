@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "commands/common/options.h"
+#include "commands/common/run_record.h"
 #include "pretrained/pretrained.h"
 #include "training/resume_point.h"
 #include "training/trainer.h"
@@ -13,16 +14,18 @@ namespace tic {
 struct Origin {
   std::optional<Pretrained> weights;   // Nothing, if they are random.
   std::optional<ResumePoint> resumed;  // Set if they are the run's own.
+  std::optional<RunRecord> record{};   // Of the train_dir, if that holds weights.
 };
 
 // As in Slim, a checkpoint in the run's own folder wins over --checkpoint_path. The winner sets the
 // model, preprocessing and image size that `options` leaves open. Only the chief looks; the other
 // workers get its choices, and an empty origin.
-Origin open_origin(TrainOptions& options, const Cluster& cluster = Cluster());
+Origin open_origin(TrainOptions& options, const std::optional<ResumePoint>& resumed,
+                   const Cluster& cluster = Cluster());
 
-// All workers get the chief's weights and progress.
-Progress load_starting_point(const TrainOptions& options, const Origin& origin,
-                             const Classifier& classifier, const DatasetInfo& dataset,
-                             Trainer& trainer, const Cluster& cluster);
+// All workers get the chief's weights.
+void load_starting_weights(const TrainOptions& options, const Origin& origin,
+                           const Classifier& classifier, const DatasetInfo& dataset,
+                           Trainer& trainer, const Cluster& cluster);
 
 }  // namespace tic

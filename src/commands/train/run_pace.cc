@@ -16,11 +16,13 @@ bool counts_true_epochs(const TrainOptions& options) {
   return options.global_batch_size || options.num_epochs;
 }
 
-int64_t steps_left_of_epochs(const TrainOptions& options, int64_t examples, int64_t position) {
+// The step at which --num_epochs and --min_number_of_steps end a run that stands at `start`.
+int64_t end_of_epochs(const TrainOptions& options, int64_t examples, Progress start) {
   const int64_t wanted =
       std::llround(std::clamp(*options.num_epochs * examples, 1.0, kMostExamples));
-  const int64_t left = std::max<int64_t>(wanted - position, 0);
-  return (left + options.global_batch() - 1) / options.global_batch();
+  const int64_t left = std::max<int64_t>(wanted - start.position, 0);
+  return std::max(start.step + (left + options.global_batch() - 1) / options.global_batch(),
+                  options.min_number_of_steps.value_or(0));
 }
 
 }  // namespace
@@ -52,14 +54,14 @@ Pace pace_of(const TrainOptions& options, int64_t examples) {
   const int64_t slims = int64_t{options.common.batch_size} * replicas_in_an_epoch(options.replicas);
   return {.examples = examples,
           .batch_size = counts_true_epochs(options) ? options.global_batch() : slims,
-          .length = options.num_epochs ? steps_left_of_epochs(options, examples, /*position=*/0)
+          .length = options.num_epochs ? end_of_epochs(options, examples, /*start=*/{})
                                        : options.max_number_of_steps,
           .length_is_in_epochs = options.num_epochs.has_value()};
 }
 
 std::optional<int64_t> last_step(const TrainOptions& options, int64_t examples, Progress start) {
   if (!options.num_epochs) return options.max_number_of_steps;
-  return std::min(start.step + steps_left_of_epochs(options, examples, start.position),
+  return std::min(end_of_epochs(options, examples, start),
                   options.max_number_of_steps.value_or(INT64_MAX));
 }
 

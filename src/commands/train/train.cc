@@ -7,16 +7,15 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cluster/sharing.h"
-#include "commands/common/choices.h"
-#include "commands/common/run_record.h"
+#include "commands/common/shared_flags.h"
 #include "commands/common/worker_checks.h"
-#include "commands/train/class_weights.h"
-#include "commands/train/origin.h"
-#include "commands/train/run_pace.h"
+#include "commands/train/run_classes.h"
+#include "commands/train/run_plan.h"
 #include "commands/train/train_summary.h"
 #include "commands/train/training_input.h"
 #include "commands/train/training_loop.h"
 #include "device/failure.h"
+#include "training/best_score.h"
 #include "training/divergence.h"
 #include "training/train_dir_lock.h"
 #include "training/train_dir_names.h"
@@ -24,27 +23,33 @@
 namespace tic {
 namespace {
 
-// For a run whose folder was not there when it started.
-void claim_new_folder(TrainOptions& options, std::optional<TrainDirLock>& lock) {
-  if (options.train_dir.empty()) {
-    options.train_dir = make_run_folder(options.common.model_name);
-    log_info("Saving to {0}. To resume: --flagfile={0}/{1} --train_dir={0}", options.train_dir,
-             kFlagsFile);
-  }
-  lock.emplace(options.train_dir);
-  if (latest_checkpoint(options.train_dir)) {
-    fail("another job saved to {} while this one was starting. Start again to resume from there",
-         options.train_dir);
-  }
+std::string flags_to_resume(const fs::path& train_dir) {
+  return "--train_dir=" + shell_quoted(train_dir.string());
 }
 
-TrainDir::Options folder_options(const TrainOptions& options, const Origin& origin, Progress start,
-                                 bool validates) {
-  return {.folder = options.train_dir,
-          .max_to_keep = options.max_to_keep,
-          .resumed = origin.resumed,
-          .first_step = start.step,
-          .validates = validates};
+// For a run whose folder was not there when it started.
+fs::path claim_new_folder(const TrainOptions& options, std::optional<TrainDirLock>& lock) {
+  fs::path train_dir = options.train_dir;
+  if (train_dir.empty()) {
+    train_dir = make_run_folder(options.common.model_name);
+    log_info("Saving to {}. To resume: {}", train_dir.string(), flags_to_resume(train_dir));
+  }
+  lock.emplace(train_dir);
+  if (latest_checkpoint(train_dir)) {
+    fail("another job saved to {} while this one was starting. Start again to resume from there",
+         train_dir.string());
+  }
+  return train_dir;
+}
+
+TrainDir::Options folder_options(const fs::path& train_dir, const RunRequest& request,
+                                 const RunPlan& plan) {
+  return {.folder = train_dir,
+          .max_to_keep = plan.options.max_to_keep,
+          .resumed = request.origin.resumed,
+          .first_step = plan.start.step,
+          .validates = plan.data.validation != nullptr,
+          .checkpoint_to_keep = request.checkpoint_to_keep};
 }
 
 std::string what_is_saved(const fs::path& train_dir, const std::string& lead_in) {
@@ -54,7 +59,7 @@ std::string what_is_saved(const fs::path& train_dir, const std::string& lead_in)
 
 // Only the chief can add what is saved to an error.
 std::optional<int> run_chiefs_steps(const TrainingRun& run, Progress& progress) {
-  const std::string& train_dir = run.options.train_dir;
+  const fs::path& train_dir = run.folder->path();
   try {
     return run_steps(run, progress);
   } catch (const DeviceFailure& failure) {
@@ -68,118 +73,135 @@ std::optional<int> run_chiefs_steps(const TrainingRun& run, Progress& progress) 
   }
 }
 
+TrainResult result_of(const fs::path& train_dir, std::optional<Validator>& validator) {
+  if (!validator || !validator->best().score()) return {train_dir};
+  const CheckpointScore& best = *validator->best().score();
+  return {train_dir,
+          fmt::format(
+              "The best validation accuracy is {:.4f}, at step {}. That checkpoint is in {}. "
+              "It was scored on {}",
+              best.accuracy, best.step, (train_dir / kBestFolder).string(), describe_sample(best))};
+}
+
 void log_finish(const TrainingRun& run, Progress progress) {
-  fs::path to_score = run.options.train_dir;
-  if (run.validator && run.validator->history().best_step >= 0) {
-    const ValidationHistory& history = run.validator->history();
-    to_score /= kBestFolder;
-    if (run.validator->has_lost_patience()) {
-      log_info("Stopping early at step {}, after {} with no new best", progress.step,
-               count_of(history.since_best, "validation"));
-    }
-    log_info("The best validation accuracy is {:.4f}, at step {}. That checkpoint is in {}",
-             history.best_accuracy, history.best_step, to_score.string());
+  const bool has_best = run.validator && run.validator->best().score();
+  if (run.validator && run.validator->has_lost_patience()) {
+    log_info("Stopping early at step {}, after {} with no new best", progress.step,
+             count_of(run.validator->validations_since_best(), "validation"));
   }
+  const fs::path to_score = has_best ? run.folder->path() / kBestFolder : run.folder->path();
   log_info("Finished training! It took {}. To score it: eval --checkpoint_path={}",
-           format_duration(run.since_launch.seconds()), to_score.string());
+           format_duration(run.since_launch.seconds()), shell_quoted(to_score.string()));
 }
 
-std::string_view flag_that_ended(const TrainOptions& given,
-                                 const std::optional<Validator>& validator, Progress end) {
-  if (validator && validator->has_lost_patience()) return "--early_stopping_patience";
-  const bool is_at_limit = given.max_number_of_steps && end.step >= *given.max_number_of_steps;
-  return is_at_limit ? "--max_number_of_steps" : "--num_epochs";
-}
-
-void run_to_the_end(const TrainingRun& run, Progress progress) {
-  const std::string& train_dir = run.options.train_dir;
+TrainResult run_to_the_end(const TrainingRun& run) {
+  Progress progress = run.plan.start;
   const std::optional<int> signal =
       run.cluster.is_chief() ? run_chiefs_steps(run, progress) : run_steps(run, progress);
   log_bad_examples(run.input);
-  if (is_finished(run.options, run.validator, progress)) return log_finish(run, progress);
-  log_info("Stopped after step {}, {}. To resume: --flagfile={} --train_dir={}", progress.step,
-           signal ? fmt::format("on signal {}", *signal) : "as --max_train_secs is up",
-           (fs::path(train_dir) / kFlagsFile).string(), train_dir);
-  if (signal) throw StoppedBySignal{*signal};
+  if (run.cluster.is_chief() && is_finished(run.plan.options, run.validator, progress)) {
+    log_finish(run, progress);
+    return result_of(run.folder->path(), run.validator);
+  }
+  if (run.cluster.is_chief()) {
+    log_info("Stopped after step {}, {}. To resume: {}", progress.step,
+             signal ? fmt::format("on signal {}", *signal) : "as --max_train_secs is up",
+             flags_to_resume(run.folder->path()));
+  }
+  if (signal && !is_finished(run.plan.options, run.validator, progress))
+    throw StoppedBySignal{*signal};
+  return run.cluster.is_chief() ? result_of(run.folder->path(), run.validator) : TrainResult();
+}
+
+// For the chief, when the run that it would resume has reached its end. The record stays as it is,
+// since nothing is trained with this job's flags.
+TrainResult leave_finished(const RunRequest& request, const RunPlan& plan,
+                           std::optional<Validator>& validator) {
+  const fs::path train_dir = plan.options.train_dir;
+  const std::string_view limit = validator && validator->has_lost_patience()
+                                     ? "--early_stopping_patience"
+                                     : plan.flag_of_length;
+  if (plan.examples_before) {
+    fail(
+        "the data has changed since the run in {} finished at step {}: it has {} to train on, and "
+        "had "
+        "{}. To train on it, raise {}. Or start a new run from these weights:\n  {}",
+        train_dir.string(), plan.start.step, count_of(plan.data.training->size(), "example"),
+        with_commas(*plan.examples_before), limit, command_to_carry_weights_over(plan.options));
+  }
+  const TrainDir tidied(folder_options(train_dir, request, plan));
+  if (validator) validator->best().adopt(train_dir);
+  if (plan.has_new_validation || (validator && validator->best().has_another_score())) {
+    log_info(
+        "The run is at step {} already, and only its validation split has changed. Raise {} to "
+        "go on",
+        plan.start.step, limit);
+  } else {
+    log_info("Nothing to do: the run is at step {} already. Raise {} to go on", plan.start.step,
+             limit);
+  }
+  return result_of(train_dir, validator);
+}
+
+void store_plan(const RunPlan& plan, const fs::path& train_dir) {
+  RunDescription description = plan.description;
+  description.record.chosen.add({"train_dir", fs::absolute(train_dir)});
+  store(description, train_dir);
 }
 
 }  // namespace
 
-std::string train(TrainOptions options, const Cluster& cluster,
-                  const WriteFlagFile& write_flag_file) {
+TrainResult train(const Settings& given, const Cluster& cluster) {
   const Stopwatch since_launch;
+  TrainOptions as_given = options_from(given, train_flags);
   Signals signals;
-  Watchdog watchdog(options.common.devices.stall_timeout_secs);
+  Watchdog watchdog(as_given.common.devices.stall_timeout_secs);
   name_this_thread("main");
   const Activity activity("training");
 
-  check_replicas(options.replicas, find_launch());
-  check_same_flags(cluster, write_flag_file(options));
+  check_replicas(as_given.replicas, find_launch());
+  check_same_flags(cluster, train_flags(as_given));
   std::optional<TrainDirLock> lock;
-  if (cluster.is_chief() && is_folder(options.train_dir)) lock.emplace(options.train_dir);
-  Origin origin = open_origin(options, cluster);
-  options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
-  divide_global_batch(options);
-  options.optimizer.epsilon = options.optimizer.chosen_epsilon();
-  Optimizer optimizer = make_optimizer(options.optimizer);
-  std::vector<CloneSite> sites = open_devices(options.common.devices, cluster);
-  Communicator& communicator = *sites.front().communicator;
-  const std::unique_ptr<Dataset> dataset = open_training_dataset(options.common, origin, cluster);
-  const std::unique_ptr<Dataset> split = open_validation_split(options, *dataset, cluster);
-  const Schedule schedule(options.schedule, pace_of(options, dataset->size()));
-  options.step.class_weights = class_weights_for(options.class_weights, *dataset);
+  if (cluster.is_chief() && is_folder(as_given.train_dir)) lock.emplace(as_given.train_dir);
+  RunRequest request = request_run(given, cluster);
+  // These two fail at once, where reading the data can take minutes.
+  Optimizer optimizer = make_optimizer(request.options.optimizer);
+  std::vector<CloneSite> sites = open_devices(request.options.common.devices, cluster);
 
-  const Classifier classifier = classifier_for(options.common, dataset->info(), DType::kUint8);
-  const std::vector<ModelVariable> variables = variables_of(classifier);
-  const Names trained = trained_variables(variables, options.trainable_scopes);
+  const RunPlan plan = plan_run(request, cluster);
+  const TrainOptions& options = plan.options;
   const Placement placement =
-      parse_placement(options.placement, options.common.devices.devices_per_clone, variables);
-  log_summary({options, *dataset, split.get(), variables, trained, schedule, sites, cluster});
-  Trainer trainer({classifier, options.step, std::move(optimizer),
-                   group_variables(variables, trained), placement},
+      parse_placement(options.placement, options.common.devices.devices_per_clone, plan.variables);
+  log_summary(plan, request.kept, sites, cluster);
+  Communicator& communicator = *sites.front().communicator;
+  Trainer trainer({plan.classifier, options.step, std::move(optimizer),
+                   group_variables(plan.variables, plan.trained), placement},
                   std::move(sites));
   log_placement(options.common.devices, [&] { return trainer.placement(); });
+  load_starting_weights(options, request.origin, plan.classifier, plan.data.training->info(),
+                        trainer, cluster);
+  request.origin.weights.reset();  // A V1 checkpoint is held in memory.
+  check_starting_weights(trainer, plan.variables);
 
-  const Progress start =
-      load_starting_point(options, origin, classifier, dataset->info(), trainer, cluster);
-  origin.weights.reset();  // A V1 checkpoint is held in memory.
-  check_starting_weights(trainer, variables);
-  bool resumes = origin.resumed.has_value();
-  take_from_chief(cluster, resumes);
-  const TrainOptions given = options;
-  options.max_number_of_steps = last_step(options, dataset->size(), start);
   std::optional<Validator> validator;
-  if (split != nullptr) {
-    validator.emplace(Validator::Setup{options, *dataset, *split, trainer, cluster},
-                      origin.resumed ? read_validation_history(options.train_dir, start.step)
-                                     : ValidationHistory());
+  if (plan.data.validation != nullptr) validator.emplace(plan, trainer, cluster);
+  if (plan.resumes && is_finished(options, validator, plan.start)) {
+    return cluster.is_chief() ? leave_finished(request, plan, validator) : TrainResult();
   }
-  if (resumes && is_finished(options, validator, start)) {
-    if (!cluster.is_chief()) return {};
-    const TrainDir tidied(folder_options(options, origin, start, validator.has_value()));
-    log_info("Nothing to do: the run is at step {} already. Raise {} to go on", start.step,
-             flag_that_ended(given, validator, start));
-    return options.train_dir;
-  }
-
-  InputPipeline input = open_training_input(options, *dataset, start, cluster);
+  InputPipeline input = open_training_input(options, *plan.data.training, plan.start, cluster);
 
   // Nothing is written until all is known to work, so a mistaken command leaves no trace.
   cluster.meet();
   std::optional<TrainDir> folder;
-  if (cluster.is_chief() && !lock) claim_new_folder(options, lock);
-  const RunRecord record{write_flag_file(options), dataset->info().class_names, dataset->size(),
-                         dataset->info().other_class_names};
   if (cluster.is_chief()) {
-    if (resumes) compare_with_stored(record, options);
-    folder.emplace(folder_options(options, origin, start, validator.has_value()));
-    store(record, options);
+    const fs::path train_dir = lock ? fs::path(options.train_dir) : claim_new_folder(options, lock);
+    log_changes(plan);
+    folder.emplace(folder_options(train_dir, request, plan));
+    store_plan(plan, train_dir);
+    if (validator) validator->best().adopt(train_dir);
   }
-
-  run_to_the_end({options, *dataset, schedule, variables, input, trainer, cluster, communicator,
-                  folder, record, validator, signals, watchdog, since_launch, resumes},
-                 start);
-  return options.train_dir;
+  return run_to_the_end({plan, input, trainer, cluster, communicator, folder, validator, signals,
+                         watchdog, since_launch});
 }
 
 }  // namespace tic

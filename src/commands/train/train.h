@@ -1,18 +1,20 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
-#include "commands/common/options.h"
+#include "cluster/cluster.h"
+#include "flags/settings.h"
 
 namespace tic {
 
-// Gives the text of flags.txt, once the command has filled in what was left to it.
-using WriteFlagFile = std::function<std::string(const TrainOptions& chosen)>;
+// Only the chief's has anything in it.
+struct TrainResult {
+  std::string train_dir;
+  std::string last_line;  // For the log, after all else: the best score, if there is one.
+};
 
 // Trains, resumes or fine-tunes, as one of the cluster's workers. It takes over the signals, and
-// may throw StoppedBySignal. On the chief, it returns the run's folder.
-std::string train(TrainOptions options, const Cluster& cluster,
-                  const WriteFlagFile& write_flag_file);
+// may throw StoppedBySignal.
+TrainResult train(const Settings& given, const Cluster& cluster);
 
 }  // namespace tic

@@ -2,22 +2,16 @@
 
 #include <vector>
 
-#include "commands/common/options.h"
+#include "commands/train/run_plan.h"
 
 namespace tic {
 
-struct TrainSummary {
-  const TrainOptions& options;  // With its choices made.
-  const Dataset& dataset;
-  const Dataset* validation_split;  // May be null.
-  const std::vector<ModelVariable>& variables;
-  const Names& trained;
-  const Schedule& schedule;
-  const std::vector<CloneSite>& sites;  // The chief's.
-  const Cluster& cluster;
-};
+// Says what is about to be trained, on what, where and for how long. `kept` are the flags that come
+// from the run's record, and the sites are the chief's.
+void log_summary(const RunPlan& plan, const Settings& kept, const std::vector<CloneSite>& sites,
+                 const Cluster& cluster);
 
-// Says what is about to be trained, on what, where and for how long.
-void log_summary(const TrainSummary& summary);
+// For a resume: its flags and its data, where they are not what they were.
+void log_changes(const RunPlan& plan);
 
 }  // namespace tic

@@ -6,11 +6,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cluster/host_share.h"
-#include "cluster/sharing.h"
 #include "commands/common/choices.h"
 #include "commands/common/open_checkpoint.h"
-#include "commands/common/worker_checks.h"
-#include "datasets/shared_dataset.h"
 #include "input/augmenter.h"
 
 namespace tic {
@@ -50,16 +47,10 @@ void check_augmentation(const TrainOptions& options) {
   }
 }
 
-std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin,
-                                               const Cluster& cluster) {
-  std::unique_ptr<Dataset> dataset =
-      origin.weights ? open_dataset_for(*origin.weights, options) : open_dataset(options.dataset);
-  // Only the chief knows whether the checkpoint takes gray pictures in colour.
-  int channels = dataset->info().channels;
-  take_from_chief(cluster, channels);
-  if (channels > dataset->info().channels) dataset = in_colour(std::move(dataset));
-  check_same_dataset(cluster, *dataset);
-  return dataset;
+std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin) {
+  std::unique_ptr<Dataset> dataset = open_dataset(options.dataset);
+  if (!origin.weights) return dataset;
+  return as_checkpoint_takes_it(std::move(dataset), *origin.weights, options);
 }
 
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,

@@ -12,9 +12,9 @@ namespace tic {
 // Fails for flags of augmentation that are mistaken, or at odds with the others. It needs no data.
 void check_augmentation(const TrainOptions& options);
 
-// Fails unless all workers have the same.
-std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin,
-                                               const Cluster& cluster = Cluster());
+// For commands that only look at a run's input. It has a new hold-out, whatever any run has
+// recorded.
+std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin);
 
 // This worker's share of the stream of a run that stands at `start`. Logs whether it keeps decoded
 // pictures in memory. Open it after the trainer, since the cache's budget depends on the memory

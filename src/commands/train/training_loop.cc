@@ -24,7 +24,7 @@ class Loop {
  public:
   Loop(const TrainingRun& run, Progress& progress)
       : run_(run),
-        options_(run.options),
+        options_(run.plan.options),
         progress_(progress),
         checked_(progress),
         first_step_(progress.step),
@@ -67,7 +67,7 @@ class Loop {
     const News news = roll_call_.hold(own, run_.communicator.seconds_waited());
     if (news.ends_run()) return news;
 
-    learning_rate_ = run_.schedule.rate(schedule_step(options_, progress_));
+    learning_rate_ = run_.plan.schedule.rate(schedule_step(options_, progress_));
     run_.trainer.start_step(batches_, progress_.step, learning_rate_);
     progress_ = {progress_.step + 1, progress_.position + options_.global_batch()};
     unchecked_ = unchecked_ + StepSpan{1, time.seconds(), run_.input.times() - input_before};
@@ -86,7 +86,7 @@ class Loop {
     const Activity activity("step", progress_.step);
     const Stopwatch time;
     // All workers have the same loss, and the chief is the one to say what is wrong with it.
-    const float loss = books_ ? check_steps(run_.trainer, run_.variables, progress_.step)
+    const float loss = books_ ? check_steps(run_.trainer, run_.plan.variables, progress_.step)
                               : run_.trainer.record().loss;
     checked_ = progress_;
     const StepSpan span = std::exchange(unchecked_, {}) + StepSpan{.seconds = time.seconds()};
@@ -94,7 +94,7 @@ class Loop {
     report({.step = progress_.step,
             .loss = loss,
             .learning_rate = learning_rate_,
-            .epoch = static_cast<double>(progress_.position) / run_.dataset.size(),
+            .epoch = static_cast<double>(progress_.position) / run_.plan.data.training->size(),
             .steps = span.steps,
             .seconds = step_secs_,
             .input_wait_seconds = span.input.waiting / span.steps});
@@ -157,7 +157,7 @@ class Loop {
   void save_if_sound() {
     try {
       if (books_ && progress_.step > first_step_) {
-        check_steps(run_.trainer, run_.variables, progress_.step);
+        check_steps(run_.trainer, run_.plan.variables, progress_.step);
         books_->saver().save_now(progress_);
       }
     } catch (const Error& error) {
@@ -187,7 +187,8 @@ class Loop {
   bool lasts_two_epochs() const {
     if (!options_.max_number_of_steps) return true;
     const auto steps = static_cast<double>(*options_.max_number_of_steps - first_step_);
-    return steps * options_.global_batch() / run_.cluster.size() >= 2.0 * run_.dataset.size();
+    return steps * options_.global_batch() / run_.cluster.size() >=
+           2.0 * run_.plan.data.training->size();
   }
 
   News reasons_to_stop() const {

@@ -12,13 +12,27 @@ function median(points = []) {
   return points.map((point) => point.mean).sort((a, b) => a - b)[points.length >> 1];
 }
 
-// Validation's best, or else the evaluation's.
+// Wilson's interval.
+function sampleOf(accuracy, examples) {
+  const spread = 1.959964 ** 2 / examples;
+  const centre = (accuracy + spread / 2) / (1 + spread);
+  const half = Math.sqrt(spread * accuracy * (1 - accuracy) + spread ** 2 / 4) / (1 + spread);
+  const [low, high] = [Math.max(centre - half, 0), Math.min(centre + half, 1)];
+  return `${countOf(examples, "picture")}, 95% interval ${percent(low)} to ${percent(high)}`;
+}
+
+// That of the checkpoint in best/, or else the evaluation's.
 function accuracyOf(run) {
-  const { best } = run.validation;
-  if (best) return [percent(best.mean), `best validation, at step ${whole(best.step)}`];
-  const accuracy = run.evaluation?.heads?.[0]?.accuracy;
+  const { best, best_examples: examples } = run.validation;
+  if (best) {
+    return [percent(best.mean),
+      `best validation, at step ${whole(best.step)}; ${sampleOf(best.mean, examples)}`];
+  }
+  const { evaluation } = run;
+  const accuracy = evaluation?.heads?.[0]?.accuracy;
   if (accuracy === undefined) return [ABSENT, "not scored yet"];
-  return [percent(accuracy), `on ${run.evaluation.split}, at step ${whole(run.evaluation.global_step)}`];
+  return [percent(accuracy),
+    `on ${evaluation.split}, at step ${whole(evaluation.global_step)}; ${sampleOf(accuracy, evaluation.examples)}`];
 }
 
 // Each is [title, value, detail].

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tic {
+
+struct HeadMetrics {
+  std::string name;  // Empty for a built-in model.
+  double accuracy = 0;
+  double recall_5 = 0;
+  double loss = 0;
+};
+
+// A line of validation.jsonl.
+struct ValidationMetrics {
+  int64_t step = 0;
+  double epoch = 0;
+  int64_t examples = 0;  // That were scored.
+  int64_t bad_examples = 0;
+  std::vector<HeadMetrics> heads;  // The first decides which checkpoint is the best.
+  bool is_best = false;            // So far.
+};
+
+// What a checkpoint is ranked by.
+struct CheckpointScore {
+  int64_t step = 0;
+  double epoch = 0;
+  double accuracy = 0;
+  double loss = 0;
+  int64_t examples = 0;
+  int64_t bad_examples = 0;
+  uint64_t split_id = 0;  // A hash of the examples that it was scored on. Zero if unknown.
+
+  // A small split has many ties, which the loss settles.
+  bool beats(const std::optional<CheckpointScore>& other) const {
+    return !other || accuracy > other->accuracy ||
+           (accuracy == other->accuracy && loss < other->loss);
+  }
+  bool operator==(const CheckpointScore&) const = default;
+};
+
+// What validation.jsonl says of a run's validations.
+struct ValidationHistory {
+  int64_t last_step = -1;
+  std::optional<CheckpointScore> leader;  // The last that was the best so far.
+  int since_best = 0;                     // Validations.
+
+  void add(const CheckpointScore& score, bool is_best) {
+    last_step = score.step;
+    since_best = is_best ? 0 : since_best + 1;
+    if (is_best) leader = score;
+  }
+};
+
+}  // namespace tic
