@@ -36,6 +36,7 @@ tic_find_library(highway HEADER hwy/highway.h LIBRARIES hwy PACKAGE libhwy-dev)
 tic_find_library(leveldb HEADER leveldb/table.h LIBRARIES leveldb PACKAGE libleveldb-dev)
 tic_find_library(isal HEADER isa-l/crc.h LIBRARIES isal PACKAGE libisal-dev)
 tic_find_library(yaml HEADER yaml-cpp/parser.h LIBRARIES yaml-cpp PACKAGE libyaml-cpp-dev)
+tic_find_library(utf8proc HEADER utf8proc.h LIBRARIES utf8proc PACKAGE libutf8proc-dev)
 if(TIC_WITH_OPENCV)
   tic_find_library(opencv HEADER opencv2/imgcodecs.hpp HEADER_FOLDER opencv4
                    LIBRARIES opencv_imgcodecs opencv_core PACKAGE libopencv-imgcodecs-dev)
