@@ -45,7 +45,7 @@ class ListBuilder {
       list_.labels.push_back(
           {columns_.name_of(column), column == columns_.label(options.label_key)});
     }
-    if (std::ranges::count(label_keys(options), "") > 0) columns_.warn_if_label_is_guessed();
+    columns_.require_clear_label(label_keys(options));
   }
 
   FileList read() && {
@@ -90,7 +90,10 @@ class ListBuilder {
   bool names_a_picture(const CsvRow& row) {
     const std::string cell(one_line(row, columns_.file()));
     if (cell.empty()) return false;
-    if (has_picture_extension(cell) && !cell.starts_with("# ")) return true;
+    // A mistyped path with a label is a missing picture, and so a bad example.
+    const bool is_path = cell.find_first_of("/\\") != std::string::npos &&
+                         cell.find(' ') == std::string::npos && row.filled_cells() > 1;
+    if ((has_picture_extension(cell) || is_path) && !cell.starts_with("# ")) return true;
     return !columns_.files_have_extensions() || paths_.exists(cell);
   }
 

@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/folders.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "datasets/listing.h"
 #include "datasets/splits.h"
@@ -25,6 +24,7 @@ constexpr std::string_view kFileTitles[] = {"path",     "filepath",  "imagepath"
                                             "filename", "imagefile", "imagename", "image",
                                             "picture",  "photo"};
 constexpr std::string_view kLabelTitles[] = {"label", "labels", "class", "classname", "category"};
+constexpr std::string_view kRowNumberTitles[] = {"id", "index", "unnamed:0"};
 constexpr std::string_view kSplitTitles[] = {"split", "subset", "set", "dataset"};
 
 std::optional<size_t> column_titled(const CsvRow& row, Titles titles) {
@@ -154,11 +154,20 @@ size_t ListColumns::label(const std::string& key) const {
   return *column;
 }
 
-void ListColumns::warn_if_label_is_guessed() const {
-  if (named_as_a_label() || possible_labels().size() < 2) return;
-  log_warning(
-      "{}: no column is called label, so the labels are those of {}. --label_key names another",
-      file_name_, name_of(label("")));
+void ListColumns::require_clear_label(const std::vector<std::string>& keys) const {
+  if (std::ranges::count(keys, "") == 0 || named_as_a_label()) return;
+  const size_t first = label("");
+  std::vector<size_t> others = possible_labels();
+  std::erase(others, first);
+  for (const std::string& key : keys) std::erase(others, label(key));
+  if (const auto numbers = column_titled(header_, kRowNumberTitles); numbers && *numbers < file_) {
+    std::erase(others, *numbers);
+  }
+  if (others.empty()) return;
+  const std::string_view title = header_.cell(first);
+  refuse("no column is called label, and several could hold the labels",
+         fmt::format("Name the right one, as in --label_key={}",
+                     title.empty() ? std::to_string(first + 1) : shell_quoted(title)));
 }
 
 std::string ListColumns::name_of(size_t column) const {

@@ -26,8 +26,8 @@ class ListColumns {
 
   // By its name in any case, or by its number from 1. An empty key means the usual column.
   size_t label(const std::string& key) const;
-  // Warns if the usual column is only a guess.
-  void warn_if_label_is_guessed() const;
+  // Fails if one of the heads' keys is empty, and several columns could be the usual one.
+  void require_clear_label(const std::vector<std::string>& keys) const;
 
   // For messages: its name, or else its number.
   std::string name_of(size_t column) const;

@@ -101,6 +101,54 @@ TEST_F(Lists, TakeWholeNumbersAsIds) {
   EXPECT_EQ(read(list), "1=c 2=a 3=c");
 }
 
+TEST_F(Lists, TakeOtherNumbersAsNames) {
+  for (const std::string name : {"3,000", "3E1", "3.5", "3e+", "-3", ".0", "3.0x"}) {
+    EXPECT_EQ(read("file;label\nphotos/1.jpg;" + name + "\n"), "1=" + name);
+  }
+}
+
+TEST_F(Lists, HaveOneClassForANameThatAnotherListSpellsOtherwise) {
+  folder.write("test.csv", "file,label\nphotos/1.jpg,Daisy\nphotos/2.jpg,cafe\u0301\n");
+  read("file,label\nphotos/1.jpg,daisy\nphotos/2.jpg,caf\u00E9\nphotos/3.jpg,daisy\n");
+  EXPECT_THAT(open("test")->info().class_names, ElementsAre("caf\u00E9", "daisy"));
+  EXPECT_THAT(read_labels_of(*open("test")), ElementsAre(1, 0));
+}
+
+TEST_F(Lists, RefuseTwoSpellingsInOneListButForSingleCharacters) {
+  const auto list_of = [](const std::string& first, const std::string& second) {
+    return fmt::format("file,label\nphotos/1.jpg,{}\nphotos/2.jpg,{}\n", first, second);
+  };
+  EXPECT_THAT(reading(list_of("Daisy", "daisy")), fails_with("Daisy", "daisy", "Spell them alike"));
+  EXPECT_THAT(reading(list_of("Red rose.", "red_rose")), fails_with("Spell them alike"));
+  EXPECT_THAT(reading(list_of("\u00E9", "e\u0301")), fails_with("Spell them alike"));
+  EXPECT_EQ(read(list_of("A", "a")), "1=A 2=a");
+  EXPECT_EQ(read(list_of("Ж", "ж")), "1=Ж 2=ж");
+}
+
+TEST_F(Lists, RefuseTextAmongIdsThatIsNoClass) {
+  const std::string ids = "file,label\nphotos/1.jpg,0\nphotos/2.jpg,1\n";
+  EXPECT_THAT(reading(ids + "photos/3.jpg,N/A\n"), fails_with("line 4", "N/A", "no class number"));
+  EXPECT_EQ(read(ids + "photos/3.jpg,blank\n"), "1=0 2=1 3=blank");
+  folder.write("labels.txt", "rose\niris\n");
+  EXPECT_THAT(reading(ids + "photos/3.jpg,l\n"), fails_with("line 4", "label file"));
+}
+
+TEST_F(Lists, DoNotGuessAmongColumnsOfLabels) {
+  EXPECT_THAT(reading("Width,Kind,Path\n640,rose,photos/1.jpg\n"),
+              fails_with("Width, Kind, Path", "--label_key="));
+  EXPECT_THAT(reading("photos/1.jpg,rose,red\n"), fails_with("--label_key=2"));
+  EXPECT_EQ(read("id,file,kind\n7,photos/1.jpg,rose\n"), "1=rose");
+  options.head_labels = {"", "colour"};
+  EXPECT_EQ(read("file,kind,colour\nphotos/1.jpg,rose,red\n"), "1=rose+red");
+  EXPECT_THAT(reading("file,colour,kind\nphotos/1.jpg,red,rose\n"), fails_with("--label_key="));
+}
+
+TEST_F(Lists, HaveABadExampleForAMistypedPath) {
+  folder.write("train.csv", "file,label\nphotos/1.jpg,a\nphotos/2.jgp,b\nTotal,2\n");
+  ASSERT_EQ(open()->size(), 2);
+  EXPECT_THROW(open()->read(1), BadExample);
+}
+
 TEST_F(Lists, GiveEachHeadItsColumn) {
   options.head_labels = {"Colour", "", "size"};
   folder.write("size.labels.txt", "small\nlarge\n");

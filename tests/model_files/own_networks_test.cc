@@ -208,20 +208,6 @@ TEST_F(OwnNetworks, AreNotNeededToTrainOnAList) {
   EXPECT_EQ(Json::parse(succeed(of_named_list).output), report);
 }
 
-TEST_F(OwnNetworks, WarnOfSlipsInTheirLabels) {
-  const auto log_for = [&](const Words& labels) {
-    std::string list = "file,label\n";
-    for (const std::string& label : labels) list += "dark/0.png," + label + "\n";
-    folder.write("photos/test.csv", list);
-    folder.write("photos/train.csv", list);
-    return succeed({"inspect", "--dataset_dir=photos/train.csv"}).log;
-  };
-  EXPECT_THAT(log_for({"Red rose.", "red_rose"}), HasSubstr("are two classes"));
-  EXPECT_THAT(log_for({"caf\u00E9", "cafe\u0301"}), HasSubstr("are two classes"));
-  EXPECT_THAT(log_for({"0", "1", "n/a"}), HasSubstr("\"n/a\" under label is no class number"));
-  EXPECT_EQ(log_for({"猫", "犬", "1.5", "15"}), "");
-}
-
 class SlowTwoStreams : public ProgramTest {
  protected:
   // Each record gets the group of its class: tops, footwear or the rest.
