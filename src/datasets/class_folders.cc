@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 #include <utility>
 #include <vector>
@@ -96,9 +97,29 @@ std::vector<std::string> sorted_class_names(const fs::path& directory, const Spl
   return {names.begin(), names.end()};
 }
 
-// Such as seg_train/<class>/ and seg_test/<class>/: no "class" has pictures of its own, and their
+// Such as seg_train/ and seg_test/, whose pictures lie in folders of the same names. That tells
+// them from classes such as bullet_train/ and test_tube/.
+void refuse_splits_as_classes(const SplitFolder& folder) {
+  std::map<std::set<fs::path>, std::string> by_inner_names;
+  for (const auto& [name, paths] : folder.pictures) {
+    if (!parse_free_name(name)) continue;
+    std::set<fs::path> inner;
+    for (size_t i = 0; i < paths.size(); ++i) {
+      inner.insert(fs::path(paths[i]).parent_path().filename());
+    }
+    const auto [other, is_new] = by_inner_names.emplace(inner, name);
+    if (is_new || inner.size() < 2) continue;
+    fail(
+        "{} and {} in {} seem to be splits, and not classes. Arrange the pictures as "
+        "train/<class>/, validation/<class>/ and test/<class>/",
+        other->second, name, folder.path.string());
+  }
+}
+
+// Such as fold1/<class>/ and fold2/<class>/: no "class" has pictures of its own, and their
 // inner folders have the same names.
 void warn_if_splits_became_classes(const SplitFolder& folder) {
+  refuse_splits_as_classes(folder);
   std::set<std::set<std::string>> inner_names;
   for (const auto& [name, paths] : folder.pictures) {
     std::set<std::string> inner;
@@ -148,6 +169,21 @@ std::optional<SplitFolder> as_split_folder(const fs::path& folder) {
   return split;
 }
 
+// Such as validate/ or testing/, if it has the dataset's classes and no other folder is that split.
+void refuse_misnamed_split(const fs::path& directory, const std::string& folder,
+                           const SplitFolders& splits) {
+  const std::string lower = to_lower(folder);
+  const std::optional<ShardName> name = parse_free_name(lower == "validate/" ? "val" : lower);
+  if (!name || find_split(name->split, split_names(splits))) return;
+  const PicturesByClass& classes = splits.begin()->second.pictures;
+  const auto is_a_class = [&](const std::string& inner) { return classes.contains(inner); };
+  if (std::ranges::none_of(list_folder(directory / folder).folders, is_a_class)) return;
+  fail(
+      "{} has the dataset's classes, but is not named as a split is. Rename it to {}, or move it "
+      "out of the dataset",
+      (directory / folder).string(), split_called(name->split));
+}
+
 }  // namespace
 
 SplitFolders find_split_folders(const fs::path& directory) {
@@ -163,6 +199,7 @@ SplitFolders find_split_folders(const fs::path& directory) {
     SplitFolder whole{directory, find_pictures_by_class(directory)};
     if (!whole.pictures.empty()) splits["train"] = std::move(whole);
   } else if (!others.empty()) {
+    for (const std::string& other : others) refuse_misnamed_split(directory, other, splits);
     log_warning("{} is read as <split>/<class>/, which leaves out {}", directory.string(),
                 list_briefly(others));
   }

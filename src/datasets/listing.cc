@@ -10,6 +10,7 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "formats/picture_headers.h"
+#include "formats/picture_names.h"
 
 namespace tic {
 namespace {
@@ -23,9 +24,8 @@ constexpr std::string_view kOtherExtensions[] = {
     ".npy", ".mat", ".idx", ".index", ".crc", ".md5",  ".zip", ".tar", ".tgz",  ".db"};
 
 // These would pass by their content, but are parts or second copies. Raw files start as TIFFs do.
-constexpr std::string_view kCopyEndings[] = {".bak",     ".orig",       "~",    ".tmp", ".part",
-                                             ".partial", ".crdownload", ".thm", ".arw", ".cr2",
-                                             ".dng",     ".nef",        ".pef"};
+constexpr std::string_view kCopyEndings[] = {".bak",  ".orig",    "~",           ".tmp",
+                                             ".part", ".partial", ".crdownload", ".thm"};
 
 bool ends_with_any(std::string_view name, std::span<const std::string_view> endings) {
   const std::string lower = to_lower(name);
@@ -50,11 +50,12 @@ bool is_picture(const std::string& name, const fs::path& path) {
 }  // namespace
 
 bool has_picture_extension(std::string_view name) {
-  return ends_with_any(name, kPictureExtensions);
+  return ends_with_any(name, kPictureExtensions) || is_named_as_undecodable_picture(name);
 }
 
 bool is_known_as_no_data(std::string_view name) {
-  return ends_with_any(name, kOtherExtensions) || ends_with_any(name, kCopyEndings);
+  return ends_with_any(name, kOtherExtensions) || ends_with_any(name, kCopyEndings) ||
+         is_named_as_camera_raw(name);
 }
 
 // An entry knows its own kind, so only links and unusual names cost a call to the system.

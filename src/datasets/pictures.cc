@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <functional>
 #include <set>
@@ -15,6 +17,7 @@
 #include "base/text.h"
 #include "datasets/dataset.h"
 #include "datasets/listing_cache.h"
+#include "formats/picture_names.h"
 
 namespace tic {
 namespace {
@@ -35,6 +38,28 @@ std::set<fs::path> folder_and_all_above(const fs::path& folder) {
   return folders;
 }
 
+// Converters leave the original beside its copy.
+bool has_converted_copy(const fs::path& picture) {
+  const auto exists_as = [&](const char* extension) {
+    return is_file(fs::path(picture).replace_extension(extension));
+  };
+  return std::ranges::any_of(std::array{".jpg", ".JPG", ".jpeg", ".png"}, exists_as);
+}
+
+// A folder with no pictures may hold annotations, or the files of a run.
+void pass_over(const fs::path& folder) {
+  const std::vector<std::string> files = list_folder(folder).files;
+  if (files.empty()) return;
+  if (const auto raw = std::ranges::find_if(files, is_named_as_camera_raw); raw != files.end()) {
+    fail(
+        "{} has no pictures but a camera's raw files, such as {}, which cannot be read. Export "
+        "them as JPEG, or move the folder out of the dataset if it is no class",
+        folder.string(), *raw);
+  }
+  log_warning("{} is no class, as it has no pictures. It holds {}", folder.string(),
+              describe_contents(folder));
+}
+
 using ListFolder = std::function<Listing(const fs::path& folder)>;
 
 // `folder` is within `parent`, for `list` as in the paths that are added.
@@ -45,7 +70,9 @@ void collect_pictures(const fs::path& parent, const fs::path& folder, const List
   std::string path = folder / "";
   const size_t folder_length = path.size();
   for (size_t i = 0; i < listing.pictures.size(); ++i) {
-    pictures.add(path.replace(folder_length, std::string::npos, listing.pictures[i]));
+    path.replace(folder_length, std::string::npos, listing.pictures[i]);
+    if (is_named_as_undecodable_picture(path) && has_converted_copy(parent / path)) continue;
+    pictures.add(path);
   }
   for (const std::string& inner : listing.folders) {
     collect_pictures(parent, folder / inner, list, seen, pictures);
@@ -90,9 +117,8 @@ PicturesByClass find_pictures_by_class(const fs::path& parent) {
     pictures.shrink_to_fit();
     if (!pictures.empty()) {
       classes[folders[i]] = std::move(pictures);
-    } else if (!list_folder(parent / folders[i]).files.empty()) {
-      log_warning("{} is no class, as it has no picture of a kind that is read. It holds {}",
-                  (parent / folders[i]).string(), describe_contents(parent / folders[i]));
+    } else {
+      pass_over(parent / folders[i]);
     }
     progress.update(i + 1);
   }

@@ -121,11 +121,11 @@ TEST_F(Train, KeepsWithinOpenMpsLimits) {
 }
 
 TEST_F(Train, WarnsOfFoldersThatAreProbablyNotMeantAsTheyAreRead) {
-  write_photos("photos/seg_train", 4);
-  write_photos("photos/seg_test", 2);
-  folder.write("photos/phone/1.heic", "");
+  write_photos("photos/fold1", 4);
+  write_photos("photos/fold2", 2);
+  folder.write("photos/clips/1.mp4", "");
   EXPECT_THAT(succeed(mobilenet(0) + Words{"--dataset_dir=photos"}).log,
-              has_all("If they are splits", "phone is no class", "1.heic"));
+              has_all("If they are splits", "clips is no class", "1.mp4"));
 }
 
 TEST_F(Train, KeepsTheLastFiveCheckpoints) {

@@ -48,6 +48,39 @@ TEST_F(ClassFolders, SkipWhatIsNotAPicture) {
   EXPECT_THAT(contents_of(*open()), ElementsAre("a/1.JPG", "b/deep/er/1.png"));
 }
 
+TEST_F(ClassFolders, CountPicturesThatCannotBeDecodedUnlessTheyWereConverted) {
+  add({"a/1.HEIC", "a/1.jpg", "a/2.heic", "b/1.avif"});
+  options.validation_fraction = 0;
+  EXPECT_THAT(contents_of(*open()), ElementsAre("a/1.jpg", "a/2.heic", "b/1.avif"));
+}
+
+TEST_F(ClassFolders, RefuseAClassOfRawFilesButPassOverOtherFolders) {
+  add({"a/1.jpg", "a/1.NEF", "b/1.jpg", "annotations/1.xml", "best/model.ckpt-1.index"});
+  options.validation_fraction = 0;
+  EXPECT_THAT(open()->info().class_names, ElementsAre("a", "b"));
+  add({"c/1.NEF"});
+  EXPECT_THAT(opening(), fails_with("1.NEF", "Export them as JPEG"));
+}
+
+TEST_F(ClassFolders, AreNotMadeOfSplitsWithOtherNames) {
+  add({"things/bullet_train/1.jpg", "things/test_tube/1.jpg"});
+  options = {.directory = folder / "things", .validation_fraction = 0};
+  EXPECT_THAT(open()->info().class_names, ElementsAre("bullet_train", "test_tube"));
+  add_pets(1, "pets/seg_train/seg_train/");
+  add_pets(1, "pets/seg_test/seg_test/");
+  options.directory = folder / "pets";
+  EXPECT_THAT(opening(), fails_with("seg_test and seg_train", "train/<class>/"));
+}
+
+TEST_F(ClassFolders, DoNotLeaveOutASplitWithAnotherName) {
+  add_pets(1, "train/");
+  add_pets(1, "train_old/");
+  add({"test_images/1.jpg"});
+  EXPECT_EQ(open()->size(), 2);
+  add_pets(1, "validate/");
+  EXPECT_THAT(opening(), fails_with("validate/", "Rename it to validation"));
+}
+
 TEST_F(ClassFolders, FindPicturesByTheirContentWhateverTheName) {
   for (const char* name : {"a/IMG_1", "a/IMG_1.bak", "b/photo.jpg?w=600", "b/scan.dat"}) {
     folder.write(name, "\xff\xd8\xff"s + name);
