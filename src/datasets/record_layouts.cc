@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <regex>
 
 #include "base/error.h"
 #include "base/folders.h"
@@ -78,8 +79,39 @@ RecordFiles merge(const fs::path& folder, const Sets& sets) {
   return merged;
 }
 
+// A file that has the split's word but not its pattern may be more of the split, or an old copy.
+void refuse_strays_of_split(const fs::path& folder, const Names& strays, const RecordFiles& set,
+                            const std::string& wanted) {
+  const std::optional<std::string> split = find_split(wanted, split_names(set.shards));
+  if (!split) return;
+  for (const std::string& file : strays) {
+    const std::optional<ShardName> name = parse_free_name(file);
+    if (!name || name->split != *split) continue;
+    fail(
+        "{} is named after the split {}, but not as {} like the other shards. Rename it, move it "
+        "away, or choose files with --dataset_split_name='*{}*'",
+        (folder / file).string(), *split, set.pattern, *split);
+  }
+}
+
+// Training on such a file would make its score worthless.
+void refuse_held_out_shards(const fs::path& folder, const Names& files) {
+  static const std::regex word(
+      "(^|[^a-z])(eval|evaluation|validate|dev|h[oe]ld[-_]?out)([^a-z]|$)");
+  const auto has_word = [](const auto& file) { return std::regex_search(to_lower(file), word); };
+  const auto found = std::ranges::find_if(files, has_word);
+  if (found == files.end() || std::ranges::all_of(files, has_word)) return;
+  fail(
+      "no file in {} is named after the split train, and {} seems not to be for training. Put "
+      "train and validation in the files' names, or choose files with a pattern, as in "
+      "--dataset_split_name='part*'",
+      folder.string(), *found);
+}
+
 // Files that follow no pattern make further splits, if they are named after the set.
-void add_other_splits(const fs::path& folder, const Names& files, RecordFiles& set) {
+void add_other_splits(const fs::path& folder, const Names& files, const std::string& wanted,
+                      RecordFiles& set) {
+  refuse_strays_of_split(folder, files, set, wanted);
   const Names taken = split_names(set.shards);
   Names left_out;
   for (const std::string& file : files) {
@@ -108,9 +140,10 @@ RecordFiles as_train_or_by_name(const fs::path& folder, const Names& files,
                                 const std::string& wanted) {
   if (wanted != "train") {
     RecordFiles set{.pattern = "*<split>*"};
-    add_other_splits(folder, files, set);
+    add_other_splits(folder, files, wanted, set);
     if (!set.shards.empty()) return set;
   }
+  refuse_held_out_shards(folder, files);
   log_warning("No file in {} is named after a split, so all are taken as train: {}",
               folder.string(), list_briefly(files));
   return as_one_split(folder, files, "train");
@@ -160,7 +193,7 @@ std::optional<RecordFiles> detect_record_files(const fs::path& folder, const std
   }
   if (grouping.sets.empty()) return as_train_or_by_name(folder, files, split);
   RecordFiles set = merge(folder, grouping.sets);
-  add_other_splits(folder, grouping.others, set);
+  add_other_splits(folder, grouping.others, split, set);
   return set;
 }
 

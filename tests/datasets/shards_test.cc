@@ -46,6 +46,23 @@ TEST_F(ShardNames, WithNoSplitAreAllTrainOrEachItsOwn) {
   EXPECT_THAT(opening(""), fails_with("no test or validation split", "its splits: cats, dogs"));
 }
 
+TEST_F(ShardNames, WithNoSplitAreNotAllTrainIfOneIsHeldOut) {
+  folder.write("part-0.tfrecords", records_labelled({0}));
+  folder.write("holdout.tfrecords", records_labelled({1}));
+  EXPECT_THAT(opening("train"), fails_with("holdout.tfrecords", "--dataset_split_name='part*'"));
+  EXPECT_THAT(read_labels_of(*open("part*")), ElementsAre(0));
+  EXPECT_THAT(read_labels_of(*open("holdout")), ElementsAre(1));
+}
+
+TEST_F(ShardNames, OfTheWantedSplitAreNotLeftOut) {
+  folder.write("train-0", records_labelled({0}));
+  folder.write("more.train.tfrec", records_labelled({1}));
+  folder.write("test-0", records_labelled({2}));
+  EXPECT_THAT(opening("train"), fails_with("more.train.tfrec", "--dataset_split_name='*train*'"));
+  EXPECT_THAT(read_labels_of(*open("*train*")), ElementsAre(1, 0));
+  EXPECT_THAT(read_labels_of(*open("test")), ElementsAre(2));
+}
+
 TEST_F(ShardNames, MayNameAnUnusualSplit) {
   folder.write("svhn-train.tfrecord-00000-of-00001", records_labelled({0}));
   folder.write("svhn-extra.tfrecord-00000-of-00001", records_labelled({1}));
