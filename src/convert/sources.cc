@@ -2,9 +2,11 @@
 
 #include <string>
 
+#include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/watchdog.h"
+#include "datasets/listing.h"
 #include "datasets/splits.h"
 #include "downloads/cache.h"
 #include "downloads/download.h"
@@ -17,7 +19,13 @@ fs::path unpack_if_archive(const fs::path& source, const fs::path& scratch) {
   if (!is_file(source) || kind_of_file(source) != FileKind::kArchive) return source;
   log_info("Unpacking {}", source.string());
   fs::path folder = scratch / source.filename();
-  unpack(source, folder);
+  for (const fs::path& link : unpack(source, folder)) {
+    if (is_known_as_no_data(link.native())) continue;
+    fail(
+        "{} holds the link {}, which may lead to examples, and links are not unpacked. Unpack the "
+        "archive yourself, and give its folder as --source",
+        source.string(), link.string());
+  }
   fs::remove_all(folder / "__MACOSX");  // The Finder's zip files have it beside the real folder.
   while (true) {
     const auto [files, folders] = list_folder(folder);

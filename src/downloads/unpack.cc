@@ -126,9 +126,10 @@ std::optional<fs::path> unpacked_original_of(archive_entry* entry, const fs::pat
 }  // namespace
 
 // No link is ever made, so a name that looks as if it stays inside does.
-void unpack(const fs::path& archive_file, const fs::path& folder) {
+std::vector<fs::path> unpack(const fs::path& archive_file, const fs::path& folder) {
   ArchiveReader reader(archive_file);
   make_folders(folder);
+  std::vector<fs::path> left_out;
   while (archive_entry* entry = reader.next_entry()) {
     const fs::path name = name_of(entry);
     if (leads_outside(name)) {
@@ -147,8 +148,10 @@ void unpack(const fs::path& archive_file, const fs::path& folder) {
     } else if (archive_entry_filetype(entry) != AE_IFDIR) {
       log_warning("{}: \"{}\" is left out, as it is a link or has no usable name",
                   archive_file.string(), name.string());
+      left_out.push_back(name);
     }
   }
+  return left_out;
 }
 
 }  // namespace tic

@@ -12,7 +12,7 @@ std::optional<HttpFailure> http_get(const HttpRequest& /*request*/,
                      .cure = "Fetch the files yourself, and give their folder instead"};
 }
 
-void unpack(const fs::path& archive_file, const fs::path& /*folder*/) {
+std::vector<fs::path> unpack(const fs::path& archive_file, const fs::path& /*folder*/) {
   fail(
       "{} is an archive, which only a build with -DTIC_WITH_DOWNLOADS=ON can open. Unpack it, and "
       "give the folder instead",

@@ -219,5 +219,16 @@ TEST_F(SmallSets, MistakesSayWhatToDo) {
   EXPECT_THAT(files(), IsEmpty());
 }
 
+using ArchivedDataset = ConversionTest;
+
+TEST_F(ArchivedDataset, LosesNoLinkedPicture) {
+  folder.write("linked.tar", tar({{"a/1.jpg", flat_jpeg(0)},
+                                  {"b/1.jpg", flat_jpeg(255)},
+                                  {"notes.txt", "", '2', "elsewhere.txt"},
+                                  {"b/2.jpg", "", '2', "1.jpg"}}));
+  EXPECT_THAT(refusal({"--source=linked.tar", "--validation_fraction=0"}),
+              has_all("holds the link b/2.jpg", "Unpack the archive yourself"));
+}
+
 }  // namespace
 }  // namespace tic
