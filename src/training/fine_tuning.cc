@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 #include "base/log.h"
@@ -157,6 +158,19 @@ void check_fit(const Variables& wanted, const Classifier& classifier, const Pret
        cure_for(mismatches, wanted, *classifier.model, pretrained, options));
 }
 
+// A scope may also name what only the checkpoint has, such as global_step or the rest of a network
+// that a model file cuts off. That is never restored.
+Names excluded_from(const CheckpointReader& checkpoint, const Variables& variables,
+                    const std::string& exclude_scopes) {
+  std::vector<std::string> scopes = split_list(exclude_scopes);
+  std::erase_if(scopes, [&](const std::string& scope) {
+    const auto is_in_scope = [&](const std::string& name) { return name.starts_with(scope); };
+    return std::ranges::any_of(std::views::keys(checkpoint.types()), is_in_scope) &&
+           std::ranges::none_of(variables, is_in_scope, &ModelVariable::name);
+  });
+  return excluded_variables(variables, join(scopes, ","));
+}
+
 }  // namespace
 
 NamedTensors take_pretrained(const Classifier& classifier, const Pretrained& pretrained,
@@ -165,7 +179,7 @@ NamedTensors take_pretrained(const Classifier& classifier, const Pretrained& pre
   log_info("Fine-tuning from {}", checkpoint.prefix().string());
   Variables variables = variables_of(classifier);
   const size_t total = variables.size();
-  const Names excluded = excluded_variables(variables, options.exclude_scopes);
+  const Names excluded = excluded_from(checkpoint, variables, options.exclude_scopes);
   std::erase_if(variables, [&](const auto& variable) { return excluded.contains(variable.name); });
   check_fit(variables, classifier, pretrained, options);
 
@@ -175,8 +189,13 @@ NamedTensors take_pretrained(const Classifier& classifier, const Pretrained& pre
     if (stored == checkpoint.types().end() || stored->second.shape != variable.shape) continue;
     tensors[variable.name] = checkpoint.read(variable.name);
   }
+  if (tensors.empty()) {
+    fail_usage(
+        "nothing would be restored from {}. Name only the layers to train afresh in "
+        "--checkpoint_exclude_scopes, or drop --checkpoint_path",
+        checkpoint.prefix().string());
+  }
   log_info("Restored {} of the model's {}", tensors.size(), count_of(total, "variable"));
-  if (tensors.empty()) log_warning("All weights are random. Check --checkpoint_exclude_scopes");
   return tensors;
 }
 

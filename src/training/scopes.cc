@@ -12,6 +12,16 @@ namespace {
 
 using Test = std::function<bool(const std::string& name)>;
 
+// Scripts for all kinds of models copy this scope from Slim's for Inception.
+bool names_an_absent_auxiliary_head(const std::string& scope,
+                                    const std::vector<ModelVariable>& variables) {
+  const auto is_of_the_head = [](const std::string& name) {
+    return name.find("AuxLogits") != std::string::npos;
+  };
+  return is_of_the_head(scope) &&
+         std::ranges::none_of(variables, is_of_the_head, &ModelVariable::name);
+}
+
 Names pick(const std::vector<ModelVariable>& variables, const std::string& scopes,
            std::string_view flag, Test (*test_for)(const std::string& scope)) {
   Names picked;
@@ -23,10 +33,12 @@ Names pick(const std::vector<ModelVariable>& variables, const std::string& scope
       picked.insert(variable.name);
       matched = true;
     }
-    if (!matched) {
-      log_warning("--{}: {} matches nothing in this model. {}", flag, scope,
-                  advice_for_scope(scope, variables));
+    if (matched) continue;
+    if (!names_an_absent_auxiliary_head(scope, variables)) {
+      fail_usage("--{}: {} matches nothing in this model. {}", flag, scope,
+                 advice_for_scope(scope, variables));
     }
+    log_warning("--{}: {} matches nothing, as this model has no auxiliary head", flag, scope);
   }
   return picked;
 }

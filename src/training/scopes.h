@@ -6,7 +6,8 @@
 
 #include "layers/network.h"
 
-// Slim's two flags that pick variables by scope. A scope that picks nothing gets a warning.
+// Slim's two flags that pick variables by scope. A scope that picks nothing is refused, unless it
+// names an auxiliary head that the model lacks.
 namespace tic {
 
 using Names = std::set<std::string>;

@@ -30,7 +30,7 @@ TEST_F(BadInput, AWrongCommandLineExitsWithTwoAndWritesNothing) {
   expect_refusal(lenet(1) + Words{"--learning_rate_decay_type=x"}, 2, "polynomial");
   expect_refusal(lenet(1) + Words{"--train_image_size=3"}, 2, "--train_image_size=3", "4 or more");
   expect_refusal(lenet(1) + Words{"--trainable_scopes=("}, 2, "not a regular expression");
-  expect_refusal(lenet(1) + Words{"--trainable_scopes=Logits"}, 2, "nothing to train");
+  expect_refusal(lenet(1) + Words{"--trainable_scopes=Logits"}, 2, "matches nothing");
   expect_refusal(lenet(1) + Words{"--train_dir=gs://bucket/run"}, 2, "not a URL");
   expect_refusal(lenet(1) + Words{"--validation_fraction=1"}, 2, "below 1");
   EXPECT_TRUE(fs::is_empty(folder.path()));

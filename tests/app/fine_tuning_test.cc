@@ -108,11 +108,26 @@ TEST_F(FineTuning, ExcludedScopesArePlainPrefixes) {
   EXPECT_EQ(floats_of(checkpoint().at(ninth)), floats_of(slims.read(ninth)));
 }
 
-TEST_F(FineTuning, AMistypedScopeGetsAWarning) {
-  const Words scopes = {"--trainable_scopes=MobilenetV1/Logits,MobileNetV1/Conv2d_0"};
-  EXPECT_THAT(
-      succeed(from_slims(1) + new_logits + scopes).log,
-      has_all("MobileNetV1/Conv2d_0 matches nothing", "Did you mean MobilenetV1/Conv2d_0?"));
+TEST_F(FineTuning, ScopesMayNameAnAbsentAuxiliaryHeadOrWhatOnlyTheCheckpointHas) {
+  const std::string heads = "MobilenetV1/Logits,MobilenetV1/AuxLogits";
+  const Words scopes = {"--trainable_scopes=" + heads,
+                        "--checkpoint_exclude_scopes=global_step," + heads};
+  EXPECT_THAT(succeed(from_slims(0) + scopes).log, HasSubstr("Restored 135 of"));
+}
+
+TEST_F(FineTuning, ExcludingEverythingIsRefused) {
+  const Outcome outcome = run(from_slims(1) + Words{"--checkpoint_exclude_scopes=MobilenetV1"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.log, HasSubstr("nothing would be restored"));
+}
+
+TEST_F(FineTuning, AMistypedScopeIsRefused) {
+  for (const std::string flag : {"--trainable_scopes", "--checkpoint_exclude_scopes"}) {
+    const Outcome outcome =
+        run(from_slims(1) + Words{flag + "=MobilenetV1/Logits,MobileNetV1/Conv2d_0"});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.log, has_all(flag, "Did you mean MobilenetV1/Conv2d_0?"));
+  }
   EXPECT_THAT(run(from_slims(1) + Words{"--trainable_scopes=logits"}).log,
               HasSubstr("Did you mean MobilenetV1/Logits?"));
 }
