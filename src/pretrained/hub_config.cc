@@ -166,36 +166,48 @@ PublishedInput transformers_input(const ConfigFile& processor) {
   return input;
 }
 
-double distance(const Numbers& published, formulas::Rgb levels) {
-  return std::abs(published[0] - levels.r / 255) + std::abs(published[1] - levels.g / 255) +
-         std::abs(published[2] - levels.b / 255);
+// How far apart the two scalings put black and white, summed over the channels.
+double distance(const PublishedInput& input, const formulas::PixelScaling& ours) {
+  const double mean[] = {ours.mean.r, ours.mean.g, ours.mean.b};
+  const double deviation[] = {ours.deviation.r, ours.deviation.g, ours.deviation.b};
+  double sum = 0;
+  for (size_t k = 0; k < std::size(mean); ++k) {
+    for (const double level : {0.0, 1.0}) {
+      sum += std::abs((level - input.mean[k]) / input.deviation[k] -
+                      (255 * level - mean[k]) / deviation[k]);
+    }
+  }
+  return sum;
 }
 
-std::string nearest_preprocessing(const PublishedInput& input) {
-  constexpr double kRounding = 1e-4;
+void take_nearest_preprocessing(const PublishedInput& input, HubConfig& config) {
+  constexpr double kScalingRounding = 0.01;
+  constexpr double kCropRounding = 1e-4;
+  if (std::ranges::min(input.deviation) <= 0) {
+    fail("{}: the deviation cannot be {}. Mend it, or download it again", input.file.string(),
+         Json(input.deviation).dump());
+  }
   const Interpolation interpolation =
       input.is_bicubic ? Interpolation::kBicubic : Interpolation::kBilinear;
   // In the order in which they matter.
   const auto differences = [&](const Preprocessing& ours) {
-    const double scaling =
-        distance(input.mean, ours.scaling.mean) + distance(input.deviation, ours.scaling.deviation);
-    return std::tuple(std::max(scaling, kRounding), ours.interpolation != interpolation,
-                      std::max(std::abs(ours.crop_fraction - input.crop_fraction), kRounding));
+    return std::tuple(std::max(distance(input, ours.scaling), kScalingRounding),
+                      ours.interpolation != interpolation,
+                      std::max(std::abs(ours.crop_fraction - input.crop_fraction), kCropRounding));
   };
   const Preprocessing& ours = *std::ranges::min_element(all_preprocessings(), {}, differences);
+  config.input = {std::string(ours.name), input.side};
 
   const auto [scaling, resizes_otherwise, crop] = differences(ours);
-  if (scaling > kRounding) {
-    log_warning(
-        "{} asks for a mean of {} and a deviation of {}, which no preprocessing has. The nearest "
-        "is {}. That does for fine-tuning, but the weights as they are will score lower",
-        input.file.string(), Json(input.mean).dump(), Json(input.deviation).dump(), ours.name);
-  } else if (resizes_otherwise || crop > kRounding) {
+  if (scaling > kScalingRounding) {
+    config.scaling_mismatch =
+        fmt::format("{} asks for a mean of {} and a deviation of {}, which no preprocessing has",
+                    input.file.string(), Json(input.mean).dump(), Json(input.deviation).dump());
+  } else if (resizes_otherwise || crop > kCropRounding) {
     log_warning("{} asks for a {} crop of {:g}. The nearest preprocessing is {}, which keeps {:g}",
                 input.file.string(), input.is_bicubic ? "bicubic" : "bilinear", input.crop_fraction,
                 ours.name, ours.crop_fraction);
   }
-  return std::string(ours.name);
 }
 
 std::vector<std::string> class_names_in(const ConfigFile& config) {
@@ -237,7 +249,7 @@ HubConfig read_hub_config(const CheckpointLocation& location, const std::string&
   }
   require_importable(result.architecture, source);
   check_fixed_settings(config, result.architecture);
-  if (input) result.input = {nearest_preprocessing(*input), input->side};
+  if (input) take_nearest_preprocessing(*input, result);
   return result;
 }
 

@@ -11,8 +11,9 @@ namespace tic {
 // What config.json and preprocessor_config.json say about the weights beside them. Whatever they
 // leave out is empty.
 struct HubConfig {
-  std::string architecture;  // timm's architecture, or transformers' model_type.
-  InputChoices input;        // Our nearest preprocessing, with a warning unless it is the same.
+  std::string architecture;      // timm's architecture, or transformers' model_type.
+  InputChoices input;            // With our nearest preprocessing.
+  std::string scaling_mismatch;  // As in Pretrained.
   std::vector<std::string> class_names;
 };
 

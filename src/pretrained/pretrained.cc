@@ -25,6 +25,7 @@ Pretrained open_pretrained(const std::string& checkpoint_path) {
   return {.checkpoint = checkpoint,
           .is_imported = is_imported,
           .input = std::move(config.input),
+          .scaling_mismatch = std::move(config.scaling_mismatch),
           .class_names = std::move(config.class_names)};
 }
 

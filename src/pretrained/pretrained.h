@@ -13,6 +13,7 @@ struct Pretrained {
   CheckpointReader checkpoint;  // Under our names, and in our layouts.
   bool is_imported = false;     // From PyTorch's.
   InputChoices input;
+  std::string scaling_mismatch;  // Says so, if no preprocessing has its mean and deviation.
   std::vector<std::string> class_names;
   std::vector<std::vector<std::string>> other_class_names;  // For a model file's other heads.
 

@@ -127,6 +127,32 @@ TEST_F(Checkpoints, FlagsWinOverWhatTheWeightsBring) {
   EXPECT_THAT(succeed(on("flowers", 0) + flags).log, HasSubstr("32 x 32 x 3, resize"));
 }
 
+TEST_F(Checkpoints, AScalingThatNoPreprocessingHasIsOnlyForFineTuningUnlessOneIsNamed) {
+  Json narrow = record;
+  narrow["files"]["preprocessor_config.json"]["image_std"] = 0.07;
+  save_pretrained(folder, narrow, golden_state_dict(record));
+  write_photos("photos", 1);
+  const Words predict = {"predict", "--checkpoint_path=saved", "--clone_on_cpu", "photos/dark"};
+  const Outcome refused = run(predict);
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.log, has_all("0.07", "--preprocessing_name=torchvision"));
+  succeed(predict + Words{"--preprocessing_name=torchvision"});
+  EXPECT_THAT(succeed(on("flowers", 0) + Words{"--checkpoint_path=saved"}).log,
+              HasSubstr("63 x 63 x 3, torchvision preprocessing"));
+}
+
+TEST_F(Checkpoints, SlimsDownloadsPredictAtTheirOwnSizeAlsoWhenTheModelIsNamed) {
+  for (const std::string ending : {".index", ".data-00000-of-00001"}) {
+    fs::copy(test_data("formats/mobilenet_v1_025_v2/model.ckpt" + ending),
+             folder / ("mobilenet_v1_0.25_128.ckpt" + ending));
+  }
+  write_photos("photos", 1);
+  const Words predict = {"predict", "--checkpoint_path=mobilenet_v1_0.25_128.ckpt",
+                         "--model_name=mobilenet_v1_025", "--clone_on_cpu", "photos/dark"};
+  EXPECT_THAT(succeed(predict).log, HasSubstr("at 128 px"));
+  EXPECT_THAT(succeed(predict + Words{"--eval_image_size=224"}).log, HasSubstr("at 224 px"));
+}
+
 TEST_F(Checkpoints, ImportedWeightsMayLackTheirHead) {
   NamedTensors state_dict = golden_state_dict(record);
   std::erase_if(state_dict,

@@ -44,7 +44,20 @@ const Model& recognised_model(const Pretrained& pretrained) {
   return *model;
 }
 
-// Slim's own scripts name the model, and get Slim's defaults whatever the file.
+// Fine-tuning adapts weights to another scaling. As they are, they would give wrong answers.
+void check_scaling(const Pretrained& pretrained, const CommonOptions& options, CheckpointUse use) {
+  if (pretrained.scaling_mismatch.empty() || !options.preprocessing_name.empty()) return;
+  if (use == CheckpointUse::kAsTrained) {
+    fail(
+        "{}. Fine-tune the weights, or accept less accurate answers with the nearest, "
+        "--preprocessing_name={}",
+        pretrained.scaling_mismatch, pretrained.input.preprocessing_name);
+  }
+  log_warning("{}. Fine-tuning goes on with {}", pretrained.scaling_mismatch,
+              pretrained.input.preprocessing_name);
+}
+
+// Slim's own scripts for fine-tuning name the model, and get Slim's defaults whatever the file.
 void warn_if_published_otherwise(const Pretrained& pretrained, const CommonOptions& options) {
   const Model& model = find_model(options.model_name);
   const std::optional<InputChoices> published =
@@ -61,11 +74,11 @@ void warn_if_published_otherwise(const Pretrained& pretrained, const CommonOptio
       to_string(published->image_size.value_or(0)), published->preprocessing_name, model.name);
 }
 
-InputChoices input_of(const Pretrained& pretrained, const Model& model, bool is_model_named) {
+InputChoices input_of(const Pretrained& pretrained, const Model& model, bool keeps_defaults) {
   if (pretrained.is_imported) return pretrained.input;
   const fs::path& prefix = pretrained.checkpoint.prefix();
   if (auto recorded = recorded_input(pretrained.checkpoint, model.name)) return *recorded;
-  return is_model_named ? InputChoices() : input_of_slims_download(prefix).value_or(InputChoices());
+  return keeps_defaults ? InputChoices() : input_of_slims_download(prefix).value_or(InputChoices());
 }
 
 // What a model file states wins over what is known of a checkpoint that it only starts from.
@@ -110,9 +123,11 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   if (options.model_name.empty()) options.model_name = recognised_model(pretrained).name;
 
   const Model& model = model_of(options);
-  pretrained.input = model.file != nullptr
-                         ? input_for_model_file(pretrained, *model.file, is_runs_copy)
-                         : input_of(pretrained, model, is_named);
+  pretrained.input =
+      model.file != nullptr
+          ? input_for_model_file(pretrained, *model.file, is_runs_copy)
+          : input_of(pretrained, model, is_named && use == CheckpointUse::kToFineTune);
+  check_scaling(pretrained, options, use);
   if (options.preprocessing_name.empty()) {
     options.preprocessing_name = pretrained.input.preprocessing_name;
   }
