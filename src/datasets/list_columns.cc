@@ -156,18 +156,14 @@ size_t ListColumns::label(const std::string& key) const {
 
 void ListColumns::require_clear_label(const std::vector<std::string>& keys) const {
   if (std::ranges::count(keys, "") == 0 || named_as_a_label()) return;
-  const size_t first = label("");
   std::vector<size_t> others = possible_labels();
-  std::erase(others, first);
   for (const std::string& key : keys) std::erase(others, label(key));
   if (const auto numbers = column_titled(header_, kRowNumberTitles); numbers && *numbers < file_) {
     std::erase(others, *numbers);
   }
   if (others.empty()) return;
-  const std::string_view title = header_.cell(first);
   refuse("no column is called label, and several could hold the labels",
-         fmt::format("Name the right one, as in --label_key={}",
-                     title.empty() ? std::to_string(first + 1) : shell_quoted(title)));
+         "Name the right one with --label_key");
 }
 
 std::string ListColumns::name_of(size_t column) const {

@@ -135,12 +135,12 @@ TEST_F(Lists, RefuseTextAmongIdsThatIsNoClass) {
 
 TEST_F(Lists, DoNotGuessAmongColumnsOfLabels) {
   EXPECT_THAT(reading("Width,Kind,Path\n640,rose,photos/1.jpg\n"),
-              fails_with("Width, Kind, Path", "--label_key="));
-  EXPECT_THAT(reading("photos/1.jpg,rose,red\n"), fails_with("--label_key=2"));
+              fails_with("Width, Kind, Path", "--label_key"));
+  EXPECT_THAT(reading("photos/1.jpg,rose,red\n"), fails_with("1 to 3", "--label_key"));
   EXPECT_EQ(read("id,file,kind\n7,photos/1.jpg,rose\n"), "1=rose");
   options.head_labels = {"", "colour"};
   EXPECT_EQ(read("file,kind,colour\nphotos/1.jpg,rose,red\n"), "1=rose+red");
-  EXPECT_THAT(reading("file,colour,kind\nphotos/1.jpg,red,rose\n"), fails_with("--label_key="));
+  EXPECT_THAT(reading("file,colour,kind\nphotos/1.jpg,red,rose\n"), fails_with("--label_key"));
 }
 
 TEST_F(Lists, HaveABadExampleForAMistypedPath) {
