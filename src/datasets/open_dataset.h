@@ -24,6 +24,8 @@ struct DatasetOptions {
   std::optional<bool> exif_rotation;
   // --max_bad_examples. Unset: the command's own default.
   std::optional<int64_t> max_bad_examples;
+  // Not a flag. The one that chose the split, for messages.
+  std::string_view split_flag = "--dataset_split_name";
   // Not a flag. Whether a damaged shard is listed in DatasetInfo::bad_files, and not an error.
   bool lists_bad_files = false;
   // Not a flag. The key or column of each head of a model file. Empty means the dataset's own

@@ -195,10 +195,10 @@ void refuse_part_of_split(const DatasetOptions& options, const std::string& spli
   const bool is_in_names = shard.filename().string().find(split) != std::string::npos;
   fail(
       "{}. To use just the shards that are there, choose them by a pattern: "
-      "{}--dataset_split_name={}",
+      "{}{}={}",
       problem,
       has_own_folder ? "--dataset_dir=" + shell_quoted(shard.parent_path().string()) + " " : "",
-      shell_quoted(is_in_names ? "*" + split + "*" : "*"));
+      options.split_flag, shell_quoted(is_in_names ? "*" + split + "*" : "*"));
 }
 
 void check_series(const DatasetOptions& options, const std::vector<fs::path>& shards,

@@ -116,6 +116,8 @@ class Parser {
  private:
   SettingsAndOperands parse_words(const Arguments& arguments) {
     const PlainSpelling plain = in_plain_spelling(arguments, flags_);
+    app_.clear();
+    const size_t of_earlier_words = app_.parse_order().size();  // Clearing may leave these.
     try {
       app_.parse(std::vector(plain.words.rbegin(), plain.words.rend()));
     } catch (const CLI::ParseError& error) {
@@ -123,7 +125,8 @@ class Parser {
     }
 
     SettingsAndOperands parsed{.operands = operands_->results()};
-    std::vector<CLI::Option*> options = app_.parse_order();
+    std::vector<CLI::Option*> options(app_.parse_order().begin() + of_earlier_words,
+                                      app_.parse_order().end());
     std::erase(options, operands_);
     std::map<const CLI::Option*, size_t> repeats;
     for (size_t k = 0; const auto& [spelled, origin, source] : plain.flags) {

@@ -22,7 +22,7 @@ using testing::ElementsAre;
 TrainOptions parse(const Arguments& arguments) {
   TrainOptions options;
   const Flags flags = train_flags(options);
-  apply_settings(parse_arguments(arguments, flags), flags);
+  parse_arguments(arguments, flags).apply(flags);
   return options;
 }
 
@@ -37,11 +37,15 @@ TrainOptions parse_words(const Words& words) { return parse(arguments_of(words))
 EvalOptions parse_for_eval(const Words& words) {
   EvalOptions options;
   const Flags flags = eval_flags(options);
-  apply_settings(parse_eval_arguments(arguments_of(words), flags), flags);
+  parse_eval_arguments(arguments_of(words), flags).apply(flags);
   return options;
 }
 
 TrainOptions parse_file(std::string_view contents) { return parse(parse_flag_file(contents, "f")); }
+
+std::string flag_file_of(const Flags& flags) {
+  return write_flag_file(flags, Settings::of(flags, Source::kRecord), {});
+}
 
 auto parsing(const Words& words) {
   return [words] { parse_words(words); };
@@ -105,7 +109,8 @@ TEST(Arguments, PassOverAbseilsLoggingFlagsInEveryCommand) {
                     "--logger_levels=a:INFO", "--json", "cat.jpg"});
   PredictOptions unused;
   const auto [settings, operands] = parse_with_operands(arguments, predict_flags(unused));
-  EXPECT_THAT(settings, ElementsAre(testing::Field(&Setting::name, "json")));
+  EXPECT_THAT(std::vector(settings.begin(), settings.end()),
+              ElementsAre(testing::Field(&Setting::name, "json")));
   EXPECT_THAT(operands, ElementsAre("cat.jpg"));
 }
 
@@ -140,6 +145,31 @@ TEST(Arguments, RefuseWhatTheyCannotUse) {
   EXPECT_THAT(parsing({"--seed=1", "photos"}), fails_with("\"photos\" is not a flag"));
 }
 
+TEST(Arguments, NeverSuggestTheOpposite) {
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"--input_grayscale", "Did you mean --use_grayscale?"},
+      {"--no_grayscale_use", "--help lists them"},
+      {"--disable_cuda_graph", "Did you mean --nocuda_graphs?"},
+      {"--nondeterministic", "Did you mean --nodeterministic?"},
+      {"--async_replicas", "Did you mean --nosync_replicas?"},
+      {"--non_trainable_scopes=a", "--help lists them"},
+      {"--checkpoint_include_scopes=a", "--help lists them"},
+      {"--min_to_keep=1", "--help lists them"}};
+  for (const auto& [word, answer] : mistakes)
+    EXPECT_THAT(parsing({word}), fails_with(answer)) << word;
+}
+
+TEST(Arguments, KeepValuesAndOperandsThatLookLikeCli11sOwnSyntax) {
+  for (const std::string value : {"[a,b]", "{}", "a,b", "++", "a=b", "%%"}) {
+    EXPECT_EQ(parse_words({"--trainable_scopes=" + value}).trainable_scopes, value);
+    PredictOptions unused;
+    EXPECT_THAT(parse_with_operands(arguments_of({value, "--json", "-", "--", "--csv"}),
+                                    predict_flags(unused))
+                    .operands,
+                ElementsAre(value, "-", "--csv"));
+  }
+}
+
 TEST(Arguments, AcceptSlimsDefaultsForFlagsThatDoNothingHere) {
   const TrainOptions options =
       parse_words({"--master=", "--task=0", "--worker_replicas=1", "--num_ps_tasks=0",
@@ -171,7 +201,7 @@ TEST(EvalArguments, TakeARunsFlagFileForThatRunAndNotForItsStartOrItsSplit) {
   TrainOptions run = parse_words({"--train_dir=/runs/a", "--checkpoint_path=/imagenet.ckpt",
                                   "--dataset_split_name=train", "--model_name=lenet"});
   const TempFolder folder;
-  const std::string file = folder.write("f", write_flag_file(train_flags(run), train_flags(run)));
+  const std::string file = folder.write("f", flag_file_of(train_flags(run)));
   const EvalOptions options = parse_for_eval({"--flagfile=" + file});
   EXPECT_EQ(options.checkpoint_path, "/runs/a");
   EXPECT_EQ(options.common.dataset.split, "");
@@ -259,7 +289,7 @@ TEST(FlagFile, ReadsBackWhatWasWritten) {
     options.schedule.learning_rate = std::abs(rate) / 3.0;
     const Flags flags = train_flags(options);
 
-    const TrainOptions read = parse_file(write_flag_file(flags, flags));
+    const TrainOptions read = parse_file(flag_file_of(flags));
     RC_ASSERT(read.trainable_scopes == options.trainable_scopes);
     RC_ASSERT(read.seed == options.seed);
     RC_ASSERT(read.schedule.learning_rate == options.schedule.learning_rate);
@@ -273,6 +303,7 @@ TEST(Recipes, AreTheFilesInConfigs) {
     EXPECT_EQ(recipe.text, read_file(file));
   }
   EXPECT_EQ(parse_words({"--recipe=fashion_mnist"}).common.devices.clones, 2);
+  EXPECT_EQ(parse_words({"--num_clones=3", "--recipe=fashion_mnist"}).common.devices.clones, 3);
   EXPECT_THAT(parsing({"--recipe=fashion"}), fails_with("--recipe=fashion", "fashion_mnist"));
 }
 

@@ -2,6 +2,7 @@
 
 #include <png.h>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "formats/checkpoint.h"
 #include "formats/checkpoint_state.h"
@@ -61,7 +62,10 @@ void ProgramTest::write_photos(const std::string& name, int count) const {
     constexpr int kSide = 12;
     const fs::path path = folder.write(name + "/" + file, "");
     png_image image{.version = PNG_IMAGE_VERSION, .width = kSide, .height = kSide};
-    const std::vector<uint8_t> pixels(kSide * kSide, level);
+    std::vector<uint8_t> pixels(kSide * kSide, level);
+    // So that no two are the same file, which would count as one picture.
+    const uint64_t mark = stable_hash(name + "/" + file);
+    for (int bit = 0; bit < 64; ++bit) pixels[bit] += (mark >> bit) & 1;
     ensure(png_image_write_to_file(&image, path.c_str(), 0, pixels.data(), 0, nullptr) != 0,
            "a picture can be written");
   };

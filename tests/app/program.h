@@ -39,7 +39,7 @@ class ProgramTest : public testing::Test {
   NamedTensors checkpoint(const std::string& train_dir = "run") const;
   std::string checkpoint_bytes(const std::string& train_dir = "run") const;
 
-  // Class folders of flat gray pictures: `count` dark ones and as many light ones.
+  // Class folders of nearly flat gray pictures: `count` dark ones and as many light ones.
   void write_photos(const std::string& name, int count) const;
 
   TempFolder folder;

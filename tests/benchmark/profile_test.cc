@@ -86,7 +86,7 @@ TEST(Traffic, CountsTheOperandsOfTheKernelsThatRun) {
   constexpr size_t kOperands = 2 + 3;
   ReferenceDevice device;
   EXPECT_THAT(traffic_of(prepare_for(device, fuse_for(device, two_kernels()))),
-              FieldsAre(2, kOperands * 10 * sizeof(float)));
+              FieldsAre(2, kOperands * 10 * sizeof(float), 0));
 }
 
 }  // namespace

@@ -32,10 +32,15 @@ TEST_F(Records, FromSlimReadTheSameNamedOrDetected) {
   for (const char* name : {"flowers", ""}) {
     options.name = name;
     const auto dataset = open("");
-    EXPECT_THAT(dataset->info(),
-                FieldsAre("TFRecords (flowers)", "validation", 5,
-                          ElementsAre("daisy", "dandelion", "roses", "sunflowers", "tulips"), 3,
-                          false, testing::IsEmpty(), testing::IsEmpty()));
+    const DatasetInfo& info = dataset->info();
+    EXPECT_EQ(info.layout, "TFRecords (flowers)");
+    EXPECT_EQ(info.split, "validation");
+    EXPECT_EQ(info.num_classes, 5);
+    EXPECT_THAT(info.class_names,
+                ElementsAre("daisy", "dandelion", "roses", "sunflowers", "tulips"));
+    EXPECT_EQ(info.channels, 3);
+    EXPECT_THAT(info.bad_files, testing::IsEmpty());
+    EXPECT_EQ(info.heads(), 1);
     EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 2, 1, 3, 2, 4, 3, 0, 4, 1));
     EXPECT_THAT(dataset->shard_sizes(), ElementsAre(2, 2, 2, 2, 2));
     EXPECT_THAT(dataset->location(5), testing::EndsWith("_00002-of-00005.tfrecord, record 1"));
@@ -191,9 +196,9 @@ TEST_F(Records, OfAMissingSplitShowThePatternAndTheOthers) {
                                           "its splits: train, validation"));
 }
 
-TEST_F(Records, HoldNothingOut) {
+TEST_F(Records, HoldNothingOutBesideTheirOwnValidation) {
   options = {.directory = test_data("formats/flowers"), .validation_fraction = 0.1};
-  EXPECT_THAT(opening(), fails_with("class folders only"));
+  EXPECT_THAT(opening(), fails_with("train, validation"));
 }
 
 TEST_F(Records, MayLieInMoreShardsThanFilesMayBeOpen) {

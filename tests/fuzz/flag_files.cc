@@ -39,9 +39,9 @@ Flags flags_of(Options& options) {
 std::string recorded(const Arguments& arguments) {
   Options options;
   const Flags flags = flags_of(options);
-  apply_settings(parse_arguments(arguments, flags), flags);
+  parse_arguments(arguments, flags).apply(flags);
   options.weights.clear();  // A link is recorded without its secrets, which may leave no link.
-  return write_flag_file(flags, flags);
+  return write_flag_file(flags, Settings::of(flags, Source::kRecord), {});
 }
 
 // An input must not choose which of the machine's files are opened, or which users are looked up.

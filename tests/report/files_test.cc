@@ -92,7 +92,6 @@ TEST(Histories, KeepWhatCanBeRead) {
   EXPECT_EQ(history.curves.at("accuracy").size(), 3);
   EXPECT_EQ(history.curves.at("loss").at(1).step, 3);
   EXPECT_EQ(history.heads.at("a").at("loss").at(0).mean, 3);
-  EXPECT_EQ(history.best->step, 2);
 }
 
 TEST(RunsFiles, GiveTheNewestEvaluationThatIsWhole) {

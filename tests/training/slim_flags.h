@@ -11,10 +11,10 @@ namespace tic {
 inline TrainOptions options_from(const Json& slim_flags) {
   Settings settings;
   for (const auto& [name, value] : slim_flags.items()) {
-    settings.push_back({name, value.is_string() ? value.get<std::string>() : value.dump()});
+    settings.add({name, value.is_string() ? value.get<std::string>() : value.dump()});
   }
   TrainOptions options;
-  apply_settings(settings, train_flags(options));
+  settings.apply(train_flags(options));
   return options;
 }
 

@@ -35,7 +35,8 @@ CommonOptions options_to_score(const fs::path& folder, const CommonOptions& of_j
 }
 
 std::pair<Evaluation, Progress> evaluate_best(const fs::path& folder, const RunPlan& plan,
-                                              Device& device) {
+                                              Device& device,
+                                              std::set<int64_t>& bad_examples_named) {
   const Dataset& split = *plan.data.validation;
   CommonOptions options = options_to_score(folder, plan.options.common);
   const Pretrained best = open_checkpoint(folder, options);
@@ -49,7 +50,10 @@ std::pair<Evaluation, Progress> evaluate_best(const fs::path& folder, const RunP
         match_classes(options.dataset, split.info(), best.names_of_head(head), classifier, head));
   }
   Evaluator evaluator(classifier, best.checkpoint, has_moving_averages(best.checkpoint), device);
-  return {score({options, split, classifier, classes, Cluster()}, on_one_device(evaluator)),
+  const Cluster alone;
+  ScoringTask task{options, split, classifier, classes, alone};
+  task.bad_examples_named = &bad_examples_named;
+  return {score(task, on_one_device(evaluator)),
           progress_of(best.checkpoint, plan.options.global_batch())};
 }
 
@@ -66,8 +70,12 @@ CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Prog
           .split_id = plan.data.validation_id};
 }
 
-BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer)
-    : plan_(plan), trainer_(trainer), train_dir_(plan.options.train_dir) {
+BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer,
+                               std::set<int64_t>& bad_examples_named)
+    : plan_(plan),
+      trainer_(trainer),
+      bad_examples_named_(bad_examples_named),
+      train_dir_(plan.options.train_dir) {
   if (train_dir_.empty() || !latest_checkpoint(folder())) return;
   const std::optional<CheckpointScore> stored = read_best_score(train_dir_);
   score_ = stored;
@@ -92,7 +100,7 @@ void BestCheckpoint::score_again() {
   trainer_.on_each_clone([&](int clone, Device& device) {
     if (clone != 0) return;
     try {
-      auto [evaluation, progress] = evaluate_best(folder(), plan_, device);
+      auto [evaluation, progress] = evaluate_best(folder(), plan_, device, bad_examples_named_);
       score_ = score_of(evaluation, plan_, progress);
       unwritten_ = std::move(evaluation);
     } catch (const FileFailure&) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "commands/train/run_plan.h"
 #include "training/scores.h"
@@ -16,7 +17,7 @@ CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Prog
 class BestCheckpoint {
  public:
   // It writes nothing yet. If what best/ holds was scored on other pictures, it is scored again.
-  BestCheckpoint(const RunPlan& plan, Trainer& trainer);
+  BestCheckpoint(const RunPlan& plan, Trainer& trainer, std::set<int64_t>& bad_examples_named);
 
   // Of what best/ holds, on the plan's validation split.
   const std::optional<CheckpointScore>& score() const { return score_; }
@@ -39,6 +40,7 @@ class BestCheckpoint {
 
   const RunPlan& plan_;
   Trainer& trainer_;
+  std::set<int64_t>& bad_examples_named_;
   fs::path train_dir_;
   std::optional<CheckpointScore> score_;
   std::optional<Evaluation> unwritten_;      // Of score_again.

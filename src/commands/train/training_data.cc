@@ -22,6 +22,9 @@ namespace {
 
 using SharedDataset = std::shared_ptr<const Dataset>;
 
+// Reading a larger set of records only to know them again would cost too much of a run's start.
+constexpr int64_t kMostRecordsToKnow = 100'000;
+
 bool is_asked_for(const ValidationOptions& options) {
   return options.every_n_steps || options.every_n_epochs || !options.split.empty() ||
          options.patience;
@@ -95,6 +98,7 @@ class DataPlanner {
         cluster_(cluster),
         of_training_(options.common.dataset) {
     of_validation_ = of_training_;
+    of_validation_.split_flag = "--eval_split_name";
     of_validation_.split =
         options.validation.split.empty() ? "validation" : options.validation.split;
     if (!options.validation.split.empty() && split_called(of_validation_.split) != "validation") {
@@ -191,7 +195,8 @@ class DataPlanner {
 
   void divide() {
     const bool holds_out = is_to_be_divided(train_->info());
-    const bool knows_examples = train_->info().is_loose || holds_out;
+    const bool is_quick_to_read = !train_->file(0).empty() && train_->size() <= kMostRecordsToKnow;
+    const bool knows_examples = train_->info().is_loose || holds_out || is_quick_to_read;
     const bool has_stored_history = origin_.record && origin_.record->data.has_history;
     if (knows_examples || has_stored_history) data_.history = history_before(options_, origin_);
     const Fingerprints fingerprints =

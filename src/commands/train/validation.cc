@@ -46,7 +46,7 @@ Validator::Validator(const RunPlan& plan, Trainer& trainer, const Cluster& clust
       evaluators_(plan.options.common.devices.clones) {
   scoring_options_.dataset.max_bad_examples = kAnyNumberOfBadExamples;  // Its lines say how many.
   if (cluster.is_chief()) {
-    best_.emplace(plan, trainer);
+    best_.emplace(plan, trainer, bad_examples_named_);
     if (plan.resumes) {
       history_ = read_validation_history(plan.options.train_dir, plan.start.step,
                                          plan.description.record.data.since_step);

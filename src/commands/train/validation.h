@@ -44,10 +44,10 @@ class Validator {
   CommonOptions scoring_options_;
   Classifier classifier_;
   std::vector<ClassIds> classes_;
+  std::set<int64_t> bad_examples_named_;
   std::optional<BestCheckpoint> best_;
   std::vector<std::optional<Evaluator>> evaluators_;  // One for each clone.
   ValidationHistory history_;
-  std::set<int64_t> bad_examples_named_;
 };
 
 }  // namespace tic
