@@ -80,9 +80,11 @@ PlainSpelling in_plain_spelling(const Arguments& arguments, const Flags& flags) 
   bool flags_have_ended = false;
   for (Rest rest = arguments; !rest.empty();) {
     const std::string& word = rest.front().text;
-    flags_have_ended = flags_have_ended || word == "--";
-    if (flags_have_ended || !word.starts_with('-') || word == "-") {
-      plain.words.push_back(take(rest));
+    if (!flags_have_ended && word == "--") {
+      flags_have_ended = true;
+      take(rest);
+    } else if (flags_have_ended || !word.starts_with('-') || word == "-") {
+      plain.operands.push_back(take(rest));
     } else {
       add_flag(flags, rest, plain);
     }

@@ -8,10 +8,10 @@
 
 namespace tic {
 
-// Words for CLI11.
 struct PlainSpelling {
-  std::vector<std::string> words;
-  Arguments flags;  // Each flag among them, in order, with its origin.
+  std::vector<std::string> words;     // For CLI11.
+  Arguments flags;                    // Each flag among them, in order, with its origin.
+  std::vector<std::string> operands;  // Kept from CLI11, which would split a file named [a,b].
 };
 
 // Rewrites what Abseil takes and CLI11 does not, or takes otherwise: a single dash, dashes for

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <span>
 #include <sstream>
 #include <utility>
 
@@ -102,7 +103,6 @@ class Parser {
  public:
   explicit Parser(const Flags& flags) : flags_(with_those_of_every_command(flags)) {
     declare(flags_, app_);
-    operands_ = app_.add_option("operands")->expected(0, -1)->allow_extra_args()->take_all();
     app_.allow_extras();
   }
 
@@ -124,10 +124,8 @@ class Parser {
       fail_usage("{}. --help lists the flags", error.what());
     }
 
-    SettingsAndOperands parsed{.operands = operands_->results()};
-    std::vector<CLI::Option*> options(app_.parse_order().begin() + of_earlier_words,
-                                      app_.parse_order().end());
-    std::erase(options, operands_);
+    SettingsAndOperands parsed{.operands = plain.operands};
+    const auto options = std::span(app_.parse_order()).subspan(of_earlier_words);
     std::map<const CLI::Option*, size_t> repeats;
     for (size_t k = 0; const auto& [spelled, origin, source] : plain.flags) {
       if (k == options.size() || !options[k]->check_name(spelled)) fail_unknown(spelled, origin);
@@ -189,7 +187,6 @@ class Parser {
 
   Flags flags_;
   CLI::App app_;
-  CLI::Option* operands_;
   Settings of_recipes_;
   Settings others_;
   int64_t bytes_included_ = 0;

@@ -52,13 +52,17 @@ TEST_F(MessyData, IsScoredAsIfTheBadExamplesWereNotThere) {
   folder.write("data/test-0", bad("a.jpg") + good({0, 1}) + bad("b.jpg") + good({1}));
   folder.write("data/val-0", bad("c.jpg"));
   succeed(training(0));
-  const Words eval = {"eval", "--checkpoint_path=run", "--json", "--batch_size=2"};
+  const Words eval = {"eval", "--checkpoint_path=run", "--json", "--batch_size=2",
+                      "--max_bad_examples=2"};
   const Outcome outcome = succeed(eval);
-  EXPECT_THAT(outcome.log, has_all("record 3 (b.jpg)", "2 of 5 examples could not be scored"));
+  EXPECT_THAT(outcome.log, has_all("record 3 (b.jpg)", "scored on 3 of 5 pictures"));
   Json scores = Json::parse(outcome.output);
   EXPECT_EQ(scores["bad_examples"], 2);
-  scores["bad_examples"] = 0;
-  EXPECT_EQ(scores, Json::parse(succeed(eval + Words{"--dataset_split_name=train"}).output));
+  EXPECT_EQ(scores["examples_in_split"], 5);
+  const Json clean = Json::parse(succeed(eval + Words{"--dataset_split_name=train"}).output);
+  for (const char* key : {"examples", "accuracy", "recall_5", "loss", "per_class"}) {
+    EXPECT_EQ(scores[key], clean[key]) << key;
+  }
 
   EXPECT_EQ(run(eval + Words{"--max_bad_examples=1"}).status, 1);
   const Outcome nothing = run(eval + Words{"--dataset_split_name=val"});

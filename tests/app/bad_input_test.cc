@@ -64,8 +64,8 @@ TEST_F(BadInput, ResumingOnClassesWhoseIdsHaveShifted) {
   write_photos("photos", 10);
   succeed(mobilenet(1) + Words{"--dataset_dir=photos"});
   fs::rename(folder / "photos/dark", folder / "photos/night");
-  expect_refusal(mobilenet(2) + Words{"--dataset_dir=photos"}, 1, "class 0 was \"dark\"",
-                 "\"light\"");
+  expect_refusal(mobilenet(2) + Words{"--dataset_dir=photos"}, 1, "\"night\" is new",
+                 "\"dark\" is gone");
 }
 
 TEST_F(BadInput, AV1CheckpointInTheTrainDirIsNotTrainedOver) {

@@ -59,7 +59,8 @@ TEST_F(Benchmark, TakesTheModelOfACheckpointAndTheFlagsOfARecipe) {
   EXPECT_EQ(tuned["image_size"], 48);
 
   const Json recipe = json_of({"--recipe=fashion_mnist", "--dataset_dir=", "--plan_only"});
-  EXPECT_EQ(recipe["batch_size"], 64);
+  EXPECT_EQ(recipe["batch_size"], 4) << "a given flag wins";
+  EXPECT_EQ(recipe["image_size"], 64);
   EXPECT_EQ(recipe["num_clones"], 2);
 }
 

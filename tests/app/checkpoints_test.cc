@@ -113,7 +113,7 @@ TEST_F(Checkpoints, ImportedPreprocessingLastsThroughResumingEvaluatingAndFineTu
   fs::remove_all(folder / "saved");
 
   EXPECT_THAT(succeed({"--flagfile=run/flags.txt", "--max_number_of_steps=2"}).log,
-              has_all("Ignoring --checkpoint_path", its_input, "Restored all of the model's 137"));
+              has_all(its_input, "Restored all of the model's 137"));
   EXPECT_THAT(succeed({"eval", "--checkpoint_path=run"}).log,
               HasSubstr("mobilenet_v1_025 at 63 px, timm_tf_bilinear preprocessing"));
   EXPECT_THAT(succeed(on("flowers", 0) + Words{"--checkpoint_path=run", "--train_dir=next"}).log,

@@ -103,7 +103,8 @@ TEST_F(Eval, LeavesBadExamplesOutOfItsFiles) {
   write_photos("photos/train", 2);
   succeed(mobilenet(0) + Words{"--dataset_dir=photos"});
   folder.write("photos/train/dark/1.png", "no picture");
-  succeed({"eval", "--checkpoint_path=run", "--dataset_split_name=train", "--eval_dir=run/eval"});
+  succeed({"eval", "--checkpoint_path=run", "--dataset_split_name=train", "--eval_dir=run/eval",
+           "--max_bad_examples=1"});
   Words indices;
   for (const Words& row : rows_of("run/eval/predictions.csv")) indices.push_back(row[0]);
   EXPECT_EQ(indices, (Words{"0", "2", "3"}));
@@ -132,18 +133,20 @@ TEST_F(Eval, UsesTheAveragesInPlaceOfTheVariables) {
   const Words averaged = {"--checkpoint_path=averaged", "--moving_average_decay=0.9999"};
   EXPECT_EQ(json_of(slims_flags + averaged)["loss"], json_of(slims_flags)["loss"]);
   EXPECT_THAT(succeed(Words{"eval"} + slims_flags + Words{averaged[0]}).log,
-              has_all("its plain weights", "also has moving averages"));
+              HasSubstr("its moving averages"));
   EXPECT_THAT(run(Words{"eval", averaged[1]} + slims_flags).log, HasSubstr("no moving averages"));
 }
 
 TEST_F(Eval, TakesClassesAndChannelsFromTheStoredShapes) {
   succeed(mobilenet(1) + Words{"--use_grayscale", "--dataset_dir=" + cifar10.string()});
   fs::remove(folder / "run/flags.txt");
-  const Outcome outcome =
-      succeed({"eval", "--checkpoint_path=run", "--model_name=mobilenet_v1_025", "--json",
-               "--dataset_dir=" + test_data("formats/flowers").string()});
-  EXPECT_EQ(Json::parse(outcome.output)["per_class"].size(), 10);
-  EXPECT_THAT(outcome.log, HasSubstr("has 10 classes and the dataset 5"));
+  write_photos("photos", 2);
+  fs::rename(folder / "photos/dark", folder / "photos/cat");
+  fs::rename(folder / "photos/light", folder / "photos/ship");
+  const Json scores =
+      json_of({"--checkpoint_path=run", "--model_name=mobilenet_v1_025", "--dataset_dir=photos"});
+  EXPECT_EQ(scores["per_class"].size(), 10);
+  EXPECT_EQ(scores["per_class"][8]["examples"], 2);
 }
 
 TEST_F(Eval, NamesTheLabelsOffsetWhenOneClassIsLeftOver) {
@@ -168,6 +171,7 @@ TEST_F(Eval, NamesNoLabelsOffsetThatWouldDropAClassInUse) {
   fs::copy(folder / "photos/train/dark", folder / "photos/train/fourth");
   succeed(mobilenet(0) + Words{"--dataset_dir=photos"});
   fs::copy(folder / "photos/train/dark", folder / "photos/train/fifth");
+  fs::remove(folder / "run/labels.txt");
   for (const std::string dataset : {folder / "photos", test_data("formats/flowers")}) {
     const Outcome outcome = run({"eval", "--checkpoint_path=run", "--dataset_split_name=train",
                                  "--dataset_dir=" + dataset});
@@ -179,10 +183,23 @@ TEST_F(Eval, NamesNoLabelsOffsetThatWouldDropAClassInUse) {
 TEST_F(Eval, DoesNotTakeTheLayoutOfTheTrainingSetForAnothers) {
   write_photos("photos", 20);
   succeed(mobilenet(0) + Words{"--dataset_name=flowers"});
-  const Words on_photos = {"--checkpoint_path=run", "--dataset_dir=photos"};
-  EXPECT_THAT(succeed(Words{"eval"} + on_photos).log, HasSubstr("To score every picture"));
-  const Words every_picture = {"--validation_fraction=0", "--dataset_split_name=train"};
-  EXPECT_EQ(json_of(on_photos + every_picture)["examples"], 40);
+  fs::rename(folder / "photos/dark", folder / "photos/roses");
+  fs::rename(folder / "photos/light", folder / "photos/daisy");
+  EXPECT_EQ(json_of({"--checkpoint_path=run", "--dataset_dir=photos"})["examples"], 40);
+}
+
+TEST_F(Eval, MatchesImageNetsShiftedLabelsToNamesEitherWay) {
+  fs::copy(test_data("formats/imagenet"), folder / "named");
+  fs::copy(folder / "named", folder / "unnamed");
+  fs::remove(folder / "unnamed/labels.txt");
+  const Words shifted = {"--dataset_name=imagenet", "--labels_offset=1"};
+  for (const std::string trained_on : {"named", "unnamed"}) {
+    fs::remove_all(folder / "run");
+    succeed(mobilenet(1) + shifted + Words{"--dataset_dir=" + trained_on});
+    const Words of_run = shifted + Words{"--checkpoint_path=run"};
+    EXPECT_EQ(json_of(of_run + Words{"--dataset_dir=named"})["loss"],
+              json_of(of_run + Words{"--dataset_dir=unnamed"})["loss"]);
+  }
 }
 
 TEST_F(Eval, MatchesClassesByNameWhereATestFolderLacksOne) {

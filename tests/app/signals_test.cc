@@ -21,7 +21,7 @@ TEST_F(Signal, EachThatStopsARunLetsItFinishItsStepAndSave) {
     const Outcome outcome = program.wait();
     EXPECT_EQ(outcome.status, 128 + signal);
     EXPECT_THAT(outcome.log, has_all(fmt::format("Stopped after step {},", saved_step()),
-                                     "To resume: --flagfile=run/flags.txt"));
+                                     "To resume: --train_dir=run"));
     EXPECT_EQ(losses().size(), saved_step());
   }
   expect_as_unbroken(tiny(kEndless));

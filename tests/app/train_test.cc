@@ -97,9 +97,10 @@ TEST_F(Train, ResumesFromCheckpointsThatNoStateFileNames) {
 
 TEST_F(Train, SaysWhatChangedWhenItResumes) {
   succeed(mobilenet(1) + Words{"--moving_average_decay=0.9"});
-  EXPECT_THAT(succeed(mobilenet(2) + Words{"--preprocessing_name=resize"}).log,
-              has_all("--preprocessing_name from inception to resize",
-                      "--moving_average_decay from 0.9 to unset", "moving averages are dropped"));
+  EXPECT_THAT(
+      succeed(mobilenet(2) + Words{"--preprocessing_name=resize", "--moving_average_decay="}).log,
+      has_all("--preprocessing_name from inception to resize",
+              "--moving_average_decay from 0.9 to unset", "moving averages are dropped"));
 }
 
 TEST_F(Train, WritesOverNoFileOfTheUsers) {

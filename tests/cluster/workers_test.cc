@@ -169,7 +169,8 @@ TEST_F(Workers, RefuseDatasetsThatDiffer) {
   EXPECT_THAT(error(), has_all(worker_here(1) + ": --dataset_dir=photos does not exist"));
   write_photos("b/photos", 5);
   EXPECT_THAT(error(), has_all(worker_here(1) + ": it has 10 examples", "has 12 examples"));
-  write_photos("b/photos", 6);
+  fs::remove_all(folder / "b/photos");
+  fs::copy(folder / "a/photos", folder / "b/photos", fs::copy_options::recursive);
   fs::copy_file(folder / "b/photos/light/0.png", folder / "b/photos/dark/3.png",
                 fs::copy_options::overwrite_existing);
   EXPECT_THAT(error(), has_all(worker_here(1) + ": it has label 0 and checksum", "example 3"));
@@ -189,8 +190,12 @@ TEST_F(Workers, EvaluateAsOneDoesWithNoSharedDisk) {
   // With the largest batch, some workers have none.
   for (const Words& batches : {Words{"--batch_size=2"}, Words{"--batch_size=16"},
                                Words{"--batch_size=3", "--max_num_batches=4"}}) {
-    const Words eval = Words{"eval", "--json", "--clone_on_cpu", "--dataset_split_name=train",
-                             "--validation_fraction=0"} +
+    const Words eval = Words{"eval",
+                             "--json",
+                             "--clone_on_cpu",
+                             "--dataset_split_name=train",
+                             "--validation_fraction=0",
+                             "--max_bad_examples=2"} +
                        batches;
     Json alone = Json::parse(
         succeed(eval + Words{"--checkpoint_path=chief/run", "--eval_dir=alone"}).output);

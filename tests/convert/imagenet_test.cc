@@ -94,11 +94,13 @@ class ImageNet : public ConversionTest {
     const auto validation = records_by_name("validation-");
     ASSERT_EQ(train.size(), 2 * classes);
     ASSERT_EQ(validation.size(), validations);
-    const auto expect_class = [](const Example& example, int rank) {
+    const auto expect_class = [&](const Example& example, int rank) {
       EXPECT_EQ(number_of(example, "image/class/label"), rank + 1);
       EXPECT_EQ(text_of(example, "image/class/synset"), synset(rank));
       EXPECT_EQ(text_of(example, "image/class/text"), words(rank));
-      EXPECT_EQ(text_of(example, "image/encoded"), picture(rank));
+      const auto odd = odd_pictures.find(text_of(example, "image/filename"));
+      EXPECT_EQ(text_of(example, "image/encoded"),
+                odd == odd_pictures.end() ? picture(rank) : odd->second);
     };
     for (int id = 1; id <= classes; ++id)
       expect_class(train.at(train_name(rank_of(id), 9)), rank_of(id));
@@ -115,6 +117,11 @@ class ImageNet : public ConversionTest {
 };
 
 TEST_F(ImageNet, GoesFromTheArchivesToAScore) {
+  // Otherwise validation would hold nothing but copies of what is trained on.
+  for (int id = 1; id <= classes; ++id) {
+    for (const int k : {9, 10})
+      odd_pictures[train_name(rank_of(id), k)] = picture(rank_of(id)) + " ";
+  }
   write_archives();
   succeed(convert(subset));
   expect_slims_labels();

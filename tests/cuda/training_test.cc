@@ -197,9 +197,10 @@ TEST_F(GpuTraining, ACheckpointMovesBetweenDevicesAndCountsOfClones) {
               has_all("model.ckpt-1", "global step 2"));
   EXPECT_THAT(succeed(tiny(3, 1)).log, has_all("GPU 0", "model.ckpt-2", "global step 3"));
 
-  const Words eval = {"eval", "--checkpoint_path=run", "--json", "--precision=fp32"};
+  const Words eval = {"eval", "--checkpoint_path=run", "--json"};
   const Outcome on_gpu = succeed(eval);
-  EXPECT_THAT(on_gpu.log, has_all("GPU 0"));
+  EXPECT_THAT(on_gpu.log, has_all("GPU 0", "in fp32"));
+  EXPECT_THAT(succeed(eval + Words{"--precision=auto"}).log, has_all("in bf16"));
   const Json actual = Json::parse(on_gpu.output);
   const Json expected = Json::parse(succeed(eval + Words{"--clone_on_cpu"}).output);
   EXPECT_EQ(actual["per_class"], expected["per_class"]);

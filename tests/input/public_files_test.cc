@@ -104,6 +104,8 @@ TEST_F(PublicFiles, RecordsHaveTheRecordedLabelsAndPixels) {
     const Json& facts = expected.at("records/" + file);
     DatasetOptions options = records(fs::path(file).parent_path(), split);
     if (file.starts_with("detection")) options.label_key = facts["label_key"];
+    // Some are a few of their set's shards.
+    if (file.find("-of-") != std::string::npos) options.split = "*" + split + "*";
     const auto dataset = open_dataset(options);
     expect_labels(*dataset, facts);
     expect_pixels(decode_image(dataset->read(0), 3), facts["first_image_tf"]);

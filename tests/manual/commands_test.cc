@@ -117,7 +117,9 @@ class LargeManual : public ProgramTest, public testing::WithParamInterface<std::
       fs::create_directory_symlink(test_data("formats/imagenet"), folder / "imagenet");
     }
     for (const std::string run : {"runs/a", "runs/photos"}) {
-      if (has(script, run) && !has(script, "--train_dir=" + run)) train("cifarnet", run);
+      const bool is_started = has(script, "--train_dir=" + run) &&
+                              !has(script, "train_image_classifier --train_dir=" + run);
+      if (has(script, run) && !is_started) train("cifarnet", run, {"--eval_every_n_steps=1"});
     }
     if (has(script, "--recipe=finetune")) train("resnet18", "stand_ins/resnet18");
     if (has(script, "stand_ins/mobilenet")) train("mobilenet_v1_025", "stand_ins/mobilenet_v1_025");

@@ -7,6 +7,7 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "datasets/open_dataset.h"
+#include "formats/encode_picture.h"
 #include "tests/app/program.h"
 #include "tests/datasets/made_records.h"
 #include "tests/support/recorded.h"
@@ -95,6 +96,8 @@ TEST_F(OwnNetworks, ReportEachHeadInEveryCommand) {
 // From the logits that predict prints, by the definition of the loss.
 TEST_F(OwnNetworks, TrainEachHeadOnItsOwnLabel) {
   folder.write("photos/train.csv", "file,label,kind\ndark/0.png,dark,twilight\n");
+  // It is flat, so that training's rounding after the resize changes nothing.
+  folder.write("photos/dark/0.png", encode_png(std::vector<uint8_t>(144, 20), {12, 12}, 1));
   const Words one_step = training(1) + Words{"--log_every_n_steps=1", "--learning_rate=0",
                                              "--weight_decay=0", "--dropout_keep_prob=1"};
   succeed(one_step);
@@ -131,7 +134,8 @@ TEST_F(OwnNetworks, ResumeExactlyAfterTheirFileIsEditedOrGone) {
 TEST_F(OwnNetworks, KeepEachHeadsClassesApart) {
   succeed(training(60));
   folder.write("photos/test.csv", "file,label,kind\nlight/0.png,light,day\ndark/0.png,dark,dusk\n");
-  EXPECT_THAT(run(training(61)).log, has_all("\"night\"", "\"dusk\"", "labels.Kind.txt"));
+  EXPECT_THAT(run(training(61)).log,
+              has_all("\"twilight\" is gone", "\"dusk\" is new", "labels.Kind.txt"));
 
   // By name, though this list lacks the first class of one head.
   folder.write("photos/few_test.csv", "file,label,kind\ndark/0.png,dark,night\n");

@@ -81,11 +81,12 @@ TEST_F(LargePage, ComparesRunsAndThinsLongOnes) {
                "\n";
   }
   folder.write("a/run/metrics.jsonl", metrics);
-  folder.write("a/run/validation.jsonl", R"({"step":5,"accuracy":0.75,"loss":2,"is_best":true}
-{"step":9,"accuracy":0.5,"loss":3,"is_best":false})");
-  folder.write("a/run/flags.txt", "--train_dir=a\n--seed=1\n--optimizer=sgd\n# --image_size=28\n");
-  folder.write("b/run/flags.txt",
-               "--train_dir=b\n--seed=1\n--optimizer adam\n--image_size=28\n--new");
+  folder.write("a/run/validation.jsonl",
+               R"({"step":40,"epoch":1,"accuracy":0.75,"loss":2,"examples":8,"is_best":true}
+{"step":90,"epoch":2,"accuracy":0.5,"loss":3,"examples":8,"is_best":false})");
+  fs::copy(test_data("runs/with_validation/run/best"), folder / "a/run/best");
+  folder.write("a/run/flags.txt", "--train_dir=a\n--seed=1\n--optimizer=sgd\n");
+  folder.write("b/run/flags.txt", "--train_dir=b\n--seed=1\n--optimizer adam\n--use_nesterov");
   fs::copy(test_data("runs/first_version/metrics.jsonl"), folder / "b/run");
 
   const Json page = ask_about({"a/run", "b/run"}, R"js(
@@ -98,7 +99,8 @@ TEST_F(LargePage, ComparesRunsAndThinsLongOnes) {
     return {...seen, linesOfB: lines(), tooltip: one(".tooltip").textContent})js");
   EXPECT_EQ(page["names"], (Json{"a/run", "b/run"}));
   EXPECT_EQ(page["accuracy"], "75.0%");
-  EXPECT_EQ(page["flags"], (Json{{"--optimizer", "sgd", "adam"}, {"--new", "–", "true"}}));
+  EXPECT_EQ(page["flags"],
+            (Json{{"--optimizer", "sgd", "adam"}, {"--use_nesterov", "false", "true"}}));
   EXPECT_THAT(page["lines"].get<std::vector<int>>(),
               ElementsAre(testing::AllOf(testing::Gt(150), testing::Le(300)), 2, 3));
   EXPECT_THAT(Words(page["ticks"]), Contains("50")) << "the one spike sets the scale";
@@ -190,7 +192,8 @@ TEST_F(LargePage, KeepsLabelsAndPathsText) {
 TEST_F(LargePage, SaysWhatIsMissingAndHowToGetIt) {
   make_folders(folder / "empty");
   folder.write("damaged/metrics.jsonl", "{\"step\":1,\"loss\":0}\n{\"step\":2,\"lo");
-  folder.write("damaged/flags.txt", "--model_name='lenet\n");
+  const std::string header = split_lines(read_file(test_data("runs/first_version/flags.txt")))[0];
+  folder.write("damaged/flags.txt", header + "\n--model_name='lenet\n");
   folder.write("damaged/eval/evaluation.json", R"({"heads":[{}]})");
 
   const Json page = ask_about({"damaged", "empty"}, R"js(
@@ -198,7 +201,7 @@ TEST_F(LargePage, SaysWhatIsMissingAndHowToGetIt) {
     all("[aria-label=Run] button")[1].click();
     return [...notes, ...texts("#evaluation .note")].join("\n"))js");
   EXPECT_THAT(page.get<std::string>(),
-              has_all("1 cut-off or damaged line", "flags.txt, line 1", "metrics.jsonl of empty",
+              has_all("1 cut-off or damaged line", "flags.txt, line 2", "metrics.jsonl of empty",
                       "--eval_every_n_epochs", "The flags of empty are not known",
                       "The evaluation in damaged/eval cannot be shown",
                       "eval --checkpoint_path=empty --eval_dir=empty/eval"));

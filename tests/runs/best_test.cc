@@ -10,7 +10,11 @@ using testing::Not;
 
 class BestOfARun : public PhotoRunTest {
  protected:
-  BestOfARun() { add_two_classes("photos", 20); }
+  // The classes lie apart, so a run goes on getting better.
+  BestOfARun() {
+    add_photos("photos/dark", 66, 20);
+    add_photos("photos/light", 189, 20);
+  }
 
   static Words flags(int steps) {
     return first_run(steps) + Words{"--validation_fraction=0.4", "--save_interval_steps=10"};
@@ -158,7 +162,7 @@ TEST_F(RunOfVersion1, ResumesWithItsFlagsItsHoldOutAndItsBest) {
 }
 
 TEST_F(RunOfVersion1, DoesNotGuessWhetherAnotherFolderIsItsOwn) {
-  add_photos("photos/dark", 100, 9);
+  add_photos("photos/dark/more", 100, 9);
   const Outcome outcome = run(Words{"eval", "--checkpoint_path=run"} + moved);
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.log, has_all("cannot tell which pictures", "--validation_fraction"));

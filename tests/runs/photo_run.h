@@ -22,7 +22,7 @@ class PhotoRunTest : public ProgramTest {
     folder.write(
         "tiny.yaml",
         "{name: Tiny, image_size: 8, preprocessing: lenet, trunk: {layers: [{conv: {depth: 8, "
-        "stride: 2}}]}, heads: [{name: Class, layers: [max_pool]}]}");
+        "stride: 2}}]}, heads: [{name: Class, layers: [global_avg_pool]}]}");
   }
 
   static Words first_run(int steps, const std::string& dataset = "photos") {

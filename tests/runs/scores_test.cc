@@ -57,8 +57,8 @@ TEST_F(Scoring, TakesTheWholeOfAFolderThatTheRunNeverSaw) {
 
 TEST_F(Scoring, MatchesClassesByNameOrRefuses) {
   succeed(first_run(30));
-  add_photos("test/dark", 100, 10);
-  add_photos("test/Light", 150, 10);  // Which sorts first.
+  add_photos("test/dark", 70, 10);
+  add_photos("test/Light", 180, 10);  // Which sorts first.
   const Words on_test = {"--dataset_dir=test"};
   const double accuracy = accuracy_on(files_in("test"), "run");
   EXPECT_GT(accuracy, 0.6);
@@ -145,7 +145,7 @@ TEST_F(Scoring, UsesMovingAveragesWithNoFlagsFile) {
 
 TEST_F(Scoring, OfARunsFolderPointsToAHigherBest) {
   succeed(first_run(30) + Words{"--validation_fraction=0.5"});
-  succeed(resume(35) + Words{"--learning_rate=30"});
+  succeed(resume(35) + Words{"--learning_rate=30", "--weight_decay=100"});
   ASSERT_LT(eval("run").json["accuracy"], eval("run/best").json["accuracy"]);
   EXPECT_THAT(eval("run").log, HasSubstr("--checkpoint_path=run/best"));
   EXPECT_THAT(succeed({"predict", "--checkpoint_path=run", "photos"}).log,

@@ -81,8 +81,7 @@ TEST(ResumedFlags, OutlastAChangeOfTheRecipe) {
 TEST(ResumedFlags, RefuseAnotherRecipe) {
   EXPECT_THAT([] { resumed({"--recipe=finetune"}, {"--recipe=cifar10"}); },
               fails_with("--recipe=cifar10", "began with --recipe=finetune"));
-  EXPECT_THAT([] { resumed({"--seed=1"}, {"--recipe=cifar10"}); },
-              fails_with("began with none"));
+  EXPECT_THAT([] { resumed({"--seed=1"}, {"--recipe=cifar10"}); }, fails_with("began with none"));
 }
 
 TEST(GivenLength, ReplacesTheRecipes) {
@@ -214,7 +213,8 @@ using FineTuningRecipe = PhotoRunTest;
 TEST_F(FineTuningRecipe, LeavesABestWithOnlyTrainAndTest) {
   add_two_classes("photos/train", 10);
   add_two_classes("photos/test", 3);
-  for (const std::string& data : {std::string("photos"), test_data("formats/mnist").string()}) {
+  succeed({"convert", "--source=photos", "--dataset_dir=shards"});
+  for (const std::string data : {"photos", "shards"}) {
     fs::remove_all(folder / "run");
     const Outcome outcome =
         succeed({"--recipe=finetune", "--checkpoint_path=", "--model_file=tiny.yaml",

@@ -22,6 +22,14 @@ constexpr const char* kCheckTheFlags = "Check --dataset_dir and --checkpoint_pat
 
 bool is_its_own_number(const Strings& names, size_t id) { return names[id] == std::to_string(id); }
 
+// Classes that have no names go by their labels, which --labels_offset does not change.
+bool are_labels_from(int first, const Strings& names) {
+  for (int id = 0; id < names.size(); ++id) {
+    if (names[id] != std::to_string(first + id)) return false;
+  }
+  return true;
+}
+
 bool is_a_number(const std::string& name) { return parse_number<uint64_t>(name).has_value(); }
 
 std::string as_written(const std::string& name) { return name; }
@@ -145,12 +153,7 @@ ClassIds match_by_number(const DatasetOptions& options, const DatasetInfo& datas
 
 }  // namespace
 
-bool are_named(const Strings& names) {
-  for (size_t id = 0; id < names.size(); ++id) {
-    if (!is_its_own_number(names, id)) return true;
-  }
-  return false;
-}
+bool are_named(const Strings& names) { return !are_labels_from(0, names); }
 
 NameMatch match_names(const Strings& names, const Strings& stored) {
   NameMatcher matcher(names, stored);
@@ -201,8 +204,10 @@ ClassIds match_classes(const DatasetOptions& options, const DatasetInfo& dataset
         !are_named(stored_names) && !std::ranges::all_of(names, is_a_number);
     return {match.ids, takes_datasets && match.unclaimed.empty() ? names : stored_names};
   }
-  const bool are_ids = !are_named(names) && !std::ranges::all_of(stored_names, is_a_number);
-  const bool lacks_names = !are_named(stored_names) &&
+  const bool are_ids = (!are_named(names) || are_labels_from(options.labels_offset, names)) &&
+                       !std::ranges::all_of(stored_names, is_a_number);
+  const bool has_imagenets_ids = stored_names.size() == 1000 && are_labels_from(1, stored_names);
+  const bool lacks_names = (!are_named(stored_names) || has_imagenets_ids) &&
                            (stored_names.empty() || !std::ranges::all_of(names, is_a_number));
   const bool is_off_by_one = std::abs(std::ssize(names) - std::ssize(stored_names)) == 1 &&
                              std::max(names.size(), stored_names.size()) == 1001;

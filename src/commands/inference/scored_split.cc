@@ -102,10 +102,11 @@ ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOption
   take_from_chief(cluster, chosen);
   const bool stands_in = is_to_be_divided(stored->info()) && wanted.split != "train";
   if (chosen.empty()) {
-    fail("there is nothing to score in {}: {}. To score them all the same, add {}",
-         wanted.directory,
+    fail("there is nothing to score in {}: {}. {}", wanted.directory,
          split.left_out > 0 ? "the run has trained on every picture" : "the split is empty",
-         is_to_be_divided(stored->info()) ? kToScoreAll : "--dataset_split_name=train");
+         is_to_be_divided(stored->info())
+             ? fmt::format("To score them all the same, add {}", kToScoreAll)
+             : "Give the split pictures of its own");
   }
   if (split.left_out > 0) {
     log_info("Scoring {} of {}. The run has trained on the others", with_commas(chosen.size()),
