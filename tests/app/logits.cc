@@ -23,7 +23,8 @@ std::vector<std::vector<float>> logits_of(const std::string& checkpoint_path,
 
   const Pretrained pretrained = open_checkpoint(checkpoint_path, options);
   options = with_choices_made(options, "");
-  const std::unique_ptr<Dataset> dataset = as_checkpoint_takes_it(open_dataset(options.dataset), pretrained, options);
+  const std::unique_ptr<Dataset> dataset =
+      as_checkpoint_takes_it(open_dataset(options.dataset), pretrained, options);
   const std::unique_ptr<Device> device = open_device(options.devices);
   const Classifier classifier = fit_to_checkpoint(
       classifier_for(options, dataset->info(), DType::kFloat32), pretrained.checkpoint);

@@ -81,9 +81,10 @@ TEST_F(LargePage, ComparesRunsAndThinsLongOnes) {
                "\n";
   }
   folder.write("a/run/metrics.jsonl", metrics);
-  folder.write("a/run/validation.jsonl",
-               R"({"step":40,"epoch":1,"accuracy":0.75,"loss":2,"examples":8,"is_best":true}
-{"step":90,"epoch":2,"accuracy":0.5,"loss":3,"examples":8,"is_best":false})");
+  folder.write(
+      "a/run/validation.jsonl",
+      R"({"step":40,"epoch":1,"accuracy":0.75,"recall_5":1,"loss":2,"examples":8,"is_best":true}
+{"step":90,"epoch":2,"accuracy":0.5,"recall_5":1,"loss":3,"examples":8,"is_best":false})");
   fs::copy(test_data("runs/with_validation/run/best"), folder / "a/run/best");
   folder.write("a/run/flags.txt", "--train_dir=a\n--seed=1\n--optimizer=sgd\n");
   folder.write("b/run/flags.txt", "--train_dir=b\n--seed=1\n--optimizer adam\n--use_nesterov");
