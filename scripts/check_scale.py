@@ -83,14 +83,13 @@ def write_shards(folder: Path, examples: int) -> None:
 
 
 def write_class_folders(folder: Path, examples: int) -> None:
-    """Named as ImageNet's are. A class's files are hard links, which take no room."""
+    """Named as ImageNet's are. No two are the same file, so that a tenth is held out."""
     for label in range(CLASSES):
         name = f"n{label:08}"
-        stem = folder / "train" / name / name
-        stem.parent.mkdir(parents=True)
-        Path(f"{stem}_0.JPEG").write_bytes(picture(label))
-        for number in range(1, examples // CLASSES):
-            os.link(f"{stem}_0.JPEG", f"{stem}_{number}.JPEG")
+        (folder / name).mkdir()
+        contents = picture(label)
+        for number in range(examples // CLASSES):
+            (folder / name / f"{name}_{number}.JPEG").write_bytes(contents + b"%d" % number)
     time.sleep(SECONDS_TO_SETTLE)
 
 

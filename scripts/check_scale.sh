@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks starting time and memory on datasets of ImageNet's length: 1.28 million small records in
 # 1,024 shards, and 500,000 files in class folders. It makes both in a temporary folder, which takes
-# about 200 MB (set TMPDIR to try another disk), and uses a cache of its own.
+# about 2.2 GB (set TMPDIR to try another disk), and uses a cache of its own.
 # Usage: scripts/check_scale.sh [PROGRAM]
 set -euo pipefail
 
