@@ -23,6 +23,7 @@ struct EncodedExample {
   int64_t label = 0;                  // After --labels_offset, and always below the class count.
   bool exif_rotation = false;         // Whether to turn it upright, if its EXIF data says how.
   std::string stored_name;            // Of the file that a record was made from, if it says.
+  uint64_t source_hash = 0;           // Of that file's contents, if `convert` has encoded it again.
   std::vector<int64_t> other_labels;  // For each head of a model file after its first.
 };
 

@@ -120,7 +120,7 @@ uint64_t read_contents(const Dataset& dataset, int64_t index) {
   const std::string location = dataset.location(index);
   const Activity activity("reading", location);
   try {
-    return hash_of_contents(dataset.read(index).bytes);
+    return hash_of_source(dataset.read(index));
   } catch (const BadExample&) {
     return 0;  // Whoever uses it reports it.
   }
@@ -130,6 +130,10 @@ uint64_t read_contents(const Dataset& dataset, int64_t index) {
 
 uint64_t hash_of_contents(std::string_view bytes) {
   return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+uint64_t hash_of_source(const EncodedExample& example) {
+  return example.source_hash != 0 ? example.source_hash : hash_of_contents(example.bytes);
 }
 
 Fingerprints fingerprints_of(const Dataset& dataset, const DatasetOptions& options) {

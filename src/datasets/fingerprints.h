@@ -23,6 +23,9 @@ Fingerprints fingerprints_of(const Dataset& dataset, const DatasetOptions& optio
 
 uint64_t hash_of_contents(std::string_view bytes);
 
+// That of the picture which it was converted from, so that a shrunk copy is still known.
+uint64_t hash_of_source(const EncodedExample& example);
+
 // The indices of the examples that have the same contents, for each that several have.
 std::vector<Indices> identical_examples(const Fingerprints& fingerprints);
 

@@ -148,6 +148,8 @@ EncodedExample unpack_record(const Record& record, RecordPlace place, const Reco
                          .raw = raw_shape(parsed, bytes, usual_shape.value_or(RawImageShape())),
                          .label = parsed.label(keys.label),
                          .stored_name = stored_name(parsed.example())};
+  if (const auto* hash = single_value<int64_t>(parsed.example(), kSourceHashKey))
+    example.source_hash = *hash;
   for (const std::string& key : keys.other_labels)
     example.other_labels.push_back(parsed.label(key));
   return example;

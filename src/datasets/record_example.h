@@ -13,6 +13,8 @@
 // What one record of a dataset holds. Every failure is a BadExample that begins with its place.
 namespace tic {
 
+constexpr std::string_view kSourceHashKey = "image/source_hash";
+
 // --image_key and --label_key. An empty one means Slim's key, or else TFDS's.
 struct RecordKeys {
   std::string image;

@@ -24,7 +24,7 @@ struct WrittenFlag {
   std::optional<std::string> value;  // What follows the =, if there is one.
 };
 
-WrittenFlag take_flag(Rest& rest) {
+WrittenFlag take_written_flag(Rest& rest) {
   std::string word = take(rest);
   word.erase(0, word.starts_with("--") ? 2 : 1);
   if (word.find('=') == std::string::npos && !rest.empty() && rest.front().text.starts_with('=')) {
@@ -48,7 +48,7 @@ bool is_value_for(const Flag& flag, std::string_view word) {
 void add_flag(const Flags& flags, Rest& rest, PlainSpelling& plain) {
   const Argument& first = rest.front();
   refuse_pasted_marks(first.text, first.origin);
-  auto [name, value] = take_flag(rest);
+  auto [name, value] = take_written_flag(rest);
   const std::string spelled = "--" + name;
   plain.flags.push_back({spelled, first.origin, first.source});
 

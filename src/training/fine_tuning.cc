@@ -16,18 +16,6 @@ namespace {
 
 using Variables = std::vector<ModelVariable>;
 
-// Those whose shapes depend on a head's number of classes.
-Names head_variables(Classifier classifier, size_t head) {
-  const Variables variables = variables_of(classifier);
-  ++classifier.classes_of(head);
-  const Variables with_one_more = variables_of(classifier);
-  Names heads;
-  for (size_t k = 0; k < variables.size(); ++k) {
-    if (variables[k].shape != with_one_more[k].shape) heads.insert(variables[k].name);
-  }
-  return heads;
-}
-
 std::string layers_of(const Variables& variables) {
   Names layers;
   for (const ModelVariable& variable : variables) {
@@ -172,6 +160,17 @@ Names excluded_from(const CheckpointReader& checkpoint, const Variables& variabl
 }
 
 }  // namespace
+
+Names head_variables(Classifier classifier, size_t head) {
+  const Variables variables = variables_of(classifier);
+  ++classifier.classes_of(head);
+  const Variables with_one_more = variables_of(classifier);
+  Names heads;
+  for (size_t k = 0; k < variables.size(); ++k) {
+    if (variables[k].shape != with_one_more[k].shape) heads.insert(variables[k].name);
+  }
+  return heads;
+}
 
 NamedTensors take_pretrained(const Classifier& classifier, const Pretrained& pretrained,
                              const FineTuningOptions& options) {

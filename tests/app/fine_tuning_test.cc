@@ -159,11 +159,20 @@ TEST_F(FineTuning, AnotherImageSizeIsNamedAsTheCause) {
       has_all("LeNet/fc3/weights", "the --train_image_size that it was trained at"));
 }
 
-TEST_F(FineTuning, AHeadThatIsKeptForOtherClassesGetsAWarning) {
-  succeed(mobilenet(0));
-  folder.write("run/labels.txt", "a\nb\nc\nd\ne\n");
-  EXPECT_THAT(succeed(mobilenet(0) + Words{"--train_dir=new", "--checkpoint_path=run"}).log,
-              has_all("warning: The checkpoint's head is kept", "\"a\" is now \"daisy\""));
+TEST_F(FineTuning, AHeadIsKeptOnlyForTheSameClasses) {
+  const std::string head = "MobilenetV1/Logits/Conv2d_1c_1x1/weights";
+  succeed(mobilenet(1));
+  const auto keeps_head = [&](const std::string& names) {
+    folder.write("run/labels.txt", names);
+    fs::remove_all(folder / "new");
+    succeed(mobilenet(0) + Words{"--train_dir=new", "--checkpoint_path=run"});
+    return std::ranges::equal(checkpoint("new").at(head).values<float>(),
+                              checkpoint().at(head).values<float>());
+  };
+  EXPECT_TRUE(keeps_head("Daisy\ndandelion\nroses\nsunflowers\ntulips\n"));
+  EXPECT_TRUE(keeps_head("1\n2\n3\n4\n5\n"));
+  EXPECT_FALSE(keeps_head("aster\ndaisy\ndandelion\nroses\nsunflowers\n"));
+  EXPECT_FALSE(keeps_head("dandelion\ndaisy\nroses\nsunflowers\ntulips\n"));
 }
 
 // Adam's first step moves each weight by the rate.

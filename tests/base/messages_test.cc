@@ -60,6 +60,7 @@ TEST(ShellQuoted, IsReadBackByBashAsOneWord) {
     EXPECT_EQ(printable_name(quoted), quoted);
 
     const std::string command = "bash <<'END'\nprintf '<%s>' " + quoted + " next\nEND\n";
+    // NOLINTNEXTLINE(bugprone-command-processor): a real shell is the independent answer.
     FILE* shell = popen(command.c_str(), "r");
     ASSERT_NE(shell, nullptr);
     std::string output(100, '\0');

@@ -168,7 +168,7 @@ TEST_F(Records, FromTfdsNeedNoFlags) {
   const auto dataset = open();
   EXPECT_THAT(dataset->info().class_names, ElementsAre("zero", "one"));
   EXPECT_THAT(dataset->read(0),
-              FieldsAre(png, testing::Eq(std::nullopt), 1, false, "", testing::IsEmpty()));
+              FieldsAre(png, testing::Eq(std::nullopt), 1, false, "", 0, testing::IsEmpty()));
 }
 
 TEST_F(Records, WithOtherKeysListThemUntilTheyAreNamed) {

@@ -95,6 +95,13 @@ TEST_F(BestOfARun, AndAnyCheckpointGivenAsTheStartAreNeverDeleted) {
   EXPECT_FALSE(checkpoint_exists(folder / "run/model.ckpt-30"));
 }
 
+TEST_F(BestOfARun, IsNoPlaceToTrainIn) {
+  succeed(flags(10));
+  const std::string best = checkpoint_bytes("run/best");
+  EXPECT_EQ(run({"--train_dir=run/best/", "--max_number_of_steps=20"}).status, 2);
+  EXPECT_TRUE(checkpoint_bytes("run/best") == best);
+}
+
 TEST_F(BestOfARun, IsNotClaimedIfItCouldNotBeWritten) {
   succeed(flags(40) + Words{"--train_dir=probe"});
   const int step = eval("probe/best").json["global_step"];
@@ -163,11 +170,39 @@ TEST_F(RunOfVersion1, ResumesWithItsFlagsItsHoldOutAndItsBest) {
 
 TEST_F(RunOfVersion1, DoesNotGuessWhetherAnotherFolderIsItsOwn) {
   add_photos("photos/dark/more", 100, 9);
-  const Outcome outcome = run(Words{"eval", "--checkpoint_path=run"} + moved);
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.log, has_all("cannot tell which pictures", "--validation_fraction"));
+  EXPECT_THAT(eval("run", moved).files, testing::IsSupersetOf(held_out));
+
+  fs::remove_all(folder / "run/best");  // Which lists the hold-out.
+  for (const Words& command :
+       {Words{"eval", "--checkpoint_path=run"}, resume(45) + Words{"--validation_fraction="}}) {
+    const Outcome outcome = run(command + moved);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.log, has_all("cannot tell which pictures", "--validation_fraction"));
+  }
   EXPECT_THAT(eval("run", moved + Words{"--validation_fraction=0.25"}).files,
               testing::IsSupersetOf(held_out));
+}
+
+TEST_F(RunOfVersion1, NeverTakesARenamedPictureForHeldOut) {
+  const Pictures before = contents_of(held_out);
+  for (const std::string& file : files_in("photos/dark")) {
+    fs::rename(folder / file, fs::path(folder / file).replace_extension(".new.png"));
+  }
+  succeed(resume(45) + moved);
+  const Pictures scored = contents_of(eval("run").files);
+  EXPECT_FALSE(scored.empty());
+  EXPECT_TRUE(without(scored, before).empty());
+}
+
+TEST_F(RunOfVersion1, LearnsItsDataFromAJobWithNothingToDo) {
+  const Pictures before = contents_of(held_out);
+  succeed(resume(40) + moved);
+  for (const std::string& file : files_in("photos")) {
+    fs::rename(folder / file, fs::path(folder / file).replace_extension(".new.png"));
+  }
+  EXPECT_TRUE(contents_of(eval("run").files) == before);
+  succeed(resume(45));
+  EXPECT_TRUE(contents_of(eval("run").files) == before);
 }
 
 }  // namespace

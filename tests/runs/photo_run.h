@@ -117,8 +117,7 @@ class PhotoRunTest : public ProgramTest {
     const Json best = eval("run/best", {"--dataset_split_name=validation"}).json;
     return fmt::format(
         "The best validation accuracy is {:.4f}, at step {}. That checkpoint is in run/best. It "
-        "was "
-        "scored on {} pictures",
+        "was scored on {} pictures",
         best["accuracy"].get<double>(), best["global_step"].get<int>(),
         best["examples"].get<int>());
   }

@@ -55,6 +55,18 @@ TEST_F(Scoring, TakesTheWholeOfAFolderThatTheRunNeverSaw) {
   EXPECT_EQ(result["accuracy"], accuracy_on(files_in("other"), "run"));
 }
 
+TEST_F(Scoring, KnowsTrainedPicturesInShrunkShards) {
+  succeed(first_run(5));
+  succeed({"convert", "--source=photos", "--dataset_dir=shards", "--validation_fraction=0.5",
+           "--max_shorter_side=6"});
+  succeed({"convert", "--source=shards", "--dataset_dir=smaller", "--max_shorter_side=4"});
+  for (const std::string shards : {"shards", "smaller"}) {
+    const Json scores = eval("run", {"--dataset_dir=" + shards}).json;
+    EXPECT_EQ(scores["examples"], eval("run").json["examples"]);
+    EXPECT_GT(scores["left_out_as_trained"], 0);
+  }
+}
+
 TEST_F(Scoring, MatchesClassesByNameOrRefuses) {
   succeed(first_run(30));
   add_photos("test/dark", 70, 10);

@@ -198,7 +198,7 @@ TEST_F(RunsRecord, NamesAClassThatCameOrWentAndACommandThatWorks) {
 
   const std::string command = last_line_of(added);
   const Outcome carried = run(
-      {"-c", "train_image_classifier() { \"$0\" \"$@\"; }; " + command, program_path()}, "/bin/sh");
+      {"-c", R"(train_image_classifier() { "$0" "$@"; }; )" + command, program_path()}, "/bin/sh");
   EXPECT_EQ(carried.status, 0) << command << carried.log;
   EXPECT_THAT(carried.log, HasSubstr("my run/best/model.ckpt-5"));
   EXPECT_EQ(eval("my run-2").json["per_class"].size(), 3);

@@ -172,6 +172,15 @@ NameMatch match_names(const Strings& names, const Strings& stored) {
   return {match.ids};
 }
 
+bool are_as_many_other_classes(const Strings& names, const Strings& stored) {
+  if (names.size() != stored.size()) return false;
+  // Ids may stand for any names.
+  if (std::ranges::all_of(names, is_a_number) != std::ranges::all_of(stored, is_a_number))
+    return false;
+  const NameMatch match = match_names(names, stored);
+  return !match.unknown.empty() || !std::ranges::is_sorted(match.ids);
+}
+
 std::string list_quoted(const Strings& names) {
   Strings quoted;
   quoted.reserve(names.size());

@@ -42,4 +42,8 @@ ClassIds match_classes(const DatasetOptions& options, const DatasetInfo& dataset
                        const std::vector<std::string>& stored_names, const Classifier& classifier,
                        size_t head);
 
+// Whether a head for `stored` would fit `names` by its shape alone.
+bool are_as_many_other_classes(const std::vector<std::string>& names,
+                               const std::vector<std::string>& stored);
+
 }  // namespace tic

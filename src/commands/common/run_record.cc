@@ -1,15 +1,13 @@
 #include "commands/common/run_record.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
-#include "base/file_failure.h"
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "commands/common/shared_flags.h"
-#include "datasets/hold_out.h"
+#include "commands/common/version_1.h"
 #include "flags/parser.h"
 #include "formats/labels.h"
 #include "training/names.h"
@@ -99,47 +97,6 @@ bool holds_the_dataset(const fs::path& folder, const fs::path& dataset_dir) {
                         if_absent);
 }
 
-DatasetOptions recorded_dataset(const RunRecord& record) {
-  return options_from(record.set, train_flags).common.dataset;
-}
-
-// Null if it is gone, or no longer a dataset.
-std::unique_ptr<Dataset> open_if_it_is_there(const DatasetOptions& options) {
-  try {
-    return open_stored_split(options);
-  } catch (const FileFailure&) {
-    throw;
-  } catch (const Error&) {
-    return nullptr;
-  }
-}
-
-std::optional<ExampleHistory> history_of_version_1(const RunRecord& record,
-                                                   const DatasetOptions& present,
-                                                   bool is_its_dataset) {
-  DatasetOptions options = recorded_dataset(record);
-  options.head_labels = present.head_labels;
-  std::unique_ptr<Dataset> train = open_if_it_is_there(options);
-  const bool is_in_its_place = train != nullptr;
-  if (!is_in_its_place) {
-    options.directory = present.directory;
-    train = open_if_it_is_there(options);
-  }
-  if (train == nullptr) return std::nullopt;
-  if (!train->info().is_loose) return ExampleHistory();
-
-  Division division{Indices(train->size())};
-  std::iota(division.training.begin(), division.training.end(), 0);
-  if (is_to_be_divided(train->info()) && options.split == "train")
-    division = hold_out_by_path(*train);
-  const bool has_its_size = std::ssize(division.training) == record.data.examples;
-  if (!is_in_its_place && !is_its_dataset && !has_its_size) return std::nullopt;
-  ExampleHistory history;
-  history.add(fingerprints_of(*train, options), division.training, division.validation,
-              train->info().hold_out_fraction);
-  return history;
-}
-
 void write_if_changed(const fs::path& file, const std::string& contents) {
   if (!is_file(file) || read_file(file) != contents) write_file(file, contents);
 }
@@ -218,32 +175,39 @@ fs::path class_names_file(const fs::path& folder, const Model& model, size_t hea
 std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
                                               size_t head) {
   const fs::path file = class_names_file(folder, model, head);
-  // Version 1 wrote no names into a dataset's own folder.
   const std::optional<RunRecord> record = head == 0 ? record_in(folder) : std::nullopt;
-  if (record && record->format_version == 1 && file.filename() == kLabelsFile &&
-      fs::path(record->value_of("train_dir")) / "" ==
-          fs::path(record->value_of("dataset_dir")) / "") {
-    DatasetOptions options = recorded_dataset(*record);
-    options.directory = folder.empty() ? "." : folder;
-    if (const auto dataset = open_if_it_is_there(options)) return dataset->info().class_names;
+  if (record && record->format_version == 1 && file.filename() == kLabelsFile) {
+    if (auto names = class_names_of_version_1(*record)) return *names;
   }
   return is_file(file) ? read_labels(file) : std::vector<std::string>();
 }
 
 std::optional<ExampleHistory> recorded_history(const RunRecord& record,
-                                               const DatasetOptions& present, bool is_its_dataset) {
+                                               const DatasetOptions& present) {
   const fs::path file = record.folder / kExampleHistoryFile;
   if (is_file(file) && (record.data.has_history || ExampleHistory::is_one(InputFile(file)))) {
     return ExampleHistory::parse(read_file(file), file.string());
   }
-  if (record.format_version == 1) return history_of_version_1(record, present, is_its_dataset);
+  if (record.format_version == 1) return history_of_version_1(record, present);
   if (record.data.has_history) return std::nullopt;
   return ExampleHistory();
+}
+
+std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions& present) {
+  return fmt::format(
+      "the run in {} cannot tell which pictures of {} it has trained on, as {}",
+      record.folder.string(), present.directory,
+      record.format_version == 1
+          ? "an earlier release made it, and its dataset has changed or moved. If this is that "
+            "one, and nothing in it was renamed, give the run's --validation_fraction, which is "
+            "0.1 by default"
+          : "its examples.bin is missing. Restore that, perhaps from best/");
 }
 
 void store(const RunDescription& run, const fs::path& folder) {
   const bool shares_folder = holds_the_dataset(folder, run.record.value_of("dataset_dir"));
   std::vector<fs::path> labels_files;
+  labels_files.reserve(run.class_names.size());
   for (size_t head = 0; head < run.class_names.size(); ++head) {
     labels_files.push_back(head == 0 && shares_folder ? folder / kRunLabelsFile
                                                       : class_names_file(folder, *run.model, head));

@@ -61,12 +61,13 @@ std::vector<std::string> recorded_class_names(const fs::path& folder, const Mode
                                               size_t head);
 fs::path class_names_file(const fs::path& folder, const Model& model, size_t head);
 
-// What the run has trained on and held out. Version 1 did not store that, so it is worked out again
-// from the run's dataset, or from `present` if that has been moved there. Nothing if it cannot be
-// known. `is_its_dataset` vouches that `present` is the run's own.
+// What the run has trained on and held out. Nothing if it cannot be known. The dataset that is
+// `present` only matters for version 1.
 std::optional<ExampleHistory> recorded_history(const RunRecord& record,
-                                               const DatasetOptions& present,
-                                               bool is_its_dataset = false);
+                                               const DatasetOptions& present);
+
+// Why that gave nothing, and what to do: "the run in ... cannot tell which pictures ...".
+std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions& present);
 
 // All that is stored beside a run's checkpoints.
 struct RunDescription {

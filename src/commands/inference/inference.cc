@@ -30,8 +30,7 @@ void log_if_best_scores_higher(const std::string& checkpoint_path, const Checkpo
   if (!best || (own ? own->accuracy >= best->accuracy : best->step == step)) return;
   log_info(
       "This is the run's latest checkpoint, of step {}, which {}. Its best, of step {}, scores "
-      "{:.4f}. "
-      "To use that: --checkpoint_path={}",
+      "{:.4f}. To use that: --checkpoint_path={}",
       step, own ? fmt::format("validated at {:.4f}", own->accuracy) : "was not validated",
       best->step, best->accuracy, shell_quoted((fs::path(checkpoint_path) / kBestFolder).string()));
 }

@@ -27,23 +27,16 @@ bool has_held_out(const std::optional<RunRecord>& record) {
 ExampleHistory history_for(const std::optional<RunRecord>& record, const DatasetOptions& options,
                            const DatasetInfo& stored) {
   if (!record) return {};
-  // Version 1 knew only of its hold-out.
-  if (record->format_version == 1 && !is_to_be_divided(stored)) return {};
-  const bool is_vouched_for = options.validation_fraction.value_or(0) > 0;
-  if (auto history = recorded_history(*record, options, is_vouched_for)) return *history;
+  // Version 1 kept no list, and a large set is not read whole only to score its other splits.
+  if (record->format_version == 1 && !is_to_be_divided(stored) &&
+      record->may_be_its_dataset(options.directory)) {
+    return {};
+  }
+  if (auto history = recorded_history(*record, options)) return *history;
   const bool may_be_its_own =
       record->format_version == 1 || record->may_be_its_dataset(options.directory);
   if (!may_be_its_own || !is_to_be_divided(stored)) return {};
-  fail(
-      "the run in {} cannot tell which pictures of {} it has trained on, as {}. If it has seen "
-      "none, "
-      "add {}",
-      record->folder.string(), options.directory,
-      record->format_version == 1
-          ? "its own dataset is gone. If this is that one, give the run's --validation_fraction, "
-            "which is 0.1 by default"
-          : "its examples.bin is missing. Copy that beside the checkpoint",
-      kToScoreAll);
+  fail("{}. If it has seen none, add {}", why_history_is_unknown(*record, options), kToScoreAll);
 }
 
 Indices those_with(const std::vector<Use>& uses, const std::function<bool(Use)>& is_wanted) {

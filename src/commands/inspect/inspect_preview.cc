@@ -18,7 +18,7 @@ namespace {
 constexpr int64_t kMostPreviewed = 256;
 constexpr int64_t kMostPixels = 50'000'000;
 
-void check_flags(const TrainOptions& training, const std::string& file) {
+void check_preview_flags(const TrainOptions& training, const std::string& file) {
   if (!to_lower(file).ends_with(".png")) {
     fail_usage("--preview_file={} will hold a PNG picture. Give it a name that ends in .png", file);
   }
@@ -89,7 +89,7 @@ Description describe_sheet(const std::string& file, const Batch& batch, const Da
 }  // namespace
 
 Description write_preview(TrainOptions training, const std::string& file) {
-  check_flags(training, file);
+  check_preview_flags(training, file);
   const Origin origin = open_origin(training, find_resume_point(training.train_dir));
   CommonOptions& common = training.common;
   common = with_choices_made(common, "train_image_size");

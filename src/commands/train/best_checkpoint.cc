@@ -45,6 +45,7 @@ std::pair<Evaluation, Progress> evaluate_best(const fs::path& folder, const RunP
       fit_to_checkpoint(classifier_for(options, split.info(), DType::kFloat32), best.checkpoint);
   if (classifier.heads() != split.info().heads()) fail("it has other heads");
   std::vector<ClassIds> classes;
+  classes.reserve(classifier.heads());
   for (size_t head = 0; head < classifier.heads(); ++head) {
     classes.push_back(
         match_classes(options.dataset, split.info(), best.names_of_head(head), classifier, head));

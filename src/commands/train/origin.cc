@@ -35,16 +35,21 @@ void advise_on_imagenet_head(const DatasetOptions& options, const DatasetInfo& d
   }
 }
 
-void advise_on_kept_head(const FineTuningOptions& options, const std::vector<std::string>& was,
-                         const std::vector<std::string>& is) {
-  if (!options.exclude_scopes.empty() || was.size() != is.size() || !are_named(was) ||
-      !are_named(is))
-    return;
-  if (const auto [old_name, name] = std::ranges::mismatch(was, is); name != is.end()) {
-    log_warning(
-        "The checkpoint's head is kept, though its class \"{}\" is now \"{}\". For other classes, "
-        "name the head in --checkpoint_exclude_scopes",
-        *old_name, *name);
+// As many classes as before are not the same classes.
+void drop_heads_of_other_classes(NamedTensors& pretrained, const Pretrained& weights,
+                                 const Classifier& classifier, const DatasetInfo& dataset) {
+  for (size_t head = 0; head < std::min(classifier.heads(), 1 + weights.other_class_names.size());
+       ++head) {
+    if (!are_as_many_other_classes(dataset.names_of_head(head), weights.names_of_head(head)))
+      continue;
+    size_t dropped = 0;
+    for (const std::string& name : head_variables(classifier, head))
+      dropped += pretrained.erase(name);
+    if (dropped == 0) continue;
+    log_info(
+        "The checkpoint's classes{} have other names or another order, so the head is initialized "
+        "afresh",
+        for_head(classifier, head));
   }
 }
 
@@ -63,7 +68,7 @@ StartingPoint starting_point(const TrainOptions& options, const Origin& origin,
                   options.global_batch());
   }
   NamedTensors pretrained = take_pretrained(classifier, *origin.weights, options.fine_tuning);
-  advise_on_kept_head(options.fine_tuning, origin.weights->class_names, dataset.class_names);
+  drop_heads_of_other_classes(pretrained, *origin.weights, classifier, dataset);
   advise_on_imagenet_head(options.common.dataset, dataset,
                           stored_sizes(*classifier.model, checkpoint.types()).classes);
   return start_afresh(variables, wanted, std::move(pretrained), options.seed);

@@ -31,7 +31,8 @@ std::string describe_classes(const std::vector<std::string>& names, std::string_
       "run:\n  {}",
       options.train_dir, join(changes, ", and "),
       match.unknown.size() == match.unclaimed.size()
-          ? fmt::format("If only names have changed, change them in {} too. ", names_file.string())
+          ? fmt::format("If only names have changed, change them in {} too, and in any best/{}. ",
+                        names_file.string(), names_file.filename().string())
           : "",
       command_to_carry_weights_over(options));
 }

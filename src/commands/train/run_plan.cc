@@ -47,6 +47,18 @@ std::optional<fs::path> own_checkpoint_named_by(const Settings& given, const fs:
   }
 }
 
+// Steps taken there would replace the best checkpoint, whatever they score.
+void refuse_best_folder(const fs::path& train_dir) {
+  if (!is_folder(train_dir)) return;
+  const fs::path folder = fs::canonical(train_dir);
+  if (folder.filename() != kBestFolder || !latest_checkpoint(folder)) return;
+  if (!is_file(folder.parent_path() / kValidationFile)) return;
+  fail_usage(
+      "--train_dir={} holds a run's best checkpoint. Give the folder above it to resume that run, "
+      "or give this one as --checkpoint_path, with a new --train_dir",
+      train_dir.string());
+}
+
 // What resolve_settings needs of it.
 EarlierRun as_the_chief_has_it(const Cluster& cluster, EarlierRun earlier) {
   bool has_record = earlier.record.has_value();
@@ -116,6 +128,7 @@ void describe_run(const RunRequest& request, RunPlan& plan) {
 
 RunRequest request_run(const Settings& given, const Cluster& cluster) {
   const std::string train_dir = options_from(given, train_flags).train_dir;
+  if (cluster.is_chief()) refuse_best_folder(train_dir);
   RunRequest request;
   std::optional<ResumePoint> resumed;
   EarlierRun earlier;

@@ -113,8 +113,8 @@ TrainResult run_to_the_end(const TrainingRun& run) {
   return run.cluster.is_chief() ? result_of(run.folder->path(), run.validator) : TrainResult();
 }
 
-// For the chief, when the run that it would resume has reached its end. The record stays as it is,
-// since nothing is trained with this job's flags.
+// For the chief, when the run that it would resume has reached its end. The record only learns
+// where the data is, since nothing is trained with this job's flags.
 TrainResult leave_finished(const RunRequest& request, const RunPlan& plan,
                            std::optional<Validator>& validator) {
   const fs::path train_dir = plan.options.train_dir;
@@ -122,14 +122,17 @@ TrainResult leave_finished(const RunRequest& request, const RunPlan& plan,
                                      ? "--early_stopping_patience"
                                      : plan.flag_of_length;
   if (plan.examples_before) {
+    const int64_t examples = plan.data.training->size();
+    const double epochs = static_cast<double>(plan.start.position) / examples;
     fail(
-        "the data has changed since the run in {} finished at step {}: it has {} to train on, and "
-        "had "
-        "{}. To train on it, raise {}. Or start a new run from these weights:\n  {}",
-        train_dir.string(), plan.start.step, count_of(plan.data.training->size(), "example"),
+        "the data has changed since the run in {} finished at step {}, now {:.1f} epochs: it has "
+        "{} to train on, and had {}. To train on it, raise {} past that. Or start a new run from "
+        "these weights:\n  {}",
+        train_dir.string(), plan.start.step, epochs, count_of(examples, "example"),
         with_commas(*plan.examples_before), limit, command_to_carry_weights_over(plan.options));
   }
   const TrainDir tidied(folder_options(train_dir, request, plan));
+  store_data_of(plan.description, train_dir);
   if (validator) validator->best().adopt(train_dir);
   if (plan.has_new_validation || (validator && validator->best().has_another_score())) {
     log_info(

@@ -71,17 +71,13 @@ uint64_t id_of(const Dataset& dataset, const Indices& indices, const Fingerprint
 }
 
 // A run that starts from another's weights has seen that one's examples too.
-ExampleHistory history_before(const TrainOptions& options, const Origin& origin) {
+ExampleHistory history_before(const TrainOptions& options, const Origin& origin, bool holds_out) {
   const DatasetOptions& present = options.common.dataset;
   if (origin.record) {
-    if (auto own = recorded_history(*origin.record, present, /*is_its_dataset=*/true)) {
+    if (auto own = recorded_history(*origin.record, present)) {
       if (origin.resumed || !own->empty()) return *own;
-    } else if (origin.record->data.has_history) {
-      fail(
-          "{} is missing, so the run no longer knows which pictures it has trained on. Restore it, "
-          "perhaps from best/, or start a new --train_dir from these weights with "
-          "--checkpoint_path",
-          (origin.record->folder / kExampleHistoryFile).string());
+    } else if (origin.record->data.has_history || holds_out) {
+      fail("{}", why_history_is_unknown(*origin.record, present));
     }
   }
   if (!origin.weights || origin.resumed) return {};
@@ -198,7 +194,8 @@ class DataPlanner {
     const bool is_quick_to_read = !train_->file(0).empty() && train_->size() <= kMostRecordsToKnow;
     const bool knows_examples = train_->info().is_loose || holds_out || is_quick_to_read;
     const bool has_stored_history = origin_.record && origin_.record->data.has_history;
-    if (knows_examples || has_stored_history) data_.history = history_before(options_, origin_);
+    if (knows_examples || has_stored_history)
+      data_.history = history_before(options_, origin_, holds_out);
     const Fingerprints fingerprints =
         knows_examples ? fingerprints_of(*train_, of_training_) : Fingerprints();
 
@@ -215,8 +212,7 @@ class DataPlanner {
     if (division_.training.empty()) {
       fail(
           "nothing is left to train on in {}, as each picture is one to validate on. Give the "
-          "split "
-          "{} pictures of its own",
+          "split {} pictures of its own",
           of_training_.directory, of_training_.split);
     }
     data_.training_id = id_of(*train_, division_.training, fingerprints);
