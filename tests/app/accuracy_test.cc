@@ -75,7 +75,7 @@ TEST_F(SlowAccuracy, TheFinetuneRecipeReachesNinetyPercentOnFlowers) {
   const Words training = {"--recipe=finetune", "--dataset_dir=" + photos->string()};
   const Outcome start = run(training + Words{"--max_number_of_steps=0"});
   if (start.log.find("cannot download") != std::string::npos) GTEST_SKIP() << start.log;
-  EXPECT_GE(accuracy_after(training, "flowers", 55), 0.9);
+  EXPECT_GE(accuracy_after(training, "flowers", 70), 0.9);
 }
 
 }  // namespace

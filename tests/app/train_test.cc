@@ -186,7 +186,7 @@ TEST_F(Train, SlowInceptionOnTwoClonesOfRealImagenetShards) {
   const Outcome outcome =
       succeed({"--model_name=inception_v3", "--dataset_name=imagenet", "--num_clones=2",
                "--clone_on_cpu=True", "--dataset_dir=" + records->string(), "--batch_size=4",
-               "--max_number_of_steps=2", "--log_every_n_steps=1"});
+               "--max_number_of_steps=2", "--log_every_n_steps=1", "--dataset_split_name=train-*"});
   EXPECT_THAT(outcome.log, has_all("64 examples, 1,001 classes", "global step 2: loss = "));
 }
 
