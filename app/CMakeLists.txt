@@ -1,8 +1,4 @@
-file(GLOB command_sources CONFIGURE_DEPENDS *_command.cc *_flags.cc)
-tic_library(command_line
-  SOURCES ${command_sources} command_line.cc restart.cc
-  USES tic::commands)
-target_compile_definitions(tic_command_line PRIVATE TIC_VERSION="${PROJECT_VERSION}")
+tic_library(command_line EXCEPT ^main USES tic::tools)
 
 add_executable(train_image_classifier main.cc)
 target_link_libraries(train_image_classifier PRIVATE tic::command_line)

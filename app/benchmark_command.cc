@@ -1,11 +1,11 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
 #include "app/restart.h"
-#include "commands/benchmark/benchmark.h"
-#include "commands/common/worker_checks.h"
-#include "commands/common/worker_flags.h"
-#include "commands/devices/gpu_links.h"
-#include "flags/parser.h"
+#include "backends/gpu_links.h"
+#include "run/flags/parser.h"
+#include "run/options/worker_flags.h"
+#include "run/plan/worker_checks.h"
+#include "tools/benchmark/benchmark.h"
 
 namespace tic {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/common/shared_flags.h"
+#include "run/options/shared_flags.h"
 
 // Each command's flags, besides training's. The options must outlive the flags that are bound to
 // them.

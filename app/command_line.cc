@@ -6,7 +6,8 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/named.h"
-#include "flags/pasted_marks.h"
+#include "base/version.h"
+#include "run/flags/pasted_marks.h"
 
 namespace tic {
 namespace {
@@ -49,7 +50,7 @@ void run_command_line(const std::vector<std::string>& words) {
   auto word = words.begin();
   const Command* command = find_command(fs::path(*word++).filename().string());
   if (word != words.end() && *word == "--version") {
-    return print_result("train_image_classifier " TIC_VERSION "\n");
+    return print_result(fmt::format("train_image_classifier {}\n", kProgramVersion));
   }
   if (word != words.end() && *word == "--help=commands") return list_commands();
   if (word != words.end() && *word != "help" && !word->starts_with('-')) {

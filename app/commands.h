@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flags/flag_file.h"
+#include "run/flags/flag_file.h"
 
 // Each turns its arguments into options and runs its command, or prints its help.
 namespace tic {

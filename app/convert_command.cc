@@ -1,7 +1,7 @@
 #include "app/commands.h"
 #include "app/convert_flags.h"
-#include "commands/convert.h"
-#include "flags/parser.h"
+#include "data/convert/convert.h"
+#include "run/flags/parser.h"
 
 namespace tic {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "app/command_flags.h"
 #include "base/text.h"
-#include "convert/named_sets.h"
+#include "data/convert/named_sets.h"
 
 namespace tic {
 

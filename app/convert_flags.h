@@ -1,7 +1,7 @@
 #pragma once
 
-#include "convert/options.h"
-#include "flags/flag.h"
+#include "data/convert/options.h"
+#include "run/flags/flag.h"
 
 namespace tic {
 

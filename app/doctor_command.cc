@@ -1,7 +1,7 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "commands/doctor/doctor.h"
-#include "flags/parser.h"
+#include "run/flags/parser.h"
+#include "tools/doctor/doctor.h"
 
 namespace tic {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/command_flags.h"
 #include "base/named.h"
-#include "models/catalogue.h"
+#include "models/zoo/catalogue.h"
 
 namespace tic {
 

@@ -1,11 +1,11 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "commands/common/worker_checks.h"
-#include "commands/common/worker_flags.h"
-#include "commands/inference/eval.h"
-#include "commands/inference/follow.h"
-#include "commands/inference/inference_settings.h"
-#include "flags/parser.h"
+#include "inference/eval.h"
+#include "inference/follow.h"
+#include "inference/inference_settings.h"
+#include "run/flags/parser.h"
+#include "run/options/worker_flags.h"
+#include "run/plan/worker_checks.h"
 
 namespace tic {
 namespace {

@@ -1,8 +1,8 @@
 #include "app/commands.h"
 #include "app/export_flags.h"
-#include "commands/common/worker_checks.h"
-#include "commands/inference/inference_settings.h"
-#include "flags/parser.h"
+#include "inference/inference_settings.h"
+#include "run/flags/parser.h"
+#include "run/plan/worker_checks.h"
 
 namespace tic {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "commands/inference/export.h"
-#include "flags/flag.h"
+#include "inference/export.h"
+#include "run/flags/flag.h"
 
 namespace tic {
 

@@ -1,8 +1,8 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
 #include "base/error.h"
-#include "commands/inspect/inspect.h"
-#include "flags/parser.h"
+#include "run/flags/parser.h"
+#include "tools/inspect/inspect.h"
 
 namespace tic {
 namespace {

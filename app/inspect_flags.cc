@@ -1,6 +1,6 @@
 #include "app/command_flags.h"
 #include "base/text.h"
-#include "formats/labels.h"
+#include "io/text/labels.h"
 
 namespace tic {
 

@@ -5,8 +5,8 @@
 #include "app/command_line.h"
 #include "base/as_error.h"
 #include "base/log.h"
-#include "base/signals.h"
-#include "base/standard_streams.h"
+#include "base/process/signals.h"
+#include "base/process/standard_streams.h"
 
 namespace {
 

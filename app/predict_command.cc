@@ -1,10 +1,10 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
-#include "commands/common/worker_checks.h"
-#include "commands/common/worker_flags.h"
-#include "commands/inference/inference_settings.h"
-#include "commands/inference/predict.h"
-#include "flags/parser.h"
+#include "inference/inference_settings.h"
+#include "inference/predict.h"
+#include "run/flags/parser.h"
+#include "run/options/worker_flags.h"
+#include "run/plan/worker_checks.h"
 
 namespace tic {
 namespace {

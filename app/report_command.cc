@@ -1,7 +1,7 @@
 #include "app/commands.h"
 #include "app/report_flags.h"
-#include "commands/common/worker_flags.h"
-#include "flags/parser.h"
+#include "run/flags/parser.h"
+#include "run/options/worker_flags.h"
 
 namespace tic {
 namespace {

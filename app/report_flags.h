@@ -1,7 +1,7 @@
 #pragma once
 
-#include "commands/report.h"
-#include "flags/flag.h"
+#include "run/flags/flag.h"
+#include "tools/report/report.h"
 
 namespace tic {
 

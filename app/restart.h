@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "flags/flag_file.h"
+#include "run/flags/flag_file.h"
 
 namespace tic {
 

@@ -1,12 +1,12 @@
 #include "app/command_flags.h"
 #include "app/commands.h"
 #include "app/restart.h"
+#include "backends/gpu_links.h"
 #include "base/log.h"
-#include "commands/common/worker_flags.h"
-#include "commands/devices/gpu_links.h"
-#include "commands/report.h"
-#include "commands/train/train.h"
-#include "flags/parser.h"
+#include "run/flags/parser.h"
+#include "run/options/worker_flags.h"
+#include "tools/report/report.h"
+#include "training/train.h"
 
 namespace tic {
 namespace {

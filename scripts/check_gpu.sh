@@ -91,7 +91,7 @@ trap 'stop_on_signal 143' TERM
 tic=(env XDG_CACHE_HOME="$work/cache" "$program")
 first_gpu=${CUDA_VISIBLE_DEVICES:-0}
 on_first_gpu=(env CUDA_VISIBLE_DEVICES="${first_gpu%%,*}")
-pictures=$root/tests/data/formats/flowers
+pictures=$root/tests/fixtures/formats/flowers
 
 # On a host with only PyTorch, NVIDIA's libraries are in its packages.
 find_libraries() {

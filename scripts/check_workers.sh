@@ -81,7 +81,7 @@ train() {
     --mca plm_rsh_agent "$folder/log_in" --mca plm_rsh_no_tree_spawn 1 --mca routed direct \
     --mca orte_tmpdir_base "$folder" --mca pml ob1 --mca btl tcp,self \
     --mca btl_tcp_if_include $network.0/24 --mca oob_tcp_if_include $network.0/24 \
-    "$folder/worker" --train_dir="$1" --dataset_dir="$root/tests/data/formats/flowers" \
+    "$folder/worker" --train_dir="$1" --dataset_dir="$root/tests/fixtures/formats/flowers" \
     --model_name=mobilenet_v1_025 --train_image_size=32 --batch_size=4 --clone_on_cpu \
     --num_threads=1 --moving_average_decay=0.9 --learning_rate_decay_type=fixed \
     --max_number_of_steps=$steps --save_interval_steps=20 --stall_timeout_secs=$timeout_secs \

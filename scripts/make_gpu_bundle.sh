@@ -24,7 +24,7 @@ cmake --build $build --target train_image_classifier train_image_classifier_cuda
 
 mkdir -p $bundle/{build,lib}
 cp --parents -r scripts/{check_gpu.sh,check_gpu_parts.sh,compare_with_pytorch.py,pytorch_peer.py} \
-  tests/data/formats/flowers $bundle
+  tests/fixtures/formats/flowers $bundle
 for file in train_image_classifier libtrain_image_classifier_cuda.so; do
   strip -o $bundle/build/$file $build/$file
 done

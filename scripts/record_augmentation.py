@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records what torchvision, timm and Pillow make of pictures, into tests/data/augmentation.
+"""Records what torchvision, timm and Pillow make of pictures, into tests/fixtures/augmentation.
 
 Needs `pip install torch torchvision timm`. The tests themselves need none of them.
 """

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records learning rates from PyTorch and timm, into tests/data/training.
+"""Records learning rates from PyTorch and timm, into tests/fixtures/training.
 
 Needs `pip install torch timm`. The tests themselves need neither.
 """
@@ -15,7 +15,7 @@ import torch
 from timm.scheduler import CosineLRScheduler
 from torch.optim import lr_scheduler
 
-FILE = Path(__file__).resolve().parent.parent / "tests/data/training/torch_schedules.json"
+FILE = Path(__file__).resolve().parent.parent / "tests/fixtures/training/torch_schedules.json"
 RATE = 0.4
 BATCH = 128
 STEPS_PER_EPOCH = 3

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records what the tests of a training step expect from PyTorch and timm, into tests/data.
+"""Records what the tests of a training step expect from PyTorch and timm, into tests/fixtures.
 
 Needs `pip install torch timm`. The tests themselves need neither.
 """
@@ -18,7 +18,7 @@ import timm.loss
 import timm.optim
 import torch
 
-TARGET = Path(__file__).resolve().parent.parent / "tests" / "data" / "training" / "torch.json"
+TARGET = Path(__file__).resolve().parent.parent / "tests" / "fixtures" / "training" / "torch.json"
 
 Flags = dict[str, Any]
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records what the tests expect from torchvision, timm and Pillow, into tests/data.
+"""Records what the tests expect from torchvision, timm and Pillow, into tests/fixtures.
 
 Needs `pip install torch torchvision timm`. The tests themselves need none of them.
 """
@@ -16,7 +16,7 @@ import torch
 import torchvision
 from PIL import Image
 
-DATA = Path(__file__).resolve().parent.parent / "tests" / "data"
+DATA = Path(__file__).resolve().parent.parent / "tests" / "fixtures"
 PICTURES = DATA / "preprocessing"
 
 CLASSES = 10
@@ -36,7 +36,7 @@ TRAINING_TOLERANCE = {
 
 
 def golden(name: str, indices: np.ndarray) -> np.ndarray:
-    """The sequence that `Golden` in tests/models/golden.h computes."""
+    """The sequence that `Golden` in tests/models/zoo/golden.h computes."""
     seed = 0xCBF29CE484222325
     for byte in name.encode():
         seed = (seed ^ byte) * 0x100000001B3 % 2**64

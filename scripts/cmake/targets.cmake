@@ -1,28 +1,44 @@
 # The two kinds of target: a library per source folder, and a test program per test folder.
-# With no SOURCES, either takes all of its folder's.
 
-macro(tic_default_sources)
-  if(NOT ARG_SOURCES)
-    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS *.cc)
-  endif()
-endmacro()
+# Unity batches stay within a folder, so that a new file recompiles only its neighbours.
+function(tic_batch_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" folder)
+    math(EXPR seen_in_${folder} "${seen_in_${folder}} + 1")
+    math(EXPR batch "(${seen_in_${folder}} - 1) / ${CMAKE_UNITY_BUILD_BATCH_SIZE}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
+  endforeach()
+endfunction()
 
-# tic_library(NAME SOURCES ... USES ... HIDES ...) makes tic::NAME. USES are the libraries that its
+# tic_library(NAME USES ... HIDES ...) makes tic::NAME from all sources in and below the folder, but
+# for those that match the pattern EXCEPT, or else from SOURCES. USES are the libraries that its
 # headers need; HIDES are those that only its sources do.
 function(tic_library name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES;HIDES" ${ARGN})
-  tic_default_sources()
-  add_library(tic_${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(ARG "" "EXCEPT" "SOURCES;USES;HIDES" ${ARGN})
+  if(ARG_SOURCES)
+    add_library(tic_${name} STATIC ${ARG_SOURCES})
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+    if(ARG_EXCEPT)
+      list(FILTER sources EXCLUDE REGEX "${ARG_EXCEPT}")
+    endif()
+    add_library(tic_${name} STATIC ${sources})
+    tic_batch_by_folder(tic_${name} ${sources})
+  endif()
   add_library(tic::${name} ALIAS tic_${name})
   target_include_directories(tic_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(tic_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_HIDES})
 endfunction()
 
 # tic_test(NAME SOURCES ... USES ...) makes the program NAME_test. Its tests are NAME.Suite.Case,
-# with the label NAME.
+# with the label NAME. With no SOURCES, it takes all of its folder's.
 function(tic_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
-  tic_default_sources()
+  if(NOT ARG_SOURCES)
+    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS *.cc)
+  endif()
   add_executable(${name}_test ${ARG_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${ARG_USES} tic::test_support)
   if(TIC_SANITIZE MATCHES address)

@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/activity.h"
 #include "base/file_failure.h"
+#include "base/process/activity.h"
 #include "base/text.h"
 
 namespace tic {
@@ -30,7 +30,7 @@ void sync_to_disk(const fs::path& path) {
   const Activity activity("syncing", path.native());
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) {
-    if (may_pass(errno)) fail_to("sync", path);
+    if (is_transient(errno)) fail_to("sync", path);
     return;
   }
   int code = ::fsync(descriptor) == 0 ? 0 : errno;

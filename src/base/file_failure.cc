@@ -26,11 +26,11 @@ void fail_to(std::string_view action, const fs::path& path, int code) {
                                       std::generic_category().message(code), cure_for(code)));
 }
 
-bool may_pass(int code) { return std::ranges::count(kFaultsOfAPath, code) == 0; }
+bool is_transient(int code) { return std::ranges::count(kFaultsOfAPath, code) == 0; }
 
-bool may_pass(const Error& error) {
+bool is_transient(const Error& error) {
   const auto* failure = dynamic_cast<const FileFailure*>(&error);
-  return failure != nullptr && may_pass(failure->code());
+  return failure != nullptr && is_transient(failure->code());
 }
 
 }  // namespace tic

@@ -26,7 +26,7 @@ class FileFailure : public Error {
 
 // Whether the fault is that of a disk, a network or a busy system, and not of the path. A file that
 // is left out for such a fault would be there the next time.
-bool may_pass(int code);
-bool may_pass(const Error& error);
+bool is_transient(int code);
+bool is_transient(const Error& error);
 
 }  // namespace tic

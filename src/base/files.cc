@@ -15,10 +15,10 @@
 #include <utility>
 #include <vector>
 
-#include "base/activity.h"
 #include "base/durability.h"
 #include "base/error.h"
 #include "base/file_failure.h"
+#include "base/process/activity.h"
 
 namespace tic {
 namespace {

@@ -4,9 +4,9 @@
 #include <system_error>
 #include <utility>
 
-#include "base/activity.h"
 #include "base/error.h"
 #include "base/file_failure.h"
+#include "base/process/activity.h"
 #include "base/text.h"
 
 namespace tic {
@@ -15,7 +15,7 @@ namespace {
 fs::file_status status_of(const fs::path& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
-  if (error && may_pass(error.value())) fail_to("look at", path, error.value());
+  if (error && is_transient(error.value())) fail_to("look at", path, error.value());
   return status;
 }
 

@@ -12,12 +12,12 @@
 #include <mutex>
 #include <optional>
 
-#include "base/activity.h"
 #include "base/error.h"
 #include "base/log_signature.h"
 #include "base/printable.h"
+#include "base/process/activity.h"
+#include "base/process/watchdog.h"
 #include "base/secrets.h"
-#include "base/watchdog.h"
 
 namespace tic {
 namespace {

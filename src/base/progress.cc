@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/activity.h"
 #include "base/log.h"
+#include "base/process/activity.h"
 
 namespace tic {
 

@@ -1,1 +1,1 @@
-tic_library(graph SOURCES graph.cc USES tic::tensor)
+tic_library(graph USES tic::base)

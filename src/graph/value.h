@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tensor/type.h"
+#include "base/tensor_type.h"
 
 namespace tic {
 

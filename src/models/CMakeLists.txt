@@ -1,8 +1,8 @@
-tic_library(models
-  SOURCES catalogue.cc inception_parts.cc inception_resnet_v2.cc inception_v1.cc inception_v2.cc
-          inception_v3.cc inception_v4.cc mobilenet_edgetpu.cc mobilenet_parts.cc mobilenet_v1.cc
-          mobilenet_v2.cc mobilenet_v3.cc plain_nets.cc slim_resnet.cc small_nets.cc
-          torchvision_resnet.cc
-  USES tic::layers)
+tic_library(models USES tic::graph tic::data)
+
 # The families have parts of the same names.
-set_target_properties(tic_models PROPERTIES UNITY_BUILD OFF)
+file(GLOB families CONFIGURE_DEPENDS zoo/*.cc)
+set_source_files_properties(${families} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+tic_embed(model_files/shipped_models.cc ${PROJECT_SOURCE_DIR}/configs/models/*.yaml)
+target_sources(tic_models PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/model_files/shipped_models.cc)

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "layers/scope.h"
+#include "models/layers/scope.h"
 
 namespace tic {
 

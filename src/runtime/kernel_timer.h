@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/stopwatch.h"
-#include "device/device.h"
+#include "runtime/device.h"
 
 namespace tic {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/activity.h"
-#include "ops/transfer.h"
-#include "passes/fuse.h"
+#include "base/process/activity.h"
+#include "graph/ops/transfer.h"
+#include "graph/passes/fuse.h"
 
 namespace tic {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "device/target.h"
 #include "graph/graph.h"
-#include "passes/plan_memory.h"
+#include "graph/passes/plan_memory.h"
+#include "runtime/target.h"
 
 // The stages between a graph and a Program. None takes memory on the device, so a caller can stop
 // after either to see whether the Program would fit.

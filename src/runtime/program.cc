@@ -3,8 +3,8 @@
 #include <span>
 #include <utility>
 
-#include "base/activity.h"
-#include "ops/transfer.h"
+#include "base/process/activity.h"
+#include "graph/ops/transfer.h"
 #include "runtime/kernel_timer.h"
 #include "runtime/prepared_graph.h"
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "device/device.h"
+#include "base/tensor.h"
 #include "graph/graph.h"
 #include "kernels/formulas/sweep.h"
-#include "tensor/tensor.h"
+#include "runtime/device.h"
 
 namespace tic {
 

@@ -4,9 +4,9 @@
 #include <thread>
 #include <utility>
 
-#include "base/activity.h"
-#include "input/pipeline.h"
-#include "training/trainer.h"
+#include "base/process/activity.h"
+#include "data/pipeline/pipeline.h"
+#include "step/trainer.h"
 
 namespace tic {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "input/input_times.h"
+#include "data/pipeline/input_times.h"
 
 namespace tic {
 

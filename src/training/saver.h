@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/stopwatch.h"
-#include "training/train_dir.h"
-#include "training/trainer.h"
+#include "run/train_dir/train_dir.h"
+#include "step/trainer.h"
 
 namespace tic {
 

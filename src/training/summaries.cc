@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "base/activity.h"
 #include "base/log.h"
+#include "base/process/activity.h"
 
 namespace tic {
 namespace {

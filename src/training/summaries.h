@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/stopwatch.h"
-#include "formats/events.h"
+#include "io/records/events.h"
+#include "step/trainer.h"
 #include "training/step_log.h"
-#include "training/trainer.h"
 
 namespace tic {
 

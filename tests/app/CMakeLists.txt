@@ -1,6 +1,6 @@
 # Runs the real program, for the tests here and those of the GPU back end.
 tic_library(test_program SOURCES program.cc running_program.cc
-                         USES tic::test_support HIDES tic::formats PNG::PNG)
+                         USES tic::test_support HIDES tic::io PNG::PNG)
 add_dependencies(tic_test_program train_image_classifier)
 set_property(SOURCE program.cc PROPERTY COMPILE_DEFINITIONS
              TIC_PROGRAM="$<TARGET_FILE:train_image_classifier>" TIC_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -11,7 +11,7 @@ target_compile_options(faulty_disk PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(faulty_disk PRIVATE -fno-sanitize=all)
 target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
 
-tic_library(test_mishaps SOURCES mishaps.cc USES tic::test_program tic::formats)
+tic_library(test_mishaps SOURCES mishaps.cc USES tic::test_program tic::io)
 add_dependencies(tic_test_mishaps faulty_disk)
 target_compile_definitions(tic_test_mishaps PRIVATE TIC_FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
 

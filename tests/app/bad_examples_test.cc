@@ -1,7 +1,7 @@
 #include "tests/app/program.h"
-#include "tests/datasets/made_records.h"
-#include "tests/formats/made_files.h"
-#include "tests/formats/made_pictures.h"
+#include "tests/data/datasets/made_records.h"
+#include "tests/io/made_files.h"
+#include "tests/io/made_pictures.h"
 #include "tests/support/recorded.h"
 
 namespace tic {

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "formats/checkpoint_files.h"
+#include "io/checkpoints/checkpoint_files.h"
 #include "tests/app/program.h"
 
 namespace tic {

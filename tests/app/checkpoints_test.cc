@@ -6,7 +6,7 @@
 #include "base/folders.h"
 #include "tests/app/logits.h"
 #include "tests/app/program.h"
-#include "tests/pretrained/made_weights.h"
+#include "tests/models/pretrained/made_weights.h"
 #include "tests/support/tensors.h"
 
 namespace tic {

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "formats/checkpoint.h"
-#include "formats/checkpoint_state.h"
+#include "io/checkpoints/checkpoint.h"
+#include "io/checkpoints/checkpoint_state.h"
 #include "tests/app/mishaps.h"
 
 namespace tic {

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "commands/common/choices.h"
-#include "formats/checkpoint.h"
-#include "formats/csv_reader.h"
+#include "inference/evaluator.h"
+#include "io/checkpoints/checkpoint.h"
+#include "io/text/csv_reader.h"
+#include "run/plan/choices.h"
 #include "tests/app/program.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
-#include "training/evaluator.h"
 
 namespace tic {
 namespace {

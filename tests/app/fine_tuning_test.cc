@@ -1,4 +1,4 @@
-#include "formats/checkpoint.h"
+#include "io/checkpoints/checkpoint.h"
 #include "tests/app/program.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"

@@ -1,4 +1,4 @@
-#include "models/catalogue.h"
+#include "models/zoo/catalogue.h"
 #include "tests/app/program.h"
 #include "tests/support/recorded.h"
 

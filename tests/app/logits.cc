@@ -1,9 +1,9 @@
 #include "tests/app/logits.h"
 
-#include "commands/common/choices.h"
-#include "commands/common/open_checkpoint.h"
+#include "inference/evaluator.h"
+#include "run/plan/choices.h"
+#include "run/plan/open_checkpoint.h"
 #include "tests/support/test_files.h"
-#include "training/evaluator.h"
 
 namespace tic {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "commands/common/options.h"
+#include "run/options/options.h"
 
 namespace tic {
 

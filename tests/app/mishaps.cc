@@ -8,7 +8,7 @@
 #include "base/folders.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "formats/checkpoint_state.h"
+#include "io/checkpoints/checkpoint_state.h"
 #include "tests/support/recorded.h"
 
 namespace tic {

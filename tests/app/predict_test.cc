@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "datasets/open_dataset.h"
+#include "data/datasets/open_dataset.h"
 #include "tests/app/program.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"

@@ -4,8 +4,8 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "formats/checkpoint.h"
-#include "formats/checkpoint_state.h"
+#include "io/checkpoints/checkpoint.h"
+#include "io/checkpoints/checkpoint_state.h"
 #include "tests/app/running_program.h"
 
 namespace tic {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tensor/tensor.h"
+#include "base/tensor.h"
 #include "tests/support/test_files.h"
 
 namespace tic {

@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "base/text.h"
-#include "formats/checkpoint.h"
-#include "formats/checkpoint_state.h"
+#include "io/checkpoints/checkpoint.h"
+#include "io/checkpoints/checkpoint_state.h"
 #include "tests/app/mishaps.h"
 #include "tests/support/events.h"
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "formats/checkpoint_files.h"
-#include "formats/checkpoint_state.h"
+#include "io/checkpoints/checkpoint_files.h"
+#include "io/checkpoints/checkpoint_state.h"
 #include "tests/app/program.h"
 #include "tests/support/recorded.h"
 

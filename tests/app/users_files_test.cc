@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/folders.h"
-#include "formats/checkpoint_files.h"
+#include "io/checkpoints/checkpoint_files.h"
 #include "tests/app/mishaps.h"
 
 namespace tic {

@@ -1,4 +1,4 @@
-#include "base/activity.h"
+#include "base/process/activity.h"
 
 #include <gmock/gmock.h>
 

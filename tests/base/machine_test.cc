@@ -1,4 +1,4 @@
-#include "base/machine.h"
+#include "base/process/machine.h"
 
 #include <gmock/gmock.h>
 #include <sched.h>
@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "base/cgroups.h"
+#include "base/process/cgroups.h"
 #include "tests/support/test_files.h"
 
 namespace tic {

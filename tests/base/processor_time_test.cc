@@ -1,4 +1,4 @@
-#include "base/processor_time.h"
+#include "base/process/processor_time.h"
 
 #include <gtest/gtest.h>
 

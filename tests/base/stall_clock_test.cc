@@ -1,4 +1,4 @@
-#include "base/stall_clock.h"
+#include "base/process/stall_clock.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@ tic_library(fuzz_targets
   SOURCES checkpoints.cc flag_files.cc idx.cc inputs.cc label_files.cc pictures.cc records.cc
           safetensors.cc targets.cc file_lists.cc model_files.cc
   USES tic::test_files
-  HIDES tic::flags tic::input tic::model_files JPEG::JPEG ZLIB::ZLIB)
+  HIDES tic::run tic::data tic::models JPEG::JPEG ZLIB::ZLIB)
 # The targets have parts of the same names.
 set_target_properties(tic_fuzz_targets PROPERTIES UNITY_BUILD OFF)
 

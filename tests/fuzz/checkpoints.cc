@@ -4,9 +4,9 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "formats/checkpoint.h"
-#include "formats/checkpoint_state.h"
-#include "formats/table.h"
+#include "io/checkpoints/checkpoint.h"
+#include "io/checkpoints/checkpoint_state.h"
+#include "io/checkpoints/table.h"
 #include "tests/fuzz/inputs.h"
 #include "tests/fuzz/targets.h"
 

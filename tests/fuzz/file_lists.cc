@@ -1,7 +1,7 @@
 // CSV lists of pictures, with one head and with two. It reads no picture that a list names.
 
 #include "base/error.h"
-#include "datasets/open_dataset.h"
+#include "data/datasets/open_dataset.h"
 #include "tests/fuzz/inputs.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/saved_text.h"

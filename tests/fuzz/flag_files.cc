@@ -1,7 +1,7 @@
 // Flag files: their lines, the grammar of flags, and the values of each kind of flag.
 
 #include "base/error.h"
-#include "flags/parser.h"
+#include "run/flags/parser.h"
 #include "tests/fuzz/inputs.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/saved_text.h"

@@ -1,11 +1,11 @@
 // MNIST's idx files, plain and gzipped.
 
-#include "formats/idx.h"
+#include "io/archives/idx.h"
 
 #include "base/error.h"
-#include "tests/formats/made_files.h"
 #include "tests/fuzz/inputs.h"
 #include "tests/fuzz/targets.h"
+#include "tests/io/made_files.h"
 
 namespace tic::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 // Label files, in every layout and encoding.
 
 #include "base/error.h"
-#include "formats/labels.h"
+#include "io/text/labels.h"
 #include "tests/fuzz/inputs.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/saved_text.h"

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "model_files/model_file.h"
+#include "models/model_files/model_file.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/saved_text.h"
 

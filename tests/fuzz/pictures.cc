@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "formats/byte_fields.h"
-#include "formats/exif.h"
-#include "formats/picture_headers.h"
-#include "input/decode.h"
+#include "data/image/decode.h"
+#include "io/byte_fields.h"
+#include "io/pictures/exif.h"
+#include "io/pictures/picture_headers.h"
+#include "tests/data/pipeline/plain_jpeg.h"
 #include "tests/fuzz/targets.h"
-#include "tests/input/plain_jpeg.h"
 #include "tests/support/test_files.h"
 
 namespace tic::fuzz {

@@ -1,14 +1,14 @@
 // TFRecord files, plain and compressed, and the Examples in them.
 
 #include "base/error.h"
-#include "datasets/record_example.h"
-#include "formats/compressed_records.h"
-#include "formats/crc32c.h"
-#include "formats/example.h"
-#include "formats/tfrecord.h"
-#include "tests/formats/made_files.h"
+#include "data/datasets/record_example.h"
+#include "io/crc32c.h"
+#include "io/records/compressed_records.h"
+#include "io/records/example.h"
+#include "io/records/tfrecord.h"
 #include "tests/fuzz/inputs.h"
 #include "tests/fuzz/targets.h"
+#include "tests/io/made_files.h"
 
 namespace tic::fuzz {
 namespace {

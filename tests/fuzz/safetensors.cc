@@ -1,10 +1,10 @@
 // Hugging Face's safetensors.
 
 #include "base/error.h"
-#include "formats/checkpoint.h"
-#include "tests/formats/made_files.h"
+#include "io/checkpoints/checkpoint.h"
 #include "tests/fuzz/inputs.h"
 #include "tests/fuzz/targets.h"
+#include "tests/io/made_files.h"
 
 namespace tic::fuzz {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/folders.h"
-#include "formats/bytes.h"
-#include "formats/histogram.h"
-#include "formats/tfrecord.h"
+#include "io/bytes.h"
+#include "io/records/histogram.h"
+#include "io/records/tfrecord.h"
 
 // Reads events field by field, so that the tests owe nothing to the writer's events.proto.
 namespace tic {

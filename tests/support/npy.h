@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/tensor.h"
 #include "base/text.h"
-#include "tensor/tensor.h"
 
 namespace tic {
 

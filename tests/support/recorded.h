@@ -12,7 +12,7 @@ namespace tic {
 
 using Json = nlohmann::json;
 
-// A file of Slim's numbers, under tests/data.
+// A file of Slim's numbers, under tests/fixtures.
 inline Json recorded(std::string_view relative_path) {
   return Json::parse(read_file(test_data(relative_path)));
 }

@@ -7,7 +7,7 @@
 
 namespace tic {
 
-// A file under tests/data: numbers and files recorded from TF-Slim.
+// A file under tests/fixtures: numbers and files recorded from TF-Slim.
 fs::path test_data(std::string_view relative_path);
 
 // A file among other people's real ones, which are not in this repository. Nothing, unless

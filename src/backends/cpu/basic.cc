@@ -1,12 +1,12 @@
-#include "ops/basic.h"
+#include "graph/ops/basic.h"
 
 #include "backends/cpu/families.h"
+#include "graph/ops/fused.h"
+#include "graph/ops/image.h"
 #include "kernels/cpu/elementwise.h"
 #include "kernels/cpu/gate.h"
 #include "kernels/cpu/normalization.h"
 #include "kernels/cpu/pixels.h"
-#include "ops/fused.h"
-#include "ops/image.h"
 
 namespace tic::cpu {
 namespace {

@@ -1,12 +1,12 @@
 // Dense and depthwise convolutions. A plain op is a fused one with no options.
 
-#include "ops/convolution.h"
+#include "graph/ops/convolution.h"
 
 #include "backends/cpu/dense.h"
 #include "backends/cpu/families.h"
+#include "graph/ops/fused.h"
 #include "kernels/cpu/convolution/dense.h"
 #include "kernels/cpu/convolution/depthwise.h"
-#include "ops/fused.h"
 
 namespace tic::cpu {
 namespace {

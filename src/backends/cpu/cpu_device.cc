@@ -7,13 +7,13 @@
 #include "backends/cpu/families.h"
 #include "backends/reference/reference_device.h"
 #include "base/text.h"
+#include "graph/ops/basic.h"
+#include "graph/ops/image.h"
+#include "graph/ops/loss.h"
+#include "graph/ops/normalization.h"
+#include "graph/ops/record.h"
 #include "kernels/cpu/elementwise.h"
 #include "kernels/cpu/parallel.h"
-#include "ops/basic.h"
-#include "ops/image.h"
-#include "ops/loss.h"
-#include "ops/normalization.h"
-#include "ops/record.h"
 
 namespace tic {
 namespace {

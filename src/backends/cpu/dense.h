@@ -1,7 +1,7 @@
 #pragma once
 
-#include "device/kernel.h"
-#include "ops/convolution.h"
+#include "graph/ops/convolution.h"
+#include "runtime/kernel.h"
 
 // These take weights of any rank, as a matrix with their last dimension for its columns.
 namespace tic::cpu {

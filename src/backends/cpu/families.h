@@ -1,7 +1,7 @@
 #pragma once
 
-#include "device/kernel.h"
 #include "kernels/cpu/channels.h"
+#include "runtime/kernel.h"
 
 namespace tic::cpu {
 

@@ -1,8 +1,8 @@
 #include "kernels/cpu/normalization.h"
 
 #include "backends/cpu/families.h"
+#include "graph/ops/fused.h"
 #include "kernels/cpu/response_norm.h"
-#include "ops/fused.h"
 
 namespace tic::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "ops/pooling.h"
+#include "graph/ops/pooling.h"
 
 #include "backends/cpu/families.h"
 #include "kernels/cpu/pooling.h"

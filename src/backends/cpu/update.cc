@@ -1,10 +1,10 @@
-#include "ops/update.h"
+#include "graph/ops/update.h"
 
 #include "backends/cpu/families.h"
+#include "graph/ops/loss.h"
 #include "kernels/cpu/elementwise.h"
 #include "kernels/cpu/update.h"
 #include "kernels/formulas/averaging.h"
-#include "ops/loss.h"
 
 namespace tic::cpu {
 namespace {

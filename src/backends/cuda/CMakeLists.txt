@@ -2,18 +2,12 @@ tic_library(cuda_cards SOURCES cards.cc
             HIDES tic::base external::cuda_headers nlohmann_json::nlohmann_json)
 
 # Compiled once, against the libraries' headers alone. The tests link it to their double.
-tic_library(cuda_backend
-  SOURCES basic.cc call.cc card_target.cc context.cc convolution.cc convolution_graph.cc
-          convolution_plan.cc cuda_device.cc cuda_platform.cc dense.cc depthwise.cc descriptor.cc
-          diagnosis.cc errors.cc families.cc heuristics.cc image.cc inbox.cc loss.cc
-          nccl_communicator.cc nccl_group.cc normalization.cc peer_route.cc plan_cache.cc poll.cc
-          pooling.cc recording.cc staging.cc statistics.cc update.cc wait_timer.cc watched_stream.cc
-  USES tic::device tic::cuda_cards external::cuda_headers
-  HIDES tic::ops)
+tic_library(cuda_backend EXCEPT "^(cards|entry_point)"
+            USES tic::runtime tic::cuda_cards external::cuda_headers)
 set_target_properties(tic_cuda_cards tic_cuda_backend PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(tic_cuda_entry_point OBJECT entry_point.cc)
-target_link_libraries(tic_cuda_entry_point PUBLIC tic::cuda_backend tic::interface_hash)
+target_link_libraries(tic_cuda_entry_point PUBLIC tic::cuda_backend)
 set_target_properties(tic_cuda_entry_point PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # tic_cuda_plugin(NAME LIBRARIES...) makes libNAME.so, which exports its entry point alone.

@@ -1,9 +1,9 @@
-#include "ops/basic.h"
+#include "graph/ops/basic.h"
 
 #include "backends/cuda/families.h"
+#include "graph/ops/fused.h"
 #include "kernels/cuda/basic.h"
 #include "kernels/cuda/normalization.h"
-#include "ops/fused.h"
 
 namespace tic::cuda {
 namespace {

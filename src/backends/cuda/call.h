@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "backends/cuda/context.h"
-#include "device/kernel.h"
 #include "kernels/cuda/channels.h"
+#include "runtime/kernel.h"
 
 namespace tic::cuda {
 

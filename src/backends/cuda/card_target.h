@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "backends/cuda/cards.h"
-#include "device/gpu_platform.h"
+#include "runtime/gpu_platform.h"
 
 namespace tic::cuda {
 

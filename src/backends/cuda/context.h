@@ -8,8 +8,8 @@
 #include "backends/cuda/cards.h"
 #include "backends/cuda/convolution_plan.h"
 #include "backends/cuda/watched_stream.h"
-#include "device/gpu_platform.h"
-#include "tensor/tensor.h"
+#include "base/tensor.h"
+#include "runtime/gpu_platform.h"
 
 namespace tic::cuda {
 

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "backends/cuda/descriptor.h"
-#include "device/precision.h"
 #include "kernels/formulas/sweep.h"
+#include "runtime/precision.h"
 
 // A convolution in the terms of cuDNN's graph API.
 namespace tic::cuda {

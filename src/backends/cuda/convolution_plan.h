@@ -8,7 +8,7 @@
 #include "backends/cuda/heuristics.h"
 #include "backends/cuda/plan_cache.h"
 #include "backends/cuda/watched_stream.h"
-#include "device/gpu_platform.h"
+#include "runtime/gpu_platform.h"
 
 namespace tic::cuda {
 

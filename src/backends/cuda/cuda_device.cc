@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "backends/cuda/families.h"
-#include "backends/cuda/inbox.h"
 #include "backends/cuda/recording.h"
+#include "backends/cuda/upload_queue.h"
 
 namespace tic::cuda {
 namespace {
@@ -60,7 +60,9 @@ void CudaDevice::copy(const Tensor& from, const Tensor& to) {
   });
 }
 
-Device::Delivery CudaDevice::prepare_uploads(Tensors to) { return Inbox(stream_, std::move(to)); }
+Device::Delivery CudaDevice::prepare_uploads(Tensors to) {
+  return UploadQueue(stream_, std::move(to));
+}
 
 Device::Work CudaDevice::record(Work work) {
   if (!options_.graphs) return work;

@@ -4,7 +4,7 @@
 
 #include "backends/cuda/context.h"
 #include "backends/cuda/staging.h"
-#include "device/device.h"
+#include "runtime/device.h"
 
 namespace tic::cuda {
 

@@ -9,8 +9,8 @@
 #include "backends/cuda/diagnosis.h"
 #include "backends/cuda/nccl_communicator.h"
 #include "backends/cuda/peer_route.h"
+#include "graph/ops/convolution.h"
 #include "kernels/cuda/basic.h"
-#include "ops/convolution.h"
 
 namespace tic::cuda {
 namespace {

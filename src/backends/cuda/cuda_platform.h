@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/gpu_platform.h"
+#include "runtime/gpu_platform.h"
 
 namespace tic::cuda {
 

@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "backends/cuda/families.h"
+#include "graph/ops/convolution.h"
 #include "kernels/cuda/basic.h"
-#include "ops/convolution.h"
 
 namespace tic::cuda {
 namespace {

@@ -3,7 +3,7 @@
 #include "kernels/cuda/depthwise.h"
 
 #include "backends/cuda/families.h"
-#include "ops/fused.h"
+#include "graph/ops/fused.h"
 
 namespace tic::cuda {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "device/gpu_platform.h"
+#include "runtime/gpu_platform.h"
 
 // From CUDA's statuses to what is really wrong.
 namespace tic::cuda {

@@ -1,6 +1,6 @@
 #include "backends/cuda/families.h"
 
-#include "ops/fused.h"
+#include "graph/ops/fused.h"
 
 namespace tic::cuda {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/cuda/convolution_graph.h"
-#include "device/engine.h"
+#include "runtime/engine.h"
 
 namespace tic::cuda {
 

@@ -1,4 +1,4 @@
-#include "ops/image.h"
+#include "graph/ops/image.h"
 
 #include "backends/cuda/families.h"
 #include "kernels/cuda/image.h"

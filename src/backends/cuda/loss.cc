@@ -1,4 +1,4 @@
-#include "ops/loss.h"
+#include "graph/ops/loss.h"
 
 #include "backends/cuda/families.h"
 #include "kernels/cuda/loss.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/cuda/watched_stream.h"
-#include "device/gpu_platform.h"
+#include "runtime/gpu_platform.h"
 
 namespace tic::cuda {
 

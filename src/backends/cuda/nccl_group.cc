@@ -6,9 +6,9 @@
 #include "backends/cuda/errors.h"
 #include "backends/cuda/poll.h"
 #include "base/error.h"
+#include "base/process/thread_team.h"
 #include "base/text.h"
-#include "base/thread_team.h"
-#include "device/failure.h"
+#include "runtime/failure.h"
 
 namespace tic::cuda {
 namespace {

@@ -1,8 +1,8 @@
 #include "kernels/cuda/normalization.h"
 
 #include "backends/cuda/families.h"
+#include "graph/ops/fused.h"
 #include "kernels/cuda/response_norm.h"
-#include "ops/fused.h"
 
 namespace tic::cuda {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "backends/cuda/watched_stream.h"
-#include "device/route.h"
+#include "runtime/route.h"
 
 namespace tic::cuda {
 

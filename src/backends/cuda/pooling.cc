@@ -1,4 +1,4 @@
-#include "ops/pooling.h"
+#include "graph/ops/pooling.h"
 
 #include "backends/cuda/families.h"
 #include "kernels/cuda/basic.h"

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "backends/cuda/watched_stream.h"
-#include "tensor/tensor.h"
+#include "base/tensor.h"
 
 namespace tic::cuda {
 

@@ -1,7 +1,7 @@
 #include "kernels/cuda/statistics.h"
 
 #include "backends/cuda/families.h"
-#include "ops/fused.h"
+#include "graph/ops/fused.h"
 
 namespace tic::cuda {
 namespace {

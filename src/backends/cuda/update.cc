@@ -1,8 +1,8 @@
-#include "ops/update.h"
+#include "graph/ops/update.h"
 
 #include "backends/cuda/families.h"
+#include "graph/ops/record.h"
 #include "kernels/cuda/update.h"
-#include "ops/record.h"
 
 namespace tic::cuda {
 namespace {

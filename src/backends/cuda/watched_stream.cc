@@ -5,8 +5,8 @@
 #include "backends/cuda/errors.h"
 #include "backends/cuda/poll.h"
 #include "base/stopwatch.h"
-#include "device/failure.h"
 #include "kernels/cuda/launch.h"
+#include "runtime/failure.h"
 
 namespace tic::cuda {
 namespace {

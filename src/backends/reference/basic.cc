@@ -1,4 +1,4 @@
-#include "ops/basic.h"
+#include "graph/ops/basic.h"
 
 #include <algorithm>
 

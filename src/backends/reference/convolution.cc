@@ -1,4 +1,4 @@
-#include "ops/convolution.h"
+#include "graph/ops/convolution.h"
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/kernel.h"
+#include "runtime/kernel.h"
 
 namespace tic::reference {
 

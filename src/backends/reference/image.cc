@@ -1,4 +1,4 @@
-#include "ops/image.h"
+#include "graph/ops/image.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "ops/loss.h"
+#include "graph/ops/loss.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "ops/normalization.h"
+#include "graph/ops/normalization.h"
 
 #include <algorithm>
 #include <cmath>

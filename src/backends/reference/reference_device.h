@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "device/host_device.h"
+#include "runtime/host_device.h"
 
 namespace tic {
 

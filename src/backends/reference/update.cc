@@ -1,4 +1,4 @@
-#include "ops/update.h"
+#include "graph/ops/update.h"
 
 #include <algorithm>
 #include <span>
@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "backends/reference/families.h"
+#include "graph/ops/record.h"
 #include "kernels/formulas/averaging.h"
 #include "kernels/formulas/norms.h"
-#include "ops/record.h"
 
 namespace tic::reference {
 namespace {

@@ -1,0 +1,138 @@
+#include "backends/gpu_links.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include "backends/selftest/link_check.h"
+#include "base/log.h"
+#include "distributed/sharing.h"
+#include "distributed/staged_communicator.h"
+#include "runtime/failure.h"
+
+namespace tic {
+namespace {
+
+constexpr const char* kDisablePeerToPeer = "NCCL_P2P_DISABLE";
+
+// Sound links are up within seconds, so a long stall timeout need not be sat out.
+constexpr double kLinkTimeoutSecs = 60;
+
+const char* nccl_cure(const Cluster& cluster) {
+  if (cluster.size() == 1) {
+    return "Give /dev/shm 1 GiB (Docker: --shm-size=1g), try NCCL_SOCKET_IFNAME=lo, and set "
+           "NCCL_DEBUG=WARN to see more";
+  }
+  return "Name the network between the machines, as in NCCL_SOCKET_IFNAME=eth0, give /dev/shm 1 "
+         "GiB, and set NCCL_DEBUG=WARN to see more";
+}
+
+bool uses_peer_to_peer(const GpuPlatform& platform) {
+  if (is_peer_to_peer_disabled()) return false;
+  return std::ranges::any_of(platform.visible_gpus(),
+                             [](const GpuInfo& gpu) { return !gpu.peers.empty(); });
+}
+
+// Broken peer-to-peer hangs, or gives wrong sums. An error of NCCL's own has other causes, and can
+// come as late as the first sum, which is when it connects.
+LinkReport diagnose(const Error& error, bool with_peers, const Cluster& cluster) {
+  const bool is_nccls_error = dynamic_cast<const DeviceFailure*>(&error) != nullptr &&
+                              error.status() != ExitStatus::kStalled;
+  if (with_peers && !is_nccls_error) {
+    return {Problem{fmt::format("peer-to-peer between the GPUs is broken ({})", error.what()),
+                    "Switch off IOMMU and ACS in the BIOS, or set NCCL_P2P_DISABLE=1"},
+            true};
+  }
+  return {
+      Problem{fmt::format("NCCL fails {} ({})",
+                          with_peers ? "to connect" : "even without peer-to-peer", error.what()),
+              nccl_cure(cluster)},
+      with_peers};
+}
+
+Problem did_not_start(const Error& error, const Cluster& cluster) {
+  return {fmt::format("NCCL did not start ({})", error.what()), nccl_cure(cluster)};
+}
+
+LinkReport connect_and_check(const GpuPlatform& platform, std::vector<CloneSite>& sites,
+                             const Cluster& cluster) {
+  LinkPlace place{.worker = cluster.rank(), .workers = cluster.size()};
+  LinkReport without_id;
+  try {
+    if (cluster.is_chief()) place.id = platform.new_link_id();
+  } catch (const Error& error) {
+    without_id.problem = did_not_start(error, cluster);
+  }
+  take_from_chief(cluster, place.id);
+  if (place.id.empty()) return without_id;
+
+  try {
+    hand_out(platform.link(devices_of(sites), place), sites);
+  } catch (const Error& error) {
+    return {did_not_start(error, cluster)};
+  }
+  try {
+    return {.bytes_per_sec = check_links(sites)};
+  } catch (const Error& error) {
+    return diagnose(error, uses_peer_to_peer(platform), cluster);
+  }
+}
+
+// The first worker's, so that all take the same way out.
+std::optional<Problem> first_problem(const Cluster& cluster, const std::optional<Problem>& own) {
+  if (cluster.size() == 1) return own;
+  const std::vector<std::string> causes = cluster.gather(own ? own->cause : "");
+  const std::vector<std::string> cures = cluster.gather(own ? own->cure : "");
+  for (int rank = 0; rank < cluster.size(); ++rank) {
+    if (causes[rank].empty()) continue;
+    return Problem{fmt::format("on {} {}", cluster.name_of(rank), causes[rank]), cures[rank]};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_peer_to_peer_disabled() {
+  const char* disabled = std::getenv(kDisablePeerToPeer);
+  return disabled != nullptr && std::string_view(disabled) == "1";
+}
+
+LinkReport try_gpu_links(const GpuPlatform& platform, std::vector<CloneSite>& sites,
+                         double stall_timeout_secs, const Cluster& cluster) {
+  for (CloneSite& site : sites) {
+    site.device->set_stall_timeout(std::min(stall_timeout_secs, kLinkTimeoutSecs));
+  }
+  LinkReport report = connect_and_check(platform, sites, cluster);
+  report.problem = first_problem(cluster, report.problem);
+  for (CloneSite& site : sites) {
+    if (report.problem) site.communicator.reset();
+    site.device->set_stall_timeout(stall_timeout_secs);
+  }
+  return report;
+}
+
+void link_gpus(const GpuPlatform& platform, std::vector<CloneSite>& sites,
+               double stall_timeout_secs, const Cluster& cluster) {
+  const auto link_through_host = [&] {
+    hand_out(make_staged_communicators(devices_of(sites), cluster), sites);
+  };
+  if (sites.size() == 1 && cluster.size() == 1) return link_through_host();
+
+  const LinkReport report = try_gpu_links(platform, sites, stall_timeout_secs, cluster);
+  if (!report.problem) return;
+  const auto& [cause, cure] = *report.problem;
+  // MPI lets no worker join twice.
+  if (report.may_work_without_peer_to_peer && cluster.size() == 1) {
+    log_warning("Starting again with {}=1, as {}. {}", kDisablePeerToPeer, cause, cure);
+    setenv(kDisablePeerToPeer, "1", /*replace=*/1);
+    throw RestartNeeded();
+  }
+  if (cluster.is_chief()) {
+    log_warning("Summing gradients in host memory, which is slower, as {}. {}", cause, cure);
+  }
+  link_through_host();
+  check_links(sites);
+}
+
+}  // namespace tic

@@ -1,0 +1,425 @@
+#include "backends/selftest/op_cases.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "backends/selftest/case_list.h"
+#include "graph/ops/basic.h"
+#include "graph/ops/convolution.h"
+#include "graph/ops/image.h"
+#include "graph/ops/loss.h"
+#include "graph/ops/normalization.h"
+#include "graph/ops/pooling.h"
+#include "graph/ops/record.h"
+#include "graph/ops/update.h"
+#include "graph/passes/differentiate.h"
+#include "kernels/formulas/averaging.h"
+#include "kernels/formulas/norms.h"
+#include "runtime/prepared_graph.h"
+
+namespace tic {
+namespace {
+
+constexpr Activation kActivations[] = {kLinear, kRelu, kRelu6, kHardSwish};
+
+void add_basic(CaseList& cases) {
+  const Shape shape = cases.images();
+  const Tensor a = cases.values(shape);
+  const Tensor b = cases.values(shape);
+  const Tensor narrow = cases.values({shape[0], shape[1], shape[2], 2});
+  const Tensor keys = Tensor::zeros({DType::kInt64, {shape[0]}});
+  for (int64_t& key : keys.values<int64_t>()) key = cases.from_one_to(INT64_MAX);
+
+  cases.add(Fill{shape, 1.5F}, {});
+  cases.add(Add{}, {a, b});
+  cases.add(Add{kRelu}, {a, b});
+  cases.add(Scale{0.9F}, {a});
+  cases.add(Gate{}, {a, cases.values(cases.add(GateGrad{}, {a, b}))});
+  cases.add(RepeatChannels{3}, {narrow});
+  const Shape joined = cases.add(Concat{}, {a, narrow, b});
+  cases.add(SliceChannels{1, shape[3] + 1}, {cases.values(joined)});
+  cases.add(Dropout{.keep_probability = 0.7F, .layer_key = stable_hash("layer")}, {a, keys});
+}
+
+void add_conv(CaseList& cases, const Window& window, const Shape& images, int64_t depth) {
+  const Tensor x = cases.values(images);
+  const Tensor weights = cases.weights({window.size.height, window.size.width, images[3], depth});
+  const Tensor dy = cases.values(cases.add(Conv{window}, {x, weights}));
+  cases.add(ConvInputGrad{window, images}, {dy, weights});
+  cases.add(ConvWeightGrad{window}, {dy, x});
+}
+
+void add_depthwise(CaseList& cases, const Window& window, const Shape& images) {
+  const Tensor x = cases.values(images);
+  const Tensor weights = cases.weights({window.size.height, window.size.width, images[3], 1});
+  const Tensor dy = cases.values(cases.add(Depthwise{window}, {x, weights}));
+  cases.add(DepthwiseGrad{window}, {dy, x, weights});
+}
+
+void add_dense(CaseList& cases, const Shape& images, int64_t depth) {
+  const Tensor x = cases.values(images);
+  const Tensor weights = cases.values({element_count(images) / images[0], depth});
+  const Tensor dy = cases.values(cases.add(Dense{}, {x, weights}));
+  cases.add(DenseInputGrad{images}, {dy, weights});
+  cases.add(DenseWeightGrad{}, {dy, x});
+}
+
+void add_products(CaseList& cases) {
+  const auto [conv_window, conv_images] = cases.window(20);
+  add_conv(cases, conv_window, conv_images, cases.from_one_to(37));
+  const Window whole_input{.size = conv_window.size, .padding = kValid};
+  add_conv(cases, whole_input,
+           {conv_images[0], whole_input.size.height, whole_input.size.width, conv_images[3]},
+           cases.from_one_to(37));
+  const auto [window, images] = cases.window(90);
+  add_depthwise(cases, window, images);
+  add_dense(cases, {cases.from_one_to(9), 2, 3, cases.from_one_to(20)}, cases.from_one_to(70));
+}
+
+void add_pooling(CaseList& cases, const Window& window, const Shape& images) {
+  const Tensor x = cases.eighths(images, -1, 0.5F);
+  cases.add(MaxPool{window}, {x});
+  const Tensor dy = cases.values(cases.add(AvgPool{window}, {x}));
+  cases.add(MaxPoolGrad{window}, {dy, x});
+  cases.add(AvgPoolGrad{window, images}, {dy});
+  cases.add(AvgPool{{{images[1], images[2]}, 1, kValid}}, {x});
+}
+
+void add_normalization(CaseList& cases, const Shape& shape) {
+  const auto any = [&] { return cases.values({shape[3]}); };
+  const auto positive = [&] { return cases.values({shape[3]}, 0.1F, 2); };
+  const Tensors affine = cases.affine_inputs(shape);
+  const Tensor dy = cases.values(shape);
+
+  cases.add(Moments{}, {dy});
+  cases.add(MomentsGrad{3}, {any(), any(), any()});
+  cases.add(BatchNormCoefficients{0.01F}, {any(), positive(), any(), any()});
+  cases.add(BatchNormCoefficientsGrad{0.01F}, {any(), any(), any(), positive(), any()});
+  for (const Activation activation : kActivations) {
+    cases.add(Affine{activation}, affine);
+    cases.add(AffineInputGrad{activation}, Tensors{dy} + affine);
+    cases.add(AffineCoefficientsGrad{activation}, Tensors{dy} + affine);
+  }
+}
+
+void add_response_norm(CaseList& cases) {
+  constexpr formulas::ResponseNorm kNorm{.radius = 4, .bias = 1, .alpha = 0.3F, .beta = 0.75F};
+  const Tensor x = cases.values(cases.images());
+  cases.add(LocalResponseNorm{kNorm}, {x});
+  cases.add(LocalResponseNormGrad{kNorm}, {cases.values(x.shape()), x});
+}
+
+// A depthwise convolution between two batch norms, with a residual: all that gets fused.
+void add_fused_block(CaseList& cases, const Window& window, const Shape& images) {
+  const Shape result = window.output_type(floats(images), images[3]).shape;
+  const Activation activation = kActivations[cases.from_one_to(std::size(kActivations)) - 1];
+  const Tensors inputs =
+      cases.affine_inputs(images) + cases.affine_inputs(result) +
+      Tensors{cases.weights({window.size.height, window.size.width, images[3], 1}),
+              cases.values(result), cases.values({images[3]}), cases.values({images[3]})};
+
+  cases.add("fused block on " + to_string(images), inputs, [&](Graph& /*graph*/, const Values& in) {
+    const Value weights = in[6];
+    const Value dy = in[7];
+    const Value x = emit(Affine{kRelu6}, {in[0], in[1], in[2]});
+    const Value y = emit(Depthwise{window}, {x, weights});
+    const Values moments = emit_all(Moments{}, {y});
+    const Value with_residual =
+        emit(Add{kRelu}, {emit(Affine{activation}, {in[3], in[4], in[5]}), dy});
+
+    const Value direct = emit(AffineInputGrad{activation}, {dy, in[3], in[4], in[5]});
+    const Value dz = direct + emit(Affine{}, {in[3], in[8], in[9]});
+    const Values back = emit_all(DepthwiseGrad{window}, {dz, x, weights});
+    const Values sums = emit_all(AffineCoefficientsGrad{kRelu6}, {back[0], in[0], in[1], in[2]});
+    return Values{y, moments[0], moments[1], with_residual, dz, back[0], back[1], sums[0], sums[1]};
+  });
+}
+
+// Batch norm with ops that the differentiation and the layers put around it.
+Value normalize(Value z, Value gamma, Value beta, Activation activation, Values& results) {
+  const Values moments = emit_all(Moments{}, {z});
+  const Value least_rate = fill(*z.graph, {}, 0.2F);
+  results.push_back(emit(MovingAverage{0.1F}, {gamma, moments[0], least_rate}));
+  results.push_back(emit(MovingAverage{0.3F, 1.5F}, {beta, moments[1], least_rate}));
+  const Values line = emit_all(BatchNormCoefficients{0.01F}, {moments[0], moments[1], gamma, beta});
+  return emit(Affine{activation}, {z, line[0], line[1]});
+}
+
+// Branches that meet in a concatenation, with the gradients that part there and meet again.
+void add_fused_branches(CaseList& cases) {
+  const Shape shape = {2, 1 + cases.from_one_to(5), 1 + cases.from_one_to(5), cases.channels(40)};
+  const Tensors inputs =
+      cases.affine_inputs(shape) +
+      Tensors{cases.values(shape), cases.values({2, shape[1], shape[2], 5 * shape[3]})};
+  cases.add(
+      "fused branches on " + to_string(shape), inputs, [](Graph& /*graph*/, const Values& in) {
+        Values results;
+        const Value z = in[0];
+        const Value normalized = normalize(in[3], in[1], in[2], kLinear, results);
+        const Value inner = emit(Concat{}, {emit(Affine{kRelu}, {z, in[1], in[2]}), normalized});
+        const Value joined = emit(Concat{}, {z, inner, emit(Scale{2}, {z}), emit(Scale{4}, {z})});
+        results.push_back(joined);
+        for (const Value gradient : differentiate(joined, in[4], {z, in[1], in[2], in[3]}))
+          results.push_back(gradient);
+        return results;
+      });
+}
+
+// A residual sum whose result is read twice, or once, and its gradients.
+void add_fused_residual(CaseList& cases, const Shape& shape, Activation clamp, bool is_read_twice) {
+  const Tensors inputs =
+      cases.affine_inputs(shape) + Tensors{cases.eighths(shape, -2, 2), cases.values(shape)};
+  cases.add("fused residual on " + to_string(shape), inputs,
+            [=](Graph& /*graph*/, const Values& in) {
+              const Value sum = emit(Add{clamp}, {in[3], emit(Affine{}, {in[0], in[1], in[2]})});
+              const Value y = is_read_twice ? sum + emit(Scale{2}, {sum}) : sum;
+              return differentiate(y, in[4], {in[0], in[1], in[2], in[3]});
+            });
+}
+
+void add_fusions(CaseList& cases) {
+  const auto [window, images] = cases.window(70);
+  add_fused_block(cases, window, images);
+  add_fused_branches(cases);
+  add_fused_residual(cases, cases.images(), kRelu, /*is_read_twice=*/true);
+  add_fused_residual(cases, cases.images(), kRelu, /*is_read_twice=*/false);
+  add_fused_residual(cases, cases.images(), kLinear, /*is_read_twice=*/true);
+}
+
+void add_records(CaseList& cases) {
+  const int64_t peaks = cases.from_one_to(300);
+  const auto record = [](float faulty_steps) {
+    return Tensor::of<float>({3}, {2, 0.5F, faulty_steps});
+  };
+  for (const float faulty_steps : {0, 1, 2}) {
+    cases.add(RecordStep{}, {record(faulty_steps), Tensor::scalar(3.0F), Tensor::scalar(0.25F)});
+    cases.add(KeepPeaks{},
+              {cases.values({peaks}), cases.values({peaks * formulas::kValuesInAPeak}, -3, 2),
+               record(faulty_steps)});
+  }
+}
+
+void add_loss(CaseList& cases) {
+  const int64_t batch = cases.from_one_to(9);
+  const int64_t classes = 1 + cases.from_one_to(1100);
+  const Tensor labels = Tensor::zeros({DType::kInt32, {batch}});
+  const Tensor targets = cases.values({batch, classes}, 0.1F / classes, 0.1F / classes);
+  for (int64_t example = 0; example < batch; ++example) {
+    const int64_t label = cases.from_one_to(classes) - 1;
+    labels.values<int32_t>()[example] = static_cast<int32_t>(label);
+    targets.values<float>()[example * classes + label] += 0.9F;
+  }
+  // Large enough to overflow a softmax that does not subtract the largest.
+  const Tensor logits = cases.values({batch, 1, 1, classes}, 90, 100);
+
+  cases.add(SmoothTargets{classes, 0.1F}, {labels});
+  cases.add(CrossEntropy{0.4F}, {logits, targets});
+  cases.add(CrossEntropyGrad{0.4F}, {Tensor::scalar(3.0F * batch), logits, targets});
+  const Tensor class_weights = cases.values({classes}, 0, 3);
+  const Tensors dloss = {Tensor::scalar(3.0F * batch)};
+  cases.add(CrossEntropy{0.4F}, {logits, targets, class_weights});
+  cases.add(CrossEntropyGrad{0.4F}, dloss + Tensors{logits, targets, class_weights});
+
+  const auto add_sigmoid = [&](SigmoidLoss loss, const Tensors& inputs) {
+    cases.add(loss, inputs);
+    cases.add(SigmoidLossGrad{loss}, dloss + inputs);
+  };
+  add_sigmoid({0.4F}, {cases.values(logits.shape(), -100, 100), targets});
+  add_sigmoid({0.4F * classes, 0.2F},
+              {cases.values(logits.shape(), -4, 4), targets, class_weights});
+  cases.add(WeightPenalty{0.1F}, {cases.values({cases.channels(50000)})});
+}
+
+void add_updates(CaseList& cases) {
+  using namespace formulas;
+  const Shape shape = {cases.channels(3000)};
+  for (const UpdateRule& rule : std::vector<UpdateRule>{
+           Sgd{}, Momentum{0.9F}, RmsProp{0.9F, 0.8F, 0.1F}, Adam{0.9F, 0.99F, 1e-3F}, Adagrad{},
+           Adadelta{0.9F, 0.1F}, Ftrl{-0.5F, 0.3F, 0.1F}, Ftrl{-0.7F, 0, 0}, Nesterov{0.9F},
+           AdamW{{0.9F, 0.99F, 1e-3F}}, Lamb{0.9F, 0.99F, 1e-3F}}) {
+    const ApplyUpdate op{rule, 0.01F, /*undecayed=*/shape[0] / 3};
+    Tensors inputs = {cases.values(shape)};
+    for (int k = 0; k < op.slots(); ++k) inputs.push_back(cases.values(shape, 0.1F, 1));
+    inputs.push_back(cases.values(shape));
+    for (int k = 0; k <= op.powers(); ++k) inputs.push_back(Tensor::scalar(0.5F + 0.1F * k));
+    cases.add(op, inputs);
+  }
+  for (const float least_rate : {0.0F, 0.5F, kStayPut}) {
+    cases.add(MovingAverage{0.25F, 1.5F},
+              {cases.values(shape), cases.values(shape), Tensor::scalar(least_rate)});
+  }
+}
+
+void add_norms(CaseList& cases) {
+  const std::vector<Span> spans = {{cases.from_one_to(300), false},
+                                   {formulas::kMostValuesInAPiece + cases.from_one_to(3000), true},
+                                   {cases.from_one_to(300), true}};
+  const Shape shape = {spans[0].length + spans[1].length + spans[2].length};
+  const Tensor x = cases.values(shape);
+  cases.add(TrustedStep{},
+            {x, cases.values(shape, -3, 5), Tensor::scalar(0.5F), cut_into_pieces(spans)});
+  for (const float sum_of_squares : {1.0F, 9.0F})
+    cases.add(ClipNorm{2}, {x, Tensor::scalar(sum_of_squares)});
+}
+
+// A blend, a box, and an example that is left over.
+void add_mixing(CaseList& cases) {
+  const Tensor mixes =
+      Tensor::of<float>({3, 5}, {0.3F, 0, 0, 0, 0, 1, 1, 2, 3, 7, 0.5F, 0, 0, 2, 2});
+  for (const int64_t batch : {5, 6}) {
+    const Shape images = {batch, 3 + cases.from_one_to(9), 3 + cases.from_one_to(9),
+                          cases.from_one_to(3)};
+    cases.add(MixPairs{}, {cases.values(images), mixes});
+    cases.add(MixPairs{}, {cases.values({batch, cases.from_one_to(20)}), mixes});
+  }
+}
+
+Tensor three_jitters() {
+  return Tensor::of<float>({3, 3}, {0, 1, 1, 30, 1.5F, 1.7F, -30, 0.5F, 0.3F});
+}
+
+void add_conversions(CaseList& cases, DType images) {
+  constexpr formulas::PixelScaling kScaling{.mean = {120, 110, 100}, .deviation = {60, 50, 70}};
+  const Tensor jitter = three_jitters();
+  for (const auto& [in, out] : {std::pair{1, 1}, {3, 1}, {3, 3}}) {
+    const Tensor levels =
+        cases.values({3, cases.from_one_to(40), 1 + cases.from_one_to(40), in}, 0, 255.9F);
+    const Tensor bytes = Tensor::zeros({DType::kUint8, levels.shape()});
+    std::ranges::copy(levels.values<float>(), bytes.values<uint8_t>().begin());
+    for (const Tensor& pixels : {levels, bytes}) {
+      cases.add_source(ConvertPixels{kScaling, out, images}, ConvertPixels{kScaling, out},
+                       {pixels, jitter});
+    }
+  }
+}
+
+void add_standardizing(CaseList& cases) {
+  for (const int64_t channels : {1, 3}) {
+    const Shape shape = {3, cases.from_one_to(40), 1 + cases.from_one_to(40), channels};
+    cases.add(Standardize{}, {cases.values(shape, 0, 255.9F), three_jitters()});
+  }
+  // Flat, with no deviation.
+  cases.add(Standardize{}, {cases.values({3, 4, 4, 3}, 7, 7), three_jitters()});
+}
+
+CaseList cases_with_images(uint64_t seed, DType images) {
+  CaseList cases(seed, images);
+  add_basic(cases);
+  add_products(cases);
+  const auto [window, pooled] = cases.window(90);
+  add_pooling(cases, window, pooled);
+  add_normalization(cases, cases.images());
+  add_response_norm(cases);
+  add_fusions(cases);
+  add_conversions(cases, images);
+  add_mixing(cases);
+  return cases;
+}
+
+LazyCases::value_type lazily(DType images, const std::function<void(CaseList&)>& add) {
+  return [=] {
+    CaseList cases(0, images);
+    add(cases);
+    return std::move(cases).finish();
+  };
+}
+
+}  // namespace
+
+std::vector<OpCase> op_cases(uint64_t seed) {
+  CaseList cases = cases_with_images(seed, DType::kFloat32);
+  add_loss(cases);
+  add_updates(cases);
+  add_norms(cases);
+  add_records(cases);
+  add_standardizing(cases);
+  return std::move(cases).finish();
+}
+
+std::vector<OpCase> bfloat16_cases(uint64_t seed) {
+  return cases_with_images(seed, DType::kBfloat16).finish();
+}
+
+std::vector<OpCase> model_sized_cases(DType images) {
+  CaseList cases(0, images);
+  add_conv(cases, {.size = {3, 3}, .stride = 2}, {2, 96, 96, 3}, 32);
+  add_conv(cases, {.size = {3, 3}}, {2, 12, 12, 64}, 64);
+  add_conv(cases, {.size = {3, 3}, .stride = 2}, {2, 14, 14, 64}, 64);
+  add_conv(cases, {.size = {5, 5}}, {2, 9, 9, 32}, 64);
+  add_conv(cases, {.size = {1, 7}}, {2, 8, 8, 64}, 96);
+  add_conv(cases, {.size = {1, 1}}, {4, 7, 7, 256}, 128);
+  add_depthwise(cases, {.size = {3, 3}, .stride = 2}, {4, 56, 56, 32});
+  add_fused_block(cases, {.size = {3, 3}}, {2, 14, 14, 328});
+  add_fused_block(cases, {.size = {7, 7}, .stride = 2}, {2, 15, 30, 24});
+  add_dense(cases, {8, 1, 1, 512}, 1001);
+  add_normalization(cases, {8, 56, 56, 16});
+  return std::move(cases).finish();
+}
+
+LazyCases engine_cases(DType images) {
+  struct Layer {
+    Window window;
+    Shape images;
+    int64_t depth;
+  };
+  const Layer layers[] = {
+      {{.size = {1, 1}}, {32, 1, 1, 2048}, 1001},
+      {{.size = {7, 7}, .stride = 2, .padding = kCentred}, {4, 224, 224, 3}, 64},
+      {{.size = {1, 7}}, {8, 17, 17, 160}, 160},
+      {{.size = {1, 1}}, {8, 70, 70, 32}, 64},
+      {{.size = {3, 3}, .stride = 2}, {8, 56, 56, 32}, 64},
+      {{.size = {3, 3}, .stride = 2, .padding = kValid}, {8, 35, 35, 96}, 96},
+      {{.size = {3, 3}, .stride = 2}, {8, 56, 56, 128}, 128},
+      {{.size = {3, 3}}, {16, 56, 56, 64}, 64},
+      {{.size = {5, 5}, .padding = kValid}, {32, 5, 5, 128}, 768},
+      {{.size = {3, 3}, .padding = kValid}, {8, 149, 149, 32}, 32}};
+  LazyCases lists;
+  for (const Layer& layer : layers) {
+    lists.push_back(lazily(images, [layer](CaseList& cases) {
+      add_conv(cases, layer.window, layer.images, layer.depth);
+    }));
+  }
+  return lists;
+}
+
+// A thread takes eight channels at once if they divide, and else one. Kernels that sum have the
+// highest cap, and reach it with the odd channels, on a million pixels.
+LazyCases capped_grid_cases(DType images) {
+  LazyCases lists;
+  for (const Shape& shape : {Shape{8, 182, 182, 32}, Shape{8, 420, 420, 3}}) {
+    lists.push_back(lazily(
+        images, [shape](CaseList& cases) { add_fused_block(cases, {.size = {3, 3}}, shape); }));
+    lists.push_back(lazily(images, [shape](CaseList& cases) {
+      add_fused_residual(cases, shape, kRelu, /*is_read_twice=*/true);
+      cases.add(Moments{}, {cases.values(shape)});
+    }));
+    lists.push_back(
+        lazily(images, [shape](CaseList& cases) { add_pooling(cases, {.size = {3, 3}}, shape); }));
+  }
+  return lists;
+}
+
+LazyCases convolution_cases(const Graph& graph, DType images) {
+  LazyCases lists;
+  std::set<std::string> seen;
+  for (const Node& node : graph.nodes()) {
+    if (!is_convolution(node.op)) continue;
+    const Signature types = signature_of(graph, node);
+    if (!seen.insert(describe(node.op.name(), types)).second) continue;
+    lists.push_back(lazily(images, [op = node.op, in = types.in](CaseList& cases) {
+      const bool takes_weights = op.as<ConvWeightGrad>() == nullptr;
+      cases.add(op, {cases.values(in[0].shape),
+                     takes_weights ? cases.weights(in[1].shape) : cases.values(in[1].shape)});
+    }));
+  }
+  return lists;
+}
+
+bool is_convolution(const Op& op) {
+  return op.as<Conv>() != nullptr || op.as<ConvInputGrad>() != nullptr ||
+         op.as<ConvWeightGrad>() != nullptr;
+}
+
+}  // namespace tic

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/tensor.h"
+#include "graph/graph.h"
+
+namespace tic {
+
+// One op, or a few that a device may fuse, with values for the graph's inputs.
+struct OpCase {
+  std::string name;
+  Graph graph;
+  NamedTensors given;
+  std::optional<Graph> in_float32{};  // For the judge, if the graph has bfloat16 images.
+};
+
+// Cases for every op and every fusion, on odd shapes that the seed decides.
+std::vector<OpCase> op_cases(uint64_t seed);
+
+// Those of the ops that take images, with the images in bfloat16. Every given value is one exactly.
+std::vector<OpCase> bfloat16_cases(uint64_t seed);
+
+// Convolutions of the shapes that models have, for which libraries choose other algorithms.
+std::vector<OpCase> model_sized_cases(DType images = DType::kFloat32);
+
+// The rest are for the CPU to judge, as the reference is too slow for them. Each list is large, and
+// is made only when its turn comes.
+using LazyCases = std::vector<std::function<std::vector<OpCase>()>>;
+
+// Convolutions that are offered the engines which real models get, the smallest first.
+LazyCases engine_cases(DType images);
+
+// So many pixels that the GPU's grids reach their caps on blocks, as in every real run.
+LazyCases capped_grid_cases(DType images);
+
+// One for each distinct convolution of the graph, in each direction that it has.
+LazyCases convolution_cases(const Graph& graph, DType images);
+
+bool is_convolution(const Op& op);  // A dense one, in any direction.
+
+}  // namespace tic

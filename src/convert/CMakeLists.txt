@@ -1,1 +1,0 @@
-tic_library(convert USES tic::datasets HIDES tic::downloads tic::input)

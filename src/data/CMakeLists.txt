@@ -1,0 +1,17 @@
+if(TIC_WITH_OPENCV)
+  tic_library(data HIDES external::opencv)
+  target_compile_definitions(tic_data PUBLIC TIC_WITH_OPENCV)
+else()
+  tic_library(data EXCEPT decode_opencv)
+endif()
+target_link_libraries(tic_data
+  PUBLIC tic::io
+  PRIVATE JPEG::JPEG PNG::PNG GIF::GIF external::highway external::xxhash)
+
+# The same SIMD targets as the kernels', and no fused multiply-adds, so that all give the same bits.
+set_source_files_properties(image/resize_rows.cc PROPERTIES
+  COMPILE_DEFINITIONS $<TARGET_PROPERTY:tic_cpu_kernels,INTERFACE_COMPILE_DEFINITIONS>)
+set_source_files_properties(image/resize_rows.cc image/tones.cc image/warps.cc PROPERTIES
+                            COMPILE_OPTIONS "-O3;-ffp-contract=off")
+# In a batch g++ takes it for a header, whose classes must not hold private types.
+set_source_files_properties(pipeline/pipeline.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "data/datasets/open_dataset.h"
+
+namespace tic {
+
+struct PictureOptions {
+  std::optional<int> shorter_side;  // --max_shorter_side
+  int jpeg_quality = 95;
+};
+
+struct ConvertOptions {
+  std::string name;       // --dataset_name
+  std::string directory;  // --dataset_dir, where the shards go.
+  // --source is its directory, and --dataset_split_name a list in its split. It has no name.
+  DatasetOptions source;
+  std::string other_label_keys;  // A list.
+  std::string mirror_url;
+  bool allow_subset = false;
+  bool overwrite = false;
+
+  PictureOptions pictures;
+  int64_t examples_per_shard = 2000;
+  int64_t seed = 0;
+  std::optional<int> threads;
+  double stall_timeout_secs = 600;
+};
+
+}  // namespace tic

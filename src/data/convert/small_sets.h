@@ -1,0 +1,17 @@
+#pragma once
+
+#include "data/convert/collection.h"
+
+// The sets that can be downloaded. Each is taken from --source, or else from its published files in
+// --dataset_dir, or else from the web.
+namespace tic {
+
+constexpr int64_t kFlowersForTraining = 3320;
+constexpr int64_t kFlowersForValidation = 350;
+
+Collection read_flowers(const Reading& reading);
+Collection read_cifar10(const Reading& reading);
+Collection read_mnist(const Reading& reading);
+Collection read_fashion_mnist(const Reading& reading);
+
+}  // namespace tic

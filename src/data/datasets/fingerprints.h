@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "data/datasets/open_dataset.h"
+
+namespace tic {
+
+// What an example is known by, however its file, class or folder is moved or renamed. Runs store
+// these, so their hashes must never change.
+struct Fingerprint {
+  uint64_t contents = 0;  // Of its bytes. Zero if they cannot be read.
+  // Of a loose picture's absolute path, which outlasts an edit of the picture. Zero for others.
+  uint64_t place = 0;
+};
+
+using Fingerprints = std::vector<Fingerprint>;  // One for each example of a dataset.
+
+// It reads every example of a stored split, which `options` opened. Large sets' fingerprints are
+// cached, and then only new and changed files are read.
+Fingerprints fingerprints_of(const Dataset& dataset, const DatasetOptions& options);
+
+uint64_t hash_of_contents(std::string_view bytes);
+
+// That of the picture which it was converted from, so that a shrunk copy is still known.
+uint64_t hash_of_source(const EncodedExample& example);
+
+// The indices of the examples that have the same contents, for each that several have.
+std::vector<Indices> identical_examples(const Fingerprints& fingerprints);
+
+}  // namespace tic

@@ -1,0 +1,94 @@
+#include "data/datasets/hold_out.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "base/log.h"
+#include "base/random.h"
+#include "base/text.h"
+
+namespace tic {
+namespace {
+
+// Of one class, with identical examples counted once.
+struct ClassPool {
+  int64_t examples = 0;
+  Indices held_out;  // By the history.
+  Indices unused;
+};
+
+// The index of the first example that is identical to each.
+Indices originals_of(const Fingerprints& fingerprints) {
+  Indices originals(fingerprints.size());
+  std::iota(originals.begin(), originals.end(), 0);
+  for (const Indices& identical : identical_examples(fingerprints)) {
+    for (const int64_t index : identical) originals[index] = identical.front();
+  }
+  return originals;
+}
+
+int64_t share_of(int64_t examples, double fraction) {
+  if (examples < 2) return 0;
+  return std::clamp<int64_t>(std::llround(fraction * examples), 1, examples - 1);
+}
+
+Division divided(int64_t examples, const std::function<bool(int64_t)>& is_held_out) {
+  Division division;
+  for (int64_t index = 0; index < examples; ++index) {
+    (is_held_out(index) ? division.validation : division.training).push_back(index);
+  }
+  return division;
+}
+
+}  // namespace
+
+Division hold_out(const Dataset& train, const Fingerprints& fingerprints,
+                  const ExampleHistory& history) {
+  const double fraction = train.info().hold_out_fraction;
+  const std::vector<Use> uses = history.uses_of(fingerprints);
+  const Indices originals = originals_of(fingerprints);
+  std::map<int64_t, ClassPool> pools;
+  for (int64_t index = 0; index < train.size(); ++index) {
+    const bool is_unreadable = fingerprints[index].contents == 0;
+    if (originals[index] != index || (is_unreadable && uses[index] != Use::kHeldOut)) continue;
+    ClassPool& pool = pools[train.label(index)];
+    ++pool.examples;
+    if (uses[index] == Use::kHeldOut) pool.held_out.push_back(index);
+    if (uses[index] == Use::kNone) pool.unused.push_back(index);
+  }
+
+  std::vector<bool> is_held_out(train.size());
+  const auto contents_of = [&](int64_t index) { return fingerprints[index].contents; };
+  for (auto& [label, pool] : pools) {
+    int64_t wanted = share_of(pool.examples, fraction);
+    if (fraction >= history.fraction()) wanted = std::max(wanted, std::ssize(pool.held_out));
+    for (Indices* candidates : {&pool.held_out, &pool.unused}) {
+      std::ranges::sort(*candidates, {}, contents_of);
+      for (const int64_t index : *candidates) is_held_out[index] = wanted-- > 0;
+    }
+  }
+  return divided(train.size(),
+                 [&](int64_t index) -> bool { return is_held_out[originals[index]]; });
+}
+
+Division hold_out_by_path(const Dataset& train) {
+  return divided(train.size(), [&](int64_t index) {
+    return Random(stable_hash(train.file(index))).uniform(0, 1) < train.info().hold_out_fraction;
+  });
+}
+
+// A command may open several splits of one set.
+void log_hold_out(const Dataset& train, const Division& division) {
+  thread_local std::string last_said;
+  const std::string text =
+      fmt::format("{} of {} are held out as the split validation (--validation_fraction={})",
+                  with_commas(division.validation.size()), count_of(train.size(), "picture"),
+                  train.info().hold_out_fraction);
+  if (std::exchange(last_said, text) != text) log_info("{}", text);
+}
+
+}  // namespace tic

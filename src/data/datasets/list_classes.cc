@@ -1,0 +1,214 @@
+#include "data/datasets/list_classes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <tuple>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "data/datasets/classes.h"
+#include "io/text/labels.h"
+
+namespace tic {
+namespace {
+
+using Strings = std::vector<std::string>;
+using Values = std::vector<std::string_view>;
+
+constexpr size_t kLongestId = 32;
+constexpr std::string_view kMissingValues[] = {"n/a", "na", "<na>", "nan", "null", "?"};
+
+// Removes the digits that the text starts with, and returns them.
+std::string_view take_digits(std::string_view& text) {
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+// Spreadsheets and pandas also write 3 as 3.0, 3,00 or 3.00E+00. But 3,000 may be three thousand,
+// and 3E1 a name.
+bool is_written_as_an_id(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  if (take_digits(text).empty()) return false;
+  std::string_view decimals;
+  if (text.starts_with('.') || text.starts_with(',')) {
+    text.remove_prefix(1);
+    decimals = take_digits(text);
+  }
+  if (text.empty()) return decimals.empty() || decimals == "0" || decimals == "00";
+  if (!text.starts_with("e+") && !text.starts_with("E+")) return false;
+  text.remove_prefix(2);
+  return !take_digits(text).empty() && text.empty();
+}
+
+std::optional<int64_t> as_id(std::string_view value) {
+  if (value.size() > kLongestId || !is_written_as_an_id(value)) return std::nullopt;
+  std::string text(value);
+  std::ranges::replace(text, ',', '.');
+  const double id = parse_number<double>(text).value_or(kMaxClasses);
+  if (id >= kMaxClasses || id != std::floor(id)) return std::nullopt;
+  return static_cast<int64_t>(id);
+}
+
+bool is_id(std::string_view value) { return as_id(value).has_value(); }
+
+// Sets of characters have both A and a, so a name of one character keeps its case.
+std::string folded_class_name(const std::string& name) {
+  const auto starts_a_character = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };
+  return std::ranges::count_if(name, starts_a_character) == 1 ? name : folded_name(name);
+}
+
+// The same for names that differ only in spaces, underscores or a last full stop.
+std::string without_spacing(std::string name) {
+  if (name.size() == 1) return name;
+  if (name.ends_with('.')) name.pop_back();
+  std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_'; });
+  return name;
+}
+
+Values values_in(const std::vector<FileList>& lists, size_t head) {
+  Values values;
+  for (const FileList& list : lists) {
+    values.insert(values.end(), list.labels[head].values.begin(), list.labels[head].values.end());
+  }
+  return values;
+}
+
+struct Spelling {
+  std::string folded;
+  const FileList* list;
+  size_t index;  // Among the values of that list's column.
+};
+
+// The spellings of one name are neighbours, and that of the longest list comes first.
+std::vector<Spelling> sorted_spellings(const std::vector<FileList>& lists, size_t head) {
+  std::vector<Spelling> spellings;
+  for (const FileList& list : lists) {
+    const Strings& values = list.labels[head].values;
+    for (size_t index = 0; index < values.size(); ++index) {
+      spellings.push_back({folded_class_name(without_spacing(values[index])), &list, index});
+    }
+  }
+  std::ranges::stable_sort(spellings, {}, [](const Spelling& spelling) {
+    return std::tuple(std::string_view(spelling.folded), -std::ssize(spelling.list->lines));
+  });
+  return spellings;
+}
+
+struct NamedClasses {
+  Strings names;     // In byte order.
+  Values of_chosen;  // The name for each value of the chosen list's column.
+};
+
+// Two spellings in one list may be a slip, or two classes, as the genotypes AA and Aa are. Between
+// lists they are one class, which is spelled as in the longest list.
+NamedClasses unify_spellings(const std::vector<FileList>& lists, const FileList& chosen,
+                             size_t head) {
+  const auto text_of = [&](const Spelling& spelling) -> const std::string& {
+    return spelling.list->labels[head].values[spelling.index];
+  };
+  NamedClasses classes{.of_chosen = Values(chosen.labels[head].values.size())};
+  const std::vector<Spelling> spellings = sorted_spellings(lists, head);
+  std::string_view name;
+  for (size_t k = 0; k < spellings.size(); ++k) {
+    const Spelling& spelling = spellings[k];
+    if (k == 0 || spelling.folded != spellings[k - 1].folded) {
+      name = text_of(spelling);
+      classes.names.emplace_back(name);
+    } else if (spelling.list == spellings[k - 1].list) {
+      fail(
+          "{}: \"{}\" and \"{}\" under {} differ only in case, spacing or how an accent is stored. "
+          "Spell them alike if they are one class, or rename one if they are two",
+          spelling.list->file.string(), text_of(spellings[k - 1]), text_of(spelling),
+          spelling.list->labels[head].name);
+    }
+    if (spelling.list == &chosen) classes.of_chosen[spelling.index] = name;
+  }
+  std::ranges::sort(classes.names);
+  return classes;
+}
+
+std::optional<Strings> stated_names(const fs::path& folder, const LabelColumn& column) {
+  std::optional<Strings> names = column.is_own ? read_class_names(folder) : std::nullopt;
+  return names ? names : read_names_for_key(folder, column.name);
+}
+
+// Digits with a few words, such as 0 to 9 and "blank", are names. But a mark for a missing value is
+// no class, and neither is a word that the ids' label file lacks.
+void check_text_among_ids(const FileList& list, size_t head) {
+  const LabelColumn& column = list.labels[head];
+  const std::optional<Strings> stated = stated_names(list.file.parent_path(), column);
+  for (size_t row = 0; row < column.of_row.size(); ++row) {
+    const std::string& value = column.values[column.of_row[row]];
+    if (is_id(value)) continue;
+    if (std::ranges::count(kMissingValues, to_lower(value)) > 0) {
+      fail(R"({}: "{}" under {} is no class number. Give the row its class, or delete it)",
+           list.location(row), value, column.name);
+    }
+    if (stated && std::ranges::find(*stated, value) == stated->end()) {
+      fail(
+          "{}: \"{}\" under {} is no class number. Give the row its class, or remove the label "
+          "file beside the list if all the labels are names",
+          list.location(row), value, column.name);
+    }
+  }
+}
+
+bool are_mostly_ids(const Values& values) {
+  return 2 * std::ranges::count_if(values, is_id) > std::ssize(values);
+}
+
+Classes classes_of_ids(const Values& values, const std::optional<Strings>& names, int offset) {
+  LabelRange range;
+  for (const std::string_view value : values) range.add(*as_id(value));
+  return names ? named_classes(*names, offset, [&] { return range; })
+               : counted_classes(range, offset);
+}
+
+}  // namespace
+
+ListClasses classes_in_lists(const std::vector<FileList>& lists, const FileList& chosen,
+                             const std::vector<int32_t>& rows, size_t head,
+                             const DatasetOptions& options) {
+  const LabelColumn& column = chosen.labels[head];
+  const Values values = values_in(lists, head);
+  const bool are_ids = std::ranges::all_of(values, is_id);
+  if (!are_ids && are_mostly_ids(values)) {
+    for (const FileList& list : lists) check_text_among_ids(list, head);
+    log_warning(
+        "{}: \"{}\" under {} is no class number, so all the labels there are taken as names",
+        chosen.file.string(), *std::ranges::find_if_not(values, is_id), column.name);
+  }
+
+  const int offset = column.is_own ? options.labels_offset : 0;
+  const auto [names, name_of_value] =
+      are_ids ? NamedClasses() : unify_spellings(lists, chosen, head);
+  const Classes classes =
+      are_ids ? classes_of_ids(values, stated_names(chosen.file.parent_path(), column), offset)
+              : Classes(names, ClassSource::kData, offset);
+
+  std::vector<int64_t> stored_labels;
+  stored_labels.reserve(column.values.size());
+  for (size_t k = 0; k < column.values.size(); ++k) {
+    stored_labels.push_back(are_ids ? *as_id(column.values[k])
+                                    : std::ranges::lower_bound(names, name_of_value[k]) -
+                                          names.begin());
+  }
+  LabelRange range;
+  for (const int64_t stored : stored_labels) range.add(stored);
+
+  ListClasses result{classes.names()};
+  for (const int32_t row : rows) {
+    const int64_t stored = stored_labels[column.of_row[row]];
+    if (!classes.contains(stored)) {
+      classes.refuse(stored, with_stored_name(chosen.location(row), column.name), range);
+    }
+    result.of_row.push_back(classes.label(stored));
+  }
+  return result;
+}
+
+}  // namespace tic

@@ -1,0 +1,137 @@
+#include "data/datasets/open_dataset.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "base/error.h"
+#include "base/folders.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "data/datasets/class_folders.h"
+#include "data/datasets/hold_out.h"
+#include "data/datasets/idx_dataset.h"
+#include "data/datasets/list_dataset.h"
+#include "data/datasets/record_dataset.h"
+#include "data/datasets/record_layouts.h"
+#include "data/datasets/shared_dataset.h"
+#include "data/datasets/splits.h"
+
+namespace tic {
+namespace {
+
+void require_folder(const std::string& directory) {
+  if (is_folder(directory)) return;
+  if (directory.empty()) {
+    fail_usage(
+        "--dataset_dir is required. Give a folder of TFRecords, class folders or idx files, or a "
+        "CSV list");
+  }
+  if (is_file(directory)) {
+    fail(
+        "--dataset_dir={} is a file. Give its folder, or unpack it if it is an archive. A list of "
+        "pictures must be saved as .csv",
+        directory);
+  }
+  fail("--dataset_dir={} does not exist, or cannot be reached. Check the path", directory);
+}
+
+std::unique_ptr<Dataset> open_slim_set(const DatasetOptions& options, const SlimSet& set) {
+  std::optional<RecordFiles> files = is_shard_pattern(options.split)
+                                         ? detect_record_files(options.directory, options.split)
+                                         : find_record_files(options.directory, set);
+  if (!files) {
+    fail(
+        "--dataset_name={} means TFRecords named {}, and {} has none. It holds {}. Drop "
+        "--dataset_name to detect class folders, idx files or other TFRecords",
+        set.name, set.pattern, options.directory, describe_contents(options.directory));
+  }
+  files->slim = &set;
+  return open_record_dataset(options, *files);
+}
+
+// Class folders and idx files have one label, which every head then learns.
+void refuse_other_labels(const DatasetOptions& options, std::string_view layout) {
+  for (const std::string& label : options.head_labels) {
+    if (label.empty()) continue;
+    fail(
+        "a head of the model file learns the label {}, but {} holds {}, which have only one. List "
+        "the pictures in a CSV file with a column {}, or remove the head's label",
+        label, options.directory, layout, label);
+  }
+}
+
+// Pictures may lie in folders by class, and be listed too. The folders win unless a column is
+// named.
+std::unique_ptr<Dataset> open_loose_pictures(const DatasetOptions& options) {
+  const std::vector<std::string> lists = lists_in(options.directory);
+  const bool names_a_column =
+      std::ranges::any_of(label_keys(options), [](auto& key) { return !key.empty(); });
+  if (!lists.empty() && names_a_column) return open_list_dataset(options);
+
+  SplitFolders splits = find_split_folders(options.directory);
+  if (!lists.empty() && !look_like_classes(splits)) return open_list_dataset(options);
+  if (splits.empty()) return nullptr;
+  if (!lists.empty()) {
+    log_info("The folders in {} are taken as the classes. To read a list instead: --dataset_dir={}",
+             options.directory,
+             shell_quoted((fs::path(options.directory) / lists.back()).string()));
+  }
+  refuse_other_labels(options, kClassFoldersLayout);
+  return for_heads(open_class_folders(options, std::move(splits)), label_keys(options).size());
+}
+
+std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
+  if (holds_idx_files(options.directory)) {
+    refuse_other_labels(options, "idx files");
+    return for_heads(open_idx_dataset(options), label_keys(options).size());
+  }
+  if (const auto files = detect_record_files(options.directory, options.split)) {
+    return open_record_dataset(options, *files);
+  }
+  if (std::unique_ptr<Dataset> pictures = open_loose_pictures(options)) return pictures;
+  fail(
+      "there is no dataset in {}, which holds {}. Give --dataset_dir a folder with pictures in "
+      "<class>/ or <split>/<class>/, with TFRecords such as train-* or "
+      "<name>_train_*.tfrecord, with MNIST's idx files, or with a list such as train.csv",
+      options.directory, describe_contents(options.directory));
+}
+
+}  // namespace
+
+std::unique_ptr<Dataset> open_stored_split(const DatasetOptions& options) {
+  const SlimSet* named = options.name.empty() ? nullptr : &find_slim_set(options.name);
+  if (named == nullptr && is_named_as_a_list(options.directory) && is_file(options.directory)) {
+    return shareable(open_list_dataset(options));
+  }
+  require_folder(options.directory);
+  return shareable(named != nullptr ? open_slim_set(options, *named) : open_detected(options));
+}
+
+std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options) {
+  std::unique_ptr<Dataset> stored = open_stored_split(options);
+  if (!is_to_be_divided(stored->info())) return stored;
+  Division division = hold_out(*stored, fingerprints_of(*stored, options));
+  log_hold_out(*stored, division);
+  if (options.split == "train") return part_of(std::move(stored), division.training, "train");
+  if (division.validation.empty()) {
+    throw MissingSplit(options, "<split>",
+                       "None can be held out, as no class has two different pictures. Add some");
+  }
+  return part_of(std::move(stored), std::move(division.validation), "validation");
+}
+
+// It is called for millions of files, and fs::path is slow.
+std::string plain_path(const std::string& folder, std::string_view file) {
+  std::string path = file.starts_with('/') ? std::string(file) : fmt::format("{}/{}", folder, file);
+  const bool is_plain =
+      path.find("/.") == std::string::npos && path.find("//") == std::string::npos;
+  return is_plain ? path : fs::path(path).lexically_normal().string();
+}
+
+std::string absolute_file_of(const Dataset& dataset, int64_t index) {
+  const std::string_view file = dataset.file(index);
+  return file.empty() ? "" : plain_path(dataset.info().folder, file);
+}
+
+}  // namespace tic

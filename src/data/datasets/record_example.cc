@@ -1,0 +1,158 @@
+#include "data/datasets/record_example.h"
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "io/pictures/picture_headers.h"
+#include "io/records/example.h"
+#include "io/text/quoting.h"
+
+namespace tic {
+namespace {
+
+using Keys = std::span<const std::string_view>;
+
+// Slim's come first.
+constexpr std::string_view kImageKeys[] = {"image/encoded", "image"};
+constexpr std::string_view kLabelKeys[] = {"image/class/label", "label"};
+constexpr std::string_view kHeightKeys[] = {"image/height", "height", "image_height"};
+constexpr std::string_view kWidthKeys[] = {"image/width", "width", "image_width"};
+constexpr std::string_view kNameKeys[] = {"image/filename", "file_name", "filename", "image_name"};
+
+constexpr size_t kLongestNameShown = 200;
+
+template <typename T>
+const T* first_value(const Example& example, Keys keys) {
+  for (const std::string_view key : keys) {
+    if (const T* value = single_value<T>(example, key)) return value;
+  }
+  return nullptr;
+}
+
+// A record may hold any bytes, and a message must stay one readable line.
+std::string printable(std::string_view text) {
+  const std::string quoted = quote(text.substr(0, kLongestNameShown));
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+std::string stored_name(const Example& example) {
+  const auto* name = first_value<std::string>(example, kNameKeys);
+  return name != nullptr ? printable(*name) : "";
+}
+
+std::string list_keys(const Example& example) {
+  std::vector<std::string> keys;
+  for (const auto& [name, feature] : example) keys.push_back(printable(name));
+  return keys.empty() ? "none" : join(keys, ", ");
+}
+
+class ParsedRecord {
+ public:
+  ParsedRecord(const Record& record, RecordPlace place) : place_(place) {
+    std::optional<Example> parsed = parse_example(record.data);
+    if (parsed) example_ = std::move(*parsed);
+    if (!record.is_intact) refuse("the record is damaged: its checksum is wrong");
+    if (!parsed) refuse("the record is not a tf.train.Example");
+  }
+
+  const Example& example() const { return example_; }
+
+  const std::string& picture(const RecordKeys& keys) const {
+    return required<std::string>(keys.image, kImageKeys, "one picture", "image_key");
+  }
+
+  int64_t label(std::string_view key) const {
+    return required<int64_t>(key, kLabelKeys, "one integer",
+                             key.empty() ? "label_key" : "label_key, or as a head's label");
+  }
+
+  [[noreturn]] void refuse(const std::string& reason) const {
+    throw BadExample(with_stored_name(place_.text(), stored_name(example_)) + ": " + reason);
+  }
+
+ private:
+  template <typename T>
+  const T& required(std::string_view given, Keys usual, std::string_view content,
+                    std::string_view flag) const {
+    const Keys keys = given.empty() ? usual : Keys(&given, 1);
+    if (const T* value = first_value<T>(example_, keys)) return *value;
+    const bool exists = std::ranges::any_of(keys, [&](auto key) { return example_.contains(key); });
+    refuse(fmt::format(
+        "{} should hold {}, but {}. The record's keys are: {}. Name the right one with --{}",
+        join({keys.begin(), keys.end()}, " or "), content,
+        exists ? "holds something else" : "is missing", list_keys(example_), flag));
+  }
+
+  RecordPlace place_;
+  Example example_;
+};
+
+// Zero if it is unknown or absurd.
+int side_length(const Example& example, Keys keys, int usual) {
+  constexpr int64_t kMaxSide = 1 << 20;
+  const auto* stored = first_value<int64_t>(example, keys);
+  if (stored == nullptr) return usual;
+  return *stored >= 1 && *stored <= kMaxSide ? static_cast<int>(*stored) : 0;
+}
+
+// Any stated format but raw is ignored, as in Slim: a picture's own bytes say what it is. With none
+// stated, bytes that are no picture file are bare pixels if they fill the record's size.
+std::optional<RawImageShape> raw_shape(const ParsedRecord& record, std::string_view bytes,
+                                       RawImageShape usual) {
+  const auto* format = single_value<std::string>(record.example(), "image/format");
+  const bool says_raw = format != nullptr && (*format == "raw" || *format == "RAW");
+  if (!says_raw && (format != nullptr || !picture_format(bytes).empty())) return std::nullopt;
+
+  const int height = side_length(record.example(), kHeightKeys, usual.height);
+  const int width = side_length(record.example(), kWidthKeys, usual.width);
+  const int64_t pixels = int64_t{height} * width;
+  for (const int channels : {1, 3}) {
+    if (pixels > 0 && bytes.size() == pixels * channels) {
+      return RawImageShape{height, width, channels};
+    }
+  }
+  if (!says_raw) return std::nullopt;
+  if (pixels == 0) {
+    record.refuse("the picture is raw, but image/height and image/width do not give its size");
+  }
+  record.refuse(fmt::format(
+      "the picture is raw, but {} do not make {} x {} grey or RGB pixels. Correct image/format, "
+      "image/height or image/width",
+      count_of(bytes.size(), "byte"), height, width));
+}
+
+}  // namespace
+
+bool is_usual_label_key(std::string_view key) { return std::ranges::count(kLabelKeys, key) > 0; }
+
+std::string RecordPlace::text() const {
+  return fmt::format("{}, record {}", shard.string(), number);
+}
+
+int64_t stored_label(const Record& record, RecordPlace place, const RecordKeys& keys) {
+  const ParsedRecord parsed(record, place);
+  parsed.picture(keys);
+  return parsed.label(keys.label);
+}
+
+EncodedExample unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
+                             std::optional<RawImageShape> usual_shape) {
+  const ParsedRecord parsed(record, place);
+  const std::string& bytes = parsed.picture(keys);
+  EncodedExample example{.bytes = bytes,
+                         .raw = raw_shape(parsed, bytes, usual_shape.value_or(RawImageShape())),
+                         .label = parsed.label(keys.label),
+                         .stored_name = stored_name(parsed.example())};
+  if (const auto* hash = single_value<int64_t>(parsed.example(), kSourceHashKey))
+    example.source_hash = *hash;
+  for (const std::string& key : keys.other_labels)
+    example.other_labels.push_back(parsed.label(key));
+  return example;
+}
+
+}  // namespace tic

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+#include "data/datasets/dataset.h"
+#include "io/records/tfrecord.h"
+
+// What one record of a dataset holds. Every failure is a BadExample that begins with its place.
+namespace tic {
+
+constexpr std::string_view kSourceHashKey = "image/source_hash";
+
+// --image_key and --label_key. An empty one means Slim's key, or else TFDS's.
+struct RecordKeys {
+  std::string image;
+  std::string label;
+  std::vector<std::string> other_labels;  // For each head of a model file after its first.
+
+  size_t heads() const { return 1 + other_labels.size(); }
+  RecordKeys of_head(size_t head) const {
+    return {image, head == 0 ? label : other_labels[head - 1]};
+  }
+};
+
+// Whether it is one that an empty key stands for.
+bool is_usual_label_key(std::string_view key);
+
+struct RecordPlace {
+  const fs::path& shard;
+  int64_t number;  // From 0.
+
+  std::string text() const;
+};
+
+// Also makes sure that the record has a picture.
+int64_t stored_label(const Record& record, RecordPlace place, const RecordKeys& keys);
+
+// Its labels are the stored ones. `usual_shape` is for bare pixels whose record states no size.
+EncodedExample unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
+                             std::optional<RawImageShape> usual_shape);
+
+}  // namespace tic

@@ -1,0 +1,114 @@
+#include "data/datasets/shared_dataset.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+namespace tic {
+namespace {
+
+class DatasetView final : public Dataset {
+ public:
+  struct Changes {
+    DatasetInfo info;
+    Indices indices{};  // Empty for all.
+    size_t renumbered_head = 0;
+    std::vector<int> ids{};  // Empty to keep the labels.
+  };
+
+  DatasetView(std::shared_ptr<const Dataset> stored, Changes changes)
+      : stored_(std::move(stored)), changes_(std::make_shared<const Changes>(std::move(changes))) {}
+
+  const DatasetInfo& info() const override { return changes_->info; }
+  int64_t size() const override {
+    return is_whole() ? stored_->size() : std::ssize(changes_->indices);
+  }
+  std::string location(int64_t index) const override { return stored_->location(stored(index)); }
+  std::string_view file(int64_t index) const override { return stored_->file(stored(index)); }
+
+  int64_t label(int64_t index) const override {
+    return new_label(/*head=*/0, stored_->label(stored(index)));
+  }
+
+  EncodedExample read(int64_t index) const override {
+    EncodedExample example = stored_->read(stored(index));
+    example.other_labels.resize(info().other_class_names.size(), example.label);
+    example.label = new_label(/*head=*/0, example.label);
+    for (size_t head = 1; int64_t& label : example.other_labels) label = new_label(head++, label);
+    return example;
+  }
+
+  std::vector<int64_t> shard_sizes() const override {
+    if (is_whole()) return stored_->shard_sizes();
+    std::vector<int64_t> sizes;
+    auto first = changes_->indices.begin();
+    for (int64_t end_of_shard = 0; const int64_t stored_size : stored_->shard_sizes()) {
+      end_of_shard += stored_size;
+      const auto end = std::lower_bound(first, changes_->indices.end(), end_of_shard);
+      if (end != first) sizes.push_back(end - first);
+      first = end;
+    }
+    return sizes;
+  }
+
+  std::shared_ptr<const Dataset> share() const override {
+    return std::make_shared<DatasetView>(*this);
+  }
+
+ private:
+  bool is_whole() const { return changes_->indices.empty(); }
+  int64_t stored(int64_t index) const { return is_whole() ? index : changes_->indices.at(index); }
+
+  int64_t new_label(size_t head, int64_t label) const {
+    const bool changes = head == changes_->renumbered_head && !changes_->ids.empty();
+    return changes && label != kUnknownLabel ? changes_->ids[label] : label;
+  }
+
+  std::shared_ptr<const Dataset> stored_;
+  std::shared_ptr<const Changes> changes_;
+};
+
+std::unique_ptr<Dataset> view_of(std::shared_ptr<const Dataset> dataset,
+                                 const std::function<void(DatasetView::Changes&)>& change) {
+  DatasetView::Changes changes{dataset->info()};
+  change(changes);
+  return std::make_unique<DatasetView>(std::move(dataset), std::move(changes));
+}
+
+}  // namespace
+
+std::unique_ptr<Dataset> shareable(std::shared_ptr<const Dataset> dataset) {
+  return view_of(std::move(dataset), [](auto& /*changes*/) {});
+}
+
+std::unique_ptr<Dataset> in_colour(std::shared_ptr<const Dataset> dataset) {
+  return view_of(std::move(dataset), [](auto& changes) { changes.info.channels = 3; });
+}
+
+std::unique_ptr<Dataset> for_heads(std::shared_ptr<const Dataset> dataset, size_t heads) {
+  return view_of(std::move(dataset), [&](auto& changes) {
+    changes.info.other_class_names.assign(heads - 1, changes.info.class_names);
+  });
+}
+
+std::unique_ptr<Dataset> part_of(std::shared_ptr<const Dataset> dataset, Indices indices,
+                                 std::string split) {
+  ensure(!indices.empty(), "a split has an example");
+  return view_of(std::move(dataset), [&](auto& changes) {
+    changes.indices = std::move(indices);
+    changes.info.split = std::move(split);
+  });
+}
+
+std::unique_ptr<Dataset> renumbered(std::shared_ptr<const Dataset> dataset, size_t head,
+                                    std::vector<int> ids, const std::vector<std::string>& names) {
+  return view_of(std::move(dataset), [&](auto& changes) {
+    DatasetInfo& info = changes.info;
+    (head == 0 ? info.class_names : info.other_class_names[head - 1]) = names;
+    info.num_classes = static_cast<int>(info.class_names.size());
+    changes.renumbered_head = head;
+    changes.ids = std::move(ids);
+  });
+}
+
+}  // namespace tic

@@ -1,0 +1,130 @@
+#include "data/image/antialiased_resize.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "data/image/resize_rows.h"
+
+namespace tic {
+namespace {
+
+struct Filter {
+  double radius;
+  double (*weight_at)(double distance);
+};
+
+double triangle(double distance) { return std::max(1 - distance, 0.0); }
+
+// Keys's cubic, with a = -0.5.
+double cubic(double distance) {
+  if (distance < 1) return (1.5 * distance - 2.5) * distance * distance + 1;
+  if (distance < 2) return -0.5 * (((distance - 5) * distance + 8) * distance - 4);
+  return 0;
+}
+
+constexpr Filter kBilinearFilter{1, triangle};
+constexpr Filter kBicubicFilter{2, cubic};
+
+// One axis of a picture, and the length that it is resized to.
+class Axis {
+ public:
+  Axis(int64_t source_length, int64_t resized_length, Filter filter)
+      : source_length_(source_length),
+        resized_length_(resized_length),
+        scale_(static_cast<double>(source_length) / resized_length),
+        stretch_(std::max(scale_, 1.0)),
+        filter_(filter) {}
+
+  // For these positions of the resized axis. Those beyond its ends get no weight, and are padding.
+  Blends blends_at(std::span<const int64_t> positions) const {
+    Blends blends;
+    for (const int64_t position : positions) {
+      blends.length = std::max(blends.length, edge(position, 1) - edge(position, -1));
+    }
+    blends.weights.resize(positions.size() * blends.length);
+
+    std::vector<double> exact;
+    int32_t* weights = blends.weights.data();
+    for (const int64_t position : positions) {
+      const int64_t begin = edge(position, -1);
+      const int64_t first = std::min(begin, source_length_ - blends.length);
+      blends.firsts.push_back(static_cast<int32_t>(first));
+      if (position >= 0 && position < resized_length_) {
+        find_exact_weights(position, exact);
+        write_normalized(exact, weights + (begin - first));
+      }
+      weights += blends.length;
+    }
+    return blends;
+  }
+
+ private:
+  double centre(int64_t position) const {
+    return (std::clamp<int64_t>(position, 0, resized_length_ - 1) + 0.5) * scale_;
+  }
+
+  // Where the filter begins, for a side of -1, or ends, for 1.
+  int64_t edge(int64_t position, double side) const {
+    const double nearest = centre(position) + side * filter_.radius * stretch_ + 0.5;
+    return std::clamp<int64_t>(nearest, 0, source_length_);
+  }
+
+  void find_exact_weights(int64_t position, std::vector<double>& weights) const {
+    weights.clear();
+    for (int64_t source = edge(position, -1), end = edge(position, 1); source < end; ++source) {
+      weights.push_back(filter_.weight_at(std::abs(source + 0.5 - centre(position)) / stretch_));
+    }
+  }
+
+  static void write_normalized(std::span<const double> exact, int32_t* out) {
+    const double total = std::accumulate(exact.begin(), exact.end(), 0.0);
+    for (const double weight : exact) *out++ = std::lround(weight / total * (1 << kFractionBits));
+  }
+
+  int64_t source_length_;
+  int64_t resized_length_;
+  double scale_;    // Source pixels for each resized one.
+  double stretch_;  // Shrinking widens the filter, which antialiases.
+  Filter filter_;
+};
+
+std::vector<int64_t> positions_from(int64_t first, int64_t count, bool backwards = false) {
+  std::vector<int64_t> positions(count);
+  std::iota(positions.begin(), positions.end(), first);
+  if (backwards) std::ranges::reverse(positions);
+  return positions;
+}
+
+}  // namespace
+
+Image resample_antialiased(const ImageView& image, const Resampling& resampling,
+                           Interpolation interpolation) {
+  const auto& [resized, window, mirror] = resampling;
+  const Filter filter = interpolation == Interpolation::kBicubic ? kBicubicFilter : kBilinearFilter;
+  const Blends rows = Axis(image.size.height, resized.height, filter)
+                          .blends_at(positions_from(window.top, window.size.height));
+  const Blends columns = Axis(image.size.width, resized.width, filter)
+                             .blends_at(positions_from(window.left, window.size.width, mirror));
+
+  // Across, for the source rows that the window needs.
+  Image result = black_image(window.size, image.channels);
+  const int64_t row_length = result.row_length();
+  const int64_t top = rows.firsts.front();
+  const int64_t bottom = rows.firsts.back() + rows.length;
+  const ReadableRows source(image);
+  std::vector<uint8_t> narrowed((bottom - top) * row_length + kSpareLevels);
+  for (int64_t y = top; y < bottom; ++y) {
+    blend_across(source[y], image.channels, columns, &narrowed[(y - top) * row_length]);
+  }
+
+  for (int64_t y = 0; y < window.size.height; ++y) {
+    blend_down(&narrowed[(rows.firsts[y] - top) * row_length], rows.weights_of(y),
+               std::span(result.row(y), row_length));
+  }
+  return result;
+}
+
+}  // namespace tic

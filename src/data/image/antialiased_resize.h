@@ -1,0 +1,12 @@
+#pragma once
+
+#include "data/image/geometry.h"
+#include "data/image/image.h"
+
+namespace tic {
+
+// Pillow's resize, across and then down, with one of its two filters. Only the window is computed.
+Image resample_antialiased(const ImageView& image, const Resampling& resampling,
+                           Interpolation interpolation);
+
+}  // namespace tic

@@ -1,0 +1,65 @@
+#include "data/image/augmenter.h"
+
+#include "base/error.h"
+#include "data/image/warps.h"
+
+namespace tic {
+namespace {
+
+// Where only the greatest area is given, it must leave room above each crop's own least.
+constexpr double kGreatestUsualMinArea = 0.1;
+
+void check_crop_area(const Augmentation& augmentation) {
+  const double max_area = augmentation.max_crop_area.value_or(1);
+  if (augmentation.min_crop_area.value_or(kGreatestUsualMinArea) <= max_area) return;
+  fail_usage("--max_crop_area={} is below the least area of a crop. Set --min_crop_area lower",
+             max_area);
+}
+
+int64_t up_to_either_way(int64_t limit, Random& random) {
+  return random.below(2 * limit + 1) - limit;
+}
+
+}  // namespace
+
+Augmenter::Augmenter(const Augmentation& augmentation, const Preprocessing& preprocessing)
+    : augmentation_(augmentation),
+      preprocessing_(preprocessing),
+      auto_augment_(find_auto_augment(augmentation.auto_augment)),
+      erase_fill_(find_erase_fill(augmentation.random_erase_fill)) {
+  check_crop_area(augmentation);
+}
+
+Framing Augmenter::frame(Size picture, Size output, Random& random) const {
+  const CropRequest request{output, augmentation_.min_crop_area,
+                            augmentation_.max_crop_area.value_or(1)};
+  Framing framing =
+      augmentation_.min_crop_area || augmentation_.max_crop_area
+          ? squash(preprocessing_.crop_of_given_area(picture, request, random), output)
+          : preprocessing_.training_framing(picture, output, random);
+  framing.resampling.mirror =
+      augmentation_.mirror.value_or(preprocessing_.mirrors) && random.coin();
+  return framing;
+}
+
+void Augmenter::retouch(const Canvas& canvas, Random& random) const {
+  // Each has its own draws, so that turning one on leaves the others as they were.
+  Random shifting(random.bits());
+  Random augmenting(random.bits());
+  Random erasing(random.bits());
+
+  const int64_t right = up_to_either_way(augmentation_.max_shift, shifting);
+  const int64_t down = up_to_either_way(augmentation_.max_shift, shifting);
+  shift(canvas, right, down);
+
+  for (const Edit& edit : auto_augment_(augmentation_, canvas.size, augmenting)) {
+    edit.operation->apply(canvas, edit.amount);
+  }
+
+  if (erasing.uniform(0, 1) >= augmentation_.random_erase_prob) return;
+  if (const std::optional<Rect> patch = random_patch(canvas.size, erasing)) {
+    erase_fill_(canvas, *patch, preprocessing_, erasing);
+  }
+}
+
+}  // namespace tic

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "data/datasets/dataset.h"
+#include "data/image/image.h"
+
+namespace tic {
+
+// Picks the part of a picture that is wanted, once the picture's size is known. Called once.
+using ChooseCrop = std::function<Rect(Size)>;
+
+// Decodes to one or three channels, by content. A crop has the same pixels as that part of the
+// whole. Where EXIF rotation applies, sizes and crops are those of the upright picture. A failure
+// says what is wrong; the caller adds where.
+Image decode_image(const EncodedExample& example, int channels,
+                   const ChooseCrop& choose_crop = whole, JpegDct dct = JpegDct::kFast);
+
+// From the header alone, for JPEG and PNG. Fails as decoding does.
+Size picture_size(const EncodedExample& example);
+
+}  // namespace tic

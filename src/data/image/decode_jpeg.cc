@@ -1,0 +1,239 @@
+// clang-format off: jpeglib.h needs FILE and size_t, and jerror.h needs jpeglib.h.
+#include <cstdio>
+#include <jpeglib.h>
+#include <jerror.h>
+// Debian installs the header that lets a stage of decoding be replaced. Not every system does.
+#if __has_include(<jpegint.h>)
+#include <jpegint.h>
+#define TIC_HAS_JPEGINT
+#endif
+// clang-format on
+
+#include <algorithm>
+#include <csetjmp>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "data/image/decoders.h"
+#include "data/image/jpeg_scan.h"
+
+namespace tic {
+namespace {
+
+// After these warnings libjpeg would make up pixels. Others, such as stray bytes, do no harm.
+constexpr int kWarningsOfDamage[] = {JWRN_JPEG_EOF, JWRN_HIT_MARKER, JWRN_HUFF_BAD_CODE,
+                                     JWRN_MUST_RESYNC};
+
+// Progressive pictures have about ten. Each takes a pass over the picture, however short it is.
+constexpr int kMaxScans = 500;
+
+// Colour is interpolated from neighbouring columns, so those next to a crop are decoded too.
+constexpr int64_t kCropMargin = 4;
+
+// Owns libjpeg's state, keeps it silent, and turns its errors into ours.
+class Decompressor {
+ public:
+  Decompressor() {
+    state_.err = jpeg_std_error(&errors_);
+    state_.client_data = this;
+    errors_.error_exit = on_error;
+    errors_.emit_message = on_message;
+    run([](jpeg_decompress_struct& jpeg) { jpeg_create_decompress(&jpeg); });
+    state_.progress = &progress_;
+  }
+  ~Decompressor() { jpeg_destroy_decompress(&state_); }
+  Decompressor(const Decompressor&) = delete;
+  Decompressor& operator=(const Decompressor&) = delete;
+
+  const jpeg_decompress_struct& state() const { return state_; }
+
+  // An error leaves `calls` by longjmp, so it must hold nothing that has a destructor.
+  template <typename Calls>
+  void run(const Calls& calls) {
+    if (setjmp(escape_) != 0) fail_with_reason();
+    calls(state_);
+  }
+
+  // Has `scan` stand in for libjpeg's own Huffman stage, from the start of decoding.
+  void use([[maybe_unused]] JpegScan& scan) {
+#ifdef TIC_HAS_JPEGINT
+    scan_ = &scan;
+    state_.entropy->decode_mcu = [](j_decompress_ptr jpeg, JBLOCKROW* blocks) -> boolean {
+      static_cast<Decompressor*>(jpeg->client_data)->scan_->decode_unit(blocks);
+      return TRUE;
+    };
+#endif
+  }
+
+ private:
+  static Decompressor& owner(j_common_ptr jpeg) {
+    return *static_cast<Decompressor*>(jpeg->client_data);
+  }
+  static void on_error(j_common_ptr jpeg) { std::longjmp(owner(jpeg).escape_, 1); }
+  static void on_message(j_common_ptr jpeg, int /*level*/) {
+    if (std::ranges::count(kWarningsOfDamage, jpeg->err->msg_code) > 0) on_error(jpeg);
+  }
+  static void on_progress(j_common_ptr jpeg) {
+    if (owner(jpeg).state_.input_scan_number > kMaxScans) on_error(jpeg);
+  }
+
+  [[noreturn]] void fail_with_reason() {
+    if (state_.input_scan_number > kMaxScans) {
+      fail("cannot decode the JPEG picture: it has more than {} scans", kMaxScans);
+    }
+    char reason[JMSG_LENGTH_MAX];
+    errors_.format_message(reinterpret_cast<j_common_ptr>(&state_), reason);
+    fail("cannot decode the JPEG picture: {}", reason);
+  }
+
+  jpeg_decompress_struct state_{};
+  jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{.progress_monitor = on_progress};
+  std::jmp_buf escape_{};
+  [[maybe_unused]] JpegScan* scan_ = nullptr;
+};
+
+bool lies_inside(Rect part, Size picture) {
+  return part.top >= 0 && part.left >= 0 && part.bottom() <= picture.height &&
+         part.right() <= picture.width;
+}
+
+Size read_jpeg_header(Decompressor& decompressor, std::string_view bytes) {
+  decompressor.run([&](jpeg_decompress_struct& jpeg) {
+    jpeg_mem_src(&jpeg, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+    jpeg_read_header(&jpeg, /*require_image=*/TRUE);
+  });
+  const Size size{decompressor.state().image_height, decompressor.state().image_width};
+  check_picture_size(size);
+  return size;
+}
+
+void start_decoding(Decompressor& decompressor, int channels, JpegDct dct) {
+  decompressor.run([&](jpeg_decompress_struct& jpeg) {
+    // Four inks stay as they are, since libjpeg cannot make anything else of them.
+    if (jpeg.out_color_space != JCS_CMYK) {
+      jpeg.out_color_space = channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    }
+    jpeg.dct_method = dct == JpegDct::kFast ? JDCT_IFAST : JDCT_ISLOW;
+    jpeg_start_decompress(&jpeg);
+  });
+}
+
+std::optional<HuffmanTable> table_of(HuffmanTable::Kind kind, const JHUFF_TBL* stored) {
+  if (stored == nullptr) return std::nullopt;
+  return HuffmanTable::make(kind, std::span(stored->bits).subspan<1>(), stored->huffval);
+}
+
+// Once decoding has started. Nothing unless the picture is one sequential scan, as most are.
+std::optional<JpegScan> open_scan(const jpeg_decompress_struct& jpeg) {
+  const bool is_sequential = !jpeg.progressive_mode && jpeg.Ss == 0;  // Ss: not lossless either.
+  if (!is_sequential || jpeg.arith_code || jpeg.input_scan_number > 1 ||
+      jpeg.comps_in_scan != jpeg.num_components)
+    return std::nullopt;
+  JpegScan::Layout layout{
+      .unit_width = DCTSIZE * (jpeg.num_components > 1 ? jpeg.max_h_samp_factor : 1),
+      .units_per_row = jpeg.MCUs_per_row,
+      .units_per_interval = jpeg.restart_interval};
+  layout.components.reserve(jpeg.comps_in_scan);
+  for (const jpeg_component_info* stored : std::span(jpeg.cur_comp_info, jpeg.comps_in_scan)) {
+    const auto dc = table_of(HuffmanTable::Kind::kDc, jpeg.dc_huff_tbl_ptrs[stored->dc_tbl_no]);
+    const auto ac = table_of(HuffmanTable::Kind::kAc, jpeg.ac_huff_tbl_ptrs[stored->ac_tbl_no]);
+    if (!dc || !ac) return std::nullopt;
+    layout.components.push_back({*dc, *ac, stored->MCU_blocks});
+  }
+  const auto* data = reinterpret_cast<const char*>(jpeg.src->next_input_byte);
+  return JpegScan::open({data, jpeg.src->bytes_in_buffer}, std::move(layout));
+}
+
+// Whether a part can be decoded alone, once decoding has started.
+bool can_skip(const jpeg_decompress_struct& jpeg, std::string_view bytes) {
+  // A file with no end marker may be cut short, which must show whatever the crop.
+  if (!jpeg.progressive_mode) return bytes.ends_with("\xff\xd9");
+  // A progressive one has been read to its end by now. If its scans leave coefficients inexact, it
+  // is smoothed across blocks.
+  return std::all_of(jpeg.coef_bits, jpeg.coef_bits + jpeg.num_components, [](const auto& missing) {
+    return std::ranges::count(missing, 0) == DCTSIZE2;
+  });
+}
+
+// Skips what it can. Returns what will come out: at least `wanted`, from a block's left edge.
+Rect skip_to(Decompressor& decompressor, std::string_view bytes, Rect wanted) {
+  const int64_t picture_width = decompressor.state().image_width;
+  if (!can_skip(decompressor.state(), bytes)) {
+    return whole({decompressor.state().image_height, picture_width});
+  }
+  JDIMENSION left = std::max<int64_t>(wanted.left - kCropMargin, 0);
+  JDIMENSION width = std::min(wanted.right() + kCropMargin, picture_width) - left;
+  decompressor.run([&](jpeg_decompress_struct& jpeg) {
+    jpeg_crop_scanline(&jpeg, &left, &width);
+    jpeg_skip_scanlines(&jpeg, wanted.top);
+  });
+  return {wanted.top, left, {wanted.size.height, width}};
+}
+
+// Reads all of `decoded` through one row, and keeps the crop of it.
+Image read_crop(Decompressor& decompressor, Rect decoded, Rect crop) {
+  Image image{.size = crop.size, .channels = decompressor.state().output_components};
+  image.levels.reserve(crop.size.area() * image.channels);
+  // At an odd address, since libjpeg-turbo writes an aligned row past the processor's cache.
+  std::vector<uint8_t> memory(1 + decoded.size.width * image.channels);
+  JSAMPROW row = memory.data() + 1;
+  const uint8_t* wanted = row + (crop.left - decoded.left) * image.channels;
+  decompressor.run([&](jpeg_decompress_struct& jpeg) {
+    for (int64_t y = decoded.top; y < decoded.bottom(); ++y) {
+      jpeg_read_scanlines(&jpeg, &row, 1);
+      if (y < crop.top || y >= crop.bottom()) continue;
+      image.levels.insert(image.levels.end(), wanted, wanted + image.row_length());
+    }
+  });
+  return image;
+}
+
+Image read_crop_with_libjpeg_alone(std::string_view bytes, int channels, Rect crop, JpegDct dct) {
+  Decompressor decompressor;
+  read_jpeg_header(decompressor, bytes);
+  start_decoding(decompressor, channels, dct);
+  return read_crop(decompressor, skip_to(decompressor, bytes, crop), crop);
+}
+
+// Adobe's programs store the light that each ink lets through, and others the ink itself.
+Image rgb_from_cmyk(const Image& cmyk, bool from_adobe) {
+  const auto light = [&](int64_t i) { return from_adobe ? cmyk.levels[i] : 255 - cmyk.levels[i]; };
+  Image rgb = black_image(cmyk.size, 3);
+  for (int64_t pixel = 0; pixel < cmyk.size.area(); ++pixel) {
+    for (int channel = 0; channel < 3; ++channel) {
+      rgb.levels[3 * pixel + channel] = light(4 * pixel + channel) * light(4 * pixel + 3) / 255;
+    }
+  }
+  return rgb;
+}
+
+}  // namespace
+
+Size jpeg_size(std::string_view bytes) {
+  Decompressor decompressor;
+  return read_jpeg_header(decompressor, bytes);
+}
+
+Image decode_jpeg(std::string_view bytes, int channels, const ChooseCrop& choose_crop,
+                  JpegDct dct) {
+  Decompressor decompressor;
+  const Size size = read_jpeg_header(decompressor, bytes);
+  const Rect crop = choose_crop(size);
+  ensure(lies_inside(crop, size), "a crop lies inside its picture");
+
+  start_decoding(decompressor, channels, dct);
+  std::optional<JpegScan> scan = open_scan(decompressor.state());
+  if (scan) decompressor.use(*scan);
+  const Rect decoded = skip_to(decompressor, bytes, crop);
+  if (scan) scan->want_only_columns(decoded.left, decoded.right());
+  Image image = read_crop(decompressor, decoded, crop);
+  if (scan && scan->met_a_flaw()) image = read_crop_with_libjpeg_alone(bytes, channels, crop, dct);
+  if (image.channels == 4) image = rgb_from_cmyk(image, decompressor.state().saw_Adobe_marker);
+  return with_channels(std::move(image), channels);
+}
+
+}  // namespace tic

@@ -1,0 +1,54 @@
+#include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
+
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "base/error.h"
+#include "data/image/decoders.h"
+#include "io/pictures/picture_headers.h"
+#include "io/pictures/tiff_tags.h"
+
+namespace tic {
+namespace {
+
+cv::Mat decode_to_bgr(std::string_view bytes, std::string_view format) {
+  if (bytes.size() > std::numeric_limits<int>::max()) {
+    fail("cannot decode the {} picture: it is larger than 2 GiB", format);
+  }
+  const cv::_InputArray encoded(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                static_cast<int>(bytes.size()));
+  try {
+    cv::Mat bgr = cv::imdecode(encoded, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
+    if (bgr.empty()) fail("cannot decode the {} picture: it is damaged, or of a rare kind", format);
+    return bgr;
+  } catch (const cv::Exception& error) {
+    fail("cannot decode the {} picture: OpenCV refuses it ({})", format, error.err);
+  }
+}
+
+// Whatever it is asked, OpenCV turns a TIFF upright, and darkens it where it is transparent. Alpha
+// that claims to be multiplied in already is just dropped, as a PNG's is.
+std::string as_stored(std::string_view tiff) {
+  constexpr uint8_t kMultipliedAlpha = 1;
+  constexpr uint8_t kSeparateAlpha = 2;
+  std::string unturned = with_tiff_tag(tiff, TiffTag::kOrientation, 1);
+  if (tiff_tag(tiff, TiffTag::kExtraSamples) != kSeparateAlpha) return unturned;
+  return with_tiff_tag(unturned, TiffTag::kExtraSamples, kMultipliedAlpha);
+}
+
+}  // namespace
+
+Image decode_with_opencv(std::string_view bytes, std::string_view format) {
+  if (const std::optional<Size> size = stated_size(bytes)) check_picture_size(*size);
+  const cv::Mat bgr =
+      format == "TIFF" ? decode_to_bgr(as_stored(bytes), format) : decode_to_bgr(bytes, format);
+  ensure(bgr.type() == CV_8UC3, "OpenCV gives three bytes a pixel");
+  Image image = black_image({bgr.rows, bgr.cols}, 3);
+  cv::Mat rgb(bgr.size(), CV_8UC3, image.levels.data());
+  cv::mixChannels(bgr, rgb, /*fromTo=*/{0, 2, 1, 1, 2, 0});
+  return image;
+}
+
+}  // namespace tic

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "data/image/image.h"
+
+// Changes to an image's levels, which give the very levels that Pillow's do.
+namespace tic {
+
+// A factor of 1 changes nothing, and 0 gives black, gray, the mean gray and a blur.
+void scale_brightness(const Canvas& canvas, double factor);
+void scale_saturation(const Canvas& canvas, double factor);
+void scale_contrast(const Canvas& canvas, double factor);
+void scale_sharpness(const Canvas& canvas, double factor);
+
+void posterize(const Canvas& canvas, int bits_kept);
+
+// Inverts the levels from the threshold up.
+void solarize(const Canvas& canvas, double threshold);
+
+// These two take each channel alone: one stretches it from 0 to 255, one flattens its histogram.
+void auto_contrast(const Canvas& canvas);
+void equalize(const Canvas& canvas);
+
+}  // namespace tic

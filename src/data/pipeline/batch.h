@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/tensor.h"
+#include "kernels/formulas/colour.h"
+
+namespace tic {
+
+// A formulas::Jitter for each example.
+inline TensorType jitter_type(int64_t batch) {
+  return floats({batch, sizeof(formulas::Jitter) / sizeof(float)});
+}
+
+// What the host hands to a device: pictures cut to size, and each example's random parameters.
+// Colour and scaling happen in the graph. All tensors are on the host.
+struct Batch {
+  // [batch, height, width, dataset channels], from 0 to 255: uint8 to train, float32 to evaluate.
+  Tensor images;
+  Tensor jitter;  // Of jitter_type(batch).
+  Tensor labels;  // int32 [batch].
+  Tensor keys;    // int64 [batch]: random bits, from which the graph draws dropout masks.
+  // How many rows are real. Only the last batch of an evaluation has fewer than all; its other
+  // rows are zeros.
+  int64_t examples = 0;
+  Tensors other_labels;  // As `labels`, for each head of a model file after its first.
+
+  const Tensor& labels_of(size_t head) const { return head == 0 ? labels : other_labels[head - 1]; }
+};
+
+}  // namespace tic

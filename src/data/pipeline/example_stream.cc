@@ -1,0 +1,153 @@
+#include "data/pipeline/example_stream.h"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <utility>
+#include <variant>
+
+#include "base/error.h"
+#include "base/process/activity.h"
+#include "base/random.h"
+#include "base/stopwatch.h"
+#include "data/image/augmenter.h"
+#include "data/image/resize.h"
+#include "data/pipeline/picture_source.h"
+
+namespace tic {
+namespace {
+
+// Even where half of a set is bad, no run will see so many in a row.
+constexpr int kMostTriesForOneRow = 100;
+
+template <typename T>
+std::span<T> row_of(const Tensor& tensor, int64_t row) {
+  const std::span<T> values = tensor.values<T>();
+  const int64_t length = std::ssize(values) / tensor.shape()[0];
+  return values.subspan(row * length, length);
+}
+
+Size image_size(const Batch& batch) { return {batch.images.shape()[1], batch.images.shape()[2]}; }
+
+// Writes the picture as `frame` says, given its size, and the labels.
+template <typename Level, typename Frame>
+void write_example(PictureSource& source, int64_t index, Interpolation interpolation,
+                   const Frame& frame, const Batch& batch, int64_t row, InputTimes& times) {
+  const Activity activity("making example", index);
+  Framing framing;
+  const auto choose_crop = [&](Size picture) {
+    framing = frame(picture);
+    return framing.crop;
+  };
+  const auto [pixels, label, other_labels] = source.fetch(index, choose_crop, times);
+
+  const Stopwatch augmenting;
+  resample(pixels, framing.resampling, interpolation, row_of<Level>(batch.images, row));
+  batch.labels.values<int32_t>()[row] = static_cast<int32_t>(label);
+  for (size_t k = 0; k < other_labels.size(); ++k) {
+    batch.other_labels[k].values<int32_t>()[row] = static_cast<int32_t>(other_labels[k]);
+  }
+  times.augmenting += augmenting.seconds();
+  ++times.examples;
+}
+
+void write_draws(formulas::Jitter jitter, uint64_t key, const Batch& batch, int64_t row) {
+  batch.keys.values<int64_t>()[row] = static_cast<int64_t>(key);
+  std::memcpy(row_of<float>(batch.jitter, row).data(), &jitter, sizeof(jitter));
+}
+
+class TrainingStream {
+ public:
+  TrainingStream(const Dataset& dataset, Order order, const Preprocessing& preprocessing,
+                 const Augmentation& augmentation, uint64_t seed, PictureCache* cache)
+      : source_(dataset, preprocessing.jpeg_dct, cache),
+        preprocessing_(preprocessing),
+        augmenter_(augmentation, preprocessing),
+        order_(std::move(order)),
+        examples_(dataset.size()),
+        augmentation_key_(derive_key(seed, "augmentation")),
+        retouching_key_(derive_key(seed, "retouching")),
+        replacement_key_(derive_key(seed, "replacement")) {}
+
+  void operator()(int64_t position, const Batch& batch, int64_t row, StreamNotes& notes) {
+    Random random(formulas::random_bits(augmentation_key_, position));
+    const uint64_t key = random.bits();
+    write_draws(preprocessing_.training_jitter(random), key, batch, row);
+    // Each try starts from the same draws, however far the one before it got.
+    const auto frame = [&](Size picture) {
+      Random draws = random;
+      return augmenter_.frame(picture, image_size(batch), draws);
+    };
+
+    Random replacements(formulas::random_bits(replacement_key_, position));
+    int64_t index = std::visit([&](auto& order) { return order.index_at(position); }, order_);
+    for (int tries = 0; tries < kMostTriesForOneRow; ++tries) {
+      try {
+        write_example<uint8_t>(source_, index, preprocessing_.interpolation, frame, batch, row,
+                               notes.times);
+        return retouch(position, batch, row, notes.times);
+      } catch (const BadExample& bad) {
+        notes.faults.push_back({position, index, bad.what()});
+      }
+      index = replacements.below(examples_);
+    }
+    fail(
+        "{}. That makes {} bad draws in a row, so there is too little to train on. `inspect "
+        "--dataset_dir` lists the bad examples",
+        notes.faults.back().message, kMostTriesForOneRow);
+  }
+
+ private:
+  void retouch(int64_t position, const Batch& batch, int64_t row, InputTimes& times) const {
+    const Stopwatch augmenting;
+    Random random(formulas::random_bits(retouching_key_, position));
+    const auto channels = static_cast<int>(batch.images.shape()[3]);
+    augmenter_.retouch({image_size(batch), channels, row_of<uint8_t>(batch.images, row)}, random);
+    times.augmenting += augmenting.seconds();
+  }
+
+  PictureSource source_;
+  Preprocessing preprocessing_;
+  Augmenter augmenter_;
+  Order order_;
+  int64_t examples_;
+  uint64_t augmentation_key_;
+  uint64_t retouching_key_;
+  uint64_t replacement_key_;
+};
+
+}  // namespace
+
+ExampleStream training_stream(const Dataset& dataset, const Order& order,
+                              const Preprocessing& preprocessing, const Augmentation& augmentation,
+                              uint64_t seed, PictureCache* cache) {
+  return TrainingStream(dataset, order, preprocessing, augmentation, seed, cache);
+}
+
+ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& preprocessing) {
+  return
+      [source = PictureSource(dataset, preprocessing.jpeg_dct, /*cache=*/nullptr), preprocessing](
+          int64_t position, const Batch& batch, int64_t row, StreamNotes& notes) mutable {
+        write_draws({}, /*key=*/0, batch, row);
+        const auto frame = [&](Size picture) {
+          return preprocessing.evaluation_framing(picture, image_size(batch),
+                                                  preprocessing.crop_fraction);
+        };
+        try {
+          write_example<float>(source, position, preprocessing.interpolation, frame, batch, row,
+                               notes.times);
+        } catch (const BadExample& bad) {
+          notes.faults.push_back({position, position, bad.what()});
+          write_padding(batch, row);
+        }
+      };
+}
+
+void write_padding(const Batch& batch, int64_t row) {
+  write_draws({}, /*key=*/0, batch, row);
+  std::ranges::fill(row_of<float>(batch.images, row), 0.0F);
+  batch.labels.values<int32_t>()[row] = 0;
+  for (const Tensor& labels : batch.other_labels) labels.values<int32_t>()[row] = 0;
+}
+
+}  // namespace tic

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "data/image/image.h"
+
+namespace tic {
+
+struct DecodedExample {
+  Image image;
+  int64_t label = 0;
+  std::vector<int64_t> other_labels;
+};
+
+// Whole decoded pictures, first come first kept, up to a budget. Nothing is ever evicted: every
+// example is wanted once an epoch, so none is worth more than another. Thread-safe, with no locks.
+class PictureCache {
+ public:
+  // What counts against the budget.
+  static size_t bytes_when_empty(int64_t examples);
+  static size_t bytes_for(Size picture, int channels);
+
+  PictureCache(int64_t examples, size_t budget);
+
+  // Null unless it is kept. It lasts as long as the cache.
+  const DecodedExample* find(int64_t index) const;
+
+  // Sets room aside, at most once for each example. Only the caller who got it may `keep`.
+  bool reserve(int64_t index, Size picture, int channels);
+  const DecodedExample& keep(int64_t index, DecodedExample example);
+
+  // For an example that cannot be decoded, which would otherwise be awaited for ever.
+  void pass_over(int64_t index);
+
+  size_t bytes_taken() const { return bytes_taken_; }
+
+  // Until every example has been offered, or one has been turned away.
+  bool is_filling() const;
+
+ private:
+  enum class State { kNew, kOffered, kKept };
+
+  struct Slot {
+    std::atomic<State> state = State::kNew;
+    DecodedExample example;
+  };
+
+  bool is_first_offer(int64_t index);
+
+  const size_t budget_;
+  std::vector<Slot> slots_;
+  std::atomic<size_t> bytes_taken_;
+  std::atomic<int64_t> examples_offered_ = 0;
+  std::atomic<bool> ran_out_of_room_ = false;
+};
+
+}  // namespace tic

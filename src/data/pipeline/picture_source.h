@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "data/datasets/dataset.h"
+#include "data/image/decode.h"
+#include "data/pipeline/input_times.h"
+#include "data/pipeline/picture_cache.h"
+
+namespace tic {
+
+// The decoded parts of a dataset's pictures. The pixels, and the errors, are the same whether they
+// come from the cache or from the dataset. Each thread needs its own copy.
+class PictureSource {
+ public:
+  struct Crop {
+    ImageView pixels;  // Valid until the next call.
+    int64_t label = 0;
+    std::vector<int64_t> other_labels;
+  };
+
+  // The dataset and the cache, which may be null, must outlive the source.
+  PictureSource(const Dataset& dataset, JpegDct dct, PictureCache* cache);
+
+  // Adds to the times of reading and decoding. An error begins with the example's location, and is
+  // a BadExample if the example is at fault.
+  Crop fetch(int64_t index, const ChooseCrop& choose_crop, InputTimes& times);
+
+ private:
+  Crop read_and_decode(int64_t index, const ChooseCrop& choose_crop, InputTimes& times);
+  ImageView decode(int64_t index, const EncodedExample& example, const ChooseCrop& choose_crop);
+
+  const Dataset& dataset_;
+  JpegDct dct_;
+  PictureCache* cache_;
+  Image last_crop_;
+};
+
+}  // namespace tic

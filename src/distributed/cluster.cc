@@ -1,0 +1,115 @@
+#include "distributed/cluster.h"
+
+#include <algorithm>
+#include <exception>
+#include <map>
+
+#include "base/as_error.h"
+#include "base/log_signature.h"
+#include "base/process/signals.h"
+#include "distributed/heartbeat.h"
+#include "distributed/host_share.h"
+#include "distributed/mpi_thread.h"
+
+namespace tic {
+
+void Cluster::run(double stall_timeout_secs, const std::function<void(const Cluster&)>& work) {
+  const Launch launch = find_launch();
+  undo_default_binding();
+  if (launch.workers == 1) return work(Cluster());
+
+  sign_log({.name = fmt::format("worker {}", launch.rank), .only_problems = launch.rank != 0});
+  MpiThread courier(launch, stall_timeout_secs);
+  const Cluster cluster(courier, launch.rank);
+  sign_log({.name = cluster.name_of(launch.rank), .only_problems = launch.rank != 0});
+
+  // A launcher ends all workers once one has exited with a status, though the chief may be saving.
+  try {
+    work(cluster);
+    cluster.meet();
+  } catch (const StoppedBySignal&) {
+    cluster.meet();
+    throw;
+  } catch (const std::exception& exception) {
+    courier.end_job(as_error(exception));
+  }
+}
+
+Cluster::Cluster(MpiThread& courier, int rank)
+    : mpi_thread_(&courier), rank_(rank), hosts_(courier.hosts()) {}
+
+std::string Cluster::name_of(int rank) const { return worker_name(hosts_, rank); }
+
+std::vector<int> Cluster::ranks_on_this_host() const {
+  std::vector<int> ranks;
+  for (int rank = 0; rank < size(); ++rank) {
+    if (hosts_[rank] == hosts_[rank_]) ranks.push_back(rank);
+  }
+  return ranks;
+}
+
+int Cluster::most_on_one_host() const {
+  std::map<std::string_view, int> counts;
+  int most = 0;
+  for (const std::string& host : hosts_) most = std::max(most, ++counts[host]);
+  return most;
+}
+
+int64_t Cluster::start_sum(const Tensor& terms, const Tensor& sums) const {
+  ensure(terms.type() == sums.type(), "a sum has the type of its terms");
+  if (mpi_thread_ == nullptr) {
+    std::ranges::copy(terms.values<float>(), sums.values<float>().begin());
+    return 0;
+  }
+  return mpi_thread_->post([terms, sums](Transport& transport) {
+    return transport.start_sum(terms.values<float>(), sums.values<float>());
+  });
+}
+
+void Cluster::finish(int64_t sum) const {
+  if (mpi_thread_ != nullptr) mpi_thread_->wait(sum);
+}
+
+void Cluster::broadcast(std::span<std::byte> bytes) const {
+  if (mpi_thread_ == nullptr) return;
+  mpi_thread_->wait(
+      mpi_thread_->post([&](Transport& transport) { return transport.start_broadcast(bytes); }));
+}
+
+std::vector<std::string> Cluster::gather(std::string_view own) const {
+  const size_t own_length = own.size();
+  std::vector<size_t> lengths(size());
+  gather_bytes(std::as_bytes(std::span(&own_length, 1)),
+               std::as_writable_bytes(std::span(lengths)));
+
+  std::string padded(own);
+  padded.resize(std::ranges::max(lengths));
+  std::string all(padded.size() * size(), ' ');
+  gather_bytes(std::as_bytes(std::span(padded)), std::as_writable_bytes(std::span(all)));
+
+  std::vector<std::string> texts;
+  texts.reserve(size());
+  for (int rank = 0; rank < size(); ++rank) {
+    texts.push_back(all.substr(rank * padded.size(), lengths[rank]));
+  }
+  return texts;
+}
+
+void Cluster::meet() const { finish(start_sum(Tensor::scalar(0.0F), Tensor::scalar(0.0F))); }
+
+// The worker that fails never comes.
+void Cluster::await_end() const {
+  meet();
+  fail("internal error: a worker that was to fail has gone on");
+}
+
+void Cluster::gather_bytes(std::span<const std::byte> own, std::span<std::byte> all) const {
+  if (mpi_thread_ == nullptr) {
+    std::ranges::copy(own, all.begin());
+    return;
+  }
+  mpi_thread_->wait(
+      mpi_thread_->post([&](Transport& transport) { return transport.start_gather(own, all); }));
+}
+
+}  // namespace tic

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "distributed/cluster.h"
+
+// Each of these replaces a worker's value by the chief's. All workers must call it together.
+namespace tic {
+
+template <typename T>
+concept Plain = std::is_trivially_copyable_v<T>;
+
+template <Plain T>
+void take_from_chief(const Cluster& cluster, T& value) {
+  cluster.broadcast(std::as_writable_bytes(std::span(&value, 1)));
+}
+
+// A string or a vector.
+template <typename Sequence>
+  requires(!Plain<Sequence> && Plain<typename Sequence::value_type>)
+void take_from_chief(const Cluster& cluster, Sequence& values) {
+  size_t size = values.size();
+  take_from_chief(cluster, size);
+  values.resize(size);
+  cluster.broadcast(std::as_writable_bytes(std::span(values)));
+}
+
+void take_from_chief(const Cluster& cluster, std::vector<std::string>& texts);
+
+// This one gives every worker the sums of all, added in the order of ranks.
+std::vector<double> sum_over_workers(const Cluster& cluster, const std::vector<double>& terms);
+
+}  // namespace tic

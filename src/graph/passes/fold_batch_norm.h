@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/tensor.h"
+#include "graph/graph.h"
+
+// In inference a batch norm's scale and shift are constants, so they are worked out once. The scale
+// goes into the weights of the layer before it, if there is one, which leaves a bias.
+namespace tic {
+
+Graph fold_batch_norm(const Graph& graph);
+
+// From the variables of `graph`, on the host, to those of fold_batch_norm(graph).
+NamedTensors fold_variables(const Graph& graph, NamedTensors variables);
+
+}  // namespace tic

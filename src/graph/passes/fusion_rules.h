@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "graph/ops/normalization.h"
+#include "graph/passes/patterns.h"
+
+// What the rules of `fuse` are made of.
+namespace tic::fusion {
+
+using namespace patterns;
+
+// One op whose outputs stand in for `replaced`. It runs where the node that the rule matched did.
+// The nodes that it absorbs are pruned, unless something else reads them.
+struct Fusion {
+  Ports replaced;
+  Op op;
+  Ports inputs;
+  Ports dropped{};  // Values that only the replaced nodes read.
+};
+
+inline bool are_ready_at(int node, const Ports& values) {
+  return std::ranges::all_of(values, [&](Port value) { return value.node < node; });
+}
+
+// The operands that give x, and the activation if they are those of an Affine.
+inline Ports through_affine(const Graph& graph, Port x, std::optional<Activation>& activation) {
+  const auto affine = match<Affine>(graph, x.node);
+  if (!affine) return {x};
+  activation = affine->op.activation;
+  return affine->inputs;
+}
+
+using Rule = std::optional<Fusion> (*)(const Graph& graph, int node);
+
+std::optional<Fusion> batch_norm_grad(const Graph& graph, int node);
+std::optional<Fusion> batch_norm_of_slice(const Graph& graph, int node);
+std::optional<Fusion> statistics(const Graph& graph, int node);
+std::optional<Fusion> statistics_grad(const Graph& graph, int node);
+
+std::optional<Fusion> affine_add(const Graph& graph, int node);
+std::optional<Fusion> affine_add_grad(const Graph& graph, int node);
+std::optional<Fusion> add_all(const Graph& graph, int node);
+std::optional<Fusion> concat(const Graph& graph, int node);
+
+std::optional<Fusion> convolution(const Graph& graph, int node);
+std::optional<Fusion> convolution_grad(const Graph& graph, int node);
+
+}  // namespace tic::fusion

@@ -1,0 +1,123 @@
+#include "graph/passes/place.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "graph/ops/transfer.h"
+#include "graph/passes/prune.h"
+
+namespace tic {
+namespace {
+
+std::vector<bool> nodes_that_stem_from_variables(const Graph& graph) {
+  std::vector<bool> stems;
+  for (const Node& node : graph.nodes()) {
+    const auto stems_too = [&](Port input) { return static_cast<bool>(stems[input.node]); };
+    stems.push_back(node.op.as<Variable>() != nullptr ||
+                    std::ranges::any_of(node.inputs, stems_too));
+  }
+  return stems;
+}
+
+class Splitter {
+ public:
+  Splitter(const Graph& graph, int devices)
+      : graph_(graph),
+        is_bound_(nodes_that_stem_from_variables(graph)),
+        parts_(devices),
+        stand_ins_(devices) {
+    for (const Node& node : graph.nodes()) {
+      for (const Port input : node.inputs) {
+        const bool crosses = is_bound_[input.node] && device_of(input) != node.device;
+        if (crosses) destinations_[input].insert(node.device);
+      }
+    }
+  }
+
+  SplitGraph split() && {
+    for (int node = 0; node < graph_.nodes().size(); ++node) {
+      if (is_bound_[node]) copy(node, graph_.nodes()[node].device);
+    }
+    for (const auto& [name, port] : graph_.outputs()) {
+      parts_[device_of(port)].output(name, stand_in(port, device_of(port)));
+    }
+    for (const auto& [name, port] : graph_.assignments()) {
+      parts_[device_of(port)].assign(name, stand_in(port, device_of(port)));
+    }
+    return {std::move(parts_), std::move(crossings_)};
+  }
+
+ private:
+  int device_of(Port port) const { return graph_.nodes()[port.node].device; }
+
+  void copy(int index, int device) {
+    const Node& node = graph_.nodes()[index];
+    Values inputs;
+    for (const Port input : node.inputs) inputs.push_back(stand_in(input, device));
+    const Values outputs = parts_[device].add(node.op, inputs);
+    for (int k = 0; k < outputs.size(); ++k) {
+      stand_ins_[device][{index, k}] = outputs[k];
+      for (const int destination : destinations_[{index, k}])
+        send(outputs[k], {index, k}, destination);
+    }
+  }
+
+  void send(Value value, Port port, int destination) {
+    const auto crossing = static_cast<int>(crossings_.size());
+    crossings_.push_back({device_of(port), destination, value.type()});
+    crossing_of_[{port, destination}] = crossing;
+    emit_all(Send{crossing}, {value});
+  }
+
+  Value stand_in(Port port, int device) {
+    std::map<Port, Value>& known = stand_ins_[device];
+    if (known.contains(port)) return known.at(port);
+    if (is_bound_[port.node]) {
+      const Receive receive{crossing_of_.at({port, device}), graph_.type(port)};
+      return known[port] = parts_[device].add(receive, {})[0];
+    }
+    copy(port.node, device);
+    return known.at(port);
+  }
+
+  const Graph& graph_;
+  std::vector<bool> is_bound_;  // To its device.
+  std::vector<Graph> parts_;
+  std::vector<std::map<Port, Value>> stand_ins_;
+  std::map<Port, std::set<int>> destinations_;
+  std::map<std::pair<Port, int>, int> crossing_of_;
+  std::vector<Crossing> crossings_;
+};
+
+}  // namespace
+
+void place(Graph& graph, const std::map<std::string, int>& device_of_variable) {
+  const std::vector<bool> stems = nodes_that_stem_from_variables(graph);
+  const std::vector<Node>& nodes = graph.nodes();
+  const auto is_variable = [&](Port input) {
+    return nodes[input.node].op.as<Variable>() != nullptr;
+  };
+  for (int index = 0; index < nodes.size(); ++index) {
+    if (const auto* variable = nodes[index].op.as<Variable>()) {
+      const auto named = device_of_variable.find(variable->name);
+      graph.place(index, named != device_of_variable.end() ? named->second : 0);
+      continue;
+    }
+    const std::vector<Port>& inputs = nodes[index].inputs;
+    auto leader = std::ranges::find_if(inputs, is_variable);
+    if (leader == inputs.end()) {
+      leader = std::ranges::find_if(
+          inputs, [&](Port input) { return static_cast<bool>(stems[input.node]); });
+    }
+    if (leader != inputs.end()) graph.place(index, nodes[leader->node].device);
+  }
+}
+
+SplitGraph split(const Graph& graph, int devices) {
+  if (devices == 1) return {{graph}};
+  const Graph needed = prune(graph);
+  return Splitter(needed, devices).split();
+}
+
+}  // namespace tic

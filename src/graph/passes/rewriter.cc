@@ -1,0 +1,32 @@
+#include "graph/passes/rewriter.h"
+
+#include <utility>
+
+namespace tic {
+
+void Rewriter::copy(int old_node) {
+  const Node& node = old_.nodes()[old_node];
+  std::vector<Port> outputs(node.outputs.size());
+  for (int k = 0; k < outputs.size(); ++k) outputs[k] = {old_node, k};
+  new_.place_new_nodes_on(node.device);
+  replace(outputs, node.op, node.inputs);
+}
+
+void Rewriter::replace(const std::vector<Port>& old_outputs, Op op,
+                       const std::vector<Port>& old_inputs) {
+  Values inputs;
+  for (const Port input : old_inputs) inputs.push_back(stand_ins_.at(input));
+  const Values outputs = new_.add(std::move(op), inputs);
+  for (size_t k = 0; k < old_outputs.size(); ++k) {
+    ensure(outputs.at(k).type() == old_.type(old_outputs[k]), "a rewrite keeps types");
+    stand_ins_[old_outputs[k]] = outputs[k];
+  }
+}
+
+Graph Rewriter::finish() && {
+  for (const auto& [name, port] : old_.outputs()) new_.output(name, stand_ins_.at(port));
+  for (const auto& [name, port] : old_.assignments()) new_.assign(name, stand_ins_.at(port));
+  return std::move(new_);
+}
+
+}  // namespace tic

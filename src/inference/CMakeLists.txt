@@ -1,0 +1,16 @@
+if(TIC_WITH_ONNX)
+  find_file(TIC_ONNX_SCHEMA onnx/onnx.proto)
+  if(NOT TIC_ONNX_SCHEMA)
+    message(NOTICE "Building with no export. For it, install libonnx-dev 1.12 or later.")
+  endif()
+endif()
+
+if(TIC_WITH_ONNX AND TIC_ONNX_SCHEMA)
+  tic_library(inference EXCEPT without_onnx USES tic::run HIDES protobuf::libprotobuf-lite)
+  # The package's own library would load all of Protocol Buffers, beside the lite one that we use.
+  protobuf_generate_cpp(message_sources message_headers ${TIC_ONNX_SCHEMA})
+  target_sources(tic_inference PRIVATE ${message_sources} ${message_headers})
+  target_include_directories(tic_inference SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+else()
+  tic_library(inference EXCEPT onnx/serialize USES tic::run)
+endif()

@@ -1,0 +1,115 @@
+#include "inference/export.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/folders.h"
+#include "base/log.h"
+#include "base/output_files.h"
+#include "base/process/watchdog.h"
+#include "base/text.h"
+#include "inference/inference.h"
+#include "inference/inference_graph.h"
+#include "inference/onnx/metadata.h"
+#include "inference/onnx/serialize.h"
+#include "inference/onnx/translate.h"
+#include "run/plan/choices.h"
+#include "run/plan/open_checkpoint.h"
+#include "tasks/classification/class_names.h"
+
+namespace tic {
+namespace {
+
+void check_output_file(const fs::path& file) {
+  if (file.empty()) fail_usage("--output_file is missing. Give it a name, such as model.onnx");
+  if (!file.has_filename() || is_folder(file)) {
+    fail("--output_file={} is a folder. Name a file, such as {}", file.string(),
+         shell_quoted((file / "model.onnx").string()));
+  }
+  if (to_lower(file.extension().string()) != ".onnx") {
+    fail_usage(
+        "--output_file={} does not end in .onnx, and ONNX is the only format that export "
+        "writes. Use --output_file={}",
+        file.string(), shell_quoted(fs::path(file).replace_extension(".onnx").string()));
+  }
+  require_replaceable(file, is_exported_model, "Choose another --output_file");
+}
+
+std::vector<OutputName> output_names(const Classifier& classifier) {
+  std::vector<OutputName> names(classifier.heads());
+  for (size_t k = 0; k < names.size(); ++k) {
+    names[k] = {logits_of_head(k),
+                names.size() == 1 ? "logits" : "logits_" + head_name(classifier, k)};
+  }
+  return names;
+}
+
+void check_finite(const NamedTensors& variables, const CheckpointReader& checkpoint) {
+  for (const auto& [name, tensor] : variables) {
+    if (std::ranges::all_of(tensor.values<float>(), [](float x) { return std::isfinite(x); })) {
+      continue;
+    }
+    throw Error(ExitStatus::kNotFinite,
+                fmt::format("{}: {} is not finite. Choose an earlier checkpoint",
+                            checkpoint.prefix().string(), name));
+  }
+}
+
+OnnxModel network_of(const Classifier& classifier, const CheckpointReader& checkpoint,
+                     bool use_averages) {
+  const auto [graph, variables] = inference_graph(classifier);
+  NamedTensors values = read_for_inference(variables, *classifier.model, checkpoint, use_averages);
+  check_finite(values, checkpoint);
+  OnnxModel model = translate_to_onnx(graph, std::move(values), output_names(classifier));
+  model.name = classifier.model->name;
+  return model;
+}
+
+std::string describe(const OnnxPort& port) {
+  return fmt::format("{} [batch, {}", port.name, to_string(port.example_shape).substr(1));
+}
+
+void write_model(const OnnxModel& model, const fs::path& file) {
+  const std::string bytes = serialize(model);
+  if (file.has_parent_path()) make_folders(file.parent_path());
+  write_file(file, bytes);
+
+  std::vector<std::string> outputs(model.outputs.size());
+  std::ranges::transform(model.outputs, outputs.begin(), describe);
+  log_info("Wrote {}, {}: from {} to {}", file.string(), format_bytes(bytes.size()),
+           describe(model.input), join(outputs, " and "));
+}
+
+}  // namespace
+
+void export_model(ExportOptions options) {
+  const Watchdog watchdog(options.common.devices.stall_timeout_secs);
+  require_onnx();
+  require_checkpoint_path(options.checkpoint_path);
+  check_output_file(options.output_file);
+
+  const Pretrained pretrained = open_checkpoint(options.checkpoint_path, options.common);
+  const CheckpointReader& checkpoint = pretrained.checkpoint;
+  const CommonOptions common = with_choices_made(options.common, "eval_image_size");
+  const Classifier classifier =
+      fit_to_checkpoint(classifier_for(common, {.num_classes = 1}, DType::kFloat32), checkpoint);
+  const bool use_averages = uses_averages(checkpoint, options.moving_average_decay);
+
+  log_info("Exporting {}", checkpoint.prefix().string());
+  OnnxModel model = network_of(classifier, checkpoint, use_averages);
+  log_model(classifier, common, use_averages);
+  log_if_best_scores_higher(options.checkpoint_path, checkpoint);
+
+  ModelNotes notes{.preprocessing = *classifier.preprocessing,
+                   .exif_rotation = common.dataset.exif_rotation.value_or(true),
+                   .global_step = global_step_of(checkpoint),
+                   .has_averaged_weights = use_averages};
+  for (size_t k = 0; k < classifier.heads(); ++k) {
+    notes.class_names.push_back(class_names(options.labels_file, pretrained, classifier, k));
+  }
+  add_metadata(model, notes);
+  write_model(model, options.output_file);
+}
+
+}  // namespace tic

@@ -1,0 +1,68 @@
+#include "inference/inference_graph.h"
+
+#include <algorithm>
+
+#include "graph/passes/prune.h"
+#include "models/pretrained/mismatches.h"
+#include "models/pretrained/recognition.h"
+#include "step/names.h"
+
+namespace tic {
+namespace {
+
+std::vector<ModelVariable> variables_read(const Network& network) {
+  std::vector<ModelVariable> variables;
+  for (const Node& node : network.graph.nodes()) {
+    if (const auto* variable = node.op.as<Variable>()) {
+      variables.push_back(
+          *std::ranges::find(network.variables, variable->name, &ModelVariable::name));
+    }
+  }
+  return variables;
+}
+
+// Some trainers average no batch-norm statistics, so a variable with no average is read as it is.
+std::vector<ModelVariable> as_stored(std::vector<ModelVariable> variables, const Model& model,
+                                     const CheckpointReader& checkpoint, bool use_averages) {
+  bool has_averages = false;
+  for (ModelVariable& variable : variables) {
+    if (!use_averages || !checkpoint.types().contains(average_of(variable.name))) continue;
+    variable.name = average_of(variable.name);
+    has_averages = true;
+  }
+  if (const Mismatches mismatches = find_mismatches(variables, checkpoint); !mismatches.empty()) {
+    fail("{}Check {}, --eval_image_size and --use_grayscale{}", describe(mismatches, checkpoint),
+         flag_of(model), what_it_holds(checkpoint));
+  }
+  if (use_averages && !has_averages) {
+    fail("{} holds no moving averages. Use --moving_average_decay=0", checkpoint.prefix().string());
+  }
+  return variables;
+}
+
+}  // namespace
+
+InferenceGraph inference_graph(const Classifier& classifier) {
+  InferenceGraph inference;
+  Network network{inference.graph};
+  const Heads heads = add_classifier(network, classifier);
+  for (size_t k = 0; k < classifier.heads(); ++k)
+    inference.graph.output(logits_of_head(k), heads[k].logits);
+  inference.graph = prune(inference.graph);  // Of the heads that only help in training.
+  inference.variables = variables_read(network);
+  return inference;
+}
+
+std::string logits_of_head(size_t head) { return fmt::format("logits_{}", head); }
+
+NamedTensors read_for_inference(const std::vector<ModelVariable>& variables, const Model& model,
+                                const CheckpointReader& checkpoint, bool use_averages) {
+  const std::vector<ModelVariable> stored = as_stored(variables, model, checkpoint, use_averages);
+  NamedTensors values;
+  for (size_t k = 0; k < variables.size(); ++k) {
+    values[variables[k].name] = checkpoint.read(stored[k].name);
+  }
+  return values;
+}
+
+}  // namespace tic

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/checkpoints/checkpoint.h"
+#include "models/model_spec.h"
+
+namespace tic {
+
+struct InferenceGraph {
+  Graph graph;
+  std::vector<ModelVariable> variables;  // Those that it reads.
+};
+
+// From a Classifier's inputs to an output for each head that gives an answer.
+InferenceGraph inference_graph(const Classifier& classifier);
+std::string logits_of_head(size_t head);
+
+// The variables, or their moving averages, under the variables' own names.
+NamedTensors read_for_inference(const std::vector<ModelVariable>& variables, const Model& model,
+                                const CheckpointReader& checkpoint, bool use_averages);
+
+}  // namespace tic

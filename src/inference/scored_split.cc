@@ -1,0 +1,113 @@
+#include "inference/scored_split.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "data/datasets/hold_out.h"
+#include "data/datasets/shared_dataset.h"
+#include "data/datasets/splits.h"
+#include "distributed/sharing.h"
+#include "run/plan/open_checkpoint.h"
+#include "run/plan/worker_checks.h"
+#include "run/train_dir/run_record.h"
+
+namespace tic {
+namespace {
+
+constexpr const char* kToScoreAll = "--validation_fraction=0 --dataset_split_name=train";
+
+bool has_held_out(const std::optional<RunRecord>& record) {
+  return record && parse_number<double>(record->value_of("validation_fraction")).value_or(0) > 0;
+}
+
+// Empty if the run has seen none of this dataset.
+ExampleHistory history_for(const std::optional<RunRecord>& record, const DatasetOptions& options,
+                           const DatasetInfo& stored) {
+  if (!record) return {};
+  // Version 1 kept no list, and a large set is not read whole only to score its other splits.
+  if (record->format_version == 1 && !is_to_be_divided(stored) &&
+      record->may_be_its_dataset(options.directory)) {
+    return {};
+  }
+  if (auto history = recorded_history(*record, options)) return *history;
+  const bool may_be_its_own =
+      record->format_version == 1 || record->may_be_its_dataset(options.directory);
+  if (!may_be_its_own || !is_to_be_divided(stored)) return {};
+  fail("{}. If it has seen none, add {}", why_history_is_unknown(*record, options), kToScoreAll);
+}
+
+Indices those_with(const std::vector<Use>& uses, const std::function<bool(Use)>& is_wanted) {
+  Indices indices;
+  for (int64_t index = 0; index < std::ssize(uses); ++index) {
+    if (is_wanted(uses[index])) indices.push_back(index);
+  }
+  return indices;
+}
+
+// The examples of the stored split to score. It sets what `split` says of the trained ones.
+Indices choose_examples(const Dataset& stored, const DatasetOptions& options,
+                        const ExampleHistory& history, ScoredSplit& split) {
+  const bool is_divided = is_to_be_divided(stored.info());
+  const bool is_asked_to_divide = is_divided && options.validation_fraction;
+  const bool wants_train = options.split == "train";
+  Indices all(stored.size());
+  std::iota(all.begin(), all.end(), 0);
+  if ((history.empty() && !is_asked_to_divide) || (wants_train && !is_divided)) return all;
+
+  const Fingerprints fingerprints = fingerprints_of(stored, options);
+  const std::vector<Use> uses = history.uses_of(fingerprints);
+  const Indices trained = those_with(uses, [](Use use) { return use == Use::kTrained; });
+  if (is_asked_to_divide && trained.empty()) {
+    const Division division = hold_out(stored, fingerprints, history);
+    log_hold_out(stored, division);
+    return wants_train ? division.training : division.validation;
+  }
+  if (wants_train) return those_with(uses, [](Use use) { return use != Use::kHeldOut; });
+  if (!is_divided && split_called(stored.info().split) != "validation") {
+    split.trained = trained;
+    return all;
+  }
+  split.left_out = std::ssize(trained);
+  return those_with(uses, [](Use use) { return use != Use::kTrained; });
+}
+
+}  // namespace
+
+ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOptions& options,
+                                const Cluster& cluster) {
+  const std::optional<RunRecord> record =
+      cluster.is_chief() ? record_beside(pretrained.checkpoint.prefix()) : std::nullopt;
+  DatasetOptions wanted = options.dataset;
+  wanted.holds_out_if_needed = has_held_out(record);
+  take_from_chief(cluster, wanted.holds_out_if_needed);
+  std::unique_ptr<Dataset> stored =
+      as_checkpoint_takes_it(open_stored_split(wanted), pretrained, options);
+  check_same_dataset(cluster, *stored);
+
+  ScoredSplit split;
+  Indices chosen;
+  if (cluster.is_chief()) {
+    chosen = choose_examples(*stored, wanted, history_for(record, wanted, stored->info()), split);
+  }
+  take_from_chief(cluster, chosen);
+  const bool stands_in = is_to_be_divided(stored->info()) && wanted.split != "train";
+  if (chosen.empty()) {
+    fail("there is nothing to score in {}: {}. {}", wanted.directory,
+         split.left_out > 0 ? "the run has trained on every picture" : "the split is empty",
+         is_to_be_divided(stored->info())
+             ? fmt::format("To score them all the same, add {}", kToScoreAll)
+             : "Give the split pictures of its own");
+  }
+  if (split.left_out > 0) {
+    log_info("Scoring {} of {}. The run has trained on the others", with_commas(chosen.size()),
+             count_of(stored->size(), "picture"));
+  }
+  const std::string name = stands_in ? "validation" : stored->info().split;
+  split.dataset = part_of(std::move(stored), std::move(chosen), name);
+  return split;
+}
+
+}  // namespace tic

@@ -1,0 +1,152 @@
+#include "io/downloads/download.h"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "base/error.h"
+#include "base/folders.h"
+#include "base/log.h"
+#include "base/progress.h"
+#include "base/stopwatch.h"
+#include "io/downloads/cache.h"
+#include "io/file_kinds.h"
+
+namespace tic {
+namespace {
+
+constexpr int kRangeNotSatisfiable = 416;
+
+std::string megabytes(int64_t bytes) { return fmt::format("{:.1f} MB", bytes / 1e6); }
+
+// A bar on a terminal, and now and then a line for the logs of batch jobs.
+class DownloadProgress {
+ public:
+  DownloadProgress(const std::string& url, const HttpHead& head)
+      : of_whole_(head.size ? " of " + megabytes(*head.size) : ""),
+        bar_("Downloading", head.size.value_or(INT64_MAX)) {
+    constexpr int64_t kWorthASize = 100'000;
+    log_info("Downloading {}{}{}", without_secrets(url),
+             head.size >= kWorthASize ? ", " + megabytes(*head.size) : "",
+             head.first_byte > 0 ? ", going on from " + megabytes(head.first_byte) : "");
+  }
+
+  void update(int64_t bytes) {
+    constexpr double kSecondsBetweenLines = 15;
+    const std::string done = megabytes(bytes) + of_whole_;
+    bar_.update(bytes, done);
+    if (since_logged_.seconds() < kSecondsBetweenLines) return;
+    log_info("Downloaded {}", done);
+    since_logged_.restart();
+  }
+
+ private:
+  std::string of_whole_;
+  ProgressBar bar_;
+  Stopwatch since_logged_;
+};
+
+// The start of a file, with a note of which version it is the start of.
+class PartialFile {
+ public:
+  explicit PartialFile(fs::path path) : path_(std::move(path)), note_(path_.string() + ".of") {
+    if (is_file(path_) && is_file(note_)) size_ = InputFile(path_).size();
+  }
+
+  int64_t size() const { return size_; }
+
+  void start(const HttpHead& head) {
+    const std::string version = fmt::format("{} {}", head.size.value_or(-1), head.version);
+    if (head.first_byte == 0) {
+      discard();
+      write_file(note_, version);
+    } else if (head.first_byte != size_ || read_file(note_) != version) {
+      throw Outdated();
+    }
+  }
+
+  void append(std::string_view bytes) {
+    append_to_file(path_, bytes);
+    size_ += bytes.size();
+  }
+
+  void discard() {
+    std::error_code if_absent;
+    fs::remove(path_, if_absent);
+    fs::remove(note_, if_absent);
+    size_ = 0;
+  }
+
+  struct Outdated {};
+
+ private:
+  fs::path path_;
+  fs::path note_;
+  int64_t size_ = 0;
+};
+
+std::optional<HttpFailure> fetch_rest(const std::string& url, const DownloadOptions& options,
+                                      PartialFile& partial) {
+  std::optional<DownloadProgress> progress;
+  std::optional<int64_t> whole_size;
+  const auto start = [&](const HttpHead& head) {
+    partial.start(head);
+    progress.emplace(url, head);
+    whole_size = head.size;
+  };
+  const auto append = [&](std::string_view bytes) {
+    partial.append(bytes);
+    progress->update(partial.size());
+  };
+
+  const auto is_transient = [](const char* reason) {
+    return HttpFailure{.reason = reason, .is_transient = true, .cure = "Try again later"};
+  };
+  try {
+    auto failure =
+        http_get({url, options.token, partial.size(), options.stall_seconds}, {start, append});
+    if (failure && failure->status == kRangeNotSatisfiable) throw PartialFile::Outdated();
+    if (failure || partial.size() == whole_size.value_or(partial.size())) return failure;
+    return is_transient("the server sent only a part");
+  } catch (const PartialFile::Outdated&) {
+    partial.discard();
+    return is_transient("the file has changed on the server");
+  }
+}
+
+}  // namespace
+
+std::optional<HttpFailure> try_download(const std::string& url, const fs::path& file,
+                                        const DownloadOptions& options) {
+  if (is_file(file)) return std::nullopt;
+  const CacheClaim claim(file);
+  if (is_file(file)) return std::nullopt;
+
+  PartialFile partial(claim.partial());
+  int64_t furthest = partial.size();
+  int tries_in_vain = 0;
+  while (std::optional<HttpFailure> failure = fetch_rest(url, options, partial)) {
+    tries_in_vain = partial.size() > furthest ? 0 : tries_in_vain + 1;
+    furthest = std::max(furthest, partial.size());
+    if (!failure->is_transient || tries_in_vain >= options.tries) return failure;
+
+    const auto pause = options.first_pause * (1 << std::max(tries_in_vain - 1, 0));
+    log_warning("{}: {}. Trying again in {:g} s", without_secrets(url), failure->reason,
+                std::chrono::duration<double>(pause).count());
+    std::this_thread::sleep_for(pause);
+  }
+  if (partial.size() > 0 && kind_of_file(claim.partial()) == FileKind::kWebPage) {
+    partial.discard();  // It may be a login page, which the next try does not get.
+    return HttpFailure{
+        .reason = "it is a web page", .status = 200, .cure = options.cure_for_web_page};
+  }
+  claim.land();
+  partial.discard();
+  return std::nullopt;
+}
+
+void fail_to_download(const std::string& url, const HttpFailure& failure) {
+  fail("cannot download {}: {}. {}", without_secrets(url), failure.reason, failure.cure);
+}
+
+}  // namespace tic

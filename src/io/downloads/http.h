@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// One GET request, through libcurl. It follows redirects, and honours the variables that name
+// proxies and certificates.
+namespace tic {
+
+struct HttpRequest {
+  std::string url;
+  std::string token;  // Not sent on, where a redirect leads to another host, port or scheme.
+  int64_t first_byte = 0;
+  int stall_seconds = 0;  // The longest wait for a connection, and then for more of the body.
+};
+
+// What a successful answer says before its body.
+struct HttpHead {
+  int64_t first_byte = 0;       // Zero, if the server ignored the request's.
+  std::optional<int64_t> size;  // Of the whole file.
+  std::string version;          // Its ETag, or else its date. It may be empty.
+};
+
+// Either may throw, which ends the request.
+struct HttpReceiver {
+  std::function<void(const HttpHead&)> start;
+  std::function<void(std::string_view bytes)> append;
+};
+
+struct HttpFailure {
+  std::string reason;
+  int status = 0;             // Where the server refused.
+  bool is_transient = false;  // Whether another try could succeed.
+  std::string_view cure;
+};
+
+std::optional<HttpFailure> http_get(const HttpRequest& request, const HttpReceiver& receiver);
+
+}  // namespace tic

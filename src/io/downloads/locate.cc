@@ -1,0 +1,145 @@
+#include "io/downloads/locate.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/folders.h"
+#include "base/text.h"
+#include "io/checkpoints/checkpoint_files.h"
+#include "io/checkpoints/checkpoint_index.h"
+#include "io/checkpoints/checkpoint_state.h"
+#include "io/downloads/archives.h"
+#include "io/downloads/cache.h"
+#include "io/downloads/download.h"
+#include "io/downloads/hub.h"
+#include "io/file_kinds.h"
+
+namespace tic {
+namespace {
+
+bool is_kind(const fs::path& path, FileKind kind) {
+  return is_file(path) && kind_of_file(path) == kind;
+}
+
+// The files that lie beside a URL's, which are cached side by side too.
+class WebFolder {
+ public:
+  explicit WebFolder(const std::string& url) {
+    const std::string whole = url.substr(0, url.find('#'));
+    const size_t query = std::min(whole.find('?'), whole.size());
+    const size_t name = whole.rfind('/', query) + 1;
+    if (name == whole.find("//") + 2 || name == query || whole[name] == '.') {
+      fail_usage("--checkpoint_path={} names no file. Use the link that downloads the checkpoint",
+                 without_secrets(url));
+    }
+    base_ = whole.substr(0, name);
+    query_ = whole.substr(query);
+    named_file_ = cache_entry("downloads", base_ + query_) / whole.substr(name, query - name);
+  }
+
+  const fs::path& named_file() const { return named_file_; }
+
+  void fetch(const fs::path& file) const {
+    if (const auto failure = try_fetch(file)) fail_to_download(url_of(file), *failure);
+  }
+
+  // Object stores answer 403 for what they do not have.
+  bool fetch_if_there(const fs::path& file) const {
+    const std::optional<HttpFailure> failure = try_fetch(file);
+    if (failure && failure->status != 403 && failure->status != 404) {
+      fail_to_download(url_of(file), *failure);
+    }
+    return !failure;
+  }
+
+  std::optional<HttpFailure> try_fetch(const fs::path& file) const {
+    return try_download(url_of(file), file);
+  }
+
+  std::string url_of(const fs::path& file) const {
+    return base_ + file.filename().string() + query_;
+  }
+
+ private:
+  std::string base_;
+  std::string query_;
+  fs::path named_file_;
+};
+
+// The URL may name any one file of a checkpoint, or a V2 prefix, which is no file at all.
+fs::path fetch_checkpoint(const WebFolder& web) {
+  const fs::path& named = web.named_file();
+  fs::path prefix = prefix_of(named);
+  const fs::path index = index_file(prefix);
+  if (!is_file(index)) {
+    const std::optional<HttpFailure> failure = web.try_fetch(named);
+    const bool is_absent = failure && (failure->status == 403 || failure->status == 404);
+    if (failure && !(is_absent && named == prefix && web.fetch_if_there(index))) {
+      fail_to_download(web.url_of(named), *failure);
+    }
+  }
+
+  const bool is_v1_shard = named != prefix && named != index && is_kind(named, FileKind::kTable);
+  if (is_v1_shard) {
+    for (const fs::path& shard : v1_files(prefix)) web.fetch(shard);
+  } else if (named != prefix || is_file(index)) {
+    web.fetch(index);
+    const int shards = read_checkpoint_index(index).num_shards;
+    for (int shard = 0; shard < shards; ++shard) web.fetch(data_file(prefix, shard, shards));
+  }
+  return prefix;
+}
+
+CheckpointLocation locate_here(const fs::path& path) {
+  const fs::path prefix =
+      is_kind(path, FileKind::kArchive) ? checkpoint_in_archive(path) : find_checkpoint(path);
+  const auto description = [prefix](std::string_view name) -> std::optional<fs::path> {
+    fs::path file = prefix.parent_path() / name;
+    if (is_kind(prefix, FileKind::kSafetensors) && is_file(file)) return file;
+    return std::nullopt;
+  };
+  return {[prefix] { return fs::path(prefix); }, description};
+}
+
+CheckpointLocation locate_on_the_web(const std::string& url) {
+  const WebFolder web(url);
+  const fs::path prefix = fetch_checkpoint(web);
+  CheckpointLocation location = locate_here(prefix);
+  if (!is_kind(prefix, FileKind::kSafetensors)) return location;
+
+  location.description = [web, prefix](std::string_view name) -> std::optional<fs::path> {
+    fs::path file = prefix.parent_path() / name;
+    const fs::path absence = hidden_beside(file, "absent");  // So that the next run asks no more.
+    if (is_file(absence)) return std::nullopt;
+    if (web.fetch_if_there(file)) return file;
+    write_file(absence, "");
+    return std::nullopt;
+  };
+  return location;
+}
+
+CheckpointLocation locate_on_the_hub(const std::string& address) {
+  const HubModel model(address);
+  return {[model] { return model.weights(); },
+          [model](std::string_view name) { return model.find(name); }};
+}
+
+}  // namespace
+
+CheckpointLocation locate_checkpoint(const std::string& checkpoint_path) {
+  if (!is_url(checkpoint_path)) return locate_here(checkpoint_path);
+  const std::string scheme = to_lower(checkpoint_path.substr(0, checkpoint_path.find("//") + 2));
+  if (scheme == kHubScheme) return locate_on_the_hub(checkpoint_path);
+  if (scheme == "http://" || scheme == "https://") return locate_on_the_web(checkpoint_path);
+  fail_usage(
+      "--checkpoint_path cannot fetch from {}. Use https://, http:// or hf://, or copy the "
+      "checkpoint to this machine",
+      scheme);
+}
+
+bool is_url(std::string_view checkpoint_path) {
+  const size_t scheme_end = checkpoint_path.find("://");
+  return scheme_end != std::string_view::npos && checkpoint_path.find('/') > scheme_end;
+}
+
+}  // namespace tic

@@ -1,0 +1,225 @@
+#include "models/layers/layers.h"
+
+#include <algorithm>
+
+#include "base/random.h"
+#include "graph/ops/convolution.h"
+#include "graph/ops/pooling.h"
+#include "graph/ops/update.h"
+
+namespace tic {
+namespace {
+
+using enum VariableRole;
+
+Value for_each_channel(Value x, float value) { return fill(*x.graph, {x.depth()}, value); }
+
+// TensorFlow normalizes by the biased variance, but averages the unbiased one.
+void update_statistics(const Scope& s, const BatchNorm& options, const Values& moving,
+                       const Values& batch, int64_t values_per_channel) {
+  const TrainingMode& training = *s.training();
+  if (!training.least_statistics_rate) return;
+  const auto rate = static_cast<float>(1 - training.batch_norm_decay.value_or(options.decay));
+  const auto n = static_cast<double>(values_per_channel);
+  const auto unbias = static_cast<float>(n / std::max(n - 1, 1.0));
+  const Value least_rate = training.least_statistics_rate;
+  s.graph().assign((s / "moving_mean").name(),
+                   emit(MovingAverage{rate}, {moving[0], batch[0], least_rate}));
+  s.graph().assign((s / "moving_variance").name(),
+                   emit(MovingAverage{rate, unbias}, {moving[1], batch[1], least_rate}));
+}
+
+// The scale and shift that normalize z.
+Values batch_norm_coefficients(const Scope& s, Value z, const BatchNorm& options) {
+  const Shape channels = {z.depth()};
+  const Value gamma = options.has_gamma ? s.variable("gamma", channels, constant(1), kUndecayed)
+                                        : for_each_channel(z, 1);
+  const Value beta = s.variable("beta", channels, constant(0), kUndecayed);
+  const Values moving = {s.variable("moving_mean", channels, constant(0), kStatistic),
+                         s.variable("moving_variance", channels, constant(1), kStatistic)};
+
+  const Values moments = s.training() ? emit_all(Moments{}, {z}) : moving;
+  if (s.training()) update_statistics(s, options, moving, moments, values_per_channel(z.type()));
+  return emit_all(BatchNormCoefficients{options.epsilon}, {moments[0], moments[1], gamma, beta});
+}
+
+Value normalize_and_activate(const Scope& s, Value z, const LayerOptions& options) {
+  const LayerDefaults& defaults = s.defaults();
+  const Values coefficients =
+      defaults.batch_norm && options.batch_norm
+          ? batch_norm_coefficients(s / "BatchNorm", z, *defaults.batch_norm)
+          : Values{for_each_channel(z, 1),
+                   s.variable("biases", {z.depth()}, defaults.biases, defaults.bias_role)};
+  return emit(Affine{options.activation.value_or(defaults.activation)},
+              {z, coefficients[0], coefficients[1]});
+}
+
+Value weights(const Scope& s, const Shape& shape, const LayerOptions& options,
+              std::string_view name = "weights") {
+  return s.variable(name, shape, options.weights.value_or(s.defaults().weights),
+                    s.defaults().weight_role);
+}
+
+// MobileNets do not decay these weights, which are few.
+Value convolve_depthwise(const Scope& s, Value x, Size kernel, int64_t multiplier,
+                         const LayerOptions& options) {
+  const Value w =
+      s.variable("depthwise_weights", {kernel.height, kernel.width, x.depth(), multiplier},
+                 options.weights.value_or(s.defaults().weights), kUndecayed);
+  if (multiplier > 1) x = emit(RepeatChannels{multiplier}, {x});
+  return emit(Depthwise{{kernel, options.stride, options.padding}}, {x, w});
+}
+
+Size size_of_image(Value x) { return {x.shape()[1], x.shape()[2]}; }
+
+}  // namespace
+
+Layer conv(const std::string& name, int64_t depth, Size kernel, const LayerOptions& options) {
+  return [=](const Scope& outer, Value x) {
+    const Scope s = outer / name;
+    const Value w = weights(s, {kernel.height, kernel.width, x.depth(), depth}, options);
+    const Value z = emit(Conv{{kernel, options.stride, options.padding}}, {x, w});
+    return normalize_and_activate(s, z, options);
+  };
+}
+
+Layer depthwise(const std::string& name, Size kernel, const LayerOptions& options) {
+  return [=](const Scope& outer, Value x) {
+    const Scope s = outer / name;
+    return normalize_and_activate(s, convolve_depthwise(s, x, kernel, 1, options), options);
+  };
+}
+
+Layer dense(const std::string& name, int64_t depth, const LayerOptions& options) {
+  return [=](const Scope& outer, Value x) {
+    const Scope s = outer / name;
+    const Value w = weights(s, {x.type().elements() / x.shape()[0], depth}, options);
+    return normalize_and_activate(s, emit(Dense{}, {x, w}), options);
+  };
+}
+
+Layer separable(const std::string& name, int64_t depth, Size kernel, int64_t multiplier,
+                const LayerOptions& options) {
+  return [=](const Scope& outer, Value x) {
+    const Scope s = outer / name;
+    x = convolve_depthwise(s, x, kernel, multiplier, options);
+    const Value w = weights(s, {1, 1, x.depth(), depth}, options, "pointwise_weights");
+    return normalize_and_activate(s, emit(Conv{{.size = {1, 1}}}, {x, w}), options);
+  };
+}
+
+Layer whole_input_conv(const std::string& name, int64_t depth) {
+  return [=](const Scope& s, Value x) {
+    return conv(name, depth, size_of_image(x), {.padding = kValid})(s, x);
+  };
+}
+
+Layer logits_conv(const std::string& name, int64_t classes, std::optional<Initializer> weights) {
+  return [=](const Scope& s, Value x) {
+    const LayerDefaults plain{.activation = kLinear, .weights = s.defaults().weights};
+    return conv(name, classes, {1, 1}, {.weights = weights})(s.with(plain), x);
+  };
+}
+
+Layer batch_norm(const std::string& name) {
+  return [=](const Scope& s, Value x) {
+    const LayerDefaults& defaults = s.defaults();
+    ensure(defaults.batch_norm.has_value(), "the scope of a batch norm has its settings");
+    const Values coefficients = batch_norm_coefficients(s / name, x, *defaults.batch_norm);
+    return emit(Affine{defaults.activation}, {x, coefficients[0], coefficients[1]});
+  };
+}
+
+// An Affine rather than a Scale, since a sum that follows is then fused with it.
+Layer scale_by(float factor) {
+  return [=](const Scope&, Value x) {
+    return emit(Affine{}, {x, for_each_channel(x, factor), for_each_channel(x, 0)});
+  };
+}
+
+// relu6(x + 3) / 6, with the sixth rounded as in Slim.
+Layer hard_sigmoid() {
+  return [](const Scope&, Value x) {
+    const Value ramp = emit(Affine{kRelu6}, {x, for_each_channel(x, 1), for_each_channel(x, 3)});
+    return emit(Scale{0.16667F}, {ramp});
+  };
+}
+
+Layer max_pool(const Window& window) {
+  return [=](const Scope&, Value x) { return emit(MaxPool{window}, {x}); };
+}
+
+Layer avg_pool(const Window& window) {
+  return [=](const Scope&, Value x) { return emit(AvgPool{window}, {x}); };
+}
+
+Layer global_avg_pool() {
+  return [](const Scope&, Value x) {
+    const Size size = size_of_image(x);
+    return size.area() == 1 ? x : emit(AvgPool{{size, 1, kValid}}, {x});
+  };
+}
+
+Layer final_avg_pool(int64_t side) {
+  return [=](const Scope& s, Value x) {
+    const Size size = size_of_image(x);
+    if (std::max(size.height, size.width) != side + 1) return global_avg_pool()(s, x);
+    const Size window{std::min(size.height, side), std::min(size.width, side)};
+    return emit(AvgPool{{window, 2, kValid}}, {x});
+  };
+}
+
+Layer local_response_norm(formulas::ResponseNorm norm) {
+  return [=](const Scope&, Value x) { return emit(LocalResponseNorm{norm}, {x}); };
+}
+
+Layer dropout(const std::string& name, double keep_probability) {
+  return [=](const Scope& s, Value x) {
+    if (!s.training()) return x;
+    const double keep = s.training()->dropout_keep_prob.value_or(keep_probability);
+    if (keep == 1) return x;
+    return emit(Dropout{static_cast<float>(keep), stable_hash((s / name).name())},
+                {x, s.training()->example_keys});
+  };
+}
+
+// Dropout draws one gate for each example, and all its channels share that.
+Value drop_path(const Scope& scope, Value branch) {
+  const int block = scope.add_residual_block();
+  const std::optional<TrainingMode>& training = scope.training();
+  if (!training || training->drop_path_rates.empty()) return branch;
+  const auto keep = static_cast<float>(1 - training->drop_path_rates.at(block));
+  if (keep == 1) return branch;
+  const Value ones = fill(scope.graph(), {branch.shape()[0], 1, 1, 1}, 1);
+  const Value gate =
+      emit(Dropout{keep, derive_key(block, "drop path")}, {ones, training->example_keys});
+  const Value gates = emit(RepeatChannels{branch.depth()}, {gate});
+  return emit(Gate{}, {branch, cast(gates, branch.type().dtype)});
+}
+
+Layer end_point(const std::string& name) {
+  return [=](const Scope& s, Value x) { return s.end_point(name, x); };
+}
+
+Layer side_by_side(const Layers& layers) {
+  return [=](const Scope& s, Value x) {
+    Values results;
+    for (const Layer& layer : layers) results.push_back(layer(s, x));
+    return emit(Concat{}, results);
+  };
+}
+
+Value chain(const Scope& scope, Value x, const Layers& layers) {
+  for (const Layer& layer : layers) x = layer(scope, x);
+  return x;
+}
+
+Value branches(const Scope& scope, Value x, const std::vector<Layers>& chains) {
+  Values results;
+  for (const Layers& layers : chains) {
+    results.push_back(chain(scope / fmt::format("Branch_{}", results.size()), x, layers));
+  }
+  return emit(Concat{}, results);
+}
+
+}  // namespace tic

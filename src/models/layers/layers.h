@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/ops/basic.h"
+#include "graph/ops/window.h"
+#include "models/layers/scope.h"
+
+// Slim's vocabulary. A layer is a function that adds its variables and ops under a scope; it holds
+// no state, and infers its input depth.
+namespace tic {
+
+using Layer = std::function<Value(const Scope&, Value)>;
+using Layers = std::vector<Layer>;
+
+// Where unset, the scope's defaults hold.
+struct LayerOptions {
+  int stride = 1;
+  Padding padding = kSame;
+  std::optional<Activation> activation;
+  std::optional<Initializer> weights;
+  bool batch_norm = true;  // False gives a bias, even where the scope has a batch norm.
+};
+
+constexpr LayerOptions kLinearWithBias{.activation = kLinear, .batch_norm = false};
+
+// Each is followed by the scope's batch norm, or else a bias, and then by the activation.
+Layer conv(const std::string& name, int64_t depth, Size kernel, const LayerOptions& options = {});
+Layer depthwise(const std::string& name, Size kernel, const LayerOptions& options = {});
+Layer dense(const std::string& name, int64_t depth, const LayerOptions& options = {});
+// A depthwise convolution with `multiplier` outputs for each channel, and straight after it a 1x1.
+Layer separable(const std::string& name, int64_t depth, Size kernel, int64_t multiplier,
+                const LayerOptions& options = {});
+// To 1 x 1, with a kernel of its input's size.
+Layer whole_input_conv(const std::string& name, int64_t depth);
+
+// A 1x1 convolution with a bias, and no batch norm or activation.
+Layer logits_conv(const std::string& name, int64_t classes,
+                  std::optional<Initializer> weights = {});
+
+// The scope's batch norm and activation, with no weights before them.
+Layer batch_norm(const std::string& name);
+
+Layer scale_by(float factor);
+Layer hard_sigmoid();
+
+Layer max_pool(const Window& window);
+Layer avg_pool(const Window& window);
+Layer global_avg_pool();
+// Slim's last pool, of at most `side` x `side` cells. An input one cell larger loses its last row
+// and column, as in Slim. Still larger ones, which Slim refuses, are averaged whole.
+Layer final_avg_pool(int64_t side);
+
+Layer local_response_norm(formulas::ResponseNorm norm);
+Layer dropout(const std::string& name, double keep_probability);
+
+// Stochastic depth. Each residual block passes its branch through it once, before the sum.
+Value drop_path(const Scope& scope, Value branch);
+
+// Changes nothing, but a model file may cut the model here.
+Layer end_point(const std::string& name);
+
+// Applies each layer to the same input, and joins the results by depth.
+Layer side_by_side(const Layers& layers);
+
+// Applies the layers one after another.
+Value chain(const Scope& scope, Value x, const Layers& layers);
+
+// Runs chains named Branch_0 onwards on the same input, and joins the results by depth.
+Value branches(const Scope& scope, Value x, const std::vector<Layers>& chains);
+
+}  // namespace tic

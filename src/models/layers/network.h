@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+#include "models/layers/initializer.h"
+
+namespace tic {
+
+enum class VariableRole {
+  kDecayed,    // Trainable, and under weight decay.
+  kUndecayed,  // Trainable.
+  kStatistic,  // A batch norm's moving mean or variance.
+};
+
+struct ModelVariable {
+  std::string name;  // As in Slim's checkpoints.
+  Shape shape;
+  Initializer initializer;
+  VariableRole role;
+};
+
+// What layers need to train, rather than to infer.
+struct TrainingMode {
+  Value example_keys;  // int64 [batch], for dropout.
+  // The least rate at which moving statistics follow the batch's. With no value, they stay put.
+  Value least_statistics_rate;
+  // Where set, these replace the model's own.
+  std::optional<double> dropout_keep_prob;
+  std::optional<double> batch_norm_decay;
+  std::vector<double> drop_path_rates;  // For each residual block in turn, or none.
+  Value image_mixes;                    // For MixPairs, or none.
+};
+
+// A network while its layers are added to a graph.
+struct Network {
+  Graph& graph;
+  std::optional<TrainingMode> training;
+  std::vector<ModelVariable> variables;
+  Values variable_values;  // In the same order.
+  int residual_blocks = 0;
+
+  // The images after any mixup and CutMix.
+  Value mixed(Value images) const;
+};
+
+}  // namespace tic

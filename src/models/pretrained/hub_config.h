@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/downloads/locate.h"
+#include "models/pretrained/input_choices.h"
+
+namespace tic {
+
+// What config.json and preprocessor_config.json say about the weights beside them. Whatever they
+// leave out is empty.
+struct HubConfig {
+  std::string architecture;      // timm's architecture, or transformers' model_type.
+  InputChoices input;            // With our nearest preprocessing.
+  std::string scaling_mismatch;  // As in Pretrained.
+  std::vector<std::string> class_names;
+};
+
+// Fails for an architecture that is not ours, which saves downloading it, and for settings that
+// make another network of the same tensors. `source` is for messages.
+HubConfig read_hub_config(const CheckpointLocation& location, const std::string& source);
+
+}  // namespace tic

@@ -1,0 +1,183 @@
+#include "models/pretrained/pytorch_weights.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "models/pretrained/outline.h"
+#include "models/pretrained/patterns.h"
+#include "models/pretrained/pytorch_names.h"
+#include "models/zoo/catalogue.h"
+
+namespace tic {
+namespace {
+
+constexpr std::string_view kBatchNormScope = "/BatchNorm";
+
+// A variable of ours, and the name of its values in a state dict.
+struct Counterpart {
+  OutlineVariable ours;
+  std::string theirs;
+  bool is_of_head = false;
+};
+
+// How a state dict maps onto one model.
+struct Mapping {
+  const Model* model = nullptr;
+  const Naming* naming = nullptr;
+  std::map<std::string, std::string> stored_names;  // By our names.
+  StoredTypes types;                                // Likewise.
+  std::vector<std::string> problems;
+};
+
+std::vector<Counterpart> counterparts_in(const Model& model, const Naming& naming) {
+  static const std::map<std::string, std::string> their_leaves = {
+      {"weights", "weight"},
+      {"depthwise_weights", "weight"},
+      {"biases", "bias"},
+      {"gamma", "weight"},
+      {"beta", "bias"},
+      {"moving_mean", "running_mean"},
+      {"moving_variance", "running_var"}};
+
+  const std::vector<OutlineVariable> outline = outline_of(model);
+  const std::string head = fs::path(outline.back().name).parent_path();
+  std::vector<Counterpart> counterparts;
+  std::map<std::string, int> units_in_block;
+  Modules modules;
+  for (const OutlineVariable& variable : outline) {
+    const std::string scope = fs::path(variable.name).parent_path();
+    const std::string leaf = fs::path(variable.name).filename();
+    if (leaf.ends_with("weights")) {  // Each unit starts with them.
+      const std::string unit = scope.substr(scope.find('/') + 1);
+      modules = naming.modules_of({unit, units_in_block[unit.substr(0, unit.find('/'))]++});
+    }
+    const std::string& path =
+        scope.ends_with(kBatchNormScope) ? modules.batch_norm : modules.convolution;
+    counterparts.push_back({variable, path + "." + their_leaves.at(leaf), scope == head});
+  }
+  return counterparts;
+}
+
+// From [out, in, height, width], or a linear layer's [out, in], to [height, width, in, out]. A
+// depthwise kernel has its channels first there, and third here.
+Shape in_our_layout(Shape shape, const std::string& our_name) {
+  if (shape.size() == 2) shape.resize(4, 1);
+  if (shape.size() != 4) return shape;
+  if (our_name.ends_with("depthwise_weights")) std::swap(shape[0], shape[1]);
+  return {shape[2], shape[3], shape[1], shape[0]};
+}
+
+Tensor in_our_layout(const Tensor& theirs, const TensorType& type) {
+  if (type.shape.size() != 4) return theirs;
+  const int64_t outs = theirs.shape()[0];
+  const int64_t ins = theirs.shape()[1];
+  const int64_t cells = type.shape[0] * type.shape[1];
+  const Tensor ours(type, allocate_on_host(type.bytes()));
+  const std::span<float> from = theirs.values<float>();
+  auto to = ours.values<float>().begin();
+  for (int64_t cell = 0; cell < cells; ++cell) {
+    for (int64_t in = 0; in < ins; ++in) {
+      for (int64_t out = 0; out < outs; ++out) *to++ = from[(out * ins + in) * cells + cell];
+    }
+  }
+  return ours;
+}
+
+// The stored names, by what is left of them without the prefixes of wrappers.
+std::map<std::string, std::string> by_plain_name(const StoredTypes& types, const Naming& naming) {
+  const std::string_view prefixes[] = {"_orig_mod.", "module.", naming.optional_prefix};
+  std::map<std::string, std::string> names;
+  for (const auto& [name, type] : types) {
+    if (name.ends_with("num_batches_tracked") || is_auxiliary(name)) continue;
+    std::string_view plain = name;
+    for (const std::string_view prefix : prefixes) {
+      if (plain.starts_with(prefix)) plain.remove_prefix(prefix.size());
+    }
+    names.emplace(plain, name);
+  }
+  return names;
+}
+
+// PyTorch's Inception has a gamma where Slim's has none. Weights from Slim leave it at one.
+bool is_idle_gamma(const CheckpointReader& state_dict, const std::string& name) {
+  if (!name.ends_with(".bn.weight")) return false;
+  const Tensor gamma = state_dict.read(name);
+  return gamma.type().dtype == DType::kFloat32 &&
+         std::ranges::all_of(gamma.values<float>(), [](float value) { return value == 1; });
+}
+
+Mapping map_onto(const Model& model, const Naming& naming, const CheckpointReader& state_dict) {
+  Mapping mapping{&model, &naming};
+  std::map<std::string, std::string> unused = by_plain_name(state_dict.types(), naming);
+  for (const auto& [ours, theirs, is_of_head] : counterparts_in(model, naming)) {
+    const auto found = unused.extract(theirs);
+    if (found.empty()) {
+      if (!is_of_head) mapping.problems.push_back(theirs + " is missing");
+      continue;
+    }
+    const TensorType& stored = state_dict.types().at(found.mapped());
+    const Shape shape = in_our_layout(stored.shape, ours.name);
+    if (stored.dtype != DType::kFloat32 || !ours.fits(shape)) {
+      mapping.problems.push_back(fmt::format("{} is {}", theirs, to_string(stored)));
+    }
+    mapping.stored_names[ours.name] = found.mapped();
+    mapping.types[ours.name] = floats(shape);
+  }
+  for (const auto& [plain, name] : unused) {
+    if (!is_idle_gamma(state_dict, name)) mapping.problems.push_back(name + " has no place in it");
+  }
+  return mapping;
+}
+
+// Nothing, if no name matches.
+std::optional<Mapping> closest_mapping(const CheckpointReader& state_dict,
+                                       const std::string& architecture) {
+  std::optional<Mapping> closest;
+  for (const Naming& naming : all_namings()) {
+    if (!architecture.empty() && !matches_pattern(architecture, naming.architecture)) continue;
+    for (const Model& model : all_models()) {
+      if (!matches_pattern(model.name, naming.models)) continue;
+      Mapping mapping = map_onto(model, naming, state_dict);
+      if (mapping.types.empty()) continue;
+      if (!closest || mapping.problems.size() < closest->problems.size()) {
+        closest = std::move(mapping);
+      }
+    }
+  }
+  return closest;
+}
+
+}  // namespace
+
+CheckpointReader import_pytorch_weights(const CheckpointReader& state_dict,
+                                        const std::string& architecture) {
+  const std::string file = state_dict.prefix();
+  const std::optional<Mapping> mapping = closest_mapping(state_dict, architecture);
+  if (!mapping) {
+    fail("{} holds no network that can be imported. Use one of these architectures: {}", file,
+         importable_architectures());
+  }
+  if (const size_t count = mapping->problems.size(); count > 0) {
+    fail("{} is closest to {}, but differs in {}: {}{}. Use one of these architectures: {}", file,
+         mapping->model->name, count_of(count, "tensor"), mapping->problems.front(),
+         count > 1 ? ", and so on" : "", importable_architectures());
+  }
+  if (architecture.empty()) {
+    log_warning(
+        "No config.json beside {} names its architecture, so it is taken to be {}, with {}'s usual "
+        "preprocessing",
+        file, mapping->naming->architecture, mapping->model->name);
+  }
+
+  const auto read = [state_dict, found = *mapping](const std::string& name) {
+    return in_our_layout(state_dict.read(found.stored_names.at(name)), found.types.at(name));
+  };
+  return {state_dict.prefix(), {mapping->types, read}};
+}
+
+}  // namespace tic

@@ -1,0 +1,91 @@
+#include "models/pretrained/recognition.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/text/labels.h"
+#include "models/pretrained/outline.h"
+#include "models/zoo/catalogue.h"
+
+namespace tic {
+namespace {
+
+using Outlines = std::vector<std::pair<const Model*, std::vector<OutlineVariable>>>;
+
+const Outlines& all_outlines() {
+  static const Outlines built_once = [] {
+    Outlines outlines;
+    for (const Model& model : all_models()) outlines.emplace_back(&model, outline_of(model));
+    return outlines;
+  }();
+  return built_once;
+}
+
+// How many of the model's variables the checkpoint has, in their shapes.
+int64_t fitting_with(int channels, const Model& model, ImageSize size, const StoredTypes& types) {
+  try {
+    return std::ranges::count_if(
+        variables_for(model, size, channels, 1), [&](const auto& variable) {
+          return types.contains(variable.name) && types.at(variable.name).shape == variable.shape;
+        });
+  } catch (const Error&) {
+    return 0;  // Whoever builds the model reports it.
+  }
+}
+
+// Any kind of layer may come first in a model file, so both numbers of channels are tried.
+StoredSizes sizes_of_model_file(const Model& model, const StoredTypes& types,
+                                std::optional<ImageSize> image_size) {
+  std::vector<int> classes;
+  for (const ModelFile::Answer& head : model.file->heads) {
+    const auto bias = types.find(head.last_bias);
+    const bool is_stored = bias != types.end() && bias->second.shape.size() == 1;
+    classes.push_back(
+        is_stored ? static_cast<int>(std::min<int64_t>(bias->second.shape[0], kMaxClasses)) : 0);
+  }
+  StoredSizes sizes{.classes = classes.front(),
+                    .other_classes = {classes.begin() + 1, classes.end()}};
+  if (!image_size) return sizes;
+  const int64_t gray = fitting_with(1, model, *image_size, types);
+  const int64_t colour = fitting_with(3, model, *image_size, types);
+  if (gray != colour) sizes.channels = gray > colour ? 1 : 3;
+  return sizes;
+}
+
+}  // namespace
+
+Recognition recognise_model(const StoredTypes& types) {
+  Recognition best;
+  std::pair<double, int> best_score;
+  for (const auto& [model, outline] : all_outlines()) {
+    int named = 0;
+    int fitting = 0;
+    for (const OutlineVariable& variable : outline) {
+      const auto stored = types.find(variable.name);
+      if (stored == types.end()) continue;
+      ++named;
+      if (variable.fits(stored->second.shape)) ++fitting;
+    }
+    // Where one model is a part of another, the whole wins.
+    const std::pair score{static_cast<double>(fitting) / outline.size(), named};
+    if (score <= best_score) continue;
+    best_score = score;
+    best = {model, fitting == outline.size()};
+  }
+  return best;
+}
+
+// A built-in model's first variable is its first kernel, and its last is the bias of its logits.
+StoredSizes stored_sizes(const Model& model, const StoredTypes& types,
+                         std::optional<ImageSize> image_size) {
+  if (model.file != nullptr) return sizes_of_model_file(model, types, image_size);
+  const auto size_on = [&](const OutlineVariable& variable, size_t axis) {
+    const auto stored = types.find(variable.name);
+    if (stored == types.end() || stored->second.shape.size() != variable.shape.size()) return 0;
+    return static_cast<int>(std::min<int64_t>(stored->second.shape[axis], kMaxClasses));
+  };
+  const std::vector<OutlineVariable> outline = outline_of(model);
+  return {.channels = size_on(outline.front(), 2), .classes = size_on(outline.back(), 0)};
+}
+
+}  // namespace tic

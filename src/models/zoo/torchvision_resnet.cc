@@ -1,0 +1,78 @@
+// ResNet v1.5, as torchvision and timm define it: the ResNet of arXiv:1512.03385, with each stride
+// in a 3x3 convolution. Scopes are torchvision's module names.
+
+#include <array>
+#include <cmath>
+
+#include "models/layers/layers.h"
+#include "models/zoo/families.h"
+
+namespace tic {
+namespace {
+
+constexpr LayerDefaults kDefaults{.batch_norm = BatchNorm{.decay = 0.9, .epsilon = 1e-5F},
+                                  .weights = kKaimingFanOut};
+
+using Branch = Layers (*)(int width, int stride);
+
+// clang-format off
+
+// The two halves of the paper's figure 5.
+Layers basic(int width, int stride) {
+  return {conv("conv1", width, {3, 3}, {.stride = stride, .padding = kCentred}),
+          conv("conv2", width, {3, 3}, {.activation = kLinear})};
+}
+
+Layers bottleneck(int width, int stride) {
+  return {conv("conv1", width, {1, 1}),
+          conv("conv2", width, {3, 3}, {.stride = stride, .padding = kCentred}),
+          conv("conv3", 4 * width, {1, 1}, {.activation = kLinear})};
+}
+
+// clang-format on
+
+Value residual_block(const Scope& s, Value x, Branch branch, int width, int stride) {
+  const Value residual = chain(s, x, branch(width, stride));
+  if (residual.depth() != x.depth()) {
+    const LayerOptions projection{.stride = stride, .activation = kLinear};
+    x = chain(s / "downsample", x, {conv("0", residual.depth(), {1, 1}, projection)});
+  }
+  return emit(Add{kRelu}, {drop_path(s, residual), x});
+}
+
+// PyTorch's default for a linear layer, in both weights and biases.
+Value logits(const Scope& s, Value x, int classes) {
+  const Initializer initializer = uniform(1 / std::sqrt(x.depth()));
+  const Scope plain =
+      s.with({.activation = kLinear, .weights = initializer, .biases = initializer});
+  return chain(plain, x, {global_avg_pool(), conv("fc", classes, {1, 1})});
+}
+
+Heads resnet(const Scope& named, Value images, int classes, Branch branch,
+             std::array<int, 4> blocks) {
+  const Scope s = named.with(kDefaults);
+  Value x = chain(s, images,
+                  {conv("conv1", 64, {7, 7}, {.stride = 2, .padding = kCentred}),
+                   max_pool({.size = {3, 3}, .stride = 2, .padding = kCentred})});
+  for (int stage = 0; stage < 4; ++stage) {
+    for (int block = 0; block < blocks[stage]; ++block) {
+      const int stride = stage > 0 && block == 0 ? 2 : 1;
+      x = residual_block(s / fmt::format("layer{}/{}", stage + 1, block), x, branch, 64 << stage,
+                         stride);
+    }
+    x = s.end_point(fmt::format("layer{}", stage + 1), x);
+  }
+  return {{logits(s, x, classes)}};
+}
+
+}  // namespace
+
+Heads resnet18(const Scope& root, Value images, int classes) {
+  return resnet(root / "resnet18", images, classes, basic, {2, 2, 2, 2});
+}
+
+Heads resnet50(const Scope& root, Value images, int classes) {
+  return resnet(root / "resnet50", images, classes, bottleneck, {3, 4, 6, 3});
+}
+
+}  // namespace tic

@@ -1,0 +1,176 @@
+#include <algorithm>
+
+#include "base/named.h"
+#include "data/image/preprocessing.h"
+#include "models/zoo/catalogue.h"
+#include "run/options/shared_flags.h"
+#include "run/options/worker_flags.h"
+
+namespace tic {
+namespace {
+
+Binding precision(std::optional<Precision>& variable) {
+  const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
+    const std::string name = to_lower(trim(text));
+    const auto* found = std::ranges::find(kPrecisionNames, name);
+    variable.reset();
+    if (found != std::end(kPrecisionNames))
+      variable = static_cast<Precision>(found - kPrecisionNames);
+    if (variable || name == "auto" || name.empty()) return std::nullopt;
+    return "auto, fp32, tf32 or bf16";
+  };
+  const auto get = [&variable] { return std::string(variable ? name_of(*variable) : "auto"); };
+  return {"NAME", set, get};
+}
+
+// As the log spells it: "forward:62".
+std::optional<std::string> parse_engine(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const std::string direction = to_lower(trim(text.substr(0, colon)));
+  const std::optional<unsigned> number = parse_number<unsigned>(trim(text.substr(colon + 1)));
+  if (!number || std::ranges::count(kEngineDirections, direction) == 0) return std::nullopt;
+  return fmt::format("{}:{}", direction, *number);
+}
+
+Binding engines(std::vector<std::string>& variable) {
+  const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
+    variable.clear();
+    for (const std::string& item : split_list(text)) {
+      const std::optional<std::string> engine = parse_engine(item);
+      if (!engine) return "a list of engines, as in forward:62,input_grad:57,weight_grad:10";
+      variable.push_back(*engine);
+    }
+    return std::nullopt;
+  };
+  const auto get = [&variable] {
+    return variable.empty() ? std::nullopt : std::optional(join(variable, ","));
+  };
+  return {"LIST", set, get};
+}
+
+}  // namespace
+
+Binding image_size(std::optional<ImageSize>& variable) {
+  const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
+    variable = parse_image_size(text);
+    if (variable || text.empty() || to_lower(text) == "none") return std::nullopt;
+    return fmt::format(
+        "a whole number, at least 1 and at most {}, or a height and a width, as in 96x128",
+        kLongestImageSide);
+  };
+  const auto get = [&variable] {
+    return variable ? std::optional(to_string(*variable)) : std::nullopt;
+  };
+  return {"N|HxW", set, get};
+}
+
+FlagGroup data_flags(CommonOptions& options) {
+  DatasetOptions& dataset = options.dataset;
+  return {"Data",
+          {{"dataset_dir", path(dataset.directory),
+            "The folder of TFRecords, class folders, idx files or CSV lists, or one such list."},
+           {"dataset_name", text(dataset.name),
+            "One of Slim's sets, which fixes the class count: imagenet, flowers, cifar10, mnist or "
+            "visualwakewords. Unset: the layout is detected."},
+           {"dataset_split_name", text(dataset.split),
+            dataset.split.empty() ? "Which split to read, or a pattern for TFRecord files. Unset: "
+                                    "test, or else validation."
+                                  : "Which split to read, or a pattern for TFRecord files."},
+           {"validation_fraction", number(dataset.validation_fraction, kZeroToBelowOne),
+            "The share of each class of train to hold out as the split validation. Unset: 0.1 of "
+            "DIR/<class>/ or of a list with no splits, and otherwise none."},
+           {"labels_offset", number(dataset.labels_offset, kLabelOffsets),
+            "Subtracted from each label and from the class count."},
+           {"image_key", text(dataset.image_key, "KEY"),
+            "The TFRecords' key or the list's column that has the picture. Unset: image/encoded, "
+            "or else image; in a list, it is detected."},
+           {"label_key", text(dataset.label_key, "KEY"),
+            "The TFRecords' key or the list's column that has the label. Unset: image/class/label, "
+            "or else label; in a list, label, or else the column after the files."},
+           exif_rotation_flag(options),
+           {"max_bad_examples", number(dataset.max_bad_examples, kZeroOrMore),
+            "How many distinct bad examples to put up with. Unset: 1% of the split to train, and "
+            "none to evaluate or to inspect."},
+           batch_size_flag(options)}};
+}
+
+FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
+  return {
+      "Model",
+      {{"model_name", choice(options.model_name, names_of(all_models())),
+        join(names_of(all_models()), ", ") + ". Unset: the checkpoint's, or else inception_v3."},
+       {"model_file", path_or_url(options.model_file),
+        "A YAML file that describes a network of your own, in place of --model_name. Unset: the "
+        "copy beside the checkpoint, or else none."},
+       {"preprocessing_name", choice(options.preprocessing_name, names_of(all_preprocessings())),
+        join(names_of(all_preprocessings()), ", ") +
+            ". Unset: the checkpoint's, or else the model's."},
+       {size_flag, image_size(options.image_size),
+        "The side of the input in pixels, or its height and width, as in 96x128. Unset: the "
+        "checkpoint's, or else the model's."},
+       {"interpolation", text(options.preprocessing_changes.interpolation),
+        "How pictures are resized: bilinear or bicubic, which antialias as Pillow's do, or "
+        "tensorflow. Unset: the checkpoint's, or else the preprocessing's."},
+       {"crop", boolean(options.preprocessing_changes.crop),
+        "False resizes the whole picture to the input, to train and to evaluate. Unset: the "
+        "checkpoint's, or else true."},
+       {"use_grayscale", boolean(options.use_grayscale), "Feeds the model one channel."}}};
+}
+
+Flag batch_size_flag(CommonOptions& options) {
+  return {"batch_size", number(options.batch_size, kBatchSizes),
+          "The examples that each clone takes at a time."};
+}
+
+Flag exif_rotation_flag(CommonOptions& options) {
+  return {"exif_rotation", boolean(options.dataset.exif_rotation),
+          "Turns pictures upright, as their EXIF data says. Unset: loose files, but not those in "
+          "TFRecords, which Slim takes as they are stored."};
+}
+
+Flag preprocessing_threads_flag(CommonOptions& options) {
+  return per_job(
+      {"num_preprocessing_threads", number(options.preprocessing_threads, kThreadCounts),
+       "The threads that read and decode pictures. Unset: one for each core, and more if "
+       "storage keeps them waiting."});
+}
+
+Flag stall_timeout_flag(double& seconds) {
+  return per_job({"stall_timeout_secs", number(seconds, kAboveZero),
+                  "Exits with status 4 once nothing has made progress for so long."});
+}
+
+Flag excluded_engines_flag(std::vector<std::string>& excluded) {
+  return {"exclude_cudnn_engines", engines(excluded),
+          "cuDNN's engines that no convolution may use, as in forward:62,weight_grad:10. "
+          "--log_device_placement names those in use."};
+}
+
+FlagGroup device_flags(CommonOptions& options) {
+  return {
+      "Devices",
+      {{"clone_on_cpu", boolean(options.devices.clone_on_cpu),
+        "True runs on the CPU, and false on GPUs. Unset: GPUs, though one clone falls back to "
+        "the CPU, with a warning."},
+       {"precision", precision(options.devices.precision),
+        "fp32, tf32 or bf16. auto is bf16 on Ampere and later GPUs, and fp32 elsewhere. Weights "
+        "and checkpoints are always fp32."},
+       {"deterministic", boolean(options.devices.deterministic),
+        "Makes runs on GPUs repeat and resume bit for bit, as those on the CPU always do. No "
+        "plan is then chosen by timing."},
+       {"cuda_graphs", boolean(options.devices.cuda_graphs),
+        "Replays a GPU's step as a CUDA graph. False launches each kernel on its own."},
+       excluded_engines_flag(options.devices.excluded_engines),
+       per_job(
+           {"log_device_placement", boolean(options.devices.log_placement),
+            "Logs each op with its device and library, and each convolution's engine in cuDNN."}),
+       stall_timeout_flag(options.devices.stall_timeout_secs),
+       {"num_threads", number(options.devices.threads, kThreadCounts),
+        "The threads that compute, for all clones together. Unset: one for each core."},
+       preprocessing_threads_flag(options)}};
+}
+
+FlagGroup idle_slim_flags() { return {"Accepted from Slim's scripts", {master_flag()}}; }
+
+}  // namespace tic

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "distributed/cluster.h"
+#include "distributed/launch.h"
+#include "run/flags/settings.h"
+#include "run/options/replicas.h"
+
+// Slim's flags for many machines. Here the launcher decides what they did.
+namespace tic {
+
+std::vector<Flag> replica_flags(ReplicaOptions& options);
+Flag master_flag();
+
+// If --master has a value, fails with the mpirun line that does what was meant.
+void refuse_master(std::string_view command, const Settings& given);
+
+// For those that come from a file which only the chief can see.
+Settings chiefs_settings(const Cluster& cluster, const Settings& settings);
+
+// For a command that would only do the same work once in each worker.
+void refuse_many_workers(std::string_view command, const Launch& launch);
+
+}  // namespace tic

@@ -1,0 +1,85 @@
+#include "run/plan/choices.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "base/process/machine.h"
+#include "base/text.h"
+#include "run/plan/model_choice.h"
+
+namespace tic {
+namespace {
+
+// Schedulers and people set OMP_NUM_THREADS to share a machine.
+int default_compute_threads() {
+  const char* variable = std::getenv("OMP_NUM_THREADS");
+  const int asked = parse_number<int>(variable != nullptr ? variable : "").value_or(0);
+  return asked > 0 ? std::min(asked, available_cores()) : available_cores();
+}
+
+const Preprocessing& preprocessing_of(const CommonOptions& options) {
+  return options.changed_preprocessing != nullptr ? *options.changed_preprocessing
+                                                  : find_preprocessing(options.preprocessing_name);
+}
+
+}  // namespace
+
+CommonOptions with_choices_made(CommonOptions options, std::string_view size_flag) {
+  use_given_model_file(options);
+  if (options.model_name.empty()) options.model_name = "inception_v3";  // As in Slim.
+  const Model& model = model_of(options);
+  if (options.preprocessing_name.empty()) options.preprocessing_name = model.preprocessing;
+  // Fails now, rather than after reading the data.
+  const Preprocessing& named = find_preprocessing(options.preprocessing_name);
+  if (options.preprocessing_changes != PreprocessingChanges()) {
+    options.changed_preprocessing =
+        std::make_shared<const Preprocessing>(changed(named, options.preprocessing_changes));
+  }
+
+  const ImageSize size = options.image_size.value_or(model.default_image_size);
+  if (size.shorter_side() < model.smallest_image_size) {
+    fail_usage("--{}={} is too small for {}, whose windows would not fit. Use {} or more{}",
+               size_flag, to_string(size), model.name, model.smallest_image_size,
+               size.is_square() ? "" : " on each side");
+  }
+  options.image_size = size;
+
+  // Input threads sleep while they are ahead, so one for each core costs nothing.
+  if (!options.preprocessing_threads) {
+    options.preprocessing_threads = available_cores();
+    options.adds_preprocessing_threads = true;
+  }
+  options.devices.threads = options.devices.threads.value_or(default_compute_threads());
+  return options;
+}
+
+Classifier classifier_for(const CommonOptions& options, const DatasetInfo& dataset,
+                          DType pixel_type) {
+  Classifier classifier{.model = &model_of(options),
+                        .preprocessing = &preprocessing_of(options),
+                        .classes = dataset.num_classes,
+                        .batch_size = options.batch_size,
+                        .image_size = *options.image_size,
+                        .pixel_channels = dataset.channels,
+                        .grayscale = options.use_grayscale,
+                        .pixel_type = pixel_type};
+  // Where there is no data, what stands in for it has one label.
+  for (size_t head = 1; head < options.dataset.head_labels.size(); ++head) {
+    const bool has_label = head < dataset.heads();
+    classifier.other_classes.push_back(has_label ? std::ssize(dataset.names_of_head(head))
+                                                 : dataset.num_classes);
+  }
+  return classifier;
+}
+
+InputOptions input_for(const CommonOptions& options) {
+  return {.preprocessing = &preprocessing_of(options),
+          .image_size = *options.image_size,
+          .batch_size = options.batch_size,
+          .threads = *options.preprocessing_threads,
+          .prefetch_batches = kStepsAhead * options.devices.clones,
+          .adds_threads = options.adds_preprocessing_threads};
+}
+
+}  // namespace tic

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "data/pipeline/pipeline.h"
+#include "models/model_spec.h"
+#include "run/options/options.h"
+
+// What training and evaluation both make of their common options.
+namespace tic {
+
+// Fills in the model, preprocessing, image size and thread counts where they were left open.
+// `size_flag` is for messages.
+CommonOptions with_choices_made(CommonOptions options, std::string_view size_flag);
+
+// For a command that is given no dataset. One is Slim's background class.
+constexpr int kImageNetClasses = 1001;
+
+// These take options whose choices are made. What they give must not outlive them.
+Classifier classifier_for(const CommonOptions& options, const DatasetInfo& dataset,
+                          DType pixel_type);
+InputOptions input_for(const CommonOptions& options);
+
+}  // namespace tic

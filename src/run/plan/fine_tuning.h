@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/model_spec.h"
+#include "models/pretrained/pretrained.h"
+#include "step/restore.h"
+
+namespace tic {
+
+// Those whose shapes depend on a head's number of classes.
+Names head_variables(Classifier classifier, size_t head);
+
+// The model's variables that come from --checkpoint_path. Left out are those that are excluded, a
+// head for another number of classes, and a model file's own layers if the checkpoint lacks them.
+// Any other mismatch fails, with its cure.
+NamedTensors take_pretrained(const Classifier& classifier, const Pretrained& pretrained,
+                             const FineTuningOptions& options);
+
+}  // namespace tic

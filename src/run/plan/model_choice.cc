@@ -1,0 +1,80 @@
+#include "run/plan/model_choice.h"
+
+#include <memory>
+#include <utility>
+
+#include "base/folders.h"
+#include "base/log.h"
+#include "base/named.h"
+#include "models/model_files/model_file.h"
+#include "models/model_files/shipped_models.h"
+#include "models/zoo/catalogue.h"
+#include "run/train_dir/train_dir_names.h"
+
+namespace tic {
+namespace {
+
+bool differs_from(const fs::path& given, const std::string& text) {
+  try {
+    const InputFile file(given);
+    return file.size() != std::ssize(text) || file.read(0, file.size()) != text;
+  } catch (const Error&) {
+    return false;  // It is gone, which is what the copy is for.
+  }
+}
+
+}  // namespace
+
+const Model& model_of(const CommonOptions& options) {
+  return options.file_model != nullptr ? *options.file_model : find_model(options.model_name);
+}
+
+void use_model_file(CommonOptions& options, Model model) {
+  // A recipe may name a model, so this is no error.
+  if (!options.model_name.empty() && options.model_name != model.name) {
+    log_info("Ignoring --model_name={}, as the model is that of {}", options.model_name,
+             model.file->path);
+  }
+  options.model_name = model.name;
+  if (options.model_file.empty()) options.model_file = model.file->path;
+  options.dataset.head_labels.clear();
+  for (const ModelFile::Answer& head : model.file->heads)
+    options.dataset.head_labels.push_back(head.label);
+  options.file_model = std::make_shared<const Model>(std::move(model));
+}
+
+void use_given_model_file(CommonOptions& options) {
+  if (options.model_file.empty() || options.file_model != nullptr) return;
+  if (options.model_file.starts_with(kShippedScheme)) {
+    const std::string name = fs::path(options.model_file).stem();
+    const std::string text(find_named(shipped_models(), name, "model_file").text);
+    return use_model_file(options, parse_model_file(text, options.model_file));
+  }
+  if (!is_file(options.model_file)) {
+    fail(
+        "--model_file={} is no file. Check the path. A run keeps a copy of its own, as {} in its "
+        "train_dir",
+        options.model_file, kModelFileCopy);
+  }
+  use_model_file(options, read_model_file(options.model_file));
+}
+
+bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options) {
+  const fs::path copy = checkpoint.prefix().parent_path() / kModelFileCopy;
+  const bool names_a_built_in = options.model_file.empty() && !options.model_name.empty();
+  if (options.file_model != nullptr || names_a_built_in || !is_file(copy)) return false;
+  Model model = read_model_file(copy);
+  // The folder may also hold the checkpoint that the run started from.
+  if (!checkpoint.types().contains(model.file->heads.front().last_bias)) return false;
+
+  if (!options.model_file.empty() && differs_from(options.model_file, model.file->text)) {
+    log_warning(
+        "{} is not what this run was trained with, so its own copy is used: {}. To train the "
+        "changed model, choose a new --train_dir",
+        options.model_file, copy.string());
+  }
+  use_model_file(options, std::move(model));
+  return true;
+}
+
+}  // namespace tic

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "models/pretrained/pretrained.h"
+#include "run/options/options.h"
+
+namespace tic {
+
+enum class CheckpointUse {
+  kAsTrained,   // To score or resume. Its run's copy of a model file wins over --model_file.
+  kToFineTune,  // --model_file wins, and so do the size and preprocessing that it states.
+};
+
+// How every command opens a checkpoint. It downloads and imports as needed, and adds what
+// flags.txt and labels.txt say beside it. Then it sets the model, preprocessing and image size that
+// `options` leaves open, so it comes before with_choices_made.
+Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& options,
+                           CheckpointUse use = CheckpointUse::kAsTrained);
+
+// Gray pictures are decoded to colour, where the checkpoint was trained on that.
+std::unique_ptr<Dataset> as_checkpoint_takes_it(std::unique_ptr<Dataset> dataset,
+                                                const Pretrained& pretrained,
+                                                const CommonOptions& options);
+
+}  // namespace tic

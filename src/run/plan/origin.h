@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "models/pretrained/pretrained.h"
+#include "run/options/options.h"
+#include "run/train_dir/resume_point.h"
+#include "run/train_dir/run_record.h"
+#include "step/trainer.h"
+
+namespace tic {
+
+// Where a run's first weights come from.
+struct Origin {
+  std::optional<Pretrained> weights;   // Nothing, if they are random.
+  std::optional<ResumePoint> resumed;  // Set if they are the run's own.
+  std::optional<RunRecord> record{};   // Of the train_dir, if that holds weights.
+};
+
+// As in Slim, a checkpoint in the run's own folder wins over --checkpoint_path. The winner sets the
+// model, preprocessing and image size that `options` leaves open. Only the chief looks; the other
+// workers get its choices, and an empty origin.
+Origin open_origin(TrainOptions& options, const std::optional<ResumePoint>& resumed,
+                   const Cluster& cluster = Cluster());
+
+// All workers get the chief's weights.
+void load_starting_weights(const TrainOptions& options, const Origin& origin,
+                           const Classifier& classifier, const DatasetInfo& dataset,
+                           Trainer& trainer, const Cluster& cluster);
+
+}  // namespace tic

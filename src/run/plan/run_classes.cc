@@ -1,0 +1,82 @@
+#include "run/plan/run_classes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/folders.h"
+#include "base/text.h"
+#include "data/datasets/shared_dataset.h"
+#include "distributed/sharing.h"
+#include "io/checkpoints/checkpoint_state.h"
+#include "run/plan/model_choice.h"
+#include "run/train_dir/train_dir_names.h"
+#include "tasks/classification/class_ids.h"
+
+namespace tic {
+namespace {
+
+std::string describe_classes(const std::vector<std::string>& names, std::string_view fate) {
+  return fmt::format("{} {} {} {}", names.size() == 1 ? "the class" : "the classes",
+                     list_quoted(names), names.size() == 1 ? "is" : "are", fate);
+}
+
+[[noreturn]] void refuse_other_classes(const NameMatch& match, const TrainOptions& options,
+                                       size_t head) {
+  std::vector<std::string> changes;
+  if (!match.unknown.empty()) changes.push_back(describe_classes(match.unknown, "new"));
+  if (!match.unclaimed.empty()) changes.push_back(describe_classes(match.unclaimed, "gone"));
+  const fs::path names_file = class_names_file(options.train_dir, model_of(options.common), head);
+  fail(
+      "the run in {} cannot go on with other classes: {}. {}To carry its weights over to a new "
+      "run:\n  {}",
+      options.train_dir, join(changes, ", and "),
+      match.unknown.size() == match.unclaimed.size()
+          ? fmt::format("If only names have changed, change them in {} too, and in any best/{}. ",
+                        names_file.string(), names_file.filename().string())
+          : "",
+      command_to_carry_weights_over(options));
+}
+
+fs::path free_folder_after(const fs::path& train_dir) {
+  const std::string stem = (train_dir / "").lexically_normal().parent_path();
+  for (int number = 2;; ++number) {
+    fs::path folder = fmt::format("{}-{}", stem == "." ? "run" : stem, number);
+    if (!fs::exists(folder)) return folder;
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Dataset> in_the_runs_classes(std::unique_ptr<Dataset> dataset,
+                                             const TrainOptions& options, const Origin& origin,
+                                             const Cluster& cluster) {
+  for (size_t head = 0; head < dataset->info().heads(); ++head) {
+    std::vector<std::string> stored;
+    if (origin.resumed) stored = origin.weights->names_of_head(head);
+    take_from_chief(cluster, stored);
+    const std::vector<std::string>& names = dataset->info().names_of_head(head);
+    if (stored.empty() || names == stored) continue;
+    const NameMatch match = match_names(names, stored);
+    if (!match.unknown.empty() || !match.unclaimed.empty())
+      refuse_other_classes(match, options, head);
+    if (!are_named(stored) && std::ranges::is_sorted(match.ids)) continue;  // It gains names.
+    dataset = renumbered(std::move(dataset), head, match.ids, stored);
+  }
+  return dataset;
+}
+
+std::string command_to_carry_weights_over(const TrainOptions& options) {
+  const fs::path run = options.train_dir;
+  const auto flag = [](std::string_view name, const fs::path& value) {
+    return fmt::format(" --{}={}", name, shell_quoted(value.string()));
+  };
+  std::string command = "train_image_classifier";
+  if (is_file(run / kFlagsFile)) command += flag("flagfile", run / kFlagsFile);
+  if (is_file(run / kModelFileCopy)) command += flag("model_file", run / kModelFileCopy);
+  const bool has_best = latest_checkpoint(run / kBestFolder).has_value();
+  return command + flag("dataset_dir", options.common.dataset.directory) +
+         flag("checkpoint_path", has_best ? run / kBestFolder : run) +
+         " --checkpoint_exclude_scopes=" + flag("train_dir", free_folder_after(run));
+}
+
+}  // namespace tic

@@ -1,0 +1,193 @@
+#include "run/plan/run_plan.h"
+
+#include <utility>
+
+#include "base/folders.h"
+#include "base/log.h"
+#include "distributed/sharing.h"
+#include "io/checkpoints/checkpoint_state.h"
+#include "run/flags/flag_file.h"
+#include "run/options/shared_flags.h"
+#include "run/options/worker_flags.h"
+#include "run/plan/choices.h"
+#include "run/plan/run_pace.h"
+#include "run/plan/run_settings.h"
+#include "run/plan/worker_checks.h"
+#include "run/train_dir/metrics_file.h"
+#include "run/train_dir/train_dir_names.h"
+#include "tasks/classification/class_weights.h"
+
+namespace tic {
+namespace {
+
+// A job that died before it saved any weights has left nothing to be true to.
+std::optional<RunRecord> record_of_weights_in(const fs::path& train_dir, bool has_resume_point) {
+  if (train_dir.empty()) return std::nullopt;
+  const bool has_weights = has_resume_point || latest_checkpoint(train_dir / kBestFolder);
+  return has_weights ? record_in(train_dir) : std::nullopt;
+}
+
+// Slim's scripts give the train_dir itself, which names no checkpoint in particular.
+std::optional<fs::path> own_checkpoint_named_by(const Settings& given, const fs::path& train_dir) {
+  const Setting* setting = given.find("checkpoint_path");
+  if (setting == nullptr || setting->source != Source::kUser || setting->value.empty()) {
+    return std::nullopt;
+  }
+  const fs::path path = expand_home(setting->value);
+  std::error_code if_absent;
+  const auto is_the_runs = [&](const fs::path& folder) {
+    return fs::equivalent(folder, train_dir, if_absent) ||
+           fs::equivalent(folder, train_dir / kBestFolder, if_absent);
+  };
+  if (fs::equivalent(path, train_dir, if_absent)) return std::nullopt;
+  if (!is_the_runs(is_folder(path) ? path : fs::absolute(path).parent_path())) return std::nullopt;
+  try {
+    return find_checkpoint(path);
+  } catch (const Error&) {
+    return std::nullopt;  // A resume ignores it, and a start reports it.
+  }
+}
+
+// Steps taken there would replace the best checkpoint, whatever they score.
+void refuse_best_folder(const fs::path& train_dir) {
+  if (!is_folder(train_dir)) return;
+  const fs::path folder = fs::canonical(train_dir);
+  if (folder.filename() != kBestFolder || !latest_checkpoint(folder)) return;
+  if (!is_file(folder.parent_path() / kValidationFile)) return;
+  fail_usage(
+      "--train_dir={} holds a run's best checkpoint. Give the folder above it to resume that run, "
+      "or give this one as --checkpoint_path, with a new --train_dir",
+      train_dir.string());
+}
+
+// What resolve_settings needs of it.
+EarlierRun as_the_chief_has_it(const Cluster& cluster, EarlierRun earlier) {
+  bool has_record = earlier.record.has_value();
+  take_from_chief(cluster, has_record);
+  take_from_chief(cluster, earlier.has_resume_point);
+  if (!has_record) return earlier;
+  RunRecord& record = cluster.is_chief() ? *earlier.record : earlier.record.emplace();
+  record.set = chiefs_settings(cluster, record.set);
+  take_from_chief(cluster, record.format_version);
+  take_from_chief(cluster, record.recipe);
+  take_from_chief(cluster, record.has_unknown_recipe);
+  return earlier;
+}
+
+RunRecord record_of(const RunRequest& request, TrainOptions chosen, double hold_out_fraction) {
+  TrainOptions set = options_from(request.settings, train_flags);
+  if (chosen.common.file_model != nullptr) set.common.model_name.clear();  // It would be ignored.
+  if (!set.num_epochs) set.min_number_of_steps.reset();
+  chosen.common.dataset.validation_fraction = hold_out_fraction;
+  const std::optional<RunRecord>& before = request.origin.record;
+  return {.folder = chosen.train_dir,
+          .set = Settings::of(train_flags(set), Source::kRecord),
+          .chosen = Settings::of(train_flags(chosen), Source::kRecord),
+          .recipe = before && before->format_version > 0 ? before->recipe
+                                                         : request.settings.value_of("recipe")};
+}
+
+// Adds what the earlier record knew, and notes what has changed since.
+void compare_with(const RunRecord& before, RunPlan& plan) {
+  RunRecord& record = plan.description.record;
+  record.earlier_flags = before.earlier_flags;
+  record.has_unknown_recipe = before.has_unknown_recipe;
+  if (before.format_version == 0) return;
+  plan.changed = changed_settings(before, record);
+  std::string line = fmt::format("{}:", plan.start.step);
+  for (const Setting& setting : plan.changed) line += " " + as_line_of_flag_file(setting);
+  if (!plan.changed.empty()) record.earlier_flags.push_back(line);
+
+  const DataSummary& was = before.data;
+  DataSummary& is = record.data;
+  if (is.validation_id == 0) is.validation_id = was.validation_id;
+  if (was.examples && (was.examples != is.examples ||
+                       (was.training_id != 0 && was.training_id != is.training_id))) {
+    plan.examples_before = was.examples;
+  }
+  plan.has_new_validation = was.validation_id != 0 && was.validation_id != is.validation_id;
+  is.since_step =
+      plan.examples_before || plan.has_new_validation ? plan.start.step : was.since_step;
+}
+
+void describe_run(const RunRequest& request, RunPlan& plan) {
+  const DatasetInfo& info = plan.data.training->info();
+  RunDescription& run = plan.description;
+  run = {.record = record_of(request, plan.options, info.hold_out_fraction),
+         .model = plan.classifier.model,
+         .history = std::move(plan.data.history)};
+  for (size_t head = 0; head < info.heads(); ++head)
+    run.class_names.push_back(info.names_of_head(head));
+  run.record.data = {.examples = plan.data.training->size(),
+                     .training_id = plan.data.training_id,
+                     .validation_id = plan.data.validation_id,
+                     .has_history = !run.history.empty()};
+  if (request.origin.record) compare_with(*request.origin.record, plan);
+}
+
+}  // namespace
+
+RunRequest request_run(const Settings& given, const Cluster& cluster) {
+  const std::string train_dir = options_from(given, train_flags).train_dir;
+  if (cluster.is_chief()) refuse_best_folder(train_dir);
+  RunRequest request;
+  std::optional<ResumePoint> resumed;
+  EarlierRun earlier;
+  if (cluster.is_chief()) {
+    resumed = find_resume_point(train_dir);
+    earlier = {record_of_weights_in(train_dir, resumed.has_value()), resumed.has_value()};
+    request.checkpoint_to_keep = own_checkpoint_named_by(given, train_dir);
+  }
+  if (resumed && given.has("checkpoint_path") &&
+      given.find("checkpoint_path")->source == Source::kUser) {
+    log_info(
+        "Ignoring --checkpoint_path because a checkpoint already exists in {}. To start from it, "
+        "choose a new --train_dir",
+        train_dir);
+  }
+  request.settings = resolve_settings(given, as_the_chief_has_it(cluster, earlier));
+  request.kept = kept_settings(request.settings, given);
+
+  TrainOptions& options = request.options = options_from(request.settings, train_flags);
+  check_replicas(options.replicas, find_launch());
+  request.origin = open_origin(options, resumed, cluster);
+  request.origin.record = std::move(earlier.record);
+  options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
+  divide_global_batch(options);
+  options.optimizer.epsilon = options.optimizer.chosen_epsilon();
+  return request;
+}
+
+RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
+  TrainOptions options = request.options;
+  TrainingData data = open_training_data(options, request.origin, cluster);
+  const Dataset& training = *data.training;
+  options.step.class_weights = class_weights_for(options.class_weights, training);
+
+  Progress start;
+  bool resumes = request.origin.resumed.has_value();
+  if (resumes) start = progress_of(request.origin.weights->checkpoint, options.global_batch());
+  take_from_chief(cluster, resumes);
+  take_from_chief(cluster, start);
+  Schedule schedule(options.schedule, pace_of(options, training.size()));
+  const std::optional<int64_t> last = last_step(options, training.size(), start);
+  const bool ends_by_steps = last && last == options.max_number_of_steps;
+  options.max_number_of_steps = last;
+
+  const Classifier classifier = classifier_for(options.common, training.info(), DType::kUint8);
+  std::vector<ModelVariable> variables = variables_of(classifier);
+  Names trained = trained_variables(variables, options.trainable_scopes);
+  RunPlan plan{.options = std::move(options),
+               .flag_of_length = ends_by_steps ? "--max_number_of_steps" : "--num_epochs",
+               .data = std::move(data),
+               .classifier = classifier,
+               .variables = std::move(variables),
+               .trained = std::move(trained),
+               .schedule = std::move(schedule),
+               .start = start,
+               .resumes = resumes};
+  if (cluster.is_chief()) describe_run(request, plan);
+  return plan;
+}
+
+}  // namespace tic

@@ -1,0 +1,99 @@
+#include "run/plan/shared_checkpoint.h"
+
+#include <optional>
+#include <ranges>
+#include <utility>
+
+#include "distributed/sharing.h"
+#include "models/model_files/model_file.h"
+#include "run/plan/model_choice.h"
+#include "run/plan/open_checkpoint.h"
+
+namespace tic {
+namespace {
+
+void send_tensors(const Cluster& cluster, const CheckpointReader& checkpoint) {
+  const auto keys = std::views::keys(checkpoint.types());
+  std::vector<std::string> names(keys.begin(), keys.end());
+  take_from_chief(cluster, names);
+  for (auto [name, type] : checkpoint.types()) {
+    take_from_chief(cluster, type.dtype);
+    take_from_chief(cluster, type.shape);
+    cluster.broadcast({checkpoint.read(name).data(), type.bytes()});
+  }
+}
+
+StoredTensors receive_tensors(const Cluster& cluster) {
+  std::vector<std::string> names;
+  take_from_chief(cluster, names);
+  StoredTypes types;
+  NamedTensors tensors;
+  for (const std::string& name : names) {
+    TensorType& type = types[name];
+    take_from_chief(cluster, type.dtype);
+    take_from_chief(cluster, type.shape);
+    tensors[name] = Tensor::zeros(type);
+    cluster.broadcast({tensors[name].data(), type.bytes()});
+  }
+  return {std::move(types),
+          [tensors = std::move(tensors)](const std::string& name) { return tensors.at(name); }};
+}
+
+void take_changes(const Cluster& cluster, PreprocessingChanges& changes) {
+  take_from_chief(cluster, changes.interpolation);
+  take_from_chief(cluster, changes.crop);
+}
+
+// All but the tensors.
+void take_description(const Cluster& cluster, Pretrained& pretrained) {
+  take_from_chief(cluster, pretrained.is_imported);
+  take_from_chief(cluster, pretrained.input.preprocessing_name);
+  take_from_chief(cluster, pretrained.input.image_size);
+  take_changes(cluster, pretrained.input.changes);
+  take_from_chief(cluster, pretrained.class_names);
+  size_t other_heads = pretrained.other_class_names.size();
+  take_from_chief(cluster, other_heads);
+  pretrained.other_class_names.resize(other_heads);
+  for (auto& names : pretrained.other_class_names) take_from_chief(cluster, names);
+}
+
+// On a resume it is the run's own copy, which only the chief may have.
+void take_chiefs_model_file(const Cluster& cluster, CommonOptions& options) {
+  std::string path;
+  std::string text;
+  if (cluster.is_chief()) use_given_model_file(options);
+  if (options.file_model != nullptr) {
+    path = options.file_model->file->path;
+    text = options.file_model->file->text;
+  }
+  take_from_chief(cluster, path);
+  take_from_chief(cluster, text);
+  if (!cluster.is_chief() && !text.empty()) use_model_file(options, parse_model_file(text, path));
+}
+
+}  // namespace
+
+void take_chiefs_choices(const Cluster& cluster, CommonOptions& options) {
+  take_chiefs_model_file(cluster, options);
+  take_from_chief(cluster, options.model_name);
+  take_from_chief(cluster, options.preprocessing_name);
+  take_from_chief(cluster, options.image_size);
+  take_changes(cluster, options.preprocessing_changes);
+}
+
+Pretrained open_checkpoint_for_all(const Cluster& cluster, const std::string& checkpoint_path,
+                                   CommonOptions& options) {
+  if (cluster.size() == 1) return open_checkpoint(checkpoint_path, options);
+  std::optional<Pretrained> pretrained;
+  if (cluster.is_chief()) {
+    pretrained = open_checkpoint(checkpoint_path, options);
+    send_tensors(cluster, pretrained->checkpoint);
+  } else {
+    pretrained = {.checkpoint = CheckpointReader(checkpoint_path, receive_tensors(cluster))};
+  }
+  take_description(cluster, *pretrained);
+  take_chiefs_choices(cluster, options);
+  return std::move(*pretrained);
+}
+
+}  // namespace tic

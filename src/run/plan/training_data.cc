@@ -1,0 +1,273 @@
+#include "run/plan/training_data.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+#include <utility>
+
+#include "base/log.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "data/datasets/hold_out.h"
+#include "data/datasets/shared_dataset.h"
+#include "data/datasets/splits.h"
+#include "distributed/sharing.h"
+#include "run/plan/open_checkpoint.h"
+#include "run/plan/run_classes.h"
+#include "run/plan/worker_checks.h"
+#include "run/train_dir/train_dir_names.h"
+
+namespace tic {
+namespace {
+
+using SharedDataset = std::shared_ptr<const Dataset>;
+
+// Reading a larger set of records only to know them again would cost too much of a run's start.
+constexpr int64_t kMostRecordsToKnow = 100'000;
+
+bool is_asked_for(const ValidationOptions& options) {
+  return options.every_n_steps || options.every_n_epochs || !options.split.empty() ||
+         options.patience;
+}
+
+bool wants_validation(const TrainOptions& options) {
+  const ValidationOptions& validation = options.validation;
+  const bool is_turned_off =
+      validation.every_n_steps ? validation.every_n_steps == 0 : validation.every_n_epochs == 0;
+  return !is_turned_off && (is_asked_for(validation) || options.num_epochs);
+}
+
+// An error if the flags ask for validation, and else only news.
+void do_without_validation(const ValidationOptions& options, std::string_view why,
+                           std::string_view cure) {
+  if (is_asked_for(options)) fail("cannot validate: {}. {}", why, cure);
+  log_info("Training without validation: {}. {}", why, cure);
+}
+
+Indices all_of(const Dataset& dataset) {
+  Indices indices(dataset.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+// The order of the examples and the names of their files do not count. A split of records that has
+// no fingerprints, as it may be a terabyte, is known by its labels and by a sample.
+uint64_t id_of(const Dataset& dataset, const Indices& indices, const Fingerprints& fingerprints) {
+  constexpr int64_t kSamples = 64;
+  const int64_t between_samples = std::ssize(indices) / kSamples + 1;
+  const auto contents_of = [&](int64_t index) -> uint64_t {
+    if (!fingerprints.empty()) return fingerprints[index].contents;
+    try {
+      return index % between_samples == 0 ? hash_of_contents(dataset.read(index).bytes) : 0;
+    } catch (const BadExample&) {
+      return 0;
+    }
+  };
+  uint64_t id = 0;
+  for (const int64_t index : indices) {
+    id += formulas::random_bits(contents_of(index), dataset.label(index) - kUnknownLabel);
+  }
+  return id;
+}
+
+// A run that starts from another's weights has seen that one's examples too.
+ExampleHistory history_before(const TrainOptions& options, const Origin& origin, bool holds_out) {
+  const DatasetOptions& present = options.common.dataset;
+  if (origin.record) {
+    if (auto own = recorded_history(*origin.record, present)) {
+      if (origin.resumed || !own->empty()) return *own;
+    } else if (origin.record->data.has_history || holds_out) {
+      fail("{}", why_history_is_unknown(*origin.record, present));
+    }
+  }
+  if (!origin.weights || origin.resumed) return {};
+  const std::optional<RunRecord> of_weights = record_beside(origin.weights->checkpoint.prefix());
+  return of_weights ? recorded_history(*of_weights, present).value_or(ExampleHistory())
+                    : ExampleHistory();
+}
+
+class DataPlanner {
+ public:
+  DataPlanner(const TrainOptions& options, const Origin& origin, const Cluster& cluster)
+      : options_(options),
+        origin_(origin),
+        cluster_(cluster),
+        of_training_(options.common.dataset) {
+    of_validation_ = of_training_;
+    of_validation_.split_flag = "--eval_split_name";
+    of_validation_.split =
+        options.validation.split.empty() ? "validation" : options.validation.split;
+    if (!options.validation.split.empty() && split_called(of_validation_.split) != "validation") {
+      of_training_.holds_out_if_needed = of_validation_.holds_out_if_needed = false;
+    }
+  }
+
+  TrainingData plan() && {
+    train_ = open_split(of_training_);
+    validates_ = wants_validation(options_);
+    const bool is_validating_train = of_validation_.split == of_training_.split;
+    const bool validates_on_hold_out =
+        is_to_be_divided(train_->info()) && split_called(of_validation_.split) == "validation";
+    if (validates_ && !is_validating_train && !validates_on_hold_out) open_own_validation();
+
+    if (cluster_.is_chief()) divide();
+    take_from_chief(cluster_, division_.training);
+    take_from_chief(cluster_, division_.validation);
+    const bool is_held_out_part = is_to_be_divided(train_->info()) && of_training_.split != "train";
+    data_.training =
+        part(train_, division_.training, is_held_out_part ? "validation" : train_->info().split);
+    if (validates_ && is_validating_train) {
+      data_.validation = shareable(data_.training->share());
+      data_.validation_id = data_.training_id;
+    } else if (validates_ && division_.validation.empty()) {
+      do_without_validation(
+          options_.validation,
+          "there is no picture that could be spared, and that was never trained on",
+          "Add pictures, and see that a class has two different ones");
+    } else if (validates_) {
+      data_.validation =
+          own_validation_ != nullptr
+              ? part(own_validation_, division_.validation, own_validation_->info().split)
+              : part(train_, division_.validation, "validation");
+    }
+    return std::move(data_);
+  }
+
+ private:
+  static std::unique_ptr<Dataset> part(const SharedDataset& whole, const Indices& indices,
+                                       const std::string& split) {
+    if (std::ssize(indices) == whole->size() && split == whole->info().split)
+      return shareable(whole);
+    return part_of(whole, indices, split);
+  }
+
+  SharedDataset open_split(const DatasetOptions& split) const {
+    std::unique_ptr<Dataset> dataset = open_stored_split(split);
+    if (origin_.weights)
+      dataset = as_checkpoint_takes_it(std::move(dataset), *origin_.weights, options_.common);
+    // Only the chief knows whether the checkpoint takes gray pictures in colour.
+    int channels = train_ != nullptr ? train_->info().channels : dataset->info().channels;
+    take_from_chief(cluster_, channels);
+    if (channels > dataset->info().channels) dataset = in_colour(std::move(dataset));
+    check_same_dataset(cluster_, *dataset);
+    return in_the_runs_classes(std::move(dataset), options_, origin_, cluster_);
+  }
+
+  void open_own_validation() {
+    bool exists = train_->info().hold_out_fraction > 0 || is_shard_pattern(of_validation_.split) ||
+                  is_shard_pattern(of_training_.split) ||
+                  find_split(of_validation_.split, train_->info().stored_splits).has_value();
+    const bool has_it_here = exists;
+    take_from_chief(cluster_, exists);
+    if (exists && !has_it_here) {
+      fail("this worker lacks the validation split that worker 0 has. Copy it here");
+    }
+    constexpr std::string_view kCure =
+        "--eval_split_name chooses the split, and --validation_fraction holds one out";
+    try {
+      if (exists || is_asked_for(options_.validation)) own_validation_ = open_split(of_validation_);
+    } catch (const MissingSplit& missing) {
+      if (is_asked_for(options_.validation))
+        fail("cannot validate: {}. {}", missing.finding(), kCure);
+    } catch (const Error& error) {
+      fail("cannot validate: {}. --eval_every_n_steps=0 trains without", error.what());
+    }
+    if (own_validation_ == nullptr) {
+      validates_ = false;
+      return do_without_validation(options_.validation, "there is no such split", kCure);
+    }
+    check_classes_of_validation();
+  }
+
+  void check_classes_of_validation() const {
+    for (size_t head = 0; head < train_->info().heads(); ++head) {
+      const size_t trained = train_->info().names_of_head(head).size();
+      const size_t classes = own_validation_->info().names_of_head(head).size();
+      if (classes <= trained) continue;
+      fail("cannot validate: the split {} has {}, and {} only {}", own_validation_->info().split,
+           count_of(classes, "class"), train_->info().split, trained);
+    }
+  }
+
+  void divide() {
+    const bool holds_out = is_to_be_divided(train_->info());
+    const bool is_quick_to_read = !train_->file(0).empty() && train_->size() <= kMostRecordsToKnow;
+    const bool knows_examples = train_->info().is_loose || holds_out || is_quick_to_read;
+    const bool has_stored_history = origin_.record && origin_.record->data.has_history;
+    if (knows_examples || has_stored_history)
+      data_.history = history_before(options_, origin_, holds_out);
+    const Fingerprints fingerprints =
+        knows_examples ? fingerprints_of(*train_, of_training_) : Fingerprints();
+
+    division_ =
+        holds_out ? hold_out(*train_, fingerprints, data_.history) : Division{all_of(*train_)};
+    if (holds_out) log_hold_out(*train_, division_);
+    if (holds_out && of_training_.split != "train") division_ = {division_.validation};
+    const Indices held_out = division_.validation;
+    if (own_validation_ != nullptr) {
+      keep_apart_from_own_validation(fingerprints);
+    } else if (validates_) {
+      data_.validation_id = id_of(*train_, held_out, fingerprints);
+    }
+    if (division_.training.empty()) {
+      fail(
+          "nothing is left to train on in {}, as each picture is one to validate on. Give the "
+          "split {} pictures of its own",
+          of_training_.directory, of_training_.split);
+    }
+    data_.training_id = id_of(*train_, division_.training, fingerprints);
+    if (knows_examples) {
+      data_.history.add(fingerprints, division_.training, held_out,
+                        train_->info().hold_out_fraction);
+    }
+  }
+
+  // A picture that both splits have stays in validation, which others may compare scores on, unless
+  // it has been trained on already.
+  void keep_apart_from_own_validation(const Fingerprints& of_training) {
+    const Fingerprints fingerprints = fingerprints_of(*own_validation_, of_validation_);
+    const std::vector<Use> uses = data_.history.uses_of(fingerprints);
+    std::unordered_set<uint64_t> validated;
+    division_.validation.clear();
+    for (int64_t index = 0; index < own_validation_->size(); ++index) {
+      if (uses[index] == Use::kTrained) continue;
+      division_.validation.push_back(index);
+      if (fingerprints[index].contents != 0) validated.insert(fingerprints[index].contents);
+    }
+    const std::string& split = own_validation_->info().split;
+    if (std::ssize(division_.validation) < own_validation_->size()) {
+      log_info("Validating on {} of the {} of the split {}. The others have been trained on",
+               with_commas(division_.validation.size()),
+               count_of(own_validation_->size(), "picture"), split);
+    }
+    data_.validation_id = id_of(*own_validation_, division_.validation, fingerprints);
+
+    if (of_training.empty()) return;
+    const size_t copies = std::erase_if(division_.training, [&](int64_t index) {
+      return validated.contains(of_training[index].contents);
+    });
+    if (copies == 0) return;
+    log_info("Leaving {} out of training, as the split {} has the very same. `inspect` lists them",
+             count_of(copies, "picture"), split);
+  }
+
+  const TrainOptions& options_;
+  const Origin& origin_;
+  const Cluster& cluster_;
+  DatasetOptions of_training_;
+  DatasetOptions of_validation_;
+  SharedDataset train_;           // As it is stored.
+  SharedDataset own_validation_;  // Null unless the dataset has that split itself.
+  bool validates_ = false;
+  Division division_;  // Its validation part is of the dataset's own split, if there is one.
+  TrainingData data_;
+};
+
+}  // namespace
+
+TrainingData open_training_data(const TrainOptions& options, const Origin& origin,
+                                const Cluster& cluster) {
+  return DataPlanner(options, origin, cluster).plan();
+}
+
+}  // namespace tic

@@ -1,0 +1,243 @@
+#include "run/train_dir/run_record.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/folders.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "io/text/labels.h"
+#include "run/flags/parser.h"
+#include "run/options/shared_flags.h"
+#include "run/train_dir/train_dir.h"
+#include "run/train_dir/train_dir_names.h"
+#include "run/train_dir/version_1.h"
+#include "step/names.h"
+
+namespace tic {
+namespace {
+
+// The comments at the end of flags.txt. Version 1 has only the count of examples.
+constexpr std::string_view kVersionNote = "# Format version: ";
+constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
+constexpr std::string_view kExamplesNote = "# Examples in the split: ";
+constexpr std::string_view kTrainingIdNote = "# Hash of the training data: ";
+constexpr std::string_view kValidationIdNote = "# Hash of the validation data: ";
+constexpr std::string_view kSinceStepNote = "# The data is the same since step: ";
+constexpr std::string_view kHistoryNote = "# The examples are recorded in: ";
+constexpr std::string_view kEarlierFlagsNote = "# Until step ";
+constexpr std::string_view kUnknownRecipe = "(not recorded)";
+
+// Those that say where the data is, and not what the model makes of it.
+constexpr std::string_view kFlagsOfTheData[] = {"dataset_dir", "dataset_name", "image_key",
+                                                "label_key", "labels_offset"};
+
+void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
+  const auto note = [&](std::string_view start) {
+    const auto line =
+        std::ranges::find_if(lines, [&](auto& one) { return one.starts_with(start); });
+    return line != lines.end() ? trim(std::string_view(*line).substr(start.size())) : "";
+  };
+  record.format_version = parse_number<int>(note(kVersionNote)).value_or(1);
+  if (record.format_version > kRunFormatVersion) {
+    fail("{} has format version {}, and this program reads up to {}. Use a later release",
+         record.flags_file().string(), record.format_version, kRunFormatVersion);
+  }
+  record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
+  if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
+  record.data = {.examples = parse_number<int64_t>(note(kExamplesNote)),
+                 .training_id = parse_number<uint64_t>(note(kTrainingIdNote)).value_or(0),
+                 .validation_id = parse_number<uint64_t>(note(kValidationIdNote)).value_or(0),
+                 .since_step = parse_number<int64_t>(note(kSinceStepNote)).value_or(0),
+                 .has_history = !note(kHistoryNote).empty()};
+  for (const std::string& line : lines) {
+    if (!line.starts_with(kEarlierFlagsNote)) continue;
+    record.earlier_flags.push_back(line.substr(kEarlierFlagsNote.size()));
+  }
+}
+
+std::string text_of(const RunRecord& record) {
+  TrainOptions unused;
+  std::string text = write_flag_file(train_flags(unused), record.set, record.chosen) + "\n";
+  const auto note = [&](std::string_view start, const auto& value) {
+    text += fmt::format("{}{}\n", start, value);
+  };
+  note(kVersionNote, kRunFormatVersion);
+  if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
+  if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
+  for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
+  note(kTrainingIdNote, record.data.training_id);
+  note(kValidationIdNote, record.data.validation_id);
+  note(kSinceStepNote, record.data.since_step);
+  if (record.data.has_history) note(kHistoryNote, kExampleHistoryFile);
+  if (record.data.examples) note(kExamplesNote, *record.data.examples);
+  return text;
+}
+
+bool has_our_header(const std::vector<std::string>& lines) {
+  return !lines.empty() && trim(lines.front()) == kFlagsFileHeader;
+}
+
+// Through the flags' variables, so that however a value is spelled, it comes out alike.
+Settings settings_in(const std::string& contents, const fs::path& file) {
+  TrainOptions options;
+  const Flags flags = train_flags(options);
+  parse_arguments(parse_flag_file(contents, file.string()), flags).apply(flags);
+  return Settings::of(flags, Source::kRecord);
+}
+
+std::string last_name_in(const std::string& folder) {
+  return (fs::absolute(folder) / "").lexically_normal().parent_path().filename();
+}
+
+// Its labels.txt is then the dataset's, and may name other classes than the run's, or none.
+bool holds_the_dataset(const fs::path& folder, const fs::path& dataset_dir) {
+  std::error_code if_absent;
+  return fs::equivalent(folder, is_file(dataset_dir) ? dataset_dir.parent_path() : dataset_dir,
+                        if_absent);
+}
+
+void write_if_changed(const fs::path& file, const std::string& contents) {
+  if (!is_file(file) || read_file(file) != contents) write_file(file, contents);
+}
+
+// It comes before the flags that name it, and before any step that trains on what it adds.
+void store_history(const ExampleHistory& history, const fs::path& folder) {
+  if (history.empty()) return;
+  const fs::path file = folder / kExampleHistoryFile;
+  if (is_file(file) && !ExampleHistory::is_one(InputFile(file))) keep_original(file);
+  write_if_changed(file, history.serialize());
+}
+
+}  // namespace
+
+fs::path RunRecord::flags_file() const { return folder / kFlagsFile; }
+
+std::string RunRecord::value_of(std::string_view flag) const {
+  return set.has(flag) ? set.value_of(flag) : chosen.value_of(flag);
+}
+
+bool RunRecord::may_be_its_dataset(const std::string& dataset_dir) const {
+  const std::string own = set.value_of("dataset_dir");
+  std::error_code if_absent;
+  return own.empty() || fs::equivalent(dataset_dir, own, if_absent) ||
+         last_name_in(dataset_dir) == last_name_in(own);
+}
+
+std::optional<RunRecord> record_in(const fs::path& folder) {
+  RunRecord record{.folder = folder, .format_version = 0};
+  if (!is_file(record.flags_file())) return std::nullopt;
+  const std::string contents = read_file(record.flags_file());
+  const std::vector<std::string> lines = split_lines(contents);
+  if (has_our_header(lines)) {
+    read_notes(lines, record);
+    record.chosen = unset_flags_in(contents);
+  }
+  try {
+    record.set = settings_in(contents, record.flags_file());
+  } catch (const Error& error) {
+    if (record.format_version > 0) throw;
+    // Another program's file of that name must not stand in the way of its checkpoint.
+    thread_local fs::path last_named;
+    if (std::exchange(last_named, folder) != folder) {
+      log_warning("Taking no flags from beside the checkpoint: {}", error.what());
+    }
+    return std::nullopt;
+  }
+  return record;
+}
+
+// A run's checkpoints have Slim's names, or if they were renamed, still our one tensor.
+std::optional<RunRecord> record_beside(const fs::path& prefix) {
+  std::optional<RunRecord> record = record_in(prefix.parent_path());
+  const bool is_the_runs =
+      !record || record->format_version == 0 ||
+      prefix.filename().string().starts_with("model.ckpt-") ||
+      (checkpoint_exists(prefix) && CheckpointReader(prefix).types().contains(kInputPosition));
+  return is_the_runs ? record : std::nullopt;
+}
+
+std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_view model_name) {
+  const std::optional<RunRecord> record = record_beside(prefix);
+  if (!record || (!model_name.empty() && record->value_of("model_name") != model_name)) {
+    return std::nullopt;
+  }
+  return InputChoices{record->value_of("preprocessing_name"),
+                      parse_image_size(record->value_of("train_image_size")),
+                      {record->value_of("interpolation"), parse_boolean(record->value_of("crop"))}};
+}
+
+fs::path class_names_file(const fs::path& folder, const Model& model, size_t head) {
+  if (head > 0) return folder / fmt::format("labels.{}.txt", model.file->heads[head].name);
+  return folder / (is_file(folder / kRunLabelsFile) ? kRunLabelsFile : kLabelsFile);
+}
+
+std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
+                                              size_t head) {
+  const fs::path file = class_names_file(folder, model, head);
+  const std::optional<RunRecord> record = head == 0 ? record_in(folder) : std::nullopt;
+  if (record && record->format_version == 1 && file.filename() == kLabelsFile) {
+    if (auto names = class_names_of_version_1(*record)) return *names;
+  }
+  return is_file(file) ? read_labels(file) : std::vector<std::string>();
+}
+
+std::optional<ExampleHistory> recorded_history(const RunRecord& record,
+                                               const DatasetOptions& present) {
+  const fs::path file = record.folder / kExampleHistoryFile;
+  if (is_file(file) && (record.data.has_history || ExampleHistory::is_one(InputFile(file)))) {
+    return ExampleHistory::parse(read_file(file), file.string());
+  }
+  if (record.format_version == 1) return history_of_version_1(record, present);
+  if (record.data.has_history) return std::nullopt;
+  return ExampleHistory();
+}
+
+std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions& present) {
+  return fmt::format(
+      "the run in {} cannot tell which pictures of {} it has trained on, as {}",
+      record.folder.string(), present.directory,
+      record.format_version == 1
+          ? "an earlier release made it, and its dataset has changed or moved. If this is that "
+            "one, and nothing in it was renamed, give the run's --validation_fraction, which is "
+            "0.1 by default"
+          : "its examples.bin is missing. Restore that, perhaps from best/");
+}
+
+void store(const RunDescription& run, const fs::path& folder) {
+  const bool shares_folder = holds_the_dataset(folder, run.record.value_of("dataset_dir"));
+  std::vector<fs::path> labels_files;
+  labels_files.reserve(run.class_names.size());
+  for (size_t head = 0; head < run.class_names.size(); ++head) {
+    labels_files.push_back(head == 0 && shares_folder ? folder / kRunLabelsFile
+                                                      : class_names_file(folder, *run.model, head));
+  }
+  const fs::path flags_file = folder / kFlagsFile;
+  if (!is_file(flags_file) || !has_our_header(split_lines(read_file(flags_file)))) {
+    for (const fs::path& file : labels_files) keep_original(file);
+    keep_original(flags_file);
+    if (run.model->file != nullptr) keep_original(folder / kModelFileCopy);
+  }
+
+  store_history(run.history, folder);
+  // The flags come before these. Without them, the next job would take ours for somebody else's.
+  write_file(flags_file, text_of(run.record));
+  for (size_t head = 0; head < labels_files.size(); ++head) {
+    write_labels(labels_files[head], run.class_names[head]);
+  }
+  if (run.model->file != nullptr) write_file(folder / kModelFileCopy, run.model->file->text);
+}
+
+void store_data_of(const RunDescription& run, const fs::path& folder) {
+  std::optional<RunRecord> record = record_in(folder);
+  if (!record || record->format_version == 0) return;
+  for (const std::string_view flag : kFlagsOfTheData) {
+    record->set.erase(flag);
+    if (const Setting* setting = run.record.set.find(flag)) record->set.add(*setting);
+  }
+  record->data.has_history = !run.history.empty();
+  store_history(run.history, folder);
+  write_if_changed(record->flags_file(), text_of(*record));
+}
+
+}  // namespace tic

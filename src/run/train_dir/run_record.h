@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+#include "data/datasets/example_history.h"
+#include "io/checkpoints/checkpoint.h"
+#include "models/pretrained/input_choices.h"
+#include "run/flags/settings.h"
+#include "run/options/options.h"
+
+// What a train_dir, and its best/, say of the checkpoints in them: flags.txt, the class names and
+// the history of examples. This is their one reader and writer, for every format version.
+namespace tic {
+
+constexpr int kRunFormatVersion = 2;
+
+// Enough to tell whether a run's data has changed.
+struct DataSummary {
+  std::optional<int64_t> examples;  // To train on.
+  // Hashes of the examples with their labels. Zero if unknown.
+  uint64_t training_id = 0;
+  uint64_t validation_id = 0;
+  int64_t since_step = 0;    // At which either last changed.
+  bool has_history = false;  // Whether the run knows its examples one by one.
+};
+
+struct RunRecord {
+  fs::path folder;
+  int format_version = kRunFormatVersion;  // Zero for a flags.txt that a user wrote.
+  Settings set;                            // Each flag that has a value, defaults included.
+  Settings chosen;                         // What the run chose for the others.
+  std::string recipe;                      // That it began with.
+  bool has_unknown_recipe = false;         // As it began in a version that recorded none.
+  DataSummary data;
+  std::vector<std::string> earlier_flags;  // A line for each resume that changed some.
+
+  fs::path flags_file() const;
+  std::string value_of(std::string_view flag) const;  // Set or chosen. Empty if neither.
+
+  // The very folder, or one of the same name, which is taken to be that, moved.
+  bool may_be_its_dataset(const std::string& dataset_dir) const;
+};
+
+// Nothing if there is no flags.txt, or if that is another program's.
+std::optional<RunRecord> record_in(const fs::path& folder);
+
+// That of a checkpoint's folder, unless its run only started from this checkpoint.
+std::optional<RunRecord> record_beside(const fs::path& prefix);
+
+// The input that a checkpoint's run was given, or chose for itself. Nothing, unless it trained this
+// model. An empty name stands for any.
+std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_view model_name);
+
+// Empty if the folder has none for this head.
+std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
+                                              size_t head);
+fs::path class_names_file(const fs::path& folder, const Model& model, size_t head);
+
+// What the run has trained on and held out. Nothing if it cannot be known. The dataset that is
+// `present` only matters for version 1.
+std::optional<ExampleHistory> recorded_history(const RunRecord& record,
+                                               const DatasetOptions& present);
+
+// Why that gave nothing, and what to do: "the run in ... cannot tell which pictures ...".
+std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions& present);
+
+// All that is stored beside a run's checkpoints.
+struct RunDescription {
+  RunRecord record;
+  const Model* model = nullptr;
+  std::vector<std::vector<std::string>> class_names;  // For each head.
+  ExampleHistory history;
+};
+
+// Never writes over a dataset's own labels. Keeps a copy of a file that somebody else wrote.
+void store(const RunDescription& run, const fs::path& folder);
+
+// For a folder whose weights stay as they are: only what the run now knows of its data.
+void store_data_of(const RunDescription& run, const fs::path& folder);
+
+}  // namespace tic

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "base/tensor.h"
+#include "runtime/target.h"
+
+namespace tic {
+
+struct FreeMemory {
+  size_t bytes = 0;
+  bool is_ram = false;  // Which all clones and the input share.
+};
+
+// Memory, and a way to compute on it. Kernels and copies take effect in the order of their calls,
+// though perhaps after those return. One thread uses a device at a time.
+class Device : public Target {
+ public:
+  using Work = std::function<void()>;
+  using Delivery = std::function<void(const Tensors& on_host)>;
+
+  // How long a wait for the device may last before it fails with ExitStatus::kStalled.
+  virtual void set_stall_timeout(double seconds) = 0;
+
+  // Whether calls return before their work is done, so that a download leaves the device idle.
+  virtual bool is_asynchronous() const = 0;
+  virtual bool is_busy() = 0;  // It does not wait.
+
+  virtual FreeMemory free_memory() = 0;
+  // Zeroed, and aligned to kAlignment.
+  virtual Buffer allocate(size_t bytes) = 0;
+
+  // Both are done with the host's tensor on return.
+  virtual void upload(const Tensor& on_host, const Tensor& to) = 0;
+  virtual void download(const Tensor& from, const Tensor& on_host) = 0;
+
+  virtual void copy(const Tensor& from, const Tensor& to) = 0;
+
+  // For uploads to the same tensors again and again. Their bytes may cross while the work before
+  // them still runs. It takes its memory now, which on a GPU is so many copies of the tensors, and
+  // the device must outlive it.
+  static constexpr int kUploadsInFlight = 2;
+  virtual Delivery prepare_uploads(Tensors to) = 0;
+
+  // For work that gives the same kernels and copies each time, and nothing else. The result does
+  // the same, perhaps in a single launch. The device must outlive it.
+  virtual Work record(Work work) = 0;
+};
+
+// These two allocate the copy.
+Tensor copy_to(Device& device, const Tensor& on_host);
+Tensor copy_from(Device& device, const Tensor& on_device);
+
+}  // namespace tic

@@ -1,0 +1,55 @@
+#include "runtime/rendezvous.h"
+
+#include "base/process/activity.h"
+
+namespace tic {
+
+Rendezvous::Rendezvous(const std::vector<Crossing>& crossings, const std::vector<CloneSite>& sites)
+    : threads_(std::ssize(sites) * (1 + std::ssize(sites.front().others))) {
+  for (const CloneSite& site : sites) {
+    std::vector<Way>& ways = ways_.emplace_back();
+    for (const auto& [from, to, type] : crossings) {
+      ways.push_back({site.make_route(*site.part(from).device, *site.part(to).device, type)});
+    }
+  }
+}
+
+void Rendezvous::send(int clone, int crossing, const Tensor& from) {
+  const Activity activity("sending to another device");
+  Way& way = ways_[clone][crossing];
+  way.route->send(from);
+  const std::scoped_lock lock(mutex_);
+  way.is_sent = true;
+  changed_.notify_all();
+}
+
+void Rendezvous::receive(int clone, int crossing, const Tensor& to) {
+  const Activity activity("receiving from another device");
+  Way& way = ways_[clone][crossing];
+  std::unique_lock lock(mutex_);
+  wait(lock, [&] { return way.is_sent; });
+  way.is_sent = false;
+  lock.unlock();
+  way.route->receive(to);
+}
+
+void Rendezvous::meet() {
+  const Activity activity("waiting for the other devices");
+  std::unique_lock lock(mutex_);
+  const int64_t round = arrivals_++ / threads_;
+  changed_.notify_all();
+  wait(lock, [&] { return arrivals_ / threads_ > round; });
+}
+
+void Rendezvous::abort() {
+  const std::scoped_lock lock(mutex_);
+  is_aborted_ = true;
+  changed_.notify_all();
+}
+
+void Rendezvous::wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& is_over) {
+  changed_.wait(lock, [&] { return is_aborted_ || is_over(); });
+  if (is_aborted_) fail("stopped, because another device failed");
+}
+
+}  // namespace tic

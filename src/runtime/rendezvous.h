@@ -1,0 +1,46 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "graph/passes/place.h"
+#include "runtime/clone_site.h"
+
+namespace tic {
+
+// Where the threads of split clones hand each other tensors. The sites must outlive it.
+class Rendezvous {
+ public:
+  Rendezvous(const std::vector<Crossing>& crossings, const std::vector<CloneSite>& sites);
+
+  // Each crossing is sent once and received once in a round. Only receiving waits.
+  void send(int clone, int crossing, const Tensor& from);
+  void receive(int clone, int crossing, const Tensor& to);
+
+  // Waits for the threads of all devices of all clones.
+  void meet();
+
+  // Makes every wait fail, now and later.
+  void abort();
+
+ private:
+  struct Way {
+    std::unique_ptr<Route> route;
+    bool is_sent = false;
+  };
+
+  void wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& is_over);
+
+  std::vector<std::vector<Way>> ways_;  // By clone and crossing.
+  int64_t threads_;
+  int64_t arrivals_ = 0;
+  bool is_aborted_ = false;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+}  // namespace tic

@@ -1,0 +1,42 @@
+#include "runtime/step_schedule.h"
+
+#include "runtime/kernel_timer.h"
+
+namespace tic {
+
+void StepSchedule::add(Program& program, const std::vector<Pause>& pauses) {
+  int64_t begin = 0;
+  for (const Pause& pause : pauses) {
+    stages_.back().stretches.push_back({&program, {begin, pause.after_launches}});
+    begin = pause.after_launches;
+    add(pause);
+  }
+  stages_.back().stretches.push_back({&program, {begin, program.size()}});
+}
+
+void StepSchedule::add(const Pause& pause) {
+  stages_.back().pause = pause;
+  stages_.emplace_back();
+}
+
+void StepSchedule::record(Device& device) {
+  for (Stage& stage : stages_) {
+    stage.replay =
+        device.record([stretches = stage.stretches] { run_stretches(stretches, nullptr); });
+  }
+}
+
+void StepSchedule::run(KernelTimer* timer) {
+  for (const Stage& stage : stages_) {
+    timer != nullptr ? run_stretches(stage.stretches, timer) : stage.replay();
+    if (!stage.pause.act) continue;
+    stage.pause.act();
+    if (timer != nullptr) timer->lap(stage.pause.name);
+  }
+}
+
+void StepSchedule::run_stretches(const std::vector<Stretch>& stretches, KernelTimer* timer) {
+  for (const auto& [program, launches] : stretches) program->run(launches, timer);
+}
+
+}  // namespace tic

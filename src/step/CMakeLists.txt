@@ -1,0 +1,1 @@
+tic_library(step USES tic::tasks)

@@ -1,0 +1,298 @@
+#include "step/clone.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/process/activity.h"
+#include "graph/ops/record.h"
+#include "kernels/formulas/averaging.h"
+#include "runtime/kernel_timer.h"
+#include "step/gradient_buckets.h"
+#include "step/names.h"
+#include "step/step_graphs.h"
+#include "tasks/classification/loss.h"
+
+namespace tic {
+namespace {
+
+using enum Phase;
+
+constexpr std::string_view kAllReduce = "AllReduce";
+constexpr std::string_view kPhaseNames[] = {"averages", "gradients", "keeping", "gathering",
+                                            "clipping", "update",    "checking"};
+
+bool keeps_averages(const StepSettings& settings, int rank) {
+  return settings.options.keeps_averages() && rank == 0;
+}
+
+std::vector<Phase> phases_of(const StepSettings& settings, int rank) {
+  std::vector<Phase> phases = {kGradients, kUpdate, kChecking};
+  if (keeps_averages(settings, rank)) phases.push_back(kAveraging);
+  if (settings.options.rounds > 1) phases.insert(phases.end(), {kKeeping, kGathering});
+  if (settings.optimizer.max_gradient_norm > 0) phases.push_back(kClipping);
+  return phases;
+}
+
+// One for each of phases_of.
+std::vector<Graph> graphs_of(const StepSettings& settings, int rank, int clones, int part) {
+  const StepSettings own = settings.part(part);
+  const auto graph_of = [&](Phase phase) -> Graph {
+    switch (phase) {
+      case kAveraging:
+        return averaging_graph(own);
+      case kGradients:
+        return std::move(gradient_graph(settings, rank, clones).parts[part]);
+      case kKeeping:
+        return keeping_graph(own);
+      case kGathering:
+        return gathering_graph(own);
+      case kClipping:
+        return std::move(clipping_graph(settings).parts[part]);
+      case kUpdate:
+        return update_graph(own);
+      case kChecking:
+        break;
+    }
+    return checking_graph(own);
+  };
+  std::vector<Graph> graphs;
+  for (const Phase phase : phases_of(settings, rank)) graphs.push_back(graph_of(phase));
+  return graphs;
+}
+
+std::vector<PreparedGraph> prepare_graphs(const StepSettings& settings, const CloneSite& site,
+                                          int part) {
+  const Communicator& communicator = *site.communicator;
+  std::vector<PreparedGraph> prepared;
+  for (const Graph& graph : graphs_of(settings, communicator.rank(), communicator.size(), part)) {
+    prepared.push_back(prepare_for(*site.device, fuse_for(*site.device, graph)));
+  }
+  return prepared;
+}
+
+std::map<std::string, float> peaks_by_name(const VariableGroup& group, const Tensor& peaks) {
+  std::map<std::string, float> by_name;
+  constexpr size_t kBytesInAPeak = formulas::kValuesInAPeak * sizeof(float);
+  static_assert(kAlignment % kBytesInAPeak == 0);
+  for (const auto& [name, type, offset] : group.members) {
+    by_name[name] = formulas::peak_of(&peaks.values<float>()[offset / kBytesInAPeak],
+                                      align_up(type.bytes()) / kBytesInAPeak);
+  }
+  return by_name;
+}
+
+}  // namespace
+
+Clone::Clone(const StepSettings& settings, const CloneSite& site, Seat seat, Rendezvous& rendezvous,
+             std::vector<PreparedGraph> graphs)
+    : device_(*site.device),
+      communicator_(*site.communicator),
+      seat_(seat),
+      rendezvous_(rendezvous),
+      clipping_crossings_(static_cast<int>(clipping_graph(settings).crossings.size())),
+      options_(settings.options),
+      groups_(settings.part(seat.part).groups) {
+  const int rank = communicator_.rank();
+  if (graphs.empty()) graphs = prepare_graphs(settings, site, seat.part);
+  state_ = allocate_state(settings.part(seat.part), keeps_averages(settings, rank), device_);
+  for (size_t k = 0; const Phase phase : phases_of(settings, rank)) {
+    programs_.try_emplace(phase, std::move(graphs.at(k++)), device_, state_.variables);
+  }
+  prepare_uploads();
+  plan_main_round(settings.placement.devices);
+  if (options_.rounds > 1) plan_other_rounds();
+}
+
+void Clone::prepare_uploads() {
+  Tensors on_device;
+  for (const auto& [phase, program] : programs_) {
+    for (const auto& [name, tensor] : program.inputs()) {
+      input_names_.push_back(name);
+      on_device.push_back(tensor);
+    }
+  }
+  upload_ = device_.prepare_uploads(std::move(on_device));
+}
+
+void Clone::plan_main_round(int devices) {
+  const bool sums = communicator_.size() > 1;
+  Pauses pauses = pauses_for_transfers(kGradients);
+  const Tensors last = sums ? pause_for_early_sums(devices, pauses) : Tensors{};
+
+  if (programs_.contains(kAveraging)) main_round_.add(programs_.at(kAveraging));
+  main_round_.add(programs_.at(kGradients), pauses);
+  if (programs_.contains(kGathering)) main_round_.add(programs_.at(kGathering));
+  if (sums) main_round_.add({kAllReduce, [this, last, devices] { finish_sums(last, devices); }});
+  if (programs_.contains(kClipping)) {
+    main_round_.add(programs_.at(kClipping), pauses_for_transfers(kClipping));
+  }
+  main_round_.add(programs_.at(kUpdate));
+  main_round_.add(programs_.at(kChecking));
+  main_round_.record(device_);
+}
+
+void Clone::plan_other_rounds() {
+  other_round_.add(programs_.at(kGradients), pauses_for_transfers(kGradients));
+  other_round_.add(programs_.at(kKeeping));
+  other_round_.record(device_);
+}
+
+Clone::Pauses Clone::pauses_for_transfers(Phase phase) {
+  const int first = phase == kGradients ? clipping_crossings_ : 0;
+  Pauses pauses;
+  for (const Program::Transfer& transfer : programs_.at(phase).transfers()) {
+    const auto carry = [this, first, transfer] {
+      const auto way = transfer.sends ? &Rendezvous::send : &Rendezvous::receive;
+      (rendezvous_.*way)(seat_.clone, first + transfer.crossing, transfer.tensor);
+    };
+    pauses.push_back({transfer.sends ? "Send" : "Receive", carry, transfer.after_launches});
+  }
+  return pauses;
+}
+
+// Returns the gradients that are left to be summed at the end. With several rounds that is all of
+// them, as none is whole before the gathering.
+Tensors Clone::pause_for_early_sums(int devices, Pauses& pauses) {
+  const Program& program = programs_.at(kGradients);
+  const VariableGroup trained = all_trained(groups_);
+  const Tensor& all = state_.variables.at(gradient_of(trained.name));
+  const bool overlap = communicator_.overlaps() && devices == 1 && options_.rounds == 1;
+  Tensors last;
+  for (const auto& [gradients, ready_after] : gradient_buckets(trained, all, program, overlap)) {
+    if (ready_after == program.size() && gradients.data() == all.data()) {
+      last.push_back(gradients);
+    } else {
+      pauses.push_back({kAllReduce,
+                        [this, bucket = gradients] { communicator_.all_reduce(bucket); },
+                        ready_after});
+    }
+  }
+  return last;
+}
+
+// The devices of a split clone take turns. So no GPU loads or allocates while another's collective
+// waits for a rank, and all workers see the sums in one order.
+void Clone::finish_sums(const Tensors& last_gradients, int devices) {
+  for (int part = 0; part < devices; ++part) {
+    if (devices > 1) rendezvous_.meet();
+    if (part != seat_.part) continue;
+    const Activity activity("in the all-reduce of the gradients");
+    for (const Tensor& gradients : last_gradients) communicator_.all_reduce(gradients);
+    communicator_.all_reduce(state_.variables.at(kMeanLoss));
+    communicator_.finish();
+  }
+  if (devices > 1) rendezvous_.meet();
+}
+
+void Clone::load(const NamedTensors& on_host) {
+  const Activity activity("loading the weights");
+  if (communicator_.rank() == 0) {
+    for (const auto& [name, tensor] : state_.stored) {
+      if (on_host.contains(name)) device_.upload(on_host.at(name), tensor);
+    }
+  }
+  for (const Tensor& buffer : state_.shared) {
+    if (buffer.type().elements() > 0) communicator_.broadcast(buffer);
+  }
+  for (const char* name : {kMeanLoss, kStepRecord}) {
+    const Tensor& tensor = state_.variables.at(name);
+    device_.upload(Tensor::zeros(tensor.type()), tensor);
+  }
+  programs_.at(kChecking).run();
+}
+
+NamedTensors Clone::inputs_for(const Batch& batch, const Round& round) const {
+  const float least_rate = least_average_rate(round.step);
+  const float for_statistics = options_.batch_norm_warmup ? least_rate : 0;
+  NamedTensors inputs = image_inputs(batch);
+  inputs.merge(loss_inputs(options_, batch));
+  inputs.merge(mixing_inputs(options_.mixing, batch));
+  inputs[kExampleKeys] = batch.keys;
+  inputs[kLeastAverageRate] = Tensor::scalar(least_rate);
+  inputs[kLeastStatisticsRate] =
+      Tensor::scalar(round.is_main ? for_statistics : formulas::kStayPut);
+  inputs[kLearningRate] = Tensor::scalar(round.learning_rate);
+  return inputs;
+}
+
+void Clone::start_round(const Batch& batch, const Round& round, KernelTimer* timer) {
+  const NamedTensors inputs = inputs_for(batch, round);
+  Tensors in_order;
+  for (const std::string& name : input_names_) in_order.push_back(inputs.at(name));
+  {
+    const Activity activity("uploading the batch");
+    upload_(in_order);
+  }
+  if (timer != nullptr) timer->lap("Upload");
+  (round.is_main ? main_round_ : other_round_).run(timer);
+}
+
+formulas::StepRecord Clone::record() const {
+  const Activity activity("waiting for the device to give the loss");
+  const Tensor on_host = copy_from(device_, state_.variables.at(kStepRecord));
+  return *reinterpret_cast<const formulas::StepRecord*>(on_host.data());
+}
+
+Peaks Clone::peaks() const {
+  const auto fetch = [&](const std::string& buffer) {
+    return copy_from(device_, state_.variables.at(peaks_of(buffer)));
+  };
+  const VariableGroup all = all_variables(groups_);
+  const VariableGroup trained = all_trained(groups_);
+  return {peaks_by_name(all, fetch(all.name)),
+          peaks_by_name(trained, fetch(gradient_of(trained.name)))};
+}
+
+LossParts Clone::loss_parts() {
+  LossParts parts{copy_from(device_, state_.variables.at(kMeanLoss)).values<float>()[0]};
+  Program& gradients = programs_.at(kGradients);
+  for (const std::string& output : gradients.output_names()) {
+    const size_t head = head_of_loss(output);
+    parts.heads.resize(std::max(parts.heads.size(), head + 1));
+    parts.heads[head] = gradients.fetch(output).values<float>()[0];
+  }
+  return parts;
+}
+
+NamedTensors Clone::download() const {
+  NamedTensors on_host;
+  for (const auto& [name, tensor] : state_.stored) {
+    const Activity activity("copying out", name);
+    on_host[name] = copy_from(device_, tensor);
+  }
+  return on_host;
+}
+
+NamedTensors Clone::gradients() const {
+  NamedTensors on_host;
+  for (const VariableGroup::Member& member : all_trained(groups_).members) {
+    on_host[member.name] = copy_from(device_, state_.variables.at(gradient_of(member.name)));
+  }
+  return on_host;
+}
+
+std::vector<std::string> Clone::placement() const {
+  std::vector<std::string> lines;
+  const Phase after_sums = programs_.upper_bound(kGathering)->first;
+  for (const auto& [phase, program] : programs_) {
+    if (phase == after_sums && communicator_.size() > 1) {
+      lines.push_back(fmt::format("{}: {}", kAllReduce, communicator_.description()));
+    }
+    for (const std::string& line : program.placement()) {
+      lines.push_back(fmt::format("{}/{}", kPhaseNames[static_cast<int>(phase)], line));
+    }
+  }
+  return lines;
+}
+
+Workload clone_workload(const StepSettings& settings, int clones, int part) {
+  Workload workload{
+      .graphs = graphs_of(settings, /*rank=*/0, clones, part),
+      .variable_bytes = state_bytes(settings.part(part), keeps_averages(settings, /*rank=*/0))};
+  workload.host_bytes = settings.options.rounds * waiting_batch_bytes(settings.classifier) +
+                        workload.variable_bytes / clones;
+  workload.upload_bytes = Device::kUploadsInFlight * batch_bytes(settings.classifier);
+  return workload;
+}
+
+}  // namespace tic

@@ -1,0 +1,138 @@
+#include "step/schedule.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/named.h"
+
+namespace tic {
+
+struct Decay {
+  std::string_view name;
+  void (*complete)(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve);
+  double (*rate)(const DecayCurve& curve, double step);
+  // Of the first rate, the factor, the last rate, the period and the milestones.
+  std::string_view in_words;
+};
+
+namespace {
+
+double steps_in(double epochs, const Pace& pace) {
+  return static_cast<double>(pace.examples) / pace.batch_size * epochs;
+}
+
+double period_of(const ScheduleOptions& options, const Pace& pace) {
+  const double epochs = options.epochs_per_decay.value_or(2);
+  const double steps = std::floor(steps_in(epochs, pace));
+  if (steps >= 1) return steps;
+  fail_usage(
+      "--num_epochs_per_decay={:g} is less than one step, with {} and {} in a step. Raise it to "
+      "{:g} or more, or use --learning_rate_decay_type=fixed",
+      epochs, count_of(pace.examples, "example"), with_commas(pace.batch_size),
+      std::ceil(1 / steps_in(1, pace)));
+}
+
+void complete_fixed(const ScheduleOptions& /*options*/, const Pace& /*pace*/,
+                    DecayCurve& /*curve*/) {}
+
+double fixed(const DecayCurve& curve, double /*step*/) { return curve.first_rate; }
+
+void complete_exponential(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve) {
+  curve.factor = options.decay_factor.value_or(0.94);
+  curve.period = period_of(options, pace);
+}
+
+double exponential(const DecayCurve& curve, double step) {
+  return curve.first_rate * std::pow(curve.factor, std::floor(step / curve.period));
+}
+
+void complete_polynomial(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve) {
+  curve.last_rate = options.end_learning_rate.value_or(0.0001);
+  const bool spans_the_run = pace.length_is_in_epochs && !options.epochs_per_decay;
+  curve.period = spans_the_run ? static_cast<double>(*pace.length) : period_of(options, pace);
+}
+
+double polynomial(const DecayCurve& curve, double step) {
+  return std::lerp(curve.first_rate, curve.last_rate, std::min(step / curve.period, 1.0));
+}
+
+void complete_cosine(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve) {
+  if (!options.epochs_per_decay && !pace.length) {
+    fail_usage(
+        "--learning_rate_decay_type=cosine needs to know where the run ends. Give --num_epochs or "
+        "--max_number_of_steps");
+  }
+  curve.last_rate = options.end_learning_rate.value_or(0);
+  curve.period =
+      options.epochs_per_decay ? period_of(options, pace) : static_cast<double>(*pace.length);
+}
+
+// The wave starts where the warm-up ends.
+double cosine(const DecayCurve& curve, double step) {
+  if (step >= curve.period) return curve.last_rate;
+  if (step <= curve.warmup) return curve.first_rate;
+  const double angle = std::numbers::pi * (step - curve.warmup) / (curve.period - curve.warmup);
+  return std::lerp(curve.last_rate, curve.first_rate, (1 + std::cos(angle)) / 2);
+}
+
+void complete_stepped(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve) {
+  curve.factor = options.decay_factor.value_or(0.1);
+  for (const std::string& item : split_list(options.decay_epochs)) {
+    const std::optional<double> epoch = parse_number<double>(item);
+    if (!(epoch > 0 && epoch <= 1e9)) {
+      fail_usage("--decay_epochs has \"{}\". Give numbers above 0, as in 30,60,80", item);
+    }
+    curve.milestones.push_back(std::ceil(steps_in(*epoch, pace)));
+  }
+  if (curve.milestones.empty()) {
+    fail_usage(
+        "--learning_rate_decay_type=step needs the epochs at which the rate drops, as in "
+        "--decay_epochs=30,60,80");
+  }
+}
+
+double stepped(const DecayCurve& curve, double step) {
+  const auto passed =
+      std::ranges::count_if(curve.milestones, [&](double at) { return at <= step; });
+  return curve.first_rate * std::pow(curve.factor, passed);
+}
+
+constexpr Decay kDecays[] = {
+    {"exponential", complete_exponential, exponential, "{0:g}, times {1:g} every {3}"},
+    {"fixed", complete_fixed, fixed, "{0:g}, fixed"},
+    {"polynomial", complete_polynomial, polynomial, "{0:g}, in a straight line to {2:g} over {3}"},
+    {"cosine", complete_cosine, cosine, "{0:g}, along a cosine to {2:g} over {3}"},
+    {"step", complete_stepped, stepped, "{0:g}, times {1:g} after {4}"},
+};
+
+}  // namespace
+
+std::vector<std::string> decay_type_names() { return names_of(kDecays); }
+
+Schedule::Schedule(const ScheduleOptions& options, const Pace& pace)
+    : decay_(&find_named(kDecays, options.decay_type, "learning_rate_decay_type")),
+      curve_{.first_rate = options.learning_rate, .warmup = steps_in(options.warmup_epochs, pace)} {
+  decay_->complete(options, pace, curve_);
+}
+
+double Schedule::rate(int64_t step) const {
+  const double decayed = decay_->rate(curve_, static_cast<double>(step));
+  if (curve_.warmup == 0) return decayed;
+  return std::min(decayed, curve_.first_rate * step / curve_.warmup);
+}
+
+std::string Schedule::describe(double steps_in_a_pass) const {
+  const auto span = [&](double steps) {
+    return fmt::format("{:.4g} epochs ({})", steps / steps_in_a_pass,
+                       count_of(std::llround(steps), "step"));
+  };
+  std::vector<std::string> milestones(curve_.milestones.size());
+  std::ranges::transform(curve_.milestones, milestones.begin(), span);
+  std::string words = fmt::format(fmt::runtime(decay_->in_words), curve_.first_rate, curve_.factor,
+                                  curve_.last_rate, span(curve_.period), join(milestones, ", "));
+  if (curve_.warmup > 0) words += ", warming up for " + span(curve_.warmup);
+  return words;
+}
+
+}  // namespace tic

@@ -1,0 +1,242 @@
+#include "step/step_graphs.h"
+
+#include "graph/ops/basic.h"
+#include "graph/ops/image.h"
+#include "graph/ops/loss.h"
+#include "graph/ops/record.h"
+#include "graph/ops/transfer.h"
+#include "graph/ops/update.h"
+#include "graph/passes/differentiate.h"
+#include "step/names.h"
+#include "tasks/classification/loss.h"
+
+namespace tic {
+namespace {
+
+// They rise in a straight line from zero, as in timm's ResNets.
+std::vector<double> drop_path_rates(const StepSettings& settings) {
+  const double last_rate = settings.options.drop_path_rate;
+  if (last_rate == 0) return {};
+  Graph graph;
+  Network network{graph};
+  add_classifier(network, settings.classifier);
+  const int blocks = network.residual_blocks;
+  if (blocks == 0) {
+    fail_usage("--drop_path_rate drops residual blocks, and {} has none. Leave it out",
+               settings.classifier.model->name);
+  }
+  std::vector<double> rates(blocks, last_rate);
+  for (int k = 0; k < blocks - 1; ++k) rates[k] = last_rate * k / (blocks - 1);
+  return rates;
+}
+
+Value image_mixes(Graph& graph, const StepSettings& settings) {
+  if (!settings.options.mixing.is_on()) return {};
+  const int batch_size = settings.classifier.batch_size;
+  if (batch_size < 2) {
+    fail_usage(
+        "--mixup_alpha and --cutmix_alpha mix pairs of examples, so they need a --batch_size of at "
+        "least 2");
+  }
+  return graph.input(kImageMixes, MixPairs::mixes_type(batch_size));
+}
+
+TrainingMode training_mode(Graph& graph, const StepSettings& settings, bool updates_statistics) {
+  const StepOptions& options = settings.options;
+  TrainingMode mode{
+      .example_keys = graph.input(kExampleKeys, {DType::kInt64, {settings.classifier.batch_size}}),
+      .dropout_keep_prob = options.dropout_keep_prob,
+      .batch_norm_decay = options.batch_norm_decay,
+      .drop_path_rates = drop_path_rates(settings),
+      .image_mixes = image_mixes(graph, settings)};
+  if (updates_statistics)
+    mode.least_statistics_rate = graph.input(kLeastStatisticsRate, floats({}));
+  return mode;
+}
+
+void assign_gradients(const Network& network, Value loss, const VariableGroups& groups) {
+  Names trained;
+  for (const auto& member : all_trained(groups).members) trained.insert(member.name);
+  std::vector<std::string> names;
+  Values sources;
+  for (size_t k = 0; k < network.variables.size(); ++k) {
+    if (!trained.contains(network.variables[k].name)) continue;
+    names.push_back(network.variables[k].name);
+    sources.push_back(network.variable_values[k]);
+  }
+  const Values gradients = differentiate(loss, fill(network.graph, {}, 1), sources);
+  for (size_t k = 0; k < names.size(); ++k)
+    network.graph.assign(gradient_of(names[k]), gradients[k]);
+}
+
+Value weight_penalty(Graph& graph, const StepSettings& settings) {
+  Value penalty;
+  for (const VariableGroup& group : settings.groups) {
+    const bool is_in_loss = group.decayed && !settings.optimizer.decouples_decay();
+    const auto decay = static_cast<float>(is_in_loss ? settings.options.weight_decay : 0);
+    const Value term = emit(WeightPenalty{decay}, {graph.variable(group.name, group.type())});
+    penalty = penalty ? penalty + term : term;
+  }
+  return penalty;
+}
+
+void keep_peaks(const std::string& buffer, const TensorType& type, Value record) {
+  Graph& graph = *record.graph;
+  const Value peaks = graph.variable(peaks_of(buffer), peaks_type(type));
+  graph.assign(peaks_of(buffer), emit(KeepPeaks{}, {peaks, graph.variable(buffer, type), record}));
+}
+
+// What the gradient graph assigns anew in each round.
+std::map<std::string, TensorType> results_of_a_round(const StepSettings& settings) {
+  std::map<std::string, TensorType> results = {{kMeanLoss, floats({})}};
+  const VariableGroup trained = all_trained(settings.groups);
+  if (trained.bytes > 0) results[gradient_of(trained.name)] = trained.type();
+  return results;
+}
+
+// Carries a value of one part to another, or within a part leaves it where it is.
+Value carry(SplitGraph& graph, Value value, int from, int to) {
+  if (from == to) return value;
+  const auto crossing = static_cast<int>(graph.crossings.size());
+  graph.crossings.push_back({from, to, value.type()});
+  emit_all(Send{crossing}, {value});
+  return graph.parts[to].add(Receive{crossing, value.type()}, {})[0];
+}
+
+}  // namespace
+
+Graph averaging_graph(const StepSettings& settings) {
+  Graph graph;
+  const Value least_rate = graph.input(kLeastAverageRate, floats({}));
+  const auto rate = static_cast<float>(1 - *settings.options.moving_average_decay);
+  const VariableGroup all = all_variables(settings.groups);
+  const Value average = graph.variable(average_of(all.name), all.type());
+  const Value values = graph.variable(all.name, all.type());
+  graph.assign(average_of(all.name), emit(MovingAverage{rate}, {average, values, least_rate}));
+  return graph;
+}
+
+SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones) {
+  Graph graph;
+  Network network{graph, training_mode(graph, settings, rank == 0)};
+  const Heads heads = add_classifier(network, settings.classifier);
+  const Value loss = add_loss(graph, heads, settings, clones * settings.options.rounds);
+  graph.assign(kMeanLoss, loss);
+  place(graph, settings.placement.device_of_variable);
+  assign_gradients(network, loss, settings.groups);
+  return split(graph, settings.placement.devices);
+}
+
+Graph keeping_graph(const StepSettings& settings) {
+  Graph graph;
+  for (const auto& [name, type] : results_of_a_round(settings)) {
+    const Value earlier = graph.variable(earlier_of(name), type);
+    graph.assign(earlier_of(name), earlier + graph.variable(name, type));
+  }
+  return graph;
+}
+
+Graph gathering_graph(const StepSettings& settings) {
+  Graph graph;
+  for (const auto& [name, type] : results_of_a_round(settings)) {
+    const Value last = graph.variable(name, type);
+    graph.assign(name, last + graph.variable(earlier_of(name), type));
+    graph.assign(earlier_of(name), fill(graph, type.shape, 0));
+  }
+  return graph;
+}
+
+SplitGraph clipping_graph(const StepSettings& settings) {
+  if (settings.optimizer.max_gradient_norm == 0) return {};
+  SplitGraph graph{std::vector<Graph>(settings.placement.devices)};
+  std::map<int, Value> gradients;  // By device, for those that train anything.
+  for (int device = 0; device < settings.placement.devices; ++device) {
+    const VariableGroup trained = all_trained(settings.part(device).groups);
+    if (trained.bytes == 0) continue;
+    gradients[device] = graph.parts[device].variable(gradient_of(trained.name), trained.type());
+  }
+
+  std::map<int, Value> squares;
+  constexpr WeightPenalty kSumOfSquares{.decay = 2};
+  for (const auto& [device, own] : gradients) squares[device] = emit(kSumOfSquares, {own});
+  // All add them up in one order, and so get the same bits.
+  std::map<int, Value> totals;
+  for (const auto& [from, term] : squares) {
+    for (const auto& [to, own] : gradients) {
+      const Value carried = carry(graph, term, from, to);
+      totals[to] = totals[to] ? totals[to] + carried : carried;
+    }
+  }
+
+  const ClipNorm clip{settings.optimizer.max_gradient_norm};
+  const std::string name = gradient_of(all_trained(settings.groups).name);
+  for (const auto& [device, own] : gradients)
+    graph.parts[device].assign(name, emit(clip, {own, totals[device]}));
+  return graph;
+}
+
+Graph update_graph(const StepSettings& settings) {
+  const Optimizer& optimizer = settings.optimizer;
+  const VariableGroup trained = all_trained(settings.groups);
+  std::vector<std::string> updated = {trained.name};
+  for (const Optimizer::Slot& slot : optimizer.slots) {
+    updated.push_back(slot_of(trained.name, slot.name));
+  }
+
+  Graph graph;
+  Values inputs;
+  for (const std::string& name : updated) inputs.push_back(graph.variable(name, trained.type()));
+  inputs.push_back(graph.variable(gradient_of(trained.name), trained.type()));
+  const Value rate = inputs.emplace_back(graph.input(kLearningRate, floats({})));
+  const size_t first_power = inputs.size();
+  for (const auto& power : optimizer.powers)
+    inputs.push_back(graph.variable(power.name, floats({})));
+
+  const VariableGroup& first = settings.groups.front();
+  const ApplyUpdate update{.rule = optimizer.rule,
+                           .weight_decay = static_cast<float>(settings.options.weight_decay),
+                           .undecayed = first.decayed ? 0 : first.type().elements()};
+  Values next = emit_all(update, inputs);
+  if (optimizer.has_trust_ratios()) {
+    const Value pieces = graph.variable(kPieces, trust_pieces(settings).type());
+    next[0] = emit(TrustedStep{}, {inputs[0], next[0], rate, pieces});
+  }
+  // A device may have nothing but frozen layers.
+  for (size_t k = 0; k < updated.size() && trained.bytes > 0; ++k)
+    graph.assign(updated[k], next[k]);
+
+  for (size_t k = 0; k < optimizer.powers.size(); ++k) {
+    const auto& [name, base] = optimizer.powers[k];
+    graph.assign(name, emit(Scale{base}, {inputs[first_power + k]}));
+  }
+  return graph;
+}
+
+// As in timm, only variables under weight decay have a trust ratio.
+Tensor trust_pieces(const StepSettings& settings) {
+  std::vector<Span> spans;
+  for (const VariableGroup& group : settings.groups) {
+    if (!group.trained) continue;
+    for (const VariableGroup::Member& member : group.members) {
+      const auto length = static_cast<int64_t>(align_up(member.type.bytes()) / sizeof(float));
+      spans.push_back({length, group.decayed && settings.options.weight_decay > 0});
+    }
+  }
+  return cut_into_pieces(spans);
+}
+
+Graph checking_graph(const StepSettings& settings) {
+  Graph graph;
+  const Value record =
+      emit(RecordStep{}, {graph.variable(kStepRecord, step_record_type()),
+                          graph.variable(kMeanLoss, floats({})), weight_penalty(graph, settings)});
+  graph.assign(kStepRecord, record);
+
+  const VariableGroup all = all_variables(settings.groups);
+  const VariableGroup trained = all_trained(settings.groups);
+  keep_peaks(all.name, all.type(), record);
+  if (trained.bytes > 0) keep_peaks(gradient_of(trained.name), trained.type(), record);
+  return graph;
+}
+
+}  // namespace tic

@@ -1,0 +1,58 @@
+#include "step/variable_groups.h"
+
+namespace tic {
+namespace {
+
+void append(const VariableGroup& group, VariableGroup& to) {
+  for (const auto& [name, type, offset] : group.members) {
+    to.members.push_back({name, type, to.bytes + offset});
+  }
+  to.bytes += group.bytes;
+}
+
+}  // namespace
+
+VariableGroups group_variables(const std::vector<ModelVariable>& variables, const Names& trained) {
+  VariableGroups groups = {{.name = "flat/trained_undecayed", .trained = true},
+                           {.name = "flat/trained_decayed", .trained = true, .decayed = true},
+                           {.name = "flat/frozen_decayed", .decayed = true},
+                           {.name = "flat/frozen_undecayed"}};
+  for (VariableGroup& group : groups) {
+    for (const ModelVariable& variable : variables) {
+      if (group.trained != trained.contains(variable.name)) continue;
+      if (group.decayed != (variable.role == VariableRole::kDecayed)) continue;
+      group.members.push_back({variable.name, floats(variable.shape), 0});
+    }
+  }
+  return only_members(groups, [](const std::string& /*name*/) { return true; });
+}
+
+VariableGroups only_members(VariableGroups groups,
+                            const std::function<bool(const std::string& name)>& is_kept) {
+  for (VariableGroup& group : groups) {
+    std::erase_if(group.members, [&](const auto& member) { return !is_kept(member.name); });
+    group.bytes = 0;
+    for (VariableGroup::Member& member : group.members) {
+      member.offset = group.bytes;
+      group.bytes += align_up(member.type.bytes());
+    }
+  }
+  std::erase_if(groups, [](const VariableGroup& group) { return group.members.empty(); });
+  return groups;
+}
+
+VariableGroup all_variables(const VariableGroups& groups) {
+  VariableGroup all{.name = "flat/all"};
+  for (const VariableGroup& group : groups) append(group, all);
+  return all;
+}
+
+VariableGroup all_trained(const VariableGroups& groups) {
+  VariableGroup trained{.name = "flat/trained", .trained = true};
+  for (const VariableGroup& group : groups) {
+    if (group.trained) append(group, trained);
+  }
+  return trained;
+}
+
+}  // namespace tic

@@ -1,0 +1,1 @@
+tic_library(tasks USES tic::models tic::distributed tic::run)

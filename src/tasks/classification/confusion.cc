@@ -1,0 +1,44 @@
+#include "tasks/classification/confusion.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+
+namespace tic {
+namespace {
+
+std::optional<double> share(int64_t part, int64_t whole) {
+  if (whole == 0) return std::nullopt;
+  return static_cast<double>(part) / whole;
+}
+
+}  // namespace
+
+std::optional<double> Confusion::ClassCounts::precision() const { return share(correct, guesses); }
+
+std::optional<double> Confusion::ClassCounts::recall() const { return share(correct, examples); }
+
+std::optional<double> Confusion::ClassCounts::f1() const {
+  return share(2 * correct, examples + guesses);
+}
+
+Confusion::Confusion(const HeadScores& head) : classes_(head.class_names.size()) {
+  std::map<std::pair<int, int>, int64_t> counts;
+  for (const ScoredExample& example : head.examples) {
+    ++counts[{example.label, example.guess.id}];
+    ++classes_.at(example.label).examples;
+    ++classes_.at(example.guess.id).guesses;
+    if (example.is_correct()) ++classes_[example.label].correct;
+  }
+  for (const auto& [place, count] : counts) cells_.push_back({place.first, place.second, count});
+}
+
+std::vector<Confusion::Cell> Confusion::confused_pairs() const {
+  std::vector<Cell> pairs = cells_;
+  std::erase_if(pairs, [](const Cell& cell) { return cell.label == cell.guess; });
+  std::ranges::stable_sort(pairs, std::greater(), &Cell::count);
+  return pairs;
+}
+
+}  // namespace tic

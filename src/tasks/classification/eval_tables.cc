@@ -1,0 +1,82 @@
+#include "tasks/classification/eval_tables.h"
+
+#include <fmt/core.h>
+
+#include "io/text/csv.h"
+
+namespace tic {
+namespace {
+
+constexpr std::string_view kPerClassHeader =
+    "id,name,examples,predicted,correct,precision,recall,f1\n";
+constexpr std::string_view kPairsHeader = "label_id,label,predicted_id,predicted,count\n";
+constexpr std::string_view kPredictionsHeader =
+    "index,location,label_id,label,predicted_id,predicted,correct,probability,label_probability\n";
+// The rest of its header is the classes' names.
+constexpr std::string_view kMatrixStart = "label,\"";
+
+std::string id_and_name(const HeadScores& head, int id) {
+  return fmt::format("{},{}", id, csv_text(head.class_names[id]));
+}
+
+std::string cell_of(std::optional<double> share) {
+  return share ? fmt::format("{:.6g}", *share) : "";
+}
+
+}  // namespace
+
+std::string per_class_table(const HeadScores& head, const Confusion& confusion) {
+  std::string table(kPerClassHeader);
+  for (int id = 0; const Confusion::ClassCounts& counts : confusion.classes()) {
+    table += fmt::format("{},{},{},{},{},{},{}\n", id_and_name(head, id++), counts.examples,
+                         counts.guesses, counts.correct, cell_of(counts.precision()),
+                         cell_of(counts.recall()), cell_of(counts.f1()));
+  }
+  return table;
+}
+
+std::string confusion_matrix_table(const HeadScores& head, const Confusion& confusion) {
+  const int classes = static_cast<int>(head.class_names.size());
+  std::string table = "label";
+  for (const std::string& name : head.class_names) table += "," + csv_text(name);
+  table += '\n';
+
+  auto next = confusion.cells().begin();
+  for (int label = 0; label < classes; ++label) {
+    table += csv_text(head.class_names[label]);
+    for (int guess = 0; guess < classes; ++guess) {
+      const bool is_next =
+          next != confusion.cells().end() && next->label == label && next->guess == guess;
+      table += is_next ? fmt::format(",{}", (next++)->count) : ",0";
+    }
+    table += '\n';
+  }
+  return table;
+}
+
+std::string confused_pairs_table(const HeadScores& head, const Confusion& confusion) {
+  std::string table(kPairsHeader);
+  for (const auto& [label, guess, count] : confusion.confused_pairs()) {
+    table += fmt::format("{},{},{}\n", id_and_name(head, label), id_and_name(head, guess), count);
+  }
+  return table;
+}
+
+std::string predictions_table(const HeadScores& head, const Dataset& dataset) {
+  std::string table(kPredictionsHeader);
+  for (const ScoredExample& example : head.examples) {
+    const TopGuess& guess = example.guess;
+    table += fmt::format("{},{},{},{},{:d},{},{}\n", example.index,
+                         csv_text(dataset.location(example.index)),
+                         id_and_name(head, example.label), id_and_name(head, guess.id),
+                         example.is_correct(), guess.probability, guess.label_probability);
+  }
+  return table;
+}
+
+bool is_eval_table(std::string_view start) {
+  return start.starts_with(kPerClassHeader) || start.starts_with(kMatrixStart) ||
+         start.starts_with(kPairsHeader) || start.starts_with(kPredictionsHeader);
+}
+
+}  // namespace tic

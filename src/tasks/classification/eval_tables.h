@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "data/datasets/dataset.h"
+#include "tasks/classification/confusion.h"
+
+// One head's results as CSV. Names and paths are cells that no spreadsheet runs.
+namespace tic {
+
+std::string per_class_table(const HeadScores& head, const Confusion& confusion);
+
+// A row for each true class, and a column for each predicted one.
+std::string confusion_matrix_table(const HeadScores& head, const Confusion& confusion);
+
+std::string confused_pairs_table(const HeadScores& head, const Confusion& confusion);
+
+// A row for each example that was scored.
+std::string predictions_table(const HeadScores& head, const Dataset& dataset);
+
+// Whether a file that starts so is one of these tables.
+bool is_eval_table(std::string_view start);
+
+}  // namespace tic

@@ -1,0 +1,124 @@
+#include "tasks/classification/predict_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/printable.h"
+#include "io/text/csv.h"
+
+namespace tic {
+namespace {
+
+// With floats, which print in their own shortest form.
+using FloatJson = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool,
+                                       int64_t, uint64_t, float>;
+
+struct Guess {
+  int id;
+  std::string_view name;
+  float probability;
+};
+
+// Of equal logits the first wins, as in eval.
+std::vector<Guess> best_guesses(std::span<const float> logits,
+                                const std::vector<std::string>& names, size_t count) {
+  std::vector<int> ids(logits.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  std::ranges::partial_sort(ids, ids.begin() + count, std::less(),
+                            [&](int id) { return std::pair(-logits[id], id); });
+  const double largest = logits[ids.front()];
+  double total = 0;
+  for (const float logit : logits) total += std::exp(logit - largest);
+
+  std::vector<Guess> guesses;
+  for (const int id : std::span(ids).first(count)) {
+    guesses.push_back({id, names[id], static_cast<float>(std::exp(logits[id] - largest) / total)});
+  }
+  return guesses;
+}
+
+// What one head makes of one picture.
+struct Answer {
+  std::string_view head;
+  std::vector<Guess> guesses;
+  std::span<const float> logits;  // Only if they are to be printed.
+};
+
+using Answers = std::vector<Answer>;
+
+// In every form, the first head is given as if it were the only one.
+std::string text_entry(const std::string& file, const Answers& answers) {
+  std::string text = printable_name(file) + "\n";
+  for (const Answer& answer : answers) {
+    if (&answer != &answers.front()) text += fmt::format("  {}:\n", printable_name(answer.head));
+    for (const Guess& guess : answer.guesses) {
+      text += fmt::format("  {:5.1f}%  {}\n", 100 * guess.probability, printable_name(guess.name));
+    }
+  }
+  return text;
+}
+
+std::string csv_entry(const std::string& file, const Answers& answers) {
+  std::string row = csv_text(file);
+  for (const Answer& answer : answers) {
+    for (const auto& [id, name, probability] : answer.guesses) {
+      row += fmt::format(",{},{},{}", id, csv_text(name), probability);
+    }
+  }
+  return row + "\n";
+}
+
+FloatJson with_answer(FloatJson json, const Answer& answer) {
+  for (const auto& [id, name, probability] : answer.guesses) {
+    json["top"].push_back({{"id", id}, {"name", name}, {"probability", probability}});
+  }
+  for (const float logit : answer.logits) json["logits"].push_back(logit);
+  return json;
+}
+
+std::string json_entry(const std::string& file, const Answers& answers) {
+  FloatJson entry = with_answer({{"file", file}}, answers.front());
+  for (const Answer& answer : answers) {
+    if (!answer.head.empty())
+      entry["heads"].push_back(with_answer({{"name", answer.head}}, answer));
+  }
+  // A file's name need not be valid UTF-8.
+  return printable(entry.dump(-1, ' ', false, FloatJson::error_handler_t::replace)) + "\n";
+}
+
+}  // namespace
+
+PredictionReport::PredictionReport(const PredictOptions& options, std::vector<HeadClasses> heads)
+    : options_(options), heads_(std::move(heads)) {}
+
+size_t PredictionReport::top_k(size_t head) const {
+  return std::min<size_t>(options_.top_k, heads_[head].names.size());
+}
+
+std::string PredictionReport::header() const {
+  if (!options_.csv) return "";
+  std::string row = "file";
+  for (size_t head = 0; head < heads_.size(); ++head) {
+    const std::string prefix = head == 0 ? "" : heads_[head].head + "_";
+    for (size_t rank = 1; rank <= top_k(head); ++rank) {
+      row += fmt::format(",{0}id_{1},{0}name_{1},{0}probability_{1}", prefix, rank);
+    }
+  }
+  return row + "\n";
+}
+
+std::string PredictionReport::entry(const std::string& file, const HeadLogits& logits) const {
+  Answers answers;
+  for (size_t k = 0; k < heads_.size(); ++k) {
+    answers.push_back({heads_[k].head, best_guesses(logits[k], heads_[k].names, top_k(k)),
+                       options_.logits ? logits[k] : logits[k].first(0)});
+  }
+  if (options_.json) return json_entry(file, answers);
+  return options_.csv ? csv_entry(file, answers) : text_entry(file, answers);
+}
+
+}  // namespace tic

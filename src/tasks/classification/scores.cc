@@ -1,0 +1,47 @@
+#include "tasks/classification/scores.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tic {
+
+TopGuess Scores::add(std::span<const float> logits, int label) {
+  const auto first_largest = std::ranges::max_element(logits);
+  const auto guess = static_cast<int32_t>(first_largest - logits.begin());
+  for (Tally* tally : {&overall_, &per_class_.at(label)}) {
+    ++tally->examples;
+    if (guess == label) ++tally->correct;
+  }
+
+  const float own = logits[label];
+  if (std::ranges::count_if(logits, [&](float other) { return other > own; }) < 5) ++in_top_5_;
+
+  double total = 0;
+  for (const double logit : logits) total += std::exp(logit - *first_largest);
+  loss_sum_ += std::log(total) + *first_largest - own;
+  return {.id = guess,
+          .probability = static_cast<float>(1 / total),
+          .label_probability = static_cast<float>(std::exp(double{own} - *first_largest) / total)};
+}
+
+std::vector<double> Scores::sums() const {
+  std::vector<double> sums = {loss_sum_, static_cast<double>(in_top_5_)};
+  for (const Tally& tally : per_class_) {
+    sums.push_back(tally.examples);
+    sums.push_back(tally.correct);
+  }
+  return sums;
+}
+
+void Scores::set_sums(std::span<const double> sums) {
+  auto next = sums.begin();
+  loss_sum_ = *next++;
+  in_top_5_ = std::llround(*next++);
+  overall_ = {};
+  for (Tally& tally : per_class_) {
+    overall_.examples += tally.examples = std::llround(*next++);
+    overall_.correct += tally.correct = std::llround(*next++);
+  }
+}
+
+}  // namespace tic

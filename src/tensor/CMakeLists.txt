@@ -1,1 +1,0 @@
-tic_library(tensor SOURCES image_size.cc tensor.cc type.cc USES tic::base)

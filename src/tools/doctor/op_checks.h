@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "backends/selftest/op_cases.h"
+#include "runtime/device.h"
+
+namespace tic {
+
+struct OpFindings {
+  int checks = 0;
+  double worst_error = 0;  // Among those in fp32 that passed.
+  std::vector<std::string> wrong;
+  bool has_wrong_engine = false;
+  std::set<std::string> engines;  // That ran, with their precision: "forward:62 in bf16".
+
+  int passed() const { return checks - static_cast<int>(wrong.size()); }
+};
+
+// Runs cases on a device, and notes those whose results are too far from a judge's.
+class OpChecker {
+ public:
+  OpChecker(Device& device, OpFindings& findings) : device_(device), findings_(findings) {}
+
+  // With the engine that the device chooses.
+  void check(const OpCase& test, Device& judge);
+
+  // For a convolution: once with each engine that timing could choose, and that has not run yet.
+  void check_new_engines(const OpCase& test, Device& judge);
+
+ private:
+  bool has_run(const std::string& engine, const OpCase& test) const;
+  void note(const OpCase& test, double error, const std::string& engine);
+
+  Device& device_;
+  OpFindings& findings_;
+};
+
+}  // namespace tic

@@ -1,0 +1,105 @@
+#include "tools/inspect/model_layers.h"
+
+#include <map>
+#include <span>
+
+#include "graph/ops/convolution.h"
+
+namespace tic {
+namespace {
+
+bool holds_pictures(const Node& node) {
+  return node.is_computed() && node.outputs[0].shape.size() == 4;
+}
+
+std::vector<bool> nodes_leading_to(const Graph& graph, std::span<const Head> heads) {
+  std::vector<bool> leads(graph.nodes().size());
+  for (const Head& head : heads) leads[head.logits.port.node] = true;
+  for (int node = static_cast<int>(leads.size()) - 1; node >= 0; --node) {
+    if (!leads[node]) continue;
+    for (const Port input : graph.nodes()[node].inputs) leads[input.node] = true;
+  }
+  return leads;
+}
+
+using VariablesByNode = std::map<int, const ModelVariable*>;
+
+VariablesByNode trainable_variables(const Network& network) {
+  VariablesByNode trainable;
+  for (size_t k = 0; k < network.variables.size(); ++k) {
+    if (network.variables[k].role == VariableRole::kStatistic) continue;
+    trainable[network.variable_values[k].port.node] = &network.variables[k];
+  }
+  return trainable;
+}
+
+// Also those that reach the node through small ops, as a batch norm's do.
+void add_variables(const Graph& graph, const Node& node, VariablesByNode& uncounted,
+                   LayerFacts& layer) {
+  for (const Port input : node.inputs) {
+    if (const auto found = uncounted.extract(input.node)) {
+      const ModelVariable& variable = *found.mapped();
+      layer.name = variable.name.substr(0, variable.name.rfind('/'));
+      layer.parameters += element_count(variable.shape);
+    } else if (const Node& source = graph.nodes()[input.node]; !holds_pictures(source)) {
+      add_variables(graph, source, uncounted, layer);
+    }
+  }
+}
+
+// Each weight is used once for each pixel of the output.
+int64_t multiply_adds_of(const Graph& graph, const Node& node) {
+  const Op& op = node.op;
+  if (op.as<Conv>() == nullptr && op.as<Depthwise>() == nullptr && op.as<Dense>() == nullptr)
+    return 0;
+  const Shape& output = node.outputs[0].shape;
+  return graph.type(node.inputs[1]).elements() * output[1] * output[2];
+}
+
+// Whether it is that layer's own batch norm or bias.
+bool finishes(const LayerFacts& affine, const LayerFacts& layer) {
+  return !layer.name.empty() && (affine.name + "/").starts_with(layer.name + "/");
+}
+
+}  // namespace
+
+std::vector<LayerFacts> layers_of(const Classifier& classifier) {
+  Graph graph;
+  Network network{graph};
+  const Heads heads = add_classifier(network, classifier);
+  const std::vector<bool> infers =
+      nodes_leading_to(graph, std::span(heads).first(classifier.heads()));
+  VariablesByNode uncounted = trainable_variables(network);
+
+  std::vector<LayerFacts> layers;
+  for (size_t index = 0; index < graph.nodes().size(); ++index) {
+    const Node& node = graph.nodes()[index];
+    if (!holds_pictures(node)) continue;
+    const Shape& output = node.outputs[0].shape;
+    LayerFacts layer{.op = node.op.name(),
+                     .output = {output.begin() + 1, output.end()},
+                     .multiply_adds = multiply_adds_of(graph, node),
+                     .training_only = !infers[index]};
+    add_variables(graph, node, uncounted, layer);
+    if (node.op.as<Affine>() != nullptr && finishes(layer, layers.back())) {
+      layers.back().parameters += layer.parameters;
+    } else {
+      layers.push_back(layer);
+    }
+  }
+  return layers;
+}
+
+int64_t total_parameters(const std::vector<LayerFacts>& layers) {
+  int64_t total = 0;
+  for (const LayerFacts& layer : layers) total += layer.parameters;
+  return total;
+}
+
+int64_t inference_multiply_adds(const std::vector<LayerFacts>& layers) {
+  int64_t total = 0;
+  for (const LayerFacts& layer : layers) total += layer.training_only ? 0 : layer.multiply_adds;
+  return total;
+}
+
+}  // namespace tic

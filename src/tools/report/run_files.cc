@@ -1,0 +1,73 @@
+#include "tools/report/run_files.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/folders.h"
+#include "base/text.h"
+#include "run/train_dir/best_score.h"
+#include "run/train_dir/metrics_file.h"
+#include "tasks/classification/evaluation_file.h"
+
+namespace tic {
+namespace {
+
+// Slim's scripts give the train_dir itself as --eval_dir.
+constexpr std::string_view kEvalFolders[] = {"eval", "best/eval", ""};
+
+History read_history(const fs::path& file, std::vector<std::string>& problems) {
+  if (!is_file(file)) return {};
+  History history = parse_history(read_file(file));
+  if (history.unreadable_lines > 0) {
+    problems.push_back(fmt::format("{}: left out {} that could not be read", file.string(),
+                                   count_of(history.unreadable_lines, "cut-off or damaged line")));
+  }
+  return history;
+}
+
+std::vector<fs::path> evaluation_files_newest_first(const fs::path& train_dir) {
+  std::vector<fs::path> files;
+  for (const std::string_view folder : kEvalFolders) {
+    const fs::path file = train_dir / folder / kEvaluationFile;
+    if (is_file(file)) files.push_back(file);
+  }
+  std::ranges::stable_sort(files, std::greater(), [](const fs::path& file) {
+    std::error_code if_gone;
+    return fs::last_write_time(file, if_gone);
+  });
+  return files;
+}
+
+StoredEvaluation read_evaluation(const fs::path& file) {
+  std::string text = read_file(file);
+  if (!nlohmann::json::accept(text)) {
+    fail("{} is damaged. Run eval again to replace it", file.string());
+  }
+  return {file.parent_path(), std::move(text)};
+}
+
+}  // namespace
+
+RunFiles read_run_files(const fs::path& train_dir, const ReadFlags& read_flags) {
+  RunFiles run{.folder = train_dir};
+  const auto attempt = [&](const auto& read) {
+    try {
+      read();
+    } catch (const Error& error) {
+      run.problems.emplace_back(error.what());
+    }
+  };
+  attempt([&] { run.flags = read_flags(train_dir); });
+  attempt([&] { run.training = read_history(train_dir / kMetricsFile, run.problems); });
+  attempt([&] { run.validation = read_history(train_dir / kValidationFile, run.problems); });
+  attempt([&] { run.best = read_best_score(train_dir); });
+  for (const fs::path& file : evaluation_files_newest_first(train_dir)) {
+    if (!run.evaluation) attempt([&] { run.evaluation = read_evaluation(file); });
+  }
+  return run;
+}
+
+}  // namespace tic

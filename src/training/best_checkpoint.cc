@@ -1,0 +1,187 @@
+#include "training/best_checkpoint.h"
+
+#include <utility>
+
+#include "base/file_failure.h"
+#include "base/folders.h"
+#include "base/log.h"
+#include "base/process/activity.h"
+#include "base/text.h"
+#include "inference/scoring.h"
+#include "io/checkpoints/checkpoint_state.h"
+#include "run/options/shared_flags.h"
+#include "run/plan/choices.h"
+#include "run/plan/open_checkpoint.h"
+#include "run/plan/run_settings.h"
+#include "run/train_dir/best_score.h"
+#include "run/train_dir/train_dir.h"
+#include "run/train_dir/train_dir_names.h"
+#include "runtime/failure.h"
+#include "tasks/classification/eval_files.h"
+
+namespace tic {
+namespace {
+
+// The model and its input are the checkpoint's own, which a resume may have changed since.
+CommonOptions options_to_score(const fs::path& folder, const CommonOptions& of_job) {
+  const std::optional<RunRecord> record = record_in(folder);
+  CommonOptions options = record ? options_from(record->set, train_flags).common : CommonOptions();
+  options.dataset = of_job.dataset;
+  options.dataset.max_bad_examples = kAnyNumberOfBadExamples;
+  options.batch_size = of_job.batch_size;
+  options.preprocessing_threads = of_job.preprocessing_threads;
+  options.devices = {.threads = of_job.devices.threads};
+  return options;
+}
+
+std::pair<Evaluation, Progress> evaluate_best(const fs::path& folder, const RunPlan& plan,
+                                              Device& device,
+                                              std::set<int64_t>& bad_examples_named) {
+  const Dataset& split = *plan.data.validation;
+  CommonOptions options = options_to_score(folder, plan.options.common);
+  const Pretrained best = open_checkpoint(folder, options);
+  options = with_choices_made(options, "train_image_size");
+  const Classifier classifier =
+      fit_to_checkpoint(classifier_for(options, split.info(), DType::kFloat32), best.checkpoint);
+  if (classifier.heads() != split.info().heads()) fail("it has other heads");
+  std::vector<ClassIds> classes;
+  classes.reserve(classifier.heads());
+  for (size_t head = 0; head < classifier.heads(); ++head) {
+    classes.push_back(
+        match_classes(options.dataset, split.info(), best.names_of_head(head), classifier, head));
+  }
+  Evaluator evaluator(classifier, best.checkpoint, has_moving_averages(best.checkpoint), device);
+  const Cluster alone;
+  ScoringTask task{options, split, classifier, classes, alone};
+  task.bad_examples_named = &bad_examples_named;
+  return {score(task, on_one_device(evaluator)),
+          progress_of(best.checkpoint, plan.options.global_batch())};
+}
+
+}  // namespace
+
+CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Progress progress) {
+  const Scores& scores = evaluation.heads.front().scores;
+  return {.step = progress.step,
+          .epoch = static_cast<double>(progress.position) / plan.data.training->size(),
+          .accuracy = scores.overall().accuracy(),
+          .loss = scores.loss(),
+          .examples = scores.overall().examples,
+          .bad_examples = evaluation.bad_examples,
+          .split_id = plan.data.validation_id};
+}
+
+BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer,
+                               std::set<int64_t>& bad_examples_named)
+    : plan_(plan),
+      trainer_(trainer),
+      bad_examples_named_(bad_examples_named),
+      train_dir_(plan.options.train_dir) {
+  if (train_dir_.empty() || !latest_checkpoint(folder())) return;
+  const std::optional<CheckpointScore> stored = read_best_score(train_dir_);
+  score_ = stored;
+  const bool is_turned_otherwise = plan.changed.has("exif_rotation");
+  if (!stored || stored->split_id != plan.data.validation_id || is_turned_otherwise) score_again();
+  has_another_score_ =
+      stored && score_ &&
+      (stored->examples != score_->examples || stored->accuracy != score_->accuracy);
+
+  const std::optional<RunRecord> record = score_ ? record_in(folder()) : std::nullopt;
+  const RunRecord& now = plan.description.record;
+  is_ahead_on_this_path_ = record && score_->step > plan.start.step &&
+                           changed_settings(*record, now).empty() &&
+                           record->data.training_id == now.data.training_id;
+}
+
+fs::path BestCheckpoint::folder() const { return train_dir_ / kBestFolder; }
+
+void BestCheckpoint::score_again() {
+  log_info("Scoring {} on the validation split as it is now", folder().string());
+  score_.reset();
+  trainer_.on_each_clone([&](int clone, Device& device) {
+    if (clone != 0) return;
+    try {
+      auto [evaluation, progress] = evaluate_best(folder(), plan_, device, bad_examples_named_);
+      score_ = score_of(evaluation, plan_, progress);
+      unwritten_ = std::move(evaluation);
+    } catch (const FileFailure&) {
+      throw;
+    } catch (const DeviceFailure&) {
+      throw;
+    } catch (const DoesNotFit&) {
+      throw;
+    } catch (const Error& error) {
+      why_unscored_ = error.what();
+    }
+  });
+}
+
+void BestCheckpoint::adopt(const fs::path& train_dir) {
+  train_dir_ = train_dir;
+  if (why_unscored_) set_aside();
+  if (!score_) return;
+  store_data_of(plan_.description, folder());
+  if (!unwritten_) return;
+  log_info("{} holds step {}, which scores {:.4f} on {}", folder().string(), score_->step,
+           score_->accuracy, count_of(score_->examples, "picture"));
+  write_scores(*std::exchange(unwritten_, std::nullopt), *score_);
+}
+
+// Nothing shows that it is worse than what is to come, so it is not replaced.
+void BestCheckpoint::set_aside() {
+  fs::path aside;
+  for (int number = 1; aside.empty() || fs::exists(aside); ++number) {
+    aside = train_dir_ / fmt::format("{}.earlier-{}", kBestFolder, number);
+  }
+  fs::rename(folder(), aside);
+  log_warning("{} is now {}, as it cannot be scored on this data: {}", folder().string(),
+              aside.string(), *std::exchange(why_unscored_, std::nullopt));
+}
+
+bool BestCheckpoint::offer(const Evaluation& evaluation, Progress progress) {
+  const CheckpointScore offered = score_of(evaluation, plan_, progress);
+  if (score_ && score_->examples != offered.examples) {  // Pictures have gone since the job began.
+    score_again();
+    adopt(train_dir_);
+  }
+  if (!offered.beats(score_)) return false;
+
+  const Activity activity("saving the best checkpoint");
+  try {
+    // With no best yet, the checkpoint must never be there without its flags. With one, its own
+    // flags must stay until the new one is safe.
+    make_folders(folder());
+    if (!score_) store(plan_.description, folder());
+    save_as_best(train_dir_, trainer_.download(), progress);
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::kFailed) throw;
+    log_warning("Step {} was not kept as the best: {}", progress.step, error.what());
+    return false;
+  }
+  const bool needs_flags = std::exchange(score_, offered).has_value();
+  try {
+    if (needs_flags) store(plan_.description, folder());
+  } catch (const Error& error) {
+    log_warning("{} keeps the flags of an earlier step for now: {}", folder().string(),
+                error.what());
+  }
+  write_scores(evaluation, offered);
+  return true;
+}
+
+// The checkpoint is safe without these, and the next job makes them again.
+void BestCheckpoint::write_scores(const Evaluation& evaluation,
+                                  const CheckpointScore& score) const {
+  const auto attempt = [&](const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const Error& error) {
+      log_warning("{} lacks some of its scores: {}", folder().string(), error.what());
+    }
+  };
+  attempt(
+      [&] { write_eval_files(folder() / "eval", evaluation, *plan_.data.validation, score.step); });
+  attempt([&] { write_best_score(train_dir_, score); });
+}
+
+}  // namespace tic

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "training/saver.h"
+#include "training/summaries.h"
+#include "training/training_run.h"
+
+namespace tic {
+
+// What the chief alone keeps of a run: its log, metrics, events and checkpoints.
+class RunRecorder {
+ public:
+  RunRecorder(const TrainingRun& run, int64_t first_step);
+
+  bool logs(int64_t step) const { return log_.logs(step); }
+  bool want(int64_t step) const;  // Whether anything is to be written after it.
+
+  void step_done(StepMetrics metrics);
+  // `seconds` do not count against the steps' speed.
+  void validation_done(const Validation& validation, Progress progress, double seconds);
+
+  Saver& saver() { return saver_; }
+
+ private:
+  std::vector<HeadLoss> head_losses() const;
+
+  const TrainingRun& run_;
+  StepLog log_;
+  Summaries summaries_;
+  Saver saver_;
+};
+
+}  // namespace tic

@@ -1,0 +1,79 @@
+#include "training/training_input.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "data/image/augmenter.h"
+#include "distributed/host_share.h"
+#include "run/plan/choices.h"
+#include "run/plan/open_checkpoint.h"
+
+namespace tic {
+namespace {
+
+std::optional<int64_t> examples_left(const TrainOptions& options, Progress start) {
+  if (!options.max_number_of_steps) return std::nullopt;
+  const int64_t total_batch = options.global_batch();
+  const int64_t steps = *options.max_number_of_steps - start.step;
+  return std::min(steps, INT64_MAX / total_batch) * total_batch / options.common.devices.workers;
+}
+
+void log_cache(const CachePlan& cache) {
+  if (cache.budget == 0) return;
+  log_info(
+      "Keeping {} decoded pictures in memory. They take about {}, and the budget is {} "
+      "(--input_cache_mb)",
+      cache.needed <= cache.budget ? "the" : "some of the", format_bytes(cache.needed),
+      format_bytes(cache.budget));
+}
+
+}  // namespace
+
+void check_augmentation(const TrainOptions& options) {
+  const Augmentation& augmentation = options.augmentation;
+  const InputOptions input = input_for(options.common);
+  const Augmenter checked(augmentation, *input.preprocessing);
+  if ((augmentation.min_crop_area || augmentation.max_crop_area) &&
+      options.common.preprocessing_changes.crop == false) {
+    fail_usage(
+        "--crop=false leaves no crop for --min_crop_area or --max_crop_area to set. Unset "
+        "them, or give --crop=true");
+  }
+  if (augmentation.max_shift >= input.image_size.shorter_side()) {
+    fail_usage("--max_shift={} could move a picture out of an input of {} px. Lower it",
+               augmentation.max_shift, to_string(input.image_size));
+  }
+}
+
+std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin) {
+  std::unique_ptr<Dataset> dataset = open_dataset(options.dataset);
+  if (!origin.weights) return dataset;
+  return as_checkpoint_takes_it(std::move(dataset), *origin.weights, options);
+}
+
+InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
+                                  Progress start, const Cluster& cluster) {
+  check_augmentation(options);
+  InputOptions input = input_for(options.common);
+  input.augmentation = options.augmentation;
+  input.balanced_sampling = options.balanced_sampling;
+  input.share = {cluster.rank(), cluster.size(), options.common.devices.clones};
+  input.prefetch_batches *= options.step.rounds;
+  input.cache = plan_cache(dataset, {.megabytes = options.input_cache_mb,
+                                     .examples_to_read = examples_left(options, start),
+                                     .free_memory = share_of_memory(cluster)});
+  log_cache(input.cache);
+  input.max_bad_examples =
+      options.common.dataset.max_bad_examples.value_or(default_max_bad_examples(dataset.size()));
+  return InputPipeline::for_training(dataset, input, options.seed, start.position);
+}
+
+void log_bad_examples(const InputPipeline& input) {
+  if (input.bad_examples().count() == 0) return;
+  log_warning("Replaced {}, named above. `inspect --dataset_dir` checks the whole set",
+              count_of(input.bad_examples().count(), "bad example"));
+}
+
+}  // namespace tic

@@ -1,0 +1,134 @@
+#include "training/validation.h"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/process/activity.h"
+#include "distributed/sharing.h"
+#include "run/plan/choices.h"
+#include "run/train_dir/metrics_file.h"
+#include "step/names.h"
+
+namespace tic {
+namespace {
+
+// The pictures are the split's, and the model is the one in training. It computes in float32, as
+// eval does.
+Classifier classifier_to_score(const CommonOptions& options, const DatasetInfo& training,
+                               const DatasetInfo& split) {
+  Classifier classifier = classifier_for(options, training, DType::kFloat32);
+  classifier.pixel_channels = split.channels;
+  classifier.grayscale |= training.channels == 1;
+  return classifier;
+}
+
+std::vector<ClassIds> own_classes(const DatasetInfo& training) {
+  std::vector<ClassIds> classes(training.heads());
+  for (size_t head = 0; head < classes.size(); ++head) {
+    classes[head].names = training.names_of_head(head);
+    classes[head].of_label.resize(classes[head].names.size());
+    std::iota(classes[head].of_label.begin(), classes[head].of_label.end(), 0);
+  }
+  return classes;
+}
+
+}  // namespace
+
+Validator::Validator(const RunPlan& plan, Trainer& trainer, const Cluster& cluster)
+    : plan_(plan),
+      trainer_(trainer),
+      cluster_(cluster),
+      scoring_options_(plan.options.common),
+      classifier_(classifier_to_score(plan.options.common, plan.data.training->info(),
+                                      plan.data.validation->info())),
+      classes_(own_classes(plan.data.training->info())),
+      evaluators_(plan.options.common.devices.clones) {
+  scoring_options_.dataset.max_bad_examples = kAnyNumberOfBadExamples;  // Its lines say how many.
+  if (cluster.is_chief()) {
+    best_.emplace(plan, trainer, bad_examples_named_);
+    if (plan.resumes) {
+      history_ = read_validation_history(plan.options.train_dir, plan.start.step,
+                                         plan.description.record.data.since_step);
+    }
+  }
+  take_from_chief(cluster, history_);
+  trainer.on_each_clone(
+      [&](int clone, Device& device) { evaluators_[clone].emplace(classifier_, device); });
+}
+
+bool Validator::is_due(Progress progress) const {
+  const TrainOptions& options = plan_.options;
+  if (progress.step == 0 || progress.step == history_.last_step) return false;
+  if (progress.step == options.max_number_of_steps) return true;
+  if (options.validation.every_n_steps)
+    return progress.step % *options.validation.every_n_steps == 0;
+  const double period = options.validation.every_n_epochs.value_or(1) * plan_.data.training->size();
+  return std::floor(progress.position / period) >
+         std::floor((progress.position - options.global_batch()) / period);
+}
+
+bool Validator::has_lost_patience() const {
+  const std::optional<int>& patience = plan_.options.validation.patience;
+  return patience && history_.since_best >= *patience;
+}
+
+Validation Validator::validate(Progress progress, const std::function<void()>& between_batches) {
+  const Activity activity("validating step", progress.step);
+  load_weights();
+  const auto infer = [&](std::span<const Batch> batches) {
+    between_batches();
+    std::vector<HeadLogits> logits(batches.size());
+    trainer_.on_each_clone([&](int clone, Device& /*device*/) {
+      const Activity scoring("scoring a batch");
+      if (clone < batches.size())
+        logits[clone] = evaluators_[clone]->logits_of_heads(batches[clone]);
+    });
+    return logits;
+  };
+  Evaluation evaluation = score({.options = scoring_options_,
+                                 .dataset = *plan_.data.validation,
+                                 .classifier = classifier_,
+                                 .classes = classes_,
+                                 .cluster = cluster_,
+                                 .bad_examples_named = &bad_examples_named_},
+                                infer);
+
+  const CheckpointScore own = score_of(evaluation, plan_, progress);
+  ValidationMetrics metrics{own.step, own.epoch, own.examples, own.bad_examples};
+  for (const HeadScores& head : evaluation.heads) {
+    const Scores& scores = head.scores;
+    metrics.heads.push_back(
+        {head.name, scores.overall().accuracy(), scores.recall_5(), scores.loss()});
+  }
+  if (cluster_.is_chief()) metrics.is_best = judge(evaluation, progress);
+  take_from_chief(cluster_, metrics.is_best);
+  history_.add(own, metrics.is_best);
+  return {std::move(metrics), std::move(evaluation)};
+}
+
+// Returns whether it is the best so far. A job that repeats the steps which led to best/ judges
+// them as they were judged then, so that its lines and its patience are those of an unbroken run.
+bool Validator::judge(const Evaluation& evaluation, Progress progress) {
+  if (best_->offer(evaluation, progress)) return true;
+  return best_->is_ahead_on_this_path() && best_->score() &&
+         progress.step <= best_->score()->step &&
+         score_of(evaluation, plan_, progress).beats(history_.leader);
+}
+
+// Only the chief's first clone has the statistics and the averages.
+void Validator::load_weights() {
+  const bool is_chief = cluster_.is_chief();
+  const bool uses_averages = plan_.options.step.keeps_averages();
+  const NamedTensors stored = is_chief ? trainer_.download() : NamedTensors();
+  NamedTensors weights;
+  for (const ModelVariable& variable : evaluators_.front()->variables()) {
+    const Tensor& tensor = weights[variable.name] =
+        is_chief ? stored.at(uses_averages ? average_of(variable.name) : variable.name)
+                 : Tensor::zeros(floats(variable.shape));
+    cluster_.broadcast({tensor.data(), tensor.type().bytes()});
+  }
+  trainer_.on_each_clone([&](int clone, Device& /*device*/) { evaluators_[clone]->load(weights); });
+}
+
+}  // namespace tic

@@ -1,0 +1,222 @@
+// What the host asks of the GPUs in a step, from the double's journal.
+
+#include <algorithm>
+
+#include "backends/devices.h"
+#include "distributed/staged_communicator.h"
+#include "models/zoo/catalogue.h"
+#include "step/divergence.h"
+#include "step/restore.h"
+#include "step/trainer.h"
+#include "tests/backends/cuda/on_double.h"
+#include "tests/step/tiny_run.h"
+#include "tests/support/matchers.h"
+#include "tests/support/tensors.h"
+#include "tools/benchmark/step_work.h"
+#include "tools/benchmark/synthetic_batch.h"
+
+namespace tic {
+namespace {
+
+using cuda_double::Entry;
+using testing::Contains;
+using testing::Each;
+using testing::Not;
+using Words = std::vector<std::string>;
+
+const GpuOptions kAsShipped{.deterministic = true};
+
+StepSettings small_model(std::string_view name, int image_size) {
+  const Model& model = find_model(name);
+  const Classifier classifier{&model, &find_preprocessing("inception"), 5, 2, image_size};
+  const std::vector<ModelVariable> variables = variables_of(classifier);
+  return {classifier,
+          {.moving_average_decay = 0.9},
+          make_optimizer({.name = "adam"}),
+          group_variables(variables, trained_variables(variables, ""))};
+}
+
+std::vector<CloneSite> open_sites(int clones, const GpuOptions& options) {
+  static const Cluster alone;
+  std::vector<CloneSite> sites(clones);
+  for (int k = 0; k < clones; ++k) sites[k].device = open_gpu(k, options);
+  hand_out(clones > 1 ? cuda::platform().link(devices_of(sites), {cuda::platform().new_link_id()})
+                      : make_staged_communicators(devices_of(sites), alone),
+           sites);
+  return sites;
+}
+
+class GpuRun {
+ public:
+  explicit GpuRun(int clones, const GpuOptions& options = kAsShipped,
+                  StepSettings settings = small_model("mobilenet_v1_025", 32))
+      : clones_(clones),
+        settings_(std::move(settings)),
+        trainer_(settings_, open_sites(clones, options)) {
+    trainer_.load(
+        start_afresh(variables_of(settings_.classifier), trainer_.stored_types(), {}, 0).tensors);
+  }
+
+  Trainer& trainer() { return trainer_; }
+
+  // Each has its own batches and its own rate. Returns the first GPU's journal of them.
+  std::vector<Entry> start_steps(int count, double rate = 0.01) {
+    cuda_double::take_journal(0);
+    for (const int64_t end = steps_ + count; steps_ < end; ++steps_) {
+      std::vector<Batch> batches(static_cast<size_t>(clones_) * settings_.options.rounds);
+      for (size_t k = 0; k < batches.size(); ++k)
+        batches[k] = synthetic_batch(settings_.classifier, steps_ * batches.size() + k);
+      trainer_.start_step(batches, steps_, rate / (1 + steps_));
+    }
+    return cuda_double::take_journal(0);
+  }
+
+  void check() { check_steps(trainer_, variables_of(settings_.classifier), steps_); }
+
+ private:
+  int clones_;
+  StepSettings settings_;
+  Trainer trainer_;
+  int64_t steps_ = 0;
+};
+
+Words names_in(const std::vector<Entry>& journal) {
+  Words names;
+  for (const Entry& entry : journal) {
+    if (entry.what != "copy") names.push_back(entry.what + (entry.on_side_stream ? " aside" : ""));
+  }
+  return names;
+}
+
+TEST(SteadyStep, OnOneGpuIsOneGraphLaunchWithNoAllocationAndNoWait) {
+  start_double();
+  GpuRun run(1);
+  run.start_steps(2);
+  run.check();
+  EXPECT_EQ(names_in(run.start_steps(2)),
+            (Words{"upload aside", "graph", "upload aside", "graph"}));
+
+  // Only a host that is steps ahead waits, and then for an upload. The GPU never runs dry.
+  const Words later = names_in(run.start_steps(6));
+  EXPECT_THAT(later, Each(testing::AnyOf("upload aside", "graph", "wait aside")));
+  EXPECT_THAT(later, Contains("graph").Times(6));
+}
+
+TEST(SteadyStep, OnFourGpusSumsGradientsBesideTheBackwardPass) {
+  start_double();
+  GpuRun run(4);
+  run.start_steps(5);
+  run.check();
+  std::vector<Entry> step = run.start_steps(1);
+  std::erase_if(step, [](const Entry& entry) { return entry.what == "copy"; });
+  const std::string sum = "all-reduce aside";
+  ASSERT_EQ(names_in(step), (Words{"upload aside", "graph", sum, "graph", sum, "graph", sum,
+                                   "graph", sum, sum, "graph"}));
+  for (const int after_a_sum : {3, 5, 7}) {
+    EXPECT_THAT(step[after_a_sum].recorded, Contains("convolution by plan 0"));
+  }
+}
+
+TEST(LostGpu, WhoseThreadIsIdleIsNamedByOneThatWaitsForIt) {
+  start_double();
+  GpuRun run(2);
+  run.start_steps(12);
+  run.check();
+  run.start_steps(1);
+  cuda_double::lose(1);
+  EXPECT_THAT([&] { run.trainer().record(); },
+              fails_with("GPU 1", "failed in its step", "CUDA says"));
+}
+
+TEST(SteadyStep, WithRoundsIsAGraphLaunchForEachAndSumsOnce) {
+  start_double();
+  GpuRun run(2, kAsShipped, tiny_settings({.rounds = 2}, {}));
+  run.start_steps(12);  // The first sums are awaited.
+  run.check();
+  const std::string sum = "all-reduce aside";
+  EXPECT_EQ(names_in(run.start_steps(1)),
+            (Words{"upload aside", "graph", "upload aside", "graph", sum, sum, "graph"}));
+}
+
+TEST(Rounds, FollowClonesInEitherOrderOfTheStreams) {
+  const auto run = [](int clones, const char* order) {
+    start_double(order);
+    const StepOptions options{.moving_average_decay = 0.9, .rounds = 4 / clones};
+    return run_tiny(tiny_settings(options, {.name = "momentum"}), open_sites(clones, kExactly));
+  };
+  const TinyRun four_clones = run(4, "");
+  for (const char* order : {"eager=0", "eager=1"}) {
+    for (const int clones : {1, 2}) expect_same_to_rounding(run(clones, order), four_clones);
+  }
+}
+
+TEST(EveryRegularizer, FollowsTheCpuInFloat32AndBfloat16) {
+  const StepSettings settings = tiny_settings(with_every_regularizer({}), clipped_lamb());
+  const TinyRun on_cpu = run_tiny(settings, open_devices({.clone_on_cpu = true, .threads = 1}));
+  start_double();
+  expect_same_to_rounding(run_tiny(settings, open_sites(1, kExactly)), on_cpu);
+  const GpuOptions halved{.precision = Precision::kBfloat16, .deterministic = true};
+  expect_close(run_tiny(settings, open_sites(1, halved)).losses, on_cpu.losses, {.relative = 0.02});
+}
+
+TEST(EveryRegularizer, LeavesTheStepOneGraphLaunch) {
+  start_double();
+  GpuRun run(1, kAsShipped, tiny_settings(with_every_regularizer({}), clipped_lamb()));
+  run.start_steps(2);
+  run.check();
+  EXPECT_EQ(names_in(run.start_steps(1)), (Words{"upload aside", "graph"}));
+}
+
+class Replay : public testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(Clones, Replay, testing::Values(1, 2));
+
+TEST_P(Replay, EqualsPlainExecutionInEitherOrderOfTheStreams) {
+  const auto state_after_steps = [](const char* settings, bool graphs) {
+    start_double(settings);
+    GpuRun run(GetParam(), {.deterministic = true, .graphs = graphs});
+    const Words journal = names_in(run.start_steps(7));
+    EXPECT_EQ(std::ranges::count(journal, "graph") > 0, graphs);
+    run.check();
+    return run.trainer().download();
+  };
+  const NamedTensors plain = state_after_steps("", false);
+  expect_close(state_after_steps("eager=0", true), plain, 0);
+  expect_close(state_after_steps("eager=1", true), plain, 0);
+}
+
+TEST(UncheckedSteps, StillNameTheFirstThatWasNotFinite) {
+  const auto message_after = [](int later_steps) {
+    start_double();
+    GpuRun run(1);
+    run.start_steps(2);
+    run.start_steps(1, /*rate=*/1e30);
+    run.start_steps(later_steps);
+    try {
+      run.check();
+    } catch (const Error& error) {
+      return std::string(error.what());
+    }
+    return std::string();
+  };
+  const std::string at_once = message_after(0);
+  EXPECT_THAT(at_once, testing::ContainsRegex("^MobilenetV1/.* has reached .* at step 3\\."));
+  EXPECT_EQ(message_after(4), at_once);
+}
+
+class CountedLaunches : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(LargeModels, CountedLaunches,
+                         testing::Values("mobilenet_v3_small", "resnet18", "inception_v2",
+                                         "cifarnet"),
+                         [](const auto& info) { return info.param; });
+
+TEST_P(CountedLaunches, AreThoseOfTheGraph) {
+  start_double();
+  const StepSettings settings = small_model(GetParam(), 32);
+  GpuRun run(1, kAsShipped, settings);
+  const size_t launched = run.start_steps(2).back().recorded.size();
+  const NamedCard card = cuda::platform().find_card("H100", kAsShipped);
+  EXPECT_EQ(count_step_work(settings, {.on_cpu = false}, *card.target).kernels, launched);
+}
+
+}  // namespace
+}  // namespace tic

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "run/plan/choices.h"
+#include "step/step_settings.h"
+
+namespace tic {
+
+// The models that the hardware check times.
+inline auto timed_models() {
+  return testing::Values("mobilenet_v1", "mobilenet_v2", "inception_v3", "resnet50");
+}
+
+// With Slim's defaults, on ImageNet's classes.
+inline StepSettings default_step_of(const std::string& model, int batch_size, Precision precision) {
+  const CommonOptions options =
+      with_choices_made({.model_name = model, .batch_size = batch_size}, "train_image_size");
+  Classifier classifier = classifier_for(options, {.num_classes = kImageNetClasses}, DType::kUint8);
+  classifier.image_type = image_type_of(precision);
+  return default_step(classifier);
+}
+
+}  // namespace tic

@@ -1,0 +1,70 @@
+#include "distributed/launch.h"
+
+#include <cstdlib>
+#include <map>
+
+#include "tests/app/program.h"
+
+namespace tic {
+namespace {
+
+using testing::FieldsAre;
+
+Launch launch_with(const std::map<std::string, std::string>& environment) {
+  for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
+  const Launch launch = find_launch();
+  for (const auto& [name, value] : environment) unsetenv(name.c_str());
+  return launch;
+}
+
+TEST(Launch, IsReadFromEachLaunchersVariables) {
+  EXPECT_THAT(launch_with({}), FieldsAre(1, 0, ""));
+  EXPECT_THAT(launch_with({{"OMPI_COMM_WORLD_SIZE", "4"}, {"OMPI_COMM_WORLD_RANK", "3"}}),
+              FieldsAre(4, 3, "mpirun"));
+  EXPECT_THAT(launch_with({{"SLURM_STEP_NUM_TASKS", "8"}, {"SLURM_PROCID", "5"}}),
+              FieldsAre(8, 5, "srun"));
+  EXPECT_THAT(launch_with({{"PMI_SIZE", "2"}, {"PMI_RANK", "1"}}), FieldsAre(2, 1, "the launcher"));
+}
+
+TEST(Launch, ABatchScriptOfSlurmsIsOneWorker) {
+  EXPECT_EQ(launch_with({{"SLURM_NTASKS", "8"}, {"SLURM_PROCID", "0"}}).workers, 1);
+}
+
+TEST(Launch, MpirunWinsOverTheSrunThatStartedItsDaemons) {
+  EXPECT_THAT(launch_with({{"SLURM_STEP_NUM_TASKS", "2"},
+                           {"SLURM_PROCID", "1"},
+                           {"OMPI_COMM_WORLD_SIZE", "16"},
+                           {"OMPI_COMM_WORLD_RANK", "9"}}),
+              FieldsAre(16, 9, "mpirun"));
+}
+
+class Launched : public ProgramTest {
+ protected:
+  Outcome as_first_of(int workers, const fs::path& program, const Words& words) const {
+    return run(
+        Words{fmt::format("SLURM_STEP_NUM_TASKS={}", workers), "SLURM_PROCID=0", program} + words,
+        "/usr/bin/env");
+  }
+};
+
+TEST_F(Launched, ABuildWithoutMpiRefusesToBeSeveralJobs) {
+  const Outcome outcome = as_first_of(3, TIC_PROGRAM_WITHOUT_MPI, lenet(1));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.log, has_all("srun started 3 workers", "no MPI", "3 separate jobs"));
+  EXPECT_FALSE(fs::exists(folder / "run"));
+}
+
+TEST_F(Launched, OneWorkerNeedsNoMpi) {
+  EXPECT_THAT(as_first_of(1, TIC_PROGRAM_WITHOUT_MPI, lenet(1)).log, has_all("Finished training"));
+}
+
+TEST_F(Launched, CommandsThatShareNoWorkRefuseSeveralWorkers) {
+  for (const char* command : {"predict", "benchmark"}) {
+    const Outcome outcome = as_first_of(2, program_path(), {command});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.log, has_all("only train and eval", command));
+  }
+}
+
+}  // namespace
+}  // namespace tic

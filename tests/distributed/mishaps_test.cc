@@ -1,0 +1,103 @@
+#include "tests/app/mishaps.h"
+
+#include <csignal>
+
+#include "tests/distributed/mpirun.h"
+
+namespace tic {
+namespace {
+
+class WorkersMishap : public MishapTest {
+ protected:
+  // Long enough for a start under a sanitizer, on a machine that is busy with other tests.
+  static Words endless() { return tiny(kEndless) + Words{"--stall_timeout_secs=8"}; }
+
+  static Worker with_disk_fault(const std::string& fault) {
+    return {.words = endless(),
+            .environment = {"LD_PRELOAD=" TIC_FAULTY_DISK, "TIC_DISK_FAULT=" + fault}};
+  }
+
+  // Goes on from the latest checkpoint, and must then have the bits of a job that nothing befell.
+  void expect_to_resume(int workers) const {
+    const Words words = tiny(saved_step() + 2);
+    EXPECT_EQ(Job(folder, workers, words).wait().status, 0);
+    EXPECT_EQ(Job(folder, workers, words + Words{"--train_dir=unbroken"}).wait().status, 0);
+    EXPECT_TRUE(checkpoint_bytes() == checkpoint_bytes("unbroken"));
+    EXPECT_EQ(losses(), losses("unbroken"));
+  }
+};
+
+TEST_F(WorkersMishap, ASignalToAnyWorkerGivesOneCheckpoint) {
+  for (const int rank : {2, 0}) {
+    const size_t earlier = rank == 2 ? 0 : 1;
+    Job job(folder, 3, tiny(kEndless));
+    job.wait_for_log("global step", 2);
+    job.send_to(rank, SIGTERM);
+    const Outcome outcome = job.wait();
+    EXPECT_EQ(outcome.status, 128 + SIGTERM);
+    EXPECT_THAT(outcome.log, has_all(fmt::format("after step {}, on signal 15", saved_step())));
+    EXPECT_EQ(checkpoint_names().size(), earlier + 1);
+  }
+  expect_to_resume(3);
+}
+
+TEST_F(WorkersMishap, Usr1ToAnyWorkerSavesAndGoesOn) {
+  Job job(folder, 2, tiny(kEndless));
+  job.wait_for_log("global step");
+  job.send_to(1, SIGUSR1);
+  job.wait_for_log("Saved run/model.ckpt-");
+  job.wait_for_log(fmt::format("global step {}:", saved_step() + 2));
+  job.send_to(1, SIGKILL);
+  EXPECT_THAT(job.wait().log, testing::ContainsRegex("rank 1 .* on node .* signal 9"));
+  EXPECT_EQ(checkpoint_names().size(), 1);
+  expect_to_resume(2);
+}
+
+TEST_F(WorkersMishap, AllStopWhenTheTimeIsUp) {
+  const Outcome outcome = Job(folder, 2, tiny(kEndless) + Words{"--max_train_secs=1e-6"}).wait();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(saved_step(), 1);
+}
+
+class FrozenWorker : public WorkersMishap, public testing::WithParamInterface<int> {};
+
+INSTANTIATE_TEST_SUITE_P(ChiefOrNot, FrozenWorker, testing::Values(0, 2));
+
+TEST_P(FrozenWorker, IsNamedAndEndsTheJob) {
+  Job job(folder, 3, endless());
+  job.wait_for_log("global step");
+  job.send_to(GetParam(), SIGSTOP);
+  const Outcome outcome = job.wait();
+  EXPECT_EQ(outcome.status, 4);
+  EXPECT_THAT(outcome.log, has_all(worker_here(GetParam()) + " is dead, frozen or cut off"));
+}
+
+TEST_F(WorkersMishap, InputThatHangsOnOneWorkerIsNamedAndCostsNoStep) {
+  Job job(folder, {{endless()}, with_disk_fault("hang pread .tfrecord")});
+  job.wait_for_log("global step", 2);
+  begin_trouble();
+  const Outcome outcome = job.wait();
+  EXPECT_EQ(outcome.status, 4);
+  EXPECT_THAT(outcome.log, has_all(worker_here(1) + ": stalled", "mnist_train.tfrecord"));
+  EXPECT_EQ(losses().size(), saved_step());
+  expect_to_resume(2);
+}
+
+TEST_F(WorkersMishap, InputThatFailsOnOneWorkerIsNamedAndCostsNoStep) {
+  Job job(folder, {{endless()}, with_disk_fault("fail pread .tfrecord 5")});
+  job.wait_for_log("global step", 2);
+  begin_trouble();
+  const Outcome outcome = job.wait();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.log, has_all("error: " + worker_here(1) + ": ", "mnist_train.tfrecord"));
+  EXPECT_EQ(losses().size(), saved_step());
+}
+
+TEST_F(WorkersMishap, DivergenceEndsThemAll) {
+  const Outcome outcome = Job(folder, 2, tiny(kEndless) + Words{"--learning_rate=1e30"}).wait();
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.log, has_all("not finite"));
+}
+
+}  // namespace
+}  // namespace tic

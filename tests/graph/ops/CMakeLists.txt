@@ -1,0 +1,1 @@
+tic_test(ops SOURCES gradient_test.cc USES tic::graph tic::backends)

@@ -1,0 +1,1 @@
+tic_test(pretrained SOURCES pretrained_test.cc USES tic::models ZLIB::ZLIB)

@@ -1,0 +1,133 @@
+#include "models/pretrained/pretrained.h"
+
+#include "models/pretrained/hub_config.h"
+#include "models/pretrained/recognition.h"
+#include "models/pretrained/slim_downloads.h"
+#include "models/zoo/catalogue.h"
+#include "tests/models/pretrained/made_weights.h"
+#include "tests/support/matchers.h"
+
+namespace tic {
+namespace {
+
+// From the table that was recorded from Slim or torchvision.
+StoredTypes recorded_types(std::string_view model_name) {
+  StoredTypes types;
+  for (const Json& row : recorded(fmt::format("models/{}.json", model_name), "variables")) {
+    types[row[0]] = floats(row[1]);
+  }
+  return types;
+}
+
+TEST(Recognition, KnowsEveryModelByItsVariables) {
+  for (const Model& model : all_models()) {
+    const Recognition found = recognise_model(recorded_types(model.name));
+    ASSERT_TRUE(found.is_exact) << model.name;
+    EXPECT_EQ(found.model->name, model.name);
+  }
+}
+
+TEST(Recognition, LooksPastClassesChannelsAndImageSize) {
+  StoredTypes types = recorded_types("cifarnet");
+  types["CifarNet/conv1/weights"].shape[2] = 1;
+  types["CifarNet/fc3/weights"].shape[0] = 64;
+  types["CifarNet/logits/weights"].shape[1] = 7;
+  types["CifarNet/logits/biases"].shape[0] = 7;
+  EXPECT_TRUE(recognise_model(types).is_exact);
+  EXPECT_EQ(stored_sizes(find_model("cifarnet"), types).channels, 1);
+  EXPECT_EQ(stored_sizes(find_model("cifarnet"), types).classes, 7);
+
+  types["CifarNet/conv2/biases"].shape[0] = 7;
+  EXPECT_FALSE(recognise_model(types).is_exact);
+  EXPECT_EQ(recognise_model(types).model->name, "cifarnet");
+  EXPECT_EQ(recognise_model({{"Variable", floats({3})}}).model, nullptr);
+}
+
+TEST(SlimsDownloads, AreKnownByTheirNames) {
+  EXPECT_EQ(input_of_slims_download("a/mobilenet_v1_0.25_128.ckpt").value().image_size, 128);
+  EXPECT_EQ(input_of_slims_download("resnet_v2_50.ckpt").value().preprocessing_name, "inception");
+  EXPECT_FALSE(input_of_slims_download("resnet_v1_50.ckpt").has_value());
+  EXPECT_FALSE(input_of_slims_download("mobilenet_v1_1.0_128/model.ckpt-128").has_value());
+}
+
+class Import : public testing::Test {
+ protected:
+  Pretrained open() const { return open_pretrained(save_pretrained(folder, record, state_dict)); }
+
+  TempFolder folder;
+  Json record = recorded_import("transformers_mobilenet_v1_025");
+  NamedTensors state_dict = golden_state_dict(record);
+};
+
+TEST_F(Import, BringsTheModelItsInputAndItsClassNames) {
+  const Pretrained pretrained = open();
+  EXPECT_EQ(recognise_model(pretrained.checkpoint.types()).model->name, "mobilenet_v1_025");
+  EXPECT_EQ(pretrained.input.preprocessing_name, "timm_tf_bilinear");
+  EXPECT_EQ(pretrained.input.image_size, 63);
+  EXPECT_EQ(pretrained.class_names.at(9), "LABEL_9");
+}
+
+TEST_F(Import, TakesABareStateDictFromDataParallel) {
+  record["files"] = Json::object();
+  for (const auto& [name, tensor] : std::exchange(state_dict, {})) {
+    state_dict["module." + name] = tensor;
+  }
+  EXPECT_TRUE(recognise_model(open().checkpoint.types()).is_exact);
+}
+
+TEST_F(Import, RefusesANetworkThatOnlyContainsOurs) {
+  state_dict["mobilenet_v1.layer.26.convolution.weight"] = Tensor::zeros(floats({256, 1, 3, 3}));
+  EXPECT_THAT([&] { open(); }, fails_with("closest to mobilenet_v1_025", "layer.26", "no place"));
+}
+
+TEST_F(Import, NamesATensorThatIsMissingOrMisshapen) {
+  const std::string name = "mobilenet_v1.layer.3.convolution.weight";
+  state_dict[name] = Tensor::zeros(floats({32, 16, 3}));
+  EXPECT_THAT([&] { open(); }, fails_with("layer.3.convolution.weight is float32 [32, 16, 3]"));
+  state_dict.erase(name);
+  EXPECT_THAT([&] { open(); }, fails_with("layer.3.convolution.weight is missing"));
+  state_dict = {{"embedding", Tensor::zeros(floats({2}))}};
+  EXPECT_THAT([&] { open(); }, fails_with("no network that can be imported", "resnet18"));
+}
+
+TEST_F(Import, RefusesTheSameTensorsInAnotherNetwork) {
+  record["files"]["config.json"]["tf_padding"] = false;
+  EXPECT_THAT([&] { open(); }, fails_with("config.json: tf_padding is false"));
+  record["files"]["config.json"] = {{"architecture", "mobilenetv3_large_100"}};
+  EXPECT_THAT([&] { open(); }, fails_with("mobilenetv3_large_100", "tf_mobilenetv3_large_*"));
+}
+
+HubConfig config_from(const std::string& text) {
+  const TempFolder folder;
+  const fs::path file = folder.write("config.json", text);
+  return read_hub_config({.description = [&](std::string_view) { return std::optional(file); }},
+                         "acme/net");
+}
+
+TEST(HubConfig, GivesTheNearestPreprocessing) {
+  const auto preprocessing_for = [](const std::string& settings) {
+    return config_from(R"({"architecture": "resnet18", "pretrained_cfg": {)" + settings + "}}")
+        .input.preprocessing_name;
+  };
+  EXPECT_EQ(preprocessing_for(R"("interpolation": "bilinear")"), "torchvision");
+  EXPECT_EQ(preprocessing_for(R"("crop_pct": 1.0)"), "timm_a1");
+  EXPECT_EQ(preprocessing_for(R"("mean": [0.5], "std": 0.5, "crop_pct": 0.95)"), "timm_tf_bicubic");
+}
+
+TEST(HubConfig, IsReadAsWindowsSavesIt) {
+  EXPECT_EQ(config_from("\xEF\xBB\xBF{\r\n\"architecture\": \"resnet50\"\r\n}").architecture,
+            "resnet50");
+}
+
+TEST(HubConfig, SaysWhereItIsWrong) {
+  const auto reading = [](const std::string& settings) {
+    return [=] { config_from(R"({"architecture": "resnet18",)" + settings + "}"); };
+  };
+  EXPECT_THAT(reading("\n\nmean"), fails_with("config.json is not JSON", "line 3"));
+  EXPECT_THAT(reading(R"("mean": [1, 2])"), fails_with("mean cannot be [1,2]"));
+  EXPECT_THAT(reading(R"("crop_pct": "most")"), fails_with("crop_pct cannot be \"most\""));
+  EXPECT_THAT(reading(R"("input_size": [3, 1e12, 1e12])"), fails_with("input_size/1 cannot be"));
+}
+
+}  // namespace
+}  // namespace tic

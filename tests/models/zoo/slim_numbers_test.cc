@@ -1,0 +1,201 @@
+// Whole models on the tuned CPU path, against the numbers recorded from Slim. Those of resnet18
+// and resnet50, which Slim lacks, come from torchvision.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backends/cpu/cpu_device.h"
+#include "backends/devices.h"
+#include "backends/selftest/interpreter.h"
+#include "base/named.h"
+#include "graph/ops/loss.h"
+#include "models/zoo/catalogue.h"
+#include "step/trainer.h"
+#include "tests/models/zoo/recorded_model.h"
+#include "tests/support/tensors.h"
+
+namespace tic {
+namespace {
+
+// The golden images skip preprocessing. To reach the real trainer, they become pixels, which this
+// turns back.
+constexpr float kMeanLevel = 128;
+constexpr float kLevelsPerUnit = 64;
+constexpr Preprocessing kUndoingLevels{
+    .scaling = {.mean = {kMeanLevel, kMeanLevel, kMeanLevel},
+                .deviation = {kLevelsPerUnit, kLevelsPerUnit, kLevelsPerUnit}}};
+
+// The larger gap in the norm and in the probe's dot product, as a share of the norm.
+double error_of(const std::string& name, const std::vector<double>& values,
+                const Json& norm_and_dot, double floor) {
+  const Golden probe("probe/" + name);
+  double squares = 0;
+  double dot = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    squares += values[i] * values[i];
+    dot += values[i] * probe(i);
+  }
+  const double norm = norm_and_dot[0];
+  const double dot_gap = std::abs(dot - norm_and_dot[1].get<double>());
+  return std::max(std::abs(std::sqrt(squares) - norm), dot_gap) / (norm + floor);
+}
+
+class SlimNumbers : public RecordedModel {
+ protected:
+  void expect_logits(const Tensor& logits, const Json& test, const char* key) {
+    const std::vector<float> expected = flatten(test[key]);
+    ASSERT_EQ(logits.type().elements(), expected.size());
+    for (size_t i = 0; i < expected.size(); ++i) {
+      const double error = std::abs(logits.values<float>()[i] - expected[i]);
+      ASSERT_TRUE(is_within("logits", error, test["tolerance"]["logits"])) << key << " " << i;
+    }
+  }
+
+  void expect_loss(double loss, const Json& test, const char* key) {
+    const double error = std::abs(loss / test[key].get<double>() - 1);
+    EXPECT_TRUE(is_within("loss", error, test["tolerance"]["loss"])) << key;
+  }
+
+  // Each head's logits, and its weight in the loss.
+  std::vector<std::pair<Tensor, float>> run_heads(const Json& test,
+                                                  const std::optional<TrainingMode>& mode) {
+    Graph graph;
+    Network network{graph, mode};
+    const Tensor images = images_for(test);
+    Heads heads =
+        find_model(GetParam())
+            .build(Scope(network), graph.input("images", images.type()), slim["num_classes"]);
+    if (!mode) heads.resize(1);
+    for (size_t k = 0; k < heads.size(); ++k) graph.output(std::to_string(k), heads[k].logits);
+
+    Program program(graph, cpu, weights);
+    program.feed("images", images);
+    program.run();
+    std::vector<std::pair<Tensor, float>> results(heads.size());
+    for (size_t k = 0; k < heads.size(); ++k) {
+      results[k] = {program.fetch(std::to_string(k)), heads[k].loss_weight};
+    }
+    return results;
+  }
+
+  Batch batch_for(const Json& test) const {
+    const int64_t size = test["batch"];
+    Batch batch{.images = images_for(test),
+                .jitter = Tensor::zeros(jitter_type(size)),
+                .labels = Tensor::of({size}, test["labels"].get<std::vector<int32_t>>()),
+                .keys = Tensor::zeros({DType::kInt64, {size}})};
+    for (float& value : batch.images.values<float>()) value = value * kLevelsPerUnit + kMeanLevel;
+    std::fill_n(reinterpret_cast<formulas::Jitter*>(batch.jitter.data()), size, formulas::Jitter{});
+    return batch;
+  }
+
+  // After one step, this optimizer's slot is the total loss's gradient.
+  StepSettings momentum_step_for(const Json& test) const {
+    const Classifier classifier{.model = &find_model(GetParam()),
+                                .preprocessing = &kUndoingLevels,
+                                .classes = slim["num_classes"],
+                                .batch_size = test["batch"],
+                                .image_size = test["image_size"].get<int>(),
+                                .pixel_channels = slim["channels"],
+                                .pixel_type = DType::kFloat32};
+    const std::vector<ModelVariable> variables = variables_of(classifier);
+    return {.classifier = classifier,
+            .options = {.weight_decay = test["weight_decay"],
+                        .label_smoothing = test["label_smoothing"],
+                        .dropout_keep_prob = 1,
+                        .batch_norm_warmup = false},
+            .optimizer = make_optimizer({.name = "momentum"}),
+            .groups = group_variables(variables, trained_variables(variables, ""))};
+  }
+
+  CpuDevice cpu{2};
+};
+
+std::vector<std::string> one_of_each_family() {
+  return {"inception_v2",       "inception_v3", "mobilenet_v1_025", "mobilenet_v2_035",
+          "mobilenet_v3_small", "resnet_v2_50", "resnet18",         "alexnet_v2",
+          "cifarnet",           "lenet"};
+}
+
+std::vector<std::string> all_others() {
+  std::vector<std::string> names = names_of(all_models());
+  for (const std::string& quick : one_of_each_family()) std::erase(names, quick);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(OneOfEachFamily, SlimNumbers, testing::ValuesIn(one_of_each_family()),
+                         model_name);
+INSTANTIATE_TEST_SUITE_P(SlowOthers, SlimNumbers, testing::ValuesIn(all_others()), model_name);
+
+TEST_P(SlimNumbers, InferenceLogits) {
+  for (const auto& [name, test] : slim["cases"].items()) {
+    if (name == "training") continue;
+    SCOPED_TRACE(name);
+    expect_logits(run_heads(test, std::nullopt)[0].first, test, "logits");
+  }
+}
+
+TEST_P(SlimNumbers, TrainingLogitsAndTheirLosses) {
+  constexpr const char* kLogitsKeys[] = {"logits", "aux_logits"};
+  constexpr const char* kLossKeys[] = {"cross_entropy", "aux_loss"};
+  const Json& test = slim["cases"]["training"];
+  const Tensors targets = run_op(cpu, SmoothTargets{slim["num_classes"], test["label_smoothing"]},
+                                 {batch_for(test).labels});
+  const auto heads = run_heads(test, TrainingMode{.dropout_keep_prob = 1});
+  ASSERT_EQ(heads.size(), test.contains("aux_logits") ? 2 : 1);
+  for (size_t k = 0; k < heads.size(); ++k) {
+    const auto& [logits, weight] = heads[k];
+    expect_logits(logits, test, kLogitsKeys[k]);
+    const float loss = floats_of(run_op(cpu, CrossEntropy{weight}, {logits, targets[0]})[0])[0];
+    expect_loss(loss, test, kLossKeys[k]);
+  }
+}
+
+TEST_P(SlimNumbers, RegularizationLoss) {
+  const Json& test = slim["cases"]["training"];
+  double loss = 0;
+  for (const VariableGroup& group : momentum_step_for(test).groups) {
+    const WeightPenalty penalty{group.decayed ? test["weight_decay"].get<float>() : 0};
+    for (const auto& member : group.members) {
+      loss += floats_of(run_op(cpu, penalty, {weights.at(member.name)})[0])[0];
+    }
+  }
+  expect_loss(loss, test, "regularization_loss");
+}
+
+TEST_P(SlimNumbers, TotalLossGradientsAndMovingStatistics) {
+  const Json& test = slim["cases"]["training"];
+  const Json& tolerance = test["tolerance"];
+  Trainer trainer(momentum_step_for(test), open_devices({.clone_on_cpu = true, .threads = 2}));
+  trainer.load(weights);
+  trainer.start_step(std::vector{batch_for(test)}, 0, 0.1);
+  const float total_loss = trainer.record().loss;
+  expect_loss(total_loss, test, "total_loss");
+
+  const NamedTensors after = trainer.download();
+  std::vector<double> gradient_errors;
+  for (size_t k = 0; k < slim["variables"].size(); ++k) {
+    const std::string name = slim["variables"][k][0];
+    const bool is_trainable = slim["variables"][k][2] == 1;
+    const auto stored = after.at(is_trainable ? name + "/Momentum" : name).values<float>();
+    std::vector<double> values(stored.begin(), stored.end());
+    const Json& expected = test["variable_norm_dot"][k];
+    if (is_trainable) {
+      gradient_errors.push_back(error_of(name, values, expected, test["gradient_floor"]));
+      EXPECT_TRUE(is_within("gradient_worst", gradient_errors.back(), tolerance["gradient_worst"]))
+          << name;
+    } else {
+      for (size_t i = 0; i < values.size(); ++i) values[i] -= weights.at(name).values<float>()[i];
+      EXPECT_TRUE(is_within("moving", error_of(name, values, expected, 0), tolerance["moving"]))
+          << name;
+    }
+  }
+  std::ranges::sort(gradient_errors);
+  const double median = gradient_errors[gradient_errors.size() / 2];
+  EXPECT_TRUE(is_within("gradient_median", median, tolerance["gradient_median"]));
+}
+
+}  // namespace
+}  // namespace tic

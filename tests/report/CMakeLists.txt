@@ -1,1 +1,0 @@
-tic_test(report USES tic::report tic::test_program)

@@ -1,0 +1,2 @@
+tic_test(training
+  USES tic::command_line tic::backends)

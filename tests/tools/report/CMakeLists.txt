@@ -1,0 +1,1 @@
+tic_test(report USES tic::tools tic::test_program)

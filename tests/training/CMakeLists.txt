@@ -1,2 +1,0 @@
-tic_test(training
-  USES tic::command_line tic::cpu)
