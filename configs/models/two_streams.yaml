@@ -1,4 +1,4 @@
-# One trunk and two output streams, each with its own label. docs/model_files.md has the format.
+# One trunk and two output streams, each with its own label. docs/models.md has the format.
 #
 #   train_image_classifier --model_file=configs/models/two_streams.yaml --dataset_dir=photos/list.csv \
 #       --optimizer=adam --opt_epsilon=1e-8 --learning_rate=0.002 --max_number_of_steps=500

@@ -13,8 +13,6 @@ namespace {
 // Placeholders, and what would have to be downloaded.
 constexpr std::pair<std::string_view, std::string_view> kStandIns[] = {
     {" ...", " --dataset_dir=photos --model_name=cifarnet"},
-    {"=M ", "=mobilenet_v1_025 "},
-    {"PHOTOS", "photos"},
     {"=flowers --model_name", "=photos --model_name"},
     {"=flowers --checkpoint_path", "=photos --checkpoint_path"},
     {"/data/imagenet", "imagenet"},

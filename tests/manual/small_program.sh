@@ -19,7 +19,7 @@ flags_that_shrink_training() {
 train_image_classifier() {
   local small=""
   case "$*" in
-    *--plan_only=*) set -- "${@/--plan_only=*/--plan_only}" --clone_on_cpu ;; # A card needs CUDA.
+    *--plan_only=*) set -- "${@/--plan_only=*/--plan_only}" --clone_on_cpu ;; # Naming a GPU needs CUDA.
     benchmark*) small="$(flags_that_shrink_training "$@") --timed_steps=1 --noceilings" ;;
     eval* | predict*) small="--clone_on_cpu --batch_size=4" ;;
     convert*=flowers\ *) small="--source=photos --allow_subset" ;;

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "models/model.h"
 
-// Users' own networks, in the format of docs/model_files.md. Errors begin "<file>, line N: ". Those
+// Users' own networks, in the format of docs/models.md. Errors begin "<file>, line N: ". Those
 // that depend on the image size come when the model is built.
 namespace tic {
 

@@ -21,7 +21,7 @@ struct Verdict {
   std::vector<std::string> advice;
 };
 
-// A pure function. docs/benchmark.md states its rules.
+// A pure function. docs/performance.md states its rules.
 Verdict judge(const Measurements& measured);
 
 }  // namespace tic
