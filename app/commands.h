@@ -1,6 +1,10 @@
 #pragma once
 
+#include "data/convert/options.h"
+#include "inference/export.h"
 #include "run/flags/flag_file.h"
+#include "run/options/shared_flags.h"
+#include "tools/report/report.h"
 
 // Each turns its arguments into options and runs its command, or prints its help.
 namespace tic {
@@ -14,5 +18,15 @@ void run_convert(const Arguments& arguments);
 void run_benchmark(const Arguments& arguments);
 void run_inspect(const Arguments& arguments);
 void run_doctor(const Arguments& arguments);
+
+// Each command's flags. The options must outlive the flags that are bound to them.
+Flags benchmark_flags(BenchmarkOptions& options);  // Its own group, and then training's.
+Flags convert_flags(ConvertOptions& options);
+Flags doctor_flags(DoctorOptions& options);
+Flags eval_flags(EvalOptions& options);
+Flags export_flags(ExportOptions& options);
+Flags inspect_flags(InspectOptions& options);
+Flags predict_flags(PredictOptions& options);
+Flags report_flags(ReportOptions& options);
 
 }  // namespace tic

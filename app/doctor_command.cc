@@ -1,5 +1,6 @@
-#include "app/command_flags.h"
 #include "app/commands.h"
+#include "base/named.h"
+#include "models/zoo/catalogue.h"
 #include "run/flags/parser.h"
 #include "tools/doctor/doctor.h"
 
@@ -21,6 +22,26 @@ Examples:
 )";
 
 }  // namespace
+
+Flags doctor_flags(DoctorOptions& options) {
+  return {{"Checks",
+           {{"quick", boolean(options.quick),
+             "Leaves out the large cases: those for cuDNN's engines and for the largest grids."},
+            {"model_name", choice(options.model_name, names_of(all_models())),
+             "Checks this model's training step on each GPU against the CPU's, in place of the "
+             "ops and the links."},
+            {"batch_size", number(options.batch_size, kBatchSizes), "For --model_name."},
+            {"train_image_size", image_size(options.image_size),
+             "For --model_name. Unset: the model's own."},
+            excluded_engines_flag(options.excluded_engines),
+            {"burn_in_secs", number(options.burn_in_secs, kZeroOrMore),
+             "Also loads all GPUs at once for so long, and checks their results."},
+            {"clone_on_cpu", boolean(options.clone_on_cpu),
+             "True checks only the CPU. False makes it a problem that there is no GPU. Unset: that "
+             "is one only where a card or a driver is found."},
+            stall_timeout_flag(options.stall_timeout_secs),
+            {"json", boolean(options.json), "Prints one JSON object instead of the report."}}}};
+}
 
 void run_doctor(const Arguments& arguments) {
   DoctorOptions options;

@@ -1,4 +1,3 @@
-#include "app/command_flags.h"
 #include "app/commands.h"
 #include "inference/inference_settings.h"
 #include "inference/predict.h"
@@ -24,6 +23,30 @@ Examples:
 )";
 
 }  // namespace
+
+Flags predict_flags(PredictOptions& options) {
+  const FlagGroup prediction{
+      "Prediction",
+      {{"checkpoint_path", path_or_url(options.checkpoint_path),
+        "A checkpoint, or a folder, archive, URL or hf://owner/name. A flags.txt beside it "
+        "supplies the flags of the model."},
+       {"moving_average_decay", number(options.moving_average_decay, kZeroToOne),
+        "0 uses the plain weights, and any other value their moving averages. Unset: the averages, "
+        "if the checkpoint has them."},
+       {"labels_file", path(options.labels_file),
+        "The names of the classes, one on each line. Unset: those that come with the checkpoint."},
+       exif_rotation_flag(options.common),
+       batch_size_flag(options.common)}};
+  const FlagGroup output{
+      "Output",
+      {{"top_k", number(options.format.top_k, kOneOrMore),
+        "How many classes to print for each picture."},
+       {"json", boolean(options.format.json), "Prints a line of JSON for each picture."},
+       {"logits", boolean(options.format.logits), "Adds every class's logit to that line."},
+       {"csv", boolean(options.format.csv), "Prints a header, and a row for each picture."}}};
+  return {prediction, output, model_flags(options.common, "eval_image_size"),
+          device_flags(options.common)};
+}
 
 void run_predict(const Arguments& arguments) {
   PredictOptions options;

@@ -1,5 +1,4 @@
 #include "app/commands.h"
-#include "app/report_flags.h"
 #include "run/flags/parser.h"
 #include "run/options/worker_flags.h"
 
@@ -21,6 +20,13 @@ Examples:
 )";
 
 }  // namespace
+
+Flags report_flags(ReportOptions& options) {
+  return {{"Report",
+           {{"output_file", path(options.output_file),
+             "The page to write. Unset: report.html, in the run's folder, or for several runs in "
+             "the current one."}}}};
+}
 
 void run_report(const Arguments& arguments) {
   ReportOptions options;

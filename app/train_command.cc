@@ -1,4 +1,3 @@
-#include "app/command_flags.h"
 #include "app/commands.h"
 #include "app/restart.h"
 #include "backends/gpu_links.h"

@@ -13,46 +13,9 @@
 #include "run/plan/open_checkpoint.h"
 #include "run/plan/shared_checkpoint.h"
 #include "run/plan/worker_checks.h"
-#include "run/train_dir/best_score.h"
-#include "tasks/classification/class_ids.h"
-#include "tasks/classification/class_names.h"
-#include "tasks/classification/eval_files.h"
-#include "tasks/classification/eval_report.h"
+#include "tasks/tasks.h"
 
 namespace tic {
-namespace {
-
-Coverage coverage_of(const Evaluation& evaluation, const ScoredSplit& split) {
-  Coverage coverage{.examples_in_split = split.dataset->size(),
-                    .bad_examples = evaluation.bad_examples,
-                    .left_out_as_trained = split.left_out};
-  for (const ScoredExample& example : evaluation.heads.front().examples) {
-    if (std::ranges::binary_search(split.trained, example.index)) {
-      ++coverage.trained;
-    } else {
-      ++coverage.untrained.examples;
-      coverage.untrained.correct += example.is_correct() ? 1 : 0;
-    }
-  }
-  return coverage;
-}
-
-void log_coverage(const HeadScores& head, const Coverage& coverage) {
-  const Scores::Tally& all = head.scores.overall();
-  log_info("The accuracy was scored on {}",
-           describe_sample({.accuracy = all.accuracy(),
-                            .examples = all.examples,
-                            .bad_examples = coverage.examples_in_split - all.examples}));
-  if (coverage.trained == 0) return;
-  log_warning(
-      "The run has trained on {} of them. {}", with_commas(coverage.trained),
-      coverage.untrained.examples == 0
-          ? "So this says nothing of new pictures"
-          : fmt::format("The other {} score {:.4f}", with_commas(coverage.untrained.examples),
-                        coverage.untrained.accuracy()));
-}
-
-}  // namespace
 
 void eval(EvalOptions options, const Cluster& cluster) {
   const Watchdog watchdog(options.common.devices.stall_timeout_secs);
@@ -70,37 +33,34 @@ void eval(EvalOptions options, const Cluster& cluster) {
   LoadedModel model = load_for_inference(checkpoint, options.common, dataset->info(),
                                          options.moving_average_decay, *device);
   if (cluster.is_chief()) log_if_best_scores_higher(options.checkpoint_path, checkpoint);
-  std::vector<ClassIds> classes(model.classifier.heads());
-  for (size_t k = 0; k < classes.size(); ++k) {
-    const bool has_own_names = k == 0 && !options.labels_file.empty();
-    const std::vector<std::string> names =
-        has_own_names ? class_names(options.labels_file, pretrained, model.classifier, k)
-                      : pretrained.names_of_head(k);
-    classes[k] = match_classes(options.common.dataset, dataset->info(), names, model.classifier, k);
-  }
+  const std::shared_ptr<const Task> task = make_task();
+  const ClassNames names = stored_class_names(options.labels_file, pretrained, model.spec);
+  const std::unique_ptr<Evaluation> evaluation = task->start_evaluation(
+      model.spec, match_classes(options.common.dataset, dataset->info(), names, model.spec));
   const int64_t global_step = global_step_of(checkpoint);
   log_info("Data:  {}; split {} of {} in {}", count_of(dataset->size(), "example"),
            dataset->info().split, dataset->info().layout, options.common.dataset.directory);
 
   std::optional<EventWriter> events;  // Now, so that a bad folder does not cost an evaluation.
-  if (cluster.is_chief() && !options.eval_dir.empty()) check_eval_dir(options.eval_dir);
-  if (cluster.is_chief() && !options.eval_dir.empty()) events.emplace(options.eval_dir);
-  const Evaluation evaluation = score({.options = options.common,
-                                       .dataset = *dataset,
-                                       .classifier = model.classifier,
-                                       .classes = classes,
-                                       .cluster = cluster,
-                                       .max_batches = options.max_num_batches,
-                                       .logs_progress = true},
-                                      on_one_device(model.evaluator));
+  if (cluster.is_chief() && !options.eval_dir.empty()) {
+    task->check_eval_dir(options.eval_dir);
+    events.emplace(options.eval_dir);
+  }
+  score({.options = options.common,
+         .dataset = *dataset,
+         .cluster = cluster,
+         .max_batches = options.max_num_batches,
+         .logs_progress = true},
+        on_one_device(model.evaluator), *evaluation);
   if (!cluster.is_chief()) return;
-  const std::vector<HeadScores>& heads = evaluation.heads;
-  const Coverage coverage = coverage_of(evaluation, split);
-  log_coverage(heads.front(), coverage);
-  print_result(options.json ? json_report(heads, coverage, global_step) : slim_report(heads));
+
+  const Coverage coverage{dataset->size(), split.left_out, split.trained};
+  evaluation->log_coverage(coverage);
+  print_result(options.json ? evaluation->json_report(coverage, global_step)
+                            : evaluation->text_report());
   if (!events) return;
-  events->write(global_step, summary_of(heads));
-  write_eval_files(options.eval_dir, evaluation, *dataset, global_step);
+  events->write(global_step, summaries_of(evaluation->metrics()));
+  evaluation->write_files(options.eval_dir, *dataset, global_step);
   log_info("Each class's and each example's results are in {}", options.eval_dir);
 }
 

@@ -10,15 +10,13 @@
 
 namespace tic {
 
-Classifier fit_to_checkpoint(Classifier classifier, const CheckpointReader& checkpoint) {
-  const auto [channels, classes, other_classes] =
-      stored_sizes(*classifier.model, checkpoint.types(), classifier.image_size);
-  if (channels == 1) classifier.grayscale = true;
-  if (classes > 0) classifier.classes = classes;
-  for (size_t k = 0; k < other_classes.size(); ++k) {
-    if (other_classes[k] > 0) classifier.other_classes[k] = other_classes[k];
+ModelSpec fit_to_checkpoint(ModelSpec spec, const CheckpointReader& checkpoint) {
+  const auto [channels, classes] = stored_sizes(*spec.model, checkpoint.types(), spec.image_size);
+  if (channels == 1) spec.grayscale = true;
+  for (size_t head = 0; head < classes.size(); ++head) {
+    if (classes[head] > 0) spec.classes[head] = classes[head];
   }
-  return classifier;
+  return spec;
 }
 
 bool has_moving_averages(const CheckpointReader& checkpoint) {
@@ -27,9 +25,9 @@ bool has_moving_averages(const CheckpointReader& checkpoint) {
   });
 }
 
-Workload inference_workload(const Classifier& classifier) {
-  const auto [graph, variables] = inference_graph(classifier);
-  Workload workload{.host_bytes = waiting_batch_bytes(classifier)};
+Workload inference_workload(const ModelSpec& spec) {
+  const auto [graph, variables] = inference_graph(spec);
+  Workload workload{.host_bytes = waiting_batch_bytes(spec)};
   workload.graphs.push_back(fold_batch_norm(graph));
   for (const ModelVariable& variable : variables) {
     workload.variable_bytes += floats(variable.shape).bytes();
@@ -37,25 +35,24 @@ Workload inference_workload(const Classifier& classifier) {
   return workload;
 }
 
-Evaluator::Evaluator(const Classifier& classifier, Device& device)
+Evaluator::Evaluator(const ModelSpec& spec, Device& device)
     : device_(&device),
-      heads_(classifier.heads()),
-      inference_(inference_graph(classifier)),
-      program_(compile(classifier)) {}
+      heads_(spec.heads()),
+      inference_(inference_graph(spec)),
+      program_(compile(spec)) {}
 
-Evaluator::Evaluator(const Classifier& classifier, const CheckpointReader& checkpoint,
-                     bool use_averages, Device& device)
-    : Evaluator(classifier, device) {
-  load(read_for_inference(variables(), *classifier.model, checkpoint, use_averages));
+Evaluator::Evaluator(const ModelSpec& spec, const CheckpointReader& checkpoint, bool use_averages,
+                     Device& device)
+    : Evaluator(spec, device) {
+  load(read_for_inference(variables(), *spec.model, checkpoint, use_averages));
 }
 
-Program Evaluator::compile(const Classifier& classifier) {
-  const auto workload = [resized = classifier](int batch_size) mutable {
+Program Evaluator::compile(const ModelSpec& spec) {
+  const auto workload = [resized = spec](int batch_size) mutable {
     resized.batch_size = batch_size;
     return inference_workload(resized);
   };
-  std::vector<PreparedGraph> graphs =
-      prepare_if_it_fits(workload, classifier.batch_size, {device_});
+  std::vector<PreparedGraph> graphs = prepare_if_it_fits(workload, spec.batch_size, {device_});
   device_->make_current();
   for (const Node& node : graphs.front().fused.nodes()) {
     if (const auto* variable = node.op.as<Variable>()) {
@@ -71,10 +68,10 @@ void Evaluator::load(const NamedTensors& on_host) {
   for (const auto& [name, tensor] : folded_) device_->upload(folded.at(name), tensor);
 }
 
-HeadLogits Evaluator::logits_of_heads(const Batch& batch) {
+HeadOutputs Evaluator::run(const Batch& batch) {
   for (const auto& [name, tensor] : image_inputs(batch)) program_.feed(name, tensor);
   program_.run();
-  HeadLogits logits(heads_);
+  HeadOutputs logits(heads_);
   for (size_t k = 0; k < heads_; ++k) logits[k] = program_.fetch(logits_of_head(k)).values<float>();
   return logits;
 }

@@ -16,7 +16,6 @@
 #include "inference/onnx/translate.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"
-#include "tasks/classification/class_names.h"
 
 namespace tic {
 namespace {
@@ -36,11 +35,10 @@ void check_output_file(const fs::path& file) {
   require_replaceable(file, is_exported_model, "Choose another --output_file");
 }
 
-std::vector<OutputName> output_names(const Classifier& classifier) {
-  std::vector<OutputName> names(classifier.heads());
+std::vector<OutputName> output_names(const ModelSpec& spec) {
+  std::vector<OutputName> names(spec.heads());
   for (size_t k = 0; k < names.size(); ++k) {
-    names[k] = {logits_of_head(k),
-                names.size() == 1 ? "logits" : "logits_" + head_name(classifier, k)};
+    names[k] = {logits_of_head(k), names.size() == 1 ? "logits" : "logits_" + spec.head(k).name};
   }
   return names;
 }
@@ -56,13 +54,12 @@ void check_finite(const NamedTensors& variables, const CheckpointReader& checkpo
   }
 }
 
-OnnxModel network_of(const Classifier& classifier, const CheckpointReader& checkpoint,
-                     bool use_averages) {
-  const auto [graph, variables] = inference_graph(classifier);
-  NamedTensors values = read_for_inference(variables, *classifier.model, checkpoint, use_averages);
+OnnxModel network_of(const ModelSpec& spec, const CheckpointReader& checkpoint, bool use_averages) {
+  const auto [graph, variables] = inference_graph(spec);
+  NamedTensors values = read_for_inference(variables, *spec.model, checkpoint, use_averages);
   check_finite(values, checkpoint);
-  OnnxModel model = translate_to_onnx(graph, std::move(values), output_names(classifier));
-  model.name = classifier.model->name;
+  OnnxModel model = translate_to_onnx(graph, std::move(values), output_names(spec));
+  model.name = spec.model->name;
   return model;
 }
 
@@ -92,22 +89,20 @@ void export_model(ExportOptions options) {
   const Pretrained pretrained = open_checkpoint(options.checkpoint_path, options.common);
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   const CommonOptions common = with_choices_made(options.common, "eval_image_size");
-  const Classifier classifier =
-      fit_to_checkpoint(classifier_for(common, {.num_classes = 1}, DType::kFloat32), checkpoint);
+  const ModelSpec spec =
+      fit_to_checkpoint(spec_for(common, stand_in_dataset(1), DType::kFloat32), checkpoint);
   const bool use_averages = uses_averages(checkpoint, options.moving_average_decay);
 
   log_info("Exporting {}", checkpoint.prefix().string());
-  OnnxModel model = network_of(classifier, checkpoint, use_averages);
-  log_model(classifier, common, use_averages);
+  OnnxModel model = network_of(spec, checkpoint, use_averages);
+  log_model(spec, common, use_averages);
   log_if_best_scores_higher(options.checkpoint_path, checkpoint);
 
-  ModelNotes notes{.preprocessing = *classifier.preprocessing,
+  ModelNotes notes{.preprocessing = *spec.preprocessing,
                    .exif_rotation = common.dataset.exif_rotation.value_or(true),
                    .global_step = global_step_of(checkpoint),
                    .has_averaged_weights = use_averages};
-  for (size_t k = 0; k < classifier.heads(); ++k) {
-    notes.class_names.push_back(class_names(options.labels_file, pretrained, classifier, k));
-  }
+  notes.class_names = class_names_to_print(options.labels_file, pretrained, spec);
   add_metadata(model, notes);
   write_model(model, options.output_file);
 }

@@ -6,12 +6,36 @@
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "data/datasets/classes.h"
+#include "io/text/labels.h"
 #include "run/plan/choices.h"
 #include "run/train_dir/best_score.h"
 #include "run/train_dir/metrics_file.h"
 #include "run/train_dir/train_dir_names.h"
 
 namespace tic {
+namespace {
+
+std::vector<std::string> read_labels_file(const std::string& labels_file, int classes) {
+  std::vector<std::string> names = read_labels(labels_file);
+  // ImageNet's lists and checkpoints each come with and without Slim's background class.
+  if (names.size() == 1000 && classes == 1001) {
+    log_info("{} has 1,000 names for 1,001 classes, so class 0 is taken as the background",
+             labels_file);
+    names.insert(names.begin(), "background");
+  } else if (names.size() == 1001 && classes == 1000) {
+    log_info("{} has 1,001 names for 1,000 classes, so its first, \"{}\", is dropped", labels_file,
+             names[0]);
+    names.erase(names.begin());
+  }
+  if (names.size() != classes) {
+    fail("--labels_file={} has {}, but the checkpoint has {}. Give one name for each, in order",
+         labels_file, count_of(names.size(), "name"), count_of(classes, "class"));
+  }
+  return names;
+}
+
+}  // namespace
 
 void require_checkpoint_path(const std::string& checkpoint_path) {
   if (!checkpoint_path.empty()) return;
@@ -27,40 +51,39 @@ void log_if_best_scores_higher(const std::string& checkpoint_path, const Checkpo
   const std::optional<CheckpointScore> best = read_best_score(checkpoint_path);
   const int64_t step = global_step_of(latest);
   const std::optional<CheckpointScore> own = read_validation_score(checkpoint_path, step);
-  if (!best || (own ? own->accuracy >= best->accuracy : best->step == step)) return;
+  if (!best || (own ? own->value >= best->value : best->step == step)) return;
   log_info(
       "This is the run's latest checkpoint, of step {}, which {}. Its best, of step {}, scores "
       "{:.4f}. To use that: --checkpoint_path={}",
-      step, own ? fmt::format("validated at {:.4f}", own->accuracy) : "was not validated",
-      best->step, best->accuracy, shell_quoted((fs::path(checkpoint_path) / kBestFolder).string()));
+      step, own ? fmt::format("validated at {:.4f}", own->value) : "was not validated", best->step,
+      best->value, shell_quoted((fs::path(checkpoint_path) / kBestFolder).string()));
 }
 
-void log_model(const Classifier& classifier, const CommonOptions& options, bool use_averages) {
+void log_model(const ModelSpec& spec, const CommonOptions& options, bool use_averages) {
   log_info("Model: {} at {} px, {} preprocessing, with its {}", options.model_name,
-           to_string(classifier.image_size), options.preprocessing_name,
+           to_string(spec.image_size), options.preprocessing_name,
            use_averages ? "moving averages" : "plain weights");
 }
 
 LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonOptions& options,
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
                                Device& device) {
-  Classifier classifier =
-      fit_to_checkpoint(classifier_for(options, data, DType::kFloat32), checkpoint);
-  classifier.image_type = image_type_of(device.precision());
+  ModelSpec spec = fit_to_checkpoint(spec_for(options, data, DType::kFloat32), checkpoint);
+  spec.image_type = image_type_of(device.precision());
   const bool use_averages = uses_averages(checkpoint, moving_average_decay);
-  LoadedModel model{classifier, Evaluator(classifier, checkpoint, use_averages, device)};
+  LoadedModel model{spec, Evaluator(spec, checkpoint, use_averages, device)};
   log_placement(options.devices, [&] { return model.evaluator.placement(); });
 
-  log_model(classifier, options, use_averages);
+  log_model(spec, options, use_averages);
   log_info("Device: {}, in {}", device.description(), name_of(device.precision()));
   return model;
 }
 
-HeadLogits finite_row(const HeadLogits& batch, int64_t row, const Classifier& classifier,
-                      const Dataset& dataset, int64_t example) {
-  HeadLogits logits;
+HeadOutputs finite_row(const HeadOutputs& batch, int64_t row, int64_t batch_size,
+                       const Dataset& dataset, int64_t example) {
+  HeadOutputs logits;
   for (size_t head = 0; head < batch.size(); ++head) {
-    const int64_t width = classifier.classes_of(head);
+    const int64_t width = std::ssize(batch[head]) / batch_size;
     logits.push_back(batch[head].subspan(row * width, width));
     if (std::ranges::all_of(logits.back(), [](float logit) { return std::isfinite(logit); }))
       continue;
@@ -69,6 +92,25 @@ HeadLogits finite_row(const HeadLogits& batch, int64_t row, const Classifier& cl
                             dataset.location(example)));
   }
   return logits;
+}
+
+ClassNames stored_class_names(const std::string& labels_file, const Pretrained& pretrained,
+                              const ModelSpec& spec) {
+  ClassNames names = pretrained.class_names;
+  if (!labels_file.empty()) names.front() = read_labels_file(labels_file, spec.classes.front());
+  return names;
+}
+
+ClassNames class_names_to_print(const std::string& labels_file, const Pretrained& pretrained,
+                                const ModelSpec& spec) {
+  ClassNames names = stored_class_names(labels_file, pretrained, spec);
+  for (size_t head = 0; head < names.size(); ++head) {
+    if (!names[head].empty()) continue;
+    log_info("The classes{} go by their numbers, as the checkpoint has no names{}",
+             for_head(spec, head), head == 0 ? ". --labels_file gives some" : "");
+    names[head] = numbered_names(spec.classes[head]);
+  }
+  return names;
 }
 
 }  // namespace tic

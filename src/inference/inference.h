@@ -5,6 +5,7 @@
 #include <string>
 
 #include "inference/evaluator.h"
+#include "models/pretrained/pretrained.h"
 #include "run/options/options.h"
 
 // What eval, predict and export have in common.
@@ -18,10 +19,10 @@ bool uses_averages(const CheckpointReader& checkpoint, std::optional<double> mov
 // For a run's folder, which means its latest checkpoint.
 void log_if_best_scores_higher(const std::string& checkpoint_path, const CheckpointReader& latest);
 
-void log_model(const Classifier& classifier, const CommonOptions& options, bool use_averages);
+void log_model(const ModelSpec& spec, const CommonOptions& options, bool use_averages);
 
 struct LoadedModel {
-  Classifier classifier;  // With the classes as stored.
+  ModelSpec spec;  // With the classes as stored.
   Evaluator evaluator;
 };
 
@@ -31,8 +32,16 @@ LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonO
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
                                Device& device);
 
-// One example's logits, of each head. `example` is its index, for the error if one is not finite.
-HeadLogits finite_row(const HeadLogits& batch, int64_t row, const Classifier& classifier,
-                      const Dataset& dataset, int64_t example);
+// Those of one row of a batch. `example` is its index, for the error if one is not finite.
+HeadOutputs finite_row(const HeadOutputs& batch, int64_t row, int64_t batch_size,
+                       const Dataset& dataset, int64_t example);
+
+// The checkpoint's, with the first head's from --labels_file if that is given.
+ClassNames stored_class_names(const std::string& labels_file, const Pretrained& pretrained,
+                              const ModelSpec& spec);
+
+// Likewise, but classes with no names go by their numbers.
+ClassNames class_names_to_print(const std::string& labels_file, const Pretrained& pretrained,
+                                const ModelSpec& spec);
 
 }  // namespace tic

@@ -42,12 +42,11 @@ std::vector<ModelVariable> as_stored(std::vector<ModelVariable> variables, const
 
 }  // namespace
 
-InferenceGraph inference_graph(const Classifier& classifier) {
+InferenceGraph inference_graph(const ModelSpec& spec) {
   InferenceGraph inference;
   Network network{inference.graph};
-  const Heads heads = add_classifier(network, classifier);
-  for (size_t k = 0; k < classifier.heads(); ++k)
-    inference.graph.output(logits_of_head(k), heads[k].logits);
+  const Values outputs = add_model(network, spec);
+  for (size_t k = 0; k < spec.heads(); ++k) inference.graph.output(logits_of_head(k), outputs[k]);
   inference.graph = prune(inference.graph);  // Of the heads that only help in training.
   inference.variables = variables_read(network);
   return inference;

@@ -13,8 +13,8 @@ struct InferenceGraph {
   std::vector<ModelVariable> variables;  // Those that it reads.
 };
 
-// From a Classifier's inputs to an output for each head that gives an answer.
-InferenceGraph inference_graph(const Classifier& classifier);
+// From a ModelSpec's inputs to an output for each head that gives an answer.
+InferenceGraph inference_graph(const ModelSpec& spec);
 std::string logits_of_head(size_t head);
 
 // The variables, or their moving averages, under the variables' own names.

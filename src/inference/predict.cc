@@ -9,24 +9,22 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "inference/inference.h"
-#include "inference/picture_files.h"
 #include "inference/picture_list.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"
-#include "tasks/classification/class_names.h"
-#include "tasks/classification/predict_report.h"
+#include "tasks/tasks.h"
 
 namespace tic {
 namespace {
 
-void check_flags(const PredictOptions& options) {
+void check_flags(const PredictionFormat& options) {
   if (options.json && options.csv) fail_usage("--json and --csv are both given. Choose one");
   if (options.logits && !options.json) fail_usage("--logits are printed only in JSON. Add --json");
 }
 
 // Returns how many could not be read.
 int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedModel& model,
-                 const PredictionReport& report) {
+                 const PredictionWriter& writer) {
   InputOptions reading = input_for(options);
   reading.max_bad_examples = kAnyNumberOfBadExamples;
   InputPipeline input = InputPipeline::for_evaluation(pictures, reading);
@@ -34,11 +32,11 @@ int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedMo
   if (is_file("/dev/stdout")) bar.emplace("Predicting", pictures.size());
   int64_t index = 0;
   while (const std::optional<Batch> batch = input.next()) {
-    const HeadLogits logits = model.evaluator.logits_of_heads(*batch);
+    const HeadOutputs outputs = model.evaluator.run(*batch);
     for (int64_t row = 0; row < batch->examples; ++row, ++index) {
       if (input.bad_examples().contains(index)) continue;
-      const HeadLogits example = finite_row(logits, row, model.classifier, pictures, index);
-      print_data(report.entry(pictures.location(index), example));
+      const HeadOutputs example = finite_row(outputs, row, options.batch_size, pictures, index);
+      print_data(writer.entry(pictures.location(index), example));
     }
     if (bar) bar->update(index);
   }
@@ -49,7 +47,7 @@ int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedMo
 
 void predict(PredictOptions options) {
   const Watchdog watchdog(options.common.devices.stall_timeout_secs);
-  check_flags(options);
+  check_flags(options.format);
   require_checkpoint_path(options.checkpoint_path);
   PictureList list = list_pictures(options.inputs);
   if (list.files.empty()) fail("{}", join(list.problems, "; "));
@@ -64,17 +62,14 @@ void predict(PredictOptions options) {
 
   log_info("Classifying {} with {}", count_of(pictures->size(), "picture"),
            pretrained.checkpoint.prefix().string());
-  LoadedModel model = load_for_inference(pretrained.checkpoint, common, pictures->info(),
+  LoadedModel model = load_for_inference(pretrained.checkpoint, common, stand_in_dataset(1),
                                          options.moving_average_decay, *device);
   log_if_best_scores_higher(options.checkpoint_path, pretrained.checkpoint);
-  std::vector<HeadClasses> heads(model.classifier.heads());
-  for (size_t k = 0; k < heads.size(); ++k) {
-    heads[k] = {head_name(model.classifier, k),
-                class_names(options.labels_file, pretrained, model.classifier, k)};
-  }
-  const PredictionReport report(options, std::move(heads));
-  print_result(report.header());
-  const int64_t unreadable = classify(*pictures, common, model, report) + list.problems.size();
+  const std::unique_ptr<PredictionWriter> writer = make_task()->prediction_writer(
+      model.spec, class_names_to_print(options.labels_file, pretrained, model.spec),
+      options.format);
+  print_result(writer->header());
+  const int64_t unreadable = classify(*pictures, common, model, *writer) + list.problems.size();
   if (unreadable > 0) {
     fail("{} of {} could not be read; see the warnings above", with_commas(unreadable),
          count_of(pictures->size() + list.problems.size(), "input"));

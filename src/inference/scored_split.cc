@@ -1,7 +1,6 @@
 #include "inference/scored_split.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/log.h"
@@ -53,8 +52,7 @@ Indices choose_examples(const Dataset& stored, const DatasetOptions& options,
   const bool is_divided = is_to_be_divided(stored.info());
   const bool is_asked_to_divide = is_divided && options.validation_fraction;
   const bool wants_train = options.split == "train";
-  Indices all(stored.size());
-  std::iota(all.begin(), all.end(), 0);
+  const Indices all = all_indices(stored);
   if ((history.empty() && !is_asked_to_divide) || (wants_train && !is_divided)) return all;
 
   const Fingerprints fingerprints = fingerprints_of(stored, options);

@@ -5,74 +5,70 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "distributed/sharing.h"
 #include "inference/inference.h"
 #include "run/plan/choices.h"
-#include "tasks/classification/shared_scores.h"
 
 namespace tic {
 namespace {
 
-InputPipeline open_input(const ScoringTask& task) {
-  InputOptions input = input_for(task.options);
-  input.share = {task.cluster.rank(), task.cluster.size()};
-  input.max_bad_examples = task.options.dataset.max_bad_examples.value_or(0);
-  if (task.bad_examples_named != nullptr) input.bad_examples_named = *task.bad_examples_named;
-  return InputPipeline::for_evaluation(task.dataset, input);
+InputPipeline open_input(const ScoringPass& pass) {
+  InputOptions input = input_for(pass.options);
+  input.share = {pass.cluster.rank(), pass.cluster.size()};
+  input.max_bad_examples = pass.options.dataset.max_bad_examples.value_or(0);
+  if (pass.bad_examples_named != nullptr) input.bad_examples_named = *pass.bad_examples_named;
+  return InputPipeline::for_evaluation(pass.dataset, input);
 }
 
-void require_a_score(const Evaluation& evaluation) {
-  if (evaluation.heads.front().scores.overall().examples > 0) return;
-  fail("none of the {} could be scored; see the warnings above",
-       count_of(evaluation.bad_examples, "example"));
-}
-
-void add_batch(const ScoringTask& task, int64_t number, const Batch& batch,
-               const HeadLogits& logits, const BadExamples& bad, std::vector<HeadScores>& heads) {
+void add_batch(const ScoringPass& pass, int64_t number, const Batch& batch,
+               const HeadOutputs& outputs, const BadExamples& bad, Evaluation& evaluation) {
+  const int64_t batch_size = pass.options.batch_size;
   for (int64_t row = 0; row < batch.examples; ++row) {
-    const int64_t index = number * task.options.batch_size + row;
+    const int64_t index = number * batch_size + row;
     if (bad.contains(index)) continue;
-    const HeadLogits example = finite_row(logits, row, task.classifier, task.dataset, index);
-    for (size_t k = 0; k < heads.size(); ++k) {
-      const int32_t label = task.classes[k].of_label[batch.labels_of(k).values<int32_t>()[row]];
-      const TopGuess guess = heads[k].scores.add(example[k], label);
-      heads[k].examples.push_back({index, label, guess});
-    }
+    evaluation.add(index, finite_row(outputs, row, batch_size, pass.dataset, index), batch, row);
   }
+}
+
+// Fails if they are more than --max_bad_examples, though no one worker met so many.
+int64_t bad_examples_of_all(const Cluster& cluster, int64_t own, int64_t limit) {
+  const auto count = static_cast<int64_t>(sum_over_workers(cluster, {static_cast<double>(own)})[0]);
+  if (count > limit) {
+    fail(
+        "the workers met {}, named above, and --max_bad_examples is {}. Mend or remove them, or "
+        "raise the limit",
+        count_of(count, "bad example"), limit);
+  }
+  return count;
 }
 
 }  // namespace
 
 Infer on_one_device(Evaluator& evaluator) {
   return [&evaluator](std::span<const Batch> batches) {
-    return std::vector<HeadLogits>{evaluator.logits_of_heads(batches.front())};
+    return std::vector<HeadOutputs>{evaluator.run(batches.front())};
   };
 }
 
-Evaluation score(const ScoringTask& task, const Infer& infer) {
-  const Cluster& cluster = task.cluster;
-  const int64_t batch_size = task.options.batch_size;
-  const int64_t batches = std::min((task.dataset.size() + batch_size - 1) / batch_size,
-                                   task.max_batches.value_or(INT64_MAX));
+void score(const ScoringPass& pass, const Infer& infer, Evaluation& evaluation) {
+  const Cluster& cluster = pass.cluster;
+  const int64_t batch_size = pass.options.batch_size;
+  const int64_t batches = std::min((pass.dataset.size() + batch_size - 1) / batch_size,
+                                   pass.max_batches.value_or(INT64_MAX));
   const int64_t log_every = std::max<int64_t>(batches / 10, 1);
-  InputPipeline input = open_input(task);
+  InputPipeline input = open_input(pass);
   std::optional<ProgressBar> bar;
-  if (task.logs_progress) bar.emplace("Evaluating", batches);
-  Evaluation evaluation;
-  for (size_t k = 0; k < task.classes.size(); ++k) {
-    evaluation.heads.push_back({head_name(task.classifier, k), task.classes[k].names,
-                                Scores(task.classifier.classes_of(k))});
-  }
-
+  if (pass.logs_progress) bar.emplace("Evaluating", batches);
   for (int64_t next = cluster.rank(); next < batches;) {
     const int64_t first = next;
     std::vector<Batch> taken;
-    for (; next < batches && taken.size() < task.options.devices.clones; next += cluster.size()) {
+    for (; next < batches && taken.size() < pass.options.devices.clones; next += cluster.size()) {
       taken.push_back(*input.next());
     }
-    const std::vector<HeadLogits> logits = infer(taken);
+    const std::vector<HeadOutputs> outputs = infer(taken);
     for (size_t k = 0; k < taken.size(); ++k) {
-      add_batch(task, first + k * cluster.size(), taken[k], logits[k], input.bad_examples(),
-                evaluation.heads);
+      add_batch(pass, first + k * cluster.size(), taken[k], outputs[k], input.bad_examples(),
+                evaluation);
     }
     if (!bar) continue;
     const int64_t by_all = std::min(next, batches);
@@ -82,15 +78,17 @@ Evaluation score(const ScoringTask& task, const Infer& infer) {
     }
   }
 
-  for (HeadScores& head : evaluation.heads) add_other_workers(cluster, head);
-  const int64_t limit = task.options.dataset.max_bad_examples.value_or(0);
+  evaluation.gather(cluster);
+  const int64_t limit = pass.options.dataset.max_bad_examples.value_or(0);
   evaluation.bad_examples = bad_examples_of_all(cluster, input.bad_examples().count(), limit);
-  if (task.bad_examples_named != nullptr) {
+  if (pass.bad_examples_named != nullptr) {
     const std::set<int64_t>& met = input.bad_examples().indices();
-    task.bad_examples_named->insert(met.begin(), met.end());
+    pass.bad_examples_named->insert(met.begin(), met.end());
   }
-  if (cluster.is_chief()) require_a_score(evaluation);
-  return evaluation;
+  if (cluster.is_chief() && evaluation.examples() == 0) {
+    fail("none of the {} could be scored; see the warnings above",
+         count_of(evaluation.bad_examples, "example"));
+  }
 }
 
 }  // namespace tic

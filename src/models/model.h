@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -8,48 +9,91 @@
 #include <string_view>
 #include <vector>
 
-#include "models/layers/scope.h"
+#include "models/layers/layers.h"
 
+// Every model, built in or from a user's file, is a trunk and a list of heads.
 namespace tic {
 
-struct Head {
-  Value logits;  // [batch, 1, 1, classes].
-  float loss_weight = 1;
+// A part of a trunk. If it has a name, its output is an end point: a head may start there, and a
+// model file may cut the trunk there. Users' files hold these names, so they can never change.
+struct Stage {
+  Stage(Layer layer) : layers{std::move(layer)} {}
+  Stage(std::string name, Layers layers) : end_point(std::move(name)), layers(std::move(layers)) {}
+
+  std::string end_point;
+  Layers layers;
 };
 
-// A built-in model's first head gives its answer, and the others only help it train. Each of a
-// model file's gives an answer of its own.
-using Heads = std::vector<Head>;
+// Names the output of the stages before it.
+inline Stage end_point(std::string name) { return {std::move(name), {}}; }
 
-using BuildModel = std::function<Heads(const Scope& root, Value images, int classes)>;
+struct EndPoints {
+  std::map<std::string, Value> by_name;
+  Value last;  // The trunk's output.
+};
+
+struct Trunk {
+  std::vector<Stage> stages;
+
+  EndPoints build(const Scope& scope, Value images) const;
+  std::vector<std::string> end_point_names() const;  // In order.
+};
+
+struct Head {
+  std::function<Layers(int classes)> layers;  // To logits, [batch, 1, 1, classes].
+  std::string from;                           // An end point. Empty: the trunk's output.
+  float loss_weight = 1;
+  // It learns the first head's target, only to help training, and inference leaves it out.
+  bool is_auxiliary = false;
+  std::string name;        // Empty in a built-in model.
+  std::string target_key;  // A TFRecord's key, or a list's column. Empty: the dataset's own.
+};
+
+struct Architecture {
+  std::string scope;  // Of all its variables.
+  LayerDefaults defaults;
+  Trunk trunk;
+  std::vector<Head> heads;  // The auxiliary ones come last.
+
+  // The heads that give answers. Each has a target, and a number of classes, of its own.
+  std::span<const Head> main_heads() const;
+
+  // Returns the output of each head. `classes` has a number for each main head.
+  Values build(const Scope& root, Value images, std::span<const int> classes) const;
+};
 
 struct ModelFile;
 
 struct Model {
   std::string_view name;
-  BuildModel build;
+  Architecture architecture;
   std::string_view preprocessing;
   int default_image_size;
   int smallest_image_size = 1;
   std::shared_ptr<const ModelFile> file;  // Null for a built-in model.
+
+  std::span<const Head> heads() const { return architecture.main_heads(); }
+
+  // With the same number of classes in every head.
+  Values build(const Scope& root, Value images, int classes) const;
 };
 
-// What a user's own network has besides. Its Model::build gives every head the same classes.
+// What is known of a user's own model besides.
 struct ModelFile {
-  struct Answer {
-    std::string name;
-    std::string label;      // A TFRecord's key, or a list's column. Empty: the dataset's own.
-    std::string last_bias;  // The variable that has a value for each class.
-  };
-
   std::string path;
   std::string text;           // As it was read.
   std::string name;           // The scope of all variables but those of a built-in trunk.
   std::string preprocessing;  // Like the size, only if the file says.
   std::optional<int> image_size;
-  const Model* built_in_trunk = nullptr;
-  std::vector<Answer> heads;
-  std::function<Heads(const Scope& root, Value images, std::span<const int> classes)> build;
+
+  // The head's variable that has a value for each class.
+  std::string logits_bias(const Head& head) const {
+    return fmt::format("{}/{}/{}/biases", name, head.name, kLogits);
+  }
+  static constexpr const char* kLogits = "Logits";
 };
+
+// For each main head, the name of each class.
+using ClassNames = std::vector<std::vector<std::string>>;
 
 }  // namespace tic

@@ -10,44 +10,47 @@
 
 namespace tic {
 
-// A model with its preprocessing, at one size: all that stands between a Batch and logits.
-struct Classifier {
+// A model with its preprocessing and its sizes: all that lies between a Batch and the heads'
+// outputs.
+struct ModelSpec {
   const Model* model = nullptr;
   const Preprocessing* preprocessing = nullptr;  // With what the flags change in it.
-  int classes = 0;
+  std::vector<int> classes;                      // For each main head.
   int batch_size = 0;
   ImageSize image_size;
   int pixel_channels = 3;  // As decoded.
   bool grayscale = false;  // Whether the model sees one channel, however many there are.
   DType pixel_type = DType::kUint8;
-  DType image_type = DType::kFloat32;  // Within the model. Logits are always float32.
-  std::vector<int> other_classes;      // For each head of a model file after its first.
+  DType image_type = DType::kFloat32;  // Within the model. The outputs are always float32.
 
-  // Those that give answers, and so no auxiliary one.
-  size_t heads() const { return 1 + other_classes.size(); }
-  int classes_of(size_t head) const { return head == 0 ? classes : other_classes[head - 1]; }
-  int& classes_of(size_t head) { return head == 0 ? classes : other_classes[head - 1]; }
+  size_t heads() const { return classes.size(); }
+  const Head& head(size_t index) const { return model->architecture.heads[index]; }
 };
 
-// Both are empty for a built-in model.
-std::string head_name(const Classifier& classifier, size_t head);
-std::string for_head(const Classifier& classifier, size_t head);  // " for StreamB", in messages.
+// " for StreamB", in messages. Empty for a built-in model.
+std::string for_head(const ModelSpec& spec, size_t head);
 
 // Of a model file: "StreamB, label group, 3 classes".
-std::string describe_head(const Classifier& classifier, size_t head);
+std::string describe_head(const ModelSpec& spec, size_t head);
 
-// Adds the inputs that image_inputs gives, the preprocessing and the model.
-Heads add_classifier(Network& network, const Classifier& classifier);
+// Adds the inputs that image_inputs feeds, and returns the images that the model takes.
+Value add_preprocessing(Graph& graph, const ModelSpec& spec);
 NamedTensors image_inputs(const Batch& batch);
 
-std::vector<ModelVariable> variables_of(const Classifier& classifier);
+// Returns the output of each head, auxiliary ones included.
+Values add_model(Network& network, const ModelSpec& spec, Value images);
 
-// The steps for which batches are made ahead.
+// Both of those.
+Values add_model(Network& network, const ModelSpec& spec);
+
+std::vector<ModelVariable> variables_of(const ModelSpec& spec);
+
+// The steps for which batches are prefetched.
 constexpr int kStepsAhead = 2;
 
-size_t batch_bytes(const Classifier& classifier);
+size_t batch_bytes(const ModelSpec& spec);
 
-// The RAM that one clone's batches take: the one in use, and those made ahead.
-size_t waiting_batch_bytes(const Classifier& classifier);
+// The RAM that one clone's batches take: the one in use, and the prefetched ones.
+size_t waiting_batch_bytes(const ModelSpec& spec);
 
 }  // namespace tic

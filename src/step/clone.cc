@@ -10,7 +10,6 @@
 #include "step/gradient_buckets.h"
 #include "step/names.h"
 #include "step/step_graphs.h"
-#include "tasks/classification/loss.h"
 
 namespace tic {
 namespace {
@@ -18,7 +17,7 @@ namespace {
 using enum Phase;
 
 constexpr std::string_view kAllReduce = "AllReduce";
-constexpr std::string_view kPhaseNames[] = {"averages", "gradients", "keeping", "gathering",
+constexpr std::string_view kPhaseNames[] = {"averages", "gradients", "accumulation", "total",
                                             "clipping", "update",    "checking"};
 
 bool keeps_averages(const StepSettings& settings, int rank) {
@@ -28,7 +27,7 @@ bool keeps_averages(const StepSettings& settings, int rank) {
 std::vector<Phase> phases_of(const StepSettings& settings, int rank) {
   std::vector<Phase> phases = {kGradients, kUpdate, kChecking};
   if (keeps_averages(settings, rank)) phases.push_back(kAveraging);
-  if (settings.options.rounds > 1) phases.insert(phases.end(), {kKeeping, kGathering});
+  if (settings.options.micro_batches > 1) phases.insert(phases.end(), {kAccumulation, kTotal});
   if (settings.optimizer.max_gradient_norm > 0) phases.push_back(kClipping);
   return phases;
 }
@@ -42,10 +41,10 @@ std::vector<Graph> graphs_of(const StepSettings& settings, int rank, int clones,
         return averaging_graph(own);
       case kGradients:
         return std::move(gradient_graph(settings, rank, clones).parts[part]);
-      case kKeeping:
-        return keeping_graph(own);
-      case kGathering:
-        return gathering_graph(own);
+      case kAccumulation:
+        return accumulation_graph(own);
+      case kTotal:
+        return total_graph(own);
       case kClipping:
         return std::move(clipping_graph(settings).parts[part]);
       case kUpdate:
@@ -83,24 +82,25 @@ std::map<std::string, float> peaks_by_name(const VariableGroup& group, const Ten
 
 }  // namespace
 
-Clone::Clone(const StepSettings& settings, const CloneSite& site, Seat seat, Rendezvous& rendezvous,
-             std::vector<PreparedGraph> graphs)
+Clone::Clone(const StepSettings& settings, const CloneSite& site, ClonePart where,
+             Rendezvous& rendezvous, std::vector<PreparedGraph> graphs)
     : device_(*site.device),
       communicator_(*site.communicator),
-      seat_(seat),
+      where_(where),
       rendezvous_(rendezvous),
       clipping_crossings_(static_cast<int>(clipping_graph(settings).crossings.size())),
       options_(settings.options),
-      groups_(settings.part(seat.part).groups) {
+      task_(settings.task),
+      groups_(settings.part(where.part).groups) {
   const int rank = communicator_.rank();
-  if (graphs.empty()) graphs = prepare_graphs(settings, site, seat.part);
-  state_ = allocate_state(settings.part(seat.part), keeps_averages(settings, rank), device_);
+  if (graphs.empty()) graphs = prepare_graphs(settings, site, where.part);
+  state_ = allocate_state(settings.part(where.part), keeps_averages(settings, rank), device_);
   for (size_t k = 0; const Phase phase : phases_of(settings, rank)) {
     programs_.try_emplace(phase, std::move(graphs.at(k++)), device_, state_.variables);
   }
   prepare_uploads();
-  plan_main_round(settings.placement.devices);
-  if (options_.rounds > 1) plan_other_rounds();
+  plan_last_micro_batch(settings.placement.devices);
+  if (options_.micro_batches > 1) plan_earlier_micro_batches();
 }
 
 void Clone::prepare_uploads() {
@@ -114,27 +114,28 @@ void Clone::prepare_uploads() {
   upload_ = device_.prepare_uploads(std::move(on_device));
 }
 
-void Clone::plan_main_round(int devices) {
-  const bool sums = communicator_.size() > 1;
+void Clone::plan_last_micro_batch(int devices) {
+  const bool all_reduces = communicator_.size() > 1;
   Pauses pauses = pauses_for_transfers(kGradients);
-  const Tensors last = sums ? pause_for_early_sums(devices, pauses) : Tensors{};
+  const Tensors last = all_reduces ? pause_for_early_all_reduces(devices, pauses) : Tensors{};
 
-  if (programs_.contains(kAveraging)) main_round_.add(programs_.at(kAveraging));
-  main_round_.add(programs_.at(kGradients), pauses);
-  if (programs_.contains(kGathering)) main_round_.add(programs_.at(kGathering));
-  if (sums) main_round_.add({kAllReduce, [this, last, devices] { finish_sums(last, devices); }});
+  if (programs_.contains(kAveraging)) last_schedule_.add(programs_.at(kAveraging));
+  last_schedule_.add(programs_.at(kGradients), pauses);
+  if (programs_.contains(kTotal)) last_schedule_.add(programs_.at(kTotal));
+  if (all_reduces)
+    last_schedule_.add({kAllReduce, [this, last, devices] { finish_all_reduces(last, devices); }});
   if (programs_.contains(kClipping)) {
-    main_round_.add(programs_.at(kClipping), pauses_for_transfers(kClipping));
+    last_schedule_.add(programs_.at(kClipping), pauses_for_transfers(kClipping));
   }
-  main_round_.add(programs_.at(kUpdate));
-  main_round_.add(programs_.at(kChecking));
-  main_round_.record(device_);
+  last_schedule_.add(programs_.at(kUpdate));
+  last_schedule_.add(programs_.at(kChecking));
+  last_schedule_.record(device_);
 }
 
-void Clone::plan_other_rounds() {
-  other_round_.add(programs_.at(kGradients), pauses_for_transfers(kGradients));
-  other_round_.add(programs_.at(kKeeping));
-  other_round_.record(device_);
+void Clone::plan_earlier_micro_batches() {
+  earlier_schedule_.add(programs_.at(kGradients), pauses_for_transfers(kGradients));
+  earlier_schedule_.add(programs_.at(kAccumulation));
+  earlier_schedule_.record(device_);
 }
 
 Clone::Pauses Clone::pauses_for_transfers(Phase phase) {
@@ -143,20 +144,20 @@ Clone::Pauses Clone::pauses_for_transfers(Phase phase) {
   for (const Program::Transfer& transfer : programs_.at(phase).transfers()) {
     const auto carry = [this, first, transfer] {
       const auto way = transfer.sends ? &Rendezvous::send : &Rendezvous::receive;
-      (rendezvous_.*way)(seat_.clone, first + transfer.crossing, transfer.tensor);
+      (rendezvous_.*way)(where_.clone, first + transfer.crossing, transfer.tensor);
     };
     pauses.push_back({transfer.sends ? "Send" : "Receive", carry, transfer.after_launches});
   }
   return pauses;
 }
 
-// Returns the gradients that are left to be summed at the end. With several rounds that is all of
-// them, as none is whole before the gathering.
-Tensors Clone::pause_for_early_sums(int devices, Pauses& pauses) {
+// Returns the gradients that are left to be all-reduced at the end. With several micro-batches that
+// is all of them, as none is whole before the accumulated ones are added.
+Tensors Clone::pause_for_early_all_reduces(int devices, Pauses& pauses) {
   const Program& program = programs_.at(kGradients);
   const VariableGroup trained = all_trained(groups_);
   const Tensor& all = state_.variables.at(gradient_of(trained.name));
-  const bool overlap = communicator_.overlaps() && devices == 1 && options_.rounds == 1;
+  const bool overlap = communicator_.overlaps() && devices == 1 && options_.micro_batches == 1;
   Tensors last;
   for (const auto& [gradients, ready_after] : gradient_buckets(trained, all, program, overlap)) {
     if (ready_after == program.size() && gradients.data() == all.data()) {
@@ -172,10 +173,10 @@ Tensors Clone::pause_for_early_sums(int devices, Pauses& pauses) {
 
 // The devices of a split clone take turns. So no GPU loads or allocates while another's collective
 // waits for a rank, and all workers see the sums in one order.
-void Clone::finish_sums(const Tensors& last_gradients, int devices) {
+void Clone::finish_all_reduces(const Tensors& last_gradients, int devices) {
   for (int part = 0; part < devices; ++part) {
     if (devices > 1) rendezvous_.meet();
-    if (part != seat_.part) continue;
+    if (part != where_.part) continue;
     const Activity activity("in the all-reduce of the gradients");
     for (const Tensor& gradients : last_gradients) communicator_.all_reduce(gradients);
     communicator_.all_reduce(state_.variables.at(kMeanLoss));
@@ -201,22 +202,22 @@ void Clone::load(const NamedTensors& on_host) {
   programs_.at(kChecking).run();
 }
 
-NamedTensors Clone::inputs_for(const Batch& batch, const Round& round) const {
-  const float least_rate = least_average_rate(round.step);
+NamedTensors Clone::inputs_for(const Batch& batch, const MicroBatch& micro_batch) const {
+  const float least_rate = least_average_rate(micro_batch.step);
   const float for_statistics = options_.batch_norm_warmup ? least_rate : 0;
   NamedTensors inputs = image_inputs(batch);
-  inputs.merge(loss_inputs(options_, batch));
-  inputs.merge(mixing_inputs(options_.mixing, batch));
+  inputs.merge(task_->step_inputs(batch));
   inputs[kExampleKeys] = batch.keys;
   inputs[kLeastAverageRate] = Tensor::scalar(least_rate);
   inputs[kLeastStatisticsRate] =
-      Tensor::scalar(round.is_main ? for_statistics : formulas::kStayPut);
-  inputs[kLearningRate] = Tensor::scalar(round.learning_rate);
+      Tensor::scalar(micro_batch.is_last ? for_statistics : formulas::kStayPut);
+  inputs[kLearningRate] = Tensor::scalar(micro_batch.learning_rate);
   return inputs;
 }
 
-void Clone::start_round(const Batch& batch, const Round& round, KernelTimer* timer) {
-  const NamedTensors inputs = inputs_for(batch, round);
+void Clone::start_micro_batch(const Batch& batch, const MicroBatch& micro_batch,
+                              KernelTimer* timer) {
+  const NamedTensors inputs = inputs_for(batch, micro_batch);
   Tensors in_order;
   for (const std::string& name : input_names_) in_order.push_back(inputs.at(name));
   {
@@ -224,7 +225,7 @@ void Clone::start_round(const Batch& batch, const Round& round, KernelTimer* tim
     upload_(in_order);
   }
   if (timer != nullptr) timer->lap("Upload");
-  (round.is_main ? main_round_ : other_round_).run(timer);
+  (micro_batch.is_last ? last_schedule_ : earlier_schedule_).run(timer);
 }
 
 formulas::StepRecord Clone::record() const {
@@ -273,9 +274,9 @@ NamedTensors Clone::gradients() const {
 
 std::vector<std::string> Clone::placement() const {
   std::vector<std::string> lines;
-  const Phase after_sums = programs_.upper_bound(kGathering)->first;
+  const Phase after_all_reduce = programs_.upper_bound(kTotal)->first;
   for (const auto& [phase, program] : programs_) {
-    if (phase == after_sums && communicator_.size() > 1) {
+    if (phase == after_all_reduce && communicator_.size() > 1) {
       lines.push_back(fmt::format("{}: {}", kAllReduce, communicator_.description()));
     }
     for (const std::string& line : program.placement()) {
@@ -289,9 +290,9 @@ Workload clone_workload(const StepSettings& settings, int clones, int part) {
   Workload workload{
       .graphs = graphs_of(settings, /*rank=*/0, clones, part),
       .variable_bytes = state_bytes(settings.part(part), keeps_averages(settings, /*rank=*/0))};
-  workload.host_bytes = settings.options.rounds * waiting_batch_bytes(settings.classifier) +
+  workload.host_bytes = settings.options.micro_batches * waiting_batch_bytes(settings.spec) +
                         workload.variable_bytes / clones;
-  workload.upload_bytes = Device::kUploadsInFlight * batch_bytes(settings.classifier);
+  workload.upload_bytes = Device::kUploadsInFlight * batch_bytes(settings.spec);
   return workload;
 }
 

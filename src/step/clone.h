@@ -31,21 +31,20 @@ struct Peaks {
 };
 
 // Which device of which of this process's clones.
-struct Seat {
+struct ClonePart {
   int clone = 0;
   int part = 0;
 };
 
 // A clone's programs, in the order of a step. Not every clone has all.
-enum class Phase { kAveraging, kGradients, kKeeping, kGathering, kClipping, kUpdate, kChecking };
+enum class Phase { kAveraging, kGradients, kAccumulation, kTotal, kClipping, kUpdate, kChecking };
 
-// Of a step, in which each clone takes a batch in each round.
-struct Round {
+// A step gives each clone one or several, whose gradients it accumulates.
+struct MicroBatch {
   int64_t step = 0;  // The number of earlier ones.
   float learning_rate = 0;
-  // The one round of a step that moves the statistics and ends in the update. It comes last. The
-  // others only set their gradients aside.
-  bool is_main = true;
+  // The last one moves the batch-norm statistics, and ends in the update.
+  bool is_last = true;
 };
 
 // One replica of the model with its own copy of the weights, or the part of it that is on one
@@ -54,8 +53,8 @@ struct Round {
 class Clone {
  public:
   // `graphs` are those of its workload if they are prepared for its device already, or else none.
-  Clone(const StepSettings& settings, const CloneSite& site, Seat seat, Rendezvous& rendezvous,
-        std::vector<PreparedGraph> graphs);
+  Clone(const StepSettings& settings, const CloneSite& site, ClonePart where,
+        Rendezvous& rendezvous, std::vector<PreparedGraph> graphs);
   Clone(const Clone&) = delete;
   Clone& operator=(const Clone&) = delete;
 
@@ -64,8 +63,8 @@ class Clone {
   // All clones must call these two together.
   // The first uploads those of the tensors that it stores, and passes them on.
   void load(const NamedTensors& on_host);
-  // The device may still be at it on return. A timer gets a lap for each part of the round.
-  void start_round(const Batch& batch, const Round& round, KernelTimer* timer);
+  // The device may still be at it on return. A timer gets a lap for each part of the work.
+  void start_micro_batch(const Batch& batch, const MicroBatch& micro_batch, KernelTimer* timer);
 
   // These wait for the device.
   formulas::StepRecord record() const;
@@ -81,27 +80,28 @@ class Clone {
   using Pauses = std::vector<StepSchedule::Pause>;
 
   void prepare_uploads();
-  void plan_main_round(int devices);
-  void plan_other_rounds();
+  void plan_last_micro_batch(int devices);
+  void plan_earlier_micro_batches();
   Pauses pauses_for_transfers(Phase phase);
-  Tensors pause_for_early_sums(int devices, Pauses& pauses);
-  void finish_sums(const Tensors& last_gradients, int devices);
-  NamedTensors inputs_for(const Batch& batch, const Round& round) const;
+  Tensors pause_for_early_all_reduces(int devices, Pauses& pauses);
+  void finish_all_reduces(const Tensors& last_gradients, int devices);
+  NamedTensors inputs_for(const Batch& batch, const MicroBatch& micro_batch) const;
 
   Device& device_;
   Communicator& communicator_;
-  Seat seat_;
+  ClonePart where_;
   Rendezvous& rendezvous_;
   int clipping_crossings_;  // In the rendezvous, those of the gradients come after them.
   StepOptions options_;
+  std::shared_ptr<const Task> task_;
   VariableGroups groups_;
   CloneState state_;
   std::map<Phase, Program> programs_;
 
   std::vector<std::string> input_names_;  // In the order that `upload_` takes them.
   Device::Delivery upload_;
-  StepSchedule main_round_;  // A lone, whole clone's has no pause.
-  StepSchedule other_round_;
+  StepSchedule last_schedule_;  // A lone, whole clone's has no pause.
+  StepSchedule earlier_schedule_;
 };
 
 // Of one device of the first clone, which is the largest.

@@ -81,9 +81,9 @@ CloneState allocate_state(const StepSettings& settings, bool with_averages, Devi
 
   allocator.flat_buffer(trained, gradient_of, 0, kNo);
   allocator.single(kMeanLoss, floats({}), 0, kNo);
-  if (settings.options.rounds > 1) {
-    allocator.single(earlier_of(gradient_of(trained.name)), trained.type(), 0, kNo);
-    allocator.single(earlier_of(kMeanLoss), floats({}), 0, kNo);
+  if (settings.options.micro_batches > 1) {
+    allocator.single(accumulator_of(gradient_of(trained.name)), trained.type(), 0, kNo);
+    allocator.single(accumulator_of(kMeanLoss), floats({}), 0, kNo);
   }
   allocator.single(kStepRecord, step_record_type(), 0, kNo);
   allocator.single(peaks_of(all.name), peaks_type(all.type()), 0, kNo);
@@ -96,7 +96,7 @@ size_t state_bytes(const StepSettings& settings, bool with_averages) {
   const size_t trained = all_trained(settings.groups).bytes;
   const size_t peaks = (all + trained) / formulas::kValuesInAPeak;
   const size_t slots = trained * settings.optimizer.slots.size();
-  const size_t gradients = trained * (settings.options.rounds > 1 ? 2 : 1);
+  const size_t gradients = trained * (settings.options.micro_batches > 1 ? 2 : 1);
   return all * (with_averages ? 2 : 1) + slots + gradients + peaks;
 }
 

@@ -22,7 +22,7 @@ inline std::string gradient_of(const std::string& variable) {
   return slot_of(variable, "gradient");
 }
 inline std::string peaks_of(const std::string& buffer) { return slot_of(buffer, "peaks"); }
-inline std::string earlier_of(const std::string& sum) { return slot_of(sum, "earlier_rounds"); }
+inline std::string accumulator_of(const std::string& sum) { return slot_of(sum, "accumulator"); }
 constexpr const char* kMeanLoss = "mean_loss";
 constexpr const char* kPieces = "pieces";
 constexpr const char* kStepRecord = "step_record";

@@ -8,7 +8,6 @@
 #include "graph/ops/update.h"
 #include "graph/passes/differentiate.h"
 #include "step/names.h"
-#include "tasks/classification/loss.h"
 
 namespace tic {
 namespace {
@@ -19,36 +18,24 @@ std::vector<double> drop_path_rates(const StepSettings& settings) {
   if (last_rate == 0) return {};
   Graph graph;
   Network network{graph};
-  add_classifier(network, settings.classifier);
+  add_model(network, settings.spec);
   const int blocks = network.residual_blocks;
   if (blocks == 0) {
     fail_usage("--drop_path_rate drops residual blocks, and {} has none. Leave it out",
-               settings.classifier.model->name);
+               settings.spec.model->name);
   }
   std::vector<double> rates(blocks, last_rate);
   for (int k = 0; k < blocks - 1; ++k) rates[k] = last_rate * k / (blocks - 1);
   return rates;
 }
 
-Value image_mixes(Graph& graph, const StepSettings& settings) {
-  if (!settings.options.mixing.is_on()) return {};
-  const int batch_size = settings.classifier.batch_size;
-  if (batch_size < 2) {
-    fail_usage(
-        "--mixup_alpha and --cutmix_alpha mix pairs of examples, so they need a --batch_size of at "
-        "least 2");
-  }
-  return graph.input(kImageMixes, MixPairs::mixes_type(batch_size));
-}
-
 TrainingMode training_mode(Graph& graph, const StepSettings& settings, bool updates_statistics) {
   const StepOptions& options = settings.options;
   TrainingMode mode{
-      .example_keys = graph.input(kExampleKeys, {DType::kInt64, {settings.classifier.batch_size}}),
+      .example_keys = graph.input(kExampleKeys, {DType::kInt64, {settings.spec.batch_size}}),
       .dropout_keep_prob = options.dropout_keep_prob,
       .batch_norm_decay = options.batch_norm_decay,
-      .drop_path_rates = drop_path_rates(settings),
-      .image_mixes = image_mixes(graph, settings)};
+      .drop_path_rates = drop_path_rates(settings)};
   if (updates_statistics)
     mode.least_statistics_rate = graph.input(kLeastStatisticsRate, floats({}));
   return mode;
@@ -86,8 +73,8 @@ void keep_peaks(const std::string& buffer, const TensorType& type, Value record)
   graph.assign(peaks_of(buffer), emit(KeepPeaks{}, {peaks, graph.variable(buffer, type), record}));
 }
 
-// What the gradient graph assigns anew in each round.
-std::map<std::string, TensorType> results_of_a_round(const StepSettings& settings) {
+// What the gradient graph assigns anew for each micro-batch.
+std::map<std::string, TensorType> micro_batch_results(const StepSettings& settings) {
   std::map<std::string, TensorType> results = {{kMeanLoss, floats({})}};
   const VariableGroup trained = all_trained(settings.groups);
   if (trained.bytes > 0) results[gradient_of(trained.name)] = trained.type();
@@ -119,29 +106,32 @@ Graph averaging_graph(const StepSettings& settings) {
 SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones) {
   Graph graph;
   Network network{graph, training_mode(graph, settings, rank == 0)};
-  const Heads heads = add_classifier(network, settings.classifier);
-  const Value loss = add_loss(graph, heads, settings, clones * settings.options.rounds);
+  const ModelSpec& spec = settings.spec;
+  const Value images = settings.task->augment(spec, add_preprocessing(graph, spec));
+  const auto [loss, of_heads] = settings.task->add_loss(spec, add_model(network, spec, images),
+                                                        clones * settings.options.micro_batches);
+  for (size_t k = 0; k < of_heads.size(); ++k) graph.output(loss_of_head(k), of_heads[k]);
   graph.assign(kMeanLoss, loss);
   place(graph, settings.placement.device_of_variable);
   assign_gradients(network, loss, settings.groups);
   return split(graph, settings.placement.devices);
 }
 
-Graph keeping_graph(const StepSettings& settings) {
+Graph accumulation_graph(const StepSettings& settings) {
   Graph graph;
-  for (const auto& [name, type] : results_of_a_round(settings)) {
-    const Value earlier = graph.variable(earlier_of(name), type);
-    graph.assign(earlier_of(name), earlier + graph.variable(name, type));
+  for (const auto& [name, type] : micro_batch_results(settings)) {
+    const Value earlier = graph.variable(accumulator_of(name), type);
+    graph.assign(accumulator_of(name), earlier + graph.variable(name, type));
   }
   return graph;
 }
 
-Graph gathering_graph(const StepSettings& settings) {
+Graph total_graph(const StepSettings& settings) {
   Graph graph;
-  for (const auto& [name, type] : results_of_a_round(settings)) {
+  for (const auto& [name, type] : micro_batch_results(settings)) {
     const Value last = graph.variable(name, type);
-    graph.assign(name, last + graph.variable(earlier_of(name), type));
-    graph.assign(earlier_of(name), fill(graph, type.shape, 0));
+    graph.assign(name, last + graph.variable(accumulator_of(name), type));
+    graph.assign(accumulator_of(name), fill(graph, type.shape, 0));
   }
   return graph;
 }

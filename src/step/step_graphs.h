@@ -9,8 +9,7 @@
 // variables of a CloneState.
 namespace tic {
 
-// Their inputs and outputs, besides a Classifier's.
-constexpr const char* kLabels = "labels";
+// Their inputs and outputs, besides a ModelSpec's.
 constexpr const char* kExampleKeys = "example_keys";
 constexpr const char* kLeastAverageRate = "least_average_rate";
 constexpr const char* kLeastStatisticsRate = "least_statistics_rate";
@@ -29,10 +28,10 @@ Graph averaging_graph(const StepSettings& settings);
 // It has a part for each of the clone's devices. The other graphs are made for a part's settings.
 SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones);
 
-// Only with several rounds. After each but the last, one adds the gradients and the loss to those
-// of the earlier rounds. After the last, the other adds those back, and clears them.
-Graph keeping_graph(const StepSettings& settings);
-Graph gathering_graph(const StepSettings& settings);
+// Only with several micro-batches. After each but the last, `accumulation_graph` adds its gradients
+// and loss to the accumulators. After the last, `total_graph` adds those back, and clears them.
+Graph accumulation_graph(const StepSettings& settings);
+Graph total_graph(const StepSettings& settings);
 
 // Scales the summed gradients down to the optimizer's largest norm. Like the gradient graph, it has
 // a part for each device, and they send each other their sums of squares. It has none if there is

@@ -23,25 +23,25 @@ auto Trainer::ask_first(const Ask& ask) {
 Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
     : sites_(std::move(sites)),
       devices_(settings.placement.devices),
-      rounds_(settings.options.rounds),
+      micro_batches_(settings.options.micro_batches),
       clones_(sites_.size() * devices_),
       team_(static_cast<int>(clones_.size()), [this] { abort(); }) {
-  settings.classifier.image_type = image_type_of(sites_[0].device->precision());
+  settings.spec.image_type = image_type_of(sites_[0].device->precision());
   const int all_clones = sites_[0].communicator->size();
 
   // On the first clone's threads, which are to run the kernels.
   std::vector<std::vector<PreparedGraph>> graphs(clones_.size());
   team_.run([&](int k) {
-    const auto [clone, part] = seat_of(k);
+    const auto [clone, part] = part_of_thread(k);
     name_this_thread(
         fmt::format("clone {}{}", clone, part > 0 ? fmt::format(", device {}", part) : ""));
     if (clone != 0) return;
     const auto workload = [&](int batch_size) {
       StepSettings resized = settings;
-      resized.classifier.batch_size = batch_size;
+      resized.spec.batch_size = batch_size;
       return clone_workload(resized, all_clones, k);
     };
-    graphs[k] = prepare_if_it_fits(workload, settings.classifier.batch_size, devices_of(sites_, k));
+    graphs[k] = prepare_if_it_fits(workload, settings.spec.batch_size, devices_of(sites_, k));
     if (sites_[0].communicator->rank() != 0) graphs[k].clear();  // They are the very first clone's.
   });
 
@@ -52,10 +52,10 @@ Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
   }
   rendezvous_.emplace(crossings_, sites_);
   team_.run([&](int k) {
-    const Seat seat = seat_of(k);
-    const CloneSite& site = sites_[seat.clone].part(seat.part);
+    const ClonePart where = part_of_thread(k);
+    const CloneSite& site = sites_[where.clone].part(where.part);
     site.device->make_current();
-    clones_[k] = std::make_unique<Clone>(settings, site, seat, *rendezvous_, std::move(graphs[k]));
+    clones_[k] = std::make_unique<Clone>(settings, site, where, *rendezvous_, std::move(graphs[k]));
   });
 }
 
@@ -76,7 +76,7 @@ std::vector<std::string> Trainer::placement() const {
   std::vector<std::string> lines;
   for (int k = 0; k < clones_.size(); ++k) {
     for (const std::string& line : clones_[k]->placement()) {
-      lines.push_back(fmt::format("clone_{}/{}", seat_of(k).clone, line));
+      lines.push_back(fmt::format("clone_{}/{}", part_of_thread(k).clone, line));
     }
   }
   size_t bytes = 0;
@@ -98,7 +98,7 @@ void Trainer::load(const NamedTensors& on_host) {
   downloaded_.reset();
   for (int part = 0; part < devices_; ++part) {
     team_.run([&](int k) {
-      if (seat_of(k).part == part) clones_[k]->load(on_host);
+      if (part_of_thread(k).part == part) clones_[k]->load(on_host);
     });
   }
 }
@@ -116,23 +116,24 @@ void Trainer::start_step(std::span<const Batch> batches, int64_t step, double le
 
 void Trainer::start_step(std::span<const Batch> batches, int64_t step, double learning_rate,
                          KernelTimer* timer) {
-  ensure(batches.size() == sites_.size() * rounds_, "each clone gets a batch in each round");
+  ensure(batches.size() == sites_.size() * micro_batches_, "each clone gets all its micro-batches");
   downloaded_.reset();
   const Activity activity("waiting for the clones");
   // Backwards, so that the first batch moves the statistics, however many clones share the rest.
-  for (int index = rounds_ - 1; index >= 0; --index) {
-    const Round round{step, static_cast<float>(learning_rate), /*is_main=*/index == 0};
+  for (int index = micro_batches_ - 1; index >= 0; --index) {
+    const MicroBatch micro_batch{step, static_cast<float>(learning_rate), /*is_last=*/index == 0};
     const std::span<const Batch> own = batches.subspan(index * sites_.size());
     team_.run([&](int k) {
       if (k == 0 && timer != nullptr) timer->start();
-      clones_[k]->start_round(own[seat_of(k).clone], round, k == 0 ? timer : nullptr);
+      clones_[k]->start_micro_batch(own[part_of_thread(k).clone], micro_batch,
+                                    k == 0 ? timer : nullptr);
     });
   }
 }
 
 void Trainer::on_each_clone(const std::function<void(int clone, Device&)>& job) {
   team_.run([&](int k) {
-    const auto [clone, part] = seat_of(k);
+    const auto [clone, part] = part_of_thread(k);
     if (part == 0) job(clone, *sites_[clone].device);
   });
 }

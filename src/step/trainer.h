@@ -31,12 +31,13 @@ class Trainer {
   // Until the next step or load, every call gives the same copy. Do not write to it.
   NamedTensors download();
 
-  // Makes one update, after `step` earlier ones. It takes a batch for each clone in each round:
-  // number round * clones + clone. Asynchronous devices may still be at it on return, and at a few
+  // Makes one update, after `step` earlier ones. Batch m * clones + c is micro-batch m of
+  // clone c. Asynchronous devices may still be at it on return, and at a few
   // of the steps before.
   void start_step(std::span<const Batch> batches, int64_t step, double learning_rate);
   bool is_asynchronous() const { return sites_[0].device->is_asynchronous(); }
   bool is_busy();
+  double seconds_in_all_reduces() const { return sites_[0].communicator->seconds_waited(); }
 
   // These wait for the steps that were started. A load starts the record afresh, with a check of
   // the weights.
@@ -53,7 +54,7 @@ class Trainer {
                                                  double learning_rate);
 
  private:
-  Seat seat_of(int member) const { return {member / devices_, member % devices_}; }
+  ClonePart part_of_thread(int member) const { return {member / devices_, member % devices_}; }
   void abort();
   void start_step(std::span<const Batch> batches, int64_t step, double learning_rate,
                   KernelTimer* timer);
@@ -64,7 +65,7 @@ class Trainer {
 
   std::vector<CloneSite> sites_;
   int devices_;  // Of a clone.
-  int rounds_;
+  int micro_batches_;
   std::vector<Crossing> crossings_;
   std::optional<Rendezvous> rendezvous_;
   std::vector<std::unique_ptr<Clone>> clones_;  // One for each member of the team.

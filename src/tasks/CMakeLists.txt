@@ -1,1 +1,1 @@
-tic_library(tasks USES tic::models tic::distributed tic::run)
+tic_library(tasks USES tic::models tic::distributed)

@@ -17,7 +17,6 @@
 #include "run/train_dir/train_dir.h"
 #include "run/train_dir/train_dir_names.h"
 #include "runtime/failure.h"
-#include "tasks/classification/eval_files.h"
 
 namespace tic {
 namespace {
@@ -34,39 +33,38 @@ CommonOptions options_to_score(const fs::path& folder, const CommonOptions& of_j
   return options;
 }
 
-std::pair<Evaluation, Progress> evaluate_best(const fs::path& folder, const RunPlan& plan,
-                                              Device& device,
-                                              std::set<int64_t>& bad_examples_named) {
+std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
+    const fs::path& folder, const RunPlan& plan, Device& device,
+    std::set<int64_t>& bad_examples_named) {
   const Dataset& split = *plan.data.validation;
   CommonOptions options = options_to_score(folder, plan.options.common);
   const Pretrained best = open_checkpoint(folder, options);
   options = with_choices_made(options, "train_image_size");
-  const Classifier classifier =
-      fit_to_checkpoint(classifier_for(options, split.info(), DType::kFloat32), best.checkpoint);
-  if (classifier.heads() != split.info().heads()) fail("it has other heads");
-  std::vector<ClassIds> classes;
-  classes.reserve(classifier.heads());
-  for (size_t head = 0; head < classifier.heads(); ++head) {
-    classes.push_back(
-        match_classes(options.dataset, split.info(), best.names_of_head(head), classifier, head));
-  }
-  Evaluator evaluator(classifier, best.checkpoint, has_moving_averages(best.checkpoint), device);
+  const ModelSpec spec =
+      fit_to_checkpoint(spec_for(options, split.info(), DType::kFloat32), best.checkpoint);
+  if (spec.heads() != split.info().targets.size()) fail("it has other heads");
+
+  std::unique_ptr<Evaluation> evaluation = plan.step.task->start_evaluation(
+      spec, match_classes(options.dataset, split.info(), best.class_names, spec));
+  Evaluator evaluator(spec, best.checkpoint, has_moving_averages(best.checkpoint), device);
   const Cluster alone;
-  ScoringTask task{options, split, classifier, classes, alone};
-  task.bad_examples_named = &bad_examples_named;
-  return {score(task, on_one_device(evaluator)),
-          progress_of(best.checkpoint, plan.options.global_batch())};
+  score({.options = options,
+         .dataset = split,
+         .cluster = alone,
+         .bad_examples_named = &bad_examples_named},
+        on_one_device(evaluator), *evaluation);
+  return {std::move(evaluation), progress_of(best.checkpoint, plan.options.global_batch())};
 }
 
 }  // namespace
 
 CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Progress progress) {
-  const Scores& scores = evaluation.heads.front().scores;
+  const HeadMetrics first = evaluation.metrics().front();
   return {.step = progress.step,
           .epoch = static_cast<double>(progress.position) / plan.data.training->size(),
-          .accuracy = scores.overall().accuracy(),
-          .loss = scores.loss(),
-          .examples = scores.overall().examples,
+          .value = first.score().value,
+          .loss = first.loss(),
+          .examples = evaluation.examples(),
           .bad_examples = evaluation.bad_examples,
           .split_id = plan.data.validation_id};
 }
@@ -83,8 +81,7 @@ BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer,
   const bool is_turned_otherwise = plan.changed.has("exif_rotation");
   if (!stored || stored->split_id != plan.data.validation_id || is_turned_otherwise) score_again();
   has_another_score_ =
-      stored && score_ &&
-      (stored->examples != score_->examples || stored->accuracy != score_->accuracy);
+      stored && score_ && (stored->examples != score_->examples || stored->value != score_->value);
 
   const std::optional<RunRecord> record = score_ ? record_in(folder()) : std::nullopt;
   const RunRecord& now = plan.description.record;
@@ -102,7 +99,7 @@ void BestCheckpoint::score_again() {
     if (clone != 0) return;
     try {
       auto [evaluation, progress] = evaluate_best(folder(), plan_, device, bad_examples_named_);
-      score_ = score_of(evaluation, plan_, progress);
+      score_ = score_of(*evaluation, plan_, progress);
       unwritten_ = std::move(evaluation);
     } catch (const FileFailure&) {
       throw;
@@ -123,8 +120,8 @@ void BestCheckpoint::adopt(const fs::path& train_dir) {
   store_data_of(plan_.description, folder());
   if (!unwritten_) return;
   log_info("{} holds step {}, which scores {:.4f} on {}", folder().string(), score_->step,
-           score_->accuracy, count_of(score_->examples, "picture"));
-  write_scores(*std::exchange(unwritten_, std::nullopt), *score_);
+           score_->value, count_of(score_->examples, "picture"));
+  write_scores(*std::exchange(unwritten_, nullptr), *score_);
 }
 
 // Nothing shows that it is worse than what is to come, so it is not replaced.
@@ -179,9 +176,8 @@ void BestCheckpoint::write_scores(const Evaluation& evaluation,
       log_warning("{} lacks some of its scores: {}", folder().string(), error.what());
     }
   };
-  attempt(
-      [&] { write_eval_files(folder() / "eval", evaluation, *plan_.data.validation, score.step); });
-  attempt([&] { write_best_score(train_dir_, score); });
+  attempt([&] { evaluation.write_files(folder() / "eval", *plan_.data.validation, score.step); });
+  attempt([&] { write_best_score(train_dir_, plan_.step.task->score_name(), score); });
 }
 
 }  // namespace tic

@@ -6,7 +6,6 @@
 #include "run/plan/run_plan.h"
 #include "run/train_dir/validation_scores.h"
 #include "step/trainer.h"
-#include "tasks/classification/scores.h"
 
 namespace tic {
 
@@ -43,7 +42,7 @@ class BestCheckpoint {
   std::set<int64_t>& bad_examples_named_;
   fs::path train_dir_;
   std::optional<CheckpointScore> score_;
-  std::optional<Evaluation> unwritten_;      // Of score_again.
+  std::unique_ptr<Evaluation> unwritten_;    // Of score_again.
   std::optional<std::string> why_unscored_;  // If best/ holds what cannot be scored on this data.
   bool has_another_score_ = false;
   bool is_ahead_on_this_path_ = false;

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "tasks/classification/eval_report.h"
 
 namespace tic {
 namespace {
@@ -11,25 +10,27 @@ namespace {
 std::string compared_with_best(const ValidationMetrics& metrics,
                                const std::optional<CheckpointScore>& best) {
   if (!best) return "not kept";
-  if (best->step == metrics.step && best->loss == metrics.heads.front().loss)
+  if (best->step == metrics.step && best->loss == metrics.heads.front().loss())
     return "the best so far";
-  return fmt::format("the best is {:.4f}, at step {}", best->accuracy, best->step);
+  return fmt::format("the best is {:.4f}, at step {}", best->value, best->step);
 }
 
 void log_validation(const ValidationMetrics& metrics, const std::optional<CheckpointScore>& best) {
-  std::string of_heads;
+  std::vector<std::string> figures;
+  for (const auto& [name, value] : metrics.heads.front().metrics) {
+    figures.push_back(fmt::format("{} = {:.4f}", name, value));
+  }
   for (const HeadMetrics& head : metrics.heads) {
     if (metrics.heads.size() == 1) break;
-    of_heads += fmt::format(", {} accuracy {:.4f}", head.name, head.accuracy);
+    figures.push_back(
+        fmt::format("{} {} {:.4f}", head.name, head.score().name, head.score().value));
   }
-  const HeadMetrics& first = metrics.heads.front();
   const std::string of_a_part =
       metrics.bad_examples == 0
           ? ""
           : fmt::format(", on {} of {}", with_commas(metrics.examples),
                         count_of(metrics.examples + metrics.bad_examples, "picture"));
-  log_info("validation at step {}: accuracy = {:.4f}, recall_5 = {:.4f}, loss = {:.4f}{}{} ({})",
-           metrics.step, first.accuracy, first.recall_5, first.loss, of_heads, of_a_part,
+  log_info("validation at step {}: {}{} ({})", metrics.step, join(figures, ", "), of_a_part,
            compared_with_best(metrics, best));
 }
 
@@ -46,13 +47,14 @@ RunRecorder::RunRecorder(const TrainingRun& run, int64_t first_step)
                   .first_step = first_step,
                   .last_step = run.plan.options.max_number_of_steps,
                   .total_batch = run.plan.options.global_batch(),
+                  .step = run.plan.step,
                   .variables = run.plan.variables}),
       saver_({.every_secs = run.plan.options.save_interval_secs,
               .every_steps = run.plan.options.save_interval_steps,
               .saved_step = run.plan.resumes ? std::optional(first_step) : std::nullopt},
              run.trainer, *run.folder) {}
 
-bool RunRecorder::want(int64_t step) const {
+bool RunRecorder::writes_after(int64_t step) const {
   return log_.logs(step) || summaries_.histograms_are_due(step) || saver_.is_due(step);
 }
 
@@ -65,11 +67,11 @@ void RunRecorder::step_done(StepMetrics metrics) {
   summaries_.step_done(metrics, is_logged, run_.trainer);
 }
 
-void RunRecorder::validation_done(const Validation& validation, Progress progress, double seconds) {
+void RunRecorder::validation_done(const ValidationMetrics& metrics, double seconds) {
   const Stopwatch writing;
-  log_validation(validation.metrics, run_.validator->best().score());
-  run_.folder->record(validation.metrics);
-  summaries_.write(progress.step, summary_of(validation.evaluation.heads));
+  log_validation(metrics, run_.validator->best().score());
+  run_.folder->record(metrics);
+  summaries_.write(metrics.step, summaries_of(metrics.heads));
   log_.leave_out(seconds + writing.seconds());
   summaries_.leave_out(seconds + writing.seconds());
 }
@@ -78,7 +80,7 @@ std::vector<HeadLoss> RunRecorder::head_losses() const {
   std::vector<HeadLoss> heads;
   if (run_.plan.options.common.file_model == nullptr) return heads;
   const LossParts parts = run_.trainer.loss_parts();
-  for (const auto& head : run_.plan.options.common.file_model->file->heads) {
+  for (const Head& head : run_.plan.step.spec.model->heads()) {
     heads.push_back({head.name, parts.heads[heads.size()]});
   }
   return heads;

@@ -8,17 +8,17 @@
 
 namespace tic {
 
-// What the chief alone keeps of a run: its log, metrics, events and checkpoints.
+// What the chief alone writes of a run: its log, metrics, events and checkpoints.
 class RunRecorder {
  public:
   RunRecorder(const TrainingRun& run, int64_t first_step);
 
   bool logs(int64_t step) const { return log_.logs(step); }
-  bool want(int64_t step) const;  // Whether anything is to be written after it.
+  bool writes_after(int64_t step) const;
 
   void step_done(StepMetrics metrics);
   // `seconds` do not count against the steps' speed.
-  void validation_done(const Validation& validation, Progress progress, double seconds);
+  void validation_done(const ValidationMetrics& metrics, double seconds);
 
   Saver& saver() { return saver_; }
 

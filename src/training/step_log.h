@@ -7,34 +7,9 @@
 
 #include "base/progress.h"
 #include "base/stopwatch.h"
+#include "run/train_dir/metrics_file.h"
 
 namespace tic {
-
-struct HeadLoss {
-  std::string name;
-  double loss = 0;  // Unweighted, on the first clone's batch.
-};
-
-// Of a job with several workers, since the last logged step.
-struct Communication {
-  double share = 0;  // Of the time, that went to waiting for sums and for each other.
-  std::optional<int> straggler;
-  std::string straggler_name;
-};
-
-struct StepMetrics {
-  int64_t step = 0;  // How many are done, this one included.
-  double loss = 0;
-  double learning_rate = 0;
-  double epoch = 0;               // True passes over the data.
-  int64_t steps = 1;              // Since the last metrics. Only a GPU's may be several.
-  double seconds = 0;             // The mean of those steps.
-  double images_per_second = 0;   // Since the last logged step.
-  double input_wait_seconds = 0;  // The part of `seconds` that went to waiting for input.
-  double input_wait_share = 0;    // Of the steps' time, since the last logged step.
-  std::vector<HeadLoss> heads;    // Of a model file.
-  std::optional<Communication> communication;  // At logged steps.
-};
 
 // The share of some steps' time that went to waiting for input.
 class WaitShare {

@@ -10,17 +10,10 @@ namespace {
 
 // Under Slim's tags.
 std::vector<TaggedValue> losses_and_rate(const StepMetrics& metrics, const LossParts& parts) {
-  std::vector<TaggedValue> values = {
-      {"total_loss", metrics.loss},
-      {"learning_rate", metrics.learning_rate},
-      {"Losses/clone_loss", parts.mean_of_clones},
-      {"Losses/regularization_loss", metrics.loss - parts.mean_of_clones},
-      {"losses/softmax_cross_entropy_loss/value", parts.heads.front()}};
-  for (const auto& [name, loss] : metrics.heads)
-    values.push_back({"losses/" + name + "/value", loss});
-  if (metrics.heads.empty() && parts.heads.size() > 1)
-    values.push_back({"losses/aux_loss/value", parts.heads[1]});
-  return values;
+  return {{"total_loss", metrics.loss},
+          {"learning_rate", metrics.learning_rate},
+          {"Losses/clone_loss", parts.mean_of_clones},
+          {"Losses/regularization_loss", metrics.loss - parts.mean_of_clones}};
 }
 
 }  // namespace
@@ -39,7 +32,12 @@ void Summaries::step_done(const StepMetrics& metrics, bool is_logged, Trainer& t
   if (!events_ || (!is_logged && !with_histograms)) return;
 
   write(metrics.step, speeds(metrics));
-  write(metrics.step, losses_and_rate(metrics, trainer.loss_parts()));
+  const LossParts parts = trainer.loss_parts();
+  std::vector<TaggedValue> losses = losses_and_rate(metrics, parts);
+  const StepSettings& step = options_.step;
+  std::ranges::copy(step.task->loss_summaries(*step.spec.model, parts.heads),
+                    std::back_inserter(losses));
+  write(metrics.step, losses);
   if (metrics.communication) {
     write(metrics.step, {{"speed/communication_share", metrics.communication->share}});
   }

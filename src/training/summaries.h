@@ -21,6 +21,7 @@ class Summaries {
     int64_t first_step;
     std::optional<int64_t> last_step;
     int64_t total_batch;
+    const StepSettings& step;
     std::vector<ModelVariable> variables;
   };
 

@@ -14,9 +14,10 @@ namespace {
 std::string describe_parameters(const RunPlan& plan) {
   int64_t all = 0;
   int64_t trained = 0;
+  for (const auto& member : all_trained(plan.step.groups).members)
+    trained += member.type.elements();
   for (const ModelVariable& variable : plan.variables) {
     if (variable.role != VariableRole::kStatistic) all += element_count(variable.shape);
-    if (plan.trained.contains(variable.name)) trained += element_count(variable.shape);
   }
   const std::string parameters = count_of(all, "parameter");
   return trained == all ? parameters
@@ -83,19 +84,20 @@ void log_summary(const RunPlan& plan, const Settings& kept, const std::vector<Cl
            common.image_size->width, common.use_grayscale ? 1 : data.channels,
            common.preprocessing_name);
   log_info("Data:      {}, {}; split {} of {} in {}",
-           count_of(plan.data.training->size(), "example"), count_of(data.num_classes, "class"),
+           count_of(plan.data.training->size(), "example"), count_of(data.num_classes(), "class"),
            data.split, data.layout, common.dataset.directory);
-  log_info("Classes:   {}", list_briefly(data.class_names));
-  for (size_t k = 0; common.file_model != nullptr && k < data.heads(); ++k) {
-    log_info("Head:      {}: {}", describe_head(classifier_for(common, data, DType::kUint8), k),
-             list_briefly(data.names_of_head(k)));
+  log_info("Classes:   {}", list_briefly(data.class_names()));
+  for (size_t k = 0; common.file_model != nullptr && k < data.targets.size(); ++k) {
+    log_info("Head:      {}: {}", describe_head(plan.step.spec, k),
+             list_briefly(data.class_names(k)));
   }
   log_workers(cluster, sites);
   log_info("Devices:   {}, {}", count_of(common.devices.clones, "clone"), describe_sites(sites));
   log_info("Precision: {}", name_of(sites[0].device->precision()));
-  const int rounds = plan.options.step.rounds;
+  const int micro_batches = plan.options.step.micro_batches;
   log_info("Batch:     {} in total ({} x {}{}), {:.1f} steps an epoch", total_batch, clones,
-           common.batch_size, rounds > 1 ? fmt::format(", in {} rounds", rounds) : "",
+           common.batch_size,
+           micro_batches > 1 ? fmt::format(", in {} micro-batches", micro_batches) : "",
            steps_per_epoch);
   log_info("Optimizer: {} at {}", plan.options.optimizer.name,
            plan.schedule.describe(steps_per_epoch));

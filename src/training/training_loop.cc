@@ -28,35 +28,35 @@ class Loop {
         progress_(progress),
         checked_(progress),
         first_step_(progress.step),
-        batches_(options_.common.devices.clones * options_.step.rounds),
+        batches_(options_.common.devices.clones * options_.step.micro_batches),
         step_sync_(run.cluster) {
     if (run.cluster.is_chief()) recorder_.emplace(run, first_step_);
   }
 
   std::optional<int> run() {
     run_.signals.defer_stopping();
-    StopFlags news;
-    validate_if_due(news);
-    while (!news.ends_run() && !is_finished(options_, run_.validator, progress_)) {
-      news = start_step();
-      if (news.ends_run()) break;
-      if (news.is_asked_to_save || result_is_wanted()) {
+    StopFlags flags;
+    validate_if_due(flags);
+    while (!flags.ends_run() && !is_finished(options_, run_.validator, progress_)) {
+      flags = start_step();
+      if (flags.ends_run()) break;
+      if (flags.is_asked_to_save || result_is_wanted()) {
         finish_steps();
-        validate_if_due(news);
-        if (recorder_) recorder_->saver().step_done(progress_, news.is_asked_to_save);
+        validate_if_due(flags);
+        if (recorder_) recorder_->saver().step_done(progress_, flags.is_asked_to_save);
       }
     }
-    if (news.has_no_input) {
+    if (flags.has_no_input) {
       try_to_save();
       run_.cluster.await_end();
     }
     if (unchecked_.steps > 0) finish_steps();
     if (recorder_) recorder_->saver().save_now(progress_);
-    return news.stop_signal;
+    return flags.stop_signal;
   }
 
  private:
-  // Unless some worker's news ends the run.
+  // Unless some worker's flags stop the run.
   StopFlags start_step() {
     const Activity activity("step", progress_.step + 1);
     const InputTimes input_before = run_.input.times();
@@ -64,21 +64,21 @@ class Loop {
     StopFlags own = reasons_to_stop();
     if (!own.ends_run()) take_batches();
     own.is_asked_to_save = run_.signals.take_save_request();
-    const StopFlags news = step_sync_.hold(own, run_.communicator.seconds_waited());
-    if (news.ends_run()) return news;
+    const StopFlags flags = step_sync_.hold(own, run_.trainer.seconds_in_all_reduces());
+    if (flags.ends_run()) return flags;
 
     learning_rate_ = run_.plan.schedule.rate(schedule_step(options_, progress_));
     run_.trainer.start_step(batches_, progress_.step, learning_rate_);
     progress_ = {progress_.step + 1, progress_.position + options_.global_batch()};
     unchecked_ = unchecked_ + StepSpan{1, time.seconds(), run_.input.times() - input_before};
-    return news;
+    return flags;
   }
 
-  // Asking a GPU leaves it idle until the next step is uploaded.
+  // Reading the loss back stalls a GPU, so it is read only when needed.
   bool result_is_wanted() const {
     const int64_t step = progress_.step;
     return !run_.trainer.is_asynchronous() || step == first_step_ + 1 ||
-           (recorder_ && recorder_->want(step)) || validation_is_due() ||
+           (recorder_ && recorder_->writes_after(step)) || validation_is_due() ||
            unchecked_.seconds >= kMostSecsUnchecked;
   }
 
@@ -104,20 +104,20 @@ class Loop {
   bool validation_is_due() const { return run_.validator && run_.validator->is_due(progress_); }
 
   // Neither a long validation nor one that fails should cost the steps that are done.
-  void validate_if_due(StopFlags& news) {
+  void validate_if_due(StopFlags& flags) {
     if (!validation_is_due()) return;
     const auto heed_requests_to_stop = [&] {
       const StopFlags own = reasons_to_stop();
       if (!own.ends_run()) return;
       if (recorder_) recorder_->saver().save_now(progress_);
       if (run_.cluster.size() > 1) return;  // The others wait for this worker's scores.
-      news = own;
+      flags = own;
       throw AskedToStop();
     };
     try {
       const Stopwatch time;
-      const Validation validation = run_.validator->validate(progress_, heed_requests_to_stop);
-      if (recorder_) recorder_->validation_done(validation, progress_, time.seconds());
+      const ValidationMetrics metrics = run_.validator->validate(progress_, heed_requests_to_stop);
+      if (recorder_) recorder_->validation_done(metrics, time.seconds());
     } catch (const AskedToStop&) {
       log_info("The validation of step {} is left to the run that resumes", progress_.step);
     } catch (const DeviceFailure&) {

@@ -19,8 +19,7 @@ struct TrainingRun {
   InputPipeline& input;
   Trainer& trainer;
   const Cluster& cluster;
-  Communicator& communicator;       // Of this worker's first clone.
-  std::optional<TrainDir>& folder;  // Only the chief has one.
+  TrainDir* folder;  // Only the chief has one.
   std::optional<Validator>& validator;
   Signals& signals;
   Watchdog& watchdog;

@@ -1,7 +1,6 @@
 #include "training/validation.h"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "base/process/activity.h"
@@ -15,22 +14,12 @@ namespace {
 
 // The pictures are the split's, and the model is the one in training. It computes in float32, as
 // eval does.
-Classifier classifier_to_score(const CommonOptions& options, const DatasetInfo& training,
-                               const DatasetInfo& split) {
-  Classifier classifier = classifier_for(options, training, DType::kFloat32);
-  classifier.pixel_channels = split.channels;
-  classifier.grayscale |= training.channels == 1;
-  return classifier;
-}
-
-std::vector<ClassIds> own_classes(const DatasetInfo& training) {
-  std::vector<ClassIds> classes(training.heads());
-  for (size_t head = 0; head < classes.size(); ++head) {
-    classes[head].names = training.names_of_head(head);
-    classes[head].of_label.resize(classes[head].names.size());
-    std::iota(classes[head].of_label.begin(), classes[head].of_label.end(), 0);
-  }
-  return classes;
+ModelSpec spec_to_score(const CommonOptions& options, const DatasetInfo& training,
+                        const DatasetInfo& split) {
+  ModelSpec spec = spec_for(options, training, DType::kFloat32);
+  spec.pixel_channels = split.channels;
+  spec.grayscale |= training.channels == 1;
+  return spec;
 }
 
 }  // namespace
@@ -40,9 +29,8 @@ Validator::Validator(const RunPlan& plan, Trainer& trainer, const Cluster& clust
       trainer_(trainer),
       cluster_(cluster),
       scoring_options_(plan.options.common),
-      classifier_(classifier_to_score(plan.options.common, plan.data.training->info(),
-                                      plan.data.validation->info())),
-      classes_(own_classes(plan.data.training->info())),
+      spec_(spec_to_score(plan.options.common, plan.data.training->info(),
+                          plan.data.validation->info())),
       evaluators_(plan.options.common.devices.clones) {
   scoring_options_.dataset.max_bad_examples = kAnyNumberOfBadExamples;  // Its lines say how many.
   if (cluster.is_chief()) {
@@ -54,7 +42,7 @@ Validator::Validator(const RunPlan& plan, Trainer& trainer, const Cluster& clust
   }
   take_from_chief(cluster, history_);
   trainer.on_each_clone(
-      [&](int clone, Device& device) { evaluators_[clone].emplace(classifier_, device); });
+      [&](int clone, Device& device) { evaluators_[clone].emplace(spec_, device); });
 }
 
 bool Validator::is_due(Progress progress) const {
@@ -73,38 +61,34 @@ bool Validator::has_lost_patience() const {
   return patience && history_.since_best >= *patience;
 }
 
-Validation Validator::validate(Progress progress, const std::function<void()>& between_batches) {
+ValidationMetrics Validator::validate(Progress progress,
+                                      const std::function<void()>& between_batches) {
   const Activity activity("validating step", progress.step);
   load_weights();
   const auto infer = [&](std::span<const Batch> batches) {
     between_batches();
-    std::vector<HeadLogits> logits(batches.size());
+    std::vector<HeadOutputs> outputs(batches.size());
     trainer_.on_each_clone([&](int clone, Device& /*device*/) {
       const Activity scoring("scoring a batch");
-      if (clone < batches.size())
-        logits[clone] = evaluators_[clone]->logits_of_heads(batches[clone]);
+      if (clone < batches.size()) outputs[clone] = evaluators_[clone]->run(batches[clone]);
     });
-    return logits;
+    return outputs;
   };
-  Evaluation evaluation = score({.options = scoring_options_,
-                                 .dataset = *plan_.data.validation,
-                                 .classifier = classifier_,
-                                 .classes = classes_,
-                                 .cluster = cluster_,
-                                 .bad_examples_named = &bad_examples_named_},
-                                infer);
+  const std::unique_ptr<Evaluation> evaluation =
+      plan_.step.task->start_evaluation(spec_, same_classes(plan_.data.training->info()));
+  score({.options = scoring_options_,
+         .dataset = *plan_.data.validation,
+         .cluster = cluster_,
+         .bad_examples_named = &bad_examples_named_},
+        infer, *evaluation);
 
-  const CheckpointScore own = score_of(evaluation, plan_, progress);
-  ValidationMetrics metrics{own.step, own.epoch, own.examples, own.bad_examples};
-  for (const HeadScores& head : evaluation.heads) {
-    const Scores& scores = head.scores;
-    metrics.heads.push_back(
-        {head.name, scores.overall().accuracy(), scores.recall_5(), scores.loss()});
-  }
-  if (cluster_.is_chief()) metrics.is_best = judge(evaluation, progress);
+  const CheckpointScore own = score_of(*evaluation, plan_, progress);
+  ValidationMetrics metrics{own.step, own.epoch, own.examples, own.bad_examples,
+                            evaluation->metrics()};
+  if (cluster_.is_chief()) metrics.is_best = judge(*evaluation, progress);
   take_from_chief(cluster_, metrics.is_best);
   history_.add(own, metrics.is_best);
-  return {std::move(metrics), std::move(evaluation)};
+  return metrics;
 }
 
 // Returns whether it is the best so far. A job that repeats the steps which led to best/ judges

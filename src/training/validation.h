@@ -12,11 +12,6 @@
 
 namespace tic {
 
-struct Validation {
-  ValidationMetrics metrics;
-  Evaluation evaluation;
-};
-
 // Scores a run's weights between its steps, on all its clones, and keeps the best. Every worker has
 // one, and all come to the same decisions. What it is given must outlive it.
 class Validator {
@@ -32,7 +27,7 @@ class Validator {
   BestCheckpoint& best() { return *best_; }  // Only the chief has one.
 
   // `between_batches` may throw, which leaves all as it was.
-  Validation validate(Progress progress, const std::function<void()>& between_batches);
+  ValidationMetrics validate(Progress progress, const std::function<void()>& between_batches);
 
  private:
   void load_weights();
@@ -42,8 +37,7 @@ class Validator {
   Trainer& trainer_;
   const Cluster& cluster_;
   CommonOptions scoring_options_;
-  Classifier classifier_;
-  std::vector<ClassIds> classes_;
+  ModelSpec spec_;
   std::set<int64_t> bad_examples_named_;
   std::optional<BestCheckpoint> best_;
   std::vector<std::optional<Evaluator>> evaluators_;  // One for each clone.

@@ -1,10 +1,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "app/command_flags.h"
-#include "app/convert_flags.h"
-#include "app/export_flags.h"
-#include "app/report_flags.h"
+#include "app/commands.h"
 #include "base/text.h"
 #include "inference/inference_settings.h"
 #include "run/flags/parser.h"

@@ -48,10 +48,10 @@ TEST_F(Eval, GivesSlimsLogits) {
                                                   "");
   const auto dataset = open_dataset({.directory = cifar10});
   const std::vector<CloneSite> sites = open_devices(options.devices);
-  Evaluator evaluator(classifier_for(options, dataset->info(), DType::kFloat32),
+  Evaluator evaluator(spec_for(options, dataset->info(), DType::kFloat32),
                       CheckpointReader(slims_checkpoint), false, *sites[0].device);
   const Batch batch = *InputPipeline::for_evaluation(*dataset, input_for(options)).next();
-  expect_close(evaluator.logits(batch), flatten(slim["logits"]), {slim["tolerance"]});
+  expect_close(evaluator.run(batch).front(), flatten(slim["logits"]), {slim["tolerance"]});
 }
 
 TEST_F(Eval, PrintsSlimsLinesUnderEachOfItsNames) {
@@ -83,12 +83,12 @@ TEST_F(Eval, WritesEachExamplesResultAsSlimsLogitsGiveIt) {
   ASSERT_EQ(rows.size(), 10);
   for (int index = 0; index < 10; ++index) {
     const std::vector<double> logits = slim["logits"][index];
-    const int64_t label = dataset->read(index).label;
+    const int64_t label = dataset->read(index).label();
     const int64_t guess = std::ranges::max_element(logits) - logits.begin();
     double total = 0;
     for (const double logit : logits) total += std::exp(logit);
 
-    const Words& names = dataset->info().class_names;
+    const Words& names = dataset->info().class_names();
     EXPECT_THAT(std::span(rows[index]).first(7),
                 testing::ElementsAre(std::to_string(index), dataset->location(index),
                                      std::to_string(label), names[label], std::to_string(guess),

@@ -26,14 +26,14 @@ std::vector<std::vector<float>> logits_of(const std::string& checkpoint_path,
   const std::unique_ptr<Dataset> dataset =
       as_checkpoint_takes_it(open_dataset(options.dataset), pretrained, options);
   const std::unique_ptr<Device> device = open_device(options.devices);
-  const Classifier classifier = fit_to_checkpoint(
-      classifier_for(options, dataset->info(), DType::kFloat32), pretrained.checkpoint);
-  Evaluator evaluator(classifier, pretrained.checkpoint, use_averages, *device);
+  const ModelSpec spec =
+      fit_to_checkpoint(spec_for(options, dataset->info(), DType::kFloat32), pretrained.checkpoint);
+  Evaluator evaluator(spec, pretrained.checkpoint, use_averages, *device);
   InputPipeline input = InputPipeline::for_evaluation(*dataset, input_for(options));
 
   std::vector<std::vector<float>> logits(pictures.size());
   for (std::vector<float>& row : logits) {
-    const std::span<const float> values = evaluator.logits(input.next().value());
+    const std::span<const float> values = evaluator.run(input.next().value()).front();
     row.assign(values.begin(), values.end());
   }
   return logits;

@@ -42,7 +42,7 @@ class Predict : public ProgramTest {
     for (int64_t k = 0; k < dataset->size(); ++k) {
       const EncodedExample example = dataset->read(k);
       folder.write(fmt::format("{}/{}.png", name, k), example.bytes);
-      labels.push_back(example.label);
+      labels.push_back(example.label());
     }
     return labels;
   }

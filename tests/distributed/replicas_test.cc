@@ -1,5 +1,4 @@
-#include "run/options/replicas.h"
-
+#include "run/options/worker_flags.h"
 #include "tests/app/program.h"
 #include "tests/support/matchers.h"
 

@@ -60,7 +60,8 @@ TEST(InputShare, WorkersThatEvaluateReadEachExampleOnceBetweenThem) {
       InputPipeline input = InputPipeline::for_evaluation(dataset, options);
       for (int number = worker; const std::optional<Batch> batch = input.next();
            number += workers) {
-        RC_ASSERT(batch->labels.values<int32_t>()[0] == number * options.batch_size);
+        RC_ASSERT(batch->targets.at(label_target_name(0)).values<int32_t>()[0] ==
+                  number * options.batch_size);
       }
     }
     RC_ASSERT(std::ranges::all_of(reads, [](const std::atomic<int>& count) { return count == 1; }));

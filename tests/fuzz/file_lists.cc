@@ -18,7 +18,7 @@ void read(std::string_view input) {
   options.directory = scratch().write("list/train.csv", input);
   const std::unique_ptr<Dataset> dataset = open_dataset(options);
   ensure(dataset->size() > 0 && dataset->size() < std::ssize(input), "an example takes a row");
-  ensure(dataset->info().heads() == label_keys(options).size(), "each head has its classes");
+  ensure(dataset->info().targets.size() == label_keys(options).size(), "each head has its classes");
   ensure(dataset->location(dataset->size() - 1).starts_with(options.directory),
          "an example has a line");
 }

@@ -16,18 +16,18 @@ void read(std::string_view input) {
   Graph graph;
   Network network{graph};
   const int side = model.default_image_size;
-  const Heads heads =
+  const Values heads =
       model.build(Scope(network), graph.input("images", floats({1, side, side, 3})), kClasses);
-  ensure(heads.size() == model.file->heads.size(), "every head is built");
-  for (const Head& head : heads)
-    ensure(head.logits.type().elements() == kClasses, "a head has a logit for each class");
+  ensure(heads.size() == model.heads().size(), "every head is built");
+  for (const Value head : heads)
+    ensure(head.type().elements() == kClasses, "a head has a logit for each class");
 
   std::set<std::string> names;
   for (const ModelVariable& variable : network.variables) {
     ensure(names.insert(variable.name).second, "variables have different names");
   }
-  for (const auto& head : model.file->heads)
-    ensure(names.contains(head.last_bias), "a head ends in its bias");
+  for (const auto& head : model.heads())
+    ensure(names.contains(model.file->logits_bias(head)), "a head ends in its bias");
 }
 
 Inputs seeds() {

@@ -1,4 +1,5 @@
 #include "run/train_dir/best_score.h"
+#include "tasks/classification/scores.h"
 #include "tests/run/photo_run.h"
 
 namespace tic {

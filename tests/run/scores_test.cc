@@ -1,5 +1,5 @@
 #include "data/datasets/classes.h"
-#include "tasks/classification/class_ids.h"
+#include "tasks/class_matching.h"
 #include "tests/run/photo_run.h"
 
 namespace tic {

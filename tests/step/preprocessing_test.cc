@@ -50,17 +50,14 @@ class Preprocessor {
 
  private:
   Graph make_graph(const Json& test, bool training) const {
-    const Model identity{.build = [](const Scope&, Value images, int) { return Heads{{images}}; }};
-    const Classifier classifier{.model = &identity,
-                                .preprocessing = options_.preprocessing,
-                                .batch_size = 1,
-                                .image_size = options_.image_size,
-                                .pixel_channels = dataset_.info().channels,
-                                .grayscale = test.value("use_grayscale", false),
-                                .pixel_type = training ? DType::kUint8 : DType::kFloat32};
+    const ModelSpec spec{.preprocessing = options_.preprocessing,
+                         .batch_size = 1,
+                         .image_size = options_.image_size,
+                         .pixel_channels = dataset_.info().channels,
+                         .grayscale = test.value("use_grayscale", false),
+                         .pixel_type = training ? DType::kUint8 : DType::kFloat32};
     Graph graph;
-    Network network{graph};
-    graph.output("images", add_classifier(network, classifier)[0].logits);
+    graph.output("images", add_preprocessing(graph, spec));
     return graph;
   }
 

@@ -14,7 +14,7 @@
 #include "graph/passes/differentiate.h"
 #include "models/zoo/catalogue.h"
 #include "step/step_graphs.h"
-#include "tasks/classification/loss.h"
+#include "tasks/classification/mixing.h"
 #include "tests/step/slim_flags.h"
 #include "tests/step/tiny_run.h"
 #include "tests/support/matchers.h"
@@ -31,29 +31,34 @@ Tensor keys_from(int64_t first, int64_t count) {
   return keys;
 }
 
-Graph gradient_graph_of(const Model& model, const StepOptions& options, int batch_size = 2) {
-  const Classifier classifier{&model, &find_preprocessing("inception"), 5, batch_size,
-                              model.default_image_size};
-  return gradient_graph({classifier, options}, 0, 1).parts[0];
+Graph gradient_graph_of(const Model& model, const StepOptions& options,
+                        const ClassificationOptions& task = {}, int batch_size = 2) {
+  const ModelSpec spec{
+      &model, &find_preprocessing("inception"), {5}, batch_size, model.default_image_size};
+  return gradient_graph({.spec = spec, .options = options, .task = make_classification(task)}, 0, 1)
+      .parts[0];
 }
 
 TEST(Losses, OfMixedTargetsAreThoseOfPyTorchAndTimm) {
   const Json torch = recorded("training/torch.json", "losses");
-  const Batch batch{.labels = Tensor::of({4}, torch["labels"].get<std::vector<int32_t>>())};
+  const Batch batch{.targets = {{label_target_name(0),
+                                 Tensor::of({4}, torch["labels"].get<std::vector<int32_t>>())}}};
   const Floats shares = torch["own_shares"];
   CpuDevice cpu(1);
   for (const Json& test : torch["cases"]) {
     SCOPED_TRACE(test["flags"].dump() + test["class_weights"].dump());
-    StepOptions options = options_from(test["flags"]).step;
-    options.class_weights = test["class_weights"].get<Floats>();
+    ClassificationOptions options = options_from(test["flags"]).task.classification;
+    const auto weights = test["class_weights"].get<Floats>();
+    NamedTensors given = make_classification(options, weights)->step_inputs(batch);
     options.mixing.mixup_alpha = 1;
-    NamedTensors given = loss_inputs(options, batch);
     given[kTargetMixes] = Tensor::of<float>({2, 5}, {shares[0], 0, 0, 0, 0, shares[1], 0, 0, 0, 0});
     given["logits"] = Tensor::of({4, 1, 1, 5}, torch["logits"].get<Floats>());
 
     Graph graph;
     const Value logits = graph.input("logits", given["logits"].type());
-    const Value loss = add_loss(graph, {{logits}}, tiny_settings(options, {}), 1);
+    const auto [loss, of_heads] =
+        make_classification(options, weights)->add_loss(tiny_settings({}, {}).spec, {logits}, 1);
+    graph.output(loss_of_head(0), of_heads[0]);
     graph.output("gradient", differentiate(loss, fill(graph, {}, 1), {logits})[0]);
     const NamedTensors results = interpret(graph, cpu, given);
     expect_close(floats_of(results.at(loss_of_head(0))), Floats{test["loss"].get<float>()},
@@ -64,9 +69,9 @@ TEST(Losses, OfMixedTargetsAreThoseOfPyTorchAndTimm) {
 
 TEST(Losses, RefuseFlagsThatWouldDoNothing) {
   const Model& model = find_model("lenet");
-  EXPECT_THAT([&] { gradient_graph_of(model, {.loss = "sigmod"}); },
+  EXPECT_THAT([&] { gradient_graph_of(model, {}, {.loss = "sigmod"}); },
               fails_with("--loss=sigmod", "Did you mean sigmoid"));
-  EXPECT_THAT([&] { gradient_graph_of(model, {.sigmoid_target_threshold = 0.2}); },
+  EXPECT_THAT([&] { gradient_graph_of(model, {}, {.sigmoid_target_threshold = 0.2}); },
               fails_with("Use --loss=sigmoid"));
 }
 
@@ -91,7 +96,8 @@ TEST(Mixing, IsDistributedAsTimms) {
   CpuDevice cpu(1);
   for (const Json& test : timm["cases"]) {
     SCOPED_TRACE(test["flags"].dump());
-    const NamedTensors mixes = mixing_inputs(options_from(test["flags"]).step.mixing, batch);
+    const NamedTensors mixes =
+        mixing_inputs(options_from(test["flags"]).task.classification.mixing, batch);
     const Floats images =
         floats_of(run_op(cpu, MixPairs{}, {batch.images, mixes.at(kImageMixes)})[0]);
     const Floats targets = floats_of(
@@ -132,12 +138,12 @@ TEST(Mixing, FollowsThePairAndNotItsBatch) {
 }
 
 TEST(Mixing, ReachesTheImagesAndTheTargetsAndNeedsAPair) {
-  const StepOptions options{.mixing = {.cutmix_alpha = 1}};
+  const ClassificationOptions options{.mixing = {.cutmix_alpha = 1}};
   const auto is_mixing = [](const Node& node) { return node.op.as<MixPairs>() != nullptr; };
   const Model& model = find_model("lenet");
-  EXPECT_EQ(std::ranges::count_if(gradient_graph_of(model, options).nodes(), is_mixing), 2);
+  EXPECT_EQ(std::ranges::count_if(gradient_graph_of(model, {}, options).nodes(), is_mixing), 2);
   EXPECT_EQ(std::ranges::count_if(gradient_graph_of(model, {}).nodes(), is_mixing), 0);
-  EXPECT_THAT([&] { gradient_graph_of(model, options, 1); },
+  EXPECT_THAT([&] { gradient_graph_of(model, {}, options, 1); },
               fails_with("--batch_size of at least 2"));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/command_flags.h"
+#include "app/commands.h"
 #include "run/flags/parser.h"
 #include "tests/support/recorded.h"
 

@@ -19,10 +19,10 @@ class SmallRun {
   explicit SmallRun(const Json& flags)
       : options_(complete(options_from(flags))),
         dataset_(open_dataset(options_.common.dataset)),
-        classifier_(classifier_for(options_.common, dataset_->info(), DType::kUint8)),
-        variables_(variables_of(classifier_)),
+        spec_(spec_for(options_.common, dataset_->info(), DType::kUint8)),
+        variables_(variables_of(spec_)),
         trainer_(
-            {classifier_, options_.step, make_optimizer(options_.optimizer),
+            {spec_, options_.step, make_optimizer(options_.optimizer),
              group_variables(variables_, trained_variables(variables_, options_.trainable_scopes))},
             open_devices(options_.common.devices)),
         input_(InputPipeline::for_training(*dataset_, input_for(options_.common), 0, 0)) {
@@ -52,7 +52,7 @@ class SmallRun {
 
   TrainOptions options_;
   std::unique_ptr<Dataset> dataset_;
-  Classifier classifier_;
+  ModelSpec spec_;
   std::vector<ModelVariable> variables_;
   Trainer trainer_;
   InputPipeline input_;
@@ -156,7 +156,7 @@ std::vector<CloneSite> on_cpu(int clones, int devices = 1) {
 
 TEST(Trainer, RoundsFollowClones) {
   const auto run = [](int clones, int rounds, int devices) {
-    const StepOptions options{.moving_average_decay = 0.9, .rounds = rounds};
+    const StepOptions options{.moving_average_decay = 0.9, .micro_batches = rounds};
     return run_tiny(tiny_settings(options, {.name = "momentum"}, devices), on_cpu(clones, devices));
   };
   const TinyRun four_clones = run(4, 1, 1);
@@ -170,8 +170,8 @@ TEST(Trainer, RoundsFollowClones) {
 
 TEST(Trainer, ClipsAndRegularizesAlikeHoweverTheWorkIsShared) {
   const auto run = [](int clones, int devices, const OptimizerOptions& optimizer) {
-    const StepOptions options = with_every_regularizer({.rounds = 2 / clones});
-    return run_tiny(tiny_settings(options, optimizer, devices), on_cpu(clones, devices));
+    const StepSettings settings = tiny_settings({.micro_batches = 2 / clones}, optimizer, devices);
+    return run_tiny(with_every_regularizer(settings), on_cpu(clones, devices));
   };
   const TinyRun whole = run(1, 1, clipped_lamb());
   expect_same_to_rounding(run(2, 1, clipped_lamb()), whole);
@@ -186,7 +186,7 @@ TEST(Trainer, ClipsAndRegularizesAlikeHoweverTheWorkIsShared) {
 TEST(Trainer, ClipsWhereADeviceHasOnlyFrozenLayers) {
   const auto run = [](int devices) {
     StepSettings settings = tiny_settings({}, clipped_lamb(), devices);
-    const std::vector<ModelVariable> variables = variables_of(settings.classifier);
+    const std::vector<ModelVariable> variables = variables_of(settings.spec);
     settings.groups = group_variables(variables, trained_variables(variables, "stem,logits"));
     return run_tiny(settings, on_cpu(1, devices));
   };

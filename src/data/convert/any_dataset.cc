@@ -75,8 +75,8 @@ Collection read_any_dataset(const Reading& reading, const fs::path& source) {
   ensure(!collection.splits.empty(), "a dataset has a split");
 
   const DatasetInfo& info = collection.splits.front().dataset->info();
-  for (size_t head = 0; head < info.heads(); ++head) {
-    collection.class_names.push_back(info.names_of_head(head));
+  for (size_t head = 0; head < info.targets.size(); ++head) {
+    collection.class_names.push_back(info.class_names(head));
   }
   return collection;
 }

@@ -13,13 +13,13 @@ namespace {
 class CifarDataset final : public Dataset {
  public:
   explicit CifarDataset(const std::string& split) : info_{"CIFAR-10's batches", split} {
-    info_.add_head(
+    info_.add_label_target(
         {"airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"});
   }
 
   void add(const fs::path& file) {
     const CifarBatch batch = read_cifar_batch(file);
-    if (const int highest = std::ranges::max(batch.labels); highest >= info_.num_classes) {
+    if (const int highest = std::ranges::max(batch.labels); highest >= info_.num_classes()) {
       fail("{} has the label {}, but CIFAR-10's end at 9. Download it again", file.string(),
            highest);
     }
@@ -33,7 +33,7 @@ class CifarDataset final : public Dataset {
   EncodedExample read(int64_t index) const override {
     return {.bytes = all_.pixels.substr(index * kCifarPictureBytes, kCifarPictureBytes),
             .raw = RawImageShape{kCifarSide, kCifarSide, 3},
-            .label = all_.labels.at(index)};
+            .targets = {label_target(all_.labels.at(index))}};
   }
 
   std::string location(int64_t index) const override {

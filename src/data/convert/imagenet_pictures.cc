@@ -94,7 +94,7 @@ class GroupedPictures final : public Dataset {
     const TarMember& member = member_of(picture);
     return {.bytes = group.is_archive ? InputFile(group.container).read(member.offset, member.size)
                                       : read_picture_file(group.container / member.name),
-            .label = picture.label,
+            .targets = {label_target(picture.label)},
             .stored_name = member.name};
   }
 

@@ -57,13 +57,13 @@ std::string make_record(const Collection& collection, const Dataset& dataset, in
 
   const bool is_the_source = source.source_hash == 0 && picture.bytes == source.bytes;
   Example example =
-      slims_features(std::move(picture), source.label, file_name_of(dataset, index, source));
+      slims_features(std::move(picture), source.label(), file_name_of(dataset, index, source));
   if (!is_the_source) {
     example[std::string(kSourceHashKey)] = integer(static_cast<int64_t>(hash_of_source(source)));
   }
-  if (is_imagenet) add_imagenets_features(collection, source.label, example);
+  if (is_imagenet) add_imagenets_features(collection, source.label(), example);
   for (size_t k = 0; k < collection.other_label_keys.size(); ++k) {
-    example[collection.other_label_keys[k]] = integer(source.other_labels[k]);
+    example[collection.other_label_keys[k]] = integer(source.label(k + 1));
   }
   return frame_record(serialize_example(example));
 }

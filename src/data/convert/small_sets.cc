@@ -90,7 +90,7 @@ Collection read_flowers(const Reading& reading) {
       "validation", train.dataset, {train.indices.begin() + kept, train.indices.end()}};
   train.indices.resize(kept);
 
-  Collection collection{.class_names = {photos.info().class_names}};
+  Collection collection{.class_names = {photos.info().class_names()}};
   if (reading.wants(train.name)) collection.splits.push_back(std::move(train));
   if (reading.wants(validation.name)) collection.splits.push_back(std::move(validation));
   return collection;
@@ -104,7 +104,7 @@ Collection read_cifar10(const Reading& reading) {
   for (const char* split : {"train", "test"}) {
     if (!reading.wants(split)) continue;
     collection.splits.push_back(whole_split(split, open_cifar_dataset(folder, split)));
-    collection.class_names = {collection.splits.back().dataset->info().class_names};
+    collection.class_names = {collection.splits.back().dataset->info().class_names()};
   }
   return collection;
 }

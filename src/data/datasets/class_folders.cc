@@ -27,7 +27,7 @@ class PictureDataset final : public Dataset {
       : folder_(std::move(folder.path)), exif_rotation_(options.exif_rotation.value_or(true)) {
     const Classes classes(sorted_names, ClassSource::kData, options.labels_offset);
     info_ = {.layout = kClassFoldersLayout, .is_loose = true, .folder = fs::canonical(folder_)};
-    info_.add_head(classes.names());
+    info_.add_label_target(classes.names());
     choice.describe_in(info_);
     for (size_t stored = 0; stored < sorted_names.size(); ++stored) {
       NameList& paths = folder.pictures[sorted_names[stored]];
@@ -51,7 +51,7 @@ class PictureDataset final : public Dataset {
 
   EncodedExample read(int64_t index) const override {
     return {.bytes = read_picture_file(location(index)),
-            .label = label(index),
+            .targets = {label_target(label(index))},
             .exif_rotation = exif_rotation_};
   }
 

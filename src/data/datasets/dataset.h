@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/error.h"
+#include "base/tensor.h"
 
 namespace tic {
 
@@ -17,14 +19,28 @@ struct RawImageShape {
   int channels = 0;
 };
 
+// What a head learns to predict, such as a class. The pipeline only copies it into batches, and the
+// task gives it meaning.
+struct TargetInfo {
+  std::string name;                      // Its key in Batch::targets.
+  TensorType type;                       // Of one example.
+  std::vector<std::string> class_names;  // After --labels_offset. A number, if it has no name.
+};
+
+// A label is a target that holds one class id. A dataset has one for each head that asks for it.
+inline std::string label_target_name(size_t head) { return fmt::format("labels_{}", head); }
+inline Tensor label_target(int64_t label) { return Tensor::scalar(static_cast<int32_t>(label)); }
+
 struct EncodedExample {
-  std::string bytes;                  // A picture file's contents, or bare pixels.
-  std::optional<RawImageShape> raw;   // Set for bare pixels, which `bytes` then holds exactly.
-  int64_t label = 0;                  // After --labels_offset, and always below the class count.
-  bool exif_rotation = false;         // Whether to turn it upright, if its EXIF data says how.
-  std::string stored_name;            // Of the file that a record was made from, if it says.
-  uint64_t source_hash = 0;           // Of that file's contents, if `convert` has encoded it again.
-  std::vector<int64_t> other_labels;  // For each head of a model file after its first.
+  std::string bytes;                 // A picture file's contents, or bare pixels.
+  std::optional<RawImageShape> raw;  // Set for bare pixels, which `bytes` then holds exactly.
+  Tensors targets;                   // In the order of DatasetInfo::targets.
+  bool exif_rotation = false;        // Whether to turn it upright, if its EXIF data says how.
+  std::string stored_name;           // Of the file that a record was made from, if it says.
+  uint64_t source_hash = 0;          // Of that file's contents, if `convert` has encoded it again.
+
+  // After --labels_offset, and always below the class count.
+  int32_t label(size_t head = 0) const { return targets.at(head).values<int32_t>()[0]; }
 };
 
 // A fault that lies in one example, and so is there whenever it is read. Others may stand in for
@@ -48,25 +64,21 @@ struct BadFile {
 struct DatasetInfo {
   std::string layout;  // For the log: "TFRecords (flowers)", "class folders", "idx files".
   std::string split;
-  int num_classes = 0;                   // After --labels_offset.
-  std::vector<std::string> class_names;  // One for each class; its number if it has no name.
-  int channels = 3;                      // What the pictures are decoded to: 1 or 3.
-  std::vector<BadFile> bad_files;        // Shards that gave none of their examples, or only some.
-  std::vector<std::vector<std::string>> other_class_names;  // For each head after the first.
-  std::vector<std::string> stored_splits;                   // All that the dataset itself has.
-  double hold_out_fraction = 0;                             // Of `train`, as the options ask.
-  bool is_loose = false;                                    // Whether each example is a file.
-  std::string folder;  // Absolute. Where a relative Dataset::file starts.
+  std::vector<TargetInfo> targets;
+  int channels = 3;                        // What the pictures are decoded to: 1 or 3.
+  std::vector<BadFile> bad_files;          // Shards that gave none of their examples, or only some.
+  std::vector<std::string> stored_splits;  // All that the dataset itself has.
+  double hold_out_fraction = 0;            // Of `train`, as the options ask.
+  bool is_loose = false;                   // Whether each example is a file.
+  std::string folder;                      // Absolute. Where a relative Dataset::file starts.
 
-  size_t heads() const { return 1 + other_class_names.size(); }
-  const std::vector<std::string>& names_of_head(size_t head) const {
-    return head == 0 ? class_names : other_class_names[head - 1];
+  const std::vector<std::string>& class_names(size_t head = 0) const {
+    return targets.at(head).class_names;
   }
+  int num_classes(size_t head = 0) const { return static_cast<int>(class_names(head).size()); }
 
-  void add_head(const std::vector<std::string>& names) {
-    if (num_classes > 0) return other_class_names.push_back(names);
-    num_classes = static_cast<int>(names.size());
-    class_names = names;
+  void add_label_target(std::vector<std::string> class_names) {
+    targets.push_back({label_target_name(targets.size()), {DType::kInt32}, std::move(class_names)});
   }
 };
 
@@ -85,8 +97,9 @@ class Dataset {
   // Fails with a message that begins with location(index).
   virtual EncodedExample read(int64_t index) const = 0;
 
-  // The one that read gives, or kUnknownLabel. A layout that knows it need not read.
-  virtual int64_t label(int64_t index) const { return read(index).label; }
+  // The first head's, or kUnknownLabel. Sampling and the hold-out balance by it, so a layout that
+  // knows it should not read the example.
+  virtual int64_t label(int64_t index) const { return read(index).label(); }
 
   // For messages: "flowers_train_00002-of-00005.tfrecord, record 17", or a picture's path.
   virtual std::string location(int64_t index) const = 0;
@@ -97,9 +110,28 @@ class Dataset {
   // The lengths of the runs of consecutive examples that lie in one file. They sum to size().
   virtual std::vector<int64_t> shard_sizes() const { return {size()}; }
 
-  // The same examples, for a thread whose read may outlast this object. Null if there are none
-  // such.
+  // A handle on the same examples, for a thread whose read may outlast this object. May be null.
   virtual std::shared_ptr<const Dataset> share() const { return nullptr; }
 };
+
+inline Indices all_indices(const Dataset& dataset) {
+  Indices indices(dataset.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+// Each example's Dataset::label. No layout reads a picture for this.
+inline std::vector<int32_t> labels_of(const Dataset& dataset) {
+  std::vector<int32_t> labels(dataset.size());
+  for (int64_t index = 0; int32_t& label : labels)
+    label = static_cast<int32_t>(dataset.label(index++));
+  return labels;
+}
+
+// Of its Dataset::label. Empty if that is unknown.
+inline std::string class_name_of(const Dataset& dataset, int64_t index) {
+  const int64_t label = dataset.label(index);
+  return label == kUnknownLabel ? "" : dataset.info().class_names()[label];
+}
 
 }  // namespace tic

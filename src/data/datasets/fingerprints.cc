@@ -16,7 +16,9 @@
 #include "base/process/thread_team.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "io/crc32c.h"
 #include "io/records/tfrecord.h"
+#include "kernels/formulas/random_bits.h"
 
 namespace tic {
 namespace {
@@ -192,6 +194,35 @@ std::vector<Indices> identical_examples(const Fingerprints& fingerprints) {
   }
   std::ranges::sort(groups);
   return groups;
+}
+
+uint64_t hash_of_examples(const Dataset& dataset, const Indices& indices,
+                          const Fingerprints& fingerprints) {
+  constexpr int64_t kSamples = 64;
+  const int64_t between_samples = std::ssize(indices) / kSamples + 1;
+  const auto contents_of = [&](int64_t index) -> uint64_t {
+    if (!fingerprints.empty()) return fingerprints[index].contents;
+    try {
+      return index % between_samples == 0 ? hash_of_contents(dataset.read(index).bytes) : 0;
+    } catch (const BadExample&) {
+      return 0;
+    }
+  };
+  uint64_t id = 0;
+  for (const int64_t index : indices) {
+    id += formulas::random_bits(contents_of(index), dataset.label(index) - kUnknownLabel);
+  }
+  return id;
+}
+
+std::string describe_example(const Dataset& dataset, int64_t index) {
+  try {
+    const EncodedExample example = dataset.read(index);
+    return fmt::format("label {} and checksum {:08x} for example {}", example.label(),
+                       crc32c(example.bytes), with_commas(index));
+  } catch (const BadExample&) {
+    return "a fault in example " + with_commas(index);
+  }
 }
 
 }  // namespace tic

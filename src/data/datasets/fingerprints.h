@@ -29,4 +29,13 @@ uint64_t hash_of_source(const EncodedExample& example);
 // The indices of the examples that have the same contents, for each that several have.
 std::vector<Indices> identical_examples(const Fingerprints& fingerprints);
 
+// Of some examples with their labels, to tell whether data has changed. The order of the examples
+// and the names of their files do not count. A split of records that has no fingerprints, as it may
+// be a terabyte, is known by its labels and by a sample.
+uint64_t hash_of_examples(const Dataset& dataset, const Indices& indices,
+                          const Fingerprints& fingerprints);
+
+// For workers to compare: the example's label and checksum, in words.
+std::string describe_example(const Dataset& dataset, int64_t index);
+
 }  // namespace tic

@@ -84,9 +84,10 @@ Classes find_idx_classes(const fs::path& folder, int labels_offset) {
 class IdxDataset final : public Dataset {
  public:
   IdxDataset(const fs::path& folder, const SplitChoice& choice, const Classes& classes)
-      : info_{"idx files", choice.split, classes.count(), classes.names(), /*channels=*/1},
+      : info_{.layout = "idx files", .split = choice.split, .channels = 1},
         images_(load(folder, choice.split, kImages)) {
     choice.describe_in(info_);
+    info_.add_label_target(classes.names());
     const IdxFile labels = load(folder, choice.split, kLabels);
     if (labels.array.shape[0] != size()) {
       fail("{} has {}, but {} has {}. Download both again, from the same set",
@@ -110,7 +111,7 @@ class IdxDataset final : public Dataset {
     const int64_t width = images_.array.shape[2];
     return {.bytes = images_.array.values.substr(index * height * width, height * width),
             .raw = RawImageShape{static_cast<int>(height), static_cast<int>(width), 1},
-            .label = label(index)};
+            .targets = {label_target(label(index))}};
   }
 
   std::string location(int64_t index) const override {

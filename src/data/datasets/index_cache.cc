@@ -22,7 +22,7 @@ CacheSlot cache_slot_for(const InputFile& shard, const RecordKeys& keys) {
   const auto [path, size, modified, changed] = version_of(shard);
   return {.file = cache_folder() / "record_indexes" / cache_name_for(path),
           .key = fmt::format("{} {} {} {} {}\n{}\n{}", kIndexVersion, size, modified, changed, path,
-                             keys.image, keys.label)};
+                             keys.image, keys.labels.front())};
 }
 
 std::optional<std::vector<IndexEntry>> load_cached_index(const CacheSlot& slot) {

@@ -40,7 +40,7 @@ class ListDataset final : public Dataset {
         rows_(std::move(rows)),
         heads_(std::move(heads)),
         exif_rotation_(exif_rotation) {
-    for (const ListClasses& head : heads_) info_.add_head(head.names);
+    for (const ListClasses& head : heads_) info_.add_label_target(head.names);
   }
 
   const DatasetInfo& info() const override { return info_; }
@@ -50,11 +50,11 @@ class ListDataset final : public Dataset {
   std::string_view file(int64_t index) const override { return list_.paths[rows_.at(index)]; }
 
   EncodedExample read(int64_t index) const override {
-    EncodedExample example{.label = label(index),
-                           .exif_rotation = exif_rotation_,
+    EncodedExample example{.exif_rotation = exif_rotation_,
                            .stored_name = std::string(list_.paths[rows_[index]])};
-    for (size_t k = 1; k < heads_.size(); ++k)
-      example.other_labels.push_back(heads_[k].of_row[index]);
+    for (const ListClasses& head : heads_) {
+      example.targets.push_back(label_target(head.of_row[index]));
+    }
     try {
       example.bytes = read_picture_file(list_.file.parent_path() / example.stored_name);
     } catch (const BadExample& bad) {

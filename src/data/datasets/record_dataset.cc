@@ -28,20 +28,20 @@ struct RecordOptions {
   bool exif_rotation = false;
 };
 
-// Its labels are the stored ones.
-EncodedExample read_example(const IndexedShard& shard, int64_t number,
+UnpackedRecord read_example(const IndexedShard& shard, int64_t number,
                             const RecordOptions& options) {
   const Activity activity("fetching record", number);
   const RecordPlace place{shard.path, number};
   Record record;
   try {
-    record = read_record_even_if_damaged(InputFile(shard.plain_file), shard.entries[number].offset);
+    record =
+        read_record_even_if_damaged(InputFile(shard.plain_file), shard.entries()[number].offset);
   } catch (const Error& error) {
     fail("{}: {}", place.text(), error.what());
   }
-  EncodedExample example = unpack_record(record, place, options.keys, options.usual_shape);
-  example.exif_rotation = options.exif_rotation;
-  return example;
+  UnpackedRecord unpacked = unpack_record(record, place, options.keys, options.usual_shape);
+  unpacked.example.exif_rotation = options.exif_rotation;
+  return unpacked;
 }
 
 class RecordDataset final : public Dataset {
@@ -52,7 +52,7 @@ class RecordDataset final : public Dataset {
         shards_(std::move(shards)),
         classes_(std::move(classes)),
         options_(std::move(options)) {
-    for (const IndexedShard& shard : shards_) ends_.push_back(size() + shard.entries.size());
+    for (const IndexedShard& shard : shards_) ends_.push_back(size() + shard.entries().size());
   }
 
   const DatasetInfo& info() const override { return info_; }
@@ -60,22 +60,22 @@ class RecordDataset final : public Dataset {
 
   EncodedExample read(int64_t index) const override {
     const auto [shard, record] = find(index);
-    EncodedExample example = read_example(*shard, record, options_);
+    auto [example, stored_labels] = read_example(*shard, record, options_);
     for (size_t head = 0; head < classes_.size(); ++head) {
-      int64_t& label = head == 0 ? example.label : example.other_labels[head - 1];
-      if (label != shard->entries_of(head)[record].label) {
+      const int64_t label = stored_labels[head];
+      if (label != shard->entries(head)[record].label) {
         fail("{}: the file has changed since it was indexed. Touch it, and start again",
              location(index));
       }
       if (!classes_[head].contains(label)) classes_[head].refuse(label, location(index));
-      label = classes_[head].label(label);
+      example.targets.push_back(label_target(classes_[head].label(label)));
     }
-    return example;
+    return std::move(example);
   }
 
   int64_t label(int64_t index) const override {
     const auto [shard, record] = find(index);
-    const int64_t stored = shard->entries[record].label;
+    const int64_t stored = shard->entries()[record].label;
     return stored == kNoLabel ? kUnknownLabel : classes_.front().label(stored);
   }
 
@@ -108,8 +108,7 @@ class RecordDataset final : public Dataset {
 };
 
 RecordKeys keys_of(const DatasetOptions& options) {
-  const std::vector<std::string> labels = label_keys(options);
-  return {options.image_key, labels.front(), {labels.begin() + 1, labels.end()}};
+  return {options.image_key, label_keys(options)};
 }
 
 bool is_own_label(const DatasetOptions& options, const std::string& key) {
@@ -125,7 +124,7 @@ std::vector<IndexedShard> index_split(const DatasetOptions& options,
 LabelRange label_range(const std::vector<IndexedShard>& shards, size_t head,
                        LabelRange range = {}) {
   for (const IndexedShard& shard : shards) {
-    for (const IndexEntry& entry : shard.entries_of(head)) range.add(entry.label);
+    for (const IndexEntry& entry : shard.entries(head)) range.add(entry.label);
   }
   return range;
 }
@@ -159,15 +158,17 @@ Classes find_classes(const DatasetOptions& options, const RecordFiles& files,
 
 void check_labels(const std::vector<IndexedShard>& shards, size_t head, const Classes& classes,
                   RecordOptions options) {
-  const bool names_the_key = options.keys.heads() > 1;
+  const bool names_the_key = options.keys.labels.size() > 1;
   options.keys = options.keys.of_head(head);
   for (const IndexedShard& shard : shards) {
-    for (int64_t record = 0; record < std::ssize(shard.entries); ++record) {
-      const int64_t label = shard.entries_of(head)[record].label;
+    for (int64_t record = 0; record < std::ssize(shard.entries()); ++record) {
+      const int64_t label = shard.entries(head)[record].label;
       if (label == kNoLabel || classes.contains(label)) continue;
-      std::string place = with_stored_name(RecordPlace{shard.path, record}.text(),
-                                           read_example(shard, record, options).stored_name);
-      if (names_the_key && !options.keys.label.empty()) place += ", key " + options.keys.label;
+      std::string place =
+          with_stored_name(RecordPlace{shard.path, record}.text(),
+                           read_example(shard, record, options).example.stored_name);
+      const std::string& key = options.keys.labels.front();
+      if (names_the_key && !key.empty()) place += ", key " + key;
       classes.refuse(label, place, label_range(shards, head));
     }
   }
@@ -179,7 +180,7 @@ std::vector<BadFile> find_bad_files(const std::vector<IndexedShard>& shards) {
     const std::string path = shard.path;
     if (!shard.damage.empty()) {
       bad_files.push_back({path, shard.damage});
-    } else if (shard.entries.empty()) {
+    } else if (shard.entries().empty()) {
       bad_files.push_back({path, path + " is empty. Copy or convert it again, or remove it"});
     }
   }
@@ -213,14 +214,15 @@ void check_series(const DatasetOptions& options, const std::vector<fs::path>& sh
 void check_empty_shards(const DatasetOptions& options, const std::vector<IndexedShard>& shards,
                         const std::string& split, const std::vector<BadFile>& bad_files) {
   size_t examples = 0;
-  for (const IndexedShard& shard : shards) examples += shard.entries.size();
+  for (const IndexedShard& shard : shards) examples += shard.entries().size();
   if (bad_files.empty() || examples < shards.size() * shards.size()) return;
   refuse_part_of_split(options, split, bad_files.front().path, bad_files.front().message);
 }
 
 void require_examples(const DatasetOptions& options, const RecordFiles& files,
                       const std::string& split, const std::vector<IndexedShard>& shards) {
-  if (std::ranges::any_of(shards, [](const auto& shard) { return !shard.entries.empty(); })) return;
+  if (std::ranges::any_of(shards, [](const auto& shard) { return !shard.entries().empty(); }))
+    return;
   for (const IndexedShard& shard : shards) {
     if (!shard.damage.empty()) fail("{}", shard.damage);
   }
@@ -247,7 +249,7 @@ std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
   require_examples(options, files, split, shards);
   std::vector<BadFile> bad_files = find_bad_files(shards);
   check_empty_shards(options, shards, split, bad_files);
-  std::erase_if(shards, [](const IndexedShard& shard) { return shard.entries.empty(); });
+  std::erase_if(shards, [](const IndexedShard& shard) { return shard.entries().empty(); });
 
   RecordOptions reading{.keys = keys_of(options),
                         .usual_shape = files.slim != nullptr ? files.slim->shape : std::nullopt,
@@ -269,7 +271,7 @@ std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
     };
     classes.push_back(find_classes(options, files, keys[head], names[head], range_of_all_splits));
     check_labels(shards, head, classes.back(), reading);
-    info.add_head(classes.back().names());
+    info.add_label_target(classes.back().names());
   }
   return std::make_unique<RecordDataset>(std::move(info), std::move(shards), std::move(classes),
                                          std::move(reading));

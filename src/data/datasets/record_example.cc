@@ -137,22 +137,22 @@ std::string RecordPlace::text() const {
 int64_t stored_label(const Record& record, RecordPlace place, const RecordKeys& keys) {
   const ParsedRecord parsed(record, place);
   parsed.picture(keys);
-  return parsed.label(keys.label);
+  return parsed.label(keys.labels.front());
 }
 
-EncodedExample unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
+UnpackedRecord unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
                              std::optional<RawImageShape> usual_shape) {
   const ParsedRecord parsed(record, place);
   const std::string& bytes = parsed.picture(keys);
   EncodedExample example{.bytes = bytes,
                          .raw = raw_shape(parsed, bytes, usual_shape.value_or(RawImageShape())),
-                         .label = parsed.label(keys.label),
                          .stored_name = stored_name(parsed.example())};
   if (const auto* hash = single_value<int64_t>(parsed.example(), kSourceHashKey))
     example.source_hash = *hash;
-  for (const std::string& key : keys.other_labels)
-    example.other_labels.push_back(parsed.label(key));
-  return example;
+  std::vector<int64_t> labels;
+  labels.reserve(keys.labels.size());
+  for (const std::string& key : keys.labels) labels.push_back(parsed.label(key));
+  return {std::move(example), std::move(labels)};
 }
 
 }  // namespace tic

@@ -18,13 +18,9 @@ constexpr std::string_view kSourceHashKey = "image/source_hash";
 // --image_key and --label_key. An empty one means Slim's key, or else TFDS's.
 struct RecordKeys {
   std::string image;
-  std::string label;
-  std::vector<std::string> other_labels;  // For each head of a model file after its first.
+  std::vector<std::string> labels{""};  // One for each head.
 
-  size_t heads() const { return 1 + other_labels.size(); }
-  RecordKeys of_head(size_t head) const {
-    return {image, head == 0 ? label : other_labels[head - 1]};
-  }
+  RecordKeys of_head(size_t head) const { return {image, {labels[head]}}; }
 };
 
 // Whether it is one that an empty key stands for.
@@ -37,11 +33,16 @@ struct RecordPlace {
   std::string text() const;
 };
 
-// Also makes sure that the record has a picture.
+// That of the first key. Also makes sure that the record has a picture.
 int64_t stored_label(const Record& record, RecordPlace place, const RecordKeys& keys);
 
-// Its labels are the stored ones. `usual_shape` is for bare pixels whose record states no size.
-EncodedExample unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
+struct UnpackedRecord {
+  EncodedExample example;  // With no targets yet.
+  std::vector<int64_t> stored_labels;
+};
+
+// `usual_shape` is for bare pixels whose record states no size.
+UnpackedRecord unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
                              std::optional<RawImageShape> usual_shape);
 
 }  // namespace tic

@@ -54,25 +54,19 @@ class SharedProgress {
   int64_t done_ = 0;
 };
 
-// Each head's label has an index of its own, though one pass over a shard makes them all.
-std::vector<IndexEntry>& index_of(IndexedShard& shard, size_t head) {
-  return head == 0 ? shard.entries : shard.other_entries[head - 1];
-}
-
 void clear_indexes(IndexedShard& shard) {
-  shard.entries.clear();
-  for (std::vector<IndexEntry>& entries : shard.other_entries) entries.clear();
+  for (std::vector<IndexEntry>& entries : shard.indexes) entries.clear();
 }
 
 // Calls `advance` with each record's bytes.
 void scan(const InputFile& file, const RecordKeys& keys,
           const std::function<void(int64_t)>& advance, IndexedShard& shard) {
-  std::vector<std::string> first_faults(keys.heads());
+  std::vector<std::string> first_faults(keys.labels.size());
   for (int64_t offset = 0; offset < file.size();) {
     const Record record = read_record_even_if_damaged(file, offset);
-    const RecordPlace place{shard.path, std::ssize(shard.entries)};
-    for (size_t head = 0; head < keys.heads(); ++head) {
-      IndexEntry& entry = index_of(shard, head).emplace_back(IndexEntry{offset});
+    const RecordPlace place{shard.path, std::ssize(shard.entries())};
+    for (size_t head = 0; head < keys.labels.size(); ++head) {
+      IndexEntry& entry = shard.indexes[head].emplace_back(IndexEntry{offset});
       try {
         entry.label = stored_label(record, place, keys.of_head(head));
       } catch (const BadExample& fault) {
@@ -83,18 +77,18 @@ void scan(const InputFile& file, const RecordKeys& keys,
     offset = record.end;
   }
   const auto is_bad = [](IndexEntry entry) { return entry.label == kNoLabel; };
-  for (size_t head = 0; head < keys.heads(); ++head) {
-    if (!first_faults[head].empty() && std::ranges::all_of(shard.entries_of(head), is_bad)) {
+  for (size_t head = 0; head < keys.labels.size(); ++head) {
+    if (!first_faults[head].empty() && std::ranges::all_of(shard.entries(head), is_bad)) {
       clear_indexes(shard);
       fail("{}", first_faults[head]);
     }
-    index_of(shard, head).shrink_to_fit();
+    shard.indexes[head].shrink_to_fit();
   }
 }
 
 std::vector<CacheSlot> cache_slots_for(const InputFile& file, const RecordKeys& keys) {
   std::vector<CacheSlot> slots;
-  for (size_t head = 0; head < keys.heads(); ++head) {
+  for (size_t head = 0; head < keys.labels.size(); ++head) {
     CacheSlot& slot = slots.emplace_back(cache_slot_for(file, keys.of_head(head)));
     if (head > 0 && !slot.file.empty()) slot.file += fmt::format("-{}", head);
   }
@@ -105,17 +99,16 @@ std::vector<CacheSlot> cache_slots_for(const InputFile& file, const RecordKeys& 
 bool load_indexes(const std::vector<CacheSlot>& slots, IndexedShard& shard) {
   for (size_t head = 0; head < slots.size(); ++head) {
     auto cached = load_cached_index(slots[head]);
-    if (!cached || (head > 0 && cached->size() != shard.entries.size())) {
+    if (!cached || (head > 0 && cached->size() != shard.entries().size())) {
       clear_indexes(shard);
       return false;
     }
-    index_of(shard, head) = std::move(*cached);
+    shard.indexes[head] = std::move(*cached);
   }
   return true;
 }
 
 void index_shard(const RecordKeys& keys, SharedProgress& progress, IndexedShard& shard) {
-  shard.other_entries.resize(keys.other_labels.size());
   std::optional<InputFile> file(shard.path);
   const int64_t stored_bytes = file->size();
   std::vector<CacheSlot> slots = cache_slots_for(*file, keys);
@@ -133,7 +126,7 @@ void index_shard(const RecordKeys& keys, SharedProgress& progress, IndexedShard&
   const double scale = static_cast<double>(stored_bytes) / std::max<int64_t>(file->size(), 1);
   scan(*file, keys, [&](int64_t bytes) { progress.advance(std::lround(bytes * scale)); }, shard);
   for (size_t head = 0; head < slots.size(); ++head)
-    save_cached_index(slots[head], shard.entries_of(head));
+    save_cached_index(slots[head], shard.entries(head));
 }
 
 // Tasks start in order and none starts after a failure, so the same one is always reported.
@@ -168,6 +161,7 @@ std::vector<IndexedShard> index_shards(const std::vector<fs::path>& paths, const
   run_in_parallel(paths.size(), [&](size_t i) {
     const Activity activity("indexing", paths[i].native());
     shards[i] = {.path = paths[i], .plain_file = paths[i]};
+    shards[i].indexes.resize(keys.labels.size());
     try {
       index_shard(keys, progress, shards[i]);
     } catch (const Error& error) {

@@ -22,13 +22,11 @@ struct IndexEntry {
 struct IndexedShard {
   fs::path path;
   fs::path plain_file;  // What the entries point into: `path`, or its inflated copy.
-  std::vector<IndexEntry> entries;
+  // The same records under each head's label. One pass over the shard makes them all.
+  std::vector<std::vector<IndexEntry>> indexes;
   std::string damage;  // Why the entries stop before the end of the file, if they do.
-  std::vector<std::vector<IndexEntry>> other_entries;  // The same records, under each other label.
 
-  const std::vector<IndexEntry>& entries_of(size_t head) const {
-    return head == 0 ? entries : other_entries[head - 1];
-  }
+  const std::vector<IndexEntry>& entries(size_t head = 0) const { return indexes[head]; }
 };
 
 enum class OnDamage { kFail, kKeepWhatCameBefore };

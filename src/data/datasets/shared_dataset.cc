@@ -32,9 +32,12 @@ class DatasetView final : public Dataset {
 
   EncodedExample read(int64_t index) const override {
     EncodedExample example = stored_->read(stored(index));
-    example.other_labels.resize(info().other_class_names.size(), example.label);
-    example.label = new_label(/*head=*/0, example.label);
-    for (size_t head = 1; int64_t& label : example.other_labels) label = new_label(head++, label);
+    while (example.targets.size() < info().targets.size()) {
+      example.targets.push_back(example.targets.front());
+    }
+    if (const size_t head = changes_->renumbered_head; !changes_->ids.empty()) {
+      example.targets[head] = label_target(new_label(head, example.label(head)));
+    }
     return example;
   }
 
@@ -87,7 +90,8 @@ std::unique_ptr<Dataset> in_colour(std::shared_ptr<const Dataset> dataset) {
 
 std::unique_ptr<Dataset> for_heads(std::shared_ptr<const Dataset> dataset, size_t heads) {
   return view_of(std::move(dataset), [&](auto& changes) {
-    changes.info.other_class_names.assign(heads - 1, changes.info.class_names);
+    DatasetInfo& info = changes.info;
+    while (info.targets.size() < heads) info.add_label_target(info.class_names());
   });
 }
 
@@ -103,9 +107,7 @@ std::unique_ptr<Dataset> part_of(std::shared_ptr<const Dataset> dataset, Indices
 std::unique_ptr<Dataset> renumbered(std::shared_ptr<const Dataset> dataset, size_t head,
                                     std::vector<int> ids, const std::vector<std::string>& names) {
   return view_of(std::move(dataset), [&](auto& changes) {
-    DatasetInfo& info = changes.info;
-    (head == 0 ? info.class_names : info.other_class_names[head - 1]) = names;
-    info.num_classes = static_cast<int>(info.class_names.size());
+    changes.info.targets[head].class_names = names;
     changes.renumbered_head = head;
     changes.ids = std::move(ids);
   });

@@ -17,15 +17,18 @@ inline TensorType jitter_type(int64_t batch) {
 struct Batch {
   // [batch, height, width, dataset channels], from 0 to 255: uint8 to train, float32 to evaluate.
   Tensor images;
-  Tensor jitter;  // Of jitter_type(batch).
-  Tensor labels;  // int32 [batch].
-  Tensor keys;    // int64 [batch]: random bits, from which the graph draws dropout masks.
+  Tensor jitter;         // Of jitter_type(batch).
+  Tensor keys;           // int64 [batch]: random bits, from which the graph draws dropout masks.
+  NamedTensors targets;  // Each of DatasetInfo::targets, with a first axis for the batch.
   // How many rows are real. Only the last batch of an evaluation has fewer than all; its other
   // rows are zeros.
   int64_t examples = 0;
-  Tensors other_labels;  // As `labels`, for each head of a model file after its first.
-
-  const Tensor& labels_of(size_t head) const { return head == 0 ? labels : other_labels[head - 1]; }
 };
+
+// One example's part of a batch's tensor. It shares the memory.
+inline Tensor row_view(const Tensor& tensor, int64_t row) {
+  const TensorType type{tensor.type().dtype, {tensor.shape().begin() + 1, tensor.shape().end()}};
+  return tensor.view(row * type.bytes(), type);
+}
 
 }  // namespace tic

@@ -25,28 +25,31 @@ struct BatchPool::Spares {
   }
 };
 
-BatchPool::BatchPool(TensorType images, size_t heads)
-    : images_(std::move(images)), heads_(heads), spares_(std::make_shared<Spares>()) {}
+BatchPool::BatchPool(TensorType images, const std::vector<TargetInfo>& targets)
+    : spares_(std::make_shared<Spares>()) {
+  const int64_t rows = images.shape[0];
+  types_ = {std::move(images), jitter_type(rows), {DType::kInt64, {rows}}};
+  for (const TargetInfo& target : targets) {
+    Shape& shape = types_.emplace_back(target.type).shape;
+    shape.insert(shape.begin(), rows);
+    target_names_.push_back(target.name);
+  }
+}
 
 Batch BatchPool::take() {
-  const int64_t rows = images_.shape[0];
-  Types types = {images_, jitter_type(rows), {DType::kInt64, {rows}}};
-  types.insert(types.end(), heads_, {DType::kInt32, {rows}});
   size_t bytes = 0;
-  for (const TensorType& type : types) bytes += align_up(type.bytes());
+  for (const TensorType& type : types_) bytes += align_up(type.bytes());
 
   const Buffer buffer = take_buffer(bytes);
   Tensors parts;
   std::byte* start = buffer.get();
-  for (const TensorType& type : types) {
+  for (const TensorType& type : types_) {
     parts.emplace_back(type, Buffer(buffer, start));
     start += align_up(type.bytes());
   }
-  return {.images = parts[0],
-          .jitter = parts[1],
-          .labels = parts[3],
-          .keys = parts[2],
-          .other_labels = {parts.begin() + 4, parts.end()}};
+  Batch batch{.images = parts[0], .jitter = parts[1], .keys = parts[2]};
+  for (size_t k = 3; const std::string& name : target_names_) batch.targets[name] = parts[k++];
+  return batch;
 }
 
 Buffer BatchPool::take_buffer(size_t bytes) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "data/datasets/dataset.h"
 #include "data/pipeline/batch.h"
 
 namespace tic {
@@ -10,7 +11,7 @@ namespace tic {
 // They may be dropped on any thread, and after the pool itself.
 class BatchPool {
  public:
-  BatchPool(TensorType images, size_t heads);
+  BatchPool(TensorType images, const std::vector<TargetInfo>& targets);
 
   // The tensors are not initialized.
   Batch take();
@@ -20,8 +21,8 @@ class BatchPool {
 
   Buffer take_buffer(size_t bytes);
 
-  TensorType images_;
-  size_t heads_;
+  Types types_;  // Of the images, the jitter, the keys and each target.
+  std::vector<std::string> target_names_;
   std::shared_ptr<Spares> spares_;
 };
 

@@ -29,7 +29,7 @@ std::span<T> row_of(const Tensor& tensor, int64_t row) {
 
 Size image_size(const Batch& batch) { return {batch.images.shape()[1], batch.images.shape()[2]}; }
 
-// Writes the picture as `frame` says, given its size, and the labels.
+// Writes the picture as `frame` says, given its size, and the targets.
 template <typename Level, typename Frame>
 void write_example(PictureSource& source, int64_t index, Interpolation interpolation,
                    const Frame& frame, const Batch& batch, int64_t row, InputTimes& times) {
@@ -39,13 +39,13 @@ void write_example(PictureSource& source, int64_t index, Interpolation interpola
     framing = frame(picture);
     return framing.crop;
   };
-  const auto [pixels, label, other_labels] = source.fetch(index, choose_crop, times);
+  auto [pixels, targets] = source.fetch(index, choose_crop, times);
 
   const Stopwatch augmenting;
   resample(pixels, framing.resampling, interpolation, row_of<Level>(batch.images, row));
-  batch.labels.values<int32_t>()[row] = static_cast<int32_t>(label);
-  for (size_t k = 0; k < other_labels.size(); ++k) {
-    batch.other_labels[k].values<int32_t>()[row] = static_cast<int32_t>(other_labels[k]);
+  for (const TargetInfo& target : source.info().targets) {
+    const Tensor slot = row_view(batch.targets.at(target.name), row);
+    targets.remove_prefix(targets.copy(reinterpret_cast<char*>(slot.data()), slot.type().bytes()));
   }
   times.augmenting += augmenting.seconds();
   ++times.examples;
@@ -146,8 +146,10 @@ ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& pre
 void write_padding(const Batch& batch, int64_t row) {
   write_draws({}, /*key=*/0, batch, row);
   std::ranges::fill(row_of<float>(batch.images, row), 0.0F);
-  batch.labels.values<int32_t>()[row] = 0;
-  for (const Tensor& labels : batch.other_labels) labels.values<int32_t>()[row] = 0;
+  for (const auto& [name, target] : batch.targets) {
+    const Tensor slot = row_view(target, row);
+    std::memset(slot.data(), 0, slot.type().bytes());
+  }
 }
 
 }  // namespace tic

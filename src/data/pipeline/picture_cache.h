@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "data/image/image.h"
@@ -11,8 +12,7 @@ namespace tic {
 
 struct DecodedExample {
   Image image;
-  int64_t label = 0;
-  std::vector<int64_t> other_labels;
+  std::string targets;  // The bytes of each, end to end. A few labels need no allocation.
 };
 
 // Whole decoded pictures, first come first kept, up to a budget. Nothing is ever evicted: every

@@ -14,7 +14,7 @@ PictureSource::PictureSource(const Dataset& dataset, JpegDct dct, PictureCache* 
 PictureSource::Crop PictureSource::fetch(int64_t index, const ChooseCrop& choose_crop,
                                          InputTimes& times) {
   if (const DecodedExample* kept = cache_ != nullptr ? cache_->find(index) : nullptr) {
-    return {view_of(kept->image, choose_crop(kept->image.size)), kept->label, kept->other_labels};
+    return {view_of(kept->image, choose_crop(kept->image.size)), kept->targets};
   }
   try {
     return read_and_decode(index, choose_crop, times);
@@ -29,13 +29,17 @@ PictureSource::Crop PictureSource::read_and_decode(int64_t index, const ChooseCr
   const Stopwatch reading;
   const EncodedExample example = dataset_.read(index);
   times.reading += reading.seconds();
+  last_targets_.clear();
+  for (const Tensor& target : example.targets) {
+    last_targets_.append(reinterpret_cast<const char*>(target.data()), target.type().bytes());
+  }
 
   const Activity activity("decoding");
   const Stopwatch decoding;
   try {
     const ImageView pixels = decode(index, example, choose_crop);
     times.decoding += decoding.seconds();
-    return {pixels, example.label, example.other_labels};
+    return {pixels, last_targets_};
   } catch (const Error& error) {
     throw BadExample(fmt::format(
         "{}: {}", with_stored_name(dataset_.location(index), example.stored_name), error.what()));
@@ -56,7 +60,7 @@ ImageView PictureSource::decode(int64_t index, const EncodedExample& example,
   try {
     Image image = decode_image(example, channels, whole_if_kept, dct_);
     if (is_to_be_kept) {
-      DecodedExample decoded{std::move(image), example.label, example.other_labels};
+      DecodedExample decoded{std::move(image), last_targets_};
       return view_of(cache_->keep(index, std::move(decoded)).image, crop);
     }
     last_crop_ = std::move(image);

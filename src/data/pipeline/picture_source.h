@@ -14,10 +14,10 @@ namespace tic {
 // come from the cache or from the dataset. Each thread needs its own copy.
 class PictureSource {
  public:
+  // Valid until the next call.
   struct Crop {
-    ImageView pixels;  // Valid until the next call.
-    int64_t label = 0;
-    std::vector<int64_t> other_labels;
+    ImageView pixels;
+    std::string_view targets;  // The bytes of each, end to end.
   };
 
   // The dataset and the cache, which may be null, must outlive the source.
@@ -27,6 +27,8 @@ class PictureSource {
   // a BadExample if the example is at fault.
   Crop fetch(int64_t index, const ChooseCrop& choose_crop, InputTimes& times);
 
+  const DatasetInfo& info() const { return dataset_.info(); }
+
  private:
   Crop read_and_decode(int64_t index, const ChooseCrop& choose_crop, InputTimes& times);
   ImageView decode(int64_t index, const EncodedExample& example, const ChooseCrop& choose_crop);
@@ -35,6 +37,7 @@ class PictureSource {
   JpegDct dct_;
   PictureCache* cache_;
   Image last_crop_;
+  std::string last_targets_;
 };
 
 }  // namespace tic

@@ -16,7 +16,6 @@
 #include "base/process/activity.h"
 #include "base/process/machine.h"
 #include "base/process/processor_time.h"
-#include "data/datasets/labels_of.h"
 #include "data/pipeline/batch_pool.h"
 #include "data/pipeline/batch_queue.h"
 #include "data/pipeline/example_stream.h"
@@ -109,7 +108,7 @@ class InputPipeline::Workers {
       : options_(options),
         workshop_(std::move(workshop)),
         unopened_(positions),
-        pool_(std::move(images), workshop_->dataset.info().heads()),
+        pool_(std::move(images), workshop_->dataset.info().targets),
         bad_examples_(options.max_bad_examples, fate_of_bad_examples, options.bad_examples_named) {
     skip_turns(options.share.worker);
     for (int i = 0; i < options.prefetch_batches; ++i) open_batch();

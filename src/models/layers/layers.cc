@@ -197,10 +197,6 @@ Value drop_path(const Scope& scope, Value branch) {
   return emit(Gate{}, {branch, cast(gates, branch.type().dtype)});
 }
 
-Layer end_point(const std::string& name) {
-  return [=](const Scope& s, Value x) { return s.end_point(name, x); };
-}
-
 Layer side_by_side(const Layers& layers) {
   return [=](const Scope& s, Value x) {
     Values results;
@@ -209,17 +205,25 @@ Layer side_by_side(const Layers& layers) {
   };
 }
 
+Layer branches(const std::vector<Layers>& chains) {
+  Layers named;
+  for (const Layers& layers : chains) {
+    named.push_back(in_scope(fmt::format("Branch_{}", named.size()), layers));
+  }
+  return side_by_side(named);
+}
+
+Layer in_scope(const std::string& name, const Layers& layers) {
+  return [=](const Scope& s, Value x) { return chain(s / name, x, layers); };
+}
+
+Layer with_defaults(const LayerDefaults& defaults, const Layers& layers) {
+  return [=](const Scope& s, Value x) { return chain(s.with(defaults), x, layers); };
+}
+
 Value chain(const Scope& scope, Value x, const Layers& layers) {
   for (const Layer& layer : layers) x = layer(scope, x);
   return x;
-}
-
-Value branches(const Scope& scope, Value x, const std::vector<Layers>& chains) {
-  Values results;
-  for (const Layers& layers : chains) {
-    results.push_back(chain(scope / fmt::format("Branch_{}", results.size()), x, layers));
-  }
-  return emit(Concat{}, results);
 }
 
 }  // namespace tic

@@ -61,16 +61,17 @@ Layer dropout(const std::string& name, double keep_probability);
 // Stochastic depth. Each residual block passes its branch through it once, before the sum.
 Value drop_path(const Scope& scope, Value branch);
 
-// Changes nothing, but a model file may cut the model here.
-Layer end_point(const std::string& name);
-
 // Applies each layer to the same input, and joins the results by depth.
 Layer side_by_side(const Layers& layers);
 
+// Runs chains named Branch_0 onwards on the same input, and joins the results by depth.
+Layer branches(const std::vector<Layers>& chains);
+
+// The layers one after another, in an inner scope or with other defaults.
+Layer in_scope(const std::string& name, const Layers& layers);
+Layer with_defaults(const LayerDefaults& defaults, const Layers& layers);
+
 // Applies the layers one after another.
 Value chain(const Scope& scope, Value x, const Layers& layers);
-
-// Runs chains named Branch_0 onwards on the same input, and joins the results by depth.
-Value branches(const Scope& scope, Value x, const std::vector<Layers>& chains);
 
 }  // namespace tic

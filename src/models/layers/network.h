@@ -31,7 +31,6 @@ struct TrainingMode {
   std::optional<double> dropout_keep_prob;
   std::optional<double> batch_norm_decay;
   std::vector<double> drop_path_rates;  // For each residual block in turn, or none.
-  Value image_mixes;                    // For MixPairs, or none.
 };
 
 // A network while its layers are added to a graph.
@@ -41,9 +40,6 @@ struct Network {
   std::vector<ModelVariable> variables;
   Values variable_values;  // In the same order.
   int residual_blocks = 0;
-
-  // The images after any mixup and CutMix.
-  Value mixed(Value images) const;
 };
 
 }  // namespace tic

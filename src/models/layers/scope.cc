@@ -15,17 +15,6 @@ Scope Scope::with(const LayerDefaults& defaults) const {
   return changed;
 }
 
-Scope Scope::watched_by(const EndPointWatcher& watcher) const {
-  Scope watched = *this;
-  watched.watcher_ = &watcher;
-  return watched;
-}
-
-Value Scope::end_point(std::string_view name, Value x) const {
-  if (watcher_ != nullptr) (*watcher_)(name, x);
-  return x;
-}
-
 Value Scope::variable(std::string_view name, const Shape& shape, Initializer initializer,
                       VariableRole role) const {
   const std::string full_name = (*this / name).name();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,9 +25,6 @@ struct LayerDefaults {
   VariableRole bias_role = VariableRole::kUndecayed;
 };
 
-// Is told of each value at which a model may be cut, under Slim's name for it.
-using EndPointWatcher = std::function<void(std::string_view name, Value value)>;
-
 // A name prefix and layer defaults within a network: Slim's variable_scope and arg_scope in one.
 // It is passed by hand, and cheap to copy.
 class Scope {
@@ -37,10 +33,6 @@ class Scope {
 
   Scope operator/(std::string_view name) const;
   Scope with(const LayerDefaults& defaults) const;
-  Scope watched_by(const EndPointWatcher& watcher) const;  // Which must outlive the scope.
-
-  // Returns x. Model files use these names, so they can never change.
-  Value end_point(std::string_view name, Value x) const;
 
   Value variable(std::string_view name, const Shape& shape, Initializer initializer,
                  VariableRole role) const;
@@ -57,7 +49,6 @@ class Scope {
   Network* network_;
   std::string name_;
   LayerDefaults defaults_;
-  const EndPointWatcher* watcher_ = nullptr;
 };
 
 }  // namespace tic

@@ -25,8 +25,7 @@ bool have_one_grid(Value a, Value b) {
 }
 
 Layer read_block(const LayerEntry& entry) {
-  return [name = entry.name, layers = read_layers(entry.options.at("layers"), inside_group(entry))](
-             const Scope& s, Value x) { return layers(s / name, x); };
+  return in_scope(entry.name, {read_layers(entry.options.at("layers"), inside_group(entry))});
 }
 
 struct Path {

@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 #include "data/image/preprocessing.h"
-#include "models/model_files/built_in_trunk.h"
 #include "models/model_files/layer_defaults.h"
 #include "models/model_files/layer_list.h"
+#include "models/zoo/catalogue.h"
 
 namespace tic {
 namespace {
@@ -16,91 +16,111 @@ namespace {
 constexpr int kVersion = 1;
 constexpr int kMaxImageSize = 8192;
 constexpr size_t kMaxHeads = 1000;
-constexpr const char* kLogits = "Logits";
 
 // For a trunk of layers alone. Users' files rest on these, so they can never change.
 constexpr int kUsualImageSize = 224;
 constexpr std::string_view kUsualPreprocessing = "inception";
-
-struct Trunk {
-  std::optional<BuiltInTrunk> built_in;
-  std::string name = "Trunk";
-  std::vector<NamedLayer> layers;
-
-  // Where a head may start.
-  std::vector<std::string> end_points() const {
-    std::vector<std::string> names = built_in ? built_in->end_points() : std::vector<std::string>();
-    for (const NamedLayer& layer : layers) names.push_back(layer.name);
-    return names;
-  }
-
-  // The images, and then the value at each of those.
-  Values build(const Scope& root, const Scope& model, Value images) const {
-    Values values = {images};
-    if (built_in) {
-      for (const EndPoint& end_point : built_in->build(root, images))
-        values.push_back(end_point.value);
-    }
-    for (const NamedLayer& named : layers)
-      values.push_back(named.layer(model / name, values.back()));
-    return values;
-  }
-};
-
-struct HeadPlan {
-  std::string name;
-  Place place;
-  size_t start = 0;  // Among the trunk's values.
-  Layer layers = global_avg_pool();
-  float loss_weight = 1;
-
-  Head build(const Scope& model, const Values& trunk, int classes) const {
-    const Scope s = (model / name).with({.activation = kLinear, .weights = kXavier});
-    return {chain(s, trunk[start], {layers, within_limits(dense(kLogits, classes), place)}),
-            loss_weight};
-  }
-};
 
 Surroundings inside(const Entry& map, Surroundings surroundings) {
   surroundings.defaults = with_defaults_of(surroundings.defaults, map);
   return surroundings;
 }
 
-Trunk read_trunk(const Entry& entry, const Surroundings& surroundings, ScopeNames& names) {
-  if (entry.is_list())
-    entry.place().refuse("the trunk's list belongs under a key `layers:` of its own. Add that");
-  entry.allow_only({"name", "model", "end_point", "defaults", "layers"});
+// Changes nothing, but says what to do about pictures that are too small for the trunk.
+Layer size_check(const Model& model, const Trunk& trunk, const Place& place) {
+  return [=, &model](const Scope& /*scope*/, Value images) {
+    const int64_t side = std::min(images.shape()[1], images.shape()[2]);
+    if (side >= model.smallest_image_size) return images;
+    try {
+      Graph trial;
+      Network network{trial};
+      trunk.build(Scope(network), trial.input("images", images.type()));
+    } catch (const Error&) {
+      place.refuse(
+          "{} px are too few for {} up to {}, whose windows would not fit. Use larger pictures ({} "
+          "px always fit), or an earlier end_point",
+          side, model.name, trunk.stages.back().end_point, model.smallest_image_size);
+    }
+    return images;
+  };
+}
+
+// Up to the entry's end point. Its variables keep their names, so the model's checkpoints fit.
+Trunk built_in_trunk(const Model& model, const Entry& entry) {
+  const Architecture& whole = model.architecture;
+  struct Named {
+    std::string name;
+  };
+  std::vector<Named> end_points;
+  for (const std::string& name : whole.trunk.end_point_names()) end_points.push_back({name});
+  const std::optional<Entry> cut = entry.find("end_point");
+  const std::string& last = (cut ? cut->choice(end_points) : end_points.back()).name;
+
   Trunk trunk;
-  if (entry.find("model") || entry.find("end_point")) trunk.built_in.emplace(entry);
-  const std::optional<Entry> name = entry.find("name");
-  trunk.name = names.claim(name ? name->name() : trunk.name, entry.place());
-  const Surroundings inner = inside(entry, surroundings);
-  if (const auto layers = entry.find("layers")) {
-    trunk.layers = read_named_layers(*layers, inner, ScopeNames(trunk.end_points()));
+  for (const auto& [name, layers] : whole.trunk.stages) {
+    trunk.stages.emplace_back(
+        name, Layers{in_scope(whole.scope, {with_defaults(whole.defaults, layers)})});
+    if (name == last) break;
   }
+  trunk.stages.insert(trunk.stages.begin(), size_check(model, trunk, entry.at("model").place()));
   return trunk;
 }
 
-size_t read_start(const Entry& head, const Trunk& trunk) {
-  const std::vector<std::string> names = trunk.end_points();
+// Returns the built-in model that the trunk starts with, if any.
+const Model* read_trunk(const Entry& entry, const std::string& scope,
+                        const Surroundings& surroundings, ScopeNames& names, Trunk& trunk) {
+  if (entry.is_list()) {
+    entry.place().refuse("the trunk's list belongs under a key `layers:` of its own. Add that");
+  }
+  entry.allow_only({"name", "model", "end_point", "defaults", "layers"});
+  const Model* built_in = nullptr;
+  if (entry.find("model") || entry.find("end_point")) {
+    built_in = &entry.at("model").choice(all_models());
+    trunk = built_in_trunk(*built_in, entry);
+  }
+
+  const std::optional<Entry> given = entry.find("name");
+  const std::string name = names.claim(given ? given->name() : "Trunk", entry.place());
+  const Surroundings inner = inside(entry, surroundings);
+  if (const auto layers = entry.find("layers")) {
+    for (const NamedLayer& named :
+         read_named_layers(*layers, inner, ScopeNames(trunk.end_point_names()))) {
+      trunk.stages.emplace_back(named.name,
+                                Layers{in_scope(fmt::format("{}/{}", scope, name), {named.layer})});
+    }
+  }
+  return built_in;
+}
+
+std::string read_start(const Entry& head, const Trunk& trunk) {
   const std::optional<Entry> from = head.find("from");
-  if (!from) return names.size();
-  const auto found = std::ranges::find(names, from->text());
-  if (found != names.end()) return found - names.begin() + 1;
+  if (!from) return "";
+  const std::vector<std::string> names = trunk.end_point_names();
+  if (std::ranges::count(names, from->text()) > 0) return from->text();
   from->place().refuse("the trunk has no layer or end point {}.{}", from->text(),
                        names.empty() ? " Remove `from`" : choices_for(from->text(), names));
 }
 
-HeadPlan read_head(const Entry& entry, const Trunk& trunk, const Surroundings& surroundings,
-                   ScopeNames& names) {
+Head read_head(const Entry& entry, const std::string& scope, const Trunk& trunk,
+               const Surroundings& surroundings, ScopeNames& names) {
   entry.allow_only({"name", "label", "loss_weight", "from", "defaults", "layers"});
-  const Entry name = entry.at("name");
-  HeadPlan head{names.claim(name.name(), name.place()), entry.place(), read_start(entry, trunk)};
-  if (const auto weight = entry.find("loss_weight"))
+  Head head{.name = names.claim(entry.at("name").name(), entry.at("name").place())};
+  head.from = read_start(entry, trunk);
+  if (const auto weight = entry.find("loss_weight")) {
     head.loss_weight = static_cast<float>(weight->number(0, 1e6));
+  }
   const Surroundings inner = inside(entry, surroundings);
-  if (const auto layers = entry.find("layers"))
-    head.layers = read_layers(*layers, inner, ScopeNames({kLogits}));
+  const std::optional<Entry> list = entry.find("layers");
+  const Layer hidden =
+      list ? read_layers(*list, inner, ScopeNames({ModelFile::kLogits})) : global_avg_pool();
+  if (const auto label = entry.find("label")) head.target_key = label->text();
+
+  head.layers = [hidden, name = scope + "/" + head.name,
+                 place = entry.place()](int classes) -> Layers {
+    const Layer logits = within_limits(dense(ModelFile::kLogits, classes), place);
+    return {in_scope(
+        name, {with_defaults({.activation = kLinear, .weights = kXavier}, {hidden, logits})})};
+  };
   return head;
 }
 
@@ -112,19 +132,29 @@ void check_version(const Entry& top) {
                           kVersion);
 }
 
-void read_network(const Entry& top, ModelFile& file) {
+Model read_model(const Entry& top, const std::shared_ptr<const ModelFile>& file) {
   int layers_in_file = 0;
   const Surroundings surroundings = inside(top, {kFileDefaults, layers_in_file});
   ScopeNames names;
+  Model model{.name = file->name,
+              .preprocessing = kUsualPreprocessing,
+              .default_image_size = kUsualImageSize,
+              .file = file};
+
+  Trunk& trunk = model.architecture.trunk;
   const std::optional<Entry> trunk_entry = top.find("trunk");
-  const Trunk trunk = trunk_entry ? read_trunk(*trunk_entry, surroundings, names) : Trunk();
-  if (trunk.built_in) {
-    file.built_in_trunk = &trunk.built_in->model();
-    if (file.name == trunk.built_in->scope()) {
+  if (const Model* built_in = trunk_entry
+                                  ? read_trunk(*trunk_entry, file->name, surroundings, names, trunk)
+                                  : nullptr) {
+    if (file->name == built_in->architecture.scope) {
       top.at("name").place().refuse("{} is the scope of the trunk's model. Choose another name",
-                                    file.name);
+                                    file->name);
     }
+    model.preprocessing = built_in->preprocessing;
+    model.default_image_size = built_in->default_image_size;
   }
+  if (!file->preprocessing.empty()) model.preprocessing = file->preprocessing;
+  if (file->image_size) model.default_image_size = *file->image_size;
 
   const Entry list = top.at("heads");
   const std::vector<Entry> entries = list.items("a head");
@@ -132,40 +162,10 @@ void read_network(const Entry& top, ModelFile& file) {
     list.place().refuse("a model needs from 1 to {} heads, but has {}", with_commas(kMaxHeads),
                         entries.size());
   }
-  std::vector<HeadPlan> plans;
   for (const Entry& entry : entries) {
-    const HeadPlan& plan = plans.emplace_back(read_head(entry, trunk, surroundings, names));
-    const std::optional<Entry> label = entry.find("label");
-    file.heads.push_back(
-        {.name = plan.name,
-         .label = label ? label->text() : "",
-         .last_bias = fmt::format("{}/{}/{}/biases", file.name, plan.name, kLogits)});
+    model.architecture.heads.push_back(read_head(entry, file->name, trunk, surroundings, names));
   }
-
-  file.build = [name = file.name, trunk, plans](const Scope& root, Value images,
-                                                std::span<const int> classes) {
-    ensure(classes.size() == plans.size(), "each head has a number of classes");
-    const Values values = trunk.build(root, root / name, images);
-    Heads heads;
-    for (size_t k = 0; k < plans.size(); ++k)
-      heads.push_back(plans[k].build(root / name, values, classes[k]));
-    return heads;
-  };
-}
-
-Model model_of(const std::shared_ptr<const ModelFile>& file) {
-  const Model* trunk = file->built_in_trunk;
-  const std::string_view usual_preprocessing =
-      trunk != nullptr ? trunk->preprocessing : kUsualPreprocessing;
-  return {.name = file->name,
-          .build =
-              [file](const Scope& root, Value images, int classes) {
-                return file->build(root, images, std::vector(file->heads.size(), classes));
-              },
-          .preprocessing = file->preprocessing.empty() ? usual_preprocessing : file->preprocessing,
-          .default_image_size = file->image_size.value_or(
-              trunk != nullptr ? trunk->default_image_size : kUsualImageSize),
-          .file = file};
+  return model;
 }
 
 }  // namespace
@@ -183,8 +183,7 @@ Model parse_model_file(const std::string& contents, const std::string& file_name
   if (const auto preprocessing = top.find("preprocessing")) {
     file->preprocessing = preprocessing->choice(all_preprocessings()).name;
   }
-  read_network(top, *file);
-  return model_of(file);
+  return read_model(top, file);
 }
 
 Model read_model_file(const fs::path& file) {

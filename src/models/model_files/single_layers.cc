@@ -52,10 +52,6 @@ LayerDefaults own_defaults(const LayerEntry& entry) {
   return overridden(defaults, entry.options);
 }
 
-Layer with_defaults(const LayerDefaults& defaults, const Layer& layer) {
-  return [=](const Scope& s, Value x) { return layer(s.with(defaults), x); };
-}
-
 Layer if_it_fits(const Window& window, const Entry& options, const Layer& layer) {
   return [=, place = options.place()](const Scope& s, Value x) {
     if (window.padding == kValid &&
@@ -74,7 +70,7 @@ Layer convolution(const LayerEntry& entry, const auto& make) {
   const Window window = read_window(entry.options, kConvolution);
   const Layer layer =
       make(window.size, LayerOptions{.stride = window.stride, .padding = window.padding});
-  return if_it_fits(window, entry.options, with_defaults(own_defaults(entry), layer));
+  return if_it_fits(window, entry.options, with_defaults(own_defaults(entry), {layer}));
 }
 
 Layer read_conv(const LayerEntry& entry) {
@@ -96,13 +92,13 @@ Layer read_separable(const LayerEntry& entry) {
 }
 
 Layer read_dense(const LayerEntry& entry) {
-  return with_defaults(own_defaults(entry), dense(entry.name, read_depth(entry)));
+  return with_defaults(own_defaults(entry), {dense(entry.name, read_depth(entry))});
 }
 
 Layer read_batch_norm(const LayerEntry& entry) {
   LayerDefaults defaults = own_defaults(entry);
   defaults.batch_norm = overridden(defaults.batch_norm.value_or(kFileBatchNorm), entry.options);
-  return with_defaults(defaults, batch_norm(entry.name));
+  return with_defaults(defaults, {batch_norm(entry.name)});
 }
 
 template <Layer (*kMakePool)(const Window&)>
@@ -128,9 +124,7 @@ Layer read_response_norm(const LayerEntry& entry) {
 }
 
 Layer read_squeeze_excite(const LayerEntry& entry) {
-  return with_defaults(own_defaults(entry), [name = entry.name](const Scope& s, Value x) {
-    return mobilenet::squeeze_excite(s / name, x);
-  });
+  return with_defaults(own_defaults(entry), {in_scope(entry.name, {mobilenet::squeeze_excite})});
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ Pretrained open_pretrained(const std::string& checkpoint_path) {
           .is_imported = is_imported,
           .input = std::move(config.input),
           .scaling_mismatch = std::move(config.scaling_mismatch),
-          .class_names = std::move(config.class_names)};
+          .class_names = {std::move(config.class_names)}};
 }
 
 }  // namespace tic

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "io/checkpoints/checkpoint.h"
+#include "models/model.h"
 #include "models/pretrained/input_choices.h"
 
 namespace tic {
@@ -14,12 +15,7 @@ struct Pretrained {
   bool is_imported = false;     // From PyTorch's.
   InputChoices input;
   std::string scaling_mismatch;  // Says so, if no preprocessing has its mean and deviation.
-  std::vector<std::string> class_names;
-  std::vector<std::vector<std::string>> other_class_names;  // For a model file's other heads.
-
-  const std::vector<std::string>& names_of_head(size_t head) const {
-    return head == 0 ? class_names : other_class_names.at(head - 1);
-  }
+  ClassNames class_names;        // For each head, once the model is known.
 };
 
 // Takes all that --checkpoint_path does, and downloads what it must.

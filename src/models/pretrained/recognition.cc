@@ -37,14 +37,13 @@ int64_t fitting_with(int channels, const Model& model, ImageSize size, const Sto
 StoredSizes sizes_of_model_file(const Model& model, const StoredTypes& types,
                                 std::optional<ImageSize> image_size) {
   std::vector<int> classes;
-  for (const ModelFile::Answer& head : model.file->heads) {
-    const auto bias = types.find(head.last_bias);
+  for (const Head& head : model.heads()) {
+    const auto bias = types.find(model.file->logits_bias(head));
     const bool is_stored = bias != types.end() && bias->second.shape.size() == 1;
     classes.push_back(
         is_stored ? static_cast<int>(std::min<int64_t>(bias->second.shape[0], kMaxClasses)) : 0);
   }
-  StoredSizes sizes{.classes = classes.front(),
-                    .other_classes = {classes.begin() + 1, classes.end()}};
+  StoredSizes sizes{.classes = classes};
   if (!image_size) return sizes;
   const int64_t gray = fitting_with(1, model, *image_size, types);
   const int64_t colour = fitting_with(3, model, *image_size, types);
@@ -85,7 +84,7 @@ StoredSizes stored_sizes(const Model& model, const StoredTypes& types,
     return static_cast<int>(std::min<int64_t>(stored->second.shape[axis], kMaxClasses));
   };
   const std::vector<OutlineVariable> outline = outline_of(model);
-  return {.channels = size_on(outline.front(), 2), .classes = size_on(outline.back(), 0)};
+  return {.channels = size_on(outline.front(), 2), .classes = {size_on(outline.back(), 0)}};
 }
 
 }  // namespace tic

@@ -20,8 +20,7 @@ Recognition recognise_model(const StoredTypes& types);
 // Zero, where the checkpoint does not say.
 struct StoredSizes {
   int channels = 0;
-  int classes = 0;
-  std::vector<int> other_classes;  // For each head of a model file after its first.
+  std::vector<int> classes;  // For each main head.
 };
 
 // A model file's channels are found only at a given image size.

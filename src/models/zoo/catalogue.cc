@@ -9,12 +9,12 @@ const std::vector<Model>& all_models() {
   using enum MobilenetForm;
   // clang-format off
   static const std::vector<Model> models = {
-      // Name, network, preprocessing, and image size: the default and the smallest.
-      {"inception_v1",                    inception_v1,                      "inception", 224},
-      {"inception_v2",                    inception_v2,                      "inception", 224},
-      {"inception_v3",                    inception_v3,                      "inception", 299, 107},
-      {"inception_v4",                    inception_v4,                      "inception", 299, 107},
-      {"inception_resnet_v2",             inception_resnet_v2,               "inception", 299, 107},
+      // Name, architecture, preprocessing, and image size: the default and the smallest.
+      {"inception_v1",                    inception_v1(),                    "inception", 224},
+      {"inception_v2",                    inception_v2(),                    "inception", 224},
+      {"inception_v3",                    inception_v3(),                    "inception", 299, 107},
+      {"inception_v4",                    inception_v4(),                    "inception", 299, 107},
+      {"inception_resnet_v2",             inception_resnet_v2(),             "inception", 299, 107},
       {"mobilenet_v1",                    mobilenet_v1(1.0),                 "inception", 224},
       {"mobilenet_v1_075",                mobilenet_v1(0.75),                "inception", 224},
       {"mobilenet_v1_050",                mobilenet_v1(0.5),                 "inception", 224},
@@ -36,15 +36,15 @@ const std::vector<Model>& all_models() {
       {"resnet_v2_101",                   resnet_v2(101),                    "vgg",       224},
       {"resnet_v2_152",                   resnet_v2(152),                    "vgg",       224},
       {"resnet_v2_200",                   resnet_v2(200),                    "vgg",       224},
-      {"resnet18",                        resnet18,                          "torchvision", 224},
-      {"resnet50",                        resnet50,                          "torchvision", 224},
-      {"vgg_a",                           vgg_a,                             "vgg",       224, 224},
-      {"vgg_16",                          vgg_16,                            "vgg",       224, 224},
-      {"vgg_19",                          vgg_19,                            "vgg",       224, 224},
-      {"alexnet_v2",                      alexnet_v2,                        "vgg",       224, 195},
-      {"overfeat",                        overfeat,                          "vgg",       231, 231},
-      {"cifarnet",                        cifarnet,                          "cifarnet",  32,  4},
-      {"lenet",                           lenet,                             "lenet",     28,  4},
+      {"resnet18",                        resnet18(),                        "torchvision", 224},
+      {"resnet50",                        resnet50(),                        "torchvision", 224},
+      {"vgg_a",                           vgg_a(),                           "vgg",       224, 224},
+      {"vgg_16",                          vgg_16(),                          "vgg",       224, 224},
+      {"vgg_19",                          vgg_19(),                          "vgg",       224, 224},
+      {"alexnet_v2",                      alexnet_v2(),                      "vgg",       224, 195},
+      {"overfeat",                        overfeat(),                        "vgg",       231, 231},
+      {"cifarnet",                        cifarnet(),                        "cifarnet",  32,  4},
+      {"lenet",                           lenet(),                           "lenet",     28,  4},
   };
   // clang-format on
   return models;

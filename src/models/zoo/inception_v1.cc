@@ -29,22 +29,24 @@ Layer halving_pool(int64_t side) { return max_pool({.size = {side, side}, .strid
 // clang-format off
 
 // Figure 2b.
-Layer mixed(const char* name, Depths depths, const char* name_5x5 = "Conv2d_0b_3x3") {
-  return [=](const Scope& s, Value x) {
-    return mixed_block(s / name, x, {
-        {conv("Conv2d_0a_1x1", depths.conv_1x1, {1, 1})},
-        {conv("Conv2d_0a_1x1", depths.reduce_3x3, {1, 1}),
-         conv("Conv2d_0b_3x3", depths.conv_3x3, {3, 3})},
-        {conv("Conv2d_0a_1x1", depths.reduce_5x5, {1, 1}), conv(name_5x5, depths.conv_5x5, {3, 3})},
-        {max_pool(kSmoothingPool), conv("Conv2d_0b_1x1", depths.pool_projection, {1, 1})}});
-  };
+Stage mixed(const char* name, Depths depths, const char* name_5x5 = "Conv2d_0b_3x3") {
+  return mixed_block(name, {
+      {conv("Conv2d_0a_1x1", depths.conv_1x1, {1, 1})},
+      {conv("Conv2d_0a_1x1", depths.reduce_3x3, {1, 1}),
+       conv("Conv2d_0b_3x3", depths.conv_3x3, {3, 3})},
+      {conv("Conv2d_0a_1x1", depths.reduce_5x5, {1, 1}), conv(name_5x5, depths.conv_5x5, {3, 3})},
+      {max_pool(kSmoothingPool), conv("Conv2d_0b_1x1", depths.pool_projection, {1, 1})}});
+}
+
+Layers logits(int classes) {
+  return {in_scope("Logits", {global_avg_pool(), dropout("Dropout_0b", kKeepProbability),
+                              logits_conv("Conv2d_0c_1x1", classes, kHeFanIn)})};
 }
 
 }  // namespace
 
-Heads inception_v1(const Scope& root, Value images, int classes) {
-  const Scope s = (root / "InceptionV1").with(kDefaults);
-  const Value x = chain(s, images, {
+Architecture inception_v1() {
+  const Trunk trunk = {{
       conv("Conv2d_1a_7x7", 64, {7, 7}, {.stride = 2}),
       halving_pool(3),
       conv("Conv2d_2b_1x1", 64, {1, 1}),
@@ -60,9 +62,8 @@ Heads inception_v1(const Scope& root, Value images, int classes) {
       mixed("Mixed_4f", {256, 160, 320, 32, 128, 128}),
       halving_pool(2),
       mixed("Mixed_5b", {256, 160, 320, 32, 128, 128}, "Conv2d_0a_3x3"),
-      mixed("Mixed_5c", {384, 192, 384, 48, 128, 128})});
-  return {{chain(s / "Logits", x, {global_avg_pool(), dropout("Dropout_0b", kKeepProbability),
-                                   logits_conv("Conv2d_0c_1x1", classes, kHeFanIn)})}};
+      mixed("Mixed_5c", {384, 192, 384, 48, 128, 128})}};
+  return {"InceptionV1", kDefaults, trunk, {Head{logits}}};
 }
 
 // clang-format on

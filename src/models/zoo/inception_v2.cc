@@ -27,38 +27,38 @@ struct Tower {
 // clang-format off
 
 // The arguments are the columns of the paper's figure 5.
-Layer mixed(const char* name, int depth_1x1, Tower single, Tower twice,
+Stage mixed(const char* name, int depth_1x1, Tower single, Tower twice,
             Layer (*pool)(const Window&), int pool_depth) {
-  return [=](const Scope& s, Value x) {
-    return mixed_block(s / name, x, {
-        {conv("Conv2d_0a_1x1", depth_1x1, {1, 1})},
-        {conv("Conv2d_0a_1x1", single.reduce, {1, 1}, kReducing),
-         conv("Conv2d_0b_3x3", single.depth, {3, 3})},
-        {conv("Conv2d_0a_1x1", twice.reduce, {1, 1}, kReducing),
-         conv("Conv2d_0b_3x3", twice.depth, {3, 3}), conv("Conv2d_0c_3x3", twice.depth, {3, 3})},
-        {pool(kSmoothingPool), conv("Conv2d_0b_1x1", pool_depth, {1, 1}, kAfterPool)}});
-  };
+  return mixed_block(name, {
+      {conv("Conv2d_0a_1x1", depth_1x1, {1, 1})},
+      {conv("Conv2d_0a_1x1", single.reduce, {1, 1}, kReducing),
+       conv("Conv2d_0b_3x3", single.depth, {3, 3})},
+      {conv("Conv2d_0a_1x1", twice.reduce, {1, 1}, kReducing),
+       conv("Conv2d_0b_3x3", twice.depth, {3, 3}), conv("Conv2d_0c_3x3", twice.depth, {3, 3})},
+      {pool(kSmoothingPool), conv("Conv2d_0b_1x1", pool_depth, {1, 1}, kAfterPool)}});
 }
 
-Layer halve(const char* name, Tower single, Tower twice) {
-  return [=](const Scope& s, Value x) {
-    return mixed_block(s / name, x, {
-        {conv("Conv2d_0a_1x1", single.reduce, {1, 1}, kReducing),
-         conv("Conv2d_1a_3x3", single.depth, {3, 3}, {.stride = 2})},
-        {conv("Conv2d_0a_1x1", twice.reduce, {1, 1}, kReducing),
-         conv("Conv2d_0b_3x3", twice.depth, {3, 3}),
-         conv("Conv2d_1a_3x3", twice.depth, {3, 3}, {.stride = 2})},
-        {max_pool(kHalvingPool)}});
-  };
+Stage halve(const char* name, Tower single, Tower twice) {
+  return mixed_block(name, {
+      {conv("Conv2d_0a_1x1", single.reduce, {1, 1}, kReducing),
+       conv("Conv2d_1a_3x3", single.depth, {3, 3}, {.stride = 2})},
+      {conv("Conv2d_0a_1x1", twice.reduce, {1, 1}, kReducing),
+       conv("Conv2d_0b_3x3", twice.depth, {3, 3}),
+       conv("Conv2d_1a_3x3", twice.depth, {3, 3}, {.stride = 2})},
+      {max_pool(kHalvingPool)}});
+}
+
+Layers logits(int classes) {
+  return {in_scope("Logits", {final_avg_pool(7), dropout("Dropout_1b", kKeepProbability),
+                              logits_conv("Conv2d_1c_1x1", classes)})};
 }
 
 }  // namespace
 
-Heads inception_v2(const Scope& root, Value images, int classes) {
-  const Scope s = (root / "InceptionV2").with({.batch_norm = kBatchNorm});
-  Value x = chain(s.with(kFirstLayer), images, {
-      separable("Conv2d_1a_7x7", 64, {7, 7}, /*multiplier=*/8, {.stride = 2})});
-  x = chain(s, x, {
+Architecture inception_v2() {
+  const Trunk trunk = {{
+      with_defaults(kFirstLayer, {
+          separable("Conv2d_1a_7x7", 64, {7, 7}, /*multiplier=*/8, {.stride = 2})}),
       max_pool(kHalvingPool),
       conv("Conv2d_2b_1x1", 64, {1, 1}, kAfterPool),
       conv("Conv2d_2c_3x3", 192, {3, 3}),
@@ -72,9 +72,8 @@ Heads inception_v2(const Scope& root, Value images, int classes) {
       mixed("Mixed_4e",  96, {128, 192}, {160, 192}, avg_pool,  96),
       halve("Mixed_5a",      {128, 192}, {192, 256}),
       mixed("Mixed_5b", 352, {192, 320}, {160, 224}, avg_pool, 128),
-      mixed("Mixed_5c", 352, {192, 320}, {192, 224}, max_pool, 128)});
-  return {{chain(s / "Logits", x, {final_avg_pool(7), dropout("Dropout_1b", kKeepProbability),
-                                   logits_conv("Conv2d_1c_1x1", classes)})}};
+      mixed("Mixed_5c", 352, {192, 320}, {192, 224}, max_pool, 128)}};
+  return {"InceptionV2", {.batch_norm = kBatchNorm}, trunk, {Head{logits}}};
 }
 
 // clang-format on

@@ -22,12 +22,6 @@ int round_depth(double depth) {
   return rounded < 0.9 * depth ? rounded + 8 : rounded;
 }
 
-std::string block_name(int index) {
-  return index == 0 ? "expanded_conv" : fmt::format("expanded_conv_{}", index);
-}
-
-Layer end_of_layer(int number) { return end_point(fmt::format("layer_{}", number)); }
-
 Value squeeze_excite(const Scope& s, Value x) {
   const Value gates = chain(s, x,
                             {global_avg_pool(),
@@ -37,17 +31,29 @@ Value squeeze_excite(const Scope& s, Value x) {
   return emit(Gate{}, {x, gates});
 }
 
-Value inverted_residual(const Scope& s, Value in, const Bottleneck& block) {
-  Value x = chain(s, in, expand_and_filter(block, in.depth()));
-  if (block.squeeze_excite) x = squeeze_excite(s / "squeeze_excite", x);
-  x = chain(s, x, {conv("project", block.depth, {1, 1}, {.activation = kLinear})});
-  const bool is_residual = block.shortcut && block.stride == 1 && block.depth == in.depth();
-  return is_residual ? drop_path(s, x) + in : x;
+Layer inverted_residual(const Bottleneck& block) {
+  return [=](const Scope& s, Value in) {
+    Value x = chain(s, in, expand_and_filter(block, in.depth()));
+    if (block.squeeze_excite) x = squeeze_excite(s / "squeeze_excite", x);
+    x = chain(s, x, {conv("project", block.depth, {1, 1}, {.activation = kLinear})});
+    const bool is_residual = block.shortcut && block.stride == 1 && block.depth == in.depth();
+    return is_residual ? drop_path(s, x) + in : x;
+  };
 }
 
-Value logits(const Scope& s, Value x, int classes) {
-  return chain(s / "Logits", x,
-               {global_avg_pool(), dropout("Dropout", 0.8), logits_conv("Conv2d_1c_1x1", classes)});
+void add_layer(Trunk& trunk, const Layer& layer) {
+  trunk.stages.emplace_back(fmt::format("layer_{}", trunk.stages.size() + 1), Layers{layer});
+}
+
+void add_block(Trunk& trunk, const Layer& block) {
+  const size_t index = trunk.stages.size() - 1;  // Only the first convolution is no block.
+  add_layer(trunk, in_scope(index == 0 ? "expanded_conv" : fmt::format("expanded_conv_{}", index),
+                            {block}));
+}
+
+Layers logits(int classes) {
+  return {in_scope("Logits", {global_avg_pool(), dropout("Dropout", 0.8),
+                              logits_conv("Conv2d_1c_1x1", classes)})};
 }
 
 }  // namespace tic::mobilenet

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "models/layers/layers.h"
+#include "models/model.h"
 
 // What the MobileNets from v2 on share.
 namespace tic::mobilenet {
@@ -15,12 +15,6 @@ constexpr LayerDefaults defaults_with(Activation activation) {
 
 // To the nearest multiple of 8, but never more than a tenth down.
 int round_depth(double depth);
-
-// As TensorFlow numbers repeated scopes.
-std::string block_name(int index);
-
-// Slim's end points count the first convolution as layer_1, and then each block.
-Layer end_of_layer(int number);
 
 struct Bottleneck {
   int kernel = 3;
@@ -36,8 +30,14 @@ struct Bottleneck {
 Value squeeze_excite(const Scope& s, Value x);
 
 // Expands, filters with the scope's activation, and projects with none.
-Value inverted_residual(const Scope& s, Value in, const Bottleneck& block);
+Layer inverted_residual(const Bottleneck& block);
 
-Value logits(const Scope& s, Value x, int classes);
+// Slim's end points count the first convolution as layer_1, and then each layer or block.
+void add_layer(Trunk& trunk, const Layer& layer);
+
+// Adds it as a layer, in the next of the scopes expanded_conv, expanded_conv_1 and so on.
+void add_block(Trunk& trunk, const Layer& block);
+
+Layers logits(int classes);
 
 }  // namespace tic::mobilenet

@@ -55,39 +55,31 @@ constexpr Row kSmall[] = {
 
 // clang-format on
 
-Value add_block(const Scope& s, Value x, const Row& row, MobilenetForm form) {
+Layer block_of(const Row& row, MobilenetForm form) {
   const bool is_full = form == MobilenetForm::kFull;
-  return inverted_residual(s.with(defaults_with(is_full ? row.activation : kRelu)), x,
-                           {.kernel = is_full ? row.kernel : 3,
-                            .expanded_depth = row.expanded_depth,
-                            .depth = row.depth,
-                            .stride = row.stride,
-                            .squeeze_excite = is_full && row.squeeze_excite});
+  return with_defaults(defaults_with(is_full ? row.activation : kRelu),
+                       {inverted_residual({.kernel = is_full ? row.kernel : 3,
+                                           .expanded_depth = row.expanded_depth,
+                                           .depth = row.depth,
+                                           .stride = row.stride,
+                                           .squeeze_excite = is_full && row.squeeze_excite})});
 }
 
-BuildModel mobilenet_v3(std::span<const Row> rows, int last_depth, MobilenetForm form) {
+Architecture mobilenet_v3(std::span<const Row> rows, int last_depth, MobilenetForm form) {
+  Trunk trunk;
+  add_layer(trunk, conv("Conv", 16, {3, 3}, {.stride = 2}));
+  for (const Row& row : rows) add_block(trunk, block_of(row, form));
+  // Figure 5: the widest layer comes after the pool, where it is cheap.
+  add_layer(trunk, conv("Conv_1", 6 * rows.back().depth, {1, 1}));
+  add_layer(trunk, global_avg_pool());
+  add_layer(trunk, conv("Conv_2", last_depth, {1, 1}, {.batch_norm = false}));
   const Activation activation = form == MobilenetForm::kFull ? kHardSwish : kRelu;
-  return [=](const Scope& root, Value images, int classes) -> Heads {
-    const Scope s = (root / "MobilenetV3").with(defaults_with(activation));
-    Value x = chain(s, images, {conv("Conv", 16, {3, 3}, {.stride = 2}), end_of_layer(1)});
-    int index = 0;
-    for (const Row& row : rows) {
-      x = add_block(s / block_name(index++), x, row, form);
-      x = chain(s, x, {end_of_layer(index + 1)});
-    }
-
-    // Figure 5: the widest layer comes after the pool, where it is cheap.
-    x = chain(s, x,
-              {conv("Conv_1", 6 * x.depth(), {1, 1}), end_of_layer(index + 2), global_avg_pool(),
-               end_of_layer(index + 3), conv("Conv_2", last_depth, {1, 1}, {.batch_norm = false}),
-               end_of_layer(index + 4)});
-    return {{logits(s, x, classes)}};
-  };
+  return {"MobilenetV3", defaults_with(activation), trunk, {Head{logits}}};
 }
 
 }  // namespace
 
-BuildModel mobilenet_v3_large(MobilenetForm form) { return mobilenet_v3(kLarge, 1280, form); }
-BuildModel mobilenet_v3_small(MobilenetForm form) { return mobilenet_v3(kSmall, 1024, form); }
+Architecture mobilenet_v3_large(MobilenetForm form) { return mobilenet_v3(kLarge, 1280, form); }
+Architecture mobilenet_v3_small(MobilenetForm form) { return mobilenet_v3(kSmall, 1024, form); }
 
 }  // namespace tic

@@ -56,42 +56,36 @@ Value preactivated_unit(const Scope& unit, Value x, int width, int stride) {
   return emit(Add{}, shortcut_and_residual(s, x, activated, width, stride, kLinearWithBias));
 }
 
-Value blocks(const Scope& s, Value x, int layers, Unit unit) {
+// The first convolution and pool, and the four blocks.
+Trunk trunk_of(int layers, const LayerOptions& first_conv, Unit unit) {
+  Trunk trunk = {{conv("conv1", 64, {7, 7}, first_conv), max_pool(kFirstPool)}};
   for (int block = 0; const int units : units_in_blocks(layers)) {
     const int width = 64 << block++;
     for (int number = 1; number <= units; ++number) {
       const int stride = number == units && block < 4 ? 2 : 1;
-      x = unit(s / fmt::format("block{}/unit_{}", block, number), x, width, stride);
+      const Layer layer = [=](const Scope& s, Value x) { return unit(s, x, width, stride); };
+      trunk.stages.emplace_back(in_scope(fmt::format("block{}/unit_{}", block, number), {layer}));
     }
-    x = s.end_point(fmt::format("block{}", block), x);
+    trunk.stages.push_back(end_point(fmt::format("block{}", block)));
   }
-  return x;
+  return trunk;
 }
+
+Layers logits(int classes) { return {global_avg_pool(), logits_conv("logits", classes)}; }
 
 }  // namespace
 
-BuildModel resnet_v1(int layers) {
-  return [=](const Scope& root, Value images, int classes) -> Heads {
-    const Scope s = (root / fmt::format("resnet_v1_{}", layers)).with(kDefaults);
-    Value x = chain(
-        s, images,
-        {conv("conv1", 64, {7, 7}, {.stride = 2, .padding = kCentred}), max_pool(kFirstPool)});
-    x = blocks(s, x, layers, original_unit);
-    return {{chain(s, x, {global_avg_pool(), logits_conv("logits", classes)})}};
-  };
+Architecture resnet_v1(int layers) {
+  const Trunk trunk = trunk_of(layers, {.stride = 2, .padding = kCentred}, original_unit);
+  return {fmt::format("resnet_v1_{}", layers), kDefaults, trunk, {Head{logits}}};
 }
 
-BuildModel resnet_v2(int layers) {
+Architecture resnet_v2(int layers) {
   constexpr LayerOptions kFirstConv{
       .stride = 2, .padding = kCentred, .activation = kLinear, .batch_norm = false};
-  return [=](const Scope& root, Value images, int classes) -> Heads {
-    const Scope s = (root / fmt::format("resnet_v2_{}", layers)).with(kDefaults);
-    Value x = chain(s, images, {conv("conv1", 64, {7, 7}, kFirstConv), max_pool(kFirstPool)});
-    x = blocks(s, x, layers, preactivated_unit);
-    return {{chain(s, x,
-                   {batch_norm("postnorm"), end_point("postnorm"), global_avg_pool(),
-                    logits_conv("logits", classes)})}};
-  };
+  Trunk trunk = trunk_of(layers, kFirstConv, preactivated_unit);
+  trunk.stages.emplace_back("postnorm", Layers{batch_norm("postnorm")});
+  return {fmt::format("resnet_v2_{}", layers), kDefaults, trunk, {Head{logits}}};
 }
 
 }  // namespace tic

@@ -12,30 +12,32 @@ constexpr Window kHalvingPool{.size = {2, 2}, .stride = 2, .padding = kValid};
 
 // clang-format off
 
-Heads lenet(const Scope& root, Value images, int classes) {
-  const Scope s = (root / "LeNet").with({.weights = truncated_normal(0.1F)});
-  return {{chain(s, images, {
+Architecture lenet() {
+  const Trunk trunk = {{
       conv("conv1", 32, {5, 5}), max_pool(kHalvingPool), end_point("pool1"),
       conv("conv2", 64, {5, 5}), max_pool(kHalvingPool), end_point("pool2"),
-      dense("fc3", 1024), end_point("fc3"), dropout("dropout3", 0.5),
-      dense("fc4", classes, {.activation = kLinear})})}};
+      dense("fc3", 1024), end_point("fc3")}};
+  const auto logits = [](int classes) -> Layers {
+    return {dropout("dropout3", 0.5), dense("fc4", classes, {.activation = kLinear})};
+  };
+  return {"LeNet", {.weights = truncated_normal(0.1F)}, trunk, {Head{logits}}};
 }
 
 // Only the two hidden dense layers are under weight decay.
-Heads cifarnet(const Scope& root, Value images, int classes) {
+Architecture cifarnet() {
   constexpr formulas::ResponseNorm kNorm{.radius = 4, .bias = 1, .alpha = 0.001F / 9, .beta = 0.75F};
-  const Scope undecayed = (root / "CifarNet").with({.weights = truncated_normal(0.05F),
-                                                    .weight_role = VariableRole::kUndecayed});
-  const Scope hidden = undecayed.with({.weights = truncated_normal(0.04F), .biases = constant(0.1F)});
-
-  Value x = chain(undecayed, images, {
+  constexpr LayerDefaults kUndecayed{.weights = truncated_normal(0.05F),
+                                     .weight_role = VariableRole::kUndecayed};
+  constexpr LayerDefaults kHidden{.weights = truncated_normal(0.04F), .biases = constant(0.1F)};
+  const Trunk trunk = {{
       conv("conv1", 64, {5, 5}), max_pool(kHalvingPool), end_point("pool1"), local_response_norm(kNorm),
-      conv("conv2", 64, {5, 5}), local_response_norm(kNorm), max_pool(kHalvingPool), end_point("pool2")});
-  x = chain(hidden, x, {
-      dense("fc3", 384), end_point("fc3"), dropout("dropout3", 0.5),
-      dense("fc4", 192), end_point("fc4")});
-  return {{chain(undecayed, x, {
-      dense("logits", classes, {.activation = kLinear, .weights = truncated_normal(1.0F / 192)})})}};
+      conv("conv2", 64, {5, 5}), local_response_norm(kNorm), max_pool(kHalvingPool), end_point("pool2"),
+      with_defaults(kHidden, {dense("fc3", 384)}), end_point("fc3"), dropout("dropout3", 0.5),
+      with_defaults(kHidden, {dense("fc4", 192)}), end_point("fc4")}};
+  const auto logits = [](int classes) -> Layers {
+    return {dense("logits", classes, {.activation = kLinear, .weights = truncated_normal(1.0F / 192)})};
+  };
+  return {"CifarNet", kUndecayed, trunk, {Head{logits}}};
 }
 
 // clang-format on

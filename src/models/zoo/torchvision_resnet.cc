@@ -31,48 +31,44 @@ Layers bottleneck(int width, int stride) {
 
 // clang-format on
 
-Value residual_block(const Scope& s, Value x, Branch branch, int width, int stride) {
-  const Value residual = chain(s, x, branch(width, stride));
-  if (residual.depth() != x.depth()) {
-    const LayerOptions projection{.stride = stride, .activation = kLinear};
-    x = chain(s / "downsample", x, {conv("0", residual.depth(), {1, 1}, projection)});
-  }
-  return emit(Add{kRelu}, {drop_path(s, residual), x});
+Layer residual_block(const Layers& branch, int stride) {
+  return [=](const Scope& s, Value x) {
+    const Value residual = chain(s, x, branch);
+    if (residual.depth() != x.depth()) {
+      const LayerOptions projection{.stride = stride, .activation = kLinear};
+      x = chain(s / "downsample", x, {conv("0", residual.depth(), {1, 1}, projection)});
+    }
+    return emit(Add{kRelu}, {drop_path(s, residual), x});
+  };
 }
 
-// PyTorch's default for a linear layer, in both weights and biases.
-Value logits(const Scope& s, Value x, int classes) {
-  const Initializer initializer = uniform(1 / std::sqrt(x.depth()));
-  const Scope plain =
-      s.with({.activation = kLinear, .weights = initializer, .biases = initializer});
-  return chain(plain, x, {global_avg_pool(), conv("fc", classes, {1, 1})});
+Layers logits(int classes) {
+  const auto linear = [=](const Scope& s, Value x) {
+    // PyTorch's default for a linear layer, in both weights and biases.
+    const Initializer initializer = uniform(1 / std::sqrt(x.depth()));
+    const LayerDefaults plain{.activation = kLinear, .weights = initializer, .biases = initializer};
+    return conv("fc", classes, {1, 1})(s.with(plain), x);
+  };
+  return {global_avg_pool(), linear};
 }
 
-Heads resnet(const Scope& named, Value images, int classes, Branch branch,
-             std::array<int, 4> blocks) {
-  const Scope s = named.with(kDefaults);
-  Value x = chain(s, images,
-                  {conv("conv1", 64, {7, 7}, {.stride = 2, .padding = kCentred}),
-                   max_pool({.size = {3, 3}, .stride = 2, .padding = kCentred})});
+Architecture resnet(const std::string& scope, Branch branch, std::array<int, 4> blocks) {
+  Trunk trunk = {{conv("conv1", 64, {7, 7}, {.stride = 2, .padding = kCentred}),
+                  max_pool({.size = {3, 3}, .stride = 2, .padding = kCentred})}};
   for (int stage = 0; stage < 4; ++stage) {
     for (int block = 0; block < blocks[stage]; ++block) {
       const int stride = stage > 0 && block == 0 ? 2 : 1;
-      x = residual_block(s / fmt::format("layer{}/{}", stage + 1, block), x, branch, 64 << stage,
-                         stride);
+      trunk.stages.emplace_back(in_scope(fmt::format("layer{}/{}", stage + 1, block),
+                                         {residual_block(branch(64 << stage, stride), stride)}));
     }
-    x = s.end_point(fmt::format("layer{}", stage + 1), x);
+    trunk.stages.push_back(end_point(fmt::format("layer{}", stage + 1)));
   }
-  return {{logits(s, x, classes)}};
+  return {scope, kDefaults, trunk, {Head{logits}}};
 }
 
 }  // namespace
 
-Heads resnet18(const Scope& root, Value images, int classes) {
-  return resnet(root / "resnet18", images, classes, basic, {2, 2, 2, 2});
-}
-
-Heads resnet50(const Scope& root, Value images, int classes) {
-  return resnet(root / "resnet50", images, classes, bottleneck, {3, 4, 6, 3});
-}
+Architecture resnet18() { return resnet("resnet18", basic, {2, 2, 2, 2}); }
+Architecture resnet50() { return resnet("resnet50", bottleneck, {3, 4, 6, 3}); }
 
 }  // namespace tic

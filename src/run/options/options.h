@@ -11,7 +11,7 @@
 #include "data/datasets/open_dataset.h"
 #include "data/image/augmentation.h"
 #include "data/image/preprocessing.h"
-#include "run/options/replicas.h"
+#include "run/options/worker_flags.h"
 #include "step/restore.h"
 #include "step/schedule.h"
 #include "step/step_settings.h"
@@ -66,7 +66,7 @@ struct TrainOptions {
   StepOptions step;
   OptimizerOptions optimizer;
   ScheduleOptions schedule;
-  std::string class_weights;
+  TaskOptions task;
   std::string trainable_scopes;
   std::string placement;
   FineTuningOptions fine_tuning;
@@ -74,7 +74,7 @@ struct TrainOptions {
   ValidationOptions validation;
 
   // The examples of one update.
-  int64_t global_batch() const { return common.total_batch() * step.rounds; }
+  int64_t global_batch() const { return common.total_batch() * step.micro_batches; }
 };
 
 struct BenchmarkOptions {
@@ -105,10 +105,7 @@ struct PredictOptions {
   std::string checkpoint_path;
   std::string labels_file;
   std::optional<double> moving_average_decay;
-  int top_k = 5;
-  bool json = false;
-  bool csv = false;
-  bool logits = false;
+  PredictionFormat format;
 };
 
 struct InspectOptions {

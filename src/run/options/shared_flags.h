@@ -18,7 +18,7 @@ inline constexpr Bounds kBatchSizes{.low = 1, .high = 65536};
 Flags train_flags(TrainOptions& options);
 
 FlagGroup optimizer_flags(OptimizerOptions& o);
-FlagGroup regularization_flags(StepOptions& o);
+FlagGroup regularization_flags(TrainOptions& options);
 FlagGroup augmentation_flags(TrainOptions& options);
 
 FlagGroup data_flags(CommonOptions& options);

@@ -1,29 +1,65 @@
 #include "base/text.h"
+#include "data/image/auto_augment.h"
 #include "run/options/shared_flags.h"
-#include "tasks/classification/loss.h"
 
 namespace tic {
 
-FlagGroup regularization_flags(StepOptions& o) {
+FlagGroup augmentation_flags(TrainOptions& options) {
+  constexpr Bounds kAreas{.low = 0, .high = 1, .excludes_low = true};
+  constexpr Bounds kMagnitudes{.low = 0, .high = kGreatestMagnitude};
+  Augmentation& o = options.augmentation;
+  return {
+      "Augmentation",
+      {{"min_crop_area", number(o.min_crop_area, kAreas),
+        "The least share of a picture that the random crop covers. It gives a random crop to a "
+        "preprocessing that has none. Unset: 0.1 for inception, and else 0.08."},
+       {"max_crop_area", number(o.max_crop_area, kAreas),
+        "The greatest share, likewise. Unset: 1."},
+       {"mirror", boolean(o.mirror),
+        "Mirrors half of the examples, left to right. Unset: all preprocessings do but lenet and "
+        "resize."},
+       {"max_shift", number(o.max_shift, {.low = 0, .high = kLongestImageSide}),
+        "Shifts each example by up to so many pixels along each axis, and fills in black."},
+       {"auto_augment", choice(o.auto_augment, {"rand", "trivial", "none"}),
+        "rand for RandAugment, trivial for TrivialAugment, or none."},
+       {"rand_augment_ops", number(o.rand_augment_ops, {.low = 0, .high = 100}),
+        "How many operations RandAugment draws for an example."},
+       {"rand_augment_magnitude", number(o.rand_augment_magnitude, kMagnitudes),
+        "Their strength, from 0 to 30 as in torchvision. timm's scale ends at 10."},
+       {"rand_augment_deviation", number(o.rand_augment_deviation, kMagnitudes),
+        "The standard deviation of that strength."},
+       {"rand_augment_prob", number(o.rand_augment_prob, kZeroToOne),
+        "The chance that each of them is applied. timm's is 0.5."},
+       {"random_erase_prob", number(o.random_erase_prob, kZeroToOne),
+        "The chance that a rectangle of an example, 2% to 33% of it, is painted over."},
+       {"random_erase_fill", choice(o.random_erase_fill, {"mean", "noise"}),
+        "What with: mean, the colour that reaches the network as zeros, or noise."},
+       {"balanced_sampling", boolean(options.balanced_sampling),
+        "Draws every class equally often, however many examples it has."}}};
+}
+
+FlagGroup regularization_flags(TrainOptions& options) {
+  StepOptions& o = options.step;
+  ClassificationOptions& task = options.task.classification;
   return {
       "Regularization and averaging",
       {{"weight_decay", number(o.weight_decay, kZeroOrMore),
         "Adds weight_decay * sum(weights^2) / 2 to the loss. adamw and lamb shrink the weights "
         "instead."},
-       {"loss", choice(o.loss, loss_names()),
+       {"loss", choice(task.loss, loss_names()),
         join(loss_names(), ", ") + ". The cross-entropy over all classes, or of each on its own."},
-       {"sigmoid_target_threshold", number(o.sigmoid_target_threshold, kZeroToBelowOne),
+       {"sigmoid_target_threshold", number(task.sigmoid_target_threshold, kZeroToBelowOne),
         "For the sigmoid loss: targets above it count as 1, and the others as 0. 0: none."},
-       {"mixup_alpha", number(o.mixing.mixup_alpha, kZeroOrMore),
+       {"mixup_alpha", number(task.mixing.mixup_alpha, kZeroOrMore),
         "Blends pairs of examples, by a share drawn from Beta(alpha, alpha). 0: never."},
-       {"cutmix_alpha", number(o.mixing.cutmix_alpha, kZeroOrMore),
+       {"cutmix_alpha", number(task.mixing.cutmix_alpha, kZeroOrMore),
         "Swaps a box between pairs of examples, whose area is drawn likewise. 0: never."},
-       {"mix_prob", number(o.mixing.probability, kZeroToOne),
+       {"mix_prob", number(task.mixing.probability, kZeroToOne),
         "The share of pairs that get one of those two."},
        {"drop_path_rate", number(o.drop_path_rate, kZeroToBelowOne),
         "Stochastic depth: how often an example skips the last residual block. Earlier blocks are "
         "skipped less."},
-       {"label_smoothing", number(o.label_smoothing, kZeroToOne),
+       {"label_smoothing", number(task.label_smoothing, kZeroToOne),
         "The share of each target that is spread over all classes."},
        {"dropout_keep_prob",
         number(o.dropout_keep_prob, {.low = 0, .high = 1, .excludes_low = true}),
@@ -34,7 +70,10 @@ FlagGroup regularization_flags(StepOptions& o) {
         "Caps that decay at (1 + step) / (10 + step), so that short runs evaluate well. False "
         "gives Slim's numbers."},
        {"moving_average_decay", number(o.moving_average_decay, kZeroToOne),
-        "Keeps moving averages of the variables, which eval then uses. Unset or 0: none."}}};
+        "Keeps moving averages of the variables, which eval then uses. Unset or 0: none."},
+       {"class_weights", text(task.class_weights, "LIST"),
+        "How much each class counts in the loss: balanced, a number for each "
+        "class, or NAME=NUMBER for some. Unset: all alike."}}};
 }
 
 FlagGroup optimizer_flags(OptimizerOptions& o) {

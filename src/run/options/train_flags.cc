@@ -113,9 +113,6 @@ Flags train_flags(TrainOptions& options) {
   const Flag hold_out{"hold_out_if_needed", boolean(options.common.dataset.holds_out_if_needed),
                       "Holds a tenth of train out of any dataset that has no validation split, "
                       "unless --validation_fraction or --eval_split_name is given."};
-  const Flag class_weights{"class_weights", text(options.class_weights, "LIST"),
-                           "How much each class counts in the loss: balanced, a number for each "
-                           "class, or NAME=NUMBER for some. Unset: all alike."};
   return {run_flags(options),
           data_flags(options.common) + std::vector{hold_out, cache},
           model_flags(options.common, "train_image_size"),
@@ -123,7 +120,7 @@ Flags train_flags(TrainOptions& options) {
           optimizer_flags(options.optimizer),
           schedule_flags(options.schedule),
           validation_flags(options.validation),
-          regularization_flags(options.step) + std::vector{class_weights},
+          regularization_flags(options),
           augmentation_flags(options),
           fine_tuning_flags(options),
           idle_slim_flags() + replica_flags(options.replicas) + idle_training_flags()};

@@ -6,6 +6,7 @@
 
 #include "base/process/machine.h"
 #include "base/text.h"
+#include "data/datasets/classes.h"
 #include "run/plan/model_choice.h"
 
 namespace tic {
@@ -54,23 +55,27 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
   return options;
 }
 
-Classifier classifier_for(const CommonOptions& options, const DatasetInfo& dataset,
-                          DType pixel_type) {
-  Classifier classifier{.model = &model_of(options),
-                        .preprocessing = &preprocessing_of(options),
-                        .classes = dataset.num_classes,
-                        .batch_size = options.batch_size,
-                        .image_size = *options.image_size,
-                        .pixel_channels = dataset.channels,
-                        .grayscale = options.use_grayscale,
-                        .pixel_type = pixel_type};
-  // Where there is no data, what stands in for it has one label.
-  for (size_t head = 1; head < options.dataset.head_labels.size(); ++head) {
-    const bool has_label = head < dataset.heads();
-    classifier.other_classes.push_back(has_label ? std::ssize(dataset.names_of_head(head))
-                                                 : dataset.num_classes);
+DatasetInfo stand_in_dataset(int classes) {
+  DatasetInfo info;
+  info.add_label_target(numbered_names(classes));
+  return info;
+}
+
+ModelSpec spec_for(const CommonOptions& options, const DatasetInfo& dataset, DType pixel_type) {
+  const Model& model = model_of(options);
+  std::vector<int> classes(model.heads().size());
+  for (size_t head = 0; head < classes.size(); ++head) {
+    classes[head] =
+        dataset.num_classes(head < dataset.targets.size() ? head : 0);  // A stand-in has one.
   }
-  return classifier;
+  return {.model = &model,
+          .preprocessing = &preprocessing_of(options),
+          .classes = std::move(classes),
+          .batch_size = options.batch_size,
+          .image_size = *options.image_size,
+          .pixel_channels = dataset.channels,
+          .grayscale = options.use_grayscale,
+          .pixel_type = pixel_type};
 }
 
 InputOptions input_for(const CommonOptions& options) {
@@ -80,6 +85,15 @@ InputOptions input_for(const CommonOptions& options) {
           .threads = *options.preprocessing_threads,
           .prefetch_batches = kStepsAhead * options.devices.clones,
           .adds_threads = options.adds_preprocessing_threads};
+}
+
+StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset) {
+  StepSettings step = step_for(spec_for(options.common, dataset, DType::kUint8), options.step,
+                               options.optimizer, options.trainable_scopes);
+  step.placement = parse_placement(options.placement, options.common.devices.devices_per_clone,
+                                   variables_of(step.spec));
+  step.task = make_task(options.task);
+  return step;
 }
 
 }  // namespace tic

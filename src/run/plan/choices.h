@@ -15,10 +15,11 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
 
 // For a command that is given no dataset. One is Slim's background class.
 constexpr int kImageNetClasses = 1001;
+DatasetInfo stand_in_dataset(int classes = kImageNetClasses);
 
 // These take options whose choices are made. What they give must not outlive them.
-Classifier classifier_for(const CommonOptions& options, const DatasetInfo& dataset,
-                          DType pixel_type);
+ModelSpec spec_for(const CommonOptions& options, const DatasetInfo& dataset, DType pixel_type);
 InputOptions input_for(const CommonOptions& options);
+StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset);
 
 }  // namespace tic

@@ -33,20 +33,20 @@ Variables extract(Variables& variables, const auto& is_wanted) {
 }
 
 // A model file adds its layers to a built-in trunk, or to those of an earlier file.
-void excuse_own_layers(Mismatches& mismatches, const Classifier& classifier) {
-  const ModelFile* file = classifier.model->file.get();
+void excuse_own_layers(Mismatches& mismatches, const ModelSpec& spec) {
+  const ModelFile* file = spec.model->file.get();
   if (file == nullptr) return;
   const Variables own = extract(mismatches.missing, [&](const ModelVariable& variable) {
     return variable.name.starts_with(file->name + "/");
   });
   if (own.empty()) return;
   log_info("What the checkpoint lacks of the model file's own layers is initialized afresh, in: {}",
-           scopes_of(own, variables_of(classifier)));
+           scopes_of(own, variables_of(spec)));
 }
 
-void excuse_new_head(Mismatches& mismatches, const Classifier& classifier, size_t head,
+void excuse_new_head(Mismatches& mismatches, const ModelSpec& spec, size_t head,
                      const Pretrained& pretrained) {
-  const Names heads = head_variables(classifier, head);
+  const Names heads = head_variables(spec, head);
   const StoredTypes& stored = pretrained.checkpoint.types();
   const Variables resized = extract(mismatches.misshapen, [&](const ModelVariable& variable) {
     OutlineVariable for_any_classes{variable.name, variable.shape};
@@ -57,7 +57,7 @@ void excuse_new_head(Mismatches& mismatches, const Classifier& classifier, size_
   if (!resized.empty()) {
     log_info("The checkpoint has {} and the dataset {}, so the head is initialized afresh: {}",
              count_of(stored.at(resized.back().name).shape.back(), "class"),
-             with_commas(classifier.classes_of(head)), layers_of(resized));
+             with_commas(spec.classes[head]), layers_of(resized));
   }
 
   // PyTorch's weights are often published without a head, and never bring Slim's auxiliary one.
@@ -67,7 +67,7 @@ void excuse_new_head(Mismatches& mismatches, const Classifier& classifier, size_
   });
   if (!absent.empty()) {
     log_info("The imported weights lack a head, which is initialized afresh: {}",
-             scopes_of(absent, variables_of(classifier)));
+             scopes_of(absent, variables_of(spec)));
   }
 }
 
@@ -110,10 +110,10 @@ std::string cure_for(const Mismatches& mismatches, const Variables& variables, c
   return join(cures, ". ");
 }
 
-bool depends_on_image_size(const ModelVariable& variable, Classifier classifier) {
-  classifier.image_size = {2 * classifier.image_size.height, 2 * classifier.image_size.width};
+bool depends_on_image_size(const ModelVariable& variable, ModelSpec spec) {
+  spec.image_size = {2 * spec.image_size.height, 2 * spec.image_size.width};
   try {
-    const Variables larger = variables_of(classifier);
+    const Variables larger = variables_of(spec);
     const auto same = std::ranges::find(larger, variable.name, &ModelVariable::name);
     return same != larger.end() && same->shape != variable.shape;
   } catch (const Error&) {
@@ -121,17 +121,17 @@ bool depends_on_image_size(const ModelVariable& variable, Classifier classifier)
   }
 }
 
-void check_fit(const Variables& wanted, const Classifier& classifier, const Pretrained& pretrained,
+void check_fit(const Variables& wanted, const ModelSpec& spec, const Pretrained& pretrained,
                const FineTuningOptions& options) {
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   Mismatches mismatches = find_mismatches(wanted, checkpoint);
   if (!wanted.empty() && mismatches.missing.size() == wanted.size()) {
     fail("{}It has none of this model's variables. Check {}{}", describe(mismatches, checkpoint),
-         flag_of(*classifier.model), what_it_holds(checkpoint));
+         flag_of(*spec.model), what_it_holds(checkpoint));
   }
-  excuse_own_layers(mismatches, classifier);
-  for (size_t head = 0; head < classifier.heads(); ++head)
-    excuse_new_head(mismatches, classifier, head, pretrained);
+  excuse_own_layers(mismatches, spec);
+  for (size_t head = 0; head < spec.heads(); ++head)
+    excuse_new_head(mismatches, spec, head, pretrained);
   if (options.ignore_missing_vars) {
     for (const ModelVariable& variable : std::exchange(mismatches.missing, {})) {
       log_warning("Variable {} missing in checkpoint {}", variable.name,
@@ -139,11 +139,11 @@ void check_fit(const Variables& wanted, const Classifier& classifier, const Pret
     }
   }
   if (mismatches.empty()) return;
-  const bool size_matters = !mismatches.misshapen.empty() &&
-                            depends_on_image_size(mismatches.misshapen.front(), classifier);
+  const bool size_matters =
+      !mismatches.misshapen.empty() && depends_on_image_size(mismatches.misshapen.front(), spec);
   fail("{}{}{}", describe(mismatches, checkpoint),
        size_matters ? "To keep it, use the --train_image_size that it was trained at. " : "",
-       cure_for(mismatches, wanted, *classifier.model, pretrained, options));
+       cure_for(mismatches, wanted, *spec.model, pretrained, options));
 }
 
 // A scope may also name what only the checkpoint has, such as global_step or the rest of a network
@@ -161,10 +161,10 @@ Names excluded_from(const CheckpointReader& checkpoint, const Variables& variabl
 
 }  // namespace
 
-Names head_variables(Classifier classifier, size_t head) {
-  const Variables variables = variables_of(classifier);
-  ++classifier.classes_of(head);
-  const Variables with_one_more = variables_of(classifier);
+Names head_variables(ModelSpec spec, size_t head) {
+  const Variables variables = variables_of(spec);
+  ++spec.classes[head];
+  const Variables with_one_more = variables_of(spec);
   Names heads;
   for (size_t k = 0; k < variables.size(); ++k) {
     if (variables[k].shape != with_one_more[k].shape) heads.insert(variables[k].name);
@@ -172,15 +172,15 @@ Names head_variables(Classifier classifier, size_t head) {
   return heads;
 }
 
-NamedTensors take_pretrained(const Classifier& classifier, const Pretrained& pretrained,
+NamedTensors take_pretrained(const ModelSpec& spec, const Pretrained& pretrained,
                              const FineTuningOptions& options) {
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   log_info("Fine-tuning from {}", checkpoint.prefix().string());
-  Variables variables = variables_of(classifier);
+  Variables variables = variables_of(spec);
   const size_t total = variables.size();
   const Names excluded = excluded_from(checkpoint, variables, options.exclude_scopes);
   std::erase_if(variables, [&](const auto& variable) { return excluded.contains(variable.name); });
-  check_fit(variables, classifier, pretrained, options);
+  check_fit(variables, spec, pretrained, options);
 
   NamedTensors tensors;
   for (const ModelVariable& variable : variables) {

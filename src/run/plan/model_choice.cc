@@ -38,8 +38,7 @@ void use_model_file(CommonOptions& options, Model model) {
   options.model_name = model.name;
   if (options.model_file.empty()) options.model_file = model.file->path;
   options.dataset.head_labels.clear();
-  for (const ModelFile::Answer& head : model.file->heads)
-    options.dataset.head_labels.push_back(head.label);
+  for (const Head& head : model.heads()) options.dataset.head_labels.push_back(head.target_key);
   options.file_model = std::make_shared<const Model>(std::move(model));
 }
 
@@ -65,7 +64,7 @@ bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options)
   if (options.file_model != nullptr || names_a_built_in || !is_file(copy)) return false;
   Model model = read_model_file(copy);
   // The folder may also hold the checkpoint that the run started from.
-  if (!checkpoint.types().contains(model.file->heads.front().last_bias)) return false;
+  if (!checkpoint.types().contains(model.file->logits_bias(model.heads().front()))) return false;
 
   if (!options.model_file.empty() && differs_from(options.model_file, model.file->text)) {
     log_warning(

@@ -96,15 +96,13 @@ InputChoices input_for_model_file(const Pretrained& pretrained, const ModelFile&
 void add_class_names(const Model& model, Pretrained& pretrained) {
   const fs::path folder = pretrained.checkpoint.prefix().parent_path();
   const StoredSizes stored = stored_sizes(model, pretrained.checkpoint.types());
-  if (auto names = recorded_class_names(folder, model, 0); !names.empty()) {
-    pretrained.class_names = std::move(names);
-  }
-  if (pretrained.class_names.size() != stored.classes) pretrained.class_names.clear();
-
-  for (size_t head = 1; const int classes : stored.other_classes) {
-    std::vector<std::string>& names =
-        pretrained.other_class_names.emplace_back(recorded_class_names(folder, model, head++));
-    if (names.size() != classes) names.clear();
+  pretrained.class_names.resize(stored.classes.size());
+  for (size_t head = 0; head < stored.classes.size(); ++head) {
+    std::vector<std::string>& names = pretrained.class_names[head];
+    if (auto recorded = recorded_class_names(folder, model, head); !recorded.empty()) {
+      names = std::move(recorded);
+    }
+    if (names.size() != stored.classes[head]) names.clear();
   }
 }
 

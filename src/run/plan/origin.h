@@ -23,9 +23,4 @@ struct Origin {
 Origin open_origin(TrainOptions& options, const std::optional<ResumePoint>& resumed,
                    const Cluster& cluster = Cluster());
 
-// All workers get the chief's weights.
-void load_starting_weights(const TrainOptions& options, const Origin& origin,
-                           const Classifier& classifier, const DatasetInfo& dataset,
-                           Trainer& trainer, const Cluster& cluster);
-
 }  // namespace tic

@@ -10,7 +10,7 @@
 #include "io/checkpoints/checkpoint_state.h"
 #include "run/plan/model_choice.h"
 #include "run/train_dir/train_dir_names.h"
-#include "tasks/classification/class_ids.h"
+#include "tasks/class_matching.h"
 
 namespace tic {
 namespace {
@@ -50,11 +50,11 @@ fs::path free_folder_after(const fs::path& train_dir) {
 std::unique_ptr<Dataset> in_the_runs_classes(std::unique_ptr<Dataset> dataset,
                                              const TrainOptions& options, const Origin& origin,
                                              const Cluster& cluster) {
-  for (size_t head = 0; head < dataset->info().heads(); ++head) {
+  for (size_t head = 0; head < dataset->info().targets.size(); ++head) {
     std::vector<std::string> stored;
-    if (origin.resumed) stored = origin.weights->names_of_head(head);
+    if (origin.resumed) stored = origin.weights->class_names[head];
     take_from_chief(cluster, stored);
-    const std::vector<std::string>& names = dataset->info().names_of_head(head);
+    const std::vector<std::string>& names = dataset->info().class_names(head);
     if (stored.empty() || names == stored) continue;
     const NameMatch match = match_names(names, stored);
     if (!match.unknown.empty() || !match.unclaimed.empty())

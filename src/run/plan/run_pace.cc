@@ -42,7 +42,7 @@ void divide_global_batch(TrainOptions& options) {
   int& batch_size = options.common.batch_size;
   const int asked = batch_size;
   while (share % batch_size != 0) --batch_size;
-  options.step.rounds = static_cast<int>(share / batch_size);
+  options.step.micro_batches = static_cast<int>(share / batch_size);
   if (batch_size == asked) return;
   log_warning(
       "Each clone's share of --global_batch_size={} is {}, which --batch_size={} does not divide. "

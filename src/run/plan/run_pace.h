@@ -8,7 +8,8 @@
 // How --global_batch_size and --num_epochs make a run the same on any number of devices.
 namespace tic {
 
-// Sets the rounds, and lowers the batch size if need be, so that a step takes --global_batch_size.
+// Sets the micro-batches, and lowers the batch size if need be, so that a step takes
+// --global_batch_size.
 void divide_global_batch(TrainOptions& options);
 
 // Ask before --max_number_of_steps is set to last_step().

@@ -15,7 +15,6 @@
 #include "run/plan/worker_checks.h"
 #include "run/train_dir/metrics_file.h"
 #include "run/train_dir/train_dir_names.h"
-#include "tasks/classification/class_weights.h"
 
 namespace tic {
 namespace {
@@ -114,10 +113,9 @@ void describe_run(const RunRequest& request, RunPlan& plan) {
   const DatasetInfo& info = plan.data.training->info();
   RunDescription& run = plan.description;
   run = {.record = record_of(request, plan.options, info.hold_out_fraction),
-         .model = plan.classifier.model,
+         .model = plan.step.spec.model,
          .history = std::move(plan.data.history)};
-  for (size_t head = 0; head < info.heads(); ++head)
-    run.class_names.push_back(info.names_of_head(head));
+  for (const TargetInfo& target : info.targets) run.class_names.push_back(target.class_names);
   run.record.data = {.examples = plan.data.training->size(),
                      .training_id = plan.data.training_id,
                      .validation_id = plan.data.validation_id,
@@ -154,6 +152,7 @@ RunRequest request_run(const Settings& given, const Cluster& cluster) {
   request.origin.record = std::move(earlier.record);
   options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
   divide_global_batch(options);
+  make_optimizer(options.optimizer);  // It fails at once, where reading the data can take minutes.
   options.optimizer.epsilon = options.optimizer.chosen_epsilon();
   return request;
 }
@@ -162,7 +161,6 @@ RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
   TrainOptions options = request.options;
   TrainingData data = open_training_data(options, request.origin, cluster);
   const Dataset& training = *data.training;
-  options.step.class_weights = class_weights_for(options.class_weights, training);
 
   Progress start;
   bool resumes = request.origin.resumed.has_value();
@@ -174,15 +172,14 @@ RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
   const bool ends_by_steps = last && last == options.max_number_of_steps;
   options.max_number_of_steps = last;
 
-  const Classifier classifier = classifier_for(options.common, training.info(), DType::kUint8);
-  std::vector<ModelVariable> variables = variables_of(classifier);
-  Names trained = trained_variables(variables, options.trainable_scopes);
+  StepSettings step = plan_step(options, training.info());
+  step.task = make_task(options.task, &training);
+  std::vector<ModelVariable> variables = variables_of(step.spec);
   RunPlan plan{.options = std::move(options),
                .flag_of_length = ends_by_steps ? "--max_number_of_steps" : "--num_epochs",
                .data = std::move(data),
-               .classifier = classifier,
+               .step = std::move(step),
                .variables = std::move(variables),
-               .trained = std::move(trained),
                .schedule = std::move(schedule),
                .start = start,
                .resumes = resumes};

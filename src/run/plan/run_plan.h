@@ -29,9 +29,8 @@ struct RunPlan {
   TrainOptions options;  // With their choices made. Its max_number_of_steps is the last step.
   std::string_view flag_of_length;  // The one that decides the last step.
   TrainingData data;
-  Classifier classifier;
+  StepSettings step;
   std::vector<ModelVariable> variables;
-  Names trained;
   Schedule schedule;
   Progress start;
   bool resumes = false;

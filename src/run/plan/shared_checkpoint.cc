@@ -50,11 +50,10 @@ void take_description(const Cluster& cluster, Pretrained& pretrained) {
   take_from_chief(cluster, pretrained.input.preprocessing_name);
   take_from_chief(cluster, pretrained.input.image_size);
   take_changes(cluster, pretrained.input.changes);
-  take_from_chief(cluster, pretrained.class_names);
-  size_t other_heads = pretrained.other_class_names.size();
-  take_from_chief(cluster, other_heads);
-  pretrained.other_class_names.resize(other_heads);
-  for (auto& names : pretrained.other_class_names) take_from_chief(cluster, names);
+  size_t heads = pretrained.class_names.size();
+  take_from_chief(cluster, heads);
+  pretrained.class_names.resize(heads);
+  for (auto& names : pretrained.class_names) take_from_chief(cluster, names);
 }
 
 // On a resume it is the run's own copy, which only the chief may have.

@@ -44,32 +44,6 @@ void do_without_validation(const ValidationOptions& options, std::string_view wh
   log_info("Training without validation: {}. {}", why, cure);
 }
 
-Indices all_of(const Dataset& dataset) {
-  Indices indices(dataset.size());
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
-// The order of the examples and the names of their files do not count. A split of records that has
-// no fingerprints, as it may be a terabyte, is known by its labels and by a sample.
-uint64_t id_of(const Dataset& dataset, const Indices& indices, const Fingerprints& fingerprints) {
-  constexpr int64_t kSamples = 64;
-  const int64_t between_samples = std::ssize(indices) / kSamples + 1;
-  const auto contents_of = [&](int64_t index) -> uint64_t {
-    if (!fingerprints.empty()) return fingerprints[index].contents;
-    try {
-      return index % between_samples == 0 ? hash_of_contents(dataset.read(index).bytes) : 0;
-    } catch (const BadExample&) {
-      return 0;
-    }
-  };
-  uint64_t id = 0;
-  for (const int64_t index : indices) {
-    id += formulas::random_bits(contents_of(index), dataset.label(index) - kUnknownLabel);
-  }
-  return id;
-}
-
 // A run that starts from another's weights has seen that one's examples too.
 ExampleHistory history_before(const TrainOptions& options, const Origin& origin, bool holds_out) {
   const DatasetOptions& present = options.common.dataset;
@@ -180,9 +154,9 @@ class DataPlanner {
   }
 
   void check_classes_of_validation() const {
-    for (size_t head = 0; head < train_->info().heads(); ++head) {
-      const size_t trained = train_->info().names_of_head(head).size();
-      const size_t classes = own_validation_->info().names_of_head(head).size();
+    for (size_t head = 0; head < train_->info().targets.size(); ++head) {
+      const size_t trained = train_->info().num_classes(head);
+      const size_t classes = own_validation_->info().num_classes(head);
       if (classes <= trained) continue;
       fail("cannot validate: the split {} has {}, and {} only {}", own_validation_->info().split,
            count_of(classes, "class"), train_->info().split, trained);
@@ -200,14 +174,14 @@ class DataPlanner {
         knows_examples ? fingerprints_of(*train_, of_training_) : Fingerprints();
 
     division_ =
-        holds_out ? hold_out(*train_, fingerprints, data_.history) : Division{all_of(*train_)};
+        holds_out ? hold_out(*train_, fingerprints, data_.history) : Division{all_indices(*train_)};
     if (holds_out) log_hold_out(*train_, division_);
     if (holds_out && of_training_.split != "train") division_ = {division_.validation};
     const Indices held_out = division_.validation;
     if (own_validation_ != nullptr) {
       keep_apart_from_own_validation(fingerprints);
     } else if (validates_) {
-      data_.validation_id = id_of(*train_, held_out, fingerprints);
+      data_.validation_id = hash_of_examples(*train_, held_out, fingerprints);
     }
     if (division_.training.empty()) {
       fail(
@@ -215,7 +189,7 @@ class DataPlanner {
           "split {} pictures of its own",
           of_training_.directory, of_training_.split);
     }
-    data_.training_id = id_of(*train_, division_.training, fingerprints);
+    data_.training_id = hash_of_examples(*train_, division_.training, fingerprints);
     if (knows_examples) {
       data_.history.add(fingerprints, division_.training, held_out,
                         train_->info().hold_out_fraction);
@@ -240,7 +214,7 @@ class DataPlanner {
                with_commas(division_.validation.size()),
                count_of(own_validation_->size(), "picture"), split);
     }
-    data_.validation_id = id_of(*own_validation_, division_.validation, fingerprints);
+    data_.validation_id = hash_of_examples(*own_validation_, division_.validation, fingerprints);
 
     if (of_training.empty()) return;
     const size_t copies = std::erase_if(division_.training, [&](int64_t index) {

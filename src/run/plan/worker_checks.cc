@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "base/version.h"
+#include "data/datasets/fingerprints.h"
 #include "distributed/agreement.h"
 #include "distributed/host_share.h"
-#include "io/crc32c.h"
 #include "run/plan/choices.h"
 
 namespace tic {
@@ -33,16 +33,6 @@ std::vector<std::string> facts_of(const Flags& flags) {
   return facts;
 }
 
-std::string describe_example(const Dataset& dataset, int64_t index) {
-  try {
-    const EncodedExample example = dataset.read(index);
-    return fmt::format("label {} and checksum {:08x} for example {}", example.label,
-                       crc32c(example.bytes), with_commas(index));
-  } catch (const BadExample&) {
-    return "a fault in example " + with_commas(index);
-  }
-}
-
 }  // namespace
 
 void check_same_flags(const Cluster& cluster, const Flags& flags) {
@@ -56,10 +46,10 @@ void check_same_dataset(const Cluster& cluster, const Dataset& dataset) {
   if (cluster.size() == 1) return;
   const DatasetInfo& info = dataset.info();
   std::vector<std::string> facts = {count_of(dataset.size(), "example"),
-                                    count_of(info.num_classes, "class"),
+                                    count_of(info.num_classes(), "class"),
                                     count_of(info.channels, "channel")};
-  for (size_t head = 0; head < info.heads(); ++head) {
-    for (size_t k = 0; const std::string& name : info.names_of_head(head)) {
+  for (const TargetInfo& target : info.targets) {
+    for (size_t k = 0; const std::string& name : target.class_names) {
       facts.push_back(fmt::format("\"{}\" for class {}", name, k++));
     }
   }

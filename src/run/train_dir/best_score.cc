@@ -16,8 +16,8 @@
 
 namespace tic {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckpointScore, step, epoch, accuracy, loss, examples,
-                                   bad_examples, split_id)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckpointScore, step, epoch, loss, examples, bad_examples,
+                                   split_id)
 
 namespace {
 
@@ -45,34 +45,22 @@ std::optional<CheckpointScore> read_best_score(const fs::path& train_dir) {
   try {
     const nlohmann::json json = read_score_file(file);
     if (json.at(kCheckpointKey) != identity_of(*prefix)) return std::nullopt;
-    return json.get<CheckpointScore>();
+    auto score = json.get<CheckpointScore>();
+    score.value = score_in(json);
+    return score;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;  // The next job scores it again.
   }
 }
 
-void write_best_score(const fs::path& train_dir, const CheckpointScore& score) {
+void write_best_score(const fs::path& train_dir, std::string_view name,
+                      const CheckpointScore& score) {
   const fs::path file = train_dir / kBestFolder / kBestScoreFile;
   if (is_file(file) && !read_score_file(file).contains(kCheckpointKey)) keep_original(file);
   nlohmann::json json = score;
+  json[std::string(name)] = score.value;
   json[kCheckpointKey] = identity_of(find_checkpoint(train_dir / kBestFolder));
   write_file(file, json.dump() + "\n");
-}
-
-Interval interval_95(double accuracy, int64_t examples) {
-  constexpr double kZ = 1.959964;
-  const double spread = kZ * kZ / examples;
-  const double centre = (accuracy + spread / 2) / (1 + spread);
-  const double half =
-      std::sqrt(spread * accuracy * (1 - accuracy) + spread * spread / 4) / (1 + spread);
-  return {std::max(centre - half, 0.0), std::min(centre + half, 1.0)};
-}
-
-std::string describe_sample(const CheckpointScore& score) {
-  const auto [low, high] = interval_95(score.accuracy, score.examples);
-  return fmt::format("{}{}; the 95% interval is {:.4f} to {:.4f}",
-                     score.bad_examples > 0 ? with_commas(score.examples) + " of " : "",
-                     count_of(score.examples + score.bad_examples, "picture"), low, high);
 }
 
 }  // namespace tic

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "run/train_dir/json_lines.h"
+#include "tasks/tasks.h"
 
 namespace tic {
 namespace {
@@ -20,7 +21,7 @@ std::vector<ValidationLine> validations_up_to(const fs::path& folder, int64_t st
       const auto line = nlohmann::json::parse(text);
       lines.push_back({{.step = line.at("step"),
                         .epoch = line.at("epoch"),
-                        .accuracy = line.at("accuracy"),
+                        .value = score_in(line),
                         .loss = line.at("loss"),
                         .examples = line.at("examples"),
                         .bad_examples = line.value("bad_examples", 0)},
@@ -52,16 +53,17 @@ std::string json_line(const StepMetrics& metrics) {
 }
 
 std::string json_line(const ValidationMetrics& metrics) {
-  const HeadMetrics& first = metrics.heads.front();
-  nlohmann::ordered_json entry = {{"step", metrics.step},       {"epoch", metrics.epoch},
-                                  {"accuracy", first.accuracy}, {"recall_5", first.recall_5},
-                                  {"loss", first.loss},         {"examples", metrics.examples},
-                                  {"is_best", metrics.is_best}};
+  const auto with_metrics = [](nlohmann::ordered_json json, const HeadMetrics& head) {
+    for (const auto& [name, value] : head.metrics) json[std::string(name)] = value;
+    return json;
+  };
+  nlohmann::ordered_json entry =
+      with_metrics({{"step", metrics.step}, {"epoch", metrics.epoch}}, metrics.heads.front());
+  entry["examples"] = metrics.examples;
+  entry["is_best"] = metrics.is_best;
   if (metrics.bad_examples > 0) entry["bad_examples"] = metrics.bad_examples;
-  for (const auto& [name, accuracy, recall_5, loss] : metrics.heads) {
-    if (name.empty()) continue;
-    entry["heads"].push_back(
-        {{"name", name}, {"accuracy", accuracy}, {"recall_5", recall_5}, {"loss", loss}});
+  for (const HeadMetrics& head : metrics.heads) {
+    if (!head.name.empty()) entry["heads"].push_back(with_metrics({{"name", head.name}}, head));
   }
   return entry.dump();
 }
@@ -71,7 +73,7 @@ bool is_free_for_metrics(const fs::path& file) {
 }
 
 bool is_free_for_validations(const fs::path& file) {
-  return is_free_for_json_lines(file, {"step", "accuracy", "recall_5", "is_best"});
+  return is_free_for_json_lines(file, {"step", "epoch", "loss", "examples", "is_best"});
 }
 
 ValidationHistory read_validation_history(const fs::path& folder, int64_t step,
@@ -88,6 +90,12 @@ std::optional<CheckpointScore> read_validation_score(const fs::path& folder, int
   const std::vector<ValidationLine> lines = validations_up_to(folder, step);
   if (lines.empty() || lines.back().score.step != step) return std::nullopt;
   return lines.back().score;
+}
+
+double score_in(const nlohmann::json& object) {
+  const auto is_there = [&](std::string_view name) { return object.contains(name); };
+  const auto* name = std::ranges::find_if(kScoreNames, is_there);
+  return object.at(std::string(name != std::end(kScoreNames) ? *name : kScoreNames[0]));
 }
 
 }  // namespace tic

@@ -168,7 +168,7 @@ std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_v
 }
 
 fs::path class_names_file(const fs::path& folder, const Model& model, size_t head) {
-  if (head > 0) return folder / fmt::format("labels.{}.txt", model.file->heads[head].name);
+  if (head > 0) return folder / fmt::format("labels.{}.txt", model.heads()[head].name);
   return folder / (is_file(folder / kRunLabelsFile) ? kRunLabelsFile : kLabelsFile);
 }
 

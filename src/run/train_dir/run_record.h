@@ -73,7 +73,7 @@ std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions
 struct RunDescription {
   RunRecord record;
   const Model* model = nullptr;
-  std::vector<std::vector<std::string>> class_names;  // For each head.
+  ClassNames class_names;
   ExampleHistory history;
 };
 

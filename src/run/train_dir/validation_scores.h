@@ -5,14 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace tic {
+#include "tasks/metrics.h"
 
-struct HeadMetrics {
-  std::string name;  // Empty for a built-in model.
-  double accuracy = 0;
-  double recall_5 = 0;
-  double loss = 0;
-};
+namespace tic {
 
 // A line of validation.jsonl.
 struct ValidationMetrics {
@@ -28,7 +23,7 @@ struct ValidationMetrics {
 struct CheckpointScore {
   int64_t step = 0;
   double epoch = 0;
-  double accuracy = 0;
+  double value = 0;  // Of the task's score, such as the accuracy.
   double loss = 0;
   int64_t examples = 0;
   int64_t bad_examples = 0;
@@ -36,8 +31,7 @@ struct CheckpointScore {
 
   // A small split has many ties, which the loss settles.
   bool beats(const std::optional<CheckpointScore>& other) const {
-    return !other || accuracy > other->accuracy ||
-           (accuracy == other->accuracy && loss < other->loss);
+    return !other || value > other->value || (value == other->value && loss < other->loss);
   }
   bool operator==(const CheckpointScore&) const = default;
 };

@@ -1,7 +1,6 @@
 #include "run/train_dir/version_1.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_set>
 
 #include "base/file_failure.h"
@@ -84,8 +83,7 @@ std::optional<ExampleHistory> history_of_version_1(const RunRecord& record,
   if (train == nullptr) return std::nullopt;
   if (!train->info().is_loose) return ExampleHistory();
 
-  Division division{Indices(train->size())};
-  std::iota(division.training.begin(), division.training.end(), 0);
+  Division division{all_indices(*train)};
   const bool holds_out = is_to_be_divided(train->info()) && options.split == "train";
   if (holds_out) division = hold_out_by_path(*train);
   const bool is_vouched_for = present.validation_fraction.value_or(0) > 0;
@@ -112,7 +110,7 @@ std::optional<std::vector<std::string>> class_names_of_version_1(const RunRecord
   DatasetOptions options = recorded_dataset(record);
   options.directory = record.folder.empty() ? "." : record.folder;
   const std::unique_ptr<Dataset> dataset = open_if_it_is_there(options);
-  return dataset != nullptr ? std::optional(dataset->info().class_names) : std::nullopt;
+  return dataset != nullptr ? std::optional(dataset->info().class_names()) : std::nullopt;
 }
 
 }  // namespace tic

@@ -5,14 +5,13 @@
 
 #include "base/folders.h"
 #include "base/text.h"
-#include "data/datasets/labels_of.h"
 
 namespace tic {
 namespace {
 
 // Each class that has examples weighs as much in all, and the mean example weighs one.
 std::vector<float> balanced_weights(const Dataset& dataset) {
-  std::vector<int64_t> counts(dataset.info().num_classes);
+  std::vector<int64_t> counts(dataset.info().num_classes());
   int64_t examples = 0;
   for (const int32_t label : labels_of(dataset)) {
     if (label == kUnknownLabel) continue;
@@ -66,7 +65,7 @@ std::vector<float> class_weights_for(const std::string& flag, const Dataset& dat
   const std::vector<std::string> items = split_list(flag);
   if (items.empty()) return {};
   if (to_lower(trim(flag)) == "balanced") return balanced_weights(dataset);
-  const std::vector<std::string>& names = dataset.info().class_names;
+  const std::vector<std::string>& names = dataset.info().class_names();
   std::vector<float> weights = flag.find('=') != std::string::npos
                                    ? weights_by_name(items, names)
                                    : weights_in_order(items, names.size());

@@ -4,6 +4,7 @@
 #include "base/process/activity.h"
 #include "tasks/classification/eval_tables.h"
 #include "tasks/classification/evaluation_file.h"
+#include "tasks/task.h"
 
 namespace tic {
 namespace {
@@ -49,16 +50,15 @@ void write_tables(const TableFiles& files, const HeadScores& head, const Dataset
 
 }  // namespace
 
-void check_eval_dir(const fs::path& folder) {
+void check_eval_files(const fs::path& folder) {
   require_replaceable(folder / kEvaluationFile, is_evaluation_file, kOtherEvalDir);
   check_tables(table_files(folder, ".csv"));
 }
 
-void write_eval_files(const fs::path& folder, const Evaluation& evaluation, const Dataset& dataset,
-                      int64_t global_step) {
+void write_eval_files(const fs::path& folder, const std::vector<HeadScores>& heads,
+                      int64_t bad_examples, const Dataset& dataset, int64_t global_step) {
   const Activity activity("writing the evaluation's files to", folder.native());
-  const std::vector<HeadScores>& heads = evaluation.heads;
-  check_eval_dir(folder);
+  check_eval_files(folder);
   std::vector<TableFiles> tables = {table_files(folder, ".csv")};
   for (size_t k = 1; k < heads.size(); ++k) {
     tables.push_back(table_files(folder, "." + heads[k].name + ".csv"));
@@ -67,7 +67,7 @@ void write_eval_files(const fs::path& folder, const Evaluation& evaluation, cons
 
   make_folders(folder);
   for (size_t k = 0; k < heads.size(); ++k) write_tables(tables[k], heads[k], dataset);
-  write_file(folder / kEvaluationFile, evaluation_file(evaluation, dataset, global_step));
+  write_file(folder / kEvaluationFile, evaluation_file(heads, bad_examples, dataset, global_step));
 }
 
 }  // namespace tic

@@ -69,14 +69,14 @@ ReportJson describe_head(const HeadScores& head, const Dataset& dataset) {
 
 }  // namespace
 
-std::string evaluation_file(const Evaluation& evaluation, const Dataset& dataset,
-                            int64_t global_step) {
+std::string evaluation_file(const std::vector<HeadScores>& heads, int64_t bad_examples,
+                            const Dataset& dataset, int64_t global_step) {
   ReportJson file = {{"global_step", global_step},
                      {"split", dataset.info().split},
                      {"examples_in_split", dataset.size()},
-                     {"examples", evaluation.heads.front().examples.size()},
-                     {"bad_examples", evaluation.bad_examples}};
-  for (const HeadScores& head : evaluation.heads) {
+                     {"examples", heads.front().examples.size()},
+                     {"bad_examples", bad_examples}};
+  for (const HeadScores& head : heads) {
     file["heads"].push_back(describe_head(head, dataset));
   }
   return json_text(file) + "\n";

@@ -9,12 +9,10 @@
 
 namespace tic {
 
-constexpr std::string_view kEvaluationFile = "evaluation.json";
-
 // All that a report shows of an evaluation. Being one file, it is never half of one evaluation and
 // half of another. It holds the thumbnails too, so that a report needs no dataset.
-std::string evaluation_file(const Evaluation& evaluation, const Dataset& dataset,
-                            int64_t global_step);
+std::string evaluation_file(const std::vector<HeadScores>& heads, int64_t bad_examples,
+                            const Dataset& dataset, int64_t global_step);
 
 // Whether a file that starts so is one.
 bool is_evaluation_file(std::string_view start);

@@ -4,12 +4,10 @@
 #include "graph/ops/basic.h"
 #include "graph/ops/image.h"
 #include "graph/ops/loss.h"
-#include "step/step_graphs.h"
+#include "tasks/classification/mixing.h"
 
 namespace tic {
 namespace {
-
-constexpr const char* kClassWeights = "class_weights";
 
 struct Loss {
   std::string_view name;
@@ -21,7 +19,7 @@ constexpr Loss kLosses[] = {
     {"sigmoid",
      [](float weight, float threshold) -> Op { return SigmoidLoss{weight, threshold}; }}};
 
-Op loss_op(const StepOptions& options, float weight) {
+Op loss_op(const ClassificationOptions& options, float weight) {
   const Loss& loss = find_named(kLosses, options.loss, "loss");
   Op op = loss.op(weight, static_cast<float>(options.sigmoid_target_threshold));
   if (options.sigmoid_target_threshold > 0 && op.as<SigmoidLoss>() == nullptr) {
@@ -33,26 +31,18 @@ Op loss_op(const StepOptions& options, float weight) {
   return op;
 }
 
-std::string labels_of_head(size_t head) {
-  return head == 0 ? kLabels : fmt::format("{}_{}", kLabels, head);
-}
-
-// What the loss of each head that gives answers takes after its logits.
-std::vector<Values> add_targets(Graph& graph, const StepSettings& settings) {
-  const Classifier& classifier = settings.classifier;
-  const StepOptions& options = settings.options;
+// For each main head, what its loss takes after the logits.
+std::vector<Values> add_targets(Graph& graph, const ClassificationOptions& options,
+                                const ModelSpec& spec) {
   const auto smoothing = static_cast<float>(options.label_smoothing);
   const Value mixes = options.mixing.is_on()
-                          ? graph.input(kTargetMixes, MixPairs::mixes_type(classifier.batch_size))
+                          ? graph.input(kTargetMixes, MixPairs::mixes_type(spec.batch_size))
                           : Value{};
   std::vector<Values> of_heads;
-  for (size_t k = 0; k < classifier.heads(); ++k) {
-    const Value labels = graph.input(labels_of_head(k), {DType::kInt32, {classifier.batch_size}});
-    const Value targets = emit(SmoothTargets{classifier.classes_of(k), smoothing}, {labels});
+  for (size_t k = 0; k < spec.heads(); ++k) {
+    const Value labels = graph.input(label_target_name(k), {DType::kInt32, {spec.batch_size}});
+    const Value targets = emit(SmoothTargets{spec.classes[k], smoothing}, {labels});
     of_heads.push_back({mixes ? emit(MixPairs{}, {targets, mixes}) : targets});
-  }
-  if (!options.class_weights.empty()) {
-    of_heads[0].push_back(graph.input(kClassWeights, floats({std::ssize(options.class_weights)})));
   }
   return of_heads;
 }
@@ -61,30 +51,25 @@ std::vector<Values> add_targets(Graph& graph, const StepSettings& settings) {
 
 std::vector<std::string> loss_names() { return names_of(kLosses); }
 
-Value add_loss(Graph& graph, const Heads& heads, const StepSettings& settings, int batches) {
-  const std::vector<Values> targets = add_targets(graph, settings);
-  Value loss;
-  for (size_t k = 0; k < heads.size(); ++k) {
-    const bool is_auxiliary = k >= targets.size();
-    Values inputs = targets[is_auxiliary ? 0 : k];
-    inputs.insert(inputs.begin(), heads[k].logits);
-    const Value term = emit(loss_op(settings.options, heads[k].loss_weight / batches), inputs);
-    graph.output(loss_of_head(k), settings.classifier.model->file != nullptr
-                                      ? emit(loss_op(settings.options, 1), inputs)
-                                      : emit(Scale{static_cast<float>(batches)}, {term}));
-    loss = loss ? loss + term : term;
-  }
-  return loss;
-}
+Losses add_classification_loss(const ClassificationOptions& options, bool has_class_weights,
+                               const ModelSpec& spec, const Values& logits, int batches) {
+  Graph& graph = *logits.front().graph;
+  std::vector<Values> targets = add_targets(graph, options, spec);
+  if (has_class_weights)
+    targets[0].push_back(graph.input(kClassWeights, floats({spec.classes[0]})));
 
-NamedTensors loss_inputs(const StepOptions& options, const Batch& batch) {
-  NamedTensors inputs;
-  for (size_t k = 0; k <= batch.other_labels.size(); ++k)
-    inputs[labels_of_head(k)] = batch.labels_of(k);
-  if (!options.class_weights.empty()) {
-    inputs[kClassWeights] = Tensor::of({std::ssize(options.class_weights)}, options.class_weights);
+  Losses losses;
+  for (size_t k = 0; k < logits.size(); ++k) {
+    const Head& head = spec.head(k);
+    Values inputs = targets[head.is_auxiliary ? 0 : k];
+    inputs.insert(inputs.begin(), logits[k]);
+    const Value term = emit(loss_op(options, head.loss_weight / batches), inputs);
+    losses.of_heads.push_back(spec.model->file != nullptr
+                                  ? emit(loss_op(options, 1), inputs)
+                                  : emit(Scale{static_cast<float>(batches)}, {term}));
+    losses.total = losses.total ? losses.total + term : term;
   }
-  return inputs;
+  return losses;
 }
 
 }  // namespace tic

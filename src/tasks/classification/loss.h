@@ -1,15 +1,18 @@
 #pragma once
 
-#include "step/step_settings.h"
+#include <vector>
+
+#include "tasks/classification/options.h"
+#include "tasks/task.h"
 
 namespace tic {
 
-std::vector<std::string> loss_names();
+// The graph's input for the first head's class weights.
+constexpr const char* kClassWeights = "class_weights";
 
-// Adds loss_inputs and the targets' mixes, and returns this batch's share, among so many in a step,
-// of the sum of the heads' weighted losses. It outputs each head's loss on this batch: weighted for
-// a built-in model, as Slim's summaries are, and plain for a model file, as eval's is.
-Value add_loss(Graph& graph, const Heads& heads, const StepSettings& settings, int batches);
-NamedTensors loss_inputs(const StepOptions& options, const Batch& batch);
+// Adds the inputs for the labels, their mixes and any class weights. Each head's own loss is
+// weighted for a built-in model, as Slim's summaries are, and plain for a model file, as eval's is.
+Losses add_classification_loss(const ClassificationOptions& options, bool has_class_weights,
+                               const ModelSpec& spec, const Values& logits, int batches);
 
 }  // namespace tic

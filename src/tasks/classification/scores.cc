@@ -44,4 +44,13 @@ void Scores::set_sums(std::span<const double> sums) {
   }
 }
 
+Interval interval_95(double accuracy, int64_t examples) {
+  constexpr double kZ = 1.959964;
+  const double spread = kZ * kZ / examples;
+  const double centre = (accuracy + spread / 2) / (1 + spread);
+  const double half =
+      std::sqrt(spread * accuracy * (1 - accuracy) + spread * spread / 4) / (1 + spread);
+  return {std::max(centre - half, 0.0), std::min(centre + half, 1.0)};
+}
+
 }  // namespace tic

@@ -60,9 +60,12 @@ struct HeadScores {
   std::vector<ScoredExample> examples;  // By index, without the bad ones.
 };
 
-struct Evaluation {
-  std::vector<HeadScores> heads;
-  int64_t bad_examples = 0;
+struct Interval {
+  double low;
+  double high;
 };
+
+// Wilson's, for an accuracy on so many examples.
+Interval interval_95(double accuracy, int64_t examples);
 
 }  // namespace tic

@@ -42,7 +42,7 @@ DatasetInfo imagenet_stand_in(const DatasetOptions& options) {
     fail_usage("--labels_offset={} leaves none of the {} classes. Lower it", options.labels_offset,
                kImageNetClasses);
   }
-  return {.num_classes = kImageNetClasses - options.labels_offset};
+  return stand_in_dataset(kImageNetClasses - options.labels_offset);
 }
 
 Setup set_up(BenchmarkOptions options) {
@@ -51,35 +51,31 @@ Setup set_up(BenchmarkOptions options) {
   const Origin origin = open_origin(train, /*resumed=*/std::nullopt);
   train.common = with_choices_made(train.common, "train_image_size");
   divide_global_batch(train);
-  train.step.rounds = 1;  // They are all alike.
-  Optimizer optimizer = make_optimizer(train.optimizer);
+  train.step.micro_batches = 1;     // They are all alike.
+  make_optimizer(train.optimizer);  // It fails at once, where reading the data can take minutes.
 
   const bool has_data = !train.common.dataset.directory.empty();
   std::unique_ptr<Dataset> dataset =
       has_data ? open_training_dataset(train.common, origin) : nullptr;
   const DatasetInfo data = has_data ? dataset->info() : imagenet_stand_in(train.common.dataset);
-  const Classifier classifier = classifier_for(train.common, data, DType::kUint8);
-  std::vector<ModelVariable> variables = variables_of(classifier);
-  StepSettings step{
-      classifier, train.step, std::move(optimizer),
-      group_variables(variables, trained_variables(variables, train.trainable_scopes)),
-      parse_placement(train.placement, train.common.devices.devices_per_clone, variables)};
+  StepSettings step = plan_step(train, data);
+  std::vector<ModelVariable> variables = variables_of(step.spec);
   return {std::move(options), std::move(dataset), std::move(variables), std::move(step)};
 }
 
 Subject subject_of(const Setup& setup, const Target& target, bool on_cpu) {
-  const Classifier& classifier = setup.step.classifier;
+  const ModelSpec& spec = setup.step.spec;
   return {.model_name = setup.common().model_name,
-          .image_size = classifier.image_size,
-          .classes = classifier.classes,
-          .batch_size = classifier.batch_size,
+          .image_size = spec.image_size,
+          .classes = spec.classes.front(),
+          .batch_size = spec.batch_size,
           .clones = setup.common().devices.clones,
           .devices_per_clone = setup.step.placement.devices,
           .device = target.description(),
           .on_cpu = on_cpu,
           .precision = target.precision(),
-          .is_as_published = classifier.image_size == classifier.model->default_image_size &&
-                             !classifier.grayscale && setup.options.train.trainable_scopes.empty()};
+          .is_as_published = spec.image_size == spec.model->default_image_size && !spec.grayscale &&
+                             setup.options.train.trainable_scopes.empty()};
 }
 
 Subject subject_of(const Setup& setup, Device& device) {
@@ -91,7 +87,7 @@ Subject subject_of(const Setup& setup, Device& device) {
 StepTimer start_training(const Setup& setup, Trainer& trainer, int clones) {
   const TrainOptions& train = setup.options.train;
   trainer.load(start_afresh(setup.variables, trainer.stored_types(), {}, train.seed).tensors);
-  return {trainer, setup.step.classifier, clones, train.schedule.learning_rate};
+  return {trainer, setup.step, clones, train.schedule.learning_rate};
 }
 
 void time_steps(const Setup& setup, StepTimer& timer, const Stopwatch& since_start,

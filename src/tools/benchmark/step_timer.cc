@@ -23,11 +23,10 @@ std::vector<double> time_calls(const Length& length, const std::function<void()>
   return seconds;
 }
 
-StepTimer::StepTimer(Trainer& trainer, const Classifier& classifier, int clones,
-                     double learning_rate)
+StepTimer::StepTimer(Trainer& trainer, const StepSettings& step, int clones, double learning_rate)
     : trainer_(trainer), learning_rate_(learning_rate) {
   for (int clone = 0; clone < clones; ++clone) {
-    synthetic_.push_back(synthetic_batch(classifier, /*key=*/clone));
+    synthetic_.push_back(synthetic_batch(step, /*key=*/clone));
   }
 }
 

@@ -26,7 +26,7 @@ std::vector<double> time_calls(const Length& length, const std::function<void()>
 // outlive it.
 class StepTimer {
  public:
-  StepTimer(Trainer& trainer, const Classifier& classifier, int clones, double learning_rate);
+  StepTimer(Trainer& trainer, const StepSettings& step, int clones, double learning_rate);
 
   int clones() const { return static_cast<int>(synthetic_.size()); }
 

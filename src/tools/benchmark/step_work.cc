@@ -48,7 +48,7 @@ void add_work(const Workload& workload, bool on_cpu, Target& target, StepWork& w
 }  // namespace
 
 StepWork count_step_work(StepSettings settings, const Subject& subject, Target& target) {
-  settings.classifier.image_type = image_type_of(target.precision());
+  settings.spec.image_type = image_type_of(target.precision());
   StepWork work;
   for (int part = 0; part < settings.placement.devices; ++part) {
     add_work(clone_workload(settings, subject.clones, part), subject.on_cpu, target, work);

@@ -3,11 +3,11 @@
 #include <cstdint>
 
 #include "data/pipeline/batch.h"
-#include "models/model_spec.h"
+#include "step/step_settings.h"
 
 namespace tic {
 
-// Noise with random labels, and the jitter that the preprocessing draws in training.
-Batch synthetic_batch(const Classifier& classifier, uint64_t key);
+// Noise with random targets, and the jitter that the preprocessing draws in training.
+Batch synthetic_batch(const StepSettings& step, uint64_t key);
 
 }  // namespace tic

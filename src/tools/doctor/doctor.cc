@@ -169,9 +169,8 @@ class Doctor {
   // engines.
   void check_model(const std::function<std::unique_ptr<Device>(GpuOptions)>& open,
                    DeviceFindings& findings) {
-    const Classifier classifier =
-        classifier_for(*model_, {.num_classes = kImageNetClasses}, DType::kUint8);
-    if (!gradient_check_) gradient_check_.emplace(classifier, available_cores());
+    const ModelSpec spec = spec_for(*model_, stand_in_dataset(), DType::kUint8);
+    if (!gradient_check_) gradient_check_.emplace(spec, available_cores());
     for (const Precision precision : precisions_of(findings.gpu)) {
       log_info("Checking {} in {} on {}", model_->model_name, name_of(precision), findings.name);
       findings.model.push_back({precision, gradient_check_->run_on(open({precision}))});

@@ -27,8 +27,8 @@ constexpr double kLeastShareOfLayer = 0.1;
 
 // Noise alone looks the same in every picture once it is pooled, and batch norm would then blow up
 // the rounding. So each picture is mostly a grid of coloured squares, of a size of its own.
-Batch batch_of_squares(const Classifier& classifier, uint64_t key) {
-  Batch batch = synthetic_batch(classifier, key);
+Batch batch_of_squares(const StepSettings& step, uint64_t key) {
+  Batch batch = synthetic_batch(step, key);
   const Shape& shape = batch.images.shape();
   Random random(derive_key(key, "squares"));
   uint8_t* level = batch.images.values<uint8_t>().data();
@@ -106,9 +106,9 @@ bool GradientFindings::has_right_loss() const {
   return std::abs(loss - cpu_loss) <= tolerances.loss * cpu_loss;
 }
 
-GradientCheck::GradientCheck(const Classifier& classifier, int cpu_threads)
-    : settings_(default_step(classifier)),
-      batch_(batch_of_squares(classifier, /*key=*/0)),
+GradientCheck::GradientCheck(const ModelSpec& spec, int cpu_threads)
+    : settings_(step_for(spec)),
+      batch_(batch_of_squares(settings_, /*key=*/0)),
       on_cpu_(last_step_on(std::make_unique<CpuDevice>(cpu_threads), {batch_})) {}
 
 Graph GradientCheck::graph() const {
@@ -117,7 +117,7 @@ Graph GradientCheck::graph() const {
 
 GradientFindings GradientCheck::run_on(std::unique_ptr<Device> gpu) const {
   // The first step chooses plans, and the second is captured. Only the third is a mere replay.
-  const Batch other = batch_of_squares(settings_.classifier, /*key=*/1);
+  const Batch other = batch_of_squares(settings_, /*key=*/1);
   const Tolerances tolerances =
       gpu->precision() == Precision::kBfloat16 ? kBfloat16Tolerances : kFloat32Tolerances;
   const Step on_gpu = last_step_on(std::move(gpu), {other, other, batch_});
@@ -131,8 +131,7 @@ GradientCheck::Step GradientCheck::last_step_on(std::unique_ptr<Device> device,
   sites.push_back({std::move(device), std::move(make_thread_communicators(1).front())});
   Trainer trainer(settings_, std::move(sites));
   const NamedTensors weights =
-      start_afresh(variables_of(settings_.classifier), trainer.stored_types(), {}, /*seed=*/0)
-          .tensors;
+      start_afresh(variables_of(settings_.spec), trainer.stored_types(), {}, /*seed=*/0).tensors;
   move_away_from_kinks(weights);
   trainer.load(weights);
   for (int64_t step = 0; const Batch& batch : batches) {

@@ -34,8 +34,8 @@ struct GradientFindings {
 // training runs: fused, in planned memory, with timed plans, and replayed as a graph.
 class GradientCheck {
  public:
-  // It takes the CPU's step. What the classifier points to must outlive it.
-  GradientCheck(const Classifier& classifier, int cpu_threads);
+  // It takes the CPU's step. What the spec points to must outlive it.
+  GradientCheck(const ModelSpec& spec, int cpu_threads);
 
   Graph graph() const;  // Of the loss and the gradients, before any fusion.
 

@@ -15,7 +15,7 @@ std::vector<Description> describe_all(InspectOptions options) {
   }
 
   std::vector<Description> parts;
-  DatasetInfo data{.num_classes = kImageNetClasses - common.dataset.labels_offset};
+  DatasetInfo data;
   if (!common.dataset.directory.empty() || !common.dataset.name.empty()) {
     DatasetOptions checking = common.dataset;
     checking.lists_bad_files = true;
@@ -24,13 +24,16 @@ std::vector<Description> describe_all(InspectOptions options) {
     parts.push_back(describe_dataset(*dataset, checking,
                                      common.preprocessing_threads.value_or(available_cores())));
   }
-  data.num_classes = options.num_classes.value_or(data.num_classes);
-  if (options.num_classes) data.other_class_names.clear();
-  if (data.num_classes < 1) {
-    fail_usage("--labels_offset={} leaves none of the {} classes. Lower it, or give --num_classes",
-               common.dataset.labels_offset, kImageNetClasses);
+  if (options.num_classes || data.targets.empty()) {
+    const int classes =
+        options.num_classes.value_or(kImageNetClasses - common.dataset.labels_offset);
+    if (classes < 1) {
+      fail_usage(
+          "--labels_offset={} leaves none of the {} classes. Lower it, or give --num_classes",
+          common.dataset.labels_offset, kImageNetClasses);
+    }
+    data.targets = stand_in_dataset(classes).targets;
   }
-
   if (!options.checkpoint_path.empty())
     parts.push_back(describe_checkpoint(options.checkpoint_path));
   if (!common.model_name.empty()) parts.push_back(describe_model(options, data));

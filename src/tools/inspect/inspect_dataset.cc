@@ -17,8 +17,8 @@ using Json = nlohmann::ordered_json;
 void add_classes(const DatasetInfo& info, const Census& census, Description& description) {
   std::vector<TableRow> rows = {{"Class", "Id", "Examples"}};
   Json& per_class = description.json["per_class"] = Json::array();
-  for (int id = 0; id < info.num_classes; ++id) {
-    const std::string& name = info.class_names[id];
+  for (int id = 0; id < info.num_classes(); ++id) {
+    const std::string& name = info.class_names()[id];
     rows.push_back({name, std::to_string(id), with_commas(census.per_class[id])});
     per_class.push_back({{"id", id}, {"name", name}, {"examples", census.per_class[id]}});
   }
@@ -125,13 +125,13 @@ Description describe_dataset(const Dataset& dataset, const DatasetOptions& optio
       .json = {{"layout", info.layout},
                {"split", info.split},
                {"examples", dataset.size()},
-               {"classes", info.num_classes},
+               {"classes", info.num_classes()},
                {"bad_examples", census.problems.size()}},
       .failure = failure_for(options, std::ssize(census.problems), std::ssize(info.bad_files))};
   add_classes(info, census, description);
   description.text += fmt::format("\nSplit:        {} of {}\n", info.split, info.layout);
   description.text += fmt::format("Examples:     {}\n", with_commas(dataset.size()));
-  description.text += fmt::format("Classes:      {}\n", with_commas(info.num_classes));
+  description.text += fmt::format("Classes:      {}\n", with_commas(info.num_classes()));
   add_sizes_and_formats(census, description);
   add_duplicates(options, description);
   add_problems(census.problems, description);

@@ -41,8 +41,7 @@ FiledExample filed_example(const std::vector<std::unique_ptr<Dataset>>& splits, 
   const bool is_of_first = index < splits.front()->size();
   const Dataset& split = is_of_first ? *splits.front() : *splits.back();
   if (!is_of_first) index -= splits.front()->size();
-  const int64_t label = split.label(index);
-  return {split.location(index), label == kUnknownLabel ? "" : split.info().class_names[label]};
+  return {split.location(index), class_name_of(split, index)};
 }
 
 std::vector<Duplicate> find_duplicates(const DatasetOptions& options) {

@@ -19,18 +19,16 @@ struct Memory {
 };
 
 // By the CPU's plan, so that the answer is the same on a machine with no GPU.
-Memory memory_of(Classifier classifier, const OptimizerOptions& optimizer) {
+Memory memory_of(ModelSpec spec, const OptimizerOptions& optimizer) {
   const std::unique_ptr<Device> cpu = open_device({.clone_on_cpu = true, .threads = 1});
-  const std::vector<ModelVariable> variables = variables_of(classifier);
+  const std::vector<ModelVariable> variables = variables_of(spec);
   Memory memory;
   for (const ModelVariable& variable : variables) memory.weights += floats(variable.shape).bytes();
 
-  const StepSettings step{.classifier = classifier,
-                          .optimizer = make_optimizer(optimizer),
-                          .groups = group_variables(variables, trained_variables(variables, ""))};
+  const StepSettings step = step_for(spec, {}, optimizer);
   memory.training = planned_bytes(clone_workload(step, 1), *cpu);
-  classifier.pixel_type = DType::kFloat32;
-  memory.inference = planned_bytes(inference_workload(classifier), *cpu);
+  spec.pixel_type = DType::kFloat32;
+  memory.inference = planned_bytes(inference_workload(spec), *cpu);
   return memory;
 }
 
@@ -60,52 +58,49 @@ Json layer_list(const std::vector<LayerFacts>& layers) {
   return list;
 }
 
-Json totals_of(const Classifier& classifier, const std::vector<LayerFacts>& layers) {
-  return {{"model_name", classifier.model->name},
-          {"preprocessing_name", classifier.preprocessing->name},
-          {"image_size", classifier.image_size},
-          {"num_classes", classifier.classes},
-          {"parameters", total_parameters(layers)},
-          {"multiply_adds", inference_multiply_adds(layers)}};
+Json totals_of(const ModelSpec& spec, const std::vector<LayerFacts>& layers) {
+  return {
+      {"model_name", spec.model->name},         {"preprocessing_name", spec.preprocessing->name},
+      {"image_size", spec.image_size},          {"num_classes", spec.classes.front()},
+      {"parameters", total_parameters(layers)}, {"multiply_adds", inference_multiply_adds(layers)}};
 }
 
-void add_heads(const Classifier& classifier, std::string& text, Json& json) {
-  const ModelFile* file = classifier.model->file.get();
-  if (file == nullptr) return;
-  for (size_t k = 0; k < file->heads.size(); ++k) {
-    const ModelFile::Answer& head = file->heads[k];
-    text += fmt::format("Head:          {}\n", describe_head(classifier, k));
+void add_heads(const ModelSpec& spec, std::string& text, Json& json) {
+  if (spec.model->file == nullptr) return;
+  for (size_t k = 0; k < spec.heads(); ++k) {
+    const Head& head = spec.head(k);
+    text += fmt::format("Head:          {}\n", describe_head(spec, k));
     json["heads"].push_back({{"name", head.name},
-                             {"label", head.label.empty() ? Json() : Json(head.label)},
-                             {"num_classes", classifier.classes_of(k)}});
+                             {"label", head.target_key.empty() ? Json() : Json(head.target_key)},
+                             {"num_classes", spec.classes[k]}});
   }
 }
 
 }  // namespace
 
 Description describe_model(const InspectOptions& options, const DatasetInfo& data) {
-  const Classifier classifier = classifier_for(options.common, data, DType::kUint8);
-  const std::vector<LayerFacts> layers = layers_of(classifier);
-  const Memory memory = memory_of(classifier, options.optimizer);
+  const ModelSpec spec = spec_for(options.common, data, DType::kUint8);
+  const std::vector<LayerFacts> layers = layers_of(spec);
+  const Memory memory = memory_of(spec, options.optimizer);
 
-  Json json = totals_of(classifier, layers);
-  json["batch_size"] = classifier.batch_size;
+  Json json = totals_of(spec, layers);
+  json["batch_size"] = spec.batch_size;
   json["weight_bytes"] = memory.weights;
   json["inference_bytes"] = memory.inference;
   json["training_bytes"] = memory.training;
   json["layers"] = layer_list(layers);
 
   std::string text = layer_table(layers);
-  text += fmt::format("\nModel:         {} at {} px, {} preprocessing, {}\n",
-                      classifier.model->name, to_string(classifier.image_size),
-                      classifier.preprocessing->name, count_of(classifier.classes, "class"));
-  add_heads(classifier, text, json);
+  text += fmt::format("\nModel:         {} at {} px, {} preprocessing, {}\n", spec.model->name,
+                      to_string(spec.image_size), spec.preprocessing->name,
+                      count_of(spec.classes.front(), "class"));
+  add_heads(spec, text, json);
   text += fmt::format("Parameters:    {}\n", with_commas(total_parameters(layers)));
   text += fmt::format("Multiply-adds: {} to classify a picture\n",
                       with_commas(inference_multiply_adds(layers)));
   text += fmt::format(
       "Memory:        {} of weights. At batch size {}, {} to infer and {} to train with {}\n",
-      format_bytes(memory.weights), classifier.batch_size, format_bytes(memory.inference),
+      format_bytes(memory.weights), spec.batch_size, format_bytes(memory.inference),
       format_bytes(memory.training), options.optimizer.name);
   return {text, json};
 }
@@ -117,15 +112,15 @@ Description list_models(const DatasetInfo& data) {
   for (const Model& model : all_models()) {
     const CommonOptions options =
         with_choices_made({.model_name = std::string(model.name)}, "train_image_size");
-    const Classifier classifier = classifier_for(options, data, DType::kUint8);
-    const std::vector<LayerFacts> layers = layers_of(classifier);
-    json["models"].push_back(totals_of(classifier, layers));
+    const ModelSpec spec = spec_for(options, data, DType::kUint8);
+    const std::vector<LayerFacts> layers = layers_of(spec);
+    json["models"].push_back(totals_of(spec, layers));
     rows.push_back({std::string(model.name), std::string(model.preprocessing),
-                    to_string(classifier.image_size), with_commas(total_parameters(layers)),
+                    to_string(spec.image_size), with_commas(total_parameters(layers)),
                     with_commas(inference_multiply_adds(layers))});
   }
   return {fmt::format("{}\nThe counts are for {}. --model_name=NAME shows a model's layers.\n",
-                      text_table(rows, 2), count_of(data.num_classes, "class")),
+                      text_table(rows, 2), count_of(data.num_classes(), "class")),
           json};
 }
 

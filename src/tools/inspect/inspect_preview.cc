@@ -29,13 +29,9 @@ void check_preview_flags(const TrainOptions& training, const std::string& file) 
 }
 
 // What a model would be given, from the same ops that would give it.
-Tensor network_input(Classifier classifier, const Batch& batch) {
-  const Model identity{.build = [](const Scope&, Value images, int) { return Heads{{images}}; }};
-  classifier.model = &identity;
+Tensor network_input(const ModelSpec& spec, const Batch& batch) {
   Graph graph;
-  Network network{graph};
-  graph.output("images", add_classifier(network, classifier).front().logits);
-
+  graph.output("images", add_preprocessing(graph, spec));
   const std::unique_ptr<Device> cpu = open_device({.clone_on_cpu = true, .threads = 1});
   Program program(graph, *cpu, {});
   for (const auto& [name, tensor] : image_inputs(batch)) program.feed(name, tensor);
@@ -73,8 +69,14 @@ Description describe_sheet(const std::string& file, const Batch& batch, const Da
   std::string text = fmt::format("{} shows the first {}. Their classes, row by row:\n", file,
                                  count_of(batch.examples, "example"));
   std::vector<std::string> classes;
-  for (const int32_t label : batch.labels.values<int32_t>()) {
-    classes.push_back(data.class_names[label]);
+  const std::shared_ptr<const Task> task = make_task();
+  const TargetInfo& target = data.targets.front();
+  for (int64_t row = 0; row < batch.examples; ++row) {
+    std::vector<std::string> names;
+    for (const int id : task->classes_in(row_view(batch.targets.at(target.name), row))) {
+      names.push_back(target.class_names[id]);
+    }
+    classes.push_back(join(names, ", "));
     const bool ends_row =
         std::ssize(classes) % columns == 0 || std::ssize(classes) == batch.examples;
     text += classes.back() + (ends_row ? "\n" : " | ");
@@ -103,9 +105,8 @@ Description write_preview(TrainOptions training, const std::string& file) {
   training.input_cache_mb = 0;
   const Batch batch = open_training_input(training, *dataset).next().value();
 
-  const Classifier classifier = classifier_for(common, dataset->info(), DType::kUint8);
-  const Image sheet =
-      sheet_of(as_pictures(network_input(classifier, batch), *classifier.preprocessing));
+  const ModelSpec spec = spec_for(common, dataset->info(), DType::kUint8);
+  const Image sheet = sheet_of(as_pictures(network_input(spec, batch), *spec.preprocessing));
   write_file(file, signed_png(encode_png(sheet.levels, sheet.size, sheet.channels)));
   return describe_sheet(file, batch, dataset->info());
 }

@@ -12,9 +12,9 @@ bool holds_pictures(const Node& node) {
   return node.is_computed() && node.outputs[0].shape.size() == 4;
 }
 
-std::vector<bool> nodes_leading_to(const Graph& graph, std::span<const Head> heads) {
+std::vector<bool> nodes_leading_to(const Graph& graph, std::span<const Value> outputs) {
   std::vector<bool> leads(graph.nodes().size());
-  for (const Head& head : heads) leads[head.logits.port.node] = true;
+  for (const Value output : outputs) leads[output.port.node] = true;
   for (int node = static_cast<int>(leads.size()) - 1; node >= 0; --node) {
     if (!leads[node]) continue;
     for (const Port input : graph.nodes()[node].inputs) leads[input.node] = true;
@@ -63,12 +63,11 @@ bool finishes(const LayerFacts& affine, const LayerFacts& layer) {
 
 }  // namespace
 
-std::vector<LayerFacts> layers_of(const Classifier& classifier) {
+std::vector<LayerFacts> layers_of(const ModelSpec& spec) {
   Graph graph;
   Network network{graph};
-  const Heads heads = add_classifier(network, classifier);
-  const std::vector<bool> infers =
-      nodes_leading_to(graph, std::span(heads).first(classifier.heads()));
+  const Values outputs = add_model(network, spec);
+  const std::vector<bool> infers = nodes_leading_to(graph, std::span(outputs).first(spec.heads()));
   VariablesByNode uncounted = trainable_variables(network);
 
   std::vector<LayerFacts> layers;

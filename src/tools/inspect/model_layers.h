@@ -20,7 +20,7 @@ struct LayerFacts {
 };
 
 // Read off the graph, in its order, starting with the preprocessing.
-std::vector<LayerFacts> layers_of(const Classifier& classifier);
+std::vector<LayerFacts> layers_of(const ModelSpec& spec);
 
 int64_t total_parameters(const std::vector<LayerFacts>& layers);
 int64_t inference_multiply_adds(const std::vector<LayerFacts>& layers);

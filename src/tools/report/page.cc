@@ -65,8 +65,7 @@ ReportJson describe(const RunFiles& run) {
                      {"validation", describe(run.validation)},
                      {"problems", run.problems}};
   if (const std::optional<CheckpointScore>& best = run.best) {
-    json["validation"]["best"] = {best->step, best->epoch, best->accuracy, best->accuracy,
-                                  best->accuracy};
+    json["validation"]["best"] = {best->step, best->epoch, best->value, best->value, best->value};
     json["validation"]["best_examples"] = best->examples;
   }
   for (const auto& [name, value, is_set] : run.flags) {

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "run/train_dir/best_score.h"
 #include "run/train_dir/metrics_file.h"
-#include "tasks/classification/evaluation_file.h"
+#include "tasks/task.h"
 
 namespace tic {
 namespace {

@@ -28,9 +28,9 @@ const GpuOptions kAsShipped{.deterministic = true};
 
 StepSettings small_model(std::string_view name, int image_size) {
   const Model& model = find_model(name);
-  const Classifier classifier{&model, &find_preprocessing("inception"), 5, 2, image_size};
-  const std::vector<ModelVariable> variables = variables_of(classifier);
-  return {classifier,
+  const ModelSpec spec{&model, &find_preprocessing("inception"), {5}, 2, image_size};
+  const std::vector<ModelVariable> variables = variables_of(spec);
+  return {spec,
           {.moving_average_decay = 0.9},
           make_optimizer({.name = "adam"}),
           group_variables(variables, trained_variables(variables, ""))};
@@ -54,7 +54,7 @@ class GpuRun {
         settings_(std::move(settings)),
         trainer_(settings_, open_sites(clones, options)) {
     trainer_.load(
-        start_afresh(variables_of(settings_.classifier), trainer_.stored_types(), {}, 0).tensors);
+        start_afresh(variables_of(settings_.spec), trainer_.stored_types(), {}, 0).tensors);
   }
 
   Trainer& trainer() { return trainer_; }
@@ -63,15 +63,15 @@ class GpuRun {
   std::vector<Entry> start_steps(int count, double rate = 0.01) {
     cuda_double::take_journal(0);
     for (const int64_t end = steps_ + count; steps_ < end; ++steps_) {
-      std::vector<Batch> batches(static_cast<size_t>(clones_) * settings_.options.rounds);
+      std::vector<Batch> batches(static_cast<size_t>(clones_) * settings_.options.micro_batches);
       for (size_t k = 0; k < batches.size(); ++k)
-        batches[k] = synthetic_batch(settings_.classifier, steps_ * batches.size() + k);
+        batches[k] = synthetic_batch(settings_, steps_ * batches.size() + k);
       trainer_.start_step(batches, steps_, rate / (1 + steps_));
     }
     return cuda_double::take_journal(0);
   }
 
-  void check() { check_steps(trainer_, variables_of(settings_.classifier), steps_); }
+  void check() { check_steps(trainer_, variables_of(settings_.spec), steps_); }
 
  private:
   int clones_;
@@ -130,7 +130,7 @@ TEST(LostGpu, WhoseThreadIsIdleIsNamedByOneThatWaitsForIt) {
 
 TEST(SteadyStep, WithRoundsIsAGraphLaunchForEachAndSumsOnce) {
   start_double();
-  GpuRun run(2, kAsShipped, tiny_settings({.rounds = 2}, {}));
+  GpuRun run(2, kAsShipped, tiny_settings({.micro_batches = 2}, {}));
   run.start_steps(12);  // The first sums are awaited.
   run.check();
   const std::string sum = "all-reduce aside";
@@ -141,7 +141,7 @@ TEST(SteadyStep, WithRoundsIsAGraphLaunchForEachAndSumsOnce) {
 TEST(Rounds, FollowClonesInEitherOrderOfTheStreams) {
   const auto run = [](int clones, const char* order) {
     start_double(order);
-    const StepOptions options{.moving_average_decay = 0.9, .rounds = 4 / clones};
+    const StepOptions options{.moving_average_decay = 0.9, .micro_batches = 4 / clones};
     return run_tiny(tiny_settings(options, {.name = "momentum"}), open_sites(clones, kExactly));
   };
   const TinyRun four_clones = run(4, "");
@@ -151,7 +151,7 @@ TEST(Rounds, FollowClonesInEitherOrderOfTheStreams) {
 }
 
 TEST(EveryRegularizer, FollowsTheCpuInFloat32AndBfloat16) {
-  const StepSettings settings = tiny_settings(with_every_regularizer({}), clipped_lamb());
+  const StepSettings settings = with_every_regularizer(tiny_settings({}, clipped_lamb()));
   const TinyRun on_cpu = run_tiny(settings, open_devices({.clone_on_cpu = true, .threads = 1}));
   start_double();
   expect_same_to_rounding(run_tiny(settings, open_sites(1, kExactly)), on_cpu);
@@ -161,7 +161,7 @@ TEST(EveryRegularizer, FollowsTheCpuInFloat32AndBfloat16) {
 
 TEST(EveryRegularizer, LeavesTheStepOneGraphLaunch) {
   start_double();
-  GpuRun run(1, kAsShipped, tiny_settings(with_every_regularizer({}), clipped_lamb()));
+  GpuRun run(1, kAsShipped, with_every_regularizer(tiny_settings({}, clipped_lamb())));
   run.start_steps(2);
   run.check();
   EXPECT_EQ(names_in(run.start_steps(1)), (Words{"upload aside", "graph"}));

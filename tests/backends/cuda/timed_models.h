@@ -18,9 +18,9 @@ inline auto timed_models() {
 inline StepSettings default_step_of(const std::string& model, int batch_size, Precision precision) {
   const CommonOptions options =
       with_choices_made({.model_name = model, .batch_size = batch_size}, "train_image_size");
-  Classifier classifier = classifier_for(options, {.num_classes = kImageNetClasses}, DType::kUint8);
-  classifier.image_type = image_type_of(precision);
-  return default_step(classifier);
+  ModelSpec spec = spec_for(options, stand_in_dataset(), DType::kUint8);
+  spec.image_type = image_type_of(precision);
+  return step_for(spec);
 }
 
 }  // namespace tic

@@ -24,7 +24,7 @@ Seen seen_in(const fs::path& directory, const std::string& split) {
   Seen seen;
   for (int64_t i = 0; i < dataset->size(); ++i) {
     const EncodedExample example = dataset->read(i);
-    seen.emplace(example.label, decode_image(example, dataset->info().channels).levels);
+    seen.emplace(example.label(), decode_image(example, dataset->info().channels).levels);
   }
   return seen;
 }
@@ -82,11 +82,11 @@ TEST_F(OwnDataset, AListsOtherColumnsServeSeveralHeads) {
   succeed(convert({"--source=photos/train.csv", "--other_label_keys=size/kind"}));
 
   const auto test = open_dataset({.directory = folder / "out", .head_labels = {"", "size/kind"}});
-  EXPECT_THAT(test->info().class_names, ElementsAre("cat", "dog"));
-  EXPECT_THAT(test->info().names_of_head(1), ElementsAre("big", "small", "tiny"));
+  EXPECT_THAT(test->info().class_names(), ElementsAre("cat", "dog"));
+  EXPECT_THAT(test->info().class_names(1), ElementsAre("big", "small", "tiny"));
   ASSERT_EQ(test->size(), 1);
-  EXPECT_EQ(test->read(0).label, 1);
-  EXPECT_THAT(test->read(0).other_labels, ElementsAre(1));
+  EXPECT_EQ(test->read(0).label(), 1);
+  EXPECT_EQ(test->read(0).label(1), 1);
   EXPECT_EQ(number_of(records_by_name("dataset_train").at("light/2.png"), "size/kind"), 2);
 }
 

@@ -132,7 +132,7 @@ TEST_F(SmallSets, FashionMnistStandsInForMnistButIsNotTakenForIt) {
   succeed(convert(from_mirror("fashion_mnist")));
   const auto dataset = open_dataset({.directory = folder / "out"});
   EXPECT_EQ(dataset->info().channels, 1);
-  EXPECT_EQ(dataset->info().class_names[9], "Ankle boot");
+  EXPECT_EQ(dataset->info().class_names()[9], "Ankle boot");
   EXPECT_THAT(refusal(from_mirror("mnist")), has_all("already holds", "--overwrite"));
 }
 

@@ -28,7 +28,7 @@ TEST_F(ClassFolders, AreNumberedInByteOrder) {
   add({"b/1.jpg", "a/2.jpg", "a/10.jpg", "Z/1.jpg", "é é/1.jpg"});
   options.validation_fraction = 0;
   const auto dataset = open();
-  EXPECT_THAT(dataset->info().class_names, ElementsAre("Z", "a", "b", "é é"));
+  EXPECT_THAT(dataset->info().class_names(), ElementsAre("Z", "a", "b", "é é"));
   EXPECT_THAT(contents_of(*dataset),
               ElementsAre("Z/1.jpg", "a/10.jpg", "a/2.jpg", "b/1.jpg", "é é/1.jpg"));
   EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 1, 1, 2, 3));
@@ -38,7 +38,7 @@ TEST_F(ClassFolders, SkipWhatIsNotAPicture) {
   add({"a/1.JPG", "a/._1.JPG", "a/Thumbs.db", "b/deep/er/1.png", ".git/1.png", "docs/a.txt",
        "cover.jpg", "train-list.txt"});
   options.validation_fraction = 0;
-  EXPECT_THAT(open()->info().class_names, ElementsAre("a", "b"));
+  EXPECT_THAT(open()->info().class_names(), ElementsAre("a", "b"));
   EXPECT_THAT(contents_of(*open()), ElementsAre("a/1.JPG", "b/deep/er/1.png"));
 }
 
@@ -51,7 +51,7 @@ TEST_F(ClassFolders, CountPicturesThatCannotBeDecodedUnlessTheyWereConverted) {
 TEST_F(ClassFolders, RefuseAClassOfRawFilesButPassOverOtherFolders) {
   add({"a/1.jpg", "a/1.NEF", "b/1.jpg", "annotations/1.xml", "best/model.ckpt-1.index"});
   options.validation_fraction = 0;
-  EXPECT_THAT(open()->info().class_names, ElementsAre("a", "b"));
+  EXPECT_THAT(open()->info().class_names(), ElementsAre("a", "b"));
   add({"c/1.NEF"});
   EXPECT_THAT(opening(), fails_with("1.NEF", "Export them as JPEG"));
 }
@@ -59,7 +59,7 @@ TEST_F(ClassFolders, RefuseAClassOfRawFilesButPassOverOtherFolders) {
 TEST_F(ClassFolders, AreNotMadeOfSplitsWithOtherNames) {
   add({"things/bullet_train/1.jpg", "things/test_tube/1.jpg"});
   options = {.directory = folder / "things", .validation_fraction = 0};
-  EXPECT_THAT(open()->info().class_names, ElementsAre("bullet_train", "test_tube"));
+  EXPECT_THAT(open()->info().class_names(), ElementsAre("bullet_train", "test_tube"));
   add_pets(1, "pets/seg_train/seg_train/");
   add_pets(1, "pets/seg_test/seg_test/");
   options.directory = folder / "pets";
@@ -145,7 +145,7 @@ TEST_F(ClassFolders, EvaluateOnTestUnlessItHasNoClasses) {
 
 TEST_F(ClassFolders, MayHaveAClassCalledTrain) {
   add({"car/1.jpg", "train/1.jpg", "train/steam/1.jpg"});
-  EXPECT_THAT(open()->info().class_names, ElementsAre("car", "train"));
+  EXPECT_THAT(open()->info().class_names(), ElementsAre("car", "train"));
 }
 
 TEST_F(ClassFolders, AreNotMadeOfUnsortedSplits) {
@@ -177,7 +177,7 @@ TEST_F(ClassFolders, OpenTensorFlowsFlowerPhotos) {
   const auto photos = public_data("flowers/flower_photos");
   if (!photos) GTEST_SKIP() << kNoPublicData;
   options.directory = *photos;
-  EXPECT_THAT(open()->info().class_names,
+  EXPECT_THAT(open()->info().class_names(),
               ElementsAre("daisy", "dandelion", "roses", "sunflowers", "tulips"));
   EXPECT_EQ(open("train")->size() + open("validation")->size(), 700);
 }

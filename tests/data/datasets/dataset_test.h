@@ -30,7 +30,7 @@ class DatasetTest : public testing::Test {
 
 inline std::vector<int64_t> read_labels_of(const Dataset& dataset) {
   std::vector<int64_t> labels(dataset.size());
-  for (int64_t i = 0; i < dataset.size(); ++i) labels[i] = dataset.read(i).label;
+  for (int64_t i = 0; i < dataset.size(); ++i) labels[i] = dataset.read(i).label();
   return labels;
 }
 

@@ -20,7 +20,9 @@ class Labelled final : public Dataset {
 
   const DatasetInfo& info() const override { return info_; }
   int64_t size() const override { return std::ssize(labels_); }
-  EncodedExample read(int64_t index) const override { return {.label = labels_[index]}; }
+  EncodedExample read(int64_t index) const override {
+    return {.targets = {label_target(labels_[index])}};
+  }
   std::string location(int64_t index) const override { return std::to_string(index); }
 
  private:

@@ -31,11 +31,11 @@ TEST_F(IdxDataset, EvaluatesOnT10k) {
   EXPECT_THAT(contents_of(*open("")), ElementsAre("mnopqr"));
 }
 
-TEST_F(IdxDataset, CountsClassesOverBothSplits) { EXPECT_EQ(open()->info().num_classes, 5); }
+TEST_F(IdxDataset, CountsClassesOverBothSplits) { EXPECT_EQ(open()->info().num_classes(), 5); }
 
 TEST_F(IdxDataset, TakesItsClassesFromALabelFile) {
   folder.write("labels.txt", "shirt\nshoe\nbag\n");
-  EXPECT_THAT(open()->info().class_names, ElementsAre("shirt", "shoe", "bag"));
+  EXPECT_THAT(open()->info().class_names(), ElementsAre("shirt", "shoe", "bag"));
   EXPECT_THAT(opening("test"), fails_with("picture 0", "label is 4", "from 0 to 2"));
 }
 
@@ -51,7 +51,7 @@ TEST_F(IdxDataset, OpensDebiansFashionMnist) {
   if (!fs::exists(options.directory)) GTEST_SKIP() << "needs the package dataset-fashion-mnist";
   const auto dataset = open("test");
   EXPECT_EQ(dataset->size(), 10'000);
-  EXPECT_EQ(dataset->info().num_classes, 10);
+  EXPECT_EQ(dataset->info().num_classes(), 10);
   EXPECT_EQ(std::ranges::count(read_labels_of(*dataset), 9), 1'000);
 }
 

@@ -29,9 +29,9 @@ class Lists : public DatasetTest {
     for (int64_t k = 0; k < dataset.size(); ++k) {
       const EncodedExample example = dataset.read(k);
       text += fmt::format("{}{}={}", k > 0 ? " " : "", example.bytes,
-                          dataset.info().class_names[example.label]);
-      for (size_t head = 1; const int64_t label : example.other_labels) {
-        text += "+" + dataset.info().names_of_head(head++)[label];
+                          dataset.info().class_names()[example.label()]);
+      for (size_t head = 1; head < example.targets.size(); ++head) {
+        text += "+" + dataset.info().class_names(head)[example.label(head)];
       }
     }
     return text;
@@ -86,7 +86,7 @@ TEST_F(Lists, AreReadAlikeHoweverASpreadsheetSavedThem) {
 TEST_F(Lists, NumberNamesInByteOrderOverAllSplits) {
   folder.write("train.csv", "file,label\nphotos/1.jpg,rose\nphotos/2.jpg,daisy\n");
   folder.write("Val.csv", "label,file\niris,photos/3.jpg\n");
-  EXPECT_THAT(open()->info().class_names, ElementsAre("daisy", "iris", "rose"));
+  EXPECT_THAT(open()->info().class_names(), ElementsAre("daisy", "iris", "rose"));
   EXPECT_THAT(read_labels_of(*open()), ElementsAre(2, 0));
   EXPECT_THAT(read_labels_of(*open("")), ElementsAre(1));
 }
@@ -94,7 +94,7 @@ TEST_F(Lists, NumberNamesInByteOrderOverAllSplits) {
 TEST_F(Lists, TakeWholeNumbersAsIds) {
   const std::string list = "file;label\nphotos/1.jpg;3,0\nphotos/2.jpg;01\nphotos/3.jpg;3,00E+00\n";
   EXPECT_EQ(read(list), "1=3 2=1 3=3");
-  EXPECT_EQ(open()->info().num_classes, 4);
+  EXPECT_EQ(open()->info().num_classes(), 4);
   folder.write("labels.txt", "a\nb\nc\n");
   EXPECT_THAT(opening(), fails_with("train.csv, line 2", "the label is 3", "--labels_offset=1"));
   options.labels_offset = 1;
@@ -110,7 +110,7 @@ TEST_F(Lists, TakeOtherNumbersAsNames) {
 TEST_F(Lists, HaveOneClassForANameThatAnotherListSpellsOtherwise) {
   folder.write("test.csv", "file,label\nphotos/1.jpg,Daisy\nphotos/2.jpg,cafe\u0301\n");
   read("file,label\nphotos/1.jpg,daisy\nphotos/2.jpg,caf\u00E9\nphotos/3.jpg,daisy\n");
-  EXPECT_THAT(open("test")->info().class_names, ElementsAre("caf\u00E9", "daisy"));
+  EXPECT_THAT(open("test")->info().class_names(), ElementsAre("caf\u00E9", "daisy"));
   EXPECT_THAT(read_labels_of(*open("test")), ElementsAre(1, 0));
 }
 
@@ -255,7 +255,7 @@ TEST_F(HeadLabels, ComeFromTheKeysOfRecordsWithOrWithoutTheIndexCache) {
   EXPECT_EQ(described(*open()), "x=rose y=iris");
   options.head_labels = {"", "of/colour"};
   EXPECT_EQ(described(*open()), "x=rose+0 y=iris+1");
-  EXPECT_EQ(open()->info().names_of_head(1).size(), 3);
+  EXPECT_EQ(open()->info().class_names(1).size(), 3);
 
   folder.write("of-colour.labels.txt", "red\nblue\n");
   options.head_labels = {"of/colour", "label"};

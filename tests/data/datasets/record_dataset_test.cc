@@ -35,12 +35,12 @@ TEST_F(Records, FromSlimReadTheSameNamedOrDetected) {
     const DatasetInfo& info = dataset->info();
     EXPECT_EQ(info.layout, "TFRecords (flowers)");
     EXPECT_EQ(info.split, "validation");
-    EXPECT_EQ(info.num_classes, 5);
-    EXPECT_THAT(info.class_names,
+    EXPECT_EQ(info.num_classes(), 5);
+    EXPECT_THAT(info.class_names(),
                 ElementsAre("daisy", "dandelion", "roses", "sunflowers", "tulips"));
     EXPECT_EQ(info.channels, 3);
     EXPECT_THAT(info.bad_files, testing::IsEmpty());
-    EXPECT_EQ(info.heads(), 1);
+    EXPECT_EQ(info.targets.size(), 1);
     EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 2, 1, 3, 2, 4, 3, 0, 4, 1));
     EXPECT_THAT(dataset->shard_sizes(), ElementsAre(2, 2, 2, 2, 2));
     EXPECT_THAT(dataset->location(5), testing::EndsWith("_00002-of-00005.tfrecord, record 1"));
@@ -73,15 +73,15 @@ TEST_F(Records, ThatAreRawMustFillTheirShape) {
 TEST_F(Records, LoseTheBackgroundClassToAnOffset) {
   options = {.directory = test_data("formats/imagenet"), .name = "imagenet", .labels_offset = 1};
   const auto dataset = open();
-  EXPECT_EQ(dataset->info().num_classes, 1000);
-  EXPECT_EQ(dataset->info().class_names.front(), "thing 1, object");
+  EXPECT_EQ(dataset->info().num_classes(), 1000);
+  EXPECT_EQ(dataset->info().class_names().front(), "thing 1, object");
   EXPECT_THAT(read_labels_of(*dataset), ElementsAre(0, 999, 416, 127, 1, 998));
 }
 
 TEST_F(Records, GainAClassFromANegativeOffset) {
   folder.write(kShard, records_labelled({0, 1}));
   options.labels_offset = -1;
-  EXPECT_EQ(open()->info().num_classes, 3);
+  EXPECT_EQ(open()->info().num_classes(), 3);
   EXPECT_THAT(read_labels_of(*open()), ElementsAre(1, 2));
 }
 
@@ -112,14 +112,14 @@ TEST_F(Records, OfTwoSetsNeedAName) {
 TEST_F(Records, CountClassesOverAllSplits) {
   folder.write(kShard, records_labelled({0, 1}));
   folder.write("pets_test_0.tfrecord", records_labelled({3}));
-  EXPECT_THAT(open()->info().class_names, ElementsAre("0", "1", "2", "3"));
+  EXPECT_THAT(open()->info().class_names(), ElementsAre("0", "1", "2", "3"));
 }
 
 TEST_F(Records, OfANamedSetHaveSlimsClassCount) {
   folder.write("train.record-0", records_labelled({0}));
   folder.write("val.record-0", records_labelled({2}));
   options.name = "visualwakewords";
-  EXPECT_EQ(open()->info().num_classes, 2);
+  EXPECT_EQ(open()->info().num_classes(), 2);
   EXPECT_THAT(opening("val"), fails_with("label is 2", "from 0 to 1", "Drop --dataset_name"));
 }
 
@@ -141,9 +141,9 @@ TEST_F(Records, NumberedFromOneAreRecognisedAndTheCureWorksForEverySplit) {
   EXPECT_THAT(opening(), fails_with("from 0 to 2", "numbered from 1", "Use --labels_offset=1"));
   options.labels_offset = 1;
   EXPECT_THAT(read_labels_of(*open()), ElementsAre(0, 2, 1));
-  EXPECT_THAT(open("test")->info().class_names, ElementsAre("cat", "dog", "fish"));
+  EXPECT_THAT(open("test")->info().class_names(), ElementsAre("cat", "dog", "fish"));
   folder.write("labels.txt", "unused\ncat\ndog\nfish\n");
-  EXPECT_THAT(open("test")->info().class_names, ElementsAre("cat", "dog", "fish"));
+  EXPECT_THAT(open("test")->info().class_names(), ElementsAre("cat", "dog", "fish"));
 }
 
 TEST_F(Records, MayHaveAMillionClassesAtMost) {
@@ -166,9 +166,10 @@ TEST_F(Records, FromTfdsNeedNoFlags) {
   folder.write("label.labels.txt", "zero\none\n");
   folder.write("dataset_info.json", "{}");
   const auto dataset = open();
-  EXPECT_THAT(dataset->info().class_names, ElementsAre("zero", "one"));
+  EXPECT_THAT(dataset->info().class_names(), ElementsAre("zero", "one"));
   EXPECT_THAT(dataset->read(0),
-              FieldsAre(png, testing::Eq(std::nullopt), 1, false, "", 0, testing::IsEmpty()));
+              FieldsAre(png, testing::Eq(std::nullopt), testing::SizeIs(1), false, "", 0));
+  EXPECT_EQ(dataset->read(0).label(), 1);
 }
 
 TEST_F(Records, WithOtherKeysListThemUntilTheyAreNamed) {
@@ -256,7 +257,7 @@ TEST_F(IndexCache, IsNotTrustedOverAShardThatChangesWhileItIsOpen) {
 TEST_F(IndexCache, IsRebuiltForAnotherShardOfTheSameSizeAndTime) {
   std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Change times tick coarsely.
   relabel({0, 5}, std::chrono::seconds(0));
-  EXPECT_EQ(open()->info().num_classes, 6);
+  EXPECT_EQ(open()->info().num_classes(), 6);
 }
 
 TEST_F(IndexCache, IsRebuiltWhenTheShardChanges) {

@@ -182,7 +182,7 @@ TEST_F(BadShards, HaveBadExamplesWhereTheNextRecordCanStillBeFound) {
       EXPECT_THAT(std::bind_front(&Dataset::read, dataset.get(), index),
                   testing::ThrowsMessage<BadExample>(HasSubstr(cause)));
     }
-    EXPECT_EQ(dataset->read(5).label, 1);
+    EXPECT_EQ(dataset->read(5).label(), 1);
   }
 }
 

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "data/datasets/labels_of.h"
 #include "data/datasets/open_dataset.h"
 #include "data/image/augmenter.h"
 #include "data/pipeline/example_order.h"
@@ -35,7 +34,7 @@ TEST(AugmentedStream, DependsOnTheSeedAndThePositionAlone) {
       Random random(i);
       for (uint8_t& level : image.levels) level = random.below(256);
       dataset.add(image);
-      dataset.examples.back().label = i % 2;
+      dataset.examples.back().targets = {label_target(i % 2)};
     }
     InputOptions options{
         .preprocessing = &all_preprocessings()[any_between(0, all_preprocessings().size() - 1)],
@@ -180,7 +179,7 @@ TEST(LabelsOf, AreThoseThatReadingGives) {
            {.directory = test_data("formats/imagenet"), .split = "train", .labels_offset = 1}}) {
     const std::unique_ptr<Dataset> dataset = open_dataset(options);
     std::vector<int32_t> expected(dataset->size());
-    for (int64_t i = 0; i < dataset->size(); ++i) expected[i] = dataset->read(i).label;
+    for (int64_t i = 0; i < dataset->size(); ++i) expected[i] = dataset->read(i).label();
     EXPECT_EQ(labels_of(*dataset), expected) << options.directory;
   }
 }
@@ -192,8 +191,8 @@ TEST(RectangularInput, FitsEveryModel) {
       Graph graph;
       Network network{graph};
       const Value images = graph.input("images", floats(size.of_batch(2, 3)));
-      for (const Head& head : model.build(Scope(network), images, 5)) {
-        EXPECT_THAT(head.logits.shape(), ElementsAre(2, 1, 1, 5))
+      for (const Value head : model.build(Scope(network), images, 5)) {
+        EXPECT_THAT(head.shape(), ElementsAre(2, 1, 1, 5))
             << model.name << " at " << to_string(size);
       }
     }

@@ -23,17 +23,13 @@ constexpr int kBatchSize = 16;
 
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-// The training graph of a model that does nothing.
 Graph preprocessing_graph(const InputOptions& options, int channels) {
-  const Model identity{.build = [](const Scope&, Value images, int) { return Heads{{images}}; }};
-  const Classifier classifier{.model = &identity,
-                              .preprocessing = options.preprocessing,
-                              .batch_size = options.batch_size,
-                              .image_size = options.image_size,
-                              .pixel_channels = channels};
+  const ModelSpec spec{.preprocessing = options.preprocessing,
+                       .batch_size = options.batch_size,
+                       .image_size = options.image_size,
+                       .pixel_channels = channels};
   Graph graph;
-  Network network{graph};
-  graph.output("images", add_classifier(network, classifier)[0].logits);
+  graph.output("images", add_preprocessing(graph, spec));
   return graph;
 }
 

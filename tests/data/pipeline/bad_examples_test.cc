@@ -45,8 +45,8 @@ TEST(BadExamples, AreReplacedByGoodOnesAndMoveNoOtherRow) {
 
   std::set<int> replacements;
   for (int row = 0; row < 500; ++row) {
-    const int was = before.labels.values<int32_t>()[row];
-    const int is = after.labels.values<int32_t>()[row];
+    const int was = before.targets.at(label_target_name(0)).values<int32_t>()[row];
+    const int is = after.targets.at(label_target_name(0)).values<int32_t>()[row];
     EXPECT_EQ(after.images.values<uint8_t>()[row], is + 1);
     EXPECT_EQ(after.keys.values<int64_t>()[row], before.keys.values<int64_t>()[row]);
     if (was == 2 || was == 7) {
@@ -74,7 +74,8 @@ TEST(BadExamples, AreReplacedAlikeWhateverTheThreadsTheCacheAndTheStart) {
   expect_property([] {
     FakeDataset dataset;
     for (int i = 0; i < 3; ++i) dataset.add(noise(any_size(30), 3, i));
-    for (int i = 3; i < 7; ++i) dataset.examples.push_back({any_damaged_jpeg(i), {}, i});
+    for (int i = 3; i < 7; ++i)
+      dataset.examples.push_back({any_damaged_jpeg(i), {}, {label_target(i)}});
     InputOptions options = allowing(4, 1, 1);
     options.preprocessing = &find_preprocessing(*rc::gen::element("inception", "vgg", "timm"));
     options.image_size = 6;

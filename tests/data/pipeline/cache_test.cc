@@ -34,7 +34,7 @@ TEST(PictureCache, ChangesNoBitOfTheStreamColdWarmOrPartlyFull) {
       const Size subsampling{any_between(1, 2), any_between(1, 2)};
       dataset.examples.push_back(
           {.bytes = encode_jpeg(noise(any_size(70), 3, i), subsampling, /*progressive=*/i == 1),
-           .label = i});
+           .targets = {label_target(i)}});
     }
     InputOptions options{.preprocessing = &find_preprocessing(
                              *rc::gen::element("inception", "vgg", "cifarnet", "timm")),

@@ -12,7 +12,7 @@ namespace tic {
 
 // An example's label is its index.
 struct FakeDataset : Dataset {
-  DatasetInfo facts;
+  DatasetInfo facts{.targets = {{label_target_name(0), {DType::kInt32}}}};
   std::vector<EncodedExample> examples;
   std::function<void(int64_t index)> on_read = [](int64_t /*index*/) {};
 
@@ -28,7 +28,7 @@ struct FakeDataset : Dataset {
     facts.channels = image.channels;
     const RawImageShape shape{static_cast<int>(image.size.height),
                               static_cast<int>(image.size.width), image.channels};
-    examples.push_back({{image.levels.begin(), image.levels.end()}, shape, size()});
+    examples.push_back({{image.levels.begin(), image.levels.end()}, shape, {label_target(size())}});
   }
 };
 
@@ -39,7 +39,8 @@ inline std::vector<std::string> take_rows(InputPipeline pipeline, size_t count) 
     const Batch batch = pipeline.next().value();
     for (int64_t row = 0; row < batch.examples; ++row) {
       std::string& bytes = rows.emplace_back();
-      for (const Tensor& tensor : {batch.images, batch.jitter, batch.labels, batch.keys}) {
+      for (const Tensor& tensor :
+           {batch.images, batch.jitter, batch.targets.at(label_target_name(0)), batch.keys}) {
         const size_t length = tensor.type().bytes() / batch.examples;
         bytes.append(reinterpret_cast<const char*>(tensor.data()) + row * length, length);
       }

@@ -66,7 +66,7 @@ TEST(TrainingInput, EachEpochHasEveryPictureWithItsLabel) {
   auto pipeline = InputPipeline::for_training(dataset, options_for("resize", 50), 0, 0);
   for (int epoch = 0; epoch < 3; ++epoch) {
     const Batch batch = pipeline.next().value();
-    const auto labels = values_of<int32_t>(batch.labels);
+    const auto labels = values_of<int32_t>(batch.targets.at(label_target_name(0)));
     EXPECT_EQ(std::set(labels.begin(), labels.end()).size(), 50);
     EXPECT_FALSE(std::ranges::is_sorted(labels));
     for (int i = 0; i < 50; ++i) EXPECT_EQ(batch.images.values<uint8_t>()[i], labels[i] + 1);
@@ -109,7 +109,8 @@ TEST(EvaluationInput, GivesEveryExampleOnceInOrderThenEnds) {
   const FakeDataset dataset = numbered_pixels(6);
   auto pipeline = InputPipeline::for_evaluation(dataset, options_for("inception", 3));
   EXPECT_THAT(values_of<float>(pipeline.next()->images), ElementsAre(1, 2, 3));
-  EXPECT_THAT(values_of<int32_t>(pipeline.next()->labels), ElementsAre(3, 4, 5));
+  EXPECT_THAT(values_of<int32_t>(pipeline.next()->targets.at(label_target_name(0))),
+              ElementsAre(3, 4, 5));
   EXPECT_FALSE(pipeline.next());
   EXPECT_FALSE(pipeline.next());
 }
@@ -121,7 +122,7 @@ TEST(EvaluationInput, PadsTheLastBatchEvenInUsedMemory) {
   const Batch last = pipeline.next().value();
   EXPECT_EQ(last.examples, 1);
   EXPECT_THAT(values_of<float>(last.images), ElementsAre(21, 0));
-  EXPECT_THAT(values_of<int32_t>(last.labels), ElementsAre(20, 0));
+  EXPECT_THAT(values_of<int32_t>(last.targets.at(label_target_name(0))), ElementsAre(20, 0));
   EXPECT_THAT(values_of<float>(last.jitter), ElementsAre(0, 1, 1, 0, 1, 1));
   EXPECT_THAT(values_of<int64_t>(last.keys), Each(0));
 }
@@ -136,7 +137,8 @@ TEST(InputPipeline, ReportsTheEarliestErrorWhenItsBatchIsReached) {
     if (index == 5) later_read.wait();
   };
   auto pipeline = InputPipeline::for_evaluation(dataset, options_for("lenet", 4));
-  EXPECT_THAT(values_of<int32_t>(pipeline.next()->labels), ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(values_of<int32_t>(pipeline.next()->targets.at(label_target_name(0))),
+              ElementsAre(0, 1, 2, 3));
   const auto next = [&] { pipeline.next(); };
   EXPECT_THAT(next, testing::ThrowsMessage<Error>(testing::StartsWith("example 5: this is not")));
   EXPECT_THAT(next, fails_with("example 5"));

@@ -44,7 +44,7 @@ class PublicFiles : public testing::Test {
     ASSERT_EQ(dataset.size(), facts["records"]);
     std::map<std::string, int> counts;
     for (int64_t i = 0; i < dataset.size(); ++i) {
-      const int64_t label = dataset.read(i).label;
+      const int64_t label = dataset.read(i).label();
       ++counts[std::to_string(label)];
       if (i < facts["first_labels"].size()) {
         EXPECT_EQ(label, facts["first_labels"][i]);
@@ -140,9 +140,9 @@ TEST_F(PublicFiles, RecordsNumberedFromOneAreRecognised) {
               fails_with("from 0 to 32", "from 1 to 33", "numbered from 1", "--labels_offset=1"));
   options.labels_offset = 1;
   const auto dataset = open_dataset(options);
-  EXPECT_EQ(dataset->info().num_classes, 33);
-  EXPECT_EQ(dataset->info().class_names.front(), "16");
-  EXPECT_EQ(dataset->read(0).label, 20);
+  EXPECT_EQ(dataset->info().num_classes(), 33);
+  EXPECT_EQ(dataset->info().class_names().front(), "16");
+  EXPECT_EQ(dataset->read(0).label(), 20);
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ Graph mobilenet_gradients(std::string_view scope) {
   Graph graph;
   Network network{graph, TrainingMode{.dropout_keep_prob = 1}};
   const Value images = graph.input("images", floats({2, 64, 64, 3}));
-  const Value logits = find_model("mobilenet_v2").build(Scope(network), images, 10)[0].logits;
+  const Value logits = find_model("mobilenet_v2").build(Scope(network), images, 10)[0];
   Values sources;
   for (size_t k = 0; k < network.variables.size(); ++k) {
     const ModelVariable& variable = network.variables[k];

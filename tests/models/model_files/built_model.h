@@ -29,7 +29,7 @@ struct BuiltModel {
   static constexpr int kClasses = 5;
   Graph graph;
   Network network{graph};
-  Heads heads;
+  Values heads;
 };
 
 }  // namespace tic

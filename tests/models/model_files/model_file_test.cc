@@ -19,7 +19,7 @@ using testing::IsSupersetOf;
 // With random variables, which depend on their order and not on their names.
 std::vector<float> logits_of(const Model& model, const Shape& images) {
   BuiltModel built(model, images);
-  built.graph.output("logits", built.heads.front().logits);
+  built.graph.output("logits", built.heads.front());
   NamedTensors given = {{"images", random_floats(images, 0)}};
   for (const ModelVariable& variable : built.network.variables) {
     const int64_t count = element_count(variable.shape);
@@ -190,7 +190,7 @@ heads:
                     "Net/Trunk/BatchNorm/gamma", "Net/A/Dense/BatchNorm/moving_mean",
                     "Net/A/Logits/biases", "Net/B/Logits/weights"}));
   EXPECT_THAT(built.network.variables.end()[-2].shape, ElementsAre(2, BuiltModel::kClasses));
-  EXPECT_EQ(built.heads[1].loss_weight, 0.25);
+  EXPECT_EQ(model.heads()[1].loss_weight, 0.25);
   EXPECT_EQ(model.default_image_size, 224);
   EXPECT_EQ(model.preprocessing, "inception");
 }

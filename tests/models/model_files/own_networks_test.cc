@@ -223,8 +223,8 @@ class SlowTwoStreams : public ProgramTest {
       records += record_of({{"image", Strings{example.bytes}},
                             {"height", Integers{28}},
                             {"width", Integers{28}},
-                            {"label", Integers{example.label}},
-                            {"group", Integers{kGroups[example.label]}}});
+                            {"label", Integers{example.label()}},
+                            {"group", Integers{kGroups[example.label()]}}});
     }
     folder.write(name, records);
   }

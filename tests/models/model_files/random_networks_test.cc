@@ -101,10 +101,10 @@ NamedTensors random_variables(const Network& network) {
 
 void add_loss_and_gradients(BuiltModel& built) {
   Graph& graph = built.graph;
-  const Value labels = graph.input("labels", {DType::kInt32, {built.heads[0].logits.shape()[0]}});
+  const Value labels = graph.input("labels", {DType::kInt32, {built.heads[0].shape()[0]}});
   const Value targets = emit(SmoothTargets{BuiltModel::kClasses}, {labels});
-  const Value loss = emit(CrossEntropy{1}, {built.heads[0].logits, targets}) +
-                     emit(CrossEntropy{0.5}, {built.heads[1].logits, targets});
+  const Value loss = emit(CrossEntropy{1}, {built.heads[0], targets}) +
+                     emit(CrossEntropy{0.5}, {built.heads[1], targets});
   Values sources;
   std::vector<std::string> names;
   for (size_t k = 0; k < built.network.variables.size(); ++k) {
@@ -163,8 +163,8 @@ void check_network(int seed) {
   expect_as_reference(training.graph, given, training.graph, variables);
 
   BuiltModel inference(model_from(yaml), images);
-  inference.graph.output("A", inference.heads[0].logits);
-  inference.graph.output("B", inference.heads[1].logits);
+  inference.graph.output("A", inference.heads[0]);
+  inference.graph.output("B", inference.heads[1]);
   expect_as_reference(inference.graph, given, fold_batch_norm(inference.graph),
                       fold_variables(inference.graph, variables));
 }

@@ -35,7 +35,7 @@ TEST(Recognition, LooksPastClassesChannelsAndImageSize) {
   types["CifarNet/logits/biases"].shape[0] = 7;
   EXPECT_TRUE(recognise_model(types).is_exact);
   EXPECT_EQ(stored_sizes(find_model("cifarnet"), types).channels, 1);
-  EXPECT_EQ(stored_sizes(find_model("cifarnet"), types).classes, 7);
+  EXPECT_EQ(stored_sizes(find_model("cifarnet"), types).classes.front(), 7);
 
   types["CifarNet/conv2/biases"].shape[0] = 7;
   EXPECT_FALSE(recognise_model(types).is_exact);
@@ -64,7 +64,7 @@ TEST_F(Import, BringsTheModelItsInputAndItsClassNames) {
   EXPECT_EQ(recognise_model(pretrained.checkpoint.types()).model->name, "mobilenet_v1_025");
   EXPECT_EQ(pretrained.input.preprocessing_name, "timm_tf_bilinear");
   EXPECT_EQ(pretrained.input.image_size, 63);
-  EXPECT_EQ(pretrained.class_names.at(9), "LABEL_9");
+  EXPECT_EQ(pretrained.class_names.front().at(9), "LABEL_9");
 }
 
 TEST_F(Import, TakesABareStateDictFromDataParallel) {

@@ -18,7 +18,7 @@ struct Built {
 
   Graph graph;
   Network network{graph, TrainingMode{.example_keys = graph.input("keys", {DType::kInt64, {2}})}};
-  Heads heads;
+  Values heads;
 };
 
 // In the words of the recorded tables.
@@ -70,8 +70,8 @@ TEST_P(EveryModel, HasSlimsDropout) {
 TEST_P(EveryModel, GivesOneRowOfLogitsAtAnySizeFromItsSmallest) {
   for (int side = model.smallest_image_size; side < 420; side += side < 140 ? 3 : 16) {
     const Built built(model, side);
-    for (const Head& head : built.heads) {
-      EXPECT_EQ(head.logits.shape(), (Shape{2, 1, 1, 10})) << "at " << side;
+    for (const Value head : built.heads) {
+      EXPECT_EQ(head.shape(), (Shape{2, 1, 1, 10})) << "at " << side;
     }
   }
   if (model.smallest_image_size > 1) {

@@ -40,12 +40,11 @@ class LayerStatistics : public RecordedModel {
     Graph graph;
     Network network{graph};
     if (is_training) network.training = TrainingMode{.dropout_keep_prob = 1};
-    Heads heads =
+    Values heads =
         find_model(GetParam())
             .build(Scope(network), graph.input("images", images.type()), slim["num_classes"]);
     if (!is_training) heads.resize(1);
-    for (size_t k = 0; k < heads.size(); ++k)
-      graph.output(fmt::format("head {}", k), heads[k].logits);
+    for (size_t k = 0; k < heads.size(); ++k) graph.output(fmt::format("head {}", k), heads[k]);
     return prune(graph);
   }
 

@@ -64,18 +64,18 @@ class SlimNumbers : public RecordedModel {
     Graph graph;
     Network network{graph, mode};
     const Tensor images = images_for(test);
-    Heads heads =
-        find_model(GetParam())
-            .build(Scope(network), graph.input("images", images.type()), slim["num_classes"]);
+    const Model& model = find_model(GetParam());
+    Values heads =
+        model.build(Scope(network), graph.input("images", images.type()), slim["num_classes"]);
     if (!mode) heads.resize(1);
-    for (size_t k = 0; k < heads.size(); ++k) graph.output(std::to_string(k), heads[k].logits);
+    for (size_t k = 0; k < heads.size(); ++k) graph.output(std::to_string(k), heads[k]);
 
     Program program(graph, cpu, weights);
     program.feed("images", images);
     program.run();
     std::vector<std::pair<Tensor, float>> results(heads.size());
     for (size_t k = 0; k < heads.size(); ++k) {
-      results[k] = {program.fetch(std::to_string(k)), heads[k].loss_weight};
+      results[k] = {program.fetch(std::to_string(k)), model.architecture.heads[k].loss_weight};
     }
     return results;
   }
@@ -84,8 +84,9 @@ class SlimNumbers : public RecordedModel {
     const int64_t size = test["batch"];
     Batch batch{.images = images_for(test),
                 .jitter = Tensor::zeros(jitter_type(size)),
-                .labels = Tensor::of({size}, test["labels"].get<std::vector<int32_t>>()),
-                .keys = Tensor::zeros({DType::kInt64, {size}})};
+                .keys = Tensor::zeros({DType::kInt64, {size}}),
+                .targets = {{label_target_name(0),
+                             Tensor::of({size}, test["labels"].get<std::vector<int32_t>>())}}};
     for (float& value : batch.images.values<float>()) value = value * kLevelsPerUnit + kMeanLevel;
     std::fill_n(reinterpret_cast<formulas::Jitter*>(batch.jitter.data()), size, formulas::Jitter{});
     return batch;
@@ -93,21 +94,18 @@ class SlimNumbers : public RecordedModel {
 
   // After one step, this optimizer's slot is the total loss's gradient.
   StepSettings momentum_step_for(const Json& test) const {
-    const Classifier classifier{.model = &find_model(GetParam()),
-                                .preprocessing = &kUndoingLevels,
-                                .classes = slim["num_classes"],
-                                .batch_size = test["batch"],
-                                .image_size = test["image_size"].get<int>(),
-                                .pixel_channels = slim["channels"],
-                                .pixel_type = DType::kFloat32};
-    const std::vector<ModelVariable> variables = variables_of(classifier);
-    return {.classifier = classifier,
-            .options = {.weight_decay = test["weight_decay"],
-                        .label_smoothing = test["label_smoothing"],
-                        .dropout_keep_prob = 1,
-                        .batch_norm_warmup = false},
-            .optimizer = make_optimizer({.name = "momentum"}),
-            .groups = group_variables(variables, trained_variables(variables, ""))};
+    const ModelSpec spec{.model = &find_model(GetParam()),
+                         .preprocessing = &kUndoingLevels,
+                         .classes = {slim["num_classes"].get<int>()},
+                         .batch_size = test["batch"],
+                         .image_size = test["image_size"].get<int>(),
+                         .pixel_channels = slim["channels"],
+                         .pixel_type = DType::kFloat32};
+    const StepOptions options{
+        .weight_decay = test["weight_decay"], .dropout_keep_prob = 1, .batch_norm_warmup = false};
+    StepSettings step = step_for(spec, options, {.name = "momentum"});
+    step.task = make_task({{.label_smoothing = test["label_smoothing"]}});
+    return step;
   }
 
   CpuDevice cpu{2};
@@ -142,7 +140,7 @@ TEST_P(SlimNumbers, TrainingLogitsAndTheirLosses) {
   constexpr const char* kLossKeys[] = {"cross_entropy", "aux_loss"};
   const Json& test = slim["cases"]["training"];
   const Tensors targets = run_op(cpu, SmoothTargets{slim["num_classes"], test["label_smoothing"]},
-                                 {batch_for(test).labels});
+                                 {batch_for(test).targets.at(label_target_name(0))});
   const auto heads = run_heads(test, TrainingMode{.dropout_keep_prob = 1});
   ASSERT_EQ(heads.size(), test.contains("aux_logits") ? 2 : 1);
   for (size_t k = 0; k < heads.size(); ++k) {

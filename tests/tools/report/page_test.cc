@@ -35,7 +35,8 @@ class LargePage : public ProgramTest {
 
   void write_evaluation(const std::string& run, const std::vector<HeadScores>& heads,
                         const MadePictures& pictures = {"photos", {8, 8}}) const {
-    folder.write(run + "/eval/evaluation.json", evaluation_file({heads}, pictures, 7));
+    folder.write(run + "/eval/evaluation.json",
+                 evaluation_file(heads, /*bad_examples=*/0, pictures, 7));
   }
 };
 

@@ -1,4 +1,4 @@
-#include "tasks/classification/predict_report.h"
+#include "tasks/classification/predictions.h"
 
 #include <nlohmann/json.hpp>
 
@@ -90,35 +90,48 @@ std::string json_entry(const std::string& file, const Answers& answers) {
   return printable(entry.dump(-1, ' ', false, FloatJson::error_handler_t::replace)) + "\n";
 }
 
+class TopClassesWriter final : public PredictionWriter {
+ public:
+  TopClassesWriter(const ModelSpec& spec, ClassNames class_names, const PredictionFormat& format)
+      : heads_(spec.model->heads()), class_names_(std::move(class_names)), format_(format) {}
+
+  std::string header() const override {
+    if (!format_.csv) return "";
+    std::string row = "file";
+    for (size_t head = 0; head < heads_.size(); ++head) {
+      const std::string prefix = head == 0 ? "" : heads_[head].name + "_";
+      for (size_t rank = 1; rank <= top_k(head); ++rank) {
+        row += fmt::format(",{0}id_{1},{0}name_{1},{0}probability_{1}", prefix, rank);
+      }
+    }
+    return row + "\n";
+  }
+
+  std::string entry(const std::string& file, const HeadOutputs& logits) const override {
+    Answers answers;
+    for (size_t k = 0; k < heads_.size(); ++k) {
+      answers.push_back({heads_[k].name, best_guesses(logits[k], class_names_[k], top_k(k)),
+                         format_.logits ? logits[k] : logits[k].first(0)});
+    }
+    if (format_.json) return json_entry(file, answers);
+    return format_.csv ? csv_entry(file, answers) : text_entry(file, answers);
+  }
+
+ private:
+  size_t top_k(size_t head) const {
+    return std::min<size_t>(format_.top_k, class_names_[head].size());
+  }
+
+  std::span<const Head> heads_;
+  ClassNames class_names_;
+  PredictionFormat format_;
+};
+
 }  // namespace
 
-PredictionReport::PredictionReport(const PredictOptions& options, std::vector<HeadClasses> heads)
-    : options_(options), heads_(std::move(heads)) {}
-
-size_t PredictionReport::top_k(size_t head) const {
-  return std::min<size_t>(options_.top_k, heads_[head].names.size());
-}
-
-std::string PredictionReport::header() const {
-  if (!options_.csv) return "";
-  std::string row = "file";
-  for (size_t head = 0; head < heads_.size(); ++head) {
-    const std::string prefix = head == 0 ? "" : heads_[head].head + "_";
-    for (size_t rank = 1; rank <= top_k(head); ++rank) {
-      row += fmt::format(",{0}id_{1},{0}name_{1},{0}probability_{1}", prefix, rank);
-    }
-  }
-  return row + "\n";
-}
-
-std::string PredictionReport::entry(const std::string& file, const HeadLogits& logits) const {
-  Answers answers;
-  for (size_t k = 0; k < heads_.size(); ++k) {
-    answers.push_back({heads_[k].head, best_guesses(logits[k], heads_[k].names, top_k(k)),
-                       options_.logits ? logits[k] : logits[k].first(0)});
-  }
-  if (options_.json) return json_entry(file, answers);
-  return options_.csv ? csv_entry(file, answers) : text_entry(file, answers);
+std::unique_ptr<PredictionWriter> top_classes_writer(const ModelSpec& spec, ClassNames class_names,
+                                                     const PredictionFormat& format) {
+  return std::make_unique<TopClassesWriter>(spec, std::move(class_names), format);
 }
 
 }  // namespace tic

@@ -1,4 +1,4 @@
-#include "tasks/classification/class_ids.h"
+#include "tasks/class_matching.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -119,15 +119,15 @@ std::string cure_for_count(const DatasetOptions& options, const DatasetInfo& dat
   const std::optional<int> offset = labels_offset_for(stored_classes, options, dataset);
   if (!offset) return kCheckTheFlags;
   return fmt::format("If the {}'s class 0 is an unused background, use --labels_offset={}",
-                     stored_classes > dataset.num_classes ? "checkpoint" : "dataset", *offset);
+                     stored_classes > dataset.num_classes() ? "checkpoint" : "dataset", *offset);
 }
 
 // For when one side has no names, and so only the counts can show a mistake.
 ClassIds match_by_number(const DatasetOptions& options, const DatasetInfo& dataset,
-                         const Strings& stored_names, const Classifier& classifier, size_t head) {
-  const Strings& names = dataset.names_of_head(head);
+                         const Strings& stored_names, const ModelSpec& spec, size_t head) {
+  const Strings& names = dataset.class_names(head);
   const int classes = static_cast<int>(names.size());
-  const int stored_classes = classifier.classes_of(head);
+  const int stored_classes = spec.classes[head];
   // Ids may well stop short of the last class, but one class fewer is likelier a background.
   const bool are_some_ids = !are_named(names) && classes < stored_classes - 1;
   if (classes != stored_classes && !are_some_ids) {
@@ -135,7 +135,7 @@ ClassIds match_by_number(const DatasetOptions& options, const DatasetInfo& datas
     fail(
         "the checkpoint has {}{}, but the dataset has {}, and they cannot be matched by name. {}. "
         "Or name the classes of both, with --labels_file and the dataset's labels.txt",
-        count_of(stored_classes, "class"), for_head(classifier, head), with_commas(classes),
+        count_of(stored_classes, "class"), for_head(spec, head), with_commas(classes),
         is_own_label ? cure_for_count(options, dataset, stored_classes) : kCheckTheFlags);
   }
   const auto number_of = [](const std::string& name) { return parse_number<uint64_t>(name); };
@@ -143,12 +143,40 @@ ClassIds match_by_number(const DatasetOptions& options, const DatasetInfo& datas
     fail(
         "the checkpoint has no class names, so its classes{} may be in the order {}, or in that of "
         "the numbers. List them in their order in a --labels_file",
-        for_head(classifier, head), list_briefly(names));
+        for_head(spec, head), list_briefly(names));
   }
   ClassIds ids{std::vector<int>(classes), are_named(stored_names) ? stored_names : names};
-  std::iota(ids.of_label.begin(), ids.of_label.end(), 0);
+  std::iota(ids.of_dataset_class.begin(), ids.of_dataset_class.end(), 0);
   while (ids.names.size() < stored_classes) ids.names.push_back(std::to_string(ids.names.size()));
   return ids;
+}
+
+ClassIds match_head(const DatasetOptions& options, const DatasetInfo& dataset,
+                    const Strings& stored_names, const ModelSpec& spec, size_t head) {
+  const Strings& names = dataset.class_names(head);
+  const NameMatch match = match_names(names, stored_names);
+  if (match.unknown.empty()) {
+    const bool takes_datasets =
+        !are_named(stored_names) && !std::ranges::all_of(names, is_a_number);
+    return {match.ids, takes_datasets && match.unclaimed.empty() ? names : stored_names};
+  }
+  const bool are_ids = (!are_named(names) || are_labels_from(options.labels_offset, names)) &&
+                       !std::ranges::all_of(stored_names, is_a_number);
+  const bool has_imagenets_ids = stored_names.size() == 1000 && are_labels_from(1, stored_names);
+  const bool lacks_names = (!are_named(stored_names) || has_imagenets_ids) &&
+                           (stored_names.empty() || !std::ranges::all_of(names, is_a_number));
+  const bool is_off_by_one = std::abs(std::ssize(names) - std::ssize(stored_names)) == 1 &&
+                             std::max(names.size(), stored_names.size()) == 1001;
+  if (are_ids || lacks_names || is_off_by_one) {
+    return match_by_number(options, dataset, stored_names, spec, head);
+  }
+  fail(
+      "the checkpoint has no class{} called {}.{} Rename the dataset's classes, or give the "
+      "checkpoint's in their order in a --labels_file. {}",
+      for_head(spec, head), list_quoted(match.unknown),
+      match.unclaimed.empty() ? ""
+                              : fmt::format(" Its others are {}.", list_quoted(match.unclaimed)),
+      cure_for_count(options, dataset, spec.classes[head]));
 }
 
 }  // namespace
@@ -190,9 +218,9 @@ std::string list_quoted(const Strings& names) {
 
 std::optional<int> labels_offset_for(int classes, DatasetOptions options,
                                      const DatasetInfo& dataset) {
-  if (std::abs(dataset.num_classes - classes) != 1) return std::nullopt;
-  options.labels_offset += dataset.num_classes - classes;
-  if (dataset.num_classes < classes) return options.labels_offset;
+  if (std::abs(dataset.num_classes() - classes) != 1) return std::nullopt;
+  options.labels_offset += dataset.num_classes() - classes;
+  if (dataset.num_classes() < classes) return options.labels_offset;
 
   // Only a class with no examples can be dropped, and each class folder has some.
   if (dataset.layout == kClassFoldersLayout) return std::nullopt;
@@ -204,32 +232,23 @@ std::optional<int> labels_offset_for(int classes, DatasetOptions options,
   return options.labels_offset;
 }
 
-ClassIds match_classes(const DatasetOptions& options, const DatasetInfo& dataset,
-                       const Strings& stored_names, const Classifier& classifier, size_t head) {
-  const Strings& names = dataset.names_of_head(head);
-  const NameMatch match = match_names(names, stored_names);
-  if (match.unknown.empty()) {
-    const bool takes_datasets =
-        !are_named(stored_names) && !std::ranges::all_of(names, is_a_number);
-    return {match.ids, takes_datasets && match.unclaimed.empty() ? names : stored_names};
+std::vector<ClassIds> match_classes(const DatasetOptions& options, const DatasetInfo& dataset,
+                                    const ClassNames& stored_names, const ModelSpec& spec) {
+  std::vector<ClassIds> classes(spec.heads());
+  for (size_t head = 0; head < classes.size(); ++head) {
+    classes[head] = match_head(options, dataset, stored_names[head], spec, head);
   }
-  const bool are_ids = (!are_named(names) || are_labels_from(options.labels_offset, names)) &&
-                       !std::ranges::all_of(stored_names, is_a_number);
-  const bool has_imagenets_ids = stored_names.size() == 1000 && are_labels_from(1, stored_names);
-  const bool lacks_names = (!are_named(stored_names) || has_imagenets_ids) &&
-                           (stored_names.empty() || !std::ranges::all_of(names, is_a_number));
-  const bool is_off_by_one = std::abs(std::ssize(names) - std::ssize(stored_names)) == 1 &&
-                             std::max(names.size(), stored_names.size()) == 1001;
-  if (are_ids || lacks_names || is_off_by_one) {
-    return match_by_number(options, dataset, stored_names, classifier, head);
+  return classes;
+}
+
+std::vector<ClassIds> same_classes(const DatasetInfo& dataset) {
+  std::vector<ClassIds> classes;
+  for (const TargetInfo& target : dataset.targets) {
+    ClassIds& ids = classes.emplace_back(
+        ClassIds{std::vector<int>(target.class_names.size()), target.class_names});
+    std::iota(ids.of_dataset_class.begin(), ids.of_dataset_class.end(), 0);
   }
-  fail(
-      "the checkpoint has no class{} called {}.{} Rename the dataset's classes, or give the "
-      "checkpoint's in their order in a --labels_file. {}",
-      for_head(classifier, head), list_quoted(match.unknown),
-      match.unclaimed.empty() ? ""
-                              : fmt::format(" Its others are {}.", list_quoted(match.unclaimed)),
-      cure_for_count(options, dataset, classifier.classes_of(head)));
+  return classes;
 }
 
 }  // namespace tic

@@ -1,0 +1,49 @@
+#include "models/model.h"
+
+#include <algorithm>
+
+namespace tic {
+
+EndPoints Trunk::build(const Scope& scope, Value images) const {
+  EndPoints end_points{.last = images};
+  for (const Stage& stage : stages) {
+    end_points.last = chain(scope, end_points.last, stage.layers);
+    if (!stage.end_point.empty()) end_points.by_name[stage.end_point] = end_points.last;
+  }
+  return end_points;
+}
+
+std::vector<std::string> Trunk::end_point_names() const {
+  std::vector<std::string> names;
+  for (const Stage& stage : stages) {
+    if (!stage.end_point.empty()) names.push_back(stage.end_point);
+  }
+  return names;
+}
+
+std::span<const Head> Architecture::main_heads() const {
+  return {heads.begin(), std::ranges::find_if(heads, &Head::is_auxiliary)};
+}
+
+Values Architecture::build(const Scope& root, Value images, std::span<const int> classes) const {
+  ensure(classes.size() == main_heads().size(), "each main head has a number of classes");
+  const Scope s = (root / scope).with(defaults);
+  const EndPoints end_points = trunk.build(s, images);
+
+  Values outputs(heads.size());
+  const auto build_head = [&](size_t k, int head_classes) {
+    const Head& head = heads[k];
+    const Value input = head.from.empty() ? end_points.last : end_points.by_name.at(head.from);
+    outputs[k] = chain(s, input, head.layers(head_classes));
+  };
+  // Auxiliary heads first, which gives the variables Slim's order.
+  for (size_t k = classes.size(); k < heads.size(); ++k) build_head(k, classes.front());
+  for (size_t k = 0; k < classes.size(); ++k) build_head(k, classes[k]);
+  return outputs;
+}
+
+Values Model::build(const Scope& root, Value images, int classes) const {
+  return architecture.build(root, images, std::vector(heads().size(), classes));
+}
+
+}  // namespace tic

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/records/events.h"
+
+namespace tic {
+
+struct Metric {
+  std::string_view name;  // As in validation.jsonl.
+  double value = 0;
+};
+
+struct HeadMetrics {
+  std::string name;             // Empty for a built-in model.
+  std::vector<Metric> metrics;  // The task's score comes first, and the loss last.
+
+  const Metric& score() const { return metrics.front(); }
+  double loss() const { return metrics.back().value; }
+};
+
+// Under Slim's tags: eval/Accuracy for the first head, and if there are several, also
+// eval/StreamA/Accuracy for each.
+std::vector<TaggedValue> summaries_of(const std::vector<HeadMetrics>& heads);
+
+}  // namespace tic
