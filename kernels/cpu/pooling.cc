@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/cpu/parallel.h"
-#include "kernels/cpu/slabs.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE

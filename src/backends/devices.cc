@@ -7,7 +7,6 @@
 #include "backends/cpu/cpu_device.h"
 #include "backends/gpu_links.h"
 #include "backends/gpu_plugin.h"
-#include "backends/split_clones.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "distributed/agreement.h"
@@ -139,6 +138,25 @@ std::optional<OpenGpus> choose_gpus_in_turn(const DeviceOptions& options, const 
   require_agreement(cluster, {kind},
                     "Set --clone_on_cpu and --precision to what all machines have");
   return gpus;
+}
+
+// Groups consecutive devices into clones. `link` gives communicators to the devices that have the
+// same index in their clones, and is called for each index.
+std::vector<CloneSite> form_clones(std::vector<CloneSite> devices, int devices_per_clone,
+                                   const std::function<void(std::vector<CloneSite>&)>& link) {
+  std::vector<CloneSite> clones;
+  for (int place = 0; place < devices_per_clone; ++place) {
+    std::vector<CloneSite> alike;
+    for (size_t k = place; k < devices.size(); k += devices_per_clone)
+      alike.push_back(std::move(devices[k]));
+    link(alike);
+    if (place == 0) {
+      clones = std::move(alike);
+      continue;
+    }
+    for (size_t k = 0; k < clones.size(); ++k) clones[k].others.push_back(std::move(alike[k]));
+  }
+  return clones;
 }
 
 std::vector<CloneSite> share_cpu(const DeviceOptions& options, const Cluster& cluster) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -26,6 +27,11 @@ const char* nccl_cure(const Cluster& cluster) {
   }
   return "Name the network between the machines, as in NCCL_SOCKET_IFNAME=eth0, give /dev/shm 1 "
          "GiB, and set NCCL_DEBUG=WARN to see more";
+}
+
+bool is_peer_to_peer_disabled() {
+  const char* disabled = std::getenv(kDisablePeerToPeer);
+  return disabled != nullptr && std::string_view(disabled) == "1";
 }
 
 bool uses_peer_to_peer(const GpuPlatform& platform) {
@@ -91,12 +97,23 @@ std::optional<Problem> first_problem(const Cluster& cluster, const std::optional
   return std::nullopt;
 }
 
-}  // namespace
-
-bool is_peer_to_peer_disabled() {
-  const char* disabled = std::getenv(kDisablePeerToPeer);
-  return disabled != nullptr && std::string_view(disabled) == "1";
+// Sends known values, few and many, and fails unless they arrive intact.
+void check_route(const MakeRoute& make_route, Device& from, Device& to) {
+  for (const int64_t count : {7, 1 << 20}) {
+    const Tensor sent = Tensor::zeros({DType::kInt32, {count}});
+    std::iota(sent.values<int32_t>().begin(), sent.values<int32_t>().end(), 1);
+    const Tensor source = copy_to(from, sent);
+    const Tensor target(sent.type(), to.allocate(sent.type().bytes()));
+    const std::unique_ptr<Route> route = make_route(from, to, sent.type());
+    route->send(source);
+    route->receive(target);
+    if (!std::ranges::equal(copy_from(to, target).values<int32_t>(), sent.values<int32_t>())) {
+      fail("{} got wrong values from {}", to.description(), from.description());
+    }
+  }
 }
+
+}  // namespace
 
 LinkReport try_gpu_links(const GpuPlatform& platform, std::vector<CloneSite>& sites,
                          double stall_timeout_secs, const Cluster& cluster) {
@@ -133,6 +150,32 @@ void link_gpus(const GpuPlatform& platform, std::vector<CloneSite>& sites,
   }
   link_through_host();
   check_links(sites);
+}
+
+void connect_gpus_of_clone(const GpuPlatform& platform, CloneSite& site) {
+  if (is_peer_to_peer_disabled()) return;
+  const MakeRoute direct = [&platform](Device& from, Device& to, const TensorType& type) {
+    return platform.route(from, to, type);
+  };
+  const auto devices = static_cast<int>(1 + site.others.size());
+  try {
+    for (int from = 0; from < devices; ++from) {
+      for (int to = 0; to < devices; ++to) {
+        if (from != to) check_route(direct, *site.part(from).device, *site.part(to).device);
+      }
+    }
+    site.make_route = direct;
+  } catch (const DeviceFailure& failure) {
+    throw DeviceFailure(
+        failure.status(),
+        fmt::format("{}. If peer-to-peer between the GPUs is broken, set NCCL_P2P_DISABLE=1",
+                    failure.what()));
+  } catch (const Error& error) {
+    log_warning(
+        "Sending values through host memory, which is slower, as peer-to-peer is broken ({}). "
+        "Switch off IOMMU and ACS in the BIOS",
+        error.what());
+  }
 }
 
 }  // namespace tic

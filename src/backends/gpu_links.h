@@ -16,8 +16,6 @@ struct RestartNeeded : std::exception {
   const char* what() const noexcept override { return "the program must be started again"; }
 };
 
-bool is_peer_to_peer_disabled();  // By NCCL_P2P_DISABLE, which we heed too.
-
 struct LinkReport {
   std::optional<Problem> problem;
   bool may_work_without_peer_to_peer = false;
@@ -33,5 +31,8 @@ LinkReport try_gpu_links(const GpuPlatform& platform, std::vector<CloneSite>& si
 // which a lone worker throws RestartNeeded, then the host's memory.
 void link_gpus(const GpuPlatform& platform, std::vector<CloneSite>& sites,
                double stall_timeout_secs, const Cluster& cluster);
+
+// Lets a clone's GPUs send straight to each other, if known values arrive whole that way.
+void connect_gpus_of_clone(const GpuPlatform& platform, CloneSite& site);
 
 }  // namespace tic

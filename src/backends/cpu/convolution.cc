@@ -2,7 +2,6 @@
 
 #include "graph/ops/convolution.h"
 
-#include "backends/cpu/dense.h"
 #include "backends/cpu/families.h"
 #include "graph/ops/fused.h"
 #include "kernels/cpu/convolution/dense.h"

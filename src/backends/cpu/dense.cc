@@ -1,5 +1,3 @@
-#include "backends/cpu/dense.h"
-
 #include <dnnl.hpp>
 
 #include "backends/cpu/families.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graph/ops/convolution.h"
 #include "kernels/cpu/channels.h"
 #include "runtime/kernel.h"
 
@@ -10,6 +11,11 @@ using kernels::cpu::Pixels;
 inline Pixels pixels_of(const TensorType& type) {
   return {type.elements() / type.shape.back(), type.shape.back()};
 }
+
+// These take weights of any rank, as a matrix with their last dimension for its columns.
+Kernel dense(const Dense& op, const Signature& types);
+Kernel dense_input_grad(const DenseInputGrad& op, const Signature& types);
+Kernel dense_weight_grad(const DenseWeightGrad& op, const Signature& types);
 
 void add_basic(KernelTable& table);
 void add_convolution(KernelTable& table);

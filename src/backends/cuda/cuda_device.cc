@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "backends/cuda/families.h"
-#include "backends/cuda/recording.h"
 #include "backends/cuda/upload_queue.h"
 
 namespace tic::cuda {
@@ -14,6 +13,26 @@ size_t bytes_to_copy(const Tensor& from, const Tensor& to) {
   ensure(from.type() == to.type(), "a copy keeps the type and shape");
   return from.type().bytes();
 }
+
+// Work that is replayed as a CUDA graph. Its first run is eager: the libraries load their kernels,
+// and plans are tried and timed.
+class GraphedWork {
+ public:
+  GraphedWork(std::shared_ptr<WatchedStream> stream, Device::Work work)
+      : stream_(std::move(stream)), work_(std::move(work)) {}
+
+  void operator()() {
+    if (!std::exchange(has_run_, true)) return work_();
+    if (!graph_) graph_ = own(stream_, stream_->capture(work_), cudaGraphExecDestroy);
+    stream_->launch(graph_.get());
+  }
+
+ private:
+  std::shared_ptr<WatchedStream> stream_;
+  Device::Work work_;
+  bool has_run_ = false;
+  std::shared_ptr<CUgraphExec_st> graph_;
+};
 
 }  // namespace
 
@@ -66,7 +85,7 @@ Device::Delivery CudaDevice::prepare_uploads(Tensors to) {
 
 Device::Work CudaDevice::record(Work work) {
   if (!options_.graphs) return work;
-  return Recording(stream_, std::move(work));
+  return GraphedWork(stream_, std::move(work));
 }
 
 }  // namespace tic::cuda

@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include "backends/cuda/card_target.h"
 #include "backends/cuda/cuda_device.h"
 #include "backends/cuda/diagnosis.h"
+#include "backends/cuda/families.h"
 #include "backends/cuda/nccl_communicator.h"
 #include "backends/cuda/peer_route.h"
 #include "graph/ops/convolution.h"
@@ -115,6 +115,31 @@ std::unique_ptr<Device> open_gpu(const GpuInfo& gpu, GpuOptions options) {
   return device;
 }
 
+// Prepares the very kernels that such a GPU would get. The options have their precision set.
+class CardTarget : public Target {
+ public:
+  CardTarget(const Card& card, const GpuOptions& options)
+      : name_(card.name), context_(card, options), kernels_(gpu_kernels(context_)) {}
+
+  std::string description() const override { return name_; }
+  Precision precision() const override { return context_.precision(); }
+  bool supports(const Op& op) const override { return has_kernel(kernels_, op); }
+  void make_current() override {}
+
+  Kernel prepare(const Op& op, const Signature& types) override {
+    try {
+      return kernels_.prepare(op, types);
+    } catch (const LibraryError& error) {
+      fail("{} cannot be planned for the {}: {}", describe(op.name(), types), name_, error.what());
+    }
+  }
+
+ private:
+  std::string name_;
+  Context context_;
+  KernelTable kernels_;
+};
+
 class CudaPlatform : public GpuPlatform {
  public:
   std::vector<LibraryVersion> libraries() const override {
@@ -159,8 +184,14 @@ class CudaPlatform : public GpuPlatform {
 
   NamedCard find_card(std::string_view name, const GpuOptions& options) const override {
     const Card& card = cuda::find_card(name);
-    return make_card_target(
-        card, with_precision_for(fmt::format("the {}", card.name), card.major, options));
+    const GpuOptions resolved =
+        with_precision_for(fmt::format("the {}", card.name), card.major, options);
+    try {
+      return {std::make_unique<CardTarget>(card, resolved),
+              (card.memory_mib << 20) - kLeftForLibraries};
+    } catch (const LibraryError& error) {
+      fail("this cuDNN cannot plan for a card that is not there: {}", error.what());
+    }
   }
 
   std::string new_link_id() const override { return new_nccl_id(); }

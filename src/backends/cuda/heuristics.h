@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/cuda/convolution_graph.h"
-#include "runtime/engine.h"
+#include "runtime/kernel.h"
 
 namespace tic::cuda {
 

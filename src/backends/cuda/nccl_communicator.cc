@@ -1,13 +1,66 @@
 #include "backends/cuda/nccl_communicator.h"
 
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <utility>
 
+#include "backends/cuda/errors.h"
 #include "backends/cuda/nccl_group.h"
-#include "backends/cuda/wait_timer.h"
 
 namespace tic::cuda {
 namespace {
+
+// Adds up how long a stream has stood still at certain waits, on the GPU's own clock. It never
+// makes the host wait.
+class WaitTimer {
+ public:
+  explicit WaitTimer(std::shared_ptr<WatchedStream> stream) : stream_(std::move(stream)) {
+    for (Wait& wait : waits_) {
+      wait = {stream_->new_event(cudaEventDefault), stream_->new_event(cudaEventDefault)};
+    }
+  }
+
+  void time(const std::function<void()>& queue_wait) {
+    if (queued_ - counted_ == kRemembered) return queue_wait();
+    const Wait& wait = waits_[queued_++ % kRemembered];
+    stream_->record(wait.start);
+    queue_wait();
+    stream_->record(wait.end);
+  }
+
+  // Of the waits that the stream has passed. A GPU that has failed has passed none, and the next
+  // wait for it reports the failure.
+  double seconds() {
+    stream_->attempt(stream_->latest(), [&] {
+      for (; counted_ < queued_; ++counted_) {
+        const Wait& wait = waits_[counted_ % kRemembered];
+        if (cudaEventQuery(wait.end) != cudaSuccess) break;
+        float milliseconds = 0;
+        check(cudaEventElapsedTime(&milliseconds, wait.start, wait.end));
+        seconds_ += milliseconds / 1000;
+      }
+    });
+    return seconds_;
+  }
+
+ private:
+  // More than the steps that the host is ahead. Any beyond that would go uncounted.
+  static constexpr int kRemembered = 16;
+
+  struct Wait {
+    cudaEvent_t start = nullptr;
+    cudaEvent_t end = nullptr;
+  };
+
+  std::shared_ptr<WatchedStream> stream_;
+  std::array<Wait, kRemembered> waits_;
+  int64_t queued_ = 0;
+  int64_t counted_ = 0;
+  double seconds_ = 0;
+};
 
 class NcclCommunicator : public Communicator {
  public:

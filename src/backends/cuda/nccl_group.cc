@@ -4,7 +4,6 @@
 #include <thread>
 
 #include "backends/cuda/errors.h"
-#include "backends/cuda/poll.h"
 #include "base/error.h"
 #include "base/process/thread_team.h"
 #include "base/text.h"

@@ -1,9 +1,11 @@
 #include "backends/cuda/watched_stream.h"
 
+#include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "backends/cuda/errors.h"
-#include "backends/cuda/poll.h"
 #include "base/stopwatch.h"
 #include "kernels/cuda/launch.h"
 #include "runtime/failure.h"
@@ -19,6 +21,27 @@ constexpr int64_t kOpsBetweenMilestones = 128;
 constexpr double kSecsBeforeAskingPeers = 1;
 
 }  // namespace
+
+bool poll(double seconds, const std::function<bool()>& is_done) {
+  // Short waits spin. Long ones leave the core to the threads that decode pictures.
+  constexpr double kSpinSecs = 200e-6;
+  constexpr std::chrono::microseconds kNap{50};
+  // A longer gap means that the process was suspended, which is no fault of the GPU's.
+  constexpr double kLongestGapSecs = 0.25;
+
+  Stopwatch gap;
+  for (double waited = 0; !is_done();) {
+    if (waited > seconds) return false;
+    if (waited < kSpinSecs) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(kNap);
+    }
+    waited += std::min(gap.seconds(), kLongestGapSecs);
+    gap.restart();
+  }
+  return true;
+}
 
 WatchedStream::WatchedStream(int gpu, std::string gpu_name, double timeout_secs)
     : gpu_(gpu), gpu_name_(std::move(gpu_name)), timeout_secs_(timeout_secs) {

@@ -11,6 +11,9 @@
 
 namespace tic::cuda {
 
+// Asks until the answer is yes, or for `seconds`. Returns whether it was.
+[[nodiscard]] bool poll(double seconds, const std::function<bool()>& is_done);
+
 // The other GPUs, on which a stream's work may be waiting.
 class Peers {
  public:

@@ -6,7 +6,6 @@
 
 #include "backends/reference/reference_device.h"
 #include "backends/selftest/interpreter.h"
-#include "graph/passes/fuse.h"
 #include "runtime/prepared_graph.h"
 
 namespace tic {
@@ -27,8 +26,7 @@ double relative_error(std::span<const float> actual, std::span<const float> expe
 }  // namespace
 
 double error_against(Device& judge, const OpCase& test, Device& device) {
-  const Graph fused = fuse(test.graph, [&](const Op& op) { return device.supports(op); });
-  const NamedTensors actual = interpret(fused, device, test.given);
+  const NamedTensors actual = interpret(fuse_for(device, test.graph), device, test.given);
   double worst = 0;
   for (const auto& [name, expected] :
        interpret(test.in_float32.value_or(test.graph), judge, test.given)) {

@@ -38,7 +38,6 @@ std::string rounded(double number) {
 
 std::string billions(double number) { return rounded(number / 1e9); }
 std::string milliseconds(double seconds) { return rounded(1000 * seconds); }
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 // In fp32 none may use them.
 std::string describe_slow_engines(const Subject& subject, const StepWork& work) {

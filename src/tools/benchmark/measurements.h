@@ -9,10 +9,20 @@
 #include "base/image_size.h"
 #include "data/pipeline/bottleneck.h"
 #include "runtime/precision.h"
-#include "tools/benchmark/spread.h"
 
 // What a benchmark finds, as plain numbers. The verdict and the reports read nothing else.
 namespace tic {
+
+// Where repeated measurements lie. A few stray ones move none of the three.
+struct Spread {
+  double median = 0;
+  double low = 0;   // The 10th percentile.
+  double high = 0;  // The 90th.
+  int count = 0;
+};
+
+// Of one or more values. Percentiles are interpolated.
+Spread spread_of(std::vector<double> values);
 
 // What was timed.
 struct Subject {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "tools/benchmark/spread.h"
+#include "tools/benchmark/measurements.h"
 
 namespace tic {
 namespace {

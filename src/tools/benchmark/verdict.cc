@@ -30,11 +30,9 @@ struct Finding {
 
 using Rule = std::optional<Finding> (*)(const Measurements&);
 
-std::string percentage(double share) { return fmt::format("{:.0f}%", 100 * share); }
-
 std::string describe_shares(const Measurements& measured) {
   return fmt::format("{} of the arithmetic ceiling and {} of the memory ceiling",
-                     percentage(measured.arithmetic_share()), percentage(measured.memory_share()));
+                     percent(measured.arithmetic_share()), percent(measured.memory_share()));
 }
 
 std::optional<double> comparable_figure(const Subject& subject) {
@@ -54,7 +52,7 @@ double images_per_sec_of_a_clone(const Measurements& measured) {
 std::string describe_share_of_published(const Measurements& measured, double published) {
   const double speed = images_per_sec_of_a_clone(measured);
   return fmt::format("One card trains {:.0f} images/s, which is {} of the published {:.0f}.", speed,
-                     percentage(speed / published), published);
+                     percent(speed / published), published);
 }
 
 std::string advice_for_a_slow_step(const Measurements& measured) {
@@ -80,7 +78,7 @@ std::optional<Finding> waits_for_input(const Measurements& measured) {
   return Finding{kInputBound,
                  fmt::format("On real data the step waits for input {} of the time. The input "
                              "gives {:.1f} images/s, and the step could take {:.1f}.",
-                             percentage(data->waiting_share), data->input.images_per_sec,
+                             percent(data->waiting_share), data->input.images_per_sec,
                              measured.images_per_sec()),
                  advice_for_slow_input(data->input)};
 }
@@ -96,7 +94,7 @@ std::optional<Finding> shares_cores_with_input(const Measurements& measured) {
   return Finding{kInputBound,
                  fmt::format("A step takes {} longer on real data, as the input takes cores that "
                              "it needs.",
-                             percentage(cost)),
+                             percent(cost)),
                  advice_for_slow_input(data->input)};
 }
 
@@ -107,7 +105,7 @@ std::optional<Finding> waits_for_cores(const Measurements& measured) {
   return Finding{kSlow,
                  fmt::format("The threads had no core for {} of the time that they were ready to "
                              "run.",
-                             percentage(share)),
+                             percent(share)),
                  "Stop what else keeps the cores busy (see top), or lower --num_threads to the "
                  "cores that are free. Where they must be shared, set OMP_WAIT_POLICY=passive."};
 }
@@ -139,7 +137,7 @@ std::optional<Finding> scales_badly(const Measurements& measured) {
       kSlow,
       fmt::format("{} train {:.2f} times as fast as {}, which is {} of the ideal.",
                   count_of(most.clones, "clone"), measured.speed_up(most), fewest.clones,
-                  percentage(measured.efficiency(most))),
+                  percent(measured.efficiency(most))),
       measured.subject.on_cpu
           ? fmt::format("Use --num_clones={}: more clones only share the same cores.",
                         fewest.clones)
@@ -170,7 +168,7 @@ Verdict nothing_found(const Measurements& measured) {
         cost < kUsualCostOfRealData
             ? "The input keeps up."
             : fmt::format("The input keeps up, though a step takes {} longer on real data.",
-                          percentage(cost)));
+                          percent(cost)));
   } else {
     verdict.advice.emplace_back(
         "If training is slower than this, add its --dataset_dir to time the input too.");
@@ -199,5 +197,7 @@ Verdict judge(const Measurements& measured) {
   }
   return *verdict;
 }
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 }  // namespace tic

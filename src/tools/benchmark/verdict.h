@@ -24,4 +24,6 @@ struct Verdict {
 // A pure function. docs/performance.md states its rules.
 Verdict judge(const Measurements& measured);
 
+std::string percent(double share);  // "42%", as the reasons and the report write a share.
+
 }  // namespace tic

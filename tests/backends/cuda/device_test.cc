@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "backends/cuda/poll.h"
+#include "backends/cuda/watched_stream.h"
 #include "backends/selftest/link_check.h"
 #include "backends/selftest/op_check.h"
 #include "graph/ops/basic.h"

@@ -6,7 +6,7 @@
 #include "graph/ops/basic.h"
 #include "runtime/prepared_graph.h"
 #include "runtime/program.h"
-#include "tools/benchmark/spread.h"
+#include "tools/benchmark/measurements.h"
 
 namespace tic {
 namespace {
