@@ -29,7 +29,7 @@ struct Clamp {
 
   // The gradient at x, from that at the result.
   template <typename D>
-  HWY_INLINE hn::Vec<D> pass_back(D d, hn::Vec<D> x, hn::Vec<D> dy) const {
+  HWY_INLINE hn::Vec<D> backward(D d, hn::Vec<D> x, hn::Vec<D> dy) const {
     const auto is_above_low = hn::Gt(x, hn::Set(d, bounds.low));
     return hn::IfThenElseZero(hn::And(is_above_low, hn::Lt(x, hn::Set(d, bounds.high))), dy);
   }
@@ -50,8 +50,8 @@ struct Swish {
   }
 
   template <typename D>
-  HWY_INLINE hn::Vec<D> pass_back(D d, hn::Vec<D> x, hn::Vec<D> dy) const {
-    const auto ramp_slope = clamp.pass_back(d, x, hn::Set(d, clamp.bounds.ramp_slope));
+  HWY_INLINE hn::Vec<D> backward(D d, hn::Vec<D> x, hn::Vec<D> dy) const {
+    const auto ramp_slope = clamp.backward(d, x, hn::Set(d, clamp.bounds.ramp_slope));
     return hn::Mul(dy, hn::MulAdd(x, ramp_slope, ramp(d, x)));
   }
 };

@@ -15,9 +15,9 @@ double* totals_of(std::byte* scratch, int64_t part, int64_t channels) {
   return reinterpret_cast<double*>(scratch + ChannelSums::scratch_bytes(part, channels));
 }
 
-const double* grand_totals(std::byte* scratch, int64_t parts, int64_t channels) {
+const double* reduce_parts(std::byte* scratch, int64_t parts, int64_t channels) {
   double* totals = totals_of(scratch, 0, channels);
-  split_work(2 * channels, parts, [&](const Share& share) {
+  parallel_for(2 * channels, parts, [&](const Share& share) {
     for (int64_t part = 1; part < parts; ++part) {
       const double* more = totals_of(scratch, part, channels);
       for (int64_t i = share.begin; i < share.end; ++i) totals[i] += more[i];
@@ -48,14 +48,14 @@ void ChannelSums::carry() {
 }
 
 void store_sums(std::byte* scratch, int64_t parts, int64_t channels, ChannelPair sums) {
-  const double* totals = grand_totals(scratch, parts, channels);
+  const double* totals = reduce_parts(scratch, parts, channels);
   std::copy_n(totals, channels, sums.first);
   std::copy_n(totals + channels, channels, sums.second);
 }
 
 void store_moments(std::byte* scratch, int64_t parts, Pixels pixels,
                    ChannelPair mean_and_variance) {
-  const double* totals = grand_totals(scratch, parts, pixels.channels);
+  const double* totals = reduce_parts(scratch, parts, pixels.channels);
   for (int64_t c = 0; c < pixels.channels; ++c) {
     const double mean = totals[c] / pixels.count;
     const double mean_square = totals[pixels.channels + c] / pixels.count;

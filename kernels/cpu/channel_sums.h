@@ -11,7 +11,7 @@ namespace tic::kernels::cpu {
 // short runs are carried into double, which keeps the variance of a million values exact enough.
 class ChannelSums {
  public:
-  static constexpr int64_t kPixelsInARun = 512;
+  static constexpr int64_t kPixelsPerRun = 512;
 
   static size_t scratch_bytes(int64_t parts, int64_t channels);
 
@@ -21,9 +21,9 @@ class ChannelSums {
   ChannelSums(const ChannelSums&) = delete;
   ChannelSums& operator=(const ChannelSums&) = delete;
 
-  // Where to add this many more pixels, at most a run's.
-  ChannelPair make_room_for(int64_t pixels) {
-    if (pixels_ + pixels > kPixelsInARun) carry();
+  // The float accumulators for this many more pixels, at most kPixelsPerRun.
+  ChannelPair reserve(int64_t pixels) {
+    if (pixels_ + pixels > kPixelsPerRun) carry();
     pixels_ += pixels;
     return {run_, run_ + channels_};
   }
@@ -37,7 +37,7 @@ class ChannelSums {
   int64_t pixels_ = 0;
 };
 
-// These add up the parts, in order, once their ChannelSums are gone.
+// These add up the parts, in order, once their ChannelSums are destroyed.
 void store_sums(std::byte* scratch, int64_t parts, int64_t channels, ChannelPair sums);
 void store_moments(std::byte* scratch, int64_t parts, Pixels pixels, ChannelPair mean_and_variance);
 

@@ -20,7 +20,7 @@ const char* simd_target() { return hwy::TargetName(HWY_TARGET); }
 
 template <typename Body>
 void for_each_vector_in_parallel(int64_t count, const Body& body) {
-  split_work(count, 1, [&](const Share& share) HWY_ATTR {
+  parallel_for(count, 1, [&](const Share& share) HWY_ATTR {
     for_each_vector(share.end, Body(body), share.begin);
   });
 }
@@ -39,7 +39,7 @@ void scale(int64_t count, const float* x, float factor, float* scaled) {
 }
 
 void repeat_each(int64_t count, const float* from, int64_t times, float* to) {
-  split_work(count, times, [&](const Share& share) HWY_ATTR {
+  parallel_for(count, times, [&](const Share& share) HWY_ATTR {
     for (int64_t i = share.begin; i < share.end; ++i) {
       for_each_vector(times, [value = from[i], run = to + i * times](auto d, int64_t k)
                                  HWY_ATTR { hn::StoreU(hn::Set(d, value), d, run + k); });
@@ -105,7 +105,7 @@ size_t sum_of_squares_scratch_bytes() { return worker_count() * sizeof(double); 
 HWY_EXPORT(sum_of_squares_share);
 float sum_of_squares(int64_t count, const float* x, std::byte* scratch) {
   auto* parts = reinterpret_cast<double*>(scratch);
-  const int workers = split_work(count, 1, [&](const Share& share) {
+  const int workers = parallel_for(count, 1, [&](const Share& share) {
     parts[share.worker] = HWY_DYNAMIC_DISPATCH(sum_of_squares_share)(share, x);
   });
   return std::accumulate(parts, parts + workers, 0.0);

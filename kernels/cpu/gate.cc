@@ -29,7 +29,7 @@ void add_products(int64_t count, const float* a, const float* b, float* sums) {
 
 void gate(int64_t batch, Pixels image, const float* x, const float* gates, float* y) {
   const int64_t channels = image.channels;
-  split_work(batch * image.count, channels, [&](const Share& share) {
+  parallel_for(batch * image.count, channels, [&](const Share& share) {
     for (int64_t pixel = share.begin; pixel < share.end; ++pixel) {
       const int64_t first = pixel * channels;
       multiply(channels, x + first, gates + pixel / image.count * channels, y + first);
@@ -39,7 +39,7 @@ void gate(int64_t batch, Pixels image, const float* x, const float* gates, float
 
 void gate_grad(int64_t batch, Pixels image, const float* dy, const float* x, float* dgates) {
   const int64_t channels = image.channels;
-  split_images(batch, image.count, channels, [&](const Slab& slab) {
+  parallel_for_images(batch, image.count, channels, [&](const Slab& slab) {
     float* sums = dgates + slab.image * channels + slab.first_channel;
     std::fill_n(sums, slab.depth, 0);
     for (int64_t pixel = 0; pixel < image.count; ++pixel) {

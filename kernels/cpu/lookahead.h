@@ -30,10 +30,10 @@ class Address {
 };
 
 // Prefetches a little at each step of a loop, and with no branch. By default it fetches nothing.
-class Trickle {
+class Prefetcher {
  public:
-  Trickle() = default;
-  Trickle(Address start, int64_t floats_per_step) : next_(start), step_(floats_per_step) {}
+  Prefetcher() = default;
+  Prefetcher(Address start, int64_t floats_per_step) : next_(start), step_(floats_per_step) {}
 
   void step() {
     next_.prefetch();
@@ -53,7 +53,7 @@ class Lookahead {
  public:
   // Only a hint: null is ignored, as are spans beyond the first few.
   void add(const float* tensor, int64_t first, int64_t count) {
-    if (tensor == nullptr || count <= 0 || added_ == kMostSpans) return;
+    if (tensor == nullptr || count <= 0 || added_ == kMaxSpans) return;
     spans_[added_++] = {tensor + first, count};
   }
 
@@ -61,12 +61,12 @@ class Lookahead {
 
   // The next part, for a loop whose steps take about this many cycles. Memory gives one core a
   // float in each cycle; a loop that asked for more would stall.
-  Trickle take(int64_t steps, int64_t cycles_per_step) {
+  Prefetcher take(int64_t steps, int64_t cycles_per_step) {
     if (empty()) return {};
     Span& span = spans_[current_];
     const int64_t floats_per_step =
         steps * cycles_per_step <= span.count ? cycles_per_step : divide_up(span.count, steps);
-    const Trickle part(Address(span.start), floats_per_step);
+    const Prefetcher part(Address(span.start), floats_per_step);
     const int64_t taken = std::min(steps * floats_per_step, span.count);
     span = {span.start + taken, span.count - taken};
     if (span.count == 0) ++current_;
@@ -74,14 +74,14 @@ class Lookahead {
   }
 
  private:
-  static constexpr int kMostSpans = 8;
+  static constexpr int kMaxSpans = 8;
 
   struct Span {
     const float* start;
     int64_t count;
   };
 
-  std::array<Span, kMostSpans> spans_;
+  std::array<Span, kMaxSpans> spans_;
   int added_ = 0;
   int current_ = 0;
 };

@@ -37,7 +37,7 @@ HWY_AFTER_NAMESPACE();
 namespace tic::kernels::cpu {
 
 void load_all(int64_t pixels, formulas::Range channels, const Source& source, Rows to) {
-  split_work(pixels, length(channels), [&](const Share& share) {
+  parallel_for(pixels, length(channels), [&](const Share& share) {
     source.load({share.begin, share.end - share.begin, channels}, to.from(share.begin));
   });
 }
@@ -47,7 +47,7 @@ size_t store_all_scratch_bytes(int64_t depth) {
 }
 
 void store_all(int64_t pixels, ConstRows from, const Sink& sink, std::byte* scratch) {
-  const int workers = split_work(pixels, sink.depth, [&](const Share& share) {
+  const int workers = parallel_for(pixels, sink.depth, [&](const Share& share) {
     ChannelSums sums(scratch, share.worker, sink.depth);
     sink.store({share.begin, share.end - share.begin, {0, sink.depth}}, from.from(share.begin),
                sums);
@@ -58,7 +58,7 @@ void store_all(int64_t pixels, ConstRows from, const Sink& sink, std::byte* scra
 HWY_EXPORT(affine_add_share);
 void affine_add(Pixels pixels, const AppliedAffine& branch, const float* residual,
                 formulas::Activation clamp, float* y) {
-  split_work(pixels.count, pixels.channels, [&](const Share& share) {
+  parallel_for(pixels.count, pixels.channels, [&](const Share& share) {
     HWY_DYNAMIC_DISPATCH(affine_add_share)(share, pixels.channels, branch, residual, clamp, y);
   });
 }

@@ -28,18 +28,18 @@ void use_workers(int count) {
   // oneDNN gives wrong sums, or hangs, if its team is smaller than it was promised.
   omp_set_dynamic(0);
   omp_set_max_active_levels(1);
-  omp_set_num_threads(std::min(count, most_workers()));
+  omp_set_num_threads(std::min(count, max_workers()));
 #pragma omp parallel
   flush_denormals();
 }
 
-int most_workers() { return omp_get_thread_limit(); }
+int max_workers() { return omp_get_thread_limit(); }
 
 int worker_count() { return omp_get_max_threads(); }
 
 int run_shares(int64_t items, int64_t values_per_item,
                const std::function<void(const Share&)>& work) {
-  const int64_t worthwhile = std::min(items, items * values_per_item / kValuesWorthAWorker);
+  const int64_t worthwhile = std::min(items, items * values_per_item / kGrainSize);
   const int workers = static_cast<int>(std::clamp<int64_t>(worthwhile, 1, worker_count()));
   // Always the whole team or none: GNU OpenMP ends the threads that a smaller team leaves out.
 #pragma omp parallel for schedule(static, 1) if (workers > 1)

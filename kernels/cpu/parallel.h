@@ -6,13 +6,13 @@
 
 #include "kernels/cpu/scratch.h"
 
-// Each thread that runs kernels has its own team of workers, which oneDNN uses too.
+// Each thread that runs kernels has its own OpenMP team of workers, which oneDNN uses too.
 namespace tic::kernels::cpu {
 
 // Sizes the calling thread's team, and has it flush denormal numbers to zero, as TensorFlow does:
 // they are a hundred times slower, and long runs are full of them.
 void use_workers(int count);
-int most_workers();  // OMP_THREAD_LIMIT, if that is set.
+int max_workers();  // OMP_THREAD_LIMIT, if that is set.
 int worker_count();
 
 struct Share {
@@ -21,7 +21,7 @@ struct Share {
   int64_t end;
 };
 
-constexpr int64_t kValuesWorthAWorker = 8192;
+constexpr int64_t kGrainSize = 8192;
 
 int run_shares(int64_t items, int64_t values_per_item,
                const std::function<void(const Share&)>& work);
@@ -29,7 +29,7 @@ int run_shares(int64_t items, int64_t values_per_item,
 // Cuts [0, items) into one run for each worker, and does them in parallel. Small jobs get fewer
 // workers; the number is returned. The cut depends on nothing else, so sums repeat bit for bit.
 template <typename Work>
-int split_work(int64_t items, int64_t values_per_item, const Work& work) {
+int parallel_for(int64_t items, int64_t values_per_item, const Work& work) {
   return run_shares(items, values_per_item, std::cref(work));  // By reference: no allocation.
 }
 
@@ -41,13 +41,13 @@ struct Slab {
 };
 
 // For work in which an image's pixels depend on each other. Workers take whole images, or slabs of
-// them if there are too few to go round.
+// them if there are fewer images than workers.
 template <typename Work>
-void split_images(int64_t batch, int64_t pixels, int64_t channels, const Work& work) {
+void parallel_for_images(int64_t batch, int64_t pixels, int64_t channels, const Work& work) {
   constexpr int64_t kNarrowSlab = 16;
   const int64_t depth = batch >= worker_count() ? channels : kNarrowSlab;
   const int64_t slabs = divide_up(channels, depth);
-  split_work(batch * slabs, pixels * depth, [&](const Share& share) {
+  parallel_for(batch * slabs, pixels * depth, [&](const Share& share) {
     for (int64_t item = share.begin; item < share.end; ++item) {
       const int64_t first = item % slabs * depth;
       work(Slab{item / slabs, first, std::min(depth, channels - first)});

@@ -25,10 +25,11 @@ template <typename Block>
 HWY_INLINE void for_each_block_of(const Run& run, Block block) {
   constexpr int kPixels = 4;
   const int64_t blocks = run.count * length(run.channels) / (kPixels * hn::Lanes(Floats()));
-  Trickle trickle = run.ahead != nullptr ? run.ahead->take(blocks, kCacheLineFloats) : Trickle();
+  Prefetcher prefetcher =
+      run.ahead != nullptr ? run.ahead->take(blocks, kCacheLineFloats) : Prefetcher();
   for_each_block<kPixels>(run.count, length(run.channels),
-                          [=, &trickle](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
-                            trickle.step();
+                          [=, &prefetcher](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
+                            prefetcher.step();
                             block(pixels, d, first, c);
                           });
 }
@@ -57,16 +58,18 @@ void load_gradient(const Source& source, const Run& run, Activation activation, 
   const ConstRows dy = rows_of(source.values, source.depth, run);
   const ConstRows z = rows_of(source.gradient->through.z, source.depth, run);
   const ChannelAffine affine = for_run(source.gradient->through.affine, run);
-  const ChannelAffine line = for_run(source.gradient->line, run);
+  const ChannelAffine moments_term = for_run(source.gradient->moments_term, run);
   const auto block = [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
     const auto scale = hn::LoadU(d, affine.scale + c);
     const auto shift = hn::LoadU(d, affine.shift + c);
-    const auto slope = line.scale != nullptr ? hn::LoadU(d, line.scale + c) : hn::Zero(d);
-    const auto offset = line.scale != nullptr ? hn::LoadU(d, line.shift + c) : hn::Zero(d);
+    const auto slope =
+        moments_term.scale != nullptr ? hn::LoadU(d, moments_term.scale + c) : hn::Zero(d);
+    const auto offset =
+        moments_term.scale != nullptr ? hn::LoadU(d, moments_term.shift + c) : hn::Zero(d);
     for (int k = 0; k < pixels; ++k) {
       const auto input = hn::LoadU(d, z[first + k] + c);
       const auto gradient =
-          activation.pass_back(d, hn::MulAdd(input, scale, shift), hn::LoadU(d, dy[first + k] + c));
+          activation.backward(d, hn::MulAdd(input, scale, shift), hn::LoadU(d, dy[first + k] + c));
       const auto dz = hn::MulAdd(gradient, scale, hn::MulAdd(input, slope, offset));
       hn::StoreU(dz, d, to[first + k] + c);
     }
@@ -137,7 +140,7 @@ void store_with_gradients(const Sink& sink, const Run& run, ConstRows from, Acti
     auto dshift = hn::Zero(d);
     for (const auto dy : values) {
       const auto input = hn::LoadU(d, z[pixel++] + c);
-      const auto gradient = activation.pass_back(d, hn::MulAdd(input, scale, shift), dy);
+      const auto gradient = activation.backward(d, hn::MulAdd(input, scale, shift), dy);
       dscale = hn::MulAdd(gradient, input, dscale);
       dshift = hn::Add(dshift, gradient);
     }
@@ -150,12 +153,13 @@ void store_with_gradients(const Sink& sink, const Run& run, ConstRows from, Acti
 void store_run(const Sink& sink, const Run& run, ConstRows from, ChannelSums& part) {
   if (!sink.sums) return store_blocks(sink, run, from, [](const auto&... /*block*/) {});
 
-  for (int64_t done = 0; done < run.count; done += ChannelSums::kPixelsInARun) {
+  for (int64_t done = 0; done < run.count; done += ChannelSums::kPixelsPerRun) {
     Run piece = run;
     piece.first += done * run.step;
-    piece.count = std::min(run.count - done, ChannelSums::kPixelsInARun);
-    const ChannelPair room = part.make_room_for(piece.count);
-    const ChannelPair sums = {room.first + run.channels.begin, room.second + run.channels.begin};
+    piece.count = std::min(run.count - done, ChannelSums::kPixelsPerRun);
+    const ChannelPair reserved = part.reserve(piece.count);
+    const ChannelPair sums = {reserved.first + run.channels.begin,
+                              reserved.second + run.channels.begin};
     if (sink.gradient_of) {
       with_activation(sink.gradient_of->affine.activation, [&](auto activation) HWY_ATTR {
         store_with_gradients(sink, piece, from.from(done), activation, sums);

@@ -20,7 +20,7 @@ struct Run {
   int64_t count;
   formulas::Range channels;
   int64_t step = 1;
-  Lookahead* ahead = nullptr;  // To be worked off meanwhile.
+  Lookahead* ahead = nullptr;  // What to prefetch meanwhile.
 };
 
 // An image to read: as it is stored, or through one of the options.
@@ -31,10 +31,11 @@ struct Source {
   std::optional<ChannelAffine> affine;
 
   // The values are the gradient at the result of `through`, and that at its z is read. In a batch
-  // norm, z * line.scale + line.shift is added, which is what comes back through the moments.
+  // norm, z * moments_term.scale + moments_term.shift is added, which is what comes back through
+  // the moments.
   struct Gradient {
     AppliedAffine through;
-    ChannelAffine line;
+    ChannelAffine moments_term;
   };
   std::optional<Gradient> gradient;
 
@@ -55,7 +56,7 @@ struct Sink {
 
   // `from` may be the very place where the run goes.
   void store(const Run& run, ConstRows from, ChannelSums& part) const;
-  // Once each pixel has been stored, and the ChannelSums of the parts are gone.
+  // Once each pixel has been stored, and the ChannelSums of the parts are destroyed.
   void finish(std::byte* scratch, int64_t parts, int64_t pixels) const;
   void look_ahead(int64_t first_pixel, int64_t pixels, Lookahead& ahead) const;
 };

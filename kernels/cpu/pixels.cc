@@ -36,7 +36,7 @@ void convert_levels(const PixelConversion& conversion, const Level* in, const Ji
   const int64_t pixels = conversion.pixels_per_image;
   constexpr int64_t kPiece = 4096;  // So that there is work for more workers than images.
   const int64_t pieces = divide_up(pixels, kPiece);
-  split_work(conversion.images * pieces, std::min(pixels, kPiece), [&](const Share& share) {
+  parallel_for(conversion.images * pieces, std::min(pixels, kPiece), [&](const Share& share) {
     for (int64_t piece = share.begin; piece < share.end; ++piece) {
       const int64_t image = piece / pieces;
       const int64_t done = piece % pieces * kPiece;

@@ -49,7 +49,7 @@ template <typename Visit>
 void for_each_window(const Sweep& sweep, const Visit& visit) {
   const int64_t width = sweep.columns.output;
   const int64_t values_read = width * sweep.rows.window * sweep.columns.window * sweep.channels;
-  split_work(sweep.batch * sweep.rows.output, values_read, [&](const Share& share) {
+  parallel_for(sweep.batch * sweep.rows.output, values_read, [&](const Share& share) {
     for (int64_t row = share.begin; row < share.end; ++row) {
       const int64_t image = row / sweep.rows.output;
       const int64_t out_y = row % sweep.rows.output;
@@ -80,11 +80,11 @@ void max_pool(const Sweep& sweep, const float* x, float* y) {
 void scatter_to_maximum(Cells cells, int64_t depth, const float* dy, const float* x, float* dx) {
   for_each_vector(depth, [=](auto d, int64_t c) HWY_ATTR {
     const auto maximum = largest(d, cells, x + c);
-    auto left_to_give = hn::LoadU(d, dy + c);
+    auto remaining = hn::LoadU(d, dy + c);
     for_each_cell(cells, [&](int64_t at) HWY_ATTR {
       const auto is_maximum = hn::Eq(hn::LoadU(d, x + at + c), maximum);
-      add_to(d, dx + at + c, hn::IfThenElseZero(is_maximum, left_to_give));
-      left_to_give = hn::IfThenZeroElse(is_maximum, left_to_give);
+      add_to(d, dx + at + c, hn::IfThenElseZero(is_maximum, remaining));
+      remaining = hn::IfThenZeroElse(is_maximum, remaining);
     });
   });
 }
@@ -109,10 +109,10 @@ void max_pool_grad_slab(const Sweep& sweep, int64_t image, int64_t depth, const 
   clear_up_to(pixels);
 }
 
-// Windows overlap, so they cannot be shared out.
+// Windows overlap, so one image's windows cannot be split among workers.
 void max_pool_grad(const Sweep& sweep, const float* dy, const float* x, float* dx) {
   const int64_t pixels = sweep.rows.input * sweep.columns.input;
-  split_images(sweep.batch, pixels, sweep.channels, [&](const Slab& slab) {
+  parallel_for_images(sweep.batch, pixels, sweep.channels, [&](const Slab& slab) {
     const int64_t c = slab.first_channel;
     max_pool_grad_slab(sweep, slab.image, slab.depth, dy + c, x + c, dx + c);
   });
@@ -135,7 +135,7 @@ void avg_pool(const Sweep& sweep, const float* x, float* y) {
     });
   }
   const int64_t pixels = sweep.rows.input * sweep.columns.input;
-  split_images(sweep.batch, pixels, sweep.channels, [&](const Slab& slab) {
+  parallel_for_images(sweep.batch, pixels, sweep.channels, [&](const Slab& slab) {
     const int64_t c = slab.first_channel;
     average_window(cells_of(sweep, slab.image, 0, 0), slab.depth, x + c,
                    y + slab.image * sweep.channels + c);
@@ -163,7 +163,7 @@ void avg_pool_grad_pixel(const Sweep& sweep, int64_t in_y, int64_t in_x, const f
 void avg_pool_grad(const Sweep& sweep, const float* dy, float* dx) {
   const int64_t row_length = sweep.columns.input * sweep.channels;
   const int64_t dy_image_size = sweep.rows.output * sweep.columns.output * sweep.channels;
-  split_work(sweep.batch * sweep.rows.input, row_length, [&](const Share& share) {
+  parallel_for(sweep.batch * sweep.rows.input, row_length, [&](const Share& share) {
     for (int64_t row = share.begin; row < share.end; ++row) {
       for (int64_t in_x = 0; in_x < sweep.columns.input; ++in_x) {
         avg_pool_grad_pixel(sweep, row % sweep.rows.input, in_x,

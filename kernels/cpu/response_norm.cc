@@ -30,7 +30,7 @@ template <typename Visit>
 void for_each_pixel(ResponseNorm norm, Pixels pixels, std::byte* scratch, const Visit& visit) {
   const size_t worker_bytes = response_norm_scratch_bytes(norm, pixels.channels) / worker_count();
   const int64_t line = pixels.channels + 2 * norm.radius;
-  split_work(pixels.count, pixels.channels, [&](const Share& share) {
+  parallel_for(pixels.count, pixels.channels, [&](const Share& share) {
     auto* memory = reinterpret_cast<float*>(scratch + share.worker * worker_bytes);
     std::fill_n(memory, 2 * line, 0);
     for (int64_t pixel = share.begin; pixel < share.end; ++pixel) {

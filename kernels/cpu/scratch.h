@@ -38,11 +38,11 @@ struct RowsOf {
 using Rows = RowsOf<float>;
 using ConstRows = RowsOf<const float>;
 
-// Hands out consecutive pieces of scratch memory. Without memory it hands out null and only
-// counts, so that the code that lays a workspace out also measures it.
-class Carver {
+// A bump allocator over scratch memory. Without memory it returns null and only counts, so that the
+// code that lays a workspace out also measures it.
+class ScratchAllocator {
  public:
-  explicit Carver(std::byte* start = nullptr) : start_(start) {}
+  explicit ScratchAllocator(std::byte* start = nullptr) : start_(start) {}
 
   template <typename T = float>
   T* take(int64_t count) {

@@ -37,7 +37,7 @@ void update_share(Rule rule, Update update, Share share) {
 void apply_update(const formulas::UpdateRule& rule, const Update& update) {
   Update without_decay = update;
   without_decay.weight_decay = 0;
-  split_work(update.count, 1, [&](const Share& share) {
+  parallel_for(update.count, 1, [&](const Share& share) {
     const int64_t border = std::clamp(update.undecayed, share.begin, share.end);
     const auto apply = [&](const auto& chosen) {
       update_share(chosen, without_decay, {share.worker, share.begin, border});
@@ -58,25 +58,26 @@ formulas::Squares squares_of(const TrustedStep& step, formulas::Range values) {
   return {of_weights, of_direction};
 }
 
-void move_piece(const TrustedStep& step, formulas::Piece piece, const formulas::Squares* squares) {
+void update_chunk(const TrustedStep& step, formulas::Chunk chunk,
+                  const formulas::Squares* squares) {
   formulas::Squares total;
-  for (int64_t k = piece.peers.begin; k < piece.peers.end; ++k) total += squares[k];
+  for (int64_t k = chunk.norm_chunks.begin; k < chunk.norm_chunks.end; ++k) total += squares[k];
   const float rate = step.rate * trust_ratio(total);
 #pragma omp simd
-  for (int64_t i = piece.values.begin; i < piece.values.end; ++i) {
+  for (int64_t i = chunk.values.begin; i < chunk.values.end; ++i) {
     step.next_weights[i] = step.weights[i] - rate * step.direction[i];
   }
 }
 
 void take_trusted_step(const TrustedStep& step, std::byte* scratch) {
   auto* squares = reinterpret_cast<formulas::Squares*>(scratch);
-  const auto for_each_piece = [&](const auto& visit) {
-    split_work(std::ssize(step.pieces), formulas::kMostValuesInAPiece, [&](const Share& share) {
+  const auto for_each_chunk = [&](const auto& visit) {
+    parallel_for(std::ssize(step.chunks), formulas::kMostValuesInAPiece, [&](const Share& share) {
       for (int64_t k = share.begin; k < share.end; ++k) visit(k);
     });
   };
-  for_each_piece([&](int64_t k) { squares[k] = squares_of(step, step.pieces[k].values); });
-  for_each_piece([&](int64_t k) { move_piece(step, step.pieces[k], squares); });
+  for_each_chunk([&](int64_t k) { squares[k] = squares_of(step, step.chunks[k].values); });
+  for_each_chunk([&](int64_t k) { update_chunk(step, step.chunks[k], squares); });
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace tic::kernels::cpu {
 struct Update {
   int64_t count;
   float weight_decay;
-  int64_t undecayed;  // So many at the start are spared the decay.
+  int64_t undecayed;  // The first `undecayed` weights get no weight decay.
   formulas::StepScalars step;
   const float* gradient;
   const float* weights;
@@ -24,9 +24,9 @@ struct Update {
 
 void apply_update(const formulas::UpdateRule& rule, const Update& update);
 
-// The scratch memory holds a formulas::Squares for each piece.
+// The scratch memory holds a formulas::Squares for each chunk.
 struct TrustedStep {
-  std::span<const formulas::Piece> pieces;
+  std::span<const formulas::Chunk> chunks;
   float rate;
   const float* weights;
   const float* direction;

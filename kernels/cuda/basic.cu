@@ -9,7 +9,7 @@ constexpr int kTile = 32;
 constexpr int kTileStride = kTile + 1;  // So that a column lies in different banks.
 
 // Through a tile of shared memory, so that both the reads and the writes are in order.
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     transpose_kernel(int64_t rows, int64_t columns, ImageIn from, ImageOut to) {
   auto* tile = shared_memory<float>();
   const int64_t tiles_across = (columns + kTile - 1) / kTile;
@@ -30,12 +30,12 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     combine_kernel(int64_t packs, Combination combination, ImageOut out) {
-  for_each_own_index(packs, [&](int64_t pack) {
+  grid_stride_loop(packs, [&](int64_t pack) {
     const int64_t i = pack * Pack::kLanes;
     LanesOf<Pack> sum = Pack::load(combination.terms[0], i);
-    for (int k = 1; k < Combination::kMostTerms; ++k) {
+    for (int k = 1; k < Combination::kMaxTerms; ++k) {
       if (combination.terms[k].data != nullptr) sum += Pack::load(combination.terms[k], i);
     }
     for (float& value : sum.of)
@@ -45,23 +45,23 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
-    gate_kernel(Pixels all, int64_t pixels_an_image, ImageIn x, ImageIn gates, ImageOut y) {
-  const int64_t c = own_channel<Pack>();
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
+    gate_kernel(Pixels all, int64_t pixels_per_image, ImageIn x, ImageIn gates, ImageOut y) {
+  const int64_t c = thread_channel<Pack>();
   if (c >= all.channels) return;
-  for_each_own_pixel(all.count, [&](int64_t pixel) {
+  grid_stride_pixels(all.count, [&](int64_t pixel) {
     LanesOf<Pack> gated{};
-    add_products(gated, load<Pack>(x, pixel, c), load<Pack>(gates, pixel / pixels_an_image, c));
+    add_products(gated, load<Pack>(x, pixel, c), load<Pack>(gates, pixel / pixels_per_image, c));
     store<Pack>(gated, y, pixel, c);
   });
 }
 
 // A block takes one image at a time.
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     sum_each_image_kernel(int64_t batch, Pixels each, ImageIn a, ImageIn b, float factor,
                           ImageOut out) {
-  const int64_t c = own_channel<Pack>();
+  const int64_t c = thread_channel<Pack>();
   for (int64_t image = blockIdx.y; image < batch; image += gridDim.y) {
     LanesOf<Pack> sums[1] = {};
     for (int64_t k = threadIdx.y; c < each.channels && k < each.count; k += blockDim.y) {
@@ -111,8 +111,8 @@ void gate(int64_t batch, Pixels image, ImageIn x, ImageIn gates, ImageOut y, Str
 void sum_each_image(int64_t batch, Pixels image, ImageIn a, ImageIn b, float factor, ImageOut sums,
                     Stream stream) {
   with_pack(image.channels, {a}, [&]<typename Pack>(Pack) {
-    Grid grid = summing_grid(image, Pack::kLanes, 1, {.least_pixels_a_thread = 4});
-    grid.blocks.y = std::min(batch, kMostBlocks);
+    Grid grid = reduction_grid(image, Pack::kLanes, 1, {.min_pixels_per_thread = 4});
+    grid.blocks.y = std::min(batch, kMaxBlocks);
     launch(sum_each_image_kernel<Pack>, grid, stream, batch, image, a, b, factor, sums);
   });
 }

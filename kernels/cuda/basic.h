@@ -9,9 +9,9 @@ void fill(int64_t count, float value, float* out, Stream stream);
 
 // clamp(factor * the sum of those terms that are not null).
 struct Combination {
-  static constexpr int kMostTerms = 4;
+  static constexpr int kMaxTerms = 4;
 
-  ImageIn terms[kMostTerms];
+  ImageIn terms[kMaxTerms];
   float factor = 1;
   formulas::Activation clamp = formulas::kLinear;
 };

@@ -4,27 +4,28 @@
 
 #include "kernels/cuda/reduce.cuh"
 
-// Sums over the pixels of each channel, in two launches. In the first, which has other work too,
-// threads add short runs in float, and each block stores its part. The second adds those in double.
+// A two-stage reduction over each channel's pixels. In the first launch, which does other work too,
+// threads add short runs in float, and each block stores its partial sum. The second launch adds
+// the partial sums in double.
 namespace tic::kernels::cuda {
 
-// Enough blocks to fill the largest card, and few enough for the second launch to be short.
-constexpr Spread kSummingSpread{.least_pixels_a_thread = 16, .most_blocks = 1024};
+// Enough blocks to fill the largest GPU, and few enough for the second launch to be short.
+constexpr GridLimits kReductionLimits{.min_pixels_per_thread = 16, .max_blocks = 1024};
 
 // For a kernel whose threads end with `sums_at_once` packs to add up.
-inline Grid summing_grid(Pixels pixels, int lanes, int sums_at_once,
-                         Spread spread = kSummingSpread) {
-  Grid grid = grid_over(pixels, lanes, spread);
+inline Grid reduction_grid(Pixels pixels, int lanes, int sums_at_once,
+                           GridLimits limits = kReductionLimits) {
+  Grid grid = grid_over(pixels, lanes, limits);
   grid.shared_bytes = sizeof(float) * grid.threads.x * grid.threads.y * lanes * sums_at_once;
   return grid;
 }
 
-// Of the parts, whichever pack the launch comes to use.
-inline size_t parts_bytes(Pixels pixels, int sums, Spread spread = kSummingSpread) {
+// The size of the partial sums, whichever pack the launch uses.
+inline size_t partials_bytes(Pixels pixels, int sums, GridLimits limits = kReductionLimits) {
   unsigned blocks = 0;
   for (const int lanes : {OneValue::kLanes, FourFloats::kLanes, EightBfloats::kLanes}) {
     if (pixels.channels % lanes != 0) continue;
-    blocks = std::max(blocks, grid_over(pixels, lanes, spread).blocks.y);
+    blocks = std::max(blocks, grid_over(pixels, lanes, limits).blocks.y);
   }
   return sizeof(float) * blocks * sums * pixels.channels;
 }
@@ -51,23 +52,24 @@ __device__ void sum_over_block(const Lanes<kLanes> (&sums)[kSums], int64_t chann
   }
 }
 
-// The parts are [block, sum, channel].
+// The partial sums are [block, sum, channel].
 template <int kSums, int kLanes>
-__device__ void store_part(const Lanes<kLanes> (&sums)[kSums], int64_t channels, float* parts) {
+__device__ void store_partial(const Lanes<kLanes> (&sums)[kSums], int64_t channels,
+                              float* partials) {
   sum_over_block(sums, channels, [&](int k, int64_t channel, float total) {
-    parts[(int64_t{blockIdx.y} * kSums + k) * channels + channel] = total;
+    partials[(int64_t{blockIdx.y} * kSums + k) * channels + channel] = total;
   });
 }
 
 template <int kSums, typename Finish>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
-    add_parts_kernel(Pixels blocks, const float* parts, Finish finish) {
-  const int64_t channel = own_channel<OneValue>();
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
+    reduce_partials_kernel(Pixels blocks, const float* partials, Finish finish) {
+  const int64_t channel = thread_channel<OneValue>();
   const bool is_inside = channel < blocks.channels;
   Sums<double, kSums> sums{};
   for (int64_t block = threadIdx.y; is_inside && block < blocks.count; block += blockDim.y) {
     for (int k = 0; k < kSums; ++k)
-      sums.of[k] += parts[(block * kSums + k) * blocks.channels + channel];
+      sums.of[k] += partials[(block * kSums + k) * blocks.channels + channel];
   }
   sums = reduce_over_y(sums);
   if (is_inside && threadIdx.y == 0) finish(channel, sums);
@@ -75,13 +77,13 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 
 // Calls finish(channel, Sums<double, kSums>) for each channel.
 template <int kSums, typename Finish>
-void add_parts(Pixels blocks, const float* parts, Stream stream, Finish finish) {
+void reduce_partials(Pixels blocks, const float* partials, Stream stream, Finish finish) {
   constexpr uint64_t kSector = 8;
   const uint64_t height = std::min(std::bit_floor<uint64_t>(blocks.count), kBlockThreads / kSector);
   const uint64_t width = std::min<uint64_t>(kBlockThreads / height, blocks.channels);
   const Grid grid{dim3(divide_up(blocks.channels, width)), dim3(width, height),
                   width * height * sizeof(Sums<double, kSums>)};
-  launch(add_parts_kernel<kSums, Finish>, grid, stream, blocks, parts, finish);
+  launch(reduce_partials_kernel<kSums, Finish>, grid, stream, blocks, partials, finish);
 }
 
 }  // namespace tic::kernels::cuda

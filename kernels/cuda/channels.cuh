@@ -20,21 +20,23 @@ class PackAffine {
 
   __device__ const Values& scale() const { return scale_; }
 
-  // Always fused, so that the backward pass finds the forward pass's very mask. Zero if none
-  // exists.
-  __device__ float line(const Values& z, int lane) const {
+  // Always an FMA, so that the backward pass finds exactly the forward pass's mask. Zero if there
+  // is no affine.
+  __device__ float pre_activation(const Values& z, int lane) const {
     return fmaf(z[lane], scale_[lane], shift_[lane]);
   }
 
-  // z itself, if none exists.
+  // z itself, if there is no affine.
   __device__ Values operator()(const Values& z) const {
     if (!exists_) return z;
-    return make_lanes<Pack::kLanes>([&](int k) { return activate(activation_, line(z, k)); });
+    return make_lanes<Pack::kLanes>(
+        [&](int k) { return activate(activation_, pre_activation(z, k)); });
   }
 
   // The gradient before the activation.
   __device__ Values masked(const Values& dy, const Values& z) const {
-    return make_lanes<Pack::kLanes>([&](int k) { return dy[k] * slope(activation_, line(z, k)); });
+    return make_lanes<Pack::kLanes>(
+        [&](int k) { return dy[k] * slope(activation_, pre_activation(z, k)); });
   }
 
   // Adds one pixel's share to the gradients of the scale and the shift.
@@ -59,15 +61,16 @@ class PackGradient {
         z_(in.through.z),
         channel_(channel),
         affine_(in.through.affine, channel),
-        line_(in.line, channel) {}
+        moments_term_(in.moments_term, channel) {}
 
   __device__ LanesOf<Pack> at(int64_t pixel) const {
     const LanesOf<Pack> dy = load<Pack>(dy_, pixel, channel_);
     if (z_.data == nullptr) return dy;
     const LanesOf<Pack> z = load<Pack>(z_, pixel, channel_);
     const LanesOf<Pack> masked = affine_.masked(dy, z);
-    return make_lanes<Pack::kLanes>(
-        [&](int k) { return fmaf(masked[k], affine_.scale()[k], line_.line(z, k)); });
+    return make_lanes<Pack::kLanes>([&](int k) {
+      return fmaf(masked[k], affine_.scale()[k], moments_term_.pre_activation(z, k));
+    });
   }
 
  private:
@@ -75,13 +78,13 @@ class PackGradient {
   ImageIn z_;
   int64_t channel_;
   PackAffine<Pack> affine_;
-  PackAffine<Pack> line_;
+  PackAffine<Pack> moments_term_;
 };
 
 // The second launches of the two kinds of sums. Moments are of the distances from the first pixel
 // of `origin`, or from zero if that is null.
-void finish_moments(Pixels blocks, const float* parts, int64_t pixels, ImageIn origin,
+void finish_moments(Pixels blocks, const float* partials, int64_t pixels, ImageIn origin,
                     PairOut moments, Stream stream);
-void finish_sums(Pixels blocks, const float* parts, PairOut sums, Stream stream);
+void finish_sums(Pixels blocks, const float* partials, PairOut sums, Stream stream);
 
 }  // namespace tic::kernels::cuda

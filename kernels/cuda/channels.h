@@ -19,12 +19,12 @@ struct AppliedAffine {
   ChannelAffine affine;
 };
 
-// The gradient at the z of `through`, given `dy` at its result. In a batch norm, line(z) is added,
-// which is what comes back through the moments. If `through` is null, it is `dy` itself.
+// The gradient at the z of `through`, given `dy` at its result. In a batch norm, moments_term(z) is
+// added, which is what comes back through the moments. If `through` is null, it is `dy` itself.
 struct GradientIn {
   ImageIn dy;
   AppliedAffine through{};
-  ChannelAffine line{};
+  ChannelAffine moments_term{};
 };
 
 // A mean and a variance, or a scale and a shift, or their gradients.

@@ -12,7 +12,7 @@ __device__ void convolve_strip(const Sweep& sweep, const DepthwiseForward& io,
                                LanesOf<Pack> (&sums)[kStrip]) {
   const ShortAxis rows(sweep.rows);
   const ShortAxis columns(sweep.columns);
-  const int64_t c = own_channel<Pack>();
+  const int64_t c = thread_channel<Pack>();
   const int left = strip.in_row * kStrip * columns.stride - columns.padding;
   for (int tap_row = 0; tap_row < rows.window; ++tap_row) {
     const int row = strip.row * rows.stride - rows.padding + tap_row;
@@ -28,13 +28,13 @@ __device__ void convolve_strip(const Sweep& sweep, const DepthwiseForward& io,
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
-    depthwise_kernel(Sweep sweep, Strips strips, DepthwiseForward io, float* parts) {
-  const int64_t c = own_channel<Pack>();
+__global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
+    depthwise_kernel(Sweep sweep, Strips strips, DepthwiseForward io, float* partials) {
+  const int64_t c = thread_channel<Pack>();
   LanesOf<Pack> moments[2] = {};
   if (c < sweep.channels) {
     const PackAffine<Pack> affine(io.x.affine, c);
-    for_each_own_pixel(strips.count(), [&](int64_t index) {
+    grid_stride_pixels(strips.count(), [&](int64_t index) {
       const Strips::Place strip = strips[index];
       LanesOf<Pack> sums[kStrip] = {};
       convolve_strip(sweep, io, affine, strip, sums);
@@ -50,23 +50,24 @@ __global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
       }
     });
   }
-  if (io.moments.first != nullptr) store_part(moments, sweep.channels, parts);
+  if (io.moments.first != nullptr) store_partial(moments, sweep.channels, partials);
 }
 
 }  // namespace
 
 size_t depthwise_scratch_bytes(const Sweep& sweep) {
-  return parts_bytes({output_strips(sweep).count(), sweep.channels}, 2, kStripSpread);
+  return partials_bytes({output_strips(sweep).count(), sweep.channels}, 2, kStripLimits);
 }
 
 void depthwise(const Sweep& sweep, const DepthwiseForward& io, std::byte* scratch, Stream stream) {
-  auto* parts = reinterpret_cast<float*>(scratch);
+  auto* partials = reinterpret_cast<float*>(scratch);
   const Strips strips = output_strips(sweep);
   with_pack(sweep.channels, {io.y}, [&]<typename Pack>(Pack) {
-    const Grid grid = summing_grid({strips.count(), sweep.channels}, Pack::kLanes, 2, kStripSpread);
-    launch(depthwise_kernel<Pack>, grid, stream, sweep, strips, io, parts);
+    const Grid grid =
+        reduction_grid({strips.count(), sweep.channels}, Pack::kLanes, 2, kStripLimits);
+    launch(depthwise_kernel<Pack>, grid, stream, sweep, strips, io, partials);
     if (io.moments.first == nullptr) return;
-    finish_moments({grid.blocks.y, sweep.channels}, parts,
+    finish_moments({grid.blocks.y, sweep.channels}, partials,
                    sweep.batch * sweep.rows.output * sweep.columns.output, {}, io.moments, stream);
   });
 }

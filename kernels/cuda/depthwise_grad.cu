@@ -10,9 +10,9 @@ using formulas::Sweep;
 // many taps of one phase. A 3 x 3 window at stride 1 is one tile. The grid's z runs over the tiles.
 constexpr int kTileSide = 3;
 
-// A block's part is a whole tile of sums, so there are fewer.
-constexpr Spread kWeightsSpread{
-    .threads = kStripThreads, .least_pixels_a_thread = 8, .most_blocks = 512};
+// Each block stores a whole tile of partial sums, so there are fewer blocks.
+constexpr GridLimits kWeightGradLimits{
+    .threads = kStripThreads, .min_pixels_per_thread = 8, .max_blocks = 512};
 
 struct Tile {
   int first_row;
@@ -24,7 +24,7 @@ __host__ __device__ int tiles_across(const formulas::Axis& columns) {
   return phases * divide_up(columns.window, columns.stride * kTileSide);
 }
 
-__device__ Tile own_tile(const formulas::Axis& columns) {
+__device__ Tile block_tile(const formulas::Axis& columns) {
   const int across = blockIdx.z % tiles_across(columns);
   const int stride = columns.stride;
   return {static_cast<int>(blockIdx.z) / tiles_across(columns) * kTileSide,
@@ -47,7 +47,7 @@ __device__ void load_dz(const Sweep& sweep, const PackGradient<Pack>& gradient, 
   for (int s = 0; dz.data != nullptr && blockIdx.z == 0 && s < kStrip; ++s) {
     const int column = strip.in_row * kStrip + s;
     if (column >= sweep.columns.output) continue;
-    store<Pack>(packs[s], dz, row_start + column, own_channel<Pack>());
+    store<Pack>(packs[s], dz, row_start + column, thread_channel<Pack>());
   }
 }
 
@@ -63,19 +63,19 @@ __device__ void correlate_row(const RowReader<Pack>& x, int taps, const LanesOf<
   }
 }
 
-// The parts are [block, weight].
+// The partial sums are [block, weight].
 template <typename Pack>
-__global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
     depthwise_weight_grad_kernel(Sweep sweep, Strips strips, DepthwiseBackward io, ImageOut dz,
-                                 float* parts) {
+                                 float* partials) {
   const ShortAxis rows(sweep.rows);
   const ShortAxis columns(sweep.columns);
-  const int64_t c = own_channel<Pack>();
-  const Tile tile = own_tile(sweep.columns);
+  const int64_t c = thread_channel<Pack>();
+  const Tile tile = block_tile(sweep.columns);
   const int taps = columns.taps_in_phase(tile.first_tap);
   LanesOf<Pack> sums[kTileSide][kTileSide] = {};
 
-  for_each_own_pixel(c < sweep.channels ? strips.count() : 0, [&](int64_t index) {
+  grid_stride_pixels(c < sweep.channels ? strips.count() : 0, [&](int64_t index) {
     const Strips::Place strip = strips[index];
     // The batch norms' numbers are loaded for each strip, as the registers cannot hold them all.
     LanesOf<Pack> gradients[kStrip];
@@ -99,7 +99,8 @@ __global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
         (int64_t{blockIdx.y} * rows.window + tile.first_row + r) * columns.window;
     sum_over_block(sums[r], sweep.channels, [&](int tap, int64_t channel, float total) {
       if (tap >= taps) return;
-      parts[(row_start + tile.first_tap + tap * columns.stride) * sweep.channels + channel] = total;
+      partials[(row_start + tile.first_tap + tap * columns.stride) * sweep.channels + channel] =
+          total;
     });
     __syncthreads();  // Before the next row overwrites the table.
   }
@@ -118,11 +119,11 @@ __device__ int first_column_of(Strips::Place strip, int stride) {
 }
 
 template <typename Pack>
-__device__ void convolve_strip_back(const Sweep& sweep, ImageIn dz, const float* weights,
-                                    Strips::Place strip, LanesOf<Pack> (&sums)[kStrip]) {
+__device__ void convolve_strip_backward(const Sweep& sweep, ImageIn dz, const float* weights,
+                                        Strips::Place strip, LanesOf<Pack> (&sums)[kStrip]) {
   const ShortAxis rows(sweep.rows);
   const ShortAxis columns(sweep.columns);
-  const int64_t c = own_channel<Pack>();
+  const int64_t c = thread_channel<Pack>();
   const PackAffine<Pack> none({}, c);
   const int padded_column = first_column_of(strip, columns.stride) + columns.padding;
   const int phase = padded_column % columns.stride;
@@ -145,19 +146,19 @@ __device__ void convolve_strip_back(const Sweep& sweep, ImageIn dz, const float*
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
     depthwise_input_grad_kernel(Sweep sweep, Strips strips, DepthwiseBackward io, ImageIn dz,
-                                float* parts) {
-  const int64_t c = own_channel<Pack>();
+                                float* partials) {
+  const int64_t c = thread_channel<Pack>();
   const int stride = sweep.columns.stride;
   const bool has_sums = io.daffine.first != nullptr;
   LanesOf<Pack> daffine[2] = {};
   if (c < sweep.channels) {
     const PackAffine<Pack> affine(io.x_came_from.affine, c);
-    for_each_own_pixel(strips.count(), [&](int64_t index) {
+    grid_stride_pixels(strips.count(), [&](int64_t index) {
       const Strips::Place strip = strips[index];
       LanesOf<Pack> sums[kStrip] = {};
-      convolve_strip_back<Pack>(sweep, dz, io.weights, strip, sums);
+      convolve_strip_backward<Pack>(sweep, dz, io.weights, strip, sums);
 
       const int64_t row_start = (strip.image * sweep.rows.input + strip.row) * sweep.columns.input;
       TIC_UNROLL
@@ -171,11 +172,11 @@ __global__ void __launch_bounds__(kStripThreads, kLeastBlocks)
       }
     });
   }
-  if (has_sums) store_part(daffine, sweep.channels, parts);
+  if (has_sums) store_partial(daffine, sweep.channels, partials);
 }
 
-void finish_dweights(Pixels blocks, const float* parts, float* dweights, Stream stream) {
-  add_parts<1>(blocks, parts, stream, [=] __device__(int64_t weight, Sums<double, 1> sum) {
+void finish_dweights(Pixels blocks, const float* partials, float* dweights, Stream stream) {
+  reduce_partials<1>(blocks, partials, stream, [=] __device__(int64_t weight, Sums<double, 1> sum) {
     dweights[weight] = sum.of[0];
   });
 }
@@ -184,27 +185,28 @@ void finish_dweights(Pixels blocks, const float* parts, float* dweights, Stream 
 
 size_t depthwise_grad_scratch_bytes(const Sweep& sweep) {
   const int taps = sweep.rows.window * sweep.columns.window;
-  return std::max(parts_bytes({output_strips(sweep).count(), sweep.channels}, taps, kWeightsSpread),
-                  parts_bytes({input_strips(sweep).count(), sweep.channels}, 2, kStripSpread));
+  return std::max(
+      partials_bytes({output_strips(sweep).count(), sweep.channels}, taps, kWeightGradLimits),
+      partials_bytes({input_strips(sweep).count(), sweep.channels}, 2, kStripLimits));
 }
 
 void depthwise_grad(const Sweep& sweep, const DepthwiseBackward& io, ImageOut dz,
                     std::byte* scratch, Stream stream) {
-  auto* parts = reinterpret_cast<float*>(scratch);
+  auto* partials = reinterpret_cast<float*>(scratch);
   with_pack(sweep.channels, {io.dx}, [&]<typename Pack>(Pack) {
     const Strips of_y = output_strips(sweep);
     Grid grid =
-        summing_grid({of_y.count(), sweep.channels}, Pack::kLanes, kTileSide, kWeightsSpread);
+        reduction_grid({of_y.count(), sweep.channels}, Pack::kLanes, kTileSide, kWeightGradLimits);
     grid.blocks.z = divide_up(sweep.rows.window, kTileSide) * tiles_across(sweep.columns);
-    launch(depthwise_weight_grad_kernel<Pack>, grid, stream, sweep, of_y, io, dz, parts);
-    finish_dweights({grid.blocks.y, weight_count(sweep)}, parts, io.dweights, stream);
+    launch(depthwise_weight_grad_kernel<Pack>, grid, stream, sweep, of_y, io, dz, partials);
+    finish_dweights({grid.blocks.y, weight_count(sweep)}, partials, io.dweights, stream);
 
     const Strips of_x = input_strips(sweep);
-    grid = summing_grid({of_x.count(), sweep.channels}, Pack::kLanes, 2, kStripSpread);
+    grid = reduction_grid({of_x.count(), sweep.channels}, Pack::kLanes, 2, kStripLimits);
     launch(depthwise_input_grad_kernel<Pack>, grid, stream, sweep, of_x, io,
-           dz.data != nullptr ? ImageIn(dz) : io.dy.dy, parts);
+           dz.data != nullptr ? ImageIn(dz) : io.dy.dy, partials);
     if (io.daffine.first != nullptr)
-      finish_sums({grid.blocks.y, sweep.channels}, parts, io.daffine, stream);
+      finish_sums({grid.blocks.y, sweep.channels}, partials, io.daffine, stream);
   });
 }
 

@@ -24,14 +24,14 @@ void convert_each(Images images, const Level* levels, formulas::PixelScaling sca
   });
 }
 
-// So many pixels of three bytes are three whole loads.
-constexpr int kPixelsInAGroup = 16;
-constexpr int kValuesInAGroup = 3 * kPixelsInAGroup;
+// This many three-byte pixels are three whole loads.
+constexpr int kPixelsPerGroup = 16;
+constexpr int kValuesPerGroup = 3 * kPixelsPerGroup;
 
 template <typename Pack>
 __device__ void convert_group(const uint8_t* levels, formulas::Jitter jitter,
                               const formulas::PixelScaling& scaling, ImageOut out, int64_t first) {
-  uint32_t words[kValuesInAGroup / 4];
+  uint32_t words[kValuesPerGroup / 4];
   for (int k = 0; k < 3; ++k) {
     const uint4 four = reinterpret_cast<const uint4*>(levels + first)[k];
     words[4 * k] = four.x;
@@ -41,31 +41,31 @@ __device__ void convert_group(const uint8_t* levels, formulas::Jitter jitter,
   }
   const auto level = [&](int i) { return static_cast<float>(words[i / 4] >> (i % 4 * 8) & 0xFF); };
 
-  float values[kValuesInAGroup];
+  float values[kValuesPerGroup];
   TIC_UNROLL
-  for (int i = 0; i < kValuesInAGroup; i += 3) {
+  for (int i = 0; i < kValuesPerGroup; i += 3) {
     const float pixel[] = {level(i), level(i + 1), level(i + 2)};
     formulas::convert_pixel<3, 3>(pixel, jitter, scaling, values + i);
   }
   TIC_UNROLL
-  for (int i = 0; i < kValuesInAGroup; i += Pack::kLanes) {
+  for (int i = 0; i < kValuesPerGroup; i += Pack::kLanes) {
     Pack::store(make_lanes<Pack::kLanes>([&](int k) { return values[i + k]; }), out, first + i);
   }
 }
 
 // Training's input. The few groups that an image ends in go pixel by pixel.
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     convert_bytes_kernel(Images images, const uint8_t* levels, formulas::PixelScaling scaling,
                          ImageOut out) {
   const int64_t pixels = images.batch * images.each.count;
-  for_each_own_index(divide_up(pixels, kPixelsInAGroup), [&](int64_t group) {
-    const int64_t first = group * kPixelsInAGroup;
+  grid_stride_loop(divide_up(pixels, kPixelsPerGroup), [&](int64_t group) {
+    const int64_t first = group * kPixelsPerGroup;
     const int64_t image = first / images.each.count;
-    if (first + kPixelsInAGroup <= (image + 1) * images.each.count) {
+    if (first + kPixelsPerGroup <= (image + 1) * images.each.count) {
       return convert_group<Pack>(levels, images.jitter[image], scaling, out, 3 * first);
     }
-    for (int64_t pixel = first; pixel < first + kPixelsInAGroup && pixel < pixels; ++pixel) {
+    for (int64_t pixel = first; pixel < first + kPixelsPerGroup && pixel < pixels; ++pixel) {
       convert_one<3, 3>(images, levels, scaling, out, pixel);
     }
   });
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 
 // A block takes an image, and each thread writes only the values that it has read itself.
 template <int kChannels>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     standardize_kernel(Images images, const float* in, float* out) {
   const int64_t pixels = images.each.count;
   const auto for_each_own_value = [&](auto visit) {
@@ -112,7 +112,7 @@ void convert_pixels(Images images, const Level* levels, formulas::PixelScaling s
   if constexpr (std::is_same_v<Level, uint8_t>) {
     launch(out.storage == Storage::kFloat32 ? convert_bytes_kernel<FourFloats>
                                             : convert_bytes_kernel<EightBfloats>,
-           grid_along(divide_up(images.batch * images.each.count, kPixelsInAGroup)), stream, images,
+           grid_along(divide_up(images.batch * images.each.count, kPixelsPerGroup)), stream, images,
            levels, scaling, out);
   } else {
     convert_each<3, 3>(images, levels, scaling, out, stream);

@@ -5,18 +5,18 @@
 
 #include "kernels/cuda/packs.cuh"
 
-// How kernels are spread over the GPU. They keep to the part of CUDA that the
-// tests can also run on the host: no <<<>>>, no static shared memory, no atomics and no CUB.
+// Grids, launches and grid-stride loops. The kernels keep to the part of CUDA that the tests can
+// also run on the host: no <<<>>>, no static shared memory, no atomics and no CUB.
 namespace tic::kernels::cuda {
 
 constexpr int kBlockThreads = 256;
 
 // For launch bounds. Left to choose, ptxas spills a few registers to fit one more block on a
 // multiprocessor.
-constexpr int kLeastBlocks = 2;
+constexpr int kMinBlocksPerSm = 2;
 
-// Several waves on the largest card. Beyond this, each thread takes more values.
-constexpr int64_t kMostBlocks = 4096;
+// Several waves on the largest GPU. Beyond this, each thread takes more values.
+constexpr int64_t kMaxBlocks = 4096;
 
 // An array stays in registers only if every loop over it is unrolled.
 #ifdef __CUDACC__
@@ -52,35 +52,35 @@ __host__ __device__ inline int64_t divide_up(int64_t count, int64_t unit) {
   return (count + unit - 1) / unit;
 }
 
-// What a kernel asks of its grid.
-struct Spread {
+// Limits on a kernel's grid.
+struct GridLimits {
   int64_t threads = kBlockThreads;  // In a block, at most.
-  int64_t least_pixels_a_thread = 1;
-  int64_t most_blocks = kMostBlocks;
+  int64_t min_pixels_per_thread = 1;
+  int64_t max_blocks = kMaxBlocks;
 };
 
 // x runs over the packs of a pixel and y over pixels, so a warp's packs follow each other in
 // memory.
-inline Grid grid_over(Pixels pixels, int lanes, Spread spread = {}) {
+inline Grid grid_over(Pixels pixels, int lanes, GridLimits limits = {}) {
   constexpr int64_t kWarp = 32;
   const int64_t packs = pixels.channels / lanes;
-  const int64_t rows = divide_up(pixels.count, spread.least_pixels_a_thread);
-  const int64_t across = divide_up(packs, std::max(kWarp, spread.threads / rows));
+  const int64_t rows = divide_up(pixels.count, limits.min_pixels_per_thread);
+  const int64_t across = divide_up(packs, std::max(kWarp, limits.threads / rows));
   const int64_t width = divide_up(packs, across);
-  const int64_t height = std::min(spread.threads / width, rows);
-  const int64_t down = std::min(divide_up(rows, height), divide_up(spread.most_blocks, across));
+  const int64_t height = std::min(limits.threads / width, rows);
+  const int64_t down = std::min(divide_up(rows, height), divide_up(limits.max_blocks, across));
   return {dim3(across, down), dim3(width, height)};
 }
 
-// The first of this thread's pack. It may lie beyond the last channel.
+// The first channel of this thread's pack. It may lie beyond the last channel.
 template <typename Pack>
-__device__ int64_t own_channel() {
+__device__ int64_t thread_channel() {
   return (int64_t{blockIdx.x} * blockDim.x + threadIdx.x) * Pack::kLanes;
 }
 
-// Calls visit(pixel) for this thread's share of so many.
+// Calls visit(pixel) for this thread's share of `count` pixels.
 template <typename Visit>
-__device__ void for_each_own_pixel(int64_t count, Visit visit) {
+__device__ void grid_stride_pixels(int64_t count, Visit visit) {
   const int64_t stride = int64_t{gridDim.y} * blockDim.y;
   for (int64_t pixel = int64_t{blockIdx.y} * blockDim.y + threadIdx.y; pixel < count;
        pixel += stride) {
@@ -88,22 +88,22 @@ __device__ void for_each_own_pixel(int64_t count, Visit visit) {
   }
 }
 
-// Calls visit(index) likewise, in a grid_along them.
+// Calls visit(index) likewise, in a grid from grid_along.
 template <typename Visit>
-__device__ void for_each_own_index(int64_t count, Visit visit) {
+__device__ void grid_stride_loop(int64_t count, Visit visit) {
   const int64_t stride = int64_t{gridDim.x} * blockDim.x;
   for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) visit(i);
 }
 
 inline Grid grid_along(int64_t count) {
-  return {dim3(std::min(divide_up(count, kBlockThreads), kMostBlocks)),
+  return {dim3(std::min(divide_up(count, kBlockThreads), kMaxBlocks)),
           dim3(std::min<int64_t>(count, kBlockThreads))};
 }
 
 template <typename Body>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     each_index_kernel(int64_t count, Body body) {
-  for_each_own_index(count, body);
+  grid_stride_loop(count, body);
 }
 
 // Calls body(index) for each index below `count`. It is for kernels with little to do.

@@ -40,14 +40,14 @@ __device__ void for_each_log_probability(const Prediction& prediction, Visit vis
 
   float largest = -INFINITY;
   for (int64_t i = first; i < end; i += blockDim.y) largest = fmaxf(largest, logits[i]);
-  largest = reduce_over_y(largest, Larger{});
+  largest = reduce_over_y(largest, Max{});
   float total = 0;
   for (int64_t i = first; i < end; i += blockDim.y) total += expf(logits[i] - largest);
   const float log_total = logf(reduce_over_y(total));
   for (int64_t i = first; i < end; i += blockDim.y) visit(i, logits[i] - largest - log_total);
 }
 
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     example_loss_kernel(Prediction prediction, float* losses) {
   float loss = 0;
   for_each_log_probability(prediction, [&](int64_t i, float log_probability) {
@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
   if (threadIdx.y == 0) losses[blockIdx.x] = loss;
 }
 
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     example_sigmoid_loss_kernel(Prediction prediction, float threshold, float* losses) {
   const float loss = sum_over_classes(prediction, [&](int64_t i) {
     return formulas::sigmoid_loss(prediction.logits[i], binary_target(prediction, threshold, i));
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
   if (threadIdx.y == 0) losses[blockIdx.x] = loss / prediction.examples.channels;
 }
 
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     mean_loss_kernel(Prediction prediction, const float* losses, float* loss) {
   const int64_t count = prediction.examples.count;
   double sum = 0;
@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
   if (threadIdx.y == 0) *loss = prediction.weight * sum / count;
 }
 
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     logits_grad_kernel(Prediction prediction, const float* dloss, float* dlogits) {
   const float factor = *dloss * prediction.weight / prediction.examples.count;
   const auto target = [&](int64_t i) { return weighted_target(prediction, i); };
@@ -87,22 +87,22 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 
 // A flat buffer as pixels of one pack each.
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
-    squares_kernel(int64_t packs, const float* values, float* parts) {
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
+    squares_kernel(int64_t packs, const float* values, float* partials) {
   LanesOf<Pack> squares{};
-  for_each_own_pixel(packs, [&](int64_t pack) {
+  grid_stride_pixels(packs, [&](int64_t pack) {
     const LanesOf<Pack> own = load_floats<Pack::kLanes>(values + pack * Pack::kLanes);
     add_products(squares, own, own);
   });
   float sum = 0;
   for (const float square : squares.of) sum += square;
   sum = reduce_over_y(sum);
-  if (threadIdx.y == 0) parts[blockIdx.y] = sum;
+  if (threadIdx.y == 0) partials[blockIdx.y] = sum;
 }
 
 int64_t blocks_of_squares(int64_t count) {
-  constexpr int64_t kValuesAThread = 64;
-  return std::min(divide_up(count, kValuesAThread * kBlockThreads), kSummingSpread.most_blocks);
+  constexpr int64_t kValuesPerThread = 64;
+  return std::min(divide_up(count, kValuesPerThread * kBlockThreads), kReductionLimits.max_blocks);
 }
 
 }  // namespace
@@ -152,15 +152,15 @@ size_t weight_penalty_scratch_bytes(int64_t count) {
 
 void weight_penalty(int64_t count, float decay, const float* weights, float* penalty,
                     std::byte* scratch, Stream stream) {
-  auto* parts = reinterpret_cast<float*>(scratch);
+  auto* partials = reinterpret_cast<float*>(scratch);
   const Grid grid{dim3(1, blocks_of_squares(count)), dim3(1, kBlockThreads),
                   kBlockThreads * sizeof(float)};
   with_float_pack(count, [&]<typename Pack>(Pack) {
-    launch(squares_kernel<Pack>, grid, stream, count / Pack::kLanes, weights, parts);
+    launch(squares_kernel<Pack>, grid, stream, count / Pack::kLanes, weights, partials);
   });
-  add_parts<1>({grid.blocks.y, 1}, parts, stream, [=] __device__(int64_t, Sums<double, 1> squares) {
-    *penalty = decay * squares.of[0] / 2;
-  });
+  reduce_partials<1>(
+      {grid.blocks.y, 1}, partials, stream,
+      [=] __device__(int64_t, Sums<double, 1> squares) { *penalty = decay * squares.of[0] / 2; });
 }
 
 }  // namespace tic::kernels::cuda

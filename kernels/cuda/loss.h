@@ -20,7 +20,7 @@ struct Prediction {
 void cross_entropy(Prediction prediction, float* loss, std::byte* scratch, Stream stream);
 void cross_entropy_grad(Prediction prediction, const float* dloss, float* dlogits, Stream stream);
 
-// Likewise.
+// The scratch memory is as for cross_entropy.
 void sigmoid_loss(Prediction prediction, float threshold, float* loss, std::byte* scratch,
                   Stream stream);
 void sigmoid_loss_grad(Prediction prediction, float threshold, const float* dloss, float* dlogits,

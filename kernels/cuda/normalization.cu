@@ -6,29 +6,29 @@ namespace {
 
 // Measured from the first pixel, so that a mean far from zero costs the variance no digits.
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
-    moments_kernel(Pixels pixels, ImageIn z, float* parts) {
-  const int64_t c = own_channel<Pack>();
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
+    moments_kernel(Pixels pixels, ImageIn z, float* partials) {
+  const int64_t c = thread_channel<Pack>();
   LanesOf<Pack> sums[2] = {};
   if (c < pixels.channels) {
     const LanesOf<Pack> origin = load<Pack>(z, 0, c);
-    for_each_own_pixel(pixels.count, [&](int64_t pixel) {
+    grid_stride_pixels(pixels.count, [&](int64_t pixel) {
       const LanesOf<Pack> values = load<Pack>(z, pixel, c);
       const auto distance = make_lanes<Pack::kLanes>([&](int k) { return values[k] - origin[k]; });
       sums[0] += distance;
       add_products(sums[1], distance, distance);
     });
   }
-  store_part(sums, pixels.channels, parts);
+  store_partial(sums, pixels.channels, partials);
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     affine_kernel(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y) {
-  const int64_t c = own_channel<Pack>();
+  const int64_t c = thread_channel<Pack>();
   if (c >= pixels.channels) return;
   const PackAffine<Pack> affine(applied.affine, c);
-  for_each_own_pixel(pixels.count, [&](int64_t pixel) {
+  grid_stride_pixels(pixels.count, [&](int64_t pixel) {
     LanesOf<Pack> values = affine(load<Pack>(applied.z, pixel, c));
     if (residual.values.data != nullptr) {
       values += load<Pack>(residual.values, pixel, c);
@@ -39,12 +39,12 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     affine_input_grad_kernel(Pixels pixels, GradientIn in, ImageOut dz) {
-  const int64_t c = own_channel<Pack>();
+  const int64_t c = thread_channel<Pack>();
   if (c >= pixels.channels) return;
   const PackGradient<Pack> gradient(in, c);
-  for_each_own_pixel(pixels.count,
+  grid_stride_pixels(pixels.count,
                      [&](int64_t pixel) { store<Pack>(gradient.at(pixel), dz, pixel, c); });
 }
 
@@ -60,26 +60,26 @@ __device__ LanesOf<Pack> back_through_sum(const SumGradient& sum, int64_t pixel,
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     affine_coefficients_grad_kernel(Pixels pixels, SumGradient gradient, AppliedAffine applied,
-                                    float* parts) {
-  const int64_t c = own_channel<Pack>();
+                                    float* partials) {
+  const int64_t c = thread_channel<Pack>();
   LanesOf<Pack> sums[2] = {};
   if (c < pixels.channels) {
     const PackAffine<Pack> affine(applied.affine, c);
-    for_each_own_pixel(pixels.count, [&](int64_t pixel) {
+    grid_stride_pixels(pixels.count, [&](int64_t pixel) {
       const LanesOf<Pack> z = load<Pack>(applied.z, pixel, c);
       affine.add_gradients(back_through_sum<Pack>(gradient, pixel, c), z, sums);
     });
   }
-  store_part(sums, pixels.channels, parts);
+  store_partial(sums, pixels.channels, partials);
 }
 
 }  // namespace
 
-void finish_moments(Pixels blocks, const float* parts, int64_t pixels, ImageIn origin,
+void finish_moments(Pixels blocks, const float* partials, int64_t pixels, ImageIn origin,
                     PairOut moments, Stream stream) {
-  add_parts<2>(blocks, parts, stream, [=] __device__(int64_t c, Sums<double, 2> sums) {
+  reduce_partials<2>(blocks, partials, stream, [=] __device__(int64_t c, Sums<double, 2> sums) {
     const double distance = sums.of[0] / pixels;
     const double variance = sums.of[1] / pixels - distance * distance;
     moments.first[c] = (origin.data != nullptr ? value_at(origin, c) : 0) + distance;
@@ -87,21 +87,21 @@ void finish_moments(Pixels blocks, const float* parts, int64_t pixels, ImageIn o
   });
 }
 
-void finish_sums(Pixels blocks, const float* parts, PairOut sums, Stream stream) {
-  add_parts<2>(blocks, parts, stream, [=] __device__(int64_t c, Sums<double, 2> totals) {
+void finish_sums(Pixels blocks, const float* partials, PairOut sums, Stream stream) {
+  reduce_partials<2>(blocks, partials, stream, [=] __device__(int64_t c, Sums<double, 2> totals) {
     sums.first[c] = totals.of[0];
     sums.second[c] = totals.of[1];
   });
 }
 
-size_t pair_sums_scratch_bytes(Pixels pixels) { return parts_bytes(pixels, 2); }
+size_t pair_sums_scratch_bytes(Pixels pixels) { return partials_bytes(pixels, 2); }
 
 void moments(Pixels pixels, ImageIn z, PairOut moments, std::byte* scratch, Stream stream) {
-  auto* parts = reinterpret_cast<float*>(scratch);
+  auto* partials = reinterpret_cast<float*>(scratch);
   with_pack(pixels.channels, {z}, [&]<typename Pack>(Pack) {
-    const Grid grid = summing_grid(pixels, Pack::kLanes, 2);
-    launch(moments_kernel<Pack>, grid, stream, pixels, z, parts);
-    finish_moments({grid.blocks.y, pixels.channels}, parts, pixels.count, z, moments, stream);
+    const Grid grid = reduction_grid(pixels, Pack::kLanes, 2);
+    launch(moments_kernel<Pack>, grid, stream, pixels, z, partials);
+    finish_moments({grid.blocks.y, pixels.channels}, partials, pixels.count, z, moments, stream);
   });
 }
 
@@ -121,11 +121,12 @@ void affine_input_grad(Pixels pixels, GradientIn gradient, ImageOut dz, Stream s
 
 void affine_coefficients_grad(Pixels pixels, SumGradient gradient, AppliedAffine applied,
                               PairOut daffine, std::byte* scratch, Stream stream) {
-  auto* parts = reinterpret_cast<float*>(scratch);
+  auto* partials = reinterpret_cast<float*>(scratch);
   with_pack(pixels.channels, {gradient.dy}, [&]<typename Pack>(Pack) {
-    const Grid grid = summing_grid(pixels, Pack::kLanes, 2);
-    launch(affine_coefficients_grad_kernel<Pack>, grid, stream, pixels, gradient, applied, parts);
-    finish_sums({grid.blocks.y, pixels.channels}, parts, daffine, stream);
+    const Grid grid = reduction_grid(pixels, Pack::kLanes, 2);
+    launch(affine_coefficients_grad_kernel<Pack>, grid, stream, pixels, gradient, applied,
+           partials);
+    finish_sums({grid.blocks.y, pixels.channels}, partials, daffine, stream);
   });
 }
 

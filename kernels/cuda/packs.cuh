@@ -8,8 +8,8 @@
 
 #include "kernels/cuda/launch.h"
 
-// A thread takes a pack of neighbouring channels, which it reads or writes in one go: 16 bytes, or
-// a single value where the channels do not divide into those.
+// Vectorized access. A thread takes a pack of neighbouring channels, which it loads or stores at
+// once: 16 bytes, or a single value where the channels do not divide into those.
 namespace tic::kernels::cuda {
 
 template <int kCount>
@@ -70,18 +70,18 @@ __device__ void store_floats(const Lanes<kCount>& lanes, float* to) {
 }
 
 template <typename To, typename From>
-__device__ To same_bits(From from) {
+__device__ To bit_cast(From from) {
   To to;
   memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(to));
   return to;
 }
 
 // A bfloat16 is the upper half of a float.
-__device__ inline float lower_of(uint32_t pair) { return same_bits<float>(pair << 16); }
-__device__ inline float upper_of(uint32_t pair) { return same_bits<float>(pair & 0xFFFF0000); }
+__device__ inline float lower_of(uint32_t pair) { return bit_cast<float>(pair << 16); }
+__device__ inline float upper_of(uint32_t pair) { return bit_cast<float>(pair & 0xFFFF0000); }
 
 __device__ inline uint32_t rounded_pair(float lower, float upper) {
-  return same_bits<uint32_t>(__floats2bfloat162_rn(lower, upper));
+  return bit_cast<uint32_t>(__floats2bfloat162_rn(lower, upper));
 }
 
 // `store` returns the values as they are stored.

@@ -60,12 +60,12 @@ __device__ void for_each_output_of(const Sweep& sweep, int64_t input, Visit visi
   }
 }
 
-// Stores each window's maximum, or with kNotesTap its tap. Of equal values, the first wins.
-template <typename Pack, bool kNotesTap>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+// Stores each window's maximum, or with kStoresArgmax its tap. Of equal values, the first wins.
+template <typename Pack, bool kStoresArgmax>
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     max_pool_kernel(Sweep sweep, int64_t pixels, ImageIn x, ImageOut out) {
-  const int64_t c = own_channel<Pack>();
-  for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
+  const int64_t c = thread_channel<Pack>();
+  grid_stride_pixels(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
     LanesOf<Pack> maxima{};
     LanesOf<Pack> taps{};
     bool is_first = true;
@@ -78,18 +78,18 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
       }
       is_first = false;
     });
-    store<Pack>(kNotesTap ? taps : maxima, out, pixel, c);
+    store<Pack>(kStoresArgmax ? taps : maxima, out, pixel, c);
   });
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
-    max_pool_grad_kernel(Sweep sweep, int64_t pixels, ImageIn dy, ImageIn winners, ImageOut dx) {
-  const int64_t c = own_channel<Pack>();
-  for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
+    max_pool_grad_kernel(Sweep sweep, int64_t pixels, ImageIn dy, ImageIn argmax, ImageOut dx) {
+  const int64_t c = thread_channel<Pack>();
+  grid_stride_pixels(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
     LanesOf<Pack> sums{};
     for_each_output_of(sweep, pixel, [&](Overlap at) {
-      const LanesOf<Pack> taps = load<Pack>(winners, at.output, c);
+      const LanesOf<Pack> taps = load<Pack>(argmax, at.output, c);
       const LanesOf<Pack> gradients = load<Pack>(dy, at.output, c);
       const float tap = static_cast<int>(at.tap);
       for (int k = 0; k < Pack::kLanes; ++k) sums[k] += taps[k] == tap ? gradients[k] : 0;
@@ -105,10 +105,10 @@ __device__ void add_share(LanesOf<Pack>& sums, const LanesOf<Pack>& values, Over
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     avg_pool_kernel(Sweep sweep, int64_t pixels, ImageIn x, ImageOut y) {
-  const int64_t c = own_channel<Pack>();
-  for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
+  const int64_t c = thread_channel<Pack>();
+  grid_stride_pixels(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
     LanesOf<Pack> sums{};
     for_each_input_of(sweep, pixel,
                       [&](Overlap at) { add_share<Pack>(sums, load<Pack>(x, at.input, c), at); });
@@ -117,10 +117,10 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     avg_pool_grad_kernel(Sweep sweep, int64_t pixels, ImageIn dy, ImageOut dx) {
-  const int64_t c = own_channel<Pack>();
-  for_each_own_pixel(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
+  const int64_t c = thread_channel<Pack>();
+  grid_stride_pixels(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
     LanesOf<Pack> sums{};
     for_each_output_of(
         sweep, pixel, [&](Overlap at) { add_share<Pack>(sums, load<Pack>(dy, at.output, c), at); });
@@ -138,15 +138,15 @@ void max_pool(const Sweep& sweep, ImageIn x, ImageOut y, Stream stream) {
   });
 }
 
-void max_pool_grad(const Sweep& sweep, ImageIn dy, ImageIn x, ImageOut winners, ImageOut dx,
+void max_pool_grad(const Sweep& sweep, ImageIn dy, ImageIn x, ImageOut argmax, ImageOut dx,
                    Stream stream) {
   const Pixels outputs = output_pixels(sweep);
   const Pixels inputs = input_pixels(sweep);
   with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
     launch(max_pool_kernel<Pack, true>, grid_over(outputs, Pack::kLanes), stream, sweep,
-           outputs.count, x, winners);
+           outputs.count, x, argmax);
     launch(max_pool_grad_kernel<Pack>, grid_over(inputs, Pack::kLanes), stream, sweep, inputs.count,
-           dy, winners, dx);
+           dy, argmax, dx);
   });
 }
 

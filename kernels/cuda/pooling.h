@@ -7,9 +7,9 @@ namespace tic::kernels::cuda {
 
 void max_pool(const formulas::Sweep& sweep, ImageIn x, ImageOut y, Stream stream);
 
-// In two launches. The first notes in `winners`, an image like dy, which tap of each window held
+// In two launches. The first stores in `argmax`, an image like dy, which tap of each window held
 // the maximum, so its storage must hold the number of each exactly.
-void max_pool_grad(const formulas::Sweep& sweep, ImageIn dy, ImageIn x, ImageOut winners,
+void max_pool_grad(const formulas::Sweep& sweep, ImageIn dy, ImageIn x, ImageOut argmax,
                    ImageOut dx, Stream stream);
 
 void avg_pool(const formulas::Sweep& sweep, ImageIn x, ImageOut y, Stream stream);

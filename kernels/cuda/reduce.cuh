@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/loops.cuh"
 
-// Sums whose order depends on the shape alone, so that results repeat bit for bit on any card.
+// Sums whose order depends on the shape alone, so that results repeat bit for bit on any GPU.
 namespace tic::kernels::cuda {
 
 template <typename Number, int kCount>
@@ -25,7 +25,7 @@ struct Plus {
   }
 };
 
-struct Larger {
+struct Max {
   __device__ float operator()(float a, float b) const { return fmaxf(a, b); }
 };
 

@@ -6,11 +6,11 @@
 namespace tic::kernels::cuda {
 namespace {
 
-__device__ void store_line(double dmean, double dvariance, float mean, int64_t pixels, PairOut line,
-                           int64_t c) {
+__device__ void store_slope_and_offset(double dmean, double dvariance, float mean, int64_t pixels,
+                                       PairOut slope_and_offset, int64_t c) {
   const double slope = 2 * dvariance / pixels;
-  line.first[c] = slope;
-  line.second[c] = dmean / pixels - slope * mean;
+  slope_and_offset.first[c] = slope;
+  slope_and_offset.second[c] = dmean / pixels - slope * mean;
 }
 
 }  // namespace
@@ -24,14 +24,16 @@ void coefficients(Statistics statistics, const float* beta, MovingMoments moving
     affine.first[c] = scale;
     affine.second[c] = beta[c] - mean * scale;
     if (moving.next.first == nullptr) return;
-    moving.next.first[c] = moved(moving.mean, moving.last.first[c], mean);
-    moving.next.second[c] = moved(moving.variance, moving.last.second[c], variance);
+    moving.next.first[c] = moving_average_of(moving.mean, moving.last.first[c], mean);
+    moving.next.second[c] = moving_average_of(moving.variance, moving.last.second[c], variance);
   });
 }
 
-void moments_grad(Pixels pixels, PairIn dmoments, const float* mean, PairOut line, Stream stream) {
+void moments_grad(Pixels pixels, PairIn dmoments, const float* mean, PairOut slope_and_offset,
+                  Stream stream) {
   for_each_index(pixels.channels, stream, [=] __device__(int64_t c) {
-    store_line(dmoments.first[c], dmoments.second[c], mean[c], pixels.count, line, c);
+    store_slope_and_offset(dmoments.first[c], dmoments.second[c], mean[c], pixels.count,
+                           slope_and_offset, c);
   });
 }
 
@@ -48,7 +50,7 @@ void coefficients_grad(Statistics statistics, PairIn daffine, int64_t pixels, Pa
 
     const double dmean = -dbeta * scale;
     const double dvariance = -dgamma * scale * inverse_deviation / 2;
-    if (pixels > 0) return store_line(dmean, dvariance, mean[c], pixels, result, c);
+    if (pixels > 0) return store_slope_and_offset(dmean, dvariance, mean[c], pixels, result, c);
     result.first[c] = dmean;
     result.second[c] = dvariance;
   });

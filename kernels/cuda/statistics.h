@@ -13,7 +13,7 @@ struct Statistics {
   float epsilon;
 };
 
-// With null pointers, nothing is moved.
+// With null pointers, the moving statistics are not updated.
 struct MovingMoments {
   PairIn last{};
   PairOut next{};
@@ -24,7 +24,8 @@ struct MovingMoments {
 void coefficients(Statistics statistics, const float* beta, MovingMoments moving, PairOut affine,
                   Stream stream);
 
-void moments_grad(Pixels pixels, PairIn dmoments, const float* mean, PairOut line, Stream stream);
+void moments_grad(Pixels pixels, PairIn dmoments, const float* mean, PairOut slope_and_offset,
+                  Stream stream);
 
 // Gives the moments' gradients. Or, if the number of pixels is not zero, their moments_grad.
 void coefficients_grad(Statistics statistics, PairIn daffine, int64_t pixels, PairOut result,

@@ -13,8 +13,8 @@ constexpr int kStrip = 4;
 
 // These kernels need many registers, and so come in small blocks.
 constexpr int kStripThreads = 128;
-constexpr Spread kStripSpread{
-    .threads = kStripThreads, .least_pixels_a_thread = 2, .most_blocks = 2048};
+constexpr GridLimits kStripLimits{
+    .threads = kStripThreads, .min_pixels_per_thread = 2, .max_blocks = 2048};
 
 // A formulas::Axis in 32 bits, in which a GPU divides far faster.
 struct ShortAxis {
@@ -44,13 +44,13 @@ struct Strips {
 
   int64_t images;
   int64_t rows;
-  int64_t in_a_row;
+  int64_t per_row;
 
-  __host__ __device__ int64_t count() const { return images * rows * in_a_row; }
+  __host__ __device__ int64_t count() const { return images * rows * per_row; }
 
   __device__ Place operator[](int64_t index) const {
-    const int64_t row = index / in_a_row;
-    return {row / rows, static_cast<int>(row % rows), static_cast<int>(index % in_a_row)};
+    const int64_t row = index / per_row;
+    return {row / rows, static_cast<int>(row % rows), static_cast<int>(index % per_row)};
   }
 };
 

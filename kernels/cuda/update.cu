@@ -8,13 +8,13 @@ namespace tic::kernels::cuda {
 namespace {
 
 template <typename Pack, typename Rule>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     update_kernel(Rule rule, Update update) {
   constexpr int kLanes = Pack::kLanes;
   formulas::StepScalars step{.rate = *update.rate};
   for (int k = 0; k < Rule::kPowers; ++k) step.powers[k] = *update.powers[k];
 
-  for_each_own_index(update.count / kLanes, [&](int64_t pack) {
+  grid_stride_loop(update.count / kLanes, [&](int64_t pack) {
     const int64_t i = pack * kLanes;
     const Lanes<kLanes> gradient = load_floats<kLanes>(update.gradient + i);
     Lanes<kLanes> weights = load_floats<kLanes>(update.old.weights + i);
@@ -34,9 +34,9 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
   });
 }
 
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
-    piece_squares_kernel(TrustedStep step, formulas::Squares* squares) {
-  const formulas::Range values = step.pieces[blockIdx.x].values;
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
+    chunk_squares_kernel(TrustedStep step, formulas::Squares* squares) {
+  const formulas::Range values = step.chunks[blockIdx.x].values;
   float of_weights = 0;
   float of_direction = 0;
   for (int64_t i = values.begin + threadIdx.y; i < values.end; i += blockDim.y) {
@@ -47,38 +47,40 @@ __global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
   if (threadIdx.y == 0) squares[blockIdx.x] = sum;
 }
 
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
-    move_piece_kernel(TrustedStep step, const formulas::Squares* squares) {
-  const formulas::Piece piece = step.pieces[blockIdx.x];
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
+    update_chunk_kernel(TrustedStep step, const formulas::Squares* squares) {
+  const formulas::Chunk chunk = step.chunks[blockIdx.x];
   formulas::Squares own;
-  for (int64_t k = piece.peers.begin + threadIdx.y; k < piece.peers.end; k += blockDim.y)
+  for (int64_t k = chunk.norm_chunks.begin + threadIdx.y; k < chunk.norm_chunks.end;
+       k += blockDim.y)
     own += squares[k];
   const float rate = *step.rate * trust_ratio(reduce_over_y(own));
-  for (int64_t i = piece.values.begin + threadIdx.y; i < piece.values.end; i += blockDim.y) {
+  for (int64_t i = chunk.values.begin + threadIdx.y; i < chunk.values.end; i += blockDim.y) {
     step.next_weights[i] = step.weights[i] - rate * step.direction[i];
   }
 }
 
 template <typename Pack>
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     moving_average_kernel(int64_t packs, AveragingRate averaging, const float* average,
                           const float* value, float* next) {
   constexpr int kLanes = Pack::kLanes;
-  for_each_own_index(packs, [&](int64_t pack) {
+  grid_stride_loop(packs, [&](int64_t pack) {
     const Lanes<kLanes> last = load_floats<kLanes>(average + pack * kLanes);
     const Lanes<kLanes> values = load_floats<kLanes>(value + pack * kLanes);
-    store_floats(make_lanes<kLanes>([&](int k) { return moved(averaging, last[k], values[k]); }),
-                 next + pack * kLanes);
+    store_floats(
+        make_lanes<kLanes>([&](int k) { return moving_average_of(averaging, last[k], values[k]); }),
+        next + pack * kLanes);
   });
 }
 
-__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     keep_peaks_kernel(int64_t count, const float* peaks, const float* values,
                       const formulas::StepRecord* record, float* next) {
   using formulas::kValuesInAPeak;
   const bool is_due = has_just_failed(*record);
   if (!is_due && next == peaks) return;
-  for_each_own_index(count, [&](int64_t i) {
+  grid_stride_loop(count, [&](int64_t i) {
     next[i] = is_due ? formulas::peak_of(values + i * kValuesInAPeak, kValuesInAPeak) : peaks[i];
   });
 }
@@ -104,9 +106,9 @@ void clip_norm(int64_t count, float max_norm, const float* x, const float* sum_o
 
 void take_trusted_step(const TrustedStep& step, std::byte* scratch, Stream stream) {
   auto* squares = reinterpret_cast<formulas::Squares*>(scratch);
-  const Grid grid = block_for_each(step.piece_count, sizeof(formulas::Squares));
-  launch(piece_squares_kernel, grid, stream, step, squares);
-  launch(move_piece_kernel, grid, stream, step, squares);
+  const Grid grid = block_for_each(step.chunk_count, sizeof(formulas::Squares));
+  launch(chunk_squares_kernel, grid, stream, step, squares);
+  launch(update_chunk_kernel, grid, stream, step, squares);
 }
 
 void moving_average(int64_t count, AveragingRate averaging, const float* average,
@@ -124,7 +126,7 @@ void record_step(const formulas::StepRecord* last, const float* mean_loss, const
                  [=] __device__(int64_t) { *next = next_record(*last, *mean_loss, *penalty); });
 }
 
-// Nearly always it has nothing to do, which a few blocks find out sooner.
+// The kernel nearly always returns at once, which is quicker with few blocks.
 void keep_peaks(int64_t count, const float* peaks, const float* values,
                 const formulas::StepRecord* record, float* next, Stream stream) {
   constexpr int kBlocks = 8;

@@ -18,7 +18,7 @@ struct WeightArrays {
 struct Update {
   int64_t count;
   float weight_decay;
-  int64_t undecayed;  // So many at the start are spared the decay.
+  int64_t undecayed;  // The first `undecayed` weights get no weight decay.
   WeightArrays<const float> old;
   WeightArrays<float> next;
   const float* gradient;
@@ -32,25 +32,25 @@ void clip_norm(int64_t count, float max_norm, const float* x, const float* sum_o
                float* clipped, Stream stream);
 
 struct TrustedStep {
-  int64_t piece_count;
-  const formulas::Piece* pieces;
+  int64_t chunk_count;
+  const formulas::Chunk* chunks;
   const float* rate;
   const float* weights;
   const float* direction;
   float* next_weights;
 };
 
-// The scratch memory holds a formulas::Squares for each piece.
+// The scratch memory holds a formulas::Squares for each chunk.
 void take_trusted_step(const TrustedStep& step, std::byte* scratch, Stream stream);
 
 struct AveragingRate {
   float rate;
-  const float* least_rate;
+  const float* min_rate;
   float gain;
 };
 
-TIC_FORMULA float moved(const AveragingRate& averaging, float average, float value) {
-  const float rate = formulas::averaging_rate(averaging.rate, *averaging.least_rate);
+TIC_FORMULA float moving_average_of(const AveragingRate& averaging, float average, float value) {
+  const float rate = formulas::averaging_rate(averaging.rate, *averaging.min_rate);
   return average + rate * (value * averaging.gain - average);
 }
 

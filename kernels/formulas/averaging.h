@@ -6,11 +6,11 @@
 
 namespace tic::formulas {
 
-// As a least rate, it keeps a moving average where it is.
+// As the min rate, this freezes a moving average.
 constexpr float kStayPut = -1;
 
-TIC_FORMULA float averaging_rate(float rate, float least_rate) {
-  return least_rate == kStayPut ? 0 : fmaxf(rate, least_rate);
+TIC_FORMULA float averaging_rate(float rate, float min_rate) {
+  return min_rate == kStayPut ? 0 : fmaxf(rate, min_rate);
 }
 
 }  // namespace tic::formulas

@@ -11,7 +11,7 @@ struct Mix {
   float own_share = 1;
   float top = 0;
   float left = 0;
-  float bottom = 0;  // Like `right`, it is the first beyond the box.
+  float bottom = 0;  // Exclusive, as is `right`.
   float right = 0;
 };
 

@@ -13,10 +13,10 @@ TIC_FORMULA float clipping_factor(float max_norm, float sum_of_squares) {
   return fminf(1, max_norm / (sqrtf(sum_of_squares) + 1e-6F));
 }
 
-// A stretch of a flat buffer that one worker takes. It lies within one variable.
-struct Piece {
+// The part of a flat buffer that one thread or block takes. It lies within one variable.
+struct Chunk {
   Range values;
-  Range peers;  // The pieces whose norms give its trust ratio. With none, the ratio is 1.
+  Range norm_chunks;  // The chunks whose norms give the trust ratio. With none, the ratio is 1.
 };
 
 constexpr int64_t kMostValuesInAPiece = 16384;

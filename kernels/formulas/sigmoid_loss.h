@@ -7,7 +7,7 @@
 // The binary cross-entropy of one logit.
 namespace tic::formulas {
 
-// How much the answers yes and no count.
+// The weights of the positive and the negative term.
 struct BinaryTarget {
   float yes;
   float no;

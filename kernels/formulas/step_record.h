@@ -5,10 +5,10 @@
 
 #include "kernels/formulas/host_device.h"
 
-// How a device keeps track of its steps, so that the host need not look after each.
+// What a device records of its steps, so that the host need not synchronize after each.
 namespace tic::formulas {
 
-// From the first step that leaves something not finite, it stays that step's.
+// Frozen at the first step that leaves something not finite.
 struct StepRecord {
   float loss = 0;          // With the weight decay's part.
   float penalty = 0;       // The weight decay's part of the next step's loss.

@@ -71,7 +71,8 @@ struct RmsProp {
   }
 };
 
-// TensorFlow corrects the bias in the rate, so epsilon meets the uncorrected mean square.
+// TensorFlow corrects the bias in the rate, so epsilon is added to the root of the uncorrected mean
+// square.
 struct Adam {
   static constexpr int kSlots = 2;
   static constexpr int kPowers = 2;

@@ -60,7 +60,7 @@ std::vector<GpuInfo> gpus_left(const GpuPlatform& platform, const BusIds& taken,
   return gpus;
 }
 
-// The first usable ones, so that an old card that only drives a screen is passed over.
+// The first usable ones, so that an old GPU that only drives a screen is skipped.
 OpenGpus open_gpus(const DeviceOptions& options, const BusIds& taken) {
   const GpuPlatform& platform = open_gpu_platform();
   const std::vector<GpuInfo> visible = gpus_left(platform, taken, options);
@@ -92,7 +92,7 @@ bool needs_a_gpu(std::optional<Precision> precision) {
   return precision && precision != Precision::kFloat32;
 }
 
-// Nothing if the CPU is to be used. Whoever asked for GPUs never gets it in silence.
+// Nothing if the CPU is to be used. An explicit request for GPUs never falls back to the CPU.
 std::optional<OpenGpus> choose_gpus(const DeviceOptions& options, const BusIds& taken) {
   if (options.clone_on_cpu == true) return std::nullopt;
   try {
@@ -121,16 +121,16 @@ std::optional<OpenGpus> choose_gpus(const DeviceOptions& options, const BusIds& 
 // Workers may see the same GPUs, or their own under the same numbers, and a GPU is known to be
 // usable only once it is open. So those on one machine choose in turn, and say what they took.
 std::optional<OpenGpus> choose_gpus_in_turn(const DeviceOptions& options, const Cluster& cluster) {
-  const std::vector<int> neighbours = cluster.ranks_on_this_host();
+  const std::vector<int> local_ranks = cluster.ranks_on_this_host();
   std::optional<OpenGpus> gpus;
   BusIds taken;
-  for (int turn = 0; turn < cluster.most_on_one_host(); ++turn) {
-    if (turn < neighbours.size() && neighbours[turn] == cluster.rank()) {
+  for (int turn = 0; turn < cluster.max_ranks_per_host(); ++turn) {
+    if (turn < local_ranks.size() && local_ranks[turn] == cluster.rank()) {
       gpus = choose_gpus(options, taken);
     }
     const std::vector<std::string> claims = cluster.gather(gpus ? join(gpus->bus_ids, ",") : "");
-    if (turn >= neighbours.size()) continue;
-    for (const std::string& bus_id : split_list(claims[neighbours[turn]])) taken.push_back(bus_id);
+    if (turn >= local_ranks.size()) continue;
+    for (const std::string& bus_id : split_list(claims[local_ranks[turn]])) taken.push_back(bus_id);
   }
   const std::string kind =
       gpus ? fmt::format("GPUs in {}", name_of(gpus->sites.front().device->precision()))
@@ -145,16 +145,16 @@ std::optional<OpenGpus> choose_gpus_in_turn(const DeviceOptions& options, const 
 std::vector<CloneSite> form_clones(std::vector<CloneSite> devices, int devices_per_clone,
                                    const std::function<void(std::vector<CloneSite>&)>& link) {
   std::vector<CloneSite> clones;
-  for (int place = 0; place < devices_per_clone; ++place) {
-    std::vector<CloneSite> alike;
-    for (size_t k = place; k < devices.size(); k += devices_per_clone)
-      alike.push_back(std::move(devices[k]));
-    link(alike);
-    if (place == 0) {
-      clones = std::move(alike);
+  for (int index = 0; index < devices_per_clone; ++index) {
+    std::vector<CloneSite> same_index;
+    for (size_t k = index; k < devices.size(); k += devices_per_clone)
+      same_index.push_back(std::move(devices[k]));
+    link(same_index);
+    if (index == 0) {
+      clones = std::move(same_index);
       continue;
     }
-    for (size_t k = 0; k < clones.size(); ++k) clones[k].others.push_back(std::move(alike[k]));
+    for (size_t k = 0; k < clones.size(); ++k) clones[k].others.push_back(std::move(same_index[k]));
   }
   return clones;
 }
@@ -167,8 +167,8 @@ std::vector<CloneSite> share_cpu(const DeviceOptions& options, const Cluster& cl
   const int threads_each = std::max(*options.threads / options.devices(), 1);
   std::vector<CloneSite> devices(options.devices());
   for (CloneSite& site : devices) site.device = std::make_unique<CpuDevice>(threads_each);
-  return form_clones(std::move(devices), options.devices_per_clone, [&](auto& alike) {
-    hand_out(make_worker_communicators(cluster, options.clones), alike);
+  return form_clones(std::move(devices), options.devices_per_clone, [&](auto& same_index) {
+    hand_out(make_worker_communicators(cluster, options.clones), same_index);
   });
 }
 
@@ -188,9 +188,10 @@ std::vector<CloneSite> open_devices(const DeviceOptions& options, const Cluster&
   std::optional<OpenGpus> gpus = choose_gpus_in_turn(options, cluster);
   if (!gpus) return share_cpu(options, cluster);
   const GpuPlatform& platform = *gpus->platform;
-  std::vector<CloneSite> sites = form_clones(
-      std::move(gpus->sites), options.devices_per_clone,
-      [&](auto& alike) { link_gpus(platform, alike, options.stall_timeout_secs, cluster); });
+  std::vector<CloneSite> sites =
+      form_clones(std::move(gpus->sites), options.devices_per_clone, [&](auto& same_index) {
+        link_gpus(platform, same_index, options.stall_timeout_secs, cluster);
+      });
   for (CloneSite& site : sites) connect_gpus_of_clone(platform, site);
   const size_t more_clones = gpus->untried / options.devices_per_clone;
   if (more_clones > 0 && cluster.ranks_on_this_host().size() == 1) {

@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char* kDisablePeerToPeer = "NCCL_P2P_DISABLE";
 
-// Sound links are up within seconds, so a long stall timeout need not be sat out.
+// Working links are up within seconds, so the check need not wait for a long stall timeout.
 constexpr double kLinkTimeoutSecs = 60;
 
 const char* nccl_cure(const Cluster& cluster) {
@@ -41,7 +41,7 @@ bool uses_peer_to_peer(const GpuPlatform& platform) {
 }
 
 // Broken peer-to-peer hangs, or gives wrong sums. An error of NCCL's own has other causes, and can
-// come as late as the first sum, which is when it connects.
+// come as late as the first all-reduce, which is when NCCL connects.
 LinkReport diagnose(const Error& error, bool with_peers, const Cluster& cluster) {
   const bool is_nccls_error = dynamic_cast<const DeviceFailure*>(&error) != nullptr &&
                               error.status() != ExitStatus::kStalled;
@@ -85,7 +85,7 @@ LinkReport connect_and_check(const GpuPlatform& platform, std::vector<CloneSite>
   }
 }
 
-// The first worker's, so that all take the same way out.
+// The problem of the lowest rank that has one, so that all workers take the same fallback.
 std::optional<Problem> first_problem(const Cluster& cluster, const std::optional<Problem>& own) {
   if (cluster.size() == 1) return own;
   const std::vector<std::string> causes = cluster.gather(own ? own->cause : "");

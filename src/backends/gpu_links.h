@@ -10,8 +10,8 @@
 
 namespace tic {
 
-// NCCL reads its settings once in a process. Whoever catches this must run the command again in a
-// new one, with the environment as it is now.
+// NCCL reads its settings once in a process. The catcher must run the command again in a new one,
+// with the environment as it is now.
 struct RestartNeeded : std::exception {
   const char* what() const noexcept override { return "the program must be started again"; }
 };
@@ -22,8 +22,8 @@ struct LinkReport {
   double bytes_per_sec = 0;
 };
 
-// Gives the sites of all workers, two or more, their NCCL communicators, and proves them with a
-// known sum. After a problem on any worker, no site has one.
+// Gives the sites of all workers, two or more, their NCCL communicators, and tests them with an
+// all-reduce of known values. After a problem on any worker, no site has a communicator.
 LinkReport try_gpu_links(const GpuPlatform& platform, std::vector<CloneSite>& sites,
                          double stall_timeout_secs, const Cluster& cluster = Cluster());
 
@@ -32,7 +32,7 @@ LinkReport try_gpu_links(const GpuPlatform& platform, std::vector<CloneSite>& si
 void link_gpus(const GpuPlatform& platform, std::vector<CloneSite>& sites,
                double stall_timeout_secs, const Cluster& cluster);
 
-// Lets a clone's GPUs send straight to each other, if known values arrive whole that way.
+// Gives a split clone's GPUs peer-to-peer routes, if known values arrive intact over them.
 void connect_gpus_of_clone(const GpuPlatform& platform, CloneSite& site);
 
 }  // namespace tic

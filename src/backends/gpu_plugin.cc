@@ -19,7 +19,7 @@ constexpr const char* kRebuild =
 
 bool has_nvidia_driver() { return dlopen("libcuda.so.1", RTLD_LAZY) != nullptr; }
 
-bool has_nvidia_card() {
+bool has_nvidia_gpu() {
   const auto first_word = [](const fs::path& file) {
     std::string word;
     std::ifstream(file) >> word;
@@ -35,9 +35,9 @@ bool has_nvidia_card() {
 
 Problem no_driver() {
   const std::string cure =
-      "Install NVIDIA's driver until nvidia-smi lists the card; give Docker --gpus=all";
-  if (has_nvidia_card()) return {"this machine has an NVIDIA card, but no driver for it", cure};
-  return {"this machine has no NVIDIA driver, and no NVIDIA card was found",
+      "Install NVIDIA's driver until nvidia-smi lists the GPU; give Docker --gpus=all";
+  if (has_nvidia_gpu()) return {"this machine has an NVIDIA GPU, but no driver for it", cure};
+  return {"this machine has no NVIDIA driver, and no NVIDIA GPU was found",
           "If it has one: " + cure};
 }
 
@@ -83,6 +83,6 @@ const GpuPlatform& open_gpu_platform_for_planning() {
   return open_plugin(find_plugin(/*needs_driver=*/false));
 }
 
-bool has_signs_of_a_gpu() { return has_nvidia_card() || has_nvidia_driver(); }
+bool has_signs_of_a_gpu() { return has_nvidia_gpu() || has_nvidia_driver(); }
 
 }  // namespace tic

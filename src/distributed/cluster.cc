@@ -19,11 +19,12 @@ void Cluster::run(double stall_timeout_secs, const std::function<void(const Clus
   if (launch.workers == 1) return work(Cluster());
 
   sign_log({.name = fmt::format("worker {}", launch.rank), .only_problems = launch.rank != 0});
-  MpiThread courier(launch, stall_timeout_secs);
-  const Cluster cluster(courier, launch.rank);
+  MpiThread mpi_thread(launch, stall_timeout_secs);
+  const Cluster cluster(mpi_thread, launch.rank);
   sign_log({.name = cluster.name_of(launch.rank), .only_problems = launch.rank != 0});
 
-  // A launcher ends all workers once one has exited with a status, though the chief may be saving.
+  // The barriers keep a worker from exiting while the chief still saves, since a launcher kills all
+  // workers once one exits with a nonzero status.
   try {
     work(cluster);
     cluster.meet();
@@ -31,12 +32,12 @@ void Cluster::run(double stall_timeout_secs, const std::function<void(const Clus
     cluster.meet();
     throw;
   } catch (const std::exception& exception) {
-    courier.end_job(as_error(exception));
+    mpi_thread.end_job(as_error(exception));
   }
 }
 
-Cluster::Cluster(MpiThread& courier, int rank)
-    : mpi_thread_(&courier), rank_(rank), hosts_(courier.hosts()) {}
+Cluster::Cluster(MpiThread& mpi_thread, int rank)
+    : mpi_thread_(&mpi_thread), rank_(rank), hosts_(mpi_thread.hosts()) {}
 
 std::string Cluster::name_of(int rank) const { return worker_name(hosts_, rank); }
 
@@ -48,26 +49,26 @@ std::vector<int> Cluster::ranks_on_this_host() const {
   return ranks;
 }
 
-int Cluster::most_on_one_host() const {
+int Cluster::max_ranks_per_host() const {
   std::map<std::string_view, int> counts;
-  int most = 0;
-  for (const std::string& host : hosts_) most = std::max(most, ++counts[host]);
-  return most;
+  int max_count = 0;
+  for (const std::string& host : hosts_) max_count = std::max(max_count, ++counts[host]);
+  return max_count;
 }
 
-int64_t Cluster::start_sum(const Tensor& terms, const Tensor& sums) const {
-  ensure(terms.type() == sums.type(), "a sum has the type of its terms");
+int64_t Cluster::start_all_reduce(const Tensor& input, const Tensor& output) const {
+  ensure(input.type() == output.type(), "an all-reduce keeps the type");
   if (mpi_thread_ == nullptr) {
-    std::ranges::copy(terms.values<float>(), sums.values<float>().begin());
+    std::ranges::copy(input.values<float>(), output.values<float>().begin());
     return 0;
   }
-  return mpi_thread_->post([terms, sums](Transport& transport) {
-    return transport.start_sum(terms.values<float>(), sums.values<float>());
+  return mpi_thread_->post([input, output](Transport& transport) {
+    return transport.start_all_reduce(input.values<float>(), output.values<float>());
   });
 }
 
-void Cluster::finish(int64_t sum) const {
-  if (mpi_thread_ != nullptr) mpi_thread_->wait(sum);
+void Cluster::wait(int64_t ticket) const {
+  if (mpi_thread_ != nullptr) mpi_thread_->wait(ticket);
 }
 
 void Cluster::broadcast(std::span<std::byte> bytes) const {
@@ -79,13 +80,13 @@ void Cluster::broadcast(std::span<std::byte> bytes) const {
 std::vector<std::string> Cluster::gather(std::string_view own) const {
   const size_t own_length = own.size();
   std::vector<size_t> lengths(size());
-  gather_bytes(std::as_bytes(std::span(&own_length, 1)),
-               std::as_writable_bytes(std::span(lengths)));
+  all_gather_bytes(std::as_bytes(std::span(&own_length, 1)),
+                   std::as_writable_bytes(std::span(lengths)));
 
   std::string padded(own);
   padded.resize(std::ranges::max(lengths));
   std::string all(padded.size() * size(), ' ');
-  gather_bytes(std::as_bytes(std::span(padded)), std::as_writable_bytes(std::span(all)));
+  all_gather_bytes(std::as_bytes(std::span(padded)), std::as_writable_bytes(std::span(all)));
 
   std::vector<std::string> texts;
   texts.reserve(size());
@@ -95,21 +96,21 @@ std::vector<std::string> Cluster::gather(std::string_view own) const {
   return texts;
 }
 
-void Cluster::meet() const { finish(start_sum(Tensor::scalar(0.0F), Tensor::scalar(0.0F))); }
+void Cluster::meet() const { wait(start_all_reduce(Tensor::scalar(0.0F), Tensor::scalar(0.0F))); }
 
-// The worker that fails never comes.
+// The failing worker never reaches the barrier.
 void Cluster::await_end() const {
   meet();
   fail("internal error: a worker that was to fail has gone on");
 }
 
-void Cluster::gather_bytes(std::span<const std::byte> own, std::span<std::byte> all) const {
+void Cluster::all_gather_bytes(std::span<const std::byte> own, std::span<std::byte> all) const {
   if (mpi_thread_ == nullptr) {
     std::ranges::copy(own, all.begin());
     return;
   }
-  mpi_thread_->wait(
-      mpi_thread_->post([&](Transport& transport) { return transport.start_gather(own, all); }));
+  mpi_thread_->wait(mpi_thread_->post(
+      [&](Transport& transport) { return transport.start_all_gather(own, all); }));
 }
 
 }  // namespace tic

@@ -14,42 +14,42 @@ namespace tic {
 
 class MpiThread;
 
-// The processes of one job, which are its workers. A program that no launcher started is the only
-// worker of its own. All must make the same exchanges in the same order. None of those fails: the
-// loss of a worker ends the job.
+// The worker processes of one job, as in MPI_COMM_WORLD. A program that no launcher started is a
+// cluster of one. All workers must call the same collectives in the same order. A collective never
+// fails: the loss of a worker ends the job.
 class Cluster {
  public:
   Cluster() = default;  // Of this process alone.
 
   // Runs `work` as one of the launcher's workers, or alone, in which case MPI is never started.
-  // Among several, only worker 0 logs what is no problem, an error on one ends them all, and none
-  // returns before all are done. Call it before starting any thread.
+  // Among several workers, all but worker 0 log only warnings and errors, an error on one ends them
+  // all, and none returns before all are done. Call it before starting any thread.
   static void run(double stall_timeout_secs, const std::function<void(const Cluster&)>& work);
 
   int rank() const { return rank_; }
   int size() const { return static_cast<int>(hosts_.size()); }
-  bool is_chief() const { return rank_ == 0; }                      // It logs, saves and restores.
+  bool is_chief() const { return rank_ == 0; }                      // Logs, saves and restores.
   const std::vector<std::string>& hosts() const { return hosts_; }  // By rank.
   std::string name_of(int rank) const;                              // "worker 2 (node-c)"
   std::vector<int> ranks_on_this_host() const;
-  int most_on_one_host() const;
+  int max_ranks_per_host() const;
 
-  // Of float tensors on the host, which must not overlap. It runs beside the caller, who leaves
-  // both alone until finish() has returned for this or a later one. All get the same bits.
-  int64_t start_sum(const Tensor& terms, const Tensor& sums) const;
-  void finish(int64_t sum) const;
+  // An asynchronous sum of float tensors on the host, which must not overlap. Leave both alone
+  // until wait() has returned for this ticket or a later one. All workers get the same bits.
+  int64_t start_all_reduce(const Tensor& input, const Tensor& output) const;
+  void wait(int64_t ticket) const;
 
-  void broadcast(std::span<std::byte> bytes) const;  // The chief's.
+  void broadcast(std::span<std::byte> bytes) const;  // From the chief.
   std::vector<std::string> gather(std::string_view own) const;
   void meet() const;
 
-  // For workers that know that another is about to fail, whose error is the one to log.
+  // Blocks until the job ends. Call it when another worker is about to fail, and to log the error.
   [[noreturn]] void await_end() const;
 
  private:
-  Cluster(MpiThread& courier, int rank);
+  Cluster(MpiThread& mpi_thread, int rank);
 
-  void gather_bytes(std::span<const std::byte> own, std::span<std::byte> all) const;
+  void all_gather_bytes(std::span<const std::byte> own, std::span<std::byte> all) const;
 
   MpiThread* mpi_thread_ = nullptr;
   int rank_ = 0;

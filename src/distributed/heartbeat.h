@@ -9,22 +9,22 @@ namespace tic {
 // "worker 2 (node-c)"
 std::string worker_name(const std::vector<std::string>& hosts, int rank);
 
-// Tells from heartbeats which worker is dead, frozen or cut off. Worker 0 listens to all the
-// others, and they listen to it. It reads no clock, and sends nothing itself.
+// Detects which worker is dead, frozen or cut off. Worker 0 monitors all the others, and they
+// monitor worker 0. This class reads no clock and sends nothing: MpiThread does both.
 class Heartbeat {
  public:
   Heartbeat(std::vector<std::string> hosts, int rank, double timeout_secs);
 
-  const std::vector<int>& partners() const { return partners_; }  // It beats for these.
-  double secs_between_beats() const;
+  const std::vector<int>& peers() const { return peers_; }  // The ranks to send beats to.
+  double beat_interval_secs() const;
 
-  // A worker is held up if it has waited for one and the same exchange since its last beat. This
-  // worker's own beats count too.
-  void hear(int rank, bool is_held_up);
-  void pass(double seconds);
+  // A worker is blocked if it has waited for the same collective since its last beat. Pass this
+  // worker's own beats too.
+  void on_beat(int rank, bool is_blocked);
+  void advance(double seconds);
 
-  // What is wrong and what to do, once that is clear, which is within the timeout.
-  std::optional<std::string> trouble() const;
+  // The error message for a stall. A stall is detected within the timeout.
+  std::optional<std::string> failure() const;
 
  private:
   double longest_silence() const;
@@ -33,9 +33,9 @@ class Heartbeat {
   std::vector<std::string> hosts_;
   int rank_;
   double timeout_secs_;
-  std::vector<int> partners_;
+  std::vector<int> peers_;
   std::vector<double> silent_secs_;  // By rank.
-  double all_held_up_secs_ = 0;
+  double all_blocked_secs_ = 0;
 };
 
 }  // namespace tic

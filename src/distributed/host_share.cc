@@ -17,7 +17,7 @@ namespace {
 // One cpu_set_t holds 1,024 cores, and the calls fail on a machine that could have more.
 constexpr size_t kMaskBytes = 16 * sizeof(cpu_set_t);
 
-// What --bind-to, --cpu-set, --cpu-list, --cpus-per-proc and --rankfile leave behind.
+// The variables that --bind-to, --cpu-set, --cpu-list, --cpus-per-proc and --rankfile set.
 constexpr const char* kSignsOfChosenBinding[] = {"OMPI_MCA_hwloc_base_binding_policy",
                                                  "OMPI_MCA_hwloc_base_cpu_set",
                                                  "OMPI_MCA_hwloc_base_cpu_list",
@@ -36,7 +36,7 @@ bool has_default_binding() {
          std::ranges::none_of(kSignsOfChosenBinding, is_set);
 }
 
-// A bit for each.
+// This process's affinity mask.
 std::string own_cores() {
   std::vector<cpu_set_t> mask(kMaskBytes / sizeof(cpu_set_t));
   sched_getaffinity(0, kMaskBytes, mask.data());

@@ -4,15 +4,15 @@
 
 #include "distributed/cluster.h"
 
-// A worker's part of a machine that other workers run on too.
+// A worker's share of the cores and memory of a machine that other workers run on too.
 namespace tic {
 
-// Unless it is told otherwise, mpirun ties each process to one core or one socket, however many
-// stay idle. A binding that was asked for is kept. Threads that exist already are not freed.
+// By default mpirun binds each process to one core or one socket, however many stay idle. An
+// explicit binding is kept. Threads that exist already stay bound.
 void undo_default_binding();
 
-// The cores that it may use, divided by the workers that may use any of them. At least one. All
-// workers must call it together.
+// The cores that this worker may use, divided by the workers that may use any of them, and at least
+// one. A collective.
 int share_of_cores(const Cluster& cluster);
 
 size_t share_of_memory(const Cluster& cluster);

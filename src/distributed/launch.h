@@ -11,7 +11,7 @@ struct Launch {
   std::string_view launcher;  // "mpirun". Empty if there is none.
 };
 
-// Needs no MPI, so that a build without it knows too.
+// Reads only the environment, so it works in a build without MPI.
 Launch find_launch();
 
 }  // namespace tic

@@ -19,25 +19,25 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-// Machines take their time to start a program, however short the stall timeout is.
-constexpr double kLeastSecsToJoin = 60;
-// For worker 0 to log another's error, and then for the launcher to act.
-constexpr double kSecsOfGrace = 5;
+// Starting a program on many machines can take longer than a short stall timeout.
+constexpr double kMinJoinTimeoutSecs = 60;
+// Time for worker 0 to log another worker's error, and then for the launcher to end the job.
+constexpr double kGraceSecs = 5;
 
-// MPI's own waits spin, and would take a core from the kernels. So this polls: often while a thread
-// waits, though ever less so; seldom beside the kernels; and hardly at all with nothing to carry.
-constexpr double kShortestNapSecs = 20e-6;
-constexpr double kNapShareOfWait = 0.05;
-constexpr double kBusyNapSecs = 1e-3;
-constexpr double kIdleNapSecs = 0.05;
-constexpr int kPollsAtATime = 8;  // Each moves only a few fragments.
+// MPI's own waits spin, and would take a core from the kernels. So this thread polls: often, with
+// backoff, while another thread waits; seldom while kernels run; and rarely when idle.
+constexpr double kMinSleepSecs = 20e-6;
+constexpr double kSleepShareOfWait = 0.05;
+constexpr double kBusySleepSecs = 1e-3;
+constexpr double kIdleSleepSecs = 0.05;
+constexpr int kPollsAtATime = 8;  // Each MPI_Test moves only a few fragments.
 
-// A note's first letter. An error's is followed by a digit, its exit status, and by its message.
+// A message's first character. kFailed is followed by a one-digit exit status and the error text.
 constexpr char kWorking = 'w';
-constexpr char kHeldUp = 'h';
+constexpr char kBlocked = 'h';
 constexpr char kFailed = 'f';
 
-// The threads that MPI starts inherit this, and so leave signals to the one that waits for them.
+// MPI's own threads inherit this mask, so signals go to the thread that handles them.
 void block_signals() {
   sigset_t blocked;
   sigemptyset(&blocked);
@@ -47,9 +47,9 @@ void block_signals() {
 
 [[noreturn]] void log_and_end_job(Transport& transport, const Error& error) {
   const int status = static_cast<int>(error.status());
-  // The log or the launcher may be beyond reach.
+  // Exit even if writing the log or MPI_Abort hangs.
   std::thread([status] {
-    std::this_thread::sleep_for(Seconds(kSecsOfGrace));
+    std::this_thread::sleep_for(Seconds(kGraceSecs));
     std::_Exit(status);
   }).detach();
   sign_log({});
@@ -60,38 +60,38 @@ void block_signals() {
 
 }  // namespace
 
-// What the thread does, over and over.
-class MpiThread::Round {
+// The thread's progress loop.
+class MpiThread::Loop {
  public:
-  Round(MpiThread& courier, Transport& transport)
-      : mpi_thread_(courier),
+  Loop(MpiThread& mpi_thread, Transport& transport)
+      : mpi_thread_(mpi_thread),
         transport_(transport),
-        heartbeat_(transport.hosts(), courier.rank_, courier.timeout_secs_) {}
+        heartbeat_(transport.hosts(), mpi_thread.rank_, mpi_thread.timeout_secs_) {}
 
-  void repeat(const std::stop_token& stop) {
+  void run(const std::stop_token& stop) {
     try {
       while (!stop.stop_requested()) {
-        while (finish_exchange()) since_news_.restart();
-        if (since_listened_.seconds() >= idle_nap_secs()) listen_and_beat();
-        pass_on_failure();
-        nap(stop);
+        while (progress_collective()) since_progress_.restart();
+        if (since_receive_.seconds() >= idle_sleep_secs()) exchange_heartbeats();
+        report_own_failure();
+        sleep(stop);
       }
     } catch (const Error& error) {
-      log_and_end_job(transport_, signed_by(mpi_thread_.rank_, error.status(), error.what()));
+      log_and_end_job(transport_, error_of_worker(mpi_thread_.rank_, error.status(), error.what()));
     }
   }
 
  private:
-  bool finish_exchange() {
+  bool progress_collective() {
     std::unique_lock lock(mpi_thread_.mutex_);
     if (mpi_thread_.queue_.empty()) return false;
-    const Exchange& exchange = mpi_thread_.queue_.front();
+    const Collective& collective = mpi_thread_.queue_.front();
     lock.unlock();
-    if (!under_way_) under_way_ = exchange(transport_);
-    for (int polls = 1; !under_way_(); ++polls) {
+    if (!in_flight_) in_flight_ = collective(transport_);
+    for (int polls = 1; !in_flight_(); ++polls) {
       if (polls == kPollsAtATime) return false;
     }
-    under_way_ = nullptr;
+    in_flight_ = nullptr;
     lock.lock();
     mpi_thread_.queue_.pop_front();
     ++mpi_thread_.finished_;
@@ -99,39 +99,39 @@ class MpiThread::Round {
     return true;
   }
 
-  void listen_and_beat() {
-    heartbeat_.pass(since_listened_.seconds());
-    since_listened_.restart();
-    while (const std::optional<Transport::Note> note = transport_.receive()) read(*note);
-    if (const std::optional<std::string> trouble = heartbeat_.trouble()) {
-      log_and_end_job(transport_, Error(ExitStatus::kStalled, *trouble));
+  void exchange_heartbeats() {
+    heartbeat_.advance(since_receive_.seconds());
+    since_receive_.restart();
+    while (const std::optional<Transport::Message> message = transport_.receive()) handle(*message);
+    if (const std::optional<std::string> failure = heartbeat_.failure()) {
+      log_and_end_job(transport_, Error(ExitStatus::kStalled, *failure));
     }
-    if (since_beat_.seconds() >= heartbeat_.secs_between_beats()) beat();
+    if (since_beat_.seconds() >= heartbeat_.beat_interval_secs()) send_heartbeat();
   }
 
-  void read(const Transport::Note& note) {
-    if (note.text.front() != kFailed)
-      return heartbeat_.hear(note.sender, note.text.front() == kHeldUp);
-    const auto status = static_cast<ExitStatus>(note.text[1] - '0');
-    log_and_end_job(transport_, signed_by(note.sender, status, note.text.substr(2)));
+  void handle(const Transport::Message& message) {
+    if (message.text.front() != kFailed)
+      return heartbeat_.on_beat(message.sender, message.text.front() == kBlocked);
+    const auto status = static_cast<ExitStatus>(message.text[1] - '0');
+    log_and_end_job(transport_, error_of_worker(message.sender, status, message.text.substr(2)));
   }
 
-  void beat() {
-    const bool is_held_up = is_awaited() && since_news_.seconds() >= since_beat_.seconds();
+  void send_heartbeat() {
+    const bool is_blocked = is_awaited() && since_progress_.seconds() >= since_beat_.seconds();
     since_beat_.restart();
-    heartbeat_.hear(mpi_thread_.rank_, is_held_up);
-    for (const int partner : heartbeat_.partners()) {
-      transport_.send(partner, {is_held_up ? kHeldUp : kWorking});
+    heartbeat_.on_beat(mpi_thread_.rank_, is_blocked);
+    for (const int peer : heartbeat_.peers()) {
+      transport_.send(peer, {is_blocked ? kBlocked : kWorking});
     }
   }
 
-  void pass_on_failure() {
+  void report_own_failure() {
     std::unique_lock lock(mpi_thread_.mutex_);
     if (!mpi_thread_.own_failure_) return;
     const Error& error = *mpi_thread_.own_failure_;
     lock.unlock();
-    if (mpi_thread_.rank_ == 0 || (since_failed_ && since_failed_->seconds() >= kSecsOfGrace)) {
-      log_and_end_job(transport_, signed_by(mpi_thread_.rank_, error.status(), error.what()));
+    if (mpi_thread_.rank_ == 0 || (since_failed_ && since_failed_->seconds() >= kGraceSecs)) {
+      log_and_end_job(transport_, error_of_worker(mpi_thread_.rank_, error.status(), error.what()));
     }
     if (since_failed_) return;
     since_failed_.emplace();
@@ -139,15 +139,16 @@ class MpiThread::Round {
                     fmt::format("{}{}{}", kFailed, static_cast<int>(error.status()), error.what()));
   }
 
-  void nap(const std::stop_token& stop) {
-    double seconds = under_way_ ? kBusyNapSecs : idle_nap_secs();
+  void sleep(const std::stop_token& stop) {
+    double seconds = in_flight_ ? kBusySleepSecs : idle_sleep_secs();
     if (is_awaited()) {
-      seconds = std::clamp(kNapShareOfWait * since_news_.seconds(), kShortestNapSecs, kBusyNapSecs);
+      seconds =
+          std::clamp(kSleepShareOfWait * since_progress_.seconds(), kMinSleepSecs, kBusySleepSecs);
     }
     std::unique_lock lock(mpi_thread_.mutex_);
-    const auto is_prodded = [&] { return std::exchange(mpi_thread_.is_prodded_, false); };
-    if (mpi_thread_.has_work_.wait_for(lock, stop, Seconds(seconds), is_prodded)) {
-      since_news_.restart();
+    const auto take_wake_up = [&] { return std::exchange(mpi_thread_.wake_up_, false); };
+    if (mpi_thread_.has_work_.wait_for(lock, stop, Seconds(seconds), take_wake_up)) {
+      since_progress_.restart();
     }
   }
 
@@ -156,18 +157,20 @@ class MpiThread::Round {
     return mpi_thread_.awaited_ > mpi_thread_.finished_;
   }
 
-  double idle_nap_secs() const { return std::min(kIdleNapSecs, heartbeat_.secs_between_beats()); }
+  double idle_sleep_secs() const {
+    return std::min(kIdleSleepSecs, heartbeat_.beat_interval_secs());
+  }
 
-  Error signed_by(int rank, ExitStatus status, std::string_view message) const {
+  Error error_of_worker(int rank, ExitStatus status, std::string_view message) const {
     return {status, fmt::format("{}: {}", worker_name(transport_.hosts(), rank), message)};
   }
 
   MpiThread& mpi_thread_;
   Transport& transport_;
   Heartbeat heartbeat_;
-  Transport::Advance under_way_;
-  Stopwatch since_news_;  // Since an exchange was posted, awaited or finished.
-  Stopwatch since_listened_;
+  Transport::Request in_flight_;
+  Stopwatch since_progress_;  // Since a collective was posted, awaited or finished.
+  Stopwatch since_receive_;
   Stopwatch since_beat_;
   std::optional<Stopwatch> since_failed_;
 };
@@ -186,11 +189,11 @@ MpiThread::MpiThread(const Launch& launch, double timeout_secs)
           return joined.set_exception(std::current_exception());
         }
         joined.set_value(transport->hosts());
-        Round(*this, *transport).repeat(stop);
-        transport->leave();
+        Loop(*this, *transport).run(stop);
+        transport->finalize();
       });
 
-  const Watchdog watchdog(std::max(timeout_secs, kLeastSecsToJoin));
+  const Watchdog watchdog(std::max(timeout_secs, kMinJoinTimeoutSecs));
   const std::string others = fmt::format("the others of the {} workers to start", launch.workers);
   const Activity activity("waiting for", others);
   hosts_ = hosts.get();
@@ -203,22 +206,22 @@ MpiThread::~MpiThread() {
   thread_.join();
 }
 
-MpiThread::Ticket MpiThread::post(Exchange exchange) {
+MpiThread::Ticket MpiThread::post(Collective collective) {
   const std::scoped_lock lock(mutex_);
-  queue_.push_back(std::move(exchange));
-  is_prodded_ = true;
+  queue_.push_back(std::move(collective));
+  wake_up_ = true;
   has_work_.notify_one();
   return finished_ + std::ssize(queue_);
 }
 
-// A worker that is stuck reports that itself. Those that wait for it are not to speak first.
+// The watchdog is paused: a stuck worker reports its own stall, and must be the first to do so.
 void MpiThread::wait(Ticket ticket) {
   const Watchdog::Pause pause;
   const Activity activity("waiting for the other workers");
   std::unique_lock lock(mutex_);
   if (finished_ >= ticket) return;
   awaited_ = std::max(awaited_, ticket);
-  is_prodded_ = true;
+  wake_up_ = true;
   has_work_.notify_one();
   has_finished_.wait(lock, [&] { return finished_ >= ticket; });
 }
@@ -226,7 +229,7 @@ void MpiThread::wait(Ticket ticket) {
 void MpiThread::end_job(const Error& error) {
   std::unique_lock lock(mutex_);
   own_failure_ = error;
-  is_prodded_ = true;
+  wake_up_ = true;
   has_work_.notify_one();
   for (;;) has_finished_.wait(lock);
 }

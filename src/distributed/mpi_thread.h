@@ -16,32 +16,32 @@
 
 namespace tic {
 
-// The one thread that uses the transport. It carries out exchanges in order while other threads
-// compute, and keeps up the heartbeat. If a worker is lost or fails, it says so and ends the job,
-// so no wait here fails, and none lasts for ever.
+// The one thread that calls MPI. It runs collectives in order while other threads compute, and
+// sends and checks heartbeats. If a worker is lost or fails, this thread logs the cause and ends
+// the job, so no wait here fails or lasts forever.
 class MpiThread {
  public:
-  // It must keep alive the memory that it names, unless its thread waits at once.
-  using Exchange = std::function<Transport::Advance(Transport&)>;
+  // Starts a collective. It must own the buffers that it uses, unless the caller waits at once.
+  using Collective = std::function<Transport::Request(Transport&)>;
   using Ticket = int64_t;
 
-  // Returns once all workers have come.
+  // Returns once all workers have joined.
   MpiThread(const Launch& launch, double timeout_secs);
-  // Leaves the job. All workers must have finished their last exchange.
+  // Finalizes MPI. All workers must have finished their last collective.
   ~MpiThread();
   MpiThread(const MpiThread&) = delete;
   MpiThread& operator=(const MpiThread&) = delete;
 
   const std::vector<std::string>& hosts() const { return hosts_; }
 
-  Ticket post(Exchange exchange);
+  Ticket post(Collective collective);
   void wait(Ticket ticket);
 
-  // Worker 0 logs the first error of all, so one that every worker meets is logged once.
+  // Worker 0 logs the job's first error, so an error that all workers hit is logged once.
   [[noreturn]] void end_job(const Error& error);
 
  private:
-  class Round;
+  class Loop;
 
   const int rank_;
   const double timeout_secs_;
@@ -50,10 +50,10 @@ class MpiThread {
   std::mutex mutex_;
   std::condition_variable_any has_work_;
   std::condition_variable has_finished_;
-  std::deque<Exchange> queue_;  // The first may be under way.
+  std::deque<Collective> queue_;  // The first may be in flight.
   Ticket finished_ = 0;
   Ticket awaited_ = 0;
-  bool is_prodded_ = false;
+  bool wake_up_ = false;
   std::optional<Error> own_failure_;
   std::jthread thread_;
 };

@@ -12,7 +12,7 @@
 namespace tic {
 namespace {
 
-constexpr int kNoteTag = 1;
+constexpr int kMessageTag = 1;
 
 void check(int status) {
   if (status == MPI_SUCCESS) return;
@@ -33,7 +33,7 @@ bool is_done(MPI_Request& request) {
   return done != 0;
 }
 
-Transport::Advance advancing(MPI_Request request) {
+Transport::Request as_request(MPI_Request request) {
   return [request]() mutable { return is_done(request); };
 }
 
@@ -56,43 +56,43 @@ class MpiTransport : public Transport {
 
   const std::vector<std::string>& hosts() const override { return hosts_; }
 
-  // In place, Open MPI would send the whole tensor up and down a tree, and not round a ring.
-  Advance start_sum(std::span<const float> terms, std::span<float> sums) override {
+  // Not in place: with MPI_IN_PLACE, Open MPI uses a tree instead of a ring all-reduce.
+  Request start_all_reduce(std::span<const float> input, std::span<float> output) override {
     MPI_Request request{};
-    check(MPI_Iallreduce(terms.data(), sums.data(), as_count(terms.size()), MPI_FLOAT, MPI_SUM,
+    check(MPI_Iallreduce(input.data(), output.data(), as_count(input.size()), MPI_FLOAT, MPI_SUM,
                          MPI_COMM_WORLD, &request));
-    return advancing(request);
+    return as_request(request);
   }
 
-  Advance start_broadcast(std::span<std::byte> bytes) override {
+  Request start_broadcast(std::span<std::byte> bytes) override {
     MPI_Request request{};
     check(MPI_Ibcast(bytes.data(), as_count(bytes.size()), MPI_BYTE, /*root=*/0, MPI_COMM_WORLD,
                      &request));
-    return advancing(request);
+    return as_request(request);
   }
 
-  Advance start_gather(std::span<const std::byte> own, std::span<std::byte> all) override {
+  Request start_all_gather(std::span<const std::byte> own, std::span<std::byte> all) override {
     MPI_Request request{};
     const int count = as_count(own.size());
     check(MPI_Iallgather(own.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, MPI_COMM_WORLD,
                          &request));
-    return advancing(request);
+    return as_request(request);
   }
 
   void send(int rank, std::string text) override {
-    outbox_.remove_if([](Outgoing& note) { return is_done(note.request); });
-    Outgoing& note = outbox_.emplace_back(Outgoing{std::move(text)});
-    check(MPI_Isend(note.text.data(), as_count(note.text.size()), MPI_CHAR, rank, kNoteTag,
-                    MPI_COMM_WORLD, &note.request));
+    pending_sends_.remove_if([](Outgoing& message) { return is_done(message.request); });
+    Outgoing& message = pending_sends_.emplace_back(Outgoing{std::move(text)});
+    check(MPI_Isend(message.text.data(), as_count(message.text.size()), MPI_CHAR, rank, kMessageTag,
+                    MPI_COMM_WORLD, &message.request));
   }
 
-  std::optional<Note> receive() override {
+  std::optional<Message> receive() override {
     if (!incoming_) start_receiving();
     if (!incoming_ || !is_done(incoming_request_)) return std::nullopt;
     return std::exchange(incoming_, std::nullopt);
   }
 
-  void leave() override { check(MPI_Finalize()); }
+  void finalize() override { check(MPI_Finalize()); }
   void end_job(int exit_status) override { MPI_Abort(MPI_COMM_WORLD, exit_status); }
 
  private:
@@ -102,20 +102,20 @@ class MpiTransport : public Transport {
   };
 
   void start_receiving() {
-    int has_come = 0;
+    int has_arrived = 0;
     MPI_Status status;
-    check(MPI_Iprobe(MPI_ANY_SOURCE, kNoteTag, MPI_COMM_WORLD, &has_come, &status));
-    if (has_come == 0) return;
+    check(MPI_Iprobe(MPI_ANY_SOURCE, kMessageTag, MPI_COMM_WORLD, &has_arrived, &status));
+    if (has_arrived == 0) return;
     int length = 0;
     check(MPI_Get_count(&status, MPI_CHAR, &length));
     incoming_ = {status.MPI_SOURCE, std::string(length, ' ')};
-    check(MPI_Irecv(incoming_->text.data(), length, MPI_CHAR, status.MPI_SOURCE, kNoteTag,
+    check(MPI_Irecv(incoming_->text.data(), length, MPI_CHAR, status.MPI_SOURCE, kMessageTag,
                     MPI_COMM_WORLD, &incoming_request_));
   }
 
   std::vector<std::string> hosts_;
-  std::list<Outgoing> outbox_;  // MPI holds their addresses.
-  std::optional<Note> incoming_;
+  std::list<Outgoing> pending_sends_;  // A list, since MPI keeps their addresses.
+  std::optional<Message> incoming_;
   MPI_Request incoming_request_{};
 };
 

@@ -7,7 +7,8 @@
 
 #include "distributed/cluster.h"
 
-// Each of these replaces a worker's value by the chief's. All workers must call it together.
+// Collectives on plain values, strings and vectors. A broadcast replaces each worker's value by the
+// chief's. All workers must make the same calls.
 namespace tic {
 
 template <typename T>
@@ -30,7 +31,7 @@ void take_from_chief(const Cluster& cluster, Sequence& values) {
 
 void take_from_chief(const Cluster& cluster, std::vector<std::string>& texts);
 
-// This one gives every worker the sums of all, added in the order of ranks.
+// Adds in rank order, so every worker gets the same bits.
 std::vector<double> sum_over_workers(const Cluster& cluster, const std::vector<double>& terms);
 
 }  // namespace tic

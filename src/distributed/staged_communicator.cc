@@ -23,8 +23,8 @@ class StagedCommunicator : public Communicator {
  private:
   void stage(const Tensor& tensor, void (Communicator::*collective)(const Tensor&)) {
     if (size() == 1) return;
-    if (room_.type().bytes() < tensor.type().bytes()) room_ = Tensor::zeros(tensor.type());
-    const Tensor copy = room_.view(0, tensor.type());
+    if (staging_.type().bytes() < tensor.type().bytes()) staging_ = Tensor::zeros(tensor.type());
+    const Tensor copy = staging_.view(0, tensor.type());
     device_.download(tensor, copy);
     (*on_host_.*collective)(copy);
     on_host_->finish();
@@ -33,7 +33,7 @@ class StagedCommunicator : public Communicator {
 
   Device& device_;
   std::unique_ptr<Communicator> on_host_;
-  Tensor room_ = Tensor::scalar(0.0F);  // As large as the largest tensor so far.
+  Tensor staging_ = Tensor::scalar(0.0F);  // As large as the largest tensor so far.
 };
 
 }  // namespace

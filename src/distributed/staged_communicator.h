@@ -9,8 +9,8 @@
 
 namespace tic {
 
-// Links the devices of all workers through the hosts' memory. It is slower than their own links,
-// but works when those are broken. The devices must outlive the communicators.
+// Stages the devices' tensors through host memory. It is slower than NCCL, but works when the GPUs'
+// links are broken. The devices must outlive the communicators.
 std::vector<std::unique_ptr<Communicator>> make_staged_communicators(
     const std::vector<Device*>& devices, const Cluster& cluster);
 

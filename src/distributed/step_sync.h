@@ -8,42 +8,43 @@
 
 namespace tic {
 
-// What may befall one worker, and concerns them all.
+// Requests to stop or to save. Any worker may raise one, and all act on it.
 struct StopFlags {
   std::optional<int> stop_signal;
   bool is_out_of_time = false;
   bool is_asked_to_save = false;
-  bool has_no_input = false;  // So it is about to fail.
+  bool has_no_input = false;  // The worker's input failed, so the worker is about to fail.
 
   bool ends_run() const { return stop_signal || is_out_of_time || has_no_input; }
 };
 
-// How some steps' time went to waiting for each other.
-struct Waiting {
+// How much of some steps' time the workers spent waiting for each other.
+struct WaitStats {
   double share = 0;              // The workers' mean.
   std::optional<int> straggler;  // The rank that the others waited for, if there is one.
 };
 
 // From the time that each worker waited, out of `seconds`.
-Waiting judge_waiting(std::vector<double> seconds_waited, double seconds);
+WaitStats wait_stats(std::vector<double> seconds_waited, double seconds);
 
-// Workers hold it before each step, so that all stop after the same one. It is between the hosts
-// alone, and asks nothing of a device.
+// A small all-reduce before each step, so that all workers stop after the same step. It runs on the
+// hosts, and never waits for a device.
 class StepSync {
  public:
   explicit StepSync(const Cluster& cluster);
 
-  // Gives all workers' news in one. `seconds_in_sums` is this worker's total so far.
-  StopFlags hold(const StopFlags& own, double seconds_in_sums);
+  // Returns the union of all workers' flags. `all_reduce_secs` is the total time that this worker
+  // has waited for gradients so far.
+  StopFlags hold(const StopFlags& own, double all_reduce_secs);
 
-  Waiting take_waiting();  // Of the steps since the last call.
+  WaitStats take_waiting();  // Of the steps since the last call.
 
  private:
   const Cluster& cluster_;
-  double seconds_in_roll_calls_ = 0;
-  double seconds_told_ = 0;
+  double sync_secs_ = 0;
+  double reported_secs_ = 0;
   std::vector<double> seconds_waited_;  // By rank.
-  std::optional<Stopwatch> since_held_;
+  std::optional<Stopwatch> since_sync_;
   double seconds_ = 0;
 };
 

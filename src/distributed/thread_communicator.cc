@@ -12,23 +12,23 @@
 namespace tic {
 namespace {
 
-// Where the ranks show each other their tensors.
-class Meeting {
+// The state that the ranks share.
+class ThreadGroup {
  public:
-  explicit Meeting(int size) : tensors_(size) {}
+  explicit ThreadGroup(int size) : tensors_(size) {}
 
   int size() const { return static_cast<int>(tensors_.size()); }
 
-  // Runs `work` once every rank has brought its tensor, and returns once all have done theirs.
-  void hold(int rank, const Tensor& tensor,
-            const std::function<void(const std::vector<std::span<float>>&)>& work) {
+  // Runs `work` on all ranks' tensors, between two barriers.
+  void run_collective(int rank, const Tensor& tensor,
+                      const std::function<void(const std::vector<std::span<float>>&)>& work) {
     tensors_[rank] = tensor.values<float>();
-    wait_for_all();
+    barrier();
     for (const std::span<float> other : tensors_) {
       ensure(other.size() == tensors_[rank].size(), "all ranks bring tensors of one size");
     }
     work(tensors_);
-    wait_for_all();
+    barrier();
   }
 
   void abort() {
@@ -38,11 +38,11 @@ class Meeting {
   }
 
  private:
-  void wait_for_all() {
+  void barrier() {
     const Activity activity("waiting for the other clones");
     std::unique_lock lock(mutex_);
-    const int64_t round = arrivals_++ / size();
-    const auto all_arrived = [&] { return arrivals_ / size() > round; };
+    const int64_t generation = arrivals_++ / size();
+    const auto all_arrived = [&] { return arrivals_ / size() > generation; };
     if (all_arrived()) changed_.notify_all();
     changed_.wait(lock, [&] { return aborted_ || all_arrived(); });
     if (aborted_) fail("stopped, because another clone failed");
@@ -56,7 +56,7 @@ class Meeting {
 };
 
 // Adds in rank order, so the result does not depend on timing.
-void sum_and_share(const std::vector<std::span<float>>& tensors, size_t begin, size_t end) {
+void all_reduce_slice(const std::vector<std::span<float>>& tensors, size_t begin, size_t end) {
   constexpr size_t kFitsInCache = 4096;
   for (size_t start = begin; start < end; start += kFitsInCache) {
     const size_t count = std::min(kFitsInCache, end - start);
@@ -73,42 +73,42 @@ void sum_and_share(const std::vector<std::span<float>>& tensors, size_t begin, s
 
 class ThreadCommunicator : public Communicator {
  public:
-  ThreadCommunicator(std::shared_ptr<Meeting> meeting, int rank)
-      : meeting_(std::move(meeting)), rank_(rank) {}
+  ThreadCommunicator(std::shared_ptr<ThreadGroup> group, int rank)
+      : group_(std::move(group)), rank_(rank) {}
 
   std::string description() const override { return "shared memory"; }
   int rank() const override { return rank_; }
-  int size() const override { return meeting_->size(); }
+  int size() const override { return group_->size(); }
 
-  // Each rank sums one slice, for all.
+  // Each rank reduces one slice, and writes the result to every rank.
   void all_reduce(const Tensor& tensor) override {
-    meeting_->hold(rank_, tensor, [this](const auto& tensors) {
+    group_->run_collective(rank_, tensor, [this](const auto& tensors) {
       const size_t count = tensors[0].size();
-      sum_and_share(tensors, count * rank_ / size(), count * (rank_ + 1) / size());
+      all_reduce_slice(tensors, count * rank_ / size(), count * (rank_ + 1) / size());
     });
   }
 
   void broadcast(const Tensor& tensor) override {
-    meeting_->hold(rank_, tensor, [this](const auto& tensors) {
+    group_->run_collective(rank_, tensor, [this](const auto& tensors) {
       if (rank_ != 0) std::ranges::copy(tensors[0], tensors[rank_].begin());
     });
   }
 
-  void abort() override { meeting_->abort(); }
+  void abort() override { group_->abort(); }
 
  private:
-  std::shared_ptr<Meeting> meeting_;
+  std::shared_ptr<ThreadGroup> group_;
   int rank_;
 };
 
 }  // namespace
 
 std::vector<std::unique_ptr<Communicator>> make_thread_communicators(int size) {
-  const auto meeting = std::make_shared<Meeting>(size);
+  const auto group = std::make_shared<ThreadGroup>(size);
   std::vector<std::unique_ptr<Communicator>> communicators;
   communicators.reserve(size);
   for (int rank = 0; rank < size; ++rank) {
-    communicators.push_back(std::make_unique<ThreadCommunicator>(meeting, rank));
+    communicators.push_back(std::make_unique<ThreadCommunicator>(group, rank));
   }
   return communicators;
 }

@@ -12,14 +12,15 @@
 
 namespace tic {
 
-// How bytes get from one worker to another. Only the thread that opened it may use it. No call
-// waits for another worker, unless it says so.
+// MPI's non-blocking calls. Only the thread that opened the transport may use it. No call waits for
+// another worker, unless its comment says so.
 class Transport {
  public:
-  // Moves an exchange along, and says whether it is done. Nothing moves between calls.
-  using Advance = std::function<bool()>;
+  // As MPI_Test: makes progress, and returns whether the collective is done. Nothing progresses
+  // between calls.
+  using Request = std::function<bool()>;
 
-  struct Note {
+  struct Message {
     int sender;
     std::string text;
   };
@@ -28,22 +29,22 @@ class Transport {
 
   virtual const std::vector<std::string>& hosts() const = 0;  // By rank.
 
-  // Exchanges. All workers start the same ones in the same order, and leave the memory alone until
-  // each is done.
-  virtual Advance start_sum(std::span<const float> terms, std::span<float> sums) = 0;
-  virtual Advance start_broadcast(std::span<std::byte> bytes) = 0;  // From rank 0.
-  virtual Advance start_gather(std::span<const std::byte> own, std::span<std::byte> all) = 0;
+  // Collectives. All workers start the same ones in the same order, and leave the buffers alone
+  // until each is done.
+  virtual Request start_all_reduce(std::span<const float> input, std::span<float> output) = 0;
+  virtual Request start_broadcast(std::span<std::byte> bytes) = 0;  // From rank 0.
+  virtual Request start_all_gather(std::span<const std::byte> own, std::span<std::byte> all) = 0;
 
-  // Short texts, beside the exchanges.
+  // Point-to-point messages, independent of the collectives.
   virtual void send(int rank, std::string text) = 0;
-  virtual std::optional<Note> receive() = 0;
+  virtual std::optional<Message> receive() = 0;
 
-  // Both may wait. All workers leave together; any one can have the launcher end them all.
-  virtual void leave() = 0;
+  // Both may block. All workers finalize together; any one can make the launcher end the job.
+  virtual void finalize() = 0;
   virtual void end_job(int exit_status) = 0;
 };
 
-// Waits for all workers. Only once in a process.
+// Blocks until all workers have joined. Call it only once in a process.
 std::unique_ptr<Transport> open_mpi(const Launch& launch);
 
 }  // namespace tic

@@ -9,71 +9,72 @@
 namespace tic {
 namespace {
 
-// A worker's clones sum among themselves, and the first of them stands for all towards the others.
+// A hierarchical all-reduce: a worker's clones reduce locally, and the first of them, the leader,
+// reduces with the other workers.
 class WorkerCommunicator : public Communicator {
  public:
-  WorkerCommunicator(const Cluster& cluster, std::unique_ptr<Communicator> within)
-      : cluster_(cluster), within_(std::move(within)) {}
+  WorkerCommunicator(const Cluster& cluster, std::unique_ptr<Communicator> local)
+      : cluster_(cluster), local_(std::move(local)) {}
 
   std::string description() const override { return "MPI"; }
-  int rank() const override { return cluster_.rank() * within_->size() + within_->rank(); }
-  int size() const override { return cluster_.size() * within_->size(); }
+  int rank() const override { return cluster_.rank() * local_->size() + local_->rank(); }
+  int size() const override { return cluster_.size() * local_->size(); }
   bool overlaps() const override { return true; }
 
   void all_reduce(const Tensor& tensor) override {
     const Stopwatch time;
-    within_->all_reduce(tensor);
-    within_->finish();
-    Sum& sum = started_.emplace_back(Sum{.tensor = tensor});
-    if (is_first()) {
-      sum.result = room_for(started_.size() - 1, tensor.type());
-      sum.ticket = cluster_.start_sum(tensor, sum.result);
+    local_->all_reduce(tensor);
+    local_->finish();
+    AllReduce& pending = pending_.emplace_back(AllReduce{.tensor = tensor});
+    if (is_leader()) {
+      pending.result = buffer_for(pending_.size() - 1, tensor.type());
+      pending.ticket = cluster_.start_all_reduce(tensor, pending.result);
     }
     seconds_waited_ += time.seconds();
   }
 
   void finish() override {
     const Stopwatch time;
-    for (const Sum& sum : std::exchange(started_, {})) {
-      if (is_first()) {
-        cluster_.finish(sum.ticket);
-        std::ranges::copy(sum.result.values<float>(), sum.tensor.values<float>().begin());
+    for (const AllReduce& pending : std::exchange(pending_, {})) {
+      if (is_leader()) {
+        cluster_.wait(pending.ticket);
+        std::ranges::copy(pending.result.values<float>(), pending.tensor.values<float>().begin());
       }
-      within_->broadcast(sum.tensor);
+      local_->broadcast(pending.tensor);
     }
     seconds_waited_ += time.seconds();
   }
 
   void broadcast(const Tensor& tensor) override {
-    if (is_first()) cluster_.broadcast({tensor.data(), tensor.type().bytes()});
-    within_->broadcast(tensor);
+    if (is_leader()) cluster_.broadcast({tensor.data(), tensor.type().bytes()});
+    local_->broadcast(tensor);
   }
 
   double seconds_waited() override { return seconds_waited_; }
 
-  // The other workers are ended once this one's error is known.
-  void abort() override { within_->abort(); }
+  // The other workers end once this worker has reported its error.
+  void abort() override { local_->abort(); }
 
  private:
-  struct Sum {
+  struct AllReduce {
     Tensor tensor;
-    Tensor result;  // This and the next are the first clone's alone.
+    Tensor result;  // Only the leader has a result and a ticket.
     int64_t ticket = 0;
   };
 
-  bool is_first() const { return within_->rank() == 0; }
+  bool is_leader() const { return local_->rank() == 0; }
 
-  // Every step starts the same sums, so only the first allocates.
-  Tensor room_for(size_t index, const TensorType& type) {
-    if (index == rooms_.size()) rooms_.push_back(Tensor::zeros(type));
-    if (rooms_[index].type().bytes() < type.bytes()) rooms_[index] = Tensor::zeros(type);
-    return rooms_[index].view(0, type);
+  // Every step starts the same all-reduces, so only the first step allocates.
+  Tensor buffer_for(size_t index, const TensorType& type) {
+    if (index == buffers_.size()) buffers_.push_back(Tensor::zeros(type));
+    if (buffers_[index].type().bytes() < type.bytes()) buffers_[index] = Tensor::zeros(type);
+    return buffers_[index].view(0, type);
   }
 
   const Cluster& cluster_;
-  std::unique_ptr<Communicator> within_;
-  std::vector<Sum> started_;
-  Tensors rooms_;
+  std::unique_ptr<Communicator> local_;
+  std::vector<AllReduce> pending_;
+  Tensors buffers_;
   double seconds_waited_ = 0;
 };
 

@@ -9,7 +9,8 @@
 namespace tic {
 
 // Links the threads of all workers, `clones` in each, whose tensors are in host memory. Element k
-// has the rank worker * clones + k. Sums between workers run beside the threads' later work.
+// has the rank worker * clones + k. The all-reduce between workers overlaps the threads' later
+// work.
 std::vector<std::unique_ptr<Communicator>> make_worker_communicators(const Cluster& cluster,
                                                                      int clones);
 

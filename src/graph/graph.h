@@ -32,13 +32,13 @@ struct Node {
   Op op;
   std::vector<Port> inputs;
   Types outputs;
-  int device = 0;  // Among those of a clone.
+  int device = 0;  // The index among a clone's devices.
 
   bool is_computed() const { return op.as<Input>() == nullptr && op.as<Variable>() == nullptr; }
 };
 
-// A computation. It is append-only, so its nodes are always in an order in which they can run.
-// Its results are its named outputs and its assignments.
+// A computation. It is append-only, so its nodes are always in topological order. Its results are
+// its named outputs and its assignments.
 class Graph {
  public:
   Value input(std::string name, TensorType type);

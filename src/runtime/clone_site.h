@@ -10,12 +10,13 @@
 
 namespace tic {
 
-// Where one clone runs.
+// The device that one clone runs on, and its communicator.
 struct CloneSite {
   std::unique_ptr<Device> device;
   std::unique_ptr<Communicator> communicator;
 
-  // The further devices of a clone that is split. Each is linked with its like in the other clones.
+  // The other devices of a clone that is split. Each all-reduces with the device of the same index
+  // in the other clones.
   std::vector<CloneSite> others{};
   MakeRoute make_route = make_host_route;
 

@@ -10,7 +10,7 @@ namespace tic {
 
 struct FreeMemory {
   size_t bytes = 0;
-  bool is_ram = false;  // Which all clones and the input share.
+  bool is_ram = false;  // Host RAM, which all clones and the input share.
 };
 
 // Memory, and a way to compute on it. Kernels and copies take effect in the order of their calls,
@@ -25,7 +25,7 @@ class Device : public Target {
 
   // Whether calls return before their work is done, so that a download leaves the device idle.
   virtual bool is_asynchronous() const = 0;
-  virtual bool is_busy() = 0;  // It does not wait.
+  virtual bool is_busy() = 0;  // Does not block.
 
   virtual FreeMemory free_memory() = 0;
   // Zeroed, and aligned to kAlignment.
@@ -37,14 +37,14 @@ class Device : public Target {
 
   virtual void copy(const Tensor& from, const Tensor& to) = 0;
 
-  // For uploads to the same tensors again and again. Their bytes may cross while the work before
-  // them still runs. It takes its memory now, which on a GPU is so many copies of the tensors, and
-  // the device must outlive it.
+  // For repeated uploads to the same tensors, which may overlap earlier work. The buffers are
+  // allocated now: on a GPU, kUploadsInFlight copies of the tensors. The device must outlive the
+  // result.
   static constexpr int kUploadsInFlight = 2;
   virtual Delivery prepare_uploads(Tensors to) = 0;
 
-  // For work that gives the same kernels and copies each time, and nothing else. The result does
-  // the same, perhaps in a single launch. The device must outlive it.
+  // Captures work that queues the same kernels and copies each time, and does nothing else. The
+  // result replays that work, perhaps as one CUDA graph. The device must outlive the result.
   virtual Work record(Work work) = 0;
 };
 

@@ -54,24 +54,25 @@ inline std::string describe(const GpuInfo& gpu) {
 }
 
 struct GpuOptions {
-  std::optional<Precision> precision{};  // Unset: bfloat16 if the card has it, and else float32.
+  std::optional<Precision> precision{};  // Unset: bfloat16 if the GPU has it, and else float32.
   bool deterministic = false;
   bool graphs = true;  // Whether recorded work is replayed as a CUDA graph.
   double stall_timeout_secs = 300;
   std::vector<std::string> excluded_engines{};  // By Engine::name.
   bool caches_plans = true;                     // Whether timed choices are kept between runs.
-  int64_t most_convolved_values = INT32_MAX;    // In one call to cuDNN. Only tests lower it.
-  // If set, it gets a line for each convolution once its engine is chosen, on the device's thread.
+  int64_t max_convolved_values = INT32_MAX;     // In one call to cuDNN. Only tests lower it.
+  // If set, called on the device's thread with a line for each convolution, once its engine is
+  // chosen.
   std::function<void(const std::string&)> log_engine{};
 };
 
-// One that need not be there.
+// A GPU model to plan for, which need not be installed.
 struct NamedCard {
   std::unique_ptr<Target> target;
-  size_t memory_bytes;  // That a model can have.
+  size_t memory_bytes;  // Available to a model.
 };
 
-// Where a worker's devices stand among those of all workers, who have as many each.
+// A worker's rank in the NCCL job that `id` names. All workers have the same number of devices.
 struct LinkPlace {
   std::string id;
   int worker = 0;
@@ -88,13 +89,13 @@ class GpuPlatform {
   virtual std::vector<GpuInfo> visible_gpus() const = 0;
   virtual std::unique_ptr<Device> open(const GpuInfo& gpu, const GpuOptions& options) const = 0;
 
-  // From one device of `open` straight into the memory of another.
+  // A peer-to-peer route between two devices from `open`.
   virtual std::unique_ptr<Route> route(Device& from, Device& to, const TensorType& type) const = 0;
 
-  // Its kernels can be counted, but not run. It needs no GPU and no driver.
+  // The target's kernels can be counted, but not run. This needs no GPU and no driver.
   virtual NamedCard find_card(std::string_view name, const GpuOptions& options) const = 0;
 
-  // For the first worker of a job, who passes it on to the others.
+  // NCCL's unique id. The chief makes it, and broadcasts it to the other workers.
   virtual std::string new_link_id() const = 0;
 
   // A communicator for each of this worker's devices from `open`. The devices can be used again

@@ -14,7 +14,7 @@
 namespace tic {
 namespace {
 
-// Worth a thread of its own, and a look at what is free.
+// A buffer this large is worth a thread to zero it, and a check of the free memory.
 constexpr size_t kLarge = 8 << 20;
 
 // Huge pages make the first touch several times faster. This is only advice, and may be refused.
@@ -24,7 +24,7 @@ void ask_for_huge_pages(std::byte* start, size_t bytes) {
   if (bytes > to_boundary) madvise(start + to_boundary, bytes - to_boundary, MADV_HUGEPAGE);
 }
 
-// A page's first touch is slow, in a virtual machine by far, so large buffers get every core.
+// A page's first touch is slow, above all in a virtual machine, so large buffers get every core.
 void zero_in_parallel(std::byte* start, size_t bytes) {
   const size_t parts = bytes > kLarge ? std::min<size_t>(bytes / kLarge, available_cores()) : 1;
   const auto zero_part = [=](size_t part) {
@@ -44,8 +44,8 @@ Kernel HostDevice::prepare(const Op& op, const Signature& types) {
 
 FreeMemory HostDevice::free_memory() { return {.bytes = available_memory(), .is_ram = true}; }
 
-// Linux hands out memory that it does not have, and kills the process that touches it. So ask
-// first, and touch it all at once, one device at a time.
+// Linux overcommits memory, and kills the process that touches too much. So check first, and touch
+// every page at once, one device at a time.
 Buffer HostDevice::allocate(size_t bytes) {
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);

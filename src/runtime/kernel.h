@@ -17,7 +17,7 @@ struct Signature {
   Types in;
   Types out;
 
-  size_t bytes() const;  // Of them all.
+  size_t bytes() const;  // Of all inputs and outputs.
 };
 
 // Conv [32, 8, 8, 3], [3, 3, 3, 16] -> [32, 8, 8, 16]
@@ -45,7 +45,7 @@ struct Engine {
   bool uses_tensor_cores = false;
 };
 
-// cuDNN numbers the engines of each direction apart.
+// cuDNN numbers the engines of each direction separately.
 constexpr std::string_view kEngineDirections[] = {"forward", "input_grad", "weight_grad"};
 
 // The engines that may compute a kernel. A device's kernels of one op and signature share it.
@@ -53,9 +53,9 @@ class EngineChoice {
  public:
   virtual ~EngineChoice() = default;
 
-  // The library's favourite first.
+  // In the order of the library's heuristics.
   virtual std::vector<Engine> candidates() const = 0;
-  // The one that the kernel's first run chose, and until then the favourite.
+  // The engine that the kernel's first run chose. Before that, the first candidate.
   virtual Engine current() const = 0;
 
   // For self-tests: later runs take this candidate if it runs at all, and time nothing.
@@ -70,7 +70,7 @@ struct Kernel {
   int launches = 1;       // A call to a library counts as one.
   // What those launches read and write, where that is not each input and output once.
   std::optional<size_t> bytes_moved{};
-  // Only of a convolution in cuDNN: one for each slice of its batch, and mostly that is whole.
+  // Only for a cuDNN convolution: one for each slice of its batch, which is usually one slice.
   std::vector<std::shared_ptr<EngineChoice>> engines{};
 };
 
@@ -90,8 +90,8 @@ class KernelTable {
   }
 
   template <OpStruct... Ops>
-  void borrow(const KernelTable& lender) {
-    (preparers_.emplace(Ops::kName, lender.preparers_.at(Ops::kName)), ...);
+  void borrow(const KernelTable& other) {
+    (preparers_.emplace(Ops::kName, other.preparers_.at(Ops::kName)), ...);
   }
 
   bool has(const Op& op) const { return preparers_.contains(op.name()); }

@@ -9,7 +9,7 @@
 
 namespace tic {
 
-// Returns once a device has done all that it was given. The device must outlive it.
+// Synchronizes with a device, which must outlive this.
 class DeviceWaiter {
  public:
   explicit DeviceWaiter(Device& device) : device_(device), on_device_(copy_to(device, on_host_)) {}
@@ -25,27 +25,27 @@ class DeviceWaiter {
 
 struct KernelTime {
   std::string op;
-  Signature types;      // Empty for what is no op, such as an upload.
+  Signature types;      // Empty for work that is not an op, such as an upload.
   std::string library;  // Empty for a kernel of our own.
   double seconds = 0;
 };
 
-// Times a device's work piece by piece. It waits for each, so on a GPU nothing overlaps, and each
-// time includes a launch and a wait.
+// Times a device's work kernel by kernel. It synchronizes after each, so on a GPU nothing overlaps,
+// and each time includes a launch and a wait.
 class KernelTimer {
  public:
   explicit KernelTimer(Device& device) : waiter_(device) {}
 
   void start();
-  // Puts the time since the start or the last lap down to this op.
+  // Attributes the time since the previous call, or since `start`, to this op.
   void lap(std::string_view op, const Signature& types = {}, std::string_view library = {});
 
-  const std::vector<KernelTime>& laps() const { return laps_; }
+  const std::vector<KernelTime>& laps() const { return times_; }
 
  private:
   DeviceWaiter waiter_;
-  Stopwatch since_lap_;
-  std::vector<KernelTime> laps_;
+  Stopwatch stopwatch_;
+  std::vector<KernelTime> times_;
 };
 
 }  // namespace tic

@@ -10,21 +10,21 @@
 namespace tic {
 namespace {
 
-// The memory that the clone with the least of it can have.
-struct Room {
+// The memory that a clone can have, on the device with the least free.
+struct Budget {
   Device* device = nullptr;
   FreeMemory free{.bytes = SIZE_MAX};
   size_t sharers = 1;
 };
 
-Room tightest_room(const std::vector<Device*>& devices) {
-  Room room;
+Budget smallest_budget(const std::vector<Device*>& devices) {
+  Budget budget;
   for (Device* device : devices) {
     device->make_current();
     const FreeMemory free = device->free_memory();
-    if (free.bytes <= room.free.bytes) room = {device, free, free.is_ram ? devices.size() : 1};
+    if (free.bytes <= budget.free.bytes) budget = {device, free, free.is_ram ? devices.size() : 1};
   }
-  return room;
+  return budget;
 }
 
 Workload fused_for(const Target& target, Workload workload) {
@@ -38,34 +38,34 @@ size_t bytes_without_scratch(const Workload& fused) {
   return bytes;
 }
 
-struct Need {
-  size_t bytes = 0;  // Of the room.
+struct Requirement {
+  size_t bytes = 0;  // Of the budget.
   std::vector<PreparedGraph> graphs;
 };
 
 // Kernels are prepared only if the values alone fit, since libraries refuse absurd sizes in ways of
 // their own.
-Need need_of(Workload workload, Device& device, const Room& room) {
+Requirement requirement_of(Workload workload, Device& device, const Budget& budget) {
   Workload fused = fused_for(device, std::move(workload));
-  const size_t besides = room.free.is_ram ? fused.host_bytes : fused.upload_bytes;
-  const size_t at_least = (bytes_without_scratch(fused) + besides) * room.sharers;
-  if (at_least > room.free.bytes) return {at_least};
+  const size_t other_bytes = budget.free.is_ram ? fused.host_bytes : fused.upload_bytes;
+  const size_t min_bytes = (bytes_without_scratch(fused) + other_bytes) * budget.sharers;
+  if (min_bytes > budget.free.bytes) return {min_bytes};
 
-  size_t bytes = fused.variable_bytes + besides;
+  size_t bytes = fused.variable_bytes + other_bytes;
   std::vector<PreparedGraph> graphs;
   for (Graph& graph : fused.graphs) {
     graphs.push_back(prepare_for(device, std::move(graph)));
     bytes += graphs.back().plan.arena_bytes;
   }
-  return {bytes * room.sharers, std::move(graphs)};
+  return {bytes * budget.sharers, std::move(graphs)};
 }
 
-int largest_batch(const WorkloadOfBatch& workload, int too_large, Device& device, Room room) {
+int largest_batch(const WorkloadOfBatch& workload, int too_large, Device& device, Budget budget) {
   // Free RAM drifts, and the answer should still hold when it is tried.
-  if (room.free.is_ram) room.free.bytes -= room.free.bytes / 50;
+  if (budget.free.is_ram) budget.free.bytes -= budget.free.bytes / 50;
   const auto fits = [&](int batch_size) {
     try {
-      return need_of(workload(batch_size), device, room).bytes <= room.free.bytes;
+      return requirement_of(workload(batch_size), device, budget).bytes <= budget.free.bytes;
     } catch (const Error&) {
       return false;  // A library has no kernel for tensors so large.
     }
@@ -86,21 +86,21 @@ size_t planned_bytes(const Workload& workload, const Target& target) {
 
 std::vector<PreparedGraph> prepare_if_it_fits(const WorkloadOfBatch& workload, int batch_size,
                                               const std::vector<Device*>& devices) {
-  const Room room = tightest_room(devices);
+  const Budget budget = smallest_budget(devices);
   Device& first = *devices.front();
-  Need need = need_of(workload(batch_size), first, room);
-  if (need.bytes <= room.free.bytes) return std::move(need.graphs);
+  Requirement required = requirement_of(workload(batch_size), first, budget);
+  if (required.bytes <= budget.free.bytes) return std::move(required.graphs);
 
-  std::string place = room.free.is_ram ? "in RAM" : "on " + room.device->description();
-  if (room.sharers > 1) place += fmt::format(" for {} clones", room.sharers);
-  const int largest = largest_batch(workload, batch_size, first, room);
+  std::string place = budget.free.is_ram ? "in RAM" : "on " + budget.device->description();
+  if (budget.sharers > 1) place += fmt::format(" for {} clones", budget.sharers);
+  const int largest = largest_batch(workload, batch_size, first, budget);
   const std::string cure =
       largest > 0 ? fmt::format("The largest that fits is --batch_size={}", largest)
                   : "Not even one example fits: choose a smaller model or image size, or stop "
                     "what else uses that memory";
   throw DoesNotFit(fmt::format("at --batch_size={} the model needs {} {}, and {} are free. {}",
-                               batch_size, format_bytes(need.bytes), place,
-                               format_bytes(room.free.bytes), cure));
+                               batch_size, format_bytes(required.bytes), place,
+                               format_bytes(budget.free.bytes), cure));
 }
 
 }  // namespace tic

@@ -15,13 +15,13 @@ struct PreparedGraph;
 struct Workload {
   std::vector<Graph> graphs;
   size_t variable_bytes = 0;
-  // Waiting batches and a checkpoint's copy. They count if the device's memory is RAM.
+  // Prefetched batches and a checkpoint's copy. They count if the device's memory is RAM.
   size_t host_bytes = 0;
-  size_t upload_bytes = 0;  // Batches on their way in. They count if it is not.
+  size_t upload_bytes = 0;  // Upload buffers. They count if the device is a GPU.
 };
 
-// Its variables, and the values of its graphs. Kernels are not prepared, so their scratch memory is
-// left out.
+// The bytes of the variables and of the graphs' values. Kernels are not prepared, so their scratch
+// memory is left out.
 size_t planned_bytes(const Workload& workload, const Target& target);
 
 class DoesNotFit : public Error {
@@ -31,7 +31,7 @@ class DoesNotFit : public Error {
 
 using WorkloadOfBatch = std::function<Workload(int batch_size)>;
 
-// Takes no memory. Throws DoesNotFit, with the largest batch size that would fit, unless the
+// Allocates nothing. Throws DoesNotFit, with the largest batch size that would fit, unless the
 // workload fits on each of the devices. Returns its graphs, prepared for the first.
 std::vector<PreparedGraph> prepare_if_it_fits(const WorkloadOfBatch& workload, int batch_size,
                                               const std::vector<Device*>& devices);

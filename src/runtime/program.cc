@@ -69,7 +69,7 @@ Program::Program(PreparedGraph prepared, Device& device, const NamedTensors& var
                          signature_of(fused, node)});
   }
   for (const auto& [name, port] : fused.assignments()) {
-    done_with_[name] = launches_until_last_use.at(port);
+    last_use_[name] = launches_until_last_use.at(port);
   }
   for (const auto& [name, port] : plan.late_assignments) {
     const auto copy = [&device, from = values.at(port),
@@ -77,7 +77,7 @@ Program::Program(PreparedGraph prepared, Device& device, const NamedTensors& var
       device.copy(from, to);
     };
     launches_.push_back({{copy}, {}, "Copy", {{fused.type(port)}, {fused.type(port)}}});
-    done_with_[name] = size();
+    last_use_[name] = size();
   }
   for (const auto& [name, port] : fused.outputs()) {
     outputs_[name] = {values.at(port), Tensor::zeros(fused.type(port))};

@@ -14,8 +14,8 @@ namespace tic {
 class KernelTimer;
 struct PreparedGraph;
 
-// A graph compiled for a device: prepared kernels at fixed addresses. It takes all its memory when
-// it is made. The device must outlive it.
+// A graph compiled for a device: prepared kernels at fixed addresses. It allocates all its memory
+// when it is made. The device must outlive it.
 class Program {
  public:
   // Where a run must stop, for the caller to send or to receive a tensor.
@@ -34,14 +34,15 @@ class Program {
   void feed(const std::string& input, const Tensor& on_host);
   const NamedTensors& inputs() const { return inputs_; }  // On the device.
 
-  // A timer gets a lap for each kernel.
+  // A timer records each kernel.
   void run(KernelTimer* timer = nullptr) { run({0, size()}, timer); }
 
-  // A run may also be made in stretches of its launches, one after another.
+  // A run may also be split into consecutive ranges of launches.
   int64_t size() const { return std::ssize(launches_); }
   void run(formulas::Range launches, KernelTimer* timer = nullptr);
-  // After so many launches, an assigned variable has its new value, and none reads it again.
-  int64_t done_with(const std::string& variable) const { return done_with_.at(variable); }
+  // The number of launches after which an assigned variable has its new value and is not read
+  // again.
+  int64_t done_with(const std::string& variable) const { return last_use_.at(variable); }
 
   const std::vector<Transfer>& transfers() const { return transfers_; }
 
@@ -68,7 +69,7 @@ class Program {
   Tensors memory_;  // Keeps the operands alive.
   NamedTensors inputs_;
   std::vector<Launch> launches_;
-  std::map<std::string, int64_t> done_with_;
+  std::map<std::string, int64_t> last_use_;
   std::vector<Transfer> transfers_;
   std::map<std::string, Copy> outputs_;
 };

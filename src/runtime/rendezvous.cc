@@ -7,38 +7,38 @@ namespace tic {
 Rendezvous::Rendezvous(const std::vector<Crossing>& crossings, const std::vector<CloneSite>& sites)
     : threads_(std::ssize(sites) * (1 + std::ssize(sites.front().others))) {
   for (const CloneSite& site : sites) {
-    std::vector<Way>& ways = ways_.emplace_back();
+    std::vector<Channel>& channels = channels_.emplace_back();
     for (const auto& [from, to, type] : crossings) {
-      ways.push_back({site.make_route(*site.part(from).device, *site.part(to).device, type)});
+      channels.push_back({site.make_route(*site.part(from).device, *site.part(to).device, type)});
     }
   }
 }
 
 void Rendezvous::send(int clone, int crossing, const Tensor& from) {
   const Activity activity("sending to another device");
-  Way& way = ways_[clone][crossing];
-  way.route->send(from);
+  Channel& channel = channels_[clone][crossing];
+  channel.route->send(from);
   const std::scoped_lock lock(mutex_);
-  way.is_sent = true;
+  channel.is_sent = true;
   changed_.notify_all();
 }
 
 void Rendezvous::receive(int clone, int crossing, const Tensor& to) {
   const Activity activity("receiving from another device");
-  Way& way = ways_[clone][crossing];
+  Channel& channel = channels_[clone][crossing];
   std::unique_lock lock(mutex_);
-  wait(lock, [&] { return way.is_sent; });
-  way.is_sent = false;
+  wait(lock, [&] { return channel.is_sent; });
+  channel.is_sent = false;
   lock.unlock();
-  way.route->receive(to);
+  channel.route->receive(to);
 }
 
 void Rendezvous::meet() {
   const Activity activity("waiting for the other devices");
   std::unique_lock lock(mutex_);
-  const int64_t round = arrivals_++ / threads_;
+  const int64_t generation = arrivals_++ / threads_;
   changed_.notify_all();
-  wait(lock, [&] { return arrivals_ / threads_ > round; });
+  wait(lock, [&] { return arrivals_ / threads_ > generation; });
 }
 
 void Rendezvous::abort() {
@@ -47,8 +47,8 @@ void Rendezvous::abort() {
   changed_.notify_all();
 }
 
-void Rendezvous::wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& is_over) {
-  changed_.wait(lock, [&] { return is_aborted_ || is_over(); });
+void Rendezvous::wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& is_done) {
+  changed_.wait(lock, [&] { return is_aborted_ || is_done(); });
   if (is_aborted_) fail("stopped, because another device failed");
 }
 

@@ -12,12 +12,13 @@
 
 namespace tic {
 
-// Where the threads of split clones hand each other tensors. The sites must outlive it.
+// As TensorFlow's Rendezvous: the threads of a split clone pass tensors through it. The sites must
+// outlive it.
 class Rendezvous {
  public:
   Rendezvous(const std::vector<Crossing>& crossings, const std::vector<CloneSite>& sites);
 
-  // Each crossing is sent once and received once in a round. Only receiving waits.
+  // Each edge is sent once and received once in a micro-batch. Only receiving blocks.
   void send(int clone, int crossing, const Tensor& from);
   void receive(int clone, int crossing, const Tensor& to);
 
@@ -28,14 +29,14 @@ class Rendezvous {
   void abort();
 
  private:
-  struct Way {
+  struct Channel {
     std::unique_ptr<Route> route;
     bool is_sent = false;
   };
 
-  void wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& is_over);
+  void wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& is_done);
 
-  std::vector<std::vector<Way>> ways_;  // By clone and crossing.
+  std::vector<std::vector<Channel>> channels_;  // By clone and edge.
   int64_t threads_;
   int64_t arrivals_ = 0;
   bool is_aborted_ = false;

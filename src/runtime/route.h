@@ -7,8 +7,8 @@
 
 namespace tic {
 
-// Carries a tensor from one device of a clone to another. Each end is called on its own device's
-// thread, and takes effect in order with that device's kernels. The calls must take turns.
+// Copies a tensor from one device of a clone to another. Each end is called on its own device's
+// thread, and takes effect in order with that device's kernels. Sends and receives must alternate.
 class Route {
  public:
   virtual ~Route() = default;
@@ -17,7 +17,7 @@ class Route {
   virtual void receive(const Tensor& to) = 0;
 };
 
-// It takes the route's memory. The devices must outlive the route.
+// Allocates the route's buffer. The devices must outlive the route.
 using MakeRoute =
     std::function<std::unique_ptr<Route>(Device& from, Device& to, const TensorType& type)>;
 

@@ -7,11 +7,11 @@ namespace tic {
 void StepSchedule::add(Program& program, const std::vector<Pause>& pauses) {
   int64_t begin = 0;
   for (const Pause& pause : pauses) {
-    stages_.back().stretches.push_back({&program, {begin, pause.after_launches}});
+    stages_.back().segments.push_back({&program, {begin, pause.after_launches}});
     begin = pause.after_launches;
     add(pause);
   }
-  stages_.back().stretches.push_back({&program, {begin, program.size()}});
+  stages_.back().segments.push_back({&program, {begin, program.size()}});
 }
 
 void StepSchedule::add(const Pause& pause) {
@@ -21,22 +21,21 @@ void StepSchedule::add(const Pause& pause) {
 
 void StepSchedule::record(Device& device) {
   for (Stage& stage : stages_) {
-    stage.replay =
-        device.record([stretches = stage.stretches] { run_stretches(stretches, nullptr); });
+    stage.replay = device.record([segments = stage.segments] { run_segments(segments, nullptr); });
   }
 }
 
 void StepSchedule::run(KernelTimer* timer) {
   for (const Stage& stage : stages_) {
-    timer != nullptr ? run_stretches(stage.stretches, timer) : stage.replay();
+    timer != nullptr ? run_segments(stage.segments, timer) : stage.replay();
     if (!stage.pause.act) continue;
     stage.pause.act();
     if (timer != nullptr) timer->lap(stage.pause.name);
   }
 }
 
-void StepSchedule::run_stretches(const std::vector<Stretch>& stretches, KernelTimer* timer) {
-  for (const auto& [program, launches] : stretches) program->run(launches, timer);
+void StepSchedule::run_segments(const std::vector<Segment>& segments, KernelTimer* timer) {
+  for (const auto& [program, launches] : segments) program->run(launches, timer);
 }
 
 }  // namespace tic

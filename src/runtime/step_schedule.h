@@ -8,8 +8,9 @@
 
 namespace tic {
 
-// Programs to be run one after another, with pauses for what a device cannot record. What lies
-// between two pauses is a stage, which it may replay in one launch. The programs must outlive it.
+// Programs to run in order, with pauses for host calls that a device cannot capture, such as an
+// all-reduce. What lies between two pauses is a stage, which the device may replay as one CUDA
+// graph. The programs must outlive the schedule.
 class StepSchedule {
  public:
   struct Pause {
@@ -24,21 +25,21 @@ class StepSchedule {
   // Call it once, when all has been added.
   void record(Device& device);
 
-  // A timer gets a lap for each kernel and each pause.
+  // A timer records each kernel and each pause.
   void run(KernelTimer* timer);
 
  private:
-  struct Stretch {
+  struct Segment {
     Program* program;
     formulas::Range launches;
   };
   struct Stage {
-    std::vector<Stretch> stretches;
+    std::vector<Segment> segments;
     Device::Work replay;
-    Pause pause;  // After it. The last stage has none.
+    Pause pause;  // Follows the stage. The last stage has none.
   };
 
-  static void run_stretches(const std::vector<Stretch>& stretches, KernelTimer* timer);
+  static void run_segments(const std::vector<Segment>& segments, KernelTimer* timer);
 
   std::vector<Stage> stages_{1};
 };

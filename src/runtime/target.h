@@ -18,7 +18,7 @@ class Target {
   virtual Precision precision() const = 0;
   virtual bool supports(const Op& op) const = 0;
 
-  // Call it on a thread before `prepare`, or anything that a Device adds.
+  // Call this on a thread before it calls `prepare`, or any method of Device.
   virtual void make_current() = 0;
   virtual Kernel prepare(const Op& op, const Signature& types) = 0;
 };

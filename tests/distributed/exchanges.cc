@@ -1,4 +1,4 @@
-// Each worker of a job runs this, and it fails unless every exchange gives the right values.
+// Each worker of a job runs this, and it fails unless every collective gives the right values.
 
 #include <chrono>
 #include <thread>
@@ -28,7 +28,7 @@ bool are_multiples(const Tensor& tensor, int factor) {
   return std::ranges::equal(tensor.values<float>(), expected.values<float>());
 }
 
-void check_sums_and_broadcasts(Communicator& clone) {
+void check_all_reduce_and_broadcast(Communicator& clone) {
   Random sizes(7);
   for (int round = 0; round < kRounds; ++round) {
     Tensors buckets(1 + sizes.below(4));
@@ -47,7 +47,7 @@ void check_sums_and_broadcasts(Communicator& clone) {
 }
 
 // The chief does not ask for the sum until the last worker has it.
-void check_that_sums_need_no_caller(const Cluster& cluster) {
+void check_background_progress(const Cluster& cluster) {
   const auto clones = make_worker_communicators(cluster, 1);
   clones[0]->all_reduce(multiples(1 << 20, 1));
   while (cluster.is_chief() && !is_file("summed")) {
@@ -75,9 +75,9 @@ void check_all(const Cluster& cluster) {
   const auto clones = make_worker_communicators(cluster, kClones);
   ThreadTeam(kClones, [&] { clones[0]->abort(); }).run([&](int k) {
     ensure(clones[k]->rank() == cluster.rank() * kClones + k, "ranks count on across workers");
-    check_sums_and_broadcasts(*clones[k]);
+    check_all_reduce_and_broadcast(*clones[k]);
   });
-  check_that_sums_need_no_caller(cluster);
+  check_background_progress(cluster);
   check_texts(cluster);
   log_info("{} workers agree", cluster.size());
 }

@@ -15,7 +15,7 @@ using testing::Optional;
 constexpr double kTimeoutSecs = 10;
 constexpr double kTickSecs = 0.05;
 
-Heartbeat pulse_of(int rank, int workers) {
+Heartbeat heartbeat_of(int rank, int workers) {
   std::vector<std::string> hosts;
   hosts.reserve(workers);
   for (int k = 0; k < workers; ++k) hosts.push_back("node-" + std::to_string(k));
@@ -23,13 +23,13 @@ Heartbeat pulse_of(int rank, int workers) {
 }
 
 // For as long as the timeout, in which those in `beating` are heard.
-std::optional<std::string> first_trouble(Heartbeat pulse, const std::set<int>& beating,
+std::optional<std::string> first_failure(Heartbeat heartbeat, const std::set<int>& beating,
                                          const std::set<int>& working = {}) {
-  for (int tick = 0; tick < kTimeoutSecs / kTickSecs && !pulse.trouble(); ++tick) {
-    for (const int rank : beating) pulse.hear(rank, /*is_held_up=*/!working.contains(rank));
-    pulse.pass(kTickSecs);
+  for (int tick = 0; tick < kTimeoutSecs / kTickSecs && !heartbeat.failure(); ++tick) {
+    for (const int rank : beating) heartbeat.on_beat(rank, /*is_blocked=*/!working.contains(rank));
+    heartbeat.advance(kTickSecs);
   }
-  return pulse.trouble();
+  return heartbeat.failure();
 }
 
 TEST(Heartbeat, NamesAnyOneSilentWorkerWithinTheTimeout) {
@@ -41,35 +41,35 @@ TEST(Heartbeat, NamesAnyOneSilentWorkerWithinTheTimeout) {
     beating.erase(lost);
     const int listener = lost != 0 ? 0 : *rc::gen::inRange(1, workers);
     const std::string name = "worker " + std::to_string(lost) + " (node-" + std::to_string(lost);
-    RC_ASSERT(first_trouble(pulse_of(listener, workers), beating)
+    RC_ASSERT(first_failure(heartbeat_of(listener, workers), beating)
                   .value_or("")
                   .starts_with("stalled: " + name + ") is dead"));
   });
 }
 
 TEST(Heartbeat, NamesAllWorkersOfALostMachine) {
-  EXPECT_THAT(first_trouble(pulse_of(0, 4), {0, 1}),
+  EXPECT_THAT(first_failure(heartbeat_of(0, 4), {0, 1}),
               Optional(HasSubstr("worker 2 (node-2), worker 3 (node-3) are dead")));
 }
 
 TEST(Heartbeat, AChiefThatHearsNobodyBlamesItself) {
-  EXPECT_THAT(first_trouble(pulse_of(0, 4), {0}),
+  EXPECT_THAT(first_failure(heartbeat_of(0, 4), {0}),
               Optional(HasSubstr("worker 0 (node-0) has heard from no other worker")));
 }
 
-TEST(Heartbeat, NoticesAnExchangeThatAllWaitFor) {
-  EXPECT_THAT(first_trouble(pulse_of(0, 3), {0, 1, 2}),
+TEST(Heartbeat, NoticesACollectiveThatAllWaitFor) {
+  EXPECT_THAT(first_failure(heartbeat_of(0, 3), {0, 1, 2}),
               Optional(HasSubstr("all workers are alive")));
 }
 
 TEST(Heartbeat, WaitsForAWorkerThatIsOnlySlow) {
-  EXPECT_EQ(first_trouble(pulse_of(0, 3), {0, 1, 2}, /*working=*/{2}), std::nullopt);
+  EXPECT_EQ(first_failure(heartbeat_of(0, 3), {0, 1, 2}, /*working=*/{2}), std::nullopt);
 }
 
 TEST(Heartbeat, BlamesNobodyForItsOwnSuspension) {
-  Heartbeat pulse = pulse_of(1, 2);
-  pulse.pass(1000 * kTimeoutSecs);
-  EXPECT_EQ(pulse.trouble(), std::nullopt);
+  Heartbeat heartbeat = heartbeat_of(1, 2);
+  heartbeat.advance(1000 * kTimeoutSecs);
+  EXPECT_EQ(heartbeat.failure(), std::nullopt);
 }
 
 }  // namespace

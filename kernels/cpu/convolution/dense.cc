@@ -10,7 +10,7 @@ namespace {
 // The plan has already judged how many workers are worth waking.
 template <typename Work>
 void for_each_job(const Plan& plan, const Work& work) {
-  split_work(plan.jobs(), kValuesWorthAWorker, [&](const Share& share) {
+  parallel_for(plan.jobs(), kGrainSize, [&](const Share& share) {
     for (int64_t job = share.begin; job < share.end; ++job) work(job);
   });
 }
@@ -23,11 +23,11 @@ DenseConvolution::DenseConvolution(const std::vector<Pass>& passes, Products pro
     const Plan& plan = plans_.emplace_back(
         choose_plan(pass, int{products.results} + int{products.dweights}, worker_count()));
     for (int64_t index = 0; index < plan.jobs(); index += plan.cell_groups) {
-      Carver counter;
+      ScratchAllocator counter;
       const Job job(plan, products, index, counter);
       job_bytes_ = std::max(job_bytes_, counter.taken());
     }
-    most_jobs_ = std::max(most_jobs_, plan.jobs());
+    max_jobs_ = std::max(max_jobs_, plan.jobs());
     sums_bytes_ += ChannelSums::scratch_bytes(plan.jobs(), pass.depth);
   }
 }
@@ -64,8 +64,8 @@ void DenseConvolution::run(const Backward& io, std::byte* scratch) const {
   run(PassOperands{source, io.weights, io.dx, partner, io.dweights}, scratch);
 }
 
-Carver DenseConvolution::memory_of(int64_t job, std::byte* scratch) const {
-  return Carver(scratch + sums_bytes_ + job * job_bytes_);
+ScratchAllocator DenseConvolution::memory_of(int64_t job, std::byte* scratch) const {
+  return ScratchAllocator(scratch + sums_bytes_ + job * job_bytes_);
 }
 
 void DenseConvolution::run(const PassOperands& io, std::byte* scratch) const {
@@ -73,11 +73,11 @@ void DenseConvolution::run(const PassOperands& io, std::byte* scratch) const {
   int64_t pixels = 0;
   for (const Plan& plan : plans_) {
     for_each_job(plan, [&](int64_t index) {
-      Carver memory = memory_of(index, scratch);
+      ScratchAllocator memory = memory_of(index, scratch);
       ChannelSums sums(scratch, parts + index, plan.pass.depth);
       Job(plan, products_, index, memory).run(io, sums);
     });
-    if (products_.dweights) gather_dweights(plan, io.dweights, scratch);
+    if (products_.dweights) reduce_dweights(plan, io.dweights, scratch);
     parts += plan.jobs();
     const formulas::Sweep& sweep = plan.pass.sweep;
     pixels += sweep.batch * sweep.rows.output * sweep.columns.output;
@@ -87,17 +87,17 @@ void DenseConvolution::run(const PassOperands& io, std::byte* scratch) const {
 
 // Each job takes some of the panels, adds the others' sums to its own in a fixed order, and
 // writes them out.
-void DenseConvolution::gather_dweights(const Plan& plan, float* dweights,
+void DenseConvolution::reduce_dweights(const Plan& plan, float* dweights,
                                        std::byte* scratch) const {
   for_each_job(plan, [&](int64_t index) {
-    Carver memory = memory_of(index, scratch);
+    ScratchAllocator memory = memory_of(index, scratch);
     Job job(plan, products_, index, memory);
-    const int64_t place = index % plan.cell_groups;
-    const formulas::Range panels{job.panel_count() * place / plan.cell_groups,
-                                 job.panel_count() * (place + 1) / plan.cell_groups};
+    const int64_t group = index % plan.cell_groups;
+    const formulas::Range panels{job.panel_count() * group / plan.cell_groups,
+                                 job.panel_count() * (group + 1) / plan.cell_groups};
     for (int64_t k = 1; k < plan.cell_groups && length(panels) > 0; ++k) {
-      const int64_t other_index = index - place + (place + k) % plan.cell_groups;
-      Carver others_memory = memory_of(other_index, scratch);
+      const int64_t other_index = index - group + (group + k) % plan.cell_groups;
+      ScratchAllocator others_memory = memory_of(other_index, scratch);
       const Job other(plan, products_, other_index, others_memory);
       for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
         job.add_dweights_of(other, panel);

@@ -16,7 +16,7 @@ class DenseConvolution {
   static DenseConvolution forward(const formulas::Sweep& sweep, int64_t depth);
   static DenseConvolution backward(const formulas::Sweep& sweep, int64_t depth, Products wanted);
 
-  size_t scratch_bytes() const { return sums_bytes_ + most_jobs_ * job_bytes_; }
+  size_t scratch_bytes() const { return sums_bytes_ + max_jobs_ * job_bytes_; }
   bool uses_winograd() const;
 
   void run(const Forward& io, std::byte* scratch) const;
@@ -25,14 +25,14 @@ class DenseConvolution {
  private:
   DenseConvolution(const std::vector<Pass>& passes, Products products);
 
-  Carver memory_of(int64_t job, std::byte* scratch) const;
+  ScratchAllocator memory_of(int64_t job, std::byte* scratch) const;
   void run(const PassOperands& io, std::byte* scratch) const;
-  void gather_dweights(const Plan& plan, float* dweights, std::byte* scratch) const;
+  void reduce_dweights(const Plan& plan, float* dweights, std::byte* scratch) const;
 
   std::vector<Plan> plans_;
   Products products_;
   int64_t weights_to_clear_ = 0;
-  int64_t most_jobs_ = 0;
+  int64_t max_jobs_ = 0;
   size_t job_bytes_ = 0;
   size_t sums_bytes_ = 0;
 };

@@ -24,7 +24,7 @@ RowRing::Layout ring_of(const Sweep& sweep, int64_t height, int64_t width) {
 
 // One worker's scratch memory, which its ring follows.
 struct Workspace {
-  Workspace(const Sweep& sweep, Carver& memory)
+  Workspace(const Sweep& sweep, ScratchAllocator& memory)
       : dweights(memory.take(weight_count(sweep))),
         x_row(memory.take(sweep.columns.input * sweep.channels)),
         taps(memory.take<Tap>(sweep.rows.window * sweep.columns.window)) {}
@@ -35,7 +35,7 @@ struct Workspace {
 };
 
 size_t worker_bytes(const Sweep& sweep) {
-  Carver counter;
+  ScratchAllocator counter;
   const Workspace work(sweep, counter);
   const RowRing larger_ring(ring_of(sweep, sweep.rows.input, sweep.columns.input), counter);
   return counter.taken();
@@ -48,14 +48,14 @@ struct Scratch {
         pieces(start + ChannelSums::scratch_bytes(worker_count(), sweep.channels)),
         piece_bytes(worker_bytes(sweep)) {}
 
-  Carver of(int worker) const { return Carver(pieces + worker * piece_bytes); }
+  ScratchAllocator of(int worker) const { return ScratchAllocator(pieces + worker * piece_bytes); }
 
   std::byte* sums;
   std::byte* pieces;
   size_t piece_bytes;
 };
 
-// At what the row after this one reads and writes. Rows count through the batch.
+// Prefetches what the next row reads and writes. Rows count through the batch.
 Lookahead look_ahead(const Sweep& sweep, const Forward& io, int64_t row) {
   const auto& [batch, channels, rows, columns] = sweep;
   const auto end_of_x = [&](int64_t at) {
@@ -103,7 +103,7 @@ std::span<const Tap> forward_taps(const Sweep& sweep, int64_t row, RowRing& x, T
 void forward_share(const Sweep& sweep, const Forward& io, const Share& share,
                    const Scratch& scratch) {
   const auto& [batch, channels, rows, columns] = sweep;
-  Carver memory = scratch.of(share.worker);
+  ScratchAllocator memory = scratch.of(share.worker);
   const Workspace work(sweep, memory);
   RowRing x(ring_of(sweep, rows.input, columns.input), memory);
   x.start(io.x);
@@ -142,7 +142,7 @@ std::span<const Tap> backward_taps(const Sweep& sweep, int64_t row, int64_t in_x
 void backward_share(const Sweep& sweep, const Backward& io, const Share& share,
                     const Scratch& scratch) {
   const auto& [batch, channels, rows, columns] = sweep;
-  Carver memory = scratch.of(share.worker);
+  ScratchAllocator memory = scratch.of(share.worker);
   const Workspace work(sweep, memory);
   RowRing dy(ring_of(sweep, rows.output, columns.output), memory);
   dy.start(io.dy);
@@ -158,18 +158,18 @@ void backward_share(const Sweep& sweep, const Backward& io, const Share& share,
     for (int64_t first = 0; first < std::min(columns.stride, columns.input); ++first) {
       const int64_t count = divide_up(columns.input - first, columns.stride);
       const std::span<const Tap> taps = backward_taps(sweep, row, first, dy, work.taps, ahead);
-      convolve_row_back({count, channels, columns.stride, taps, io.weights}, x[first], dx[first],
-                        work.dweights, ahead);
+      convolve_row_backward({count, channels, columns.stride, taps, io.weights}, x[first],
+                            dx[first], work.dweights, ahead);
     }
     if (io.dx.sums || io.dx.addend != nullptr) io.dx.store(run, dx, sums);
   }
 }
 
 void sum_weight_grads(const Sweep& sweep, const Scratch& scratch, int workers, float* dweights) {
-  split_work(weight_count(sweep), workers, [&](const Share& share) {
+  parallel_for(weight_count(sweep), workers, [&](const Share& share) {
     std::fill(dweights + share.begin, dweights + share.end, 0);
     for (int worker = 0; worker < workers; ++worker) {
-      Carver memory = scratch.of(worker);
+      ScratchAllocator memory = scratch.of(worker);
       const float* part = Workspace(sweep, memory).dweights;
       for (int64_t i = share.begin; i < share.end; ++i) dweights[i] += part[i];
     }
@@ -187,8 +187,8 @@ void depthwise(const Sweep& sweep, const Forward& io, std::byte* scratch) {
   const Scratch pieces(sweep, scratch);
   const int64_t rows = sweep.batch * sweep.rows.output;
   const int workers =
-      split_work(rows, sweep.columns.input * sweep.channels,
-                 [&](const Share& share) { forward_share(sweep, io, share, pieces); });
+      parallel_for(rows, sweep.columns.input * sweep.channels,
+                   [&](const Share& share) { forward_share(sweep, io, share, pieces); });
   io.y.finish(scratch, workers, rows * sweep.columns.output);
 }
 
@@ -196,8 +196,8 @@ void depthwise(const Sweep& sweep, const Backward& io, std::byte* scratch) {
   const Scratch pieces(sweep, scratch);
   const int64_t rows = sweep.batch * sweep.rows.input;
   const int workers =
-      split_work(rows, sweep.columns.input * sweep.channels,
-                 [&](const Share& share) { backward_share(sweep, io, share, pieces); });
+      parallel_for(rows, sweep.columns.input * sweep.channels,
+                   [&](const Share& share) { backward_share(sweep, io, share, pieces); });
   sum_weight_grads(sweep, pieces, workers, io.dweights);
   io.dx.finish(scratch, workers, rows * sweep.columns.input);
 }

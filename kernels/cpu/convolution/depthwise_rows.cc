@@ -15,7 +15,7 @@ namespace {
 constexpr int kColumns = 7;
 
 // With a step for each tap of each block.
-Trickle trickle_for(const DepthwiseRow& row, int64_t cycles_per_tap, Lookahead& ahead) {
+Prefetcher prefetcher_for(const DepthwiseRow& row, int64_t cycles_per_tap, Lookahead& ahead) {
   const int64_t blocks = row.columns * row.channels / (kColumns * hn::Lanes(Floats()));
   return ahead.take(blocks * std::ssize(row.taps), cycles_per_tap);
 }
@@ -23,12 +23,12 @@ Trickle trickle_for(const DepthwiseRow& row, int64_t cycles_per_tap, Lookahead& 
 void convolve_row(const DepthwiseRow& row, float* y, Lookahead& ahead) {
   const int64_t channels = row.channels;
   const int64_t step = row.stride * channels;
-  Trickle trickle = trickle_for(row, kColumns, ahead);
-  const auto block = [=, &trickle](auto width, auto d, int64_t column, int64_t c) HWY_ATTR {
+  Prefetcher prefetcher = prefetcher_for(row, kColumns, ahead);
+  const auto block = [=, &prefetcher](auto width, auto d, int64_t column, int64_t c) HWY_ATTR {
     hn::Vec<decltype(d)> sums[decltype(width)::value];
     for (auto& sum : sums) sum = hn::Zero(d);
     for (const Tap tap : row.taps) {
-      trickle.step();
+      prefetcher.step();
       const auto weight = hn::LoadU(d, row.weights + tap.weights + c);
       const float* x = tap.pixel + column * step + c;
       for (int k = 0; k < width; ++k) {
@@ -40,12 +40,12 @@ void convolve_row(const DepthwiseRow& row, float* y, Lookahead& ahead) {
   for_each_block<kColumns>(row.columns, channels, block);
 }
 
-void convolve_row_back(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
-                       Lookahead& ahead) {
+void convolve_row_backward(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
+                           Lookahead& ahead) {
   const int64_t channels = row.channels;
   const int64_t step = row.stride * channels;
-  Trickle trickle = trickle_for(row, 2 * kColumns, ahead);
-  const auto block = [=, &trickle](auto width, auto d, int64_t column, int64_t c) HWY_ATTR {
+  Prefetcher prefetcher = prefetcher_for(row, 2 * kColumns, ahead);
+  const auto block = [=, &prefetcher](auto width, auto d, int64_t column, int64_t c) HWY_ATTR {
     hn::Vec<decltype(d)> inputs[decltype(width)::value];
     hn::Vec<decltype(d)> sums[decltype(width)::value];
     for (int k = 0; k < width; ++k) {
@@ -53,7 +53,7 @@ void convolve_row_back(const DepthwiseRow& row, const float* x, float* dx, float
       sums[k] = hn::Zero(d);
     }
     for (const Tap tap : row.taps) {
-      trickle.step();
+      prefetcher.step();
       const auto weight = hn::LoadU(d, row.weights + tap.weights + c);
       auto dweight = hn::LoadU(d, dweights + tap.weights + c);
       for (int k = 0; k < width; ++k) {
@@ -80,10 +80,10 @@ void convolve_row(const DepthwiseRow& row, float* y, Lookahead& ahead) {
   HWY_DYNAMIC_DISPATCH(convolve_row)(row, y, ahead);
 }
 
-HWY_EXPORT(convolve_row_back);
-void convolve_row_back(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
-                       Lookahead& ahead) {
-  HWY_DYNAMIC_DISPATCH(convolve_row_back)(row, x, dx, dweights, ahead);
+HWY_EXPORT(convolve_row_backward);
+void convolve_row_backward(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
+                           Lookahead& ahead) {
+  HWY_DYNAMIC_DISPATCH(convolve_row_backward)(row, x, dx, dweights, ahead);
 }
 
 }  // namespace tic::kernels::cpu

@@ -27,7 +27,7 @@ struct DepthwiseRow {
 void convolve_row(const DepthwiseRow& row, float* y, Lookahead& ahead);
 
 // The taps are in dy. Adds to dweights.
-void convolve_row_back(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
-                       Lookahead& ahead);
+void convolve_row_backward(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
+                           Lookahead& ahead);
 
 }  // namespace tic::kernels::cpu

@@ -29,7 +29,7 @@ void for_each_tap(const Pass& pass, Range rows, const Visit& visit) {
 
 }  // namespace
 
-DirectMethod::DirectMethod(const Plan& plan, Range channels, Carver& memory)
+DirectMethod::DirectMethod(const Plan& plan, Range channels, ScratchAllocator& memory)
     : pass_(plan.pass), channels_(channels) {
   const auto& [batch, depth, rows, columns] = pass_.sweep;
   if (pass_.taps() == 0 || (needs_no_padding(rows) && needs_no_padding(columns))) return;
@@ -43,7 +43,7 @@ void DirectMethod::start(const Source& source) {
   if (ring_) ring_->start(source);
 }
 
-void DirectMethod::read_patches(const Stretch& cells, Stack to) {
+void DirectMethod::read_patches(const RowSegment& cells, Stack to) {
   const auto& [batch, depth, rows, columns] = pass_.sweep;
   const int64_t top = cells.row * rows.stride - rows.padding;
   const int64_t left = cells.column * columns.stride - columns.padding;
@@ -59,11 +59,11 @@ void DirectMethod::read_patches(const Stretch& cells, Stack to) {
   }
 }
 
-void DirectMethod::read_partner(const Source& partner, const Stretch& cells, Stack to) {
+void DirectMethod::read_partner(const Source& partner, const RowSegment& cells, Stack to) {
   partner.load(pass_.results.run_of(cells, channels_), to.rows);
 }
 
-void DirectMethod::write_results(Stack from, const Stretch& cells, const Sink& sink,
+void DirectMethod::write_results(Stack from, const RowSegment& cells, const Sink& sink,
                                  ChannelSums& sums) {
   sink.store(pass_.results.run_of(cells, channels_), from.rows, sums);
 }

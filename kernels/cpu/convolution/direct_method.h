@@ -10,12 +10,12 @@ namespace tic::kernels::cpu {
 // A cell is a pixel, and its row is all the values under its window.
 class DirectMethod final : public Method {
  public:
-  DirectMethod(const Plan& plan, formulas::Range channels, Carver& memory);
+  DirectMethod(const Plan& plan, formulas::Range channels, ScratchAllocator& memory);
 
   void start(const Source& source) override;
-  void read_patches(const Stretch& cells, Stack to) override;
-  void read_partner(const Source& partner, const Stretch& cells, Stack to) override;
-  void write_results(Stack from, const Stretch& cells, const Sink& sink,
+  void read_patches(const RowSegment& cells, Stack to) override;
+  void read_partner(const Source& partner, const RowSegment& cells, Stack to) override;
+  void write_results(Stack from, const RowSegment& cells, const Sink& sink,
                      ChannelSums& sums) override;
   void read_weights(const float* weights, formulas::Range rows, formulas::Range channels,
                     Stack to) override;

@@ -7,7 +7,7 @@ namespace {
 
 using formulas::Range;
 
-Stack take_stack(Carver& memory, const Plan& plan, int64_t width) {
+Stack take_stack(ScratchAllocator& memory, const Plan& plan, int64_t width) {
   const int64_t point_step = pitch_for(plan.block * pitch_for(width));
   return {{memory.take(plan.points() * point_step), pitch_for(width)}, point_step};
 }
@@ -25,7 +25,7 @@ void look_ahead_in(const Image& image, int64_t pixels, int64_t lead, const Plan&
 
 }  // namespace
 
-Job::Job(const Plan& plan, Products products, int64_t index, Carver& memory)
+Job::Job(const Plan& plan, Products products, int64_t index, ScratchAllocator& memory)
     : plan_(plan),
       products_(products),
       cells_(plan.cells_of(index)),
@@ -53,19 +53,19 @@ Range Job::channels_of(const Panel& panel) const {
 
 // Calls visit(cells along one row, their part of the stack).
 template <typename Visit>
-void Job::for_each_stretch(Range cells, Stack stack, const Visit& visit) const {
+void Job::for_each_segment(Range cells, Stack stack, const Visit& visit) const {
   const int64_t across = plan_.cells_across();
   const int64_t down = plan_.cells_down();
   for (int64_t cell = cells.begin; cell < cells.end;) {
     const int64_t row = cell / across;
     const int64_t count = std::min(across - cell % across, cells.end - cell);
-    visit(Stretch{row / down, row % down, cell % across, count}, stack.from(cell - cells.begin));
+    visit(RowSegment{row / down, row % down, cell % across, count}, stack.from(cell - cells.begin));
     cell += count;
   }
 }
 
-// At this block's results, and at what the next will read. Tensors of which the job skips parts
-// are left to the hardware.
+// Prefetches this block's results, and what the next block reads. Tensors of which the job skips
+// parts are left to the hardware prefetcher.
 Lookahead Job::look_ahead(const PassOperands& io, Range block) const {
   const Pass& pass = plan_.pass;
   const auto& [batch, depth, rows, columns] = pass.sweep;
@@ -87,11 +87,11 @@ Lookahead Job::look_ahead(const PassOperands& io, Range block) const {
 
 void Job::run_block(const PassOperands& io, Range block, ChannelSums& sums) {
   Lookahead ahead = look_ahead(io, block);
-  for_each_stretch(block, patches_,
-                   [&](const Stretch& cells, Stack to) { method_->read_patches(cells, to); });
+  for_each_segment(block, patches_,
+                   [&](const RowSegment& cells, Stack to) { method_->read_patches(cells, to); });
 
   if (products_.dweights) {
-    for_each_stretch(block, results_, [&](const Stretch& cells, Stack to) {
+    for_each_segment(block, results_, [&](const RowSegment& cells, Stack to) {
       method_->read_partner(io.partner, cells, to);
     });
   }
@@ -106,7 +106,7 @@ void Job::run_block(const PassOperands& io, Range block, ChannelSums& sums) {
     }
   }
   if (products_.results) {
-    for_each_stretch(block, results_, [&](const Stretch& cells, Stack from) {
+    for_each_segment(block, results_, [&](const RowSegment& cells, Stack from) {
       method_->write_results(from, cells, io.results, sums);
     });
   }
@@ -115,10 +115,10 @@ void Job::run_block(const PassOperands& io, Range block, ChannelSums& sums) {
 void Job::run(const PassOperands& io, ChannelSums& sums) {
   if (plan_.pass.taps() == 0) {
     std::fill_n(results_.rows.data, results_.point_step, 0);
-    const auto write_zeros = [&](const Stretch& cells, Stack zeros) {
+    const auto write_zeros = [&](const RowSegment& cells, Stack zeros) {
       method_->write_results(zeros, cells, io.results, sums);
     };
-    if (products_.results) for_each_stretch(cells_, {{results_.rows.data, 0}, 0}, write_zeros);
+    if (products_.results) for_each_segment(cells_, {{results_.rows.data, 0}, 0}, write_zeros);
     return;
   }
 

@@ -26,7 +26,7 @@ struct PassOperands {
 // on the same memory finds the sums that it left.
 class Job {
  public:
-  Job(const Plan& plan, Products products, int64_t index, Carver& memory);
+  Job(const Plan& plan, Products products, int64_t index, ScratchAllocator& memory);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
@@ -39,7 +39,7 @@ class Job {
 
  private:
   template <typename Visit>
-  void for_each_stretch(formulas::Range cells, Stack stack, const Visit& visit) const;
+  void for_each_segment(formulas::Range cells, Stack stack, const Visit& visit) const;
   Lookahead look_ahead(const PassOperands& io, formulas::Range block) const;
   void run_block(const PassOperands& io, formulas::Range block, ChannelSums& sums);
 

@@ -16,16 +16,16 @@ struct Stack {
   Stack from(int64_t row) const { return {rows.from(row), point_step}; }
 };
 
-// The way between images or weights and the matrices that one job multiplies. Each cell of a
-// stretch is a row of the stack.
+// Converts between images or weights and the matrices that one job multiplies. Each cell of a
+// segment is a row of the stack.
 class Method {
  public:
   virtual ~Method() = default;
 
   virtual void start(const Source& source) = 0;
-  virtual void read_patches(const Stretch& cells, Stack to) = 0;
-  virtual void read_partner(const Source& partner, const Stretch& cells, Stack to) = 0;
-  virtual void write_results(Stack from, const Stretch& cells, const Sink& sink,
+  virtual void read_patches(const RowSegment& cells, Stack to) = 0;
+  virtual void read_partner(const Source& partner, const RowSegment& cells, Stack to) = 0;
+  virtual void write_results(Stack from, const RowSegment& cells, const Sink& sink,
                              ChannelSums& sums) = 0;
 
   // Here the stack is one panel: these rows of the matrix, and these channels of the results.

@@ -11,7 +11,7 @@ struct Forward {
   Sink y;
 };
 
-// One sweep gives both gradients. A dense convolution can leave either out.
+// One pass gives both gradients. A dense convolution can leave either out.
 struct Backward {
   Source dy;
   Source x;                        // For dweights.

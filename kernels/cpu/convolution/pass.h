@@ -19,7 +19,7 @@
 namespace tic::kernels::cpu {
 
 // `count` cells of a grid, along one of its rows.
-struct Stretch {
+struct RowSegment {
   int64_t image;
   int64_t row;
   int64_t column;
@@ -33,7 +33,7 @@ struct Placement {
   int64_t row_step;
   int64_t column_step;
 
-  Run run_of(const Stretch& pixels, formulas::Range channels) const {
+  Run run_of(const RowSegment& pixels, formulas::Range channels) const {
     return {first + pixels.image * image_step + pixels.row * row_step + pixels.column * column_step,
             pixels.count, channels, column_step};
   }

@@ -18,7 +18,7 @@ std::vector<std::optional<Tiling>> tilings_of(const Pass& pass) {
   for (const winograd::Algorithm& down : winograd::kAlgorithms) {
     for (const winograd::Algorithm& across : winograd::kAlgorithms) {
       if (down.taps == rows.window && across.taps == columns.window &&
-          down.error_gain * across.error_gain <= winograd::kMostErrorGain) {
+          down.error_gain * across.error_gain <= winograd::kMaxErrorGain) {
         tilings.emplace_back(Tiling{&down, &across});
       }
     }
@@ -33,25 +33,25 @@ double cost_of(const Plan& plan, int products) {
   constexpr double kCostOfWakingTheTeam = 50'000;
 
   const auto cells = static_cast<double>(divide_up(plan.cells(), plan.cell_groups));
-  const auto weights = static_cast<double>(plan.inner() * plan.most_channels());
-  const auto image_values = static_cast<double>(plan.inner() + products * plan.most_channels());
+  const auto weights = static_cast<double>(plan.inner() * plan.max_channels());
+  const auto image_values = static_cast<double>(plan.inner() + products * plan.max_channels());
   const double for_each_point =
       cells * (products * weights + image_values * cost_of_an_image_value) +
       products * weights * cost_of_a_weight;
   return plan.points() * for_each_point + (plan.jobs() > 1 ? kCostOfWakingTheTeam : 0);
 }
 
-// A block's rows should stay in the second cache, yet be enough to pay for streaming the weights.
+// A block's rows should stay in L2, yet be enough to pay for streaming the weights.
 int64_t block_of(const Plan& plan) {
-  constexpr int64_t kLeast = 48;
-  constexpr int64_t kMost = 192;
+  constexpr int64_t kMinCells = 48;
+  constexpr int64_t kMaxCells = 192;
   const int64_t budget = plan.tiling ? 64 << 10 : 16 << 10;  // In floats.
-  const int64_t floats_of_a_cell = plan.points() * (plan.inner() + plan.most_channels());
-  const int64_t wanted = std::clamp(budget / floats_of_a_cell, kLeast, kMost);
+  const int64_t floats_of_a_cell = plan.points() * (plan.inner() + plan.max_channels());
+  const int64_t wanted = std::clamp(budget / floats_of_a_cell, kMinCells, kMaxCells);
 
   const int64_t cells = divide_up(plan.cells(), plan.cell_groups);
   const int64_t blocks = std::max<int64_t>((cells + wanted / 2) / wanted, 1);
-  return round_up(divide_up(cells, blocks), kRowsInABlock);
+  return round_up(divide_up(cells, blocks), kRowsPerBlock);
 }
 
 }  // namespace
@@ -69,16 +69,16 @@ formulas::Range Plan::channels_of(int64_t job) const {
   return {start_of(job / cell_groups), start_of(job / cell_groups + 1)};
 }
 
-int64_t Plan::most_channels() const {
+int64_t Plan::max_channels() const {
   const int64_t units = divide_up(pass.depth, kChannelUnit);
   return std::min(divide_up(units, channel_groups) * kChannelUnit, pass.depth);
 }
 
 Plan choose_plan(const Pass& pass, int products, int workers) {
   Plan best{pass};
-  const int64_t most_groups = std::min<int64_t>(workers, divide_up(pass.depth, kChannelUnit));
+  const int64_t max_groups = std::min<int64_t>(workers, divide_up(pass.depth, kChannelUnit));
   for (const std::optional<Tiling>& tiling : tilings_of(pass)) {
-    for (int64_t channel_groups = 1; channel_groups <= most_groups; ++channel_groups) {
+    for (int64_t channel_groups = 1; channel_groups <= max_groups; ++channel_groups) {
       Plan plan{.pass = pass, .tiling = tiling, .channel_groups = channel_groups};
       plan.cell_groups = std::min(workers / channel_groups, plan.cells());
       if (cost_of(plan, products) < cost_of(best, products)) best = plan;

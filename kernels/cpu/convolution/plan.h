@@ -23,7 +23,7 @@ struct Plan {
   // A job takes one group of the cells and one of the results' channels.
   int64_t cell_groups = 1;
   int64_t channel_groups = 1;
-  int64_t block = 1;  // The most cells that it has in cache at once.
+  int64_t block = 1;  // The most cells that a job has in cache at once.
 
   int64_t cell_height() const { return tiling ? tiling->down->outputs : 1; }
   int64_t cell_width() const { return tiling ? tiling->across->outputs : 1; }
@@ -37,7 +37,7 @@ struct Plan {
   int64_t jobs() const { return cell_groups * channel_groups; }
   formulas::Range cells_of(int64_t job) const;
   formulas::Range channels_of(int64_t job) const;
-  int64_t most_channels() const;  // Of any job.
+  int64_t max_channels() const;  // Of any job.
 };
 
 // The plan that should take the least time. It comes from counting and never from timing, so that

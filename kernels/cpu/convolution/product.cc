@@ -16,10 +16,10 @@ namespace {
 constexpr int64_t kLanes = hn::MaxLanes(Floats());
 
 // A block's sums fill most of the registers, of which AVX-512 and Arm have 32 and the others 16.
-constexpr int kVectorsInAPanel = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
+constexpr int kVectorsPerPanel = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
 
 int64_t vector_lanes() { return kLanes; }
-int64_t panel_columns() { return kVectorsInAPanel * kLanes; }
+int64_t panel_columns() { return kVectorsPerPanel * kLanes; }
 
 // c = a * b, where b is a panel wide. The steps through `a` allow for a transpose.
 struct Product {
@@ -33,12 +33,12 @@ struct Product {
   bool adds;
 
   // Weights stream in from outer caches, so those that come next are fetched meanwhile.
-  Address coming;
-  int64_t coming_floats;
+  Address prefetch_start;
+  int64_t prefetch_floats;
 };
 
 template <int kRows, int kVectors>
-HWY_INLINE void multiply_block(const Product& p, int64_t first_row, Trickle trickle) {
+HWY_INLINE void multiply_block(const Product& p, int64_t first_row, Prefetcher prefetcher) {
   const Floats d;
   hn::Vec<Floats> sums[kRows][kVectors];
   for (auto& row : sums) {
@@ -56,7 +56,7 @@ HWY_INLINE void multiply_block(const Product& p, int64_t first_row, Trickle tric
       const auto left = hn::Set(d, a[r * a_row_step]);
       for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
     }
-    trickle.step();
+    prefetcher.step();
     a += p.a_inner_step;
     b += p.b.pitch;
   }
@@ -81,25 +81,25 @@ HWY_INLINE void multiply_last_rows(const Product& p, int64_t first_row) {
   }
 }
 
-template <int kVectors = kVectorsInAPanel>
+template <int kVectors = kVectorsPerPanel>
 void multiply_panel(const Product& product, int64_t columns, Lookahead& ahead) {
   if constexpr (kVectors > 1) {
     if (columns <= (kVectors - 1) * kLanes) {
       return multiply_panel<kVectors - 1>(product, columns, ahead);
     }
   }
-  // Fewer than eight sums would wait for one another.
-  constexpr int kRows = kVectors == 1 ? 8 : kRowsInABlock;
+  // With fewer than eight accumulators, the FMAs' latency would stall the loop.
+  constexpr int kRows = kVectors == 1 ? 8 : kRowsPerBlock;
   constexpr int kCyclesPerStep = kRows * kVectors / 2 + 2;
   const Product p = product;  // A copy, which no store can alias.
   const int64_t blocks = p.rows / kRows;
-  const int64_t coming_per_block = p.coming_floats / std::max<int64_t>(blocks, 1);
-  const int64_t coming_step = std::min(divide_up(coming_per_block, p.inner), kCacheLineFloats);
+  const int64_t prefetch_per_block = p.prefetch_floats / std::max<int64_t>(blocks, 1);
+  const int64_t prefetch_step = std::min(divide_up(prefetch_per_block, p.inner), kCacheLineFloats);
   for (int64_t block = 0; block < blocks; ++block) {
-    const Trickle trickle = ahead.empty()
-                                ? Trickle(p.coming + block * coming_per_block, coming_step)
-                                : ahead.take(p.inner, kCyclesPerStep);
-    multiply_block<kRows, kVectors>(p, block * kRows, trickle);
+    const Prefetcher prefetcher =
+        ahead.empty() ? Prefetcher(p.prefetch_start + block * prefetch_per_block, prefetch_step)
+                      : ahead.take(p.inner, kCyclesPerStep);
+    multiply_block<kRows, kVectors>(p, block * kRows, prefetcher);
   }
   multiply_last_rows<kRows - 1, kVectors>(p, blocks * kRows);
 }
@@ -117,8 +117,8 @@ void multiply(int64_t count, ConstRows a, const PanelLayout& layout, const float
                           .b = {weights + panel.offset, panel.pitch},
                           .c = out.from(0, panel.columns.begin),
                           .adds = panel.rows.begin > 0,
-                          .coming = Address(weights) + panel.offset + size,
-                          .coming_floats = size};
+                          .prefetch_start = Address(weights) + panel.offset + size,
+                          .prefetch_floats = size};
     multiply_panel(product, length(panel.columns), ahead);
   }
 }
@@ -127,16 +127,17 @@ void correlate(int64_t count, ConstRows a, ConstRows b, const PanelLayout& layou
                bool adds, Lookahead& ahead) {
   for (int64_t index = 0; index < layout.panel_count(); ++index) {
     const Panel panel = layout.panel(index);
-    const Product product{.rows = length(panel.rows),
-                          .inner = count,
-                          .a = a.data + panel.rows.begin,
-                          .a_row_step = 1,
-                          .a_inner_step = a.pitch,
-                          .b = b.from(0, panel.columns.begin),
-                          .c = {sums + panel.offset, panel.pitch},
-                          .adds = adds,
-                          .coming = Address(sums) + panel.offset + 2 * kRowsInABlock * panel.pitch,
-                          .coming_floats = length(panel.rows) * panel.pitch};
+    const Product product{
+        .rows = length(panel.rows),
+        .inner = count,
+        .a = a.data + panel.rows.begin,
+        .a_row_step = 1,
+        .a_inner_step = a.pitch,
+        .b = b.from(0, panel.columns.begin),
+        .c = {sums + panel.offset, panel.pitch},
+        .adds = adds,
+        .prefetch_start = Address(sums) + panel.offset + 2 * kRowsPerBlock * panel.pitch,
+        .prefetch_floats = length(panel.rows) * panel.pitch};
     multiply_panel(product, length(panel.columns), ahead);
   }
 }
@@ -156,10 +157,10 @@ PanelLayout::PanelLayout(int64_t rows, int64_t columns)
       padded_columns_(round_up(columns, HWY_DYNAMIC_DISPATCH(vector_lanes)())),
       panel_columns_(HWY_DYNAMIC_DISPATCH(panel_columns)()),
       panels_across_(divide_up(columns, panel_columns_)) {
-  constexpr int64_t kMostFloats = 4608;  // Leaves room in 32 KiB for the rows that stream past.
+  constexpr int64_t kMaxFloats = 4608;  // Leaves space in 32 KiB for the rows that stream past.
   const int64_t some_rows = std::max<int64_t>(rows, 1);
-  const int64_t fewest_down = divide_up(some_rows * panel_columns_, kMostFloats);
-  panel_rows_ = round_up(divide_up(some_rows, fewest_down), kRowsInABlock);
+  const int64_t fewest_down = divide_up(some_rows * panel_columns_, kMaxFloats);
+  panel_rows_ = round_up(divide_up(some_rows, fewest_down), kRowsPerBlock);
   panels_down_ = divide_up(rows, panel_rows_);
 }
 

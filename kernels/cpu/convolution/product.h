@@ -11,9 +11,9 @@
 namespace tic::kernels::cpu {
 
 // Products are fastest on a multiple of this many rows.
-constexpr int64_t kRowsInABlock = 6;
+constexpr int64_t kRowsPerBlock = 6;
 
-// A piece of a matrix that fits the innermost cache, stored row after row.
+// A piece of a matrix that fits L1, stored row after row.
 struct Panel {
   formulas::Range rows;
   formulas::Range columns;

@@ -20,7 +20,7 @@ class RowRing {
     int64_t depth;
   };
 
-  RowRing(const Layout& layout, Carver& memory);
+  RowRing(const Layout& layout, ScratchAllocator& memory);
 
   // Call it before the first row. The source must outlive the reading.
   void start(const Source& source);
@@ -35,7 +35,7 @@ class RowRing {
   Layout layout_;
   int64_t left_margin_;  // In floats.
   Rows rows_;            // The slots, then the row of zeros.
-  int64_t* held_;
+  int64_t* slot_rows_;
   const Source* source_ = nullptr;
 };
 

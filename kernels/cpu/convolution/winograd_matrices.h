@@ -10,13 +10,13 @@
 // point instead of one for each output and tap.
 namespace tic::kernels::cpu::winograd {
 
-constexpr int kMostPoints = 9;
+constexpr int kMaxPoints = 9;
 
 struct Algorithm {
   int outputs;
   int taps;
   double error_gain;  // By how much it amplifies the typical rounding error of its products.
-  std::array<double, kMostPoints - 1> finite_points;  // The last point is infinity.
+  std::array<double, kMaxPoints - 1> finite_points;  // The last point is infinity.
 
   constexpr int points() const { return outputs + taps - 1; }
 };
@@ -31,7 +31,7 @@ inline constexpr Algorithm kAlgorithms[] = {
     {3, 7, 7.0, {0.25, -0.25, 0.625, -0.625, 1.125, -1.125, 2.25, -2.25}}};
 
 // The gains of two axes multiply. Up to this, results stay within 1e-5 of the largest.
-constexpr double kMostErrorGain = 20;
+constexpr double kMaxErrorGain = 20;
 
 // The last two are the transposes, which carry gradients.
 enum class Kind { kInput, kWeights, kOutput, kWeightsBack, kOutputBack };
@@ -40,7 +40,7 @@ constexpr int kKinds = 5;
 struct Matrix {
   int rows;
   int columns;
-  std::array<std::array<double, kMostPoints>, kMostPoints> at{};
+  std::array<std::array<double, kMaxPoints>, kMaxPoints> at{};
 };
 
 constexpr Matrix transposed(const Matrix& matrix) {

@@ -9,7 +9,7 @@ using formulas::Range;
 using winograd::Kind;
 using winograd::Lines;
 
-// Of each point, so that a few tiles stay in the innermost cache between the two axes.
+// Of each point, so that a few tiles stay in L1 between the two axes.
 constexpr int64_t kFloatsAtATime = 256;
 
 RowRing::Layout ring_of(const Plan& plan) {
@@ -22,7 +22,7 @@ RowRing::Layout ring_of(const Plan& plan) {
 
 // Calls visit(a few of the rows, their part of the stack).
 template <typename Visit>
-void in_pieces(Range rows, Stack stack, const Visit& visit) {
+void in_chunks(Range rows, Stack stack, const Visit& visit) {
   const int64_t most = std::max<int64_t>(kFloatsAtATime / stack.rows.pitch, 1);
   for (int64_t first = rows.begin; first < rows.end; first += most) {
     visit(Range{first, std::min(first + most, rows.end)}, stack.from(first - rows.begin));
@@ -30,15 +30,15 @@ void in_pieces(Range rows, Stack stack, const Visit& visit) {
 }
 
 template <typename Visit>
-void in_pieces(const Stretch& cells, Stack stack, const Visit& visit) {
-  in_pieces(Range{cells.column, cells.column + cells.count}, stack, [&](Range columns, Stack part) {
-    visit(Stretch{cells.image, cells.row, columns.begin, length(columns)}, part);
+void in_chunks(const RowSegment& cells, Stack stack, const Visit& visit) {
+  in_chunks(Range{cells.column, cells.column + cells.count}, stack, [&](Range columns, Stack part) {
+    visit(RowSegment{cells.image, cells.row, columns.begin, length(columns)}, part);
   });
 }
 
 }  // namespace
 
-WinogradMethod::WinogradMethod(const Plan& plan, Range channels, Carver& memory)
+WinogradMethod::WinogradMethod(const Plan& plan, Range channels, ScratchAllocator& memory)
     : pass_(plan.pass),
       down_(*plan.tiling->down),
       across_(*plan.tiling->across),
@@ -79,77 +79,78 @@ void WinogradMethod::from_points(Kind kind, Tiles tiles, Stack from, int64_t pix
   }
 }
 
-Stretch WinogradMethod::pixels_of(const Stretch& cells, int64_t row) const {
+RowSegment WinogradMethod::pixels_of(const RowSegment& cells, int64_t row) const {
   const int64_t y = cells.row * down_.outputs + row;
   const int64_t x = cells.column * across_.outputs;
   const int64_t count = std::min(cells.count * across_.outputs, pass_.sweep.columns.output - x);
   return {cells.image, y, x, y < pass_.sweep.rows.output ? count : 0};
 }
 
-void WinogradMethod::read_patches(const Stretch& cells, Stack to) {
+void WinogradMethod::read_patches(const RowSegment& cells, Stack to) {
   const formulas::Sweep& sweep = pass_.sweep;
   const int64_t depth = sweep.channels;
-  const float* rows[winograd::kMostPoints];
+  const float* rows[winograd::kMaxPoints];
   for (int y = 0; y < down_.points(); ++y) {
     rows[y] = ring_.row(cells.image, cells.row * down_.outputs - sweep.rows.padding + y);
   }
-  in_pieces(cells, to, [&](const Stretch& few, Stack part) {
-    const int64_t left = few.column * across_.outputs - sweep.columns.padding;
+  in_chunks(cells, to, [&](const RowSegment& chunk, Stack part) {
+    const int64_t left = chunk.column * across_.outputs - sweep.columns.padding;
     const auto row_of = [&](int64_t y) {
       return Lines<const float>{rows[y] + left * depth, depth, across_.outputs * depth};
     };
-    to_points(Kind::kInput, {few.count, down_.points(), depth}, row_of, part);
+    to_points(Kind::kInput, {chunk.count, down_.points(), depth}, row_of, part);
   });
 }
 
-void WinogradMethod::read_partner(const Source& partner, const Stretch& cells, Stack to) {
+void WinogradMethod::read_partner(const Source& partner, const RowSegment& cells, Stack to) {
   const Rows row{pixel_row_, round_up(length(channels_), kCacheLineFloats)};
-  in_pieces(cells, to, [&](const Stretch& few, Stack part) {
+  in_chunks(cells, to, [&](const RowSegment& chunk, Stack part) {
     const auto row_of = [&](int64_t y) {
-      const Stretch pixels = pixels_of(few, y);
+      const RowSegment pixels = pixels_of(chunk, y);
       if (pixels.count > 0) partner.load(pass_.results.run_of(pixels, channels_), row);
-      std::fill(row[pixels.count], row[few.count * across_.outputs], 0);
+      std::fill(row[pixels.count], row[chunk.count * across_.outputs], 0);
       return Lines<const float>{row.data, row.pitch, across_.outputs * row.pitch};
     };
-    to_points(Kind::kOutputBack, {few.count, down_.outputs, length(channels_)}, row_of, part);
+    to_points(Kind::kOutputBack, {chunk.count, down_.outputs, length(channels_)}, row_of, part);
   });
 }
 
-void WinogradMethod::write_results(Stack from, const Stretch& cells, const Sink& sink,
+void WinogradMethod::write_results(Stack from, const RowSegment& cells, const Sink& sink,
                                    ChannelSums& sums) {
   const int64_t height =
       std::min<int64_t>(down_.outputs, pass_.sweep.rows.output - cells.row * down_.outputs);
-  in_pieces(cells, from, [&](const Stretch& few, Stack part) {
+  in_chunks(cells, from, [&](const RowSegment& chunk, Stack part) {
     const auto take = [&](int64_t y, Rows pixels) {
-      sink.store(pass_.results.run_of(pixels_of(few, y), channels_), pixels, sums);
+      sink.store(pass_.results.run_of(pixels_of(chunk, y), channels_), pixels, sums);
     };
-    from_points(Kind::kOutput, {few.count, height, length(channels_)}, part, across_.outputs, take);
+    from_points(Kind::kOutput, {chunk.count, height, length(channels_)}, part, across_.outputs,
+                take);
   });
 }
 
 // The window is one tile, and a few rows of the panel together are each tap's pixel.
 void WinogradMethod::read_weights(const float* weights, Range rows, Range channels, Stack to) {
-  in_pieces(rows, to, [&](Range few, Stack part) {
+  in_chunks(rows, to, [&](Range chunk, Stack part) {
     const auto row_of = [&](int64_t y) {
       for (int64_t x = 0; x < across_.taps; ++x) {
-        pass_.weights.pack(weights + pass_.weights.offset_of_tap(y, x), few, channels,
+        pass_.weights.pack(weights + pass_.weights.offset_of_tap(y, x), chunk, channels,
                            {pixel_row_ + x * line_length_, part.rows.pitch});
       }
       return Lines<const float>{pixel_row_, line_length_, 0};
     };
-    to_points(Kind::kWeights, {1, down_.taps, length(few) * part.rows.pitch}, row_of, part);
+    to_points(Kind::kWeights, {1, down_.taps, length(chunk) * part.rows.pitch}, row_of, part);
   });
 }
 
 void WinogradMethod::write_dweights(Stack from, Range rows, Range channels, float* dweights) {
-  in_pieces(rows, from, [&](Range few, Stack part) {
+  in_chunks(rows, from, [&](Range chunk, Stack part) {
     const auto take = [&](int64_t y, Rows taps) {
       for (int64_t x = 0; x < across_.taps; ++x) {
-        pass_.weights.unpack({taps[x], part.rows.pitch}, few, channels,
+        pass_.weights.unpack({taps[x], part.rows.pitch}, chunk, channels,
                              dweights + pass_.weights.offset_of_tap(y, x));
       }
     };
-    from_points(Kind::kWeightsBack, {1, down_.taps, length(few) * part.rows.pitch}, part,
+    from_points(Kind::kWeightsBack, {1, down_.taps, length(chunk) * part.rows.pitch}, part,
                 across_.taps, take);
   });
 }

@@ -9,12 +9,12 @@ namespace tic::kernels::cpu {
 // A cell is a tile of pixels, and its row at each point holds the channels of its transform.
 class WinogradMethod final : public Method {
  public:
-  WinogradMethod(const Plan& plan, formulas::Range channels, Carver& memory);
+  WinogradMethod(const Plan& plan, formulas::Range channels, ScratchAllocator& memory);
 
   void start(const Source& source) override { ring_.start(source); }
-  void read_patches(const Stretch& cells, Stack to) override;
-  void read_partner(const Source& partner, const Stretch& cells, Stack to) override;
-  void write_results(Stack from, const Stretch& cells, const Sink& sink,
+  void read_patches(const RowSegment& cells, Stack to) override;
+  void read_partner(const Source& partner, const RowSegment& cells, Stack to) override;
+  void write_results(Stack from, const RowSegment& cells, const Sink& sink,
                      ChannelSums& sums) override;
   void read_weights(const float* weights, formulas::Range rows, formulas::Range channels,
                     Stack to) override;
@@ -36,7 +36,7 @@ class WinogradMethod final : public Method {
                    const Take& take);
 
   // The pixels in one row of these cells, without those past the edge.
-  Stretch pixels_of(const Stretch& cells, int64_t row) const;
+  RowSegment pixels_of(const RowSegment& cells, int64_t row) const;
 
   const Pass& pass_;
   const winograd::Algorithm& down_;

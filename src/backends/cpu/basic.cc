@@ -32,13 +32,13 @@ Kernel gate_grad(const GateGrad& /*op*/, const Signature& types) {
 }
 
 Kernel fused_concat(const FusedConcat& op, const Signature& types) {
-  return {[op, types, places = op.part_inputs()](const Operands& io) {
+  return {[op, types, indices = op.part_inputs()](const Operands& io) {
     float* to = io.out(0);
-    for (int k = 0; const int place : places) {
-      const Pixels part = pixels_of(types.in[place]);
-      kernels::cpu::Source source{io.in(place), part.channels};
+    for (int k = 0; const int index : indices) {
+      const Pixels part = pixels_of(types.in[index]);
+      kernels::cpu::Source source{io.in(index), part.channels};
       if (const auto& activation = op.affines[k++]) {
-        source.affine = {io.in(place + 1), io.in(place + 2), *activation};
+        source.affine = {io.in(index + 1), io.in(index + 2), *activation};
       }
       kernels::cpu::load_all(part.count, {0, part.channels}, source,
                              {to, types.out[0].shape.back()});

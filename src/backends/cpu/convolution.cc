@@ -57,7 +57,7 @@ Forward operands_of(const FusedConv& op, Depths depths, OperandReader next) {
 Backward operands_of(const FusedConvGrad& op, Depths depths, OperandReader next) {
   Backward io{.dy = {next.input(), depths.y}};
   if (op.affine_grad) io.dy.gradient = {.through = next.applied(*op.affine_grad)};
-  if (op.through_moments) io.dy.gradient->line = next.affine(kLinear);
+  if (op.through_moments) io.dy.gradient->moments_term = next.affine(kLinear);
   if (op.dweights) io.x = next.image(depths.x, op.affine);
   if (op.dx) {
     io.weights = next.input();

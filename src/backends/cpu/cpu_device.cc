@@ -30,7 +30,7 @@ KernelTable cpu_kernels() {
   table.borrow<Fill, Scale, Dropout, Standardize, MomentsGrad, BatchNormCoefficients,
                BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy, CrossEntropyGrad,
                SigmoidLoss, SigmoidLossGrad, RecordStep, KeepPeaks>(reference_kernels());
-  // One pass over the input is little beside any model.
+  // One pass over the input costs little beside any model.
   table.borrow<MixPairs>(reference_kernels());
   return table;
 }
@@ -38,7 +38,7 @@ KernelTable cpu_kernels() {
 }  // namespace
 
 CpuDevice::CpuDevice(int threads)
-    : HostDevice(cpu_kernels()), threads_(std::min(threads, kernels::cpu::most_workers())) {}
+    : HostDevice(cpu_kernels()), threads_(std::min(threads, kernels::cpu::max_workers())) {}
 
 std::string CpuDevice::description() const {
   const std::string_view target = kernels::cpu::simd_target();

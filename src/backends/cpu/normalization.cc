@@ -55,7 +55,7 @@ Kernel affine_input_grad(const AffineInputGrad& op, const Signature& types) {
 Kernel batch_norm_grad(const BatchNormGrad& op, const Signature& types) {
   return load_all(types, [op](const Operands& io, Source& dy) {
     dy.gradient = {.through = {io.in(1), {io.in(2), io.in(3), op.activation}},
-                   .line = {io.in(4), io.in(5)}};
+                   .moments_term = {io.in(4), io.in(5)}};
   });
 }
 

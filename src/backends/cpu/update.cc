@@ -36,16 +36,16 @@ Kernel clip_norm(const ClipNorm& op, const Signature& types) {
 }
 
 Kernel trusted_step(const TrustedStep& /*op*/, const Signature& types) {
-  const size_t pieces = types.in[3].shape[0];
-  const auto run = [pieces](const Operands& io) {
-    kernels::cpu::take_trusted_step({.pieces = {io.in<formulas::Piece>(3), pieces},
+  const size_t chunks = types.in[3].shape[0];
+  const auto run = [chunks](const Operands& io) {
+    kernels::cpu::take_trusted_step({.chunks = {io.in<formulas::Chunk>(3), chunks},
                                      .rate = *io.in(2),
                                      .weights = io.in(0),
                                      .direction = io.in(1),
                                      .next_weights = io.out(0)},
                                     io.scratch);
   };
-  return {run, pieces * sizeof(formulas::Squares)};
+  return {run, chunks * sizeof(formulas::Squares)};
 }
 
 Kernel moving_average(const MovingAverage& op, const Signature& types) {

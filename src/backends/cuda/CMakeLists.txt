@@ -1,8 +1,8 @@
-tic_library(cuda_cards SOURCES cards.cc
+tic_library(cuda_cards SOURCES gpu_specs.cc
             HIDES tic::base external::cuda_headers nlohmann_json::nlohmann_json)
 
 # Compiled once, against the libraries' headers alone. The tests link it to their double.
-tic_library(cuda_backend EXCEPT "^(cards|entry_point)"
+tic_library(cuda_backend EXCEPT "^(gpu_specs|entry_point)"
             USES tic::runtime tic::cuda_cards external::cuda_headers)
 set_target_properties(tic_cuda_cards tic_cuda_backend PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

@@ -14,9 +14,9 @@ Kernel fill(const Fill& op, const Signature& types, Context& gpu) {
   });
 }
 
-// Of all the inputs.
+// Adds up all the inputs.
 Kernel combine(const Signature& types, Context& gpu, float factor, Activation clamp) {
-  static_assert(AddAll::kMostTerms <= kernels::cuda::Combination::kMostTerms);
+  static_assert(AddAll::kMaxTerms <= kernels::cuda::Combination::kMaxTerms);
   return kernel_of(types, gpu, [=](const Call& call) {
     kernels::cuda::Combination combination{.factor = factor, .clamp = clamp};
     for (int k = 0; k < call.types.in.size(); ++k) combination.terms[k] = call.image(k);
@@ -59,12 +59,12 @@ Kernel gate_grad(const GateGrad& /*op*/, const Signature& types, Context& gpu) {
 }
 
 Kernel fused_concat(const FusedConcat& op, const Signature& types, Context& gpu) {
-  Kernel kernel = kernel_of(types, gpu, [op, places = op.part_inputs()](const Call& call) {
+  Kernel kernel = kernel_of(types, gpu, [op, indices = op.part_inputs()](const Call& call) {
     int64_t first = 0;
-    for (size_t k = 0; k < places.size(); ++k) {
-      const Pixels part = pixels_of(call.types.in[places[k]]);
-      kernels::cuda::affine(part, call.applied(places[k], op.affines[k]), {}, call.result(0, first),
-                            call.stream);
+    for (size_t k = 0; k < indices.size(); ++k) {
+      const Pixels part = pixels_of(call.types.in[indices[k]]);
+      kernels::cuda::affine(part, call.applied(indices[k], op.affines[k]), {},
+                            call.result(0, first), call.stream);
       first += part.channels;
     }
   });

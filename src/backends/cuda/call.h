@@ -15,7 +15,7 @@ using kernels::cuda::Pixels;
 Pixels pixels_of(const TensorType& type);
 kernels::cuda::Storage storage_of(DType dtype);
 
-// A kernel's operands, by their places, in the forms that the launchers take.
+// A kernel's operands, by index, in the forms that the launchers take.
 struct Call {
   const Signature& types;
   const Operands& io;
@@ -26,7 +26,7 @@ struct Call {
   ImageOut result(int output, int64_t first = 0) const;
   ImageOut scratch_like(const TensorType& type) const;
 
-  // These take two or three places, from this one on.
+  // These take two or three operands, from this index on.
   kernels::cuda::PairIn pair(int input) const { return {io.in(input), io.in(input + 1)}; }
   kernels::cuda::PairOut result_pair(int output) const {
     return {io.out(output), io.out(output + 1)};
@@ -38,7 +38,7 @@ struct Call {
                                        std::optional<formulas::Activation> activation) const;
 };
 
-// Of a single launch, that moves each operand once.
+// A kernel of one launch, which reads or writes each operand once.
 Kernel kernel_of(const Signature& types, Context& gpu, std::function<void(const Call&)> launch);
 
 // Adds scratch memory that one launch writes, and a further one reads.

@@ -30,14 +30,14 @@ Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
   return buffer;
 }
 
-Buffer pin_for(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
+Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
   void* memory = nullptr;
   stream->attempt("pinning " + format_bytes(bytes) + " of host memory",
                   [&] { check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault)); });
   return own(stream, static_cast<std::byte*>(memory), cudaFreeHost);
 }
 
-Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& card_name,
+Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& gpu_model,
                  const GpuOptions& options)
     : precision_(*options.precision),
       stream_(std::move(stream)),
@@ -59,16 +59,17 @@ Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& card_
     check(cudnnSetStream(handle, stream_->handle()));
   });
   planner_ = {options, stream_->gpu_name(), cudnn_.get(), std::nullopt, stream_.get()};
-  if (options.caches_plans && !options.deterministic) planner_.cache = &cache_.emplace(card_name);
+  if (options.caches_plans && !options.deterministic) planner_.cache = &cache_.emplace(gpu_model);
 }
 
-Context::Context(const Card& card, const GpuOptions& options) : precision_(*options.precision) {
-  const std::string json = cudnn_description(card);
+Context::Context(const GpuSpec& spec, const GpuOptions& options) : precision_(*options.precision) {
+  const std::string json = cudnn_description(spec);
   Descriptor description(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR);
   description.set_all(CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION,
                       std::vector(json.begin(), json.end()));
-  planner_ = {
-      .options = options, .gpu_name = std::string(card.name), .card = description.finalize()};
+  planner_ = {.options = options,
+              .gpu_name = std::string(spec.name),
+              .offline_gpu = description.finalize()};
 }
 
 Precision Context::precision_for(DType images) const {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "backends/cuda/cards.h"
 #include "backends/cuda/convolution_plan.h"
+#include "backends/cuda/gpu_specs.h"
 #include "backends/cuda/watched_stream.h"
 #include "base/tensor.h"
 #include "runtime/gpu_platform.h"
@@ -14,19 +14,19 @@
 namespace tic::cuda {
 
 // The libraries load their kernels at the first step, into memory that must still be free then.
-constexpr size_t kLeftForLibraries = 512 << 20;
+constexpr size_t kReservedForLibraries = 512 << 20;
 
-Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes);  // Zeroed.
-Buffer pin_for(const std::shared_ptr<WatchedStream>& stream, size_t bytes);      // On the host.
+Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes);      // Zeroed.
+Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t bytes);  // On the host.
 
 // What one GPU's kernels are made with: the libraries' handles, all bound to its stream.
 class Context {
  public:
   // The options have their precision set.
-  Context(std::shared_ptr<WatchedStream> stream, const std::string& card_name,
+  Context(std::shared_ptr<WatchedStream> stream, const std::string& gpu_model,
           const GpuOptions& options);
-  // With no stream and no handles, for kernels that will never run.
-  Context(const Card& card, const GpuOptions& options);
+  // For an offline GPU: no stream and no handles, so its kernels can never run.
+  Context(const GpuSpec& spec, const GpuOptions& options);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
@@ -35,9 +35,9 @@ class Context {
 
   Precision precision() const { return precision_; }
   Precision precision_for(DType images) const;  // Of the products of such images.
-  int64_t most_convolved_values() const { return planner_.options.most_convolved_values; }
+  int64_t max_convolved_values() const { return planner_.options.max_convolved_values; }
 
-  // Planned once for each shape.
+  // SlicedConvolution once for each shape.
   std::shared_ptr<ConvolutionPlan> plan(const Convolution& convolution);
 
  private:

@@ -11,25 +11,25 @@ using formulas::Sweep;
 int64_t round_up(int64_t count, int64_t unit) { return (count + unit - 1) / unit * unit; }
 
 // cuDNN's fast engines have 32-bit offsets, so a batch with more values goes to it in slices.
-int64_t examples_in_a_slice(const Sweep& sweep, int64_t depth, int64_t most_values) {
+int64_t examples_per_slice(const Sweep& sweep, int64_t depth, int64_t max_values) {
   // cuDNN pads channels to a multiple of this, and so many examples keep a slice aligned.
   constexpr int64_t kPack = 8;
-  const int64_t values_in_an_example =
+  const int64_t values_per_example =
       std::max(sweep.rows.input * sweep.columns.input * round_up(sweep.channels, kPack),
                sweep.rows.output * sweep.columns.output * round_up(depth, kPack));
-  const int64_t most_examples = most_values / values_in_an_example / kPack * kPack;
-  if (most_examples == 0 || sweep.batch * values_in_an_example <= most_values) return sweep.batch;
-  const int64_t slices = round_up(sweep.batch, most_examples) / most_examples;
+  const int64_t max_examples = max_values / values_per_example / kPack * kPack;
+  if (max_examples == 0 || sweep.batch * values_per_example <= max_values) return sweep.batch;
+  const int64_t slices = round_up(sweep.batch, max_examples) / max_examples;
   return round_up(sweep.batch, slices * kPack) / slices;
 }
 
 // A cuDNN plan for each slice of the batch, and their scratch memory. That holds the weights in
 // cuDNN's order and in the images' element type, and then the workspace.
-class Planned {
+class SlicedConvolution {
  public:
-  Planned(Direction direction, const Sweep& sweep, const TensorType& y, Context& gpu)
+  SlicedConvolution(Direction direction, const Sweep& sweep, const TensorType& y, Context& gpu)
       : packed_{y.dtype, {y.shape[3], sweep.rows.window * sweep.columns.window * sweep.channels}} {
-    const int64_t examples = examples_in_a_slice(sweep, y.shape[3], gpu.most_convolved_values());
+    const int64_t examples = examples_per_slice(sweep, y.shape[3], gpu.max_convolved_values());
     const size_t x_bytes =
         sweep.rows.input * sweep.columns.input * sweep.channels * size_of(y.dtype);
     const size_t y_bytes = y.bytes() / sweep.batch;
@@ -48,8 +48,8 @@ class Planned {
     for (const Slice& slice : slices_) run(slice, call, x, y);
   }
 
-  // cuDNN has no plan from bfloat16 images to a float gradient, so that is rounded on the way.
-  // Slices are added up in float, through the workspace, which is idle between them.
+  // cuDNN has no plan from bfloat16 images to a float gradient, so the gradient is rounded to
+  // bfloat16. Slices are added up in float, through the workspace, which is idle between them.
   void compute_weights(const Call& call, const std::byte* x, const std::byte* y) const {
     const ImageOut sum = call.result(0);
     ImageOut term = sum;
@@ -63,11 +63,11 @@ class Planned {
     }
   }
 
-  Kernel kernel(const Signature& types, Context& gpu, int launches_for_a_further_slice,
+  Kernel kernel(const Signature& types, Context& gpu, int launches_per_extra_slice,
                 std::function<void(const Call&)> launch) const {
     Kernel kernel = with_second_stage(kernel_of(types, gpu, std::move(launch)), packed_.bytes());
     kernel.library = "cuDNN";
-    kernel.launches += launches_for_a_further_slice * (std::ssize(slices_) - 1);
+    kernel.launches += launches_per_extra_slice * (std::ssize(slices_) - 1);
     size_t workspace_bytes = slices_.size() > 1 ? floats(packed_.shape).bytes() : 0;
     for (const Slice& slice : slices_) {
       workspace_bytes = std::max(workspace_bytes, slice.plan->workspace_bytes());
@@ -103,24 +103,26 @@ class Planned {
 };
 
 Kernel conv(const Conv& op, const Signature& types, Context& gpu) {
-  const Planned planned(Direction::kForward, op.window.sweep(types.in[0].shape), types.out[0], gpu);
-  return planned.kernel(types, gpu, /*launches_for_a_further_slice=*/1, [=](const Call& call) {
-    planned.compute_images(call, call.io.inputs[0], call.io.outputs[0]);
+  const SlicedConvolution sliced(Direction::kForward, op.window.sweep(types.in[0].shape),
+                                 types.out[0], gpu);
+  return sliced.kernel(types, gpu, /*launches_per_extra_slice=*/1, [=](const Call& call) {
+    sliced.compute_images(call, call.io.inputs[0], call.io.outputs[0]);
   });
 }
 
 Kernel conv_input_grad(const ConvInputGrad& op, const Signature& types, Context& gpu) {
-  const Planned planned(Direction::kInputGrad, op.window.sweep(op.input_shape), types.in[0], gpu);
-  return planned.kernel(types, gpu, /*launches_for_a_further_slice=*/1, [=](const Call& call) {
-    planned.compute_images(call, call.io.outputs[0], call.io.inputs[0]);
+  const SlicedConvolution sliced(Direction::kInputGrad, op.window.sweep(op.input_shape),
+                                 types.in[0], gpu);
+  return sliced.kernel(types, gpu, /*launches_per_extra_slice=*/1, [=](const Call& call) {
+    sliced.compute_images(call, call.io.outputs[0], call.io.inputs[0]);
   });
 }
 
 Kernel conv_weight_grad(const ConvWeightGrad& op, const Signature& types, Context& gpu) {
-  const Planned planned(Direction::kWeightGrad, op.window.sweep(types.in[1].shape), types.in[0],
-                        gpu);
-  return planned.kernel(types, gpu, /*launches_for_a_further_slice=*/3, [=](const Call& call) {
-    planned.compute_weights(call, call.io.inputs[1], call.io.inputs[0]);
+  const SlicedConvolution sliced(Direction::kWeightGrad, op.window.sweep(types.in[1].shape),
+                                 types.in[0], gpu);
+  return sliced.kernel(types, gpu, /*launches_per_extra_slice=*/3, [=](const Call& call) {
+    sliced.compute_weights(call, call.io.inputs[1], call.io.inputs[0]);
   });
 }
 

@@ -59,7 +59,8 @@ Descriptor tensor(cudnnDataType_t type, int64_t id, int64_t count, int64_t rows,
       .finalize();
 }
 
-// Even padding has more engines, so it is given wherever it yields the same outputs.
+// cuDNN has more engines for symmetric padding, so that is used wherever it yields the same
+// outputs.
 int64_t padding_after(const Axis& axis) {
   const int64_t least = (axis.output - 1) * axis.stride + axis.window - axis.input - axis.padding;
   const bool even_will_do = axis.padding >= least && axis.padding < least + axis.stride;

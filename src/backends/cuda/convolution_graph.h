@@ -20,7 +20,7 @@ struct Convolution {
   Precision precision = Precision::kFloat32;  // In bfloat16, all three tensors are.
 };
 
-// It tells one from every other.
+// A unique key.
 std::string name_of(const Convolution& convolution);
 
 size_t image_bytes(const Convolution& convolution);  // Of x and y together.
@@ -34,7 +34,7 @@ struct ConvolutionData {
   void* workspace;
 };
 
-// The handle is null for a card that is not there.
+// The handle is null for an offline GPU.
 Descriptor operation_graph(cudnnHandle_t cudnn, const Convolution& convolution);
 Descriptor variant_pack(const ConvolutionData& data);
 

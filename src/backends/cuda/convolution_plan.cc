@@ -31,32 +31,32 @@ size_t workspace_limit(const Convolution& convolution) {
 ConvolutionPlan::ConvolutionPlan(Planner planner, const Convolution& convolution)
     : planner_(std::move(planner)),
       convolution_(convolution),
-      suggestions_(suggestions_for(convolution, planner_.cudnn, planner_.card)),
-      last_refusal_(planner_.options.excluded_engines.empty()
-                        ? "cuDNN suggests no engine that computes in this precision"
-                        : "Take an engine off --exclude_cudnn_engines") {
+      configs_(heuristic_configs(convolution, planner_.cudnn, planner_.offline_gpu)),
+      last_error_(planner_.options.excluded_engines.empty()
+                      ? "cuDNN suggests no engine that computes in this precision"
+                      : "Take an engine off --exclude_cudnn_engines") {
   // In bfloat16, an engine with no tensor cores is many times slower.
   if (convolution.precision == Precision::kBfloat16) {
-    std::ranges::stable_partition(suggestions_, &Engine::uses_tensor_cores, &Suggestion::engine);
+    std::ranges::stable_partition(configs_, &Engine::uses_tensor_cores, &EngineConfig::engine);
   }
   find_candidates();
   for (const Candidate& candidate : candidates_) {
     workspace_bytes_ = std::max(workspace_bytes_, candidate.workspace_bytes);
   }
-  if (planner_.card) report(candidates_.front(), "its first suggestion");
+  if (planner_.offline_gpu) report(candidates_.front(), "its first suggestion");
 }
 
 std::vector<Engine> ConvolutionPlan::candidates() const {
   std::vector<Engine> engines;
   engines.reserve(candidates_.size());
   for (const Candidate& candidate : candidates_) {
-    engines.push_back(suggestions_[candidate.suggestion].engine);
+    engines.push_back(configs_[candidate.config].engine);
   }
   return engines;
 }
 
 Engine ConvolutionPlan::current() const {
-  return suggestions_[chosen_.value_or(candidates_.front()).suggestion].engine;
+  return configs_[chosen_.value_or(candidates_.front()).config].engine;
 }
 
 void ConvolutionPlan::force(size_t candidate) {
@@ -67,61 +67,61 @@ void ConvolutionPlan::force(size_t candidate) {
 void ConvolutionPlan::find_candidates() {
   const size_t limit = workspace_limit(convolution_);
   const auto cached = planner_.cache != nullptr ? planner_.cache->find(cache_key()) : std::nullopt;
-  std::optional<Candidate> first = cached ? try_suggestion(*cached, limit) : std::nullopt;
+  std::optional<Candidate> first = cached ? try_config(*cached, limit) : std::nullopt;
   is_from_cache_ = first.has_value();
   if (!first) first = next_candidate(limit);
   if (!first) {
-    suggestions_tried_ = 0;
+    configs_tried_ = 0;
     first = next_candidate(SIZE_MAX);
   }
-  if (!first) throw LibraryError("it has no plan. " + last_refusal_);
+  if (!first) throw LibraryError("it has no plan. " + last_error_);
   candidates_ = {*first};
-  if (!is_from_cache_ && !planner_.options.deterministic) add_rivals();
+  if (!is_from_cache_ && !planner_.options.deterministic) add_alternatives();
 }
 
-// Memory is planned for the greediest candidate, so a rival may not ask for much more than the
-// first.
-void ConvolutionPlan::add_rivals() {
+// Memory is planned for the largest workspace, so an alternative may not need much more than the
+// first candidate.
+void ConvolutionPlan::add_alternatives() {
   const size_t limit = std::max(kModestWorkspace, candidates_.front().workspace_bytes);
-  while (candidates_.size() < kCandidatesToTime && suggestions_tried_ < suggestions_.size()) {
-    const size_t next = suggestions_tried_++;
-    if (suggestions_[next].is_compiled_at_run_time && candidates_.size() >= kCandidatesToCompile) {
+  while (candidates_.size() < kCandidatesToTime && configs_tried_ < configs_.size()) {
+    const size_t next = configs_tried_++;
+    if (configs_[next].is_compiled_at_run_time && candidates_.size() >= kCandidatesToCompile) {
       continue;
     }
-    if (const auto rival = try_suggestion(next, limit)) candidates_.push_back(*rival);
+    if (const auto alternative = try_config(next, limit)) candidates_.push_back(*alternative);
   }
 }
 
-bool ConvolutionPlan::is_allowed(const Suggestion& suggestion) const {
+bool ConvolutionPlan::is_allowed(const EngineConfig& config) const {
   const GpuOptions& options = planner_.options;
-  return suggestion.keeps_digits && (suggestion.is_deterministic || !options.deterministic) &&
-         std::ranges::count(options.excluded_engines, suggestion.engine.name) == 0;
+  return config.keeps_precision && (config.is_deterministic || !options.deterministic) &&
+         std::ranges::count(options.excluded_engines, config.engine.name) == 0;
 }
 
-std::optional<ConvolutionPlan::Candidate> ConvolutionPlan::try_suggestion(size_t suggestion,
-                                                                          size_t most_workspace) {
-  if (suggestion >= suggestions_.size() || !is_allowed(suggestions_[suggestion])) {
+std::optional<ConvolutionPlan::Candidate> ConvolutionPlan::try_config(size_t config,
+                                                                      size_t max_workspace) {
+  if (config >= configs_.size() || !is_allowed(configs_[config])) {
     return std::nullopt;
   }
   try {
     Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
-    if (planner_.card) {
-      plan.set(CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP, *planner_.card);
+    if (planner_.offline_gpu) {
+      plan.set(CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP, *planner_.offline_gpu);
     } else {
       plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, planner_.cudnn);
     }
-    plan.set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, suggestions_[suggestion].config).finalize();
+    plan.set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configs_[config].descriptor).finalize();
     const size_t workspace = plan.get<int64_t>(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE).at(0);
-    if (workspace <= most_workspace) return Candidate{suggestion, plan, workspace};
-  } catch (const LibraryError& refusal) {
-    last_refusal_ = refusal.what();
+    if (workspace <= max_workspace) return Candidate{config, plan, workspace};
+  } catch (const LibraryError& error) {
+    last_error_ = error.what();
   }
   return std::nullopt;
 }
 
-std::optional<ConvolutionPlan::Candidate> ConvolutionPlan::next_candidate(size_t most_workspace) {
-  while (suggestions_tried_ < suggestions_.size()) {
-    if (auto candidate = try_suggestion(suggestions_tried_++, most_workspace)) return candidate;
+std::optional<ConvolutionPlan::Candidate> ConvolutionPlan::next_candidate(size_t max_workspace) {
+  while (configs_tried_ < configs_.size()) {
+    if (auto candidate = try_config(configs_tried_++, max_workspace)) return candidate;
   }
   return std::nullopt;
 }
@@ -142,29 +142,29 @@ void ConvolutionPlan::choose(const Descriptor& pack) {
   }
   while (!chosen_) {
     const std::optional<Candidate> next = next_candidate(workspace_bytes_);
-    if (!next) throw LibraryError("none of its plans runs. " + last_refusal_);
+    if (!next) throw LibraryError("none of its plans runs. " + last_error_);
     choose_if_it_runs(*next, pack, "the first that runs");
   }
 }
 
 void ConvolutionPlan::choose_fastest(const Descriptor& pack) {
   const Candidate* fastest = nullptr;
-  float least_time = INFINITY;
+  float best_time = INFINITY;
   for (const Candidate& candidate : candidates_) {
     try {
       const float time = milliseconds_of(candidate, pack);
-      if (time >= least_time) continue;
-      least_time = time;
+      if (time >= best_time) continue;
+      best_time = time;
       fastest = &candidate;
-    } catch (const LibraryError& refusal) {
-      last_refusal_ = refusal.what();
+    } catch (const LibraryError& error) {
+      last_error_ = error.what();
     }
   }
   if (fastest == nullptr) return;
-  // It runs once more, or the first step would have the last rival's result.
+  // The fastest runs once more, or the first step would get the last candidate's result.
   choose_if_it_runs(*fastest, pack,
-                    fmt::format("the fastest of {}, at {:.3g} ms", candidates_.size(), least_time));
-  if (planner_.cache != nullptr) planner_.cache->add(cache_key(), fastest->suggestion);
+                    fmt::format("the fastest of {}, at {:.3g} ms", candidates_.size(), best_time));
+  if (planner_.cache != nullptr) planner_.cache->add(cache_key(), fastest->config);
 }
 
 void ConvolutionPlan::choose_if_it_runs(const Candidate& candidate, const Descriptor& pack,
@@ -173,8 +173,8 @@ void ConvolutionPlan::choose_if_it_runs(const Candidate& candidate, const Descri
     execute(candidate, pack);
     chosen_ = candidate;
     report(candidate, why);
-  } catch (const LibraryError& refusal) {
-    last_refusal_ = refusal.what();
+  } catch (const LibraryError& error) {
+    last_error_ = error.what();
   }
 }
 
@@ -198,13 +198,13 @@ void ConvolutionPlan::execute(const Candidate& candidate, const Descriptor& pack
 
 void ConvolutionPlan::report(const Candidate& candidate, std::string_view why) const {
   if (!planner_.options.log_engine) return;
-  const Engine& engine = suggestions_[candidate.suggestion].engine;
+  const Engine& engine = configs_[candidate.config].engine;
   planner_.options.log_engine(fmt::format("engine/{}: {}, cuDNN's {}, {} tensor cores; {}",
                                           name_of(convolution_), planner_.gpu_name, engine.name,
                                           engine.uses_tensor_cores ? "with" : "without", why));
 }
 
-// With all that decides who takes part in the timing, and how it is done.
+// The key includes all that decides which configs are timed, and how.
 std::string ConvolutionPlan::cache_key() const {
   const GpuOptions& options = planner_.options;
   std::string key = name_of(convolution_) + (options.graphs ? ", in graphs" : ", in plain calls");

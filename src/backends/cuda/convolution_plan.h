@@ -12,18 +12,20 @@
 
 namespace tic::cuda {
 
-// Where and how convolutions are planned. What it points to must outlive the plans.
+// The handles and options that convolutions are planned with. What it points to must outlive the
+// plans.
 struct Planner {
   GpuOptions options;
   std::string gpu_name;
   cudnnHandle_t cudnn = nullptr;
-  std::optional<Descriptor> card{};  // In place of the handle, for a card that is not there.
-  WatchedStream* stream = nullptr;   // The handle's, to time on.
+  std::optional<Descriptor> offline_gpu{};  // In place of the handle, for an offline GPU.
+  WatchedStream* stream = nullptr;          // The handle's, to time on.
   const PlanCache* cache = nullptr;
 };
 
-// How cuDNN computes a convolution: the fastest of its first few suggestions that keep the digits
-// which the precision promises. If the options ask for determinism, the first that repeats.
+// A cuDNN execution plan, as with PyTorch's cudnn.benchmark: the fastest of the heuristics' first
+// few engine configs that keep the requested precision. If the options ask for determinism, the
+// first deterministic one.
 class ConvolutionPlan : public EngineChoice {
  public:
   ConvolutionPlan(Planner planner, const Convolution& convolution);
@@ -35,21 +37,21 @@ class ConvolutionPlan : public EngineChoice {
   void force(size_t candidate) override;
 
   // The first run makes the choice, on its real data, unless the cache had it. If no candidate
-  // runs, the next suggestions that fit the workspace are tried.
+  // runs, the next configs that fit the workspace are tried.
   void run(const ConvolutionData& data);
 
  private:
   struct Candidate {
-    size_t suggestion;
+    size_t config;
     Descriptor plan;
     size_t workspace_bytes;
   };
 
   void find_candidates();
-  void add_rivals();
-  bool is_allowed(const Suggestion& suggestion) const;
-  std::optional<Candidate> try_suggestion(size_t suggestion, size_t most_workspace);
-  std::optional<Candidate> next_candidate(size_t most_workspace);
+  void add_alternatives();
+  bool is_allowed(const EngineConfig& config) const;
+  std::optional<Candidate> try_config(size_t config, size_t max_workspace);
+  std::optional<Candidate> next_candidate(size_t max_workspace);
 
   void choose(const Descriptor& pack);
   void choose_fastest(const Descriptor& pack);
@@ -61,14 +63,14 @@ class ConvolutionPlan : public EngineChoice {
 
   Planner planner_;
   Convolution convolution_;
-  std::vector<Suggestion> suggestions_;  // The best first.
-  size_t suggestions_tried_ = 0;
+  std::vector<EngineConfig> configs_;  // The best first.
+  size_t configs_tried_ = 0;
   std::vector<Candidate> candidates_;
   std::optional<size_t> forced_;
   std::optional<Candidate> chosen_;
   bool is_from_cache_ = false;
   size_t workspace_bytes_ = 0;
-  std::string last_refusal_;
+  std::string last_error_;
 };
 
 }  // namespace tic::cuda

@@ -36,12 +36,12 @@ class GraphedWork {
 
 }  // namespace
 
-CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& card_name,
+CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& gpu_model,
                        const GpuOptions& options)
     : options_(options),
       stream_(std::move(stream)),
       staging_(stream_),
-      context_(stream_, card_name, options),
+      context_(stream_, gpu_model, options),
       kernels_(gpu_kernels(context_)) {}
 
 bool CudaDevice::supports(const Op& op) const { return has_kernel(kernels_, op); }
@@ -61,7 +61,7 @@ FreeMemory CudaDevice::free_memory() {
   size_t free = 0;
   size_t total = 0;
   stream_->attempt("measuring its memory", [&] { check(cudaMemGetInfo(&free, &total)); });
-  return {.bytes = free - std::min(free, kLeftForLibraries)};
+  return {.bytes = free - std::min(free, kReservedForLibraries)};
 }
 
 void CudaDevice::upload(const Tensor& on_host, const Tensor& to) {

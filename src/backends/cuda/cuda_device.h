@@ -8,11 +8,11 @@
 
 namespace tic::cuda {
 
-// One GPU. Its kernels go to one stream, in order. Batches and sums travel on others.
+// One GPU. Its kernels go to one stream, in order. Uploads and all-reduces use side streams.
 class CudaDevice : public Device {
  public:
   // The options have their precision set.
-  CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& card_name,
+  CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& gpu_model,
              const GpuOptions& options);
 
   const std::shared_ptr<WatchedStream>& stream() const { return stream_; }

@@ -39,14 +39,14 @@ cudaDeviceProp properties_of(int gpu) {
 }
 
 GpuInfo describe_gpu(int index, int count) {
-  const cudaDeviceProp card = properties_of(index);
+  const cudaDeviceProp properties = properties_of(index);
   GpuInfo gpu{.index = index,
-              .name = card.name,
-              .capability = fmt::format("{}.{}", card.major, card.minor),
-              .has_tf32_and_bfloat16 = card.major >= kAmpere,
-              .bus_id = fmt::format("{:04x}:{:02x}:{:02x}.0", card.pciDomainID, card.pciBusID,
-                                    card.pciDeviceID),
-              .memory_bytes = card.totalGlobalMem};
+              .name = properties.name,
+              .capability = fmt::format("{}.{}", properties.major, properties.minor),
+              .has_tf32_and_bfloat16 = properties.major >= kAmpere,
+              .bus_id = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID,
+                                    properties.pciBusID, properties.pciDeviceID),
+              .memory_bytes = properties.totalGlobalMem};
   for (int other = 0; other < count; ++other) {
     int is_peer = 0;
     if (other != index) cudaDeviceCanAccessPeer(&is_peer, index, other);
@@ -69,12 +69,12 @@ bool runs_our_kernels(const std::shared_ptr<WatchedStream>& stream) {
       }
     }
   });
-  stream->finish();
+  stream->synchronize();
   return runs;
 }
 
 // cuDNN loads most of itself only when it first plans.
-void check_cudnn_is_whole(Device& device) {
+void check_cudnn_is_complete(Device& device) {
   try {
     device.prepare(Conv{{.size = {3, 3}}},
                    {{floats({1, 8, 8, 8}), floats({3, 3, 8, 8})}, {floats({1, 8, 8, 8})}});
@@ -85,17 +85,17 @@ void check_cudnn_is_whole(Device& device) {
   }
 }
 
-GpuOptions with_precision_for(const std::string& card, int major, GpuOptions options) {
+GpuOptions with_precision_for(const std::string& gpu_name, int major, GpuOptions options) {
   const bool is_recent = major >= kAmpere;
   if (!options.precision)
     options.precision = is_recent ? Precision::kBfloat16 : Precision::kFloat32;
   if (is_recent || options.precision == Precision::kFloat32) return options;
   throw GpuUnavailable(
-      {fmt::format("{} has no {}, which came with Ampere", card, name_of(*options.precision)),
+      {fmt::format("{} has no {}, which came with Ampere", gpu_name, name_of(*options.precision)),
        "Use --precision=fp32"});
 }
 
-// People set it to find the op that fails, which a graph would hide.
+// CUDA_LAUNCH_BLOCKING is set to find the op that fails, which a CUDA graph would hide.
 bool launches_block() {
   const char* variable = std::getenv("CUDA_LAUNCH_BLOCKING");
   return variable != nullptr && std::string_view(variable) == "1";
@@ -103,23 +103,23 @@ bool launches_block() {
 
 std::unique_ptr<Device> open_gpu(const GpuInfo& gpu, GpuOptions options) {
   if (launches_block()) options.graphs = false;
-  const cudaDeviceProp card = properties_of(gpu.index);
+  const cudaDeviceProp properties = properties_of(gpu.index);
   const auto stream =
       std::make_shared<WatchedStream>(gpu.index, describe(gpu), options.stall_timeout_secs);
-  if (!cudnn_runs_on(card.major, card.minor) || !runs_our_kernels(stream)) {
-    throw GpuUnavailable(not_built_for(gpu, card.major, card.minor));
+  if (!cudnn_runs_on(properties.major, properties.minor) || !runs_our_kernels(stream)) {
+    throw GpuUnavailable(not_built_for(gpu, properties.major, properties.minor));
   }
   auto device = std::make_unique<CudaDevice>(
-      stream, gpu.name, with_precision_for(describe(gpu), card.major, options));
-  check_cudnn_is_whole(*device);
+      stream, gpu.name, with_precision_for(describe(gpu), properties.major, options));
+  check_cudnn_is_complete(*device);
   return device;
 }
 
 // Prepares the very kernels that such a GPU would get. The options have their precision set.
-class CardTarget : public Target {
+class OfflineTarget : public Target {
  public:
-  CardTarget(const Card& card, const GpuOptions& options)
-      : name_(card.name), context_(card, options), kernels_(gpu_kernels(context_)) {}
+  OfflineTarget(const GpuSpec& spec, const GpuOptions& options)
+      : name_(spec.name), context_(spec, options), kernels_(gpu_kernels(context_)) {}
 
   std::string description() const override { return name_; }
   Precision precision() const override { return context_.precision(); }
@@ -183,14 +183,14 @@ class CudaPlatform : public GpuPlatform {
   }
 
   NamedCard find_card(std::string_view name, const GpuOptions& options) const override {
-    const Card& card = cuda::find_card(name);
+    const GpuSpec& spec = cuda::find_gpu_spec(name);
     const GpuOptions resolved =
-        with_precision_for(fmt::format("the {}", card.name), card.major, options);
+        with_precision_for(fmt::format("the {}", spec.name), spec.major, options);
     try {
-      return {std::make_unique<CardTarget>(card, resolved),
-              (card.memory_mib << 20) - kLeftForLibraries};
+      return {std::make_unique<OfflineTarget>(spec, resolved),
+              (spec.memory_mib << 20) - kReservedForLibraries};
     } catch (const LibraryError& error) {
-      fail("this cuDNN cannot plan for a card that is not there: {}", error.what());
+      fail("this cuDNN cannot plan for a GPU that is not there: {}", error.what());
     }
   }
 
@@ -201,7 +201,7 @@ class CudaPlatform : public GpuPlatform {
     std::vector<std::shared_ptr<WatchedStream>> streams;
     streams.reserve(devices.size());
     for (Device* device : devices) streams.push_back(dynamic_cast<CudaDevice&>(*device).stream());
-    // Sums inside an NVSwitch have no fixed order.
+    // Reductions inside an NVSwitch have no fixed order.
     if (dynamic_cast<CudaDevice&>(*devices.front()).is_deterministic()) {
       setenv("NCCL_NVLS_ENABLE", "0", /*replace=*/0);
     }

@@ -24,12 +24,12 @@ Kernel fused_conv(const FusedConv& op, const Signature& types, Context& gpu) {
 
 // In the order that ops/fused.h gives.
 kernels::cuda::DepthwiseBackward operands_of(const FusedConvGrad& op, const Call& call) {
-  int place = 0;
-  const auto take = [&](int count) { return std::exchange(place, place + count); };
+  int index = 0;
+  const auto take = [&](int count) { return std::exchange(index, index + count); };
   kernels::cuda::DepthwiseBackward io{
       .dy = {call.image(take(1))}, .dx = call.result(0), .dweights = call.io.out(1)};
   if (op.affine_grad) io.dy.through = call.applied(take(3), op.affine_grad);
-  if (op.through_moments) io.dy.line = call.affine(take(2));
+  if (op.through_moments) io.dy.moments_term = call.affine(take(2));
   io.x = call.applied(take(op.affine ? 3 : 1), op.affine);
   io.weights = call.io.in(take(1));
   if (op.adds) io.addend = call.image(take(1));
@@ -49,11 +49,11 @@ Kernel fused_conv_grad(const FusedConvGrad& op, const Signature& types, Context&
     kernels::cuda::depthwise_grad(sweep, operands_of(op, call), dz, call.io.scratch + dz_bytes,
                                   call.stream);
   });
-  const size_t parts_bytes = kernels::cuda::depthwise_grad_scratch_bytes(sweep);
+  const size_t partials_bytes = kernels::cuda::depthwise_grad_scratch_bytes(sweep);
   const int sums = op.coefficients_grad ? 2 : 1;
-  kernel.scratch_bytes = dz_bytes + parts_bytes;
+  kernel.scratch_bytes = dz_bytes + partials_bytes;
   kernel.launches = 2 + sums;
-  *kernel.bytes_moved += dz_bytes + dy.bytes() + 2 * parts_bytes * sums;
+  *kernel.bytes_moved += dz_bytes + dy.bytes() + 2 * partials_bytes * sums;
   return kernel;
 }
 

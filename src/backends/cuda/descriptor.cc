@@ -28,10 +28,10 @@ Descriptor Descriptor::get_one(Name name, cudnnBackendDescriptorType_t type) con
   return get_first(name, type, 1).at(0);
 }
 
-int64_t Descriptor::read(Name name, cudnnBackendAttributeType_t type, int64_t at_most,
+int64_t Descriptor::read(Name name, cudnnBackendAttributeType_t type, int64_t max_count,
                          void* values) const {
   int64_t count = 0;
-  check(cudnnBackendGetAttribute(handle(), name, type, at_most, &count, values));
+  check(cudnnBackendGetAttribute(handle(), name, type, max_count, &count, values));
   return count;
 }
 

@@ -45,9 +45,9 @@ class Descriptor {
   Descriptor& finalize();
 
   template <typename T>
-  std::vector<T> get(Name name, int64_t at_most = 1) const {
-    std::vector<T> values(at_most);
-    values.resize(read(name, type_of(T{}), at_most, values.data()));
+  std::vector<T> get(Name name, int64_t max_count = 1) const {
+    std::vector<T> values(max_count);
+    values.resize(read(name, type_of(T{}), max_count, values.data()));
     return values;
   }
   std::vector<Descriptor> get_all(Name name, cudnnBackendDescriptorType_t type) const;
@@ -62,7 +62,7 @@ class Descriptor {
   };
 
   // Returns how many values there are.
-  int64_t read(Name name, cudnnBackendAttributeType_t type, int64_t at_most, void* values) const;
+  int64_t read(Name name, cudnnBackendAttributeType_t type, int64_t max_count, void* values) const;
   std::vector<Descriptor> get_first(Name name, cudnnBackendDescriptorType_t type,
                                     int64_t count) const;
 

@@ -12,7 +12,7 @@ bool is_before_turing(int major, int minor) { return major * 10 + minor < 75; }
 Problem missing_or_old_driver() {
   if (driver_version() == 0) {
     return {"this machine has no NVIDIA driver",
-            "Install NVIDIA's driver until nvidia-smi lists the card; give Docker --gpus=all"};
+            "Install NVIDIA's driver until nvidia-smi lists the GPU; give Docker --gpus=all"};
   }
   // Any driver of a major version runs all of that version's releases.
   const int first_fit_driver = CUDART_VERSION >= 13000 ? 580 : 525;
@@ -21,10 +21,10 @@ Problem missing_or_old_driver() {
           fmt::format("Install driver {} or later, or build with an older CUDA", first_fit_driver)};
 }
 
-Problem missing_or_hidden_card() {
+Problem missing_or_hidden_gpu() {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible == nullptr) {
-    return {"the NVIDIA driver finds no card",
+    return {"the NVIDIA driver finds no GPU",
             "See whether nvidia-smi lists one; give Docker --gpus=all"};
   }
   return {fmt::format("CUDA_VISIBLE_DEVICES=\"{}\" hides every GPU", visible),
@@ -49,7 +49,7 @@ Problem why_no_gpus(cudaError_t status) {
       return missing_or_old_driver();
     case cudaErrorNoDevice:
     case cudaErrorInvalidDevice:
-      return missing_or_hidden_card();
+      return missing_or_hidden_gpu();
     case cudaErrorStubLibrary:
       return {"the libcuda.so.1 that was found is the toolkit's stub, and no NVIDIA driver",
               "Take the stubs folder out of LD_LIBRARY_PATH, and install NVIDIA's driver"};

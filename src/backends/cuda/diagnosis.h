@@ -18,7 +18,7 @@ int driver_version();
 // For a failure of cudaGetDeviceCount.
 Problem why_no_gpus(cudaError_t status);
 
-// For a card that this build's kernels, or its cuDNN, cannot run on.
+// For a GPU that this build's kernels, or its cuDNN, cannot run on.
 Problem not_built_for(const GpuInfo& gpu, int major, int minor);
 
 // cuDNN 9.11 dropped Pascal and Volta. Later ones still plan for them, but cannot run the plans.

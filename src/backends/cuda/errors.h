@@ -9,14 +9,14 @@
 
 namespace tic::cuda {
 
-// A library's own reason. WatchedStream::attempt adds the device and the op.
+// An error from an NVIDIA library. WatchedStream::attempt adds the GPU and the op.
 struct LibraryError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 // "CUDA says: out of memory (cudaErrorMemoryAllocation)".
 std::string reason(cudaError_t status);
-// With the condition that failed, so call it at once, on the thread that got the status.
+// Includes cuDNN's last error string, so call it at once, on the thread that got the status.
 std::string reason(cudnnStatus_t status);
 std::string reason(cublasStatus_t status);
 

@@ -13,7 +13,7 @@ KernelTable gpu_kernels(Context& gpu) {
   return table;
 }
 
-// Dense convolutions are cuDNN's, whose precompiled engines do nothing on the side.
+// Dense convolutions are cuDNN's, whose precompiled engines fuse nothing.
 bool has_kernel(const KernelTable& table, const Op& op) {
   if (const auto* forward = op.as<FusedConv>()) return forward->is_depthwise;
   if (const auto* backward = op.as<FusedConvGrad>()) return backward->is_depthwise;

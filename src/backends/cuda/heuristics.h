@@ -10,17 +10,17 @@
 namespace tic::cuda {
 
 // An engine with its tiling, as cuDNN's heuristics suggest it.
-struct Suggestion {
-  Descriptor config;
+struct EngineConfig {
+  Descriptor descriptor;
   Engine engine;
-  bool keeps_digits;  // Those that the convolution's precision promises.
+  bool keeps_precision;  // No less precise than the convolution asks for.
   bool is_deterministic;
   bool is_compiled_at_run_time;
 };
 
-// The best first. `card` stands in for the handle of a card that is not there. Throws LibraryError
-// if cuDNN refuses the convolution.
-std::vector<Suggestion> suggestions_for(const Convolution& convolution, cudnnHandle_t cudnn,
-                                        const std::optional<Descriptor>& card);
+// The best first. For an offline GPU, its descriptor replaces the handle. Throws LibraryError if
+// cuDNN refuses the convolution.
+std::vector<EngineConfig> heuristic_configs(const Convolution& convolution, cudnnHandle_t cudnn,
+                                            const std::optional<Descriptor>& offline_gpu);
 
 }  // namespace tic::cuda

@@ -13,7 +13,7 @@ Kernel smooth_targets(const SmoothTargets& op, const Signature& types, Context& 
   }};
 }
 
-// From the inputs of a loss, which start at this place.
+// From the inputs of a loss, which start at this index.
 kernels::cuda::Prediction prediction_at(const Call& call, int first, float weight) {
   const Operands& io = call.io;
   const float* class_weights = io.inputs.size() > first + 2 ? io.in(first + 2) : nullptr;

@@ -13,8 +13,8 @@
 namespace tic::cuda {
 namespace {
 
-// Adds up how long a stream has stood still at certain waits, on the GPU's own clock. It never
-// makes the host wait.
+// Adds up how long a stream is stalled at certain waits, with CUDA events. It never blocks the
+// host.
 class WaitTimer {
  public:
   explicit WaitTimer(std::shared_ptr<WatchedStream> stream) : stream_(std::move(stream)) {
@@ -24,8 +24,8 @@ class WaitTimer {
   }
 
   void time(const std::function<void()>& queue_wait) {
-    if (queued_ - counted_ == kRemembered) return queue_wait();
-    const Wait& wait = waits_[queued_++ % kRemembered];
+    if (queued_ - counted_ == kEventRingSize) return queue_wait();
+    const Wait& wait = waits_[queued_++ % kEventRingSize];
     stream_->record(wait.start);
     queue_wait();
     stream_->record(wait.end);
@@ -36,7 +36,7 @@ class WaitTimer {
   double seconds() {
     stream_->attempt(stream_->latest(), [&] {
       for (; counted_ < queued_; ++counted_) {
-        const Wait& wait = waits_[counted_ % kRemembered];
+        const Wait& wait = waits_[counted_ % kEventRingSize];
         if (cudaEventQuery(wait.end) != cudaSuccess) break;
         float milliseconds = 0;
         check(cudaEventElapsedTime(&milliseconds, wait.start, wait.end));
@@ -47,8 +47,8 @@ class WaitTimer {
   }
 
  private:
-  // More than the steps that the host is ahead. Any beyond that would go uncounted.
-  static constexpr int kRemembered = 16;
+  // More than the number of steps that the host can be ahead. Further waits would go uncounted.
+  static constexpr int kEventRingSize = 16;
 
   struct Wait {
     cudaEvent_t start = nullptr;
@@ -56,7 +56,7 @@ class WaitTimer {
   };
 
   std::shared_ptr<WatchedStream> stream_;
-  std::array<Wait, kRemembered> waits_;
+  std::array<Wait, kEventRingSize> waits_;
   int64_t queued_ = 0;
   int64_t counted_ = 0;
   double seconds_ = 0;
@@ -82,8 +82,8 @@ class NcclCommunicator : public Communicator {
   }
 
   void finish() override {
-    const auto hold_kernels = [&] { group_->finish(rank_); };
-    waits_ ? waits_->time(hold_kernels) : hold_kernels();
+    const auto make_kernels_wait = [&] { group_->finish(rank_); };
+    waits_ ? waits_->time(make_kernels_wait) : make_kernels_wait();
   }
 
   double seconds_waited() override { return waits_ ? waits_->seconds() : 0; }

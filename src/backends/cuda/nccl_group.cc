@@ -12,9 +12,9 @@
 namespace tic::cuda {
 namespace {
 
-// Loading a kernel, at its first launch, and making a graph can wait for the GPU with no deadline.
-// So until the links' check, the load and two steps are done, nothing is launched behind a
-// collective.
+// Loading a kernel at its first launch, and instantiating a graph, can block on the GPU with no
+// timeout. So the host waits for each of the first collectives, which cover the link check, loading
+// the variables and two steps.
 constexpr int64_t kCollectivesToAwait = 24;
 
 ncclResult_t unless_failed(ncclResult_t status) {
@@ -25,7 +25,7 @@ ncclResult_t unless_failed(ncclResult_t status) {
                                  detail.empty() ? "" : " (" + detail + ")"));
 }
 
-bool is_ahead(cudaEvent_t event) { return cudaEventQuery(event) != cudaSuccess; }
+bool is_pending(cudaEvent_t event) { return cudaEventQuery(event) != cudaSuccess; }
 
 }  // namespace
 
@@ -35,14 +35,14 @@ NcclGroup::NcclGroup(const std::vector<std::shared_ptr<WatchedStream>>& streams)
     ranks_[k].stream = streams[k];
     ranks_[k].side_stream = streams[k]->new_side_stream();
     for (cudaEvent_t& arrival : ranks_[k].arrivals) arrival = streams[k]->new_event();
-    ranks_[k].departure = streams[k]->new_event();
+    ranks_[k].done = streams[k]->new_event();
   }
 }
 
 // Aborting also frees, and ends any collective that is stuck. One rank's abort can wait for the
-// others', or for a GPU that is gone, so each gets a thread that may be left behind.
+// others', or for a GPU that is gone, so each gets a thread that is detached.
 NcclGroup::~NcclGroup() {
-  constexpr double kPatienceSecs = 10;
+  constexpr double kTimeoutSecs = 10;
   const auto remaining = std::make_shared<std::atomic<int>>(0);
   for (const Rank& rank : ranks_) {
     if (rank.comm == nullptr) continue;
@@ -53,7 +53,7 @@ NcclGroup::~NcclGroup() {
       --*remaining;
     }).detach();
   }
-  std::ignore = poll(kPatienceSecs, [&] { return *remaining == 0; });
+  std::ignore = poll(kTimeoutSecs, [&] { return *remaining == 0; });
 }
 
 std::string NcclGroup::new_id() {
@@ -83,24 +83,24 @@ void NcclGroup::connect(const LinkPlace& place) {
 }
 
 // A collective spins on its GPU until every rank has launched it, and a call that allocates, as any
-// kernel's first launch may, can wait for all GPUs. Hence the meetings: between them, threads do
-// nothing else.
+// kernel's first launch may, can wait for all GPUs. So the launch lies between two host barriers,
+// where threads do nothing else.
 void NcclGroup::submit(int rank_index, const char* name, const Collective& collective) {
   Rank& rank = ranks_[rank_index];
   WatchedStream& stream = *rank.stream;
-  meet(rank, name);
-  cudaEvent_t arrival = rank.arrivals[rank.collectives++ % kRemembered];
+  barrier(rank, name);
+  cudaEvent_t arrival = rank.arrivals[rank.collectives++ % kEventRingSize];
   stream.record(arrival);
-  stream.hold_until(arrival, rank.side_stream);
+  stream.stream_wait_event(arrival, rank.side_stream);
   stream.submit(name, [&] { await_call(rank, name, collective(rank.comm, rank.side_stream)); });
-  stream.record(rank.departure, rank.side_stream);
-  meet(rank, name);
-  if (rank.collectives <= kCollectivesToAwait) stream.wait_for(rank.departure);
+  stream.record(rank.done, rank.side_stream);
+  barrier(rank, name);
+  if (rank.collectives <= kCollectivesToAwait) stream.synchronize(rank.done);
 }
 
 void NcclGroup::finish(int rank) {
   const WatchedStream& stream = *ranks_[rank].stream;
-  stream.hold_until(ranks_[rank].departure, stream.handle());
+  stream.stream_wait_event(ranks_[rank].done, stream.handle());
 }
 
 void NcclGroup::check(int gpu) const {
@@ -109,7 +109,7 @@ void NcclGroup::check(int gpu) const {
 
 void NcclGroup::check_all() const {
   for (const Rank& rank : ranks_) {
-    const cudaError_t status = cudaEventQuery(rank.departure);
+    const cudaError_t status = cudaEventQuery(rank.done);
     if (status == cudaSuccess || status == cudaErrorNotReady) continue;
     throw DeviceFailure(ExitStatus::kFailed, fmt::format("{} failed in its step: {}",
                                                          rank.stream->gpu_name(), reason(status)));
@@ -117,16 +117,16 @@ void NcclGroup::check_all() const {
 }
 
 // GPUs that wait in a collective have passed one more arrival than those that they wait for.
-std::string NcclGroup::blame() const {
+std::string NcclGroup::describe_stall() const {
   const auto backlog = [](const Rank& rank) {
-    return std::ranges::count_if(rank.arrivals, is_ahead);
+    return std::ranges::count_if(rank.arrivals, is_pending);
   };
   const auto [first, last] = std::ranges::minmax_element(ranks_, {}, backlog);
   if (const auto longest = backlog(*last); backlog(*first) < longest) {
     return names_of([&](const Rank& rank) { return backlog(rank) == longest; }) +
            " did not arrive at the exchange between GPUs";
   }
-  const std::string stuck = names_of([](const Rank& rank) { return is_ahead(rank.departure); });
+  const std::string stuck = names_of([](const Rank& rank) { return is_pending(rank.done); });
   return stuck.empty() ? "" : stuck + " did not get through the exchange between GPUs";
 }
 
@@ -137,16 +137,16 @@ ncclResult_t NcclGroup::state_of(const Rank& rank) const {
   return unless_failed(state);
 }
 
-// Until a call has left this state, nothing else may go on its stream.
+// While a call is ncclInProgress, nothing else may be queued on its stream.
 void NcclGroup::await_call(const Rank& rank, const char* name, ncclResult_t status) const {
   if (unless_failed(status) == ncclSuccess) return;
   if (poll(rank.stream->timeout_secs(), [&] { return state_of(rank) == ncclSuccess; })) return;
   rank.stream->fail_stalled(fmt::format("{} did not finish {}", rank.stream->gpu_name(), name));
 }
 
-void NcclGroup::meet(Rank& rank, const char* name) {
-  const int64_t meeting = ++rank.meetings;
-  const auto is_absent = [&](const Rank& other) { return other.meetings < meeting; };
+void NcclGroup::barrier(Rank& rank, const char* name) {
+  const int64_t generation = ++rank.barriers;
+  const auto is_absent = [&](const Rank& other) { return other.barriers < generation; };
   const auto all_are_here = [&] {
     if (aborted_) fail("stopped, because another clone failed");
     return std::ranges::none_of(ranks_, is_absent);

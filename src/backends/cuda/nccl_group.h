@@ -30,36 +30,36 @@ class NcclGroup : public Peers {
 
   static std::string new_id();
 
-  // Starts every rank, each on a new thread, and returns once other workers' ranks have come too.
+  // Starts every rank, each on a new thread, and returns once other workers' ranks have joined too.
   void connect(const LinkPlace& place);
-  // Returns once every rank has queued the collective, behind its kernels so far and beside later
-  // ones. `finish` holds those back until the rank's collectives are done.
+  // Returns once every rank has queued the collective, which runs after the earlier kernels and
+  // overlaps later ones. `finish` makes later kernels wait for the rank's collectives.
   void submit(int rank, const char* name, const Collective& collective);
   void finish(int rank);
   void abort() { aborted_ = true; }
 
   void check(int gpu) const override;
   void check_all() const override;
-  std::string blame() const override;
+  std::string describe_stall() const override;
 
  private:
-  // More than the steps that the host is ahead have collectives.
-  static constexpr int kRemembered = 64;
+  // More than the number of collectives that the host can be ahead.
+  static constexpr int kEventRingSize = 64;
 
   struct Rank {
     std::shared_ptr<WatchedStream> stream;
     cudaStream_t side_stream = nullptr;
     ncclComm_t comm = nullptr;
-    std::atomic<int64_t> meetings = 0;
+    std::atomic<int64_t> barriers = 0;
     int64_t collectives = 0;
     // Recorded just before each of the latest collectives, and after the last.
-    std::array<cudaEvent_t, kRemembered> arrivals{};
-    cudaEvent_t departure = nullptr;
+    std::array<cudaEvent_t, kEventRingSize> arrivals{};
+    cudaEvent_t done = nullptr;
   };
 
   ncclResult_t state_of(const Rank& rank) const;
   void await_call(const Rank& rank, const char* name, ncclResult_t status) const;
-  void meet(Rank& rank, const char* name);
+  void barrier(Rank& rank, const char* name);
   std::string names_of(const std::function<bool(const Rank&)>& is_chosen) const;
 
   std::vector<Rank> ranks_;

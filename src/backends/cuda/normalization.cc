@@ -78,12 +78,12 @@ Kernel affine_coefficients_grad(const AffineCoefficientsGrad& op, const Signatur
 
 Kernel affine_add_grad(const AffineAddGrad& op, const Signature& types, Context& gpu) {
   const auto launch = [op](const Call& call) {
-    int place = 0;
-    kernels::cuda::SumGradient gradient{.dy = call.image(place++), .dsum = call.result(0)};
-    if (op.adds) gradient.addend = call.image(place++);
-    if (op.sum_activation) gradient.y = {call.image(place++), *op.sum_activation};
+    int index = 0;
+    kernels::cuda::SumGradient gradient{.dy = call.image(index++), .dsum = call.result(0)};
+    if (op.adds) gradient.addend = call.image(index++);
+    if (op.sum_activation) gradient.y = {call.image(index++), *op.sum_activation};
     kernels::cuda::affine_coefficients_grad(pixels_of(call.types.in[0]), gradient,
-                                            call.applied(place, op.activation), call.result_pair(1),
+                                            call.applied(index, op.activation), call.result_pair(1),
                                             call.io.scratch, call.stream);
   };
   return with_pair_sums(kernel_of(types, gpu, launch), types.in[0]);

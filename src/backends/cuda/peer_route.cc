@@ -7,7 +7,7 @@
 namespace tic::cuda {
 namespace {
 
-// Without it, the driver takes each copy through the host's memory.
+// Without peer access, the driver stages each copy through host memory.
 void allow_peer_access(const WatchedStream& from, const WatchedStream& to) {
   from.attempt("reaching " + to.gpu_name(), [&] {
     int is_peer = 0;
@@ -31,7 +31,7 @@ class PeerRoute : public Route {
   }
 
   void send(const Tensor& from) override {
-    from_->hold_until(emptied_, from_->handle());
+    from_->stream_wait_event(emptied_, from_->handle());
     from_->submit("a transfer to " + to_->gpu_name(), [&] {
       check(cudaMemcpyPeerAsync(buffer_.get(), to_->gpu(), from.data(), from_->gpu(), bytes_,
                                 from_->handle()));
@@ -40,7 +40,7 @@ class PeerRoute : public Route {
   }
 
   void receive(const Tensor& to) override {
-    to_->hold_until(filled_, to_->handle());
+    to_->stream_wait_event(filled_, to_->handle());
     to_->submit("a transfer from " + from_->gpu_name(), [&] {
       check(cudaMemcpyAsync(to.data(), buffer_.get(), bytes_, cudaMemcpyDeviceToDevice,
                             to_->handle()));

@@ -27,7 +27,7 @@ Kernel max_pool_grad(const MaxPoolGrad& op, const Signature& types, Context& gpu
 
 Kernel avg_pool(const AvgPool& op, const Signature& types, Context& gpu) {
   const Shape& x = types.in[0].shape;
-  // It has too few results to give each thread one.
+  // Global pooling has too few outputs for a thread each to fill the GPU.
   if (op.window.size == Size{x[1], x[2]} && op.window.padding == kValid) {
     return kernel_of(
         types, gpu, [batch = x[0], image = Pixels{x[1] * x[2], x[3]}](const Call& call) {

@@ -14,7 +14,7 @@ constexpr size_t kHalfBytes = 4 << 20;
 }  // namespace
 
 Staging::Staging(const std::shared_ptr<WatchedStream>& stream)
-    : stream_(*stream), pinned_(pin_for(stream, 2 * kHalfBytes)) {
+    : stream_(*stream), pinned_(allocate_pinned(stream, 2 * kHalfBytes)) {
   std::byte* start = pinned_.get();
   halves_ = {Half{start, stream_.new_event()}, Half{start + kHalfBytes, stream_.new_event()}};
 }
@@ -31,7 +31,7 @@ void Staging::upload(std::span<const std::byte> from, std::byte* to) {
   }
 }
 
-// Not submitted, so that a failure that shows here is put down to the ops before it.
+// Not `submit`, so that an asynchronous error that shows here is attributed to the earlier ops.
 void Staging::download(const std::byte* from, std::span<std::byte> to) {
   for (size_t done = 0; done < to.size();) {
     const std::span<std::byte> piece = reserve(to.size() - done);
@@ -39,7 +39,7 @@ void Staging::download(const std::byte* from, std::span<std::byte> to) {
       check(cudaMemcpyAsync(piece.data(), from + done, piece.size(), cudaMemcpyDeviceToHost,
                             stream_.handle()));
     });
-    stream_.finish();
+    stream_.synchronize();
     std::memcpy(&to[done], piece.data(), piece.size());
     done += piece.size();
   }
@@ -48,7 +48,7 @@ void Staging::download(const std::byte* from, std::span<std::byte> to) {
 std::span<std::byte> Staging::reserve(size_t bytes) {
   if (used_ == kHalfBytes) {
     stream_.record(halves_[0].emptied);
-    stream_.wait_for(halves_[1].emptied);
+    stream_.synchronize(halves_[1].emptied);
     std::swap(halves_[0], halves_[1]);
     used_ = 0;
   }

@@ -25,7 +25,7 @@ class Staging {
     cudaEvent_t emptied;
   };
 
-  // Up to so many bytes that no copy is using.
+  // At most `bytes` of pinned memory that no copy is using.
   std::span<std::byte> reserve(size_t bytes);
 
   WatchedStream& stream_;

@@ -20,12 +20,12 @@ Kernel coefficients(const BatchNormCoefficients& op, const Signature& types, Con
 
 Kernel statistics(const Statistics& op, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [op](const Call& call) {
-    const float* least_rate = call.io.in(6);
+    const float* min_rate = call.io.in(6);
     const kernels::cuda::MovingMoments moving{
         .last = call.pair(0),
         .next = call.result_pair(0),
-        .mean = {op.mean.rate, least_rate, op.mean.gain},
-        .variance = {op.variance.rate, least_rate, op.variance.gain}};
+        .mean = {op.mean.rate, min_rate, op.mean.gain},
+        .variance = {op.variance.rate, min_rate, op.variance.gain}};
     kernels::cuda::coefficients(statistics_at(call, 2, op.coefficients.epsilon), call.io.in(5),
                                 moving, call.result_pair(2), call.stream);
   });

@@ -33,11 +33,11 @@ Kernel clip_norm(const ClipNorm& op, const Signature& types, Context& gpu) {
 }
 
 Kernel trusted_step(const TrustedStep& /*op*/, const Signature& types, Context& gpu) {
-  const int64_t pieces = types.in[3].shape[0];
-  Kernel kernel = kernel_of(types, gpu, [pieces](const Call& call) {
+  const int64_t chunks = types.in[3].shape[0];
+  Kernel kernel = kernel_of(types, gpu, [chunks](const Call& call) {
     const Operands& io = call.io;
-    kernels::cuda::take_trusted_step({.piece_count = pieces,
-                                      .pieces = io.in<formulas::Piece>(3),
+    kernels::cuda::take_trusted_step({.chunk_count = chunks,
+                                      .chunks = io.in<formulas::Chunk>(3),
                                       .rate = io.in(2),
                                       .weights = io.in(0),
                                       .direction = io.in(1),
@@ -45,7 +45,7 @@ Kernel trusted_step(const TrustedStep& /*op*/, const Signature& types, Context& 
                                      io.scratch, call.stream);
   });
   kernel.bytes_moved = types.bytes() + types.in[0].bytes() + types.in[1].bytes();
-  return with_second_stage(kernel, pieces * sizeof(formulas::Squares));
+  return with_second_stage(kernel, chunks * sizeof(formulas::Squares));
 }
 
 Kernel moving_average(const MovingAverage& op, const Signature& types, Context& gpu) {

@@ -13,21 +13,21 @@
 namespace tic::cuda {
 namespace {
 
-// A launch blocks, with no deadline, once about a thousand are queued. So the host stays at most
-// two such stretches of ops ahead.
-constexpr int64_t kOpsBetweenMilestones = 128;
+// A launch blocks, with no timeout, once about a thousand are queued. So the host stays at most
+// twice this many ops ahead.
+constexpr int64_t kOpsBetweenThrottles = 128;
 
-// Ordinary waits are shorter, and leave the other GPUs alone.
-constexpr double kSecsBeforeAskingPeers = 1;
+// Ordinary waits are shorter, and so never query the other GPUs.
+constexpr double kSecsBeforeCheckingPeers = 1;
 
 }  // namespace
 
 bool poll(double seconds, const std::function<bool()>& is_done) {
   // Short waits spin. Long ones leave the core to the threads that decode pictures.
   constexpr double kSpinSecs = 200e-6;
-  constexpr std::chrono::microseconds kNap{50};
-  // A longer gap means that the process was suspended, which is no fault of the GPU's.
-  constexpr double kLongestGapSecs = 0.25;
+  constexpr std::chrono::microseconds kSleep{50};
+  // A longer gap means that the process was suspended, so it does not count towards the timeout.
+  constexpr double kMaxGapSecs = 0.25;
 
   Stopwatch gap;
   for (double waited = 0; !is_done();) {
@@ -35,9 +35,9 @@ bool poll(double seconds, const std::function<bool()>& is_done) {
     if (waited < kSpinSecs) {
       std::this_thread::yield();
     } else {
-      std::this_thread::sleep_for(kNap);
+      std::this_thread::sleep_for(kSleep);
     }
-    waited += std::min(gap.seconds(), kLongestGapSecs);
+    waited += std::min(gap.seconds(), kMaxGapSecs);
     gap.restart();
   }
   return true;
@@ -47,7 +47,7 @@ WatchedStream::WatchedStream(int gpu, std::string gpu_name, double timeout_secs)
     : gpu_(gpu), gpu_name_(std::move(gpu_name)), timeout_secs_(timeout_secs) {
   attempt("start-up", [&] { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking)); });
   end_ = new_event();
-  milestones_ = {new_event(), new_event()};
+  throttle_events_ = {new_event(), new_event()};
   timers_ = {new_event(cudaEventDefault), new_event(cudaEventDefault)};
 }
 
@@ -77,16 +77,17 @@ void WatchedStream::attempt(std::string_view what, const std::function<void()>& 
 void WatchedStream::submit(std::string_view what, const std::function<void()>& calls) {
   attempt(what, calls);
   latest_ = what;
-  if (is_capturing_ || ++submissions_ % kOpsBetweenMilestones != 0) return;
-  std::swap(milestones_[0], milestones_[1]);
-  record(milestones_[1]);
-  wait_for(milestones_[0]);
+  if (is_capturing_ || ++submissions_ % kOpsBetweenThrottles != 0) return;
+  std::swap(throttle_events_[0], throttle_events_[1]);
+  record(throttle_events_[1]);
+  synchronize(throttle_events_[0]);
 }
 
 cudaStream_t WatchedStream::new_side_stream() {
   cudaStream_t side = nullptr;
   attempt("start-up", [&] {
-    // Or its kernels would queue behind the many blocks of those that they are to overlap.
+    // With a lower priority, its kernels would queue behind the blocks of those that they should
+    // overlap.
     int least = 0;
     int greatest = 0;
     check(cudaDeviceGetStreamPriorityRange(&least, &greatest));
@@ -106,27 +107,27 @@ void WatchedStream::record(cudaEvent_t event, cudaStream_t on) const {
   attempt(latest_, [&] { check(cudaEventRecord(event, on)); });
 }
 
-void WatchedStream::hold_until(cudaEvent_t event, cudaStream_t held) const {
-  attempt(latest_, [&] { check(cudaStreamWaitEvent(held, event, cudaEventWaitDefault)); });
+void WatchedStream::stream_wait_event(cudaEvent_t event, cudaStream_t waiting) const {
+  attempt(latest_, [&] { check(cudaStreamWaitEvent(waiting, event, cudaEventWaitDefault)); });
 }
 
-void WatchedStream::wait_for(cudaEvent_t event) {
+void WatchedStream::synchronize(cudaEvent_t event) {
   if (reaches(event, timeout_secs_)) return;
   const std::shared_ptr<const Peers> peers = peers_.lock();
-  const std::string blame = peers ? peers->blame() : "";
-  fail_stalled(blame.empty() ? fmt::format("{} did not finish {}", gpu_name_, latest_) : blame);
+  const std::string cause = peers ? peers->describe_stall() : "";
+  fail_stalled(cause.empty() ? fmt::format("{} did not finish {}", gpu_name_, latest_) : cause);
 }
 
-void WatchedStream::finish() {
+void WatchedStream::synchronize() {
   record(end_);
-  wait_for(end_);
+  synchronize(end_);
 }
 
 float WatchedStream::milliseconds_of(const std::function<void()>& work) {
   record(timers_[0]);
   work();
   record(timers_[1]);
-  wait_for(timers_[1]);
+  synchronize(timers_[1]);
   float milliseconds = 0;
   attempt(latest_, [&] { check(cudaEventElapsedTime(&milliseconds, timers_[0], timers_[1])); });
   return milliseconds;
@@ -150,7 +151,7 @@ bool WatchedStream::is_busy() {
 
 cudaGraphExec_t WatchedStream::capture(const std::function<void()>& work) {
   constexpr const char* kName = "recording a CUDA graph, which --nocuda_graphs does without";
-  // In any other mode, what the other clones' threads do meanwhile could spoil it.
+  // In any other mode, calls from the other clones' threads could invalidate the capture.
   attempt(kName, [&] { check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal)); });
   std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> captured(nullptr, cudaGraphDestroy);
   const auto end = [&] {
@@ -183,18 +184,18 @@ void WatchedStream::launch(cudaGraphExec_t graph) {
 }
 
 void WatchedStream::release(const std::function<void()>& calls) noexcept {
-  constexpr double kPatienceSecs = 2;
+  constexpr double kTimeoutSecs = 2;
   try {
     if (!last_wait_succeeded_) return;
     if (const auto peers = peers_.lock()) peers->check(gpu_);
     for (cudaStream_t side : side_streams_) {
       record(end_, side);
-      hold_until(end_, stream_);
+      stream_wait_event(end_, stream_);
     }
     record(end_);
-    if (reaches(end_, kPatienceSecs)) calls();
+    if (reaches(end_, kTimeoutSecs)) calls();
   } catch (const std::exception&) {
-    last_wait_succeeded_ = false;  // Whoever used the GPU met the same failure, and reports it.
+    last_wait_succeeded_ = false;  // The GPU's user got the same failure, and reports it.
   }
 }
 
@@ -211,7 +212,7 @@ bool WatchedStream::reaches(cudaEvent_t event, double seconds) {
     if (status == cudaSuccess) return true;
     if (status != cudaErrorNotReady) check(status);
     if (peers) peers->check(gpu_);
-    if (peers && waited.seconds() > kSecsBeforeAskingPeers) peers->check_all();
+    if (peers && waited.seconds() > kSecsBeforeCheckingPeers) peers->check_all();
     return false;
   };
   last_wait_succeeded_ = false;

@@ -11,7 +11,7 @@
 
 namespace tic::cuda {
 
-// Asks until the answer is yes, or for `seconds`. Returns whether it was.
+// Polls until `is_done`, or for `seconds`. Returns false on a timeout.
 [[nodiscard]] bool poll(double seconds, const std::function<bool()>& is_done);
 
 // The other GPUs, on which a stream's work may be waiting.
@@ -22,15 +22,15 @@ class Peers {
   // Throws if waiting on this GPU has become pointless.
   virtual void check(int gpu) const = 0;
 
-  // Throws if any of them has failed. Its own thread may be idle, and so never find out.
+  // Throws if any of them has failed. The failed GPU's own thread may be idle, and so never notice.
   virtual void check_all() const = 0;
 
-  // A clause on who holds the others up, or nothing.
-  virtual std::string blame() const = 0;
+  // A clause that names the GPUs that block the others, or nothing.
+  virtual std::string describe_stall() const = 0;
 };
 
-// The stream of a GPU's kernels, and those that run beside it. Every wait has a deadline, and every
-// failure names the GPU and the work. Each method makes the GPU current for its thread.
+// A GPU's main stream and its side streams. Every wait has a timeout, and every failure names the
+// GPU and the work. Each method makes the GPU current for its thread.
 class WatchedStream {
  public:
   WatchedStream(int gpu, std::string gpu_name, double timeout_secs);
@@ -57,11 +57,11 @@ class WatchedStream {
 
   void record(cudaEvent_t event) const { record(event, stream_); }
   void record(cudaEvent_t event, cudaStream_t on) const;
-  void hold_until(cudaEvent_t event, cudaStream_t held) const;
+  void stream_wait_event(cudaEvent_t event, cudaStream_t waiting) const;
 
-  // These make the host wait.
-  void wait_for(cudaEvent_t event);
-  void finish();
+  // These block the host.
+  void synchronize(cudaEvent_t event);
+  void synchronize();
   float milliseconds_of(const std::function<void()>& work);
   // The work is captured and replayed, so the host's time to launch it does not count.
   float milliseconds_in_graph(const std::function<void()>& work);
@@ -72,8 +72,8 @@ class WatchedStream {
   cudaGraphExec_t capture(const std::function<void()>& work);
   void launch(cudaGraphExec_t graph);
 
-  // Calls that free something wait for the GPU with no deadline. So they are made only once it is
-  // idle, and left out after a failure, when the process is about to end.
+  // Calls such as cudaFree wait for the GPU with no timeout. So they are made only once the GPU is
+  // idle, and skipped after a failure, when the process is about to end.
   void release(const std::function<void()>& calls) noexcept;
 
   [[noreturn]] void fail_stalled(std::string_view what_did_not_happen) const;
@@ -89,7 +89,7 @@ class WatchedStream {
   std::vector<cudaStream_t> side_streams_;
   std::vector<cudaEvent_t> events_;
   cudaEvent_t end_ = nullptr;
-  std::array<cudaEvent_t, 2> milestones_{};
+  std::array<cudaEvent_t, 2> throttle_events_{};
   std::array<cudaEvent_t, 2> timers_{};
   bool is_capturing_ = false;
   int64_t submissions_ = 0;
@@ -97,7 +97,7 @@ class WatchedStream {
   bool last_wait_succeeded_ = true;
 };
 
-// Something on the stream's GPU. It keeps the stream alive, since destroying it waits on that.
+// Owns a resource on the stream's GPU. It keeps the stream alive, since `release` needs the stream.
 template <typename T, typename Destroy>
 std::shared_ptr<T> own(const std::shared_ptr<WatchedStream>& stream, T* made, Destroy destroy) {
   return {made, [stream, destroy](T* old) { stream->release([&] { destroy(old); }); }};

@@ -24,7 +24,7 @@ void for_each_log_probability(const float* logits, const Shape& batch_by_classes
   }
 }
 
-// The inputs of a loss, from a place on.
+// The inputs of a loss, from index `first` on.
 struct Prediction {
   Prediction(const Operands& io, int first, const Shape& batch_by_classes)
       : logits(io.in(first)),

@@ -9,7 +9,7 @@ namespace tic {
 // Every op but the fused ones, as plain loops on one thread that sum in double.
 KernelTable reference_kernels();
 
-// Slow and obviously right: the answer that other back ends are held to.
+// Slow and obviously right: the other back ends are tested against it.
 class ReferenceDevice : public HostDevice {
  public:
   ReferenceDevice() : HostDevice(reference_kernels()) {}

@@ -44,16 +44,16 @@ Kernel trusted_step(const TrustedStep& /*op*/, const Signature& types) {
   return {[count = types.in[3].shape[0]](const Operands& io) {
     const float* weights = io.in(0);
     const float* direction = io.in(1);
-    const std::span pieces(io.in<formulas::Piece>(3), count);
+    const std::span chunks(io.in<formulas::Chunk>(3), count);
     std::vector<formulas::Squares> squares(count);
     for (int64_t k = 0; k < count; ++k) {
-      for (int64_t i = pieces[k].values.begin; i < pieces[k].values.end; ++i) {
+      for (int64_t i = chunks[k].values.begin; i < chunks[k].values.end; ++i) {
         squares[k] += {double{weights[i]} * weights[i], double{direction[i]} * direction[i]};
       }
     }
-    for (const auto& [values, peers] : pieces) {
+    for (const auto& [values, norm_chunks] : chunks) {
       formulas::Squares total;
-      for (int64_t k = peers.begin; k < peers.end; ++k) total += squares[k];
+      for (int64_t k = norm_chunks.begin; k < norm_chunks.end; ++k) total += squares[k];
       const double rate = double{*io.in(2)} * trust_ratio(total);
       for (int64_t i = values.begin; i < values.end; ++i)
         io.out(0)[i] = weights[i] - rate * direction[i];

@@ -14,7 +14,7 @@
 namespace tic {
 namespace {
 
-constexpr int kProductsInARound = 16;
+constexpr int kProductsPerRound = 16;
 
 Tensor random_matrix(int64_t side, uint64_t key) {
   Tensor matrix = Tensor::zeros(floats({side, side}));
@@ -29,7 +29,7 @@ Graph round_graph(int64_t side) {
   const Value a = graph.input("a", floats({side, 1, 1, side}));
   const Value b = graph.input("b", floats({side, side}));
   Value sum = emit(Dense{}, {a, b});
-  for (int k = 1; k < kProductsInARound; ++k) sum = sum + emit(Dense{}, {a, b});
+  for (int k = 1; k < kProductsPerRound; ++k) sum = sum + emit(Dense{}, {a, b});
   graph.output("sum", sum);
   graph.output("done", fill(graph, {}, 1));
   return graph;
@@ -49,7 +49,7 @@ class Load {
     check_diagonal(a.values<float>(), b.values<float>());
   }
 
-  double flop() const { return 2 * std::pow(side_, 3) * kProductsInARound; }
+  double flop() const { return 2 * std::pow(side_, 3) * kProductsPerRound; }
 
   // Returns the seconds spent multiplying.
   double run_round() {
@@ -68,7 +68,7 @@ class Load {
     for (int64_t i = 0; i < side_; ++i) {
       double expected = 0;
       for (int64_t k = 0; k < side_; ++k) expected += double{a[i * side_ + k]} * b[k * side_ + i];
-      const double actual = first_[i * side_ + i] / kProductsInARound;
+      const double actual = first_[i * side_ + i] / kProductsPerRound;
       const bool is_close = std::abs(actual - expected) < 1e-3 * std::sqrt(side_);
       if (!is_close) fail("a product came out as {}, not {}", actual, expected);
     }
@@ -96,7 +96,7 @@ std::vector<BurnInResult> burn_in(const std::vector<Device*>& devices, double se
   std::vector<std::unique_ptr<Load>> loads(devices.size());
   std::vector<double> busy_seconds(devices.size());
   ThreadTeam team(static_cast<int>(devices.size()), [] {});
-  const auto on_each_sound_device = [&](const std::function<void(int)>& job) {
+  const auto on_each_working_device = [&](const std::function<void(int)>& job) {
     team.run([&](int k) {
       try {
         if (!results[k].failure) job(k);
@@ -107,10 +107,10 @@ std::vector<BurnInResult> burn_in(const std::vector<Device*>& devices, double se
   };
   const auto has_failed = [](const BurnInResult& result) { return result.failure.has_value(); };
 
-  on_each_sound_device([&](int k) { loads[k] = full_load(*devices[k]); });
+  on_each_working_device([&](int k) { loads[k] = full_load(*devices[k]); });
   const Stopwatch time;
   while (time.seconds() < seconds && !std::ranges::all_of(results, has_failed)) {
-    on_each_sound_device([&](int k) {
+    on_each_working_device([&](int k) {
       busy_seconds[k] += loads[k]->run_round();
       results[k].flops = ++results[k].rounds * loads[k]->flop() / busy_seconds[k];
     });

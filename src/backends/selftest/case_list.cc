@@ -32,14 +32,14 @@ int64_t CaseList::channels(int64_t most) {
   return random_.coin() ? 8 * from_one_to(most / 8) : from_one_to(most);
 }
 
-std::pair<Window, Shape> CaseList::window(int64_t most_channels) {
+std::pair<Window, Shape> CaseList::window(int64_t max_channels) {
   const Window window{.size = {from_one_to(5), from_one_to(5)},
                       .stride = static_cast<int>(from_one_to(3)),
                       .padding = std::array{kSame, kValid, kCentred}[random_.below(3)]};
   const Size spare = window.padding == kValid ? window.size : Size{};
   return {window,
           {from_one_to(4), spare.height + from_one_to(13), spare.width + from_one_to(13),
-           channels(most_channels)}};
+           channels(max_channels)}};
 }
 
 Tensor CaseList::values(const Shape& shape, float low, float high) {

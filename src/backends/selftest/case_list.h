@@ -25,7 +25,7 @@ class CaseList {
   int64_t channels(int64_t most);
   Shape images() { return {from_one_to(4), from_one_to(19), from_one_to(19), channels(90)}; }
   // A window, and images that it fits.
-  std::pair<Window, Shape> window(int64_t most_channels);
+  std::pair<Window, Shape> window(int64_t max_channels);
 
   // Off centre by default, so that sums do not cancel.
   Tensor values(const Shape& shape, float low = -1, float high = 2);

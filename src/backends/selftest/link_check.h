@@ -6,8 +6,8 @@
 
 namespace tic {
 
-// Sums and broadcasts known values, few and many, and fails unless every device gets the right
-// ones in time. Returns the bytes a second that the large sum reached. After a failure the
+// All-reduces and broadcasts known values, few and many, and fails unless every device gets the
+// right ones in time. Returns the large all-reduce's bytes per second. After a failure the
 // communicators are aborted.
 double check_links(const std::vector<CloneSite>& sites);
 

@@ -140,14 +140,15 @@ void add_fused_block(CaseList& cases, const Window& window, const Shape& images)
 // Batch norm with ops that the differentiation and the layers put around it.
 Value normalize(Value z, Value gamma, Value beta, Activation activation, Values& results) {
   const Values moments = emit_all(Moments{}, {z});
-  const Value least_rate = fill(*z.graph, {}, 0.2F);
-  results.push_back(emit(MovingAverage{0.1F}, {gamma, moments[0], least_rate}));
-  results.push_back(emit(MovingAverage{0.3F, 1.5F}, {beta, moments[1], least_rate}));
-  const Values line = emit_all(BatchNormCoefficients{0.01F}, {moments[0], moments[1], gamma, beta});
-  return emit(Affine{activation}, {z, line[0], line[1]});
+  const Value min_rate = fill(*z.graph, {}, 0.2F);
+  results.push_back(emit(MovingAverage{0.1F}, {gamma, moments[0], min_rate}));
+  results.push_back(emit(MovingAverage{0.3F, 1.5F}, {beta, moments[1], min_rate}));
+  const Values coefficients =
+      emit_all(BatchNormCoefficients{0.01F}, {moments[0], moments[1], gamma, beta});
+  return emit(Affine{activation}, {z, coefficients[0], coefficients[1]});
 }
 
-// Branches that meet in a concatenation, with the gradients that part there and meet again.
+// Branches that join in a concatenation, and their gradients.
 void add_fused_branches(CaseList& cases) {
   const Shape shape = {2, 1 + cases.from_one_to(5), 1 + cases.from_one_to(5), cases.channels(40)};
   const Tensors inputs =
@@ -246,9 +247,9 @@ void add_updates(CaseList& cases) {
     for (int k = 0; k <= op.powers(); ++k) inputs.push_back(Tensor::scalar(0.5F + 0.1F * k));
     cases.add(op, inputs);
   }
-  for (const float least_rate : {0.0F, 0.5F, kStayPut}) {
+  for (const float min_rate : {0.0F, 0.5F, kStayPut}) {
     cases.add(MovingAverage{0.25F, 1.5F},
-              {cases.values(shape), cases.values(shape), Tensor::scalar(least_rate)});
+              {cases.values(shape), cases.values(shape), Tensor::scalar(min_rate)});
   }
 }
 

@@ -16,20 +16,21 @@ struct OpCase {
   std::string name;
   Graph graph;
   NamedTensors given;
-  std::optional<Graph> in_float32{};  // For the judge, if the graph has bfloat16 images.
+  std::optional<Graph> in_float32{};  // For the baseline, if the graph has bfloat16 images.
 };
 
 // Cases for every op and every fusion, on odd shapes that the seed decides.
 std::vector<OpCase> op_cases(uint64_t seed);
 
-// Those of the ops that take images, with the images in bfloat16. Every given value is one exactly.
+// Those of the ops that take images, with the images in bfloat16. Every given value is exact in
+// bfloat16.
 std::vector<OpCase> bfloat16_cases(uint64_t seed);
 
 // Convolutions of the shapes that models have, for which libraries choose other algorithms.
 std::vector<OpCase> model_sized_cases(DType images = DType::kFloat32);
 
-// The rest are for the CPU to judge, as the reference is too slow for them. Each list is large, and
-// is made only when its turn comes.
+// The rest are compared with the CPU, as the reference is too slow for them. Each list is large,
+// and so is built on demand.
 using LazyCases = std::vector<std::function<std::vector<OpCase>()>>;
 
 // Convolutions that are offered the engines which real models get, the smallest first.

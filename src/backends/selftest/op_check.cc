@@ -25,11 +25,11 @@ double relative_error(std::span<const float> actual, std::span<const float> expe
 
 }  // namespace
 
-double error_against(Device& judge, const OpCase& test, Device& device) {
+double error_against(Device& baseline, const OpCase& test, Device& device) {
   const NamedTensors actual = interpret(fuse_for(device, test.graph), device, test.given);
   double worst = 0;
   for (const auto& [name, expected] :
-       interpret(test.in_float32.value_or(test.graph), judge, test.given)) {
+       interpret(test.in_float32.value_or(test.graph), baseline, test.given)) {
     worst =
         std::max(worst, relative_error(actual.at(name).values<float>(), expected.values<float>()));
   }

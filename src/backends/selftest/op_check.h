@@ -9,9 +9,9 @@ namespace tic {
 // have been through a few.
 constexpr double kBfloat16Tolerance = 1.0 / 128;
 
-// How far the device's outputs are from the judge's, at worst, as a share of each
-// output's largest value, or of one if that is less. A NaN is infinitely far.
-double error_against(Device& judge, const OpCase& test, Device& device);
+// How far the device's outputs are from the baseline's, at worst, as a share of each output's
+// largest value, or of one if that is less. A NaN is infinitely far.
+double error_against(Device& baseline, const OpCase& test, Device& device);
 double error_against_reference(const OpCase& test, Device& device);
 
 // Null unless the case is a convolution, for which the target has a library's engines.

@@ -13,7 +13,7 @@ Types Add::infer(const Types& in) const {
   return {in[0]};
 }
 
-// A clamp's result tells where it was at a bound, so the bare sum need not be kept.
+// A clamp's result tells where it was at a bound, so the unclamped sum need not be kept.
 Values Add::gradient(const Backward& b) const {
   const Value dy = b.output_gradients[0];
   if (activation == kLinear) return {dy, dy};

@@ -11,7 +11,7 @@
 // in. Weights, and numbers for each channel, are always float32.
 namespace tic {
 
-// () -> one value all over.
+// () -> a constant tensor.
 struct Fill {
   static constexpr std::string_view kName = "Fill";
   Shape shape;

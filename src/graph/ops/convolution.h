@@ -45,7 +45,7 @@ struct Depthwise {
   Values gradient(const Backward& b) const;
 };
 
-// (dy, x, weights) -> dx, dweights. One op, as one sweep over memory gives both.
+// (dy, x, weights) -> dx, dweights. One op, as one pass over memory gives both.
 struct DepthwiseGrad {
   static constexpr std::string_view kName = "DepthwiseGrad";
   Window window;

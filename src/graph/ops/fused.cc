@@ -5,17 +5,17 @@
 namespace tic {
 
 std::vector<int> FusedConcat::part_inputs() const {
-  std::vector<int> places;
-  for (int place = 0; const std::optional<Activation>& affine : affines) {
-    places.push_back(place);
-    place += affine ? 3 : 1;
+  std::vector<int> indices;
+  for (int index = 0; const std::optional<Activation>& affine : affines) {
+    indices.push_back(index);
+    index += affine ? 3 : 1;
   }
-  return places;
+  return indices;
 }
 
 Types FusedConcat::infer(const Types& in) const {
   Types parts;
-  for (const int place : part_inputs()) parts.push_back(in[place]);
+  for (const int index : part_inputs()) parts.push_back(in[index]);
   return Concat{}.infer(parts);
 }
 

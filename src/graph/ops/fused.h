@@ -22,7 +22,7 @@ struct AffineAdd {
   Types infer(const Types& in) const { return {in[0]}; }
 };
 
-// The way back through a residual sum. Operands in brackets come with their option:
+// The backward pass of a residual sum. Operands in brackets come with their option:
 // (dy, [addend], [y], z, scale, shift) -> dsum, and AffineCoefficientsGrad(dsum, z, scale, shift).
 struct AffineAddGrad {
   static constexpr std::string_view kName = "AffineAddGrad";
@@ -37,7 +37,7 @@ struct AffineAddGrad {
 struct AddAll {
   static constexpr std::string_view kName = "AddAll";
   static constexpr bool kInPlace = true;
-  static constexpr int kMostTerms = 4;
+  static constexpr int kMaxTerms = 4;
 
   Types infer(const Types& in) const { return {in[0]}; }
 };
@@ -80,8 +80,8 @@ struct SliceCoefficientsGrad {
 };
 
 // All that a batch norm does with its moments, which saves launches rather than bytes:
-// (moving mean, moving variance, mean, variance, gamma, beta, least rate) -> the next moving mean
-// and variance, scale, shift.
+// (moving mean, moving variance, mean, variance, gamma, beta, min rate) -> the next moving mean and
+// variance, scale, shift.
 struct Statistics {
   static constexpr std::string_view kName = "Statistics";
   static constexpr bool kInPlace = true;
@@ -92,7 +92,7 @@ struct Statistics {
   Types infer(const Types& in) const { return Types(4, in[0]); }
 };
 
-// Likewise: (dscale, dshift, mean, variance, gamma) -> slope, offset, dgamma, dbeta.
+// The gradient: (dscale, dshift, mean, variance, gamma) -> slope, offset, dgamma, dbeta.
 struct StatisticsGrad {
   static constexpr std::string_view kName = "StatisticsGrad";
   BatchNormCoefficientsGrad coefficients;

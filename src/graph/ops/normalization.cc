@@ -8,9 +8,10 @@ int64_t values_per_channel(const TensorType& x) { return x.elements() / x.shape.
 
 Values Moments::gradient(const Backward& b) const {
   const Value z = b.inputs[0];
-  const Values line = emit_all(MomentsGrad{values_per_channel(z.type())},
-                               {b.output_gradients[0], b.output_gradients[1], b.outputs[0]});
-  return {emit(Affine{kLinear}, {z, line[0], line[1]})};
+  const Values slope_and_offset =
+      emit_all(MomentsGrad{values_per_channel(z.type())},
+               {b.output_gradients[0], b.output_gradients[1], b.outputs[0]});
+  return {emit(Affine{kLinear}, {z, slope_and_offset[0], slope_and_offset[1]})};
 }
 
 Values BatchNormCoefficients::gradient(const Backward& b) const {

@@ -17,7 +17,7 @@ struct MaxPool {
   Values gradient(const Backward& b) const;
 };
 
-// (dy, x) -> dx. Of equal maxima, the first in reading order gets the gradient.
+// (dy, x) -> dx. Of equal maxima, the first in row-major order gets the gradient.
 struct MaxPoolGrad {
   static constexpr std::string_view kName = "MaxPoolGrad";
   Window window;

@@ -5,7 +5,7 @@
 #include "graph/graph.h"
 #include "kernels/formulas/step_record.h"
 
-// Ops that note on the device what the host may ask about many steps later.
+// Ops that keep on the device what the host may read many steps later.
 namespace tic {
 
 inline TensorType step_record_type() {
@@ -25,7 +25,7 @@ struct RecordStep {
 };
 
 // (peaks, values, record) -> the peaks of the values if the record has just failed, and else the
-// peaks as they were. So in place, after a sound step, it touches no memory.
+// peaks as they were. So in place, after a finite step, it touches no memory.
 struct KeepPeaks {
   static constexpr std::string_view kName = "KeepPeaks";
   static constexpr bool kInPlace = true;

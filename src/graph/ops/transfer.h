@@ -4,8 +4,8 @@
 
 #include "graph/graph.h"
 
-// The two ends of a value's way between the devices of a clone. No device has kernels for them:
-// whoever runs the program stops there, and carries the value over.
+// TensorFlow's Send and Recv: the ends of an edge between two devices of a clone. No device has
+// kernels for them: the program's caller pauses there, and copies the value.
 namespace tic {
 
 // (x) -> nothing.
@@ -16,7 +16,7 @@ struct Send {
   Types infer(const Types& /*in*/) const { return {}; }
 };
 
-// () -> the x of the Send with the same crossing.
+// () -> the x of the Send with the same edge.
 struct Receive {
   static constexpr std::string_view kName = "Receive";
   int crossing = 0;

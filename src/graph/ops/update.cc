@@ -20,20 +20,20 @@ Types ApplyUpdate::infer(const Types& in) const {
 }
 
 Tensor cut_into_pieces(const std::vector<Span>& spans) {
+  using formulas::Chunk;
   using formulas::kMostValuesInAPiece;
-  using formulas::Piece;
-  std::vector<Piece> pieces;
+  std::vector<Chunk> chunks;
   for (int64_t begin = 0; const Span& span : spans) {
     const int64_t count = (span.length + kMostValuesInAPiece - 1) / kMostValuesInAPiece;
-    const int64_t first = std::ssize(pieces);
-    const formulas::Range peers{first, span.has_trust_ratio ? first + count : first};
-    for (const int64_t end = begin + span.length; begin < end; begin = pieces.back().values.end) {
-      pieces.push_back({{begin, std::min(begin + kMostValuesInAPiece, end)}, peers});
+    const int64_t first = std::ssize(chunks);
+    const formulas::Range norm_chunks{first, span.has_trust_ratio ? first + count : first};
+    for (const int64_t end = begin + span.length; begin < end; begin = chunks.back().values.end) {
+      chunks.push_back({{begin, std::min(begin + kMostValuesInAPiece, end)}, norm_chunks});
     }
   }
   Tensor table =
-      Tensor::zeros({DType::kInt64, {std::ssize(pieces), sizeof(Piece) / sizeof(int64_t)}});
-  std::ranges::copy(pieces, reinterpret_cast<Piece*>(table.data()));
+      Tensor::zeros({DType::kInt64, {std::ssize(chunks), sizeof(Chunk) / sizeof(int64_t)}});
+  std::ranges::copy(chunks, reinterpret_cast<Chunk*>(table.data()));
   return table;
 }
 

@@ -11,7 +11,7 @@
 namespace tic {
 
 // (weights, the rule's slots..., gradient, rate, the rule's powers...) -> weights, slots...
-// The first `undecayed` weights are spared the decay.
+// The first `undecayed` weights get no weight decay.
 struct ApplyUpdate {
   static constexpr std::string_view kName = "ApplyUpdate";
   static constexpr bool kInPlace = true;
@@ -33,7 +33,7 @@ struct ClipNorm {
   Types infer(const Types& in) const { return {in[0]}; }
 };
 
-// (weights, direction, rate, pieces) -> weights - rate * trust ratio * direction, as in LAMB.
+// (weights, direction, rate, chunks) -> weights - rate * trust ratio * direction, as in LAMB.
 // The ratio is the norm of a variable over that of its direction.
 struct TrustedStep {
   static constexpr std::string_view kName = "TrustedStep";
@@ -42,18 +42,18 @@ struct TrustedStep {
   Types infer(const Types& in) const { return {in[0]}; }
 };
 
-// A stretch of a flat buffer, in values.
+// One variable in a flat buffer. The length counts values.
 struct Span {
   int64_t length;
   bool has_trust_ratio;
 };
 
-// For TrustedStep: the formulas::Pieces of spans that lie end to end, on the host.
+// For TrustedStep: a host table of the formulas::Chunks of consecutive spans.
 Tensor cut_into_pieces(const std::vector<Span>& spans);
 
-// (average, value, least rate) -> average + max(rate, least rate) * (value * gain - average).
-// The rate is one minus the decay. The scalar input lets a young average move faster, or if it
-// is formulas::kStayPut, not at all.
+// (average, value, min rate) -> average + max(rate, min rate) * (value * gain - average).
+// The rate is one minus the decay. The scalar input lets a young average move faster, or freezes
+// the average if it is formulas::kStayPut.
 struct MovingAverage {
   static constexpr std::string_view kName = "MovingAverage";
   static constexpr bool kInPlace = true;

@@ -20,19 +20,19 @@ std::vector<bool> nodes_that_depend_on(const Graph& graph, const Values& sources
   return depends;
 }
 
-// A gradient is worked out on the device of what it is the gradient of.
-void work_beside(Value value) {
+// A gradient is computed on the device of its forward value.
+void colocate_with(Value value) {
   value.graph->place_new_nodes_on(value.graph->nodes()[value.port.node].device);
 }
 
 // The sum so far of the gradients that have reached each value.
 class GradientSums {
  public:
-  // Adding at once, not at the end, lets the memory of each term go early.
+  // Adding at once, not at the end, frees each term's memory early.
   void add(Value value, Value gradient) {
     ensure(gradient.type() == value.type(), "a gradient has the shape of its value");
     Value& sum = sums_[value.port];
-    work_beside(value);
+    colocate_with(value);
     sum = sum ? sum + gradient : gradient;
   }
 
@@ -44,7 +44,7 @@ class GradientSums {
     Values gradients;
     for (const Value& value : values) {
       const auto sum = sums_.find(value.port);
-      work_beside(value);
+      colocate_with(value);
       gradients.push_back(sum != sums_.end() ? sum->second : fill(*value.graph, value.shape(), 0));
     }
     return gradients;
@@ -68,7 +68,7 @@ Values differentiate(Value output, Value output_gradient, const Values& sources)
     if (inputs.empty() || !depends[node] || !sums.reached_any(outputs)) continue;
 
     const Op op = graph.nodes()[node].op;  // A copy, as its rule makes the graph grow.
-    work_beside(outputs[0]);
+    colocate_with(outputs[0]);
     const Values gradients = op.gradient({inputs, outputs, sums.at(outputs)});
     for (size_t k = 0; k < gradients.size(); ++k) {
       if (gradients[k] && depends[inputs[k].port.node]) sums.add(inputs[k], gradients[k]);

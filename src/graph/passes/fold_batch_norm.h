@@ -3,7 +3,7 @@
 #include "base/tensor.h"
 #include "graph/graph.h"
 
-// In inference a batch norm's scale and shift are constants, so they are worked out once. The scale
+// In inference a batch norm's scale and shift are constants, so they are computed once. The scale
 // goes into the weights of the layer before it, if there is one, which leaves a bias.
 namespace tic {
 

@@ -22,18 +22,18 @@ constexpr Rule kRules[] = {batch_norm_grad, affine_add,     convolution, convolu
 std::optional<Graph> apply_rule(Rule rule, const Graph& graph,
                                 const std::function<bool(const Op&)>& is_supported) {
   Rewriter rewriter(graph);
-  std::set<int> gone;
+  std::set<int> removed;
   for (int node = 0; node < graph.nodes().size(); ++node) {
-    if (gone.contains(node)) continue;
+    if (removed.contains(node)) continue;
     const std::optional<Fusion> fusion = rule(graph, node);
     if (fusion && is_supported(fusion->op)) {
       rewriter.replace(fusion->replaced, fusion->op, fusion->inputs);
-      for (const Port port : fusion->replaced + fusion->dropped) gone.insert(port.node);
+      for (const Port port : fusion->replaced + fusion->dropped) removed.insert(port.node);
     } else {
       rewriter.copy(node);
     }
   }
-  if (gone.empty()) return std::nullopt;
+  if (removed.empty()) return std::nullopt;
   return std::move(rewriter).finish();
 }
 

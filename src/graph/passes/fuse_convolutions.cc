@@ -1,4 +1,4 @@
-// The rules by which a convolution takes on the batch norms on either side of it.
+// The rules by which a convolution absorbs the batch norms on either side of it.
 
 #include <utility>
 
@@ -9,7 +9,7 @@
 namespace tic::fusion {
 namespace {
 
-// Its time goes into reading the weights, so there is nothing to save.
+// Such a convolution is bound by reading its weights, so fusion saves nothing.
 bool gives_one_pixel(const TensorType& y) { return y.shape[1] * y.shape[2] == 1; }
 
 Ports through_affine_grad(const Graph& graph, Port dy, FusedConvGrad& op) {
@@ -37,7 +37,7 @@ struct Gradients {
   std::optional<Product> dx{};
 };
 
-bool have_one_geometry(const Window& a, const Window& b) {
+bool have_same_geometry(const Window& a, const Window& b) {
   return a.size == b.size && a.stride == b.stride && a.padding == b.padding;
 }
 
@@ -55,7 +55,7 @@ std::optional<Gradients> match_gradients(const Graph& graph, int node) {
   if (!first) return std::nullopt;
   Gradients found{.window = first->op.window, .dweights = {{first->inputs[1], {node, 0}}}};
   const auto second = match_reader<ConvInputGrad>(graph, first->inputs[0]);
-  if (second && second->node > node && have_one_geometry(first->op.window, second->op.window) &&
+  if (second && second->node > node && have_same_geometry(first->op.window, second->op.window) &&
       second->op.input_shape == graph.type(first->inputs[1]).shape) {
     found.dx = {second->inputs[1], {second->node, 0}};
   }

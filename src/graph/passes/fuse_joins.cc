@@ -1,4 +1,4 @@
-// The rules for where branches meet, in sums and in concatenations.
+// The rules for residual sums and concatenations.
 
 #include <utility>
 
@@ -79,7 +79,7 @@ std::optional<Fusion> add_all(const Graph& graph, int node) {
   const auto last = match_plain_sum(graph, node);
   if (!last) return std::nullopt;
   Ports terms = last->inputs;
-  while (terms.size() < AddAll::kMostTerms) {
+  while (terms.size() < AddAll::kMaxTerms) {
     const auto earlier = match_plain_sum(graph, terms[0].node);
     if (!earlier || !has_one_reader(graph, terms[0])) break;
     terms = earlier->inputs + Ports(terms.begin() + 1, terms.end());

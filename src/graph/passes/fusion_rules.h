@@ -6,13 +6,13 @@
 #include "graph/ops/normalization.h"
 #include "graph/passes/patterns.h"
 
-// What the rules of `fuse` are made of.
+// The rules of `fuse`, and their helpers.
 namespace tic::fusion {
 
 using namespace patterns;
 
-// One op whose outputs stand in for `replaced`. It runs where the node that the rule matched did.
-// The nodes that it absorbs are pruned, unless something else reads them.
+// One op whose outputs replace those in `replaced`. It runs where the node that the rule matched
+// did. The nodes that it absorbs are pruned, unless something else reads them.
 struct Fusion {
   Ports replaced;
   Op op;

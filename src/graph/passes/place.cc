@@ -10,26 +10,26 @@
 namespace tic {
 namespace {
 
-std::vector<bool> nodes_that_stem_from_variables(const Graph& graph) {
-  std::vector<bool> stems;
+std::vector<bool> nodes_that_depend_on_variables(const Graph& graph) {
+  std::vector<bool> depends;
   for (const Node& node : graph.nodes()) {
-    const auto stems_too = [&](Port input) { return static_cast<bool>(stems[input.node]); };
-    stems.push_back(node.op.as<Variable>() != nullptr ||
-                    std::ranges::any_of(node.inputs, stems_too));
+    const auto input_depends = [&](Port input) { return static_cast<bool>(depends[input.node]); };
+    depends.push_back(node.op.as<Variable>() != nullptr ||
+                      std::ranges::any_of(node.inputs, input_depends));
   }
-  return stems;
+  return depends;
 }
 
 class Splitter {
  public:
   Splitter(const Graph& graph, int devices)
       : graph_(graph),
-        is_bound_(nodes_that_stem_from_variables(graph)),
+        is_placed_(nodes_that_depend_on_variables(graph)),
         parts_(devices),
-        stand_ins_(devices) {
+        mapped_(devices) {
     for (const Node& node : graph.nodes()) {
       for (const Port input : node.inputs) {
-        const bool crosses = is_bound_[input.node] && device_of(input) != node.device;
+        const bool crosses = is_placed_[input.node] && device_of(input) != node.device;
         if (crosses) destinations_[input].insert(node.device);
       }
     }
@@ -37,13 +37,13 @@ class Splitter {
 
   SplitGraph split() && {
     for (int node = 0; node < graph_.nodes().size(); ++node) {
-      if (is_bound_[node]) copy(node, graph_.nodes()[node].device);
+      if (is_placed_[node]) copy(node, graph_.nodes()[node].device);
     }
     for (const auto& [name, port] : graph_.outputs()) {
-      parts_[device_of(port)].output(name, stand_in(port, device_of(port)));
+      parts_[device_of(port)].output(name, mapped(port, device_of(port)));
     }
     for (const auto& [name, port] : graph_.assignments()) {
-      parts_[device_of(port)].assign(name, stand_in(port, device_of(port)));
+      parts_[device_of(port)].assign(name, mapped(port, device_of(port)));
     }
     return {std::move(parts_), std::move(crossings_)};
   }
@@ -54,10 +54,10 @@ class Splitter {
   void copy(int index, int device) {
     const Node& node = graph_.nodes()[index];
     Values inputs;
-    for (const Port input : node.inputs) inputs.push_back(stand_in(input, device));
+    for (const Port input : node.inputs) inputs.push_back(mapped(input, device));
     const Values outputs = parts_[device].add(node.op, inputs);
     for (int k = 0; k < outputs.size(); ++k) {
-      stand_ins_[device][{index, k}] = outputs[k];
+      mapped_[device][{index, k}] = outputs[k];
       for (const int destination : destinations_[{index, k}])
         send(outputs[k], {index, k}, destination);
     }
@@ -70,10 +70,10 @@ class Splitter {
     emit_all(Send{crossing}, {value});
   }
 
-  Value stand_in(Port port, int device) {
-    std::map<Port, Value>& known = stand_ins_[device];
+  Value mapped(Port port, int device) {
+    std::map<Port, Value>& known = mapped_[device];
     if (known.contains(port)) return known.at(port);
-    if (is_bound_[port.node]) {
+    if (is_placed_[port.node]) {
       const Receive receive{crossing_of_.at({port, device}), graph_.type(port)};
       return known[port] = parts_[device].add(receive, {})[0];
     }
@@ -82,9 +82,9 @@ class Splitter {
   }
 
   const Graph& graph_;
-  std::vector<bool> is_bound_;  // To its device.
+  std::vector<bool> is_placed_;  // The other nodes are recomputed on each device.
   std::vector<Graph> parts_;
-  std::vector<std::map<Port, Value>> stand_ins_;
+  std::vector<std::map<Port, Value>> mapped_;
   std::map<Port, std::set<int>> destinations_;
   std::map<std::pair<Port, int>, int> crossing_of_;
   std::vector<Crossing> crossings_;
@@ -93,7 +93,7 @@ class Splitter {
 }  // namespace
 
 void place(Graph& graph, const std::map<std::string, int>& device_of_variable) {
-  const std::vector<bool> stems = nodes_that_stem_from_variables(graph);
+  const std::vector<bool> depends = nodes_that_depend_on_variables(graph);
   const std::vector<Node>& nodes = graph.nodes();
   const auto is_variable = [&](Port input) {
     return nodes[input.node].op.as<Variable>() != nullptr;
@@ -108,7 +108,7 @@ void place(Graph& graph, const std::map<std::string, int>& device_of_variable) {
     auto leader = std::ranges::find_if(inputs, is_variable);
     if (leader == inputs.end()) {
       leader = std::ranges::find_if(
-          inputs, [&](Port input) { return static_cast<bool>(stems[input.node]); });
+          inputs, [&](Port input) { return static_cast<bool>(depends[input.node]); });
     }
     if (leader != inputs.end()) graph.place(index, nodes[leader->node].device);
   }

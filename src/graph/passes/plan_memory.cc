@@ -9,9 +9,9 @@
 namespace tic {
 namespace {
 
-constexpr int kForEver = INT_MAX;
+constexpr int kForever = INT_MAX;
 
-// A stretch of the arena, in use from one node to another, both included.
+// A range of the arena, live from node `first` to node `last` inclusive.
 struct Block {
   size_t bytes;
   int first;
@@ -19,7 +19,8 @@ struct Block {
   size_t offset = 0;
 };
 
-// Largest first, each at the lowest offset that is free for its whole life. Returns the total size.
+// Largest first, each at the lowest offset that is free for its whole lifetime. Returns the total
+// size.
 size_t pack(std::vector<Block>& blocks) {
   std::vector<Block*> by_size;
   by_size.reserve(blocks.size());
@@ -52,8 +53,8 @@ class Planner {
         plan_.places[{node, 0}] = variable->name;
       }
     }
-    for (const auto& [name, port] : graph.outputs()) last_reader_[port] = kForEver;
-    for (const auto& [name, port] : graph.assignments()) last_reader_[port] = kForEver;
+    for (const auto& [name, port] : graph.outputs()) last_reader_[port] = kForever;
+    for (const auto& [name, port] : graph.assignments()) last_reader_[port] = kForever;
   }
 
   MemoryPlan plan(const std::vector<size_t>& scratch_bytes) && {
@@ -62,7 +63,7 @@ class Planner {
     std::vector<size_t> scratch_blocks;
     for (int node = 0; node < graph_.nodes().size(); ++node) {
       for (int k = 0; k < graph_.nodes()[node].outputs.size(); ++k) {
-        if (!plan_.places.contains({node, k})) give_block({node, k});
+        if (!plan_.places.contains({node, k})) assign_block({node, k});
       }
       scratch_blocks.push_back(add_block(scratch_bytes[node], node, node));
     }
@@ -93,21 +94,21 @@ class Planner {
 
   void place_assignment(const std::string& variable, Port next) {
     const auto old = variables_.find(variable);
-    const bool old_is_done_with = old == variables_.end() || last_reader(old->second) < next.node ||
-                                  overwritable_input(next) == old->second;
-    if (old_is_done_with && !plan_.places.contains(next)) {
+    const bool old_is_dead = old == variables_.end() || last_reader(old->second) < next.node ||
+                             overwritable_input(next) == old->second;
+    if (old_is_dead && !plan_.places.contains(next)) {
       plan_.places[next] = variable;
       return;
     }
-    ensure(old == variables_.end() || last_reader(old->second) != kForEver,
+    ensure(old == variables_.end() || last_reader(old->second) != kForever,
            "an assigned variable is not also an output");
     plan_.late_assignments[variable] = next;
   }
 
-  void give_block(Port port) {
+  void assign_block(Port port) {
     const size_t bytes = graph_.type(port).bytes();
     if (!graph_.nodes()[port.node].is_computed()) {
-      block_of_[port] = add_block(bytes, 0, kForEver);
+      block_of_[port] = add_block(bytes, 0, kForever);
       return;
     }
     const std::optional<Port> input = overwritable_input(port);

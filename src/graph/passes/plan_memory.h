@@ -22,8 +22,8 @@ struct MemoryPlan {
   std::map<std::string, Port> late_assignments;
 };
 
-// Plans for running the nodes one after another, in order. Values whose lives do not overlap share
-// memory. Inputs are never overwritten, and outputs last until the next run.
+// Plans for running the nodes one after another, in order. Values whose lifetimes do not overlap
+// share memory. Inputs are never overwritten, and outputs last until the next run.
 MemoryPlan plan_memory(const Graph& graph, const std::vector<size_t>& scratch_bytes);
 
 }  // namespace tic

@@ -15,17 +15,17 @@ void Rewriter::copy(int old_node) {
 void Rewriter::replace(const std::vector<Port>& old_outputs, Op op,
                        const std::vector<Port>& old_inputs) {
   Values inputs;
-  for (const Port input : old_inputs) inputs.push_back(stand_ins_.at(input));
+  for (const Port input : old_inputs) inputs.push_back(mapped_.at(input));
   const Values outputs = new_.add(std::move(op), inputs);
   for (size_t k = 0; k < old_outputs.size(); ++k) {
     ensure(outputs.at(k).type() == old_.type(old_outputs[k]), "a rewrite keeps types");
-    stand_ins_[old_outputs[k]] = outputs[k];
+    mapped_[old_outputs[k]] = outputs[k];
   }
 }
 
 Graph Rewriter::finish() && {
-  for (const auto& [name, port] : old_.outputs()) new_.output(name, stand_ins_.at(port));
-  for (const auto& [name, port] : old_.assignments()) new_.assign(name, stand_ins_.at(port));
+  for (const auto& [name, port] : old_.outputs()) new_.output(name, mapped_.at(port));
+  for (const auto& [name, port] : old_.assignments()) new_.assign(name, mapped_.at(port));
   return std::move(new_);
 }
 

@@ -14,7 +14,7 @@ class Rewriter {
 
   void copy(int old_node);
 
-  // Adds a node that reads the stand-ins of `old_inputs`. Its outputs stand in for `old_outputs`.
+  // Adds a node that reads the new values of `old_inputs`. Its outputs replace `old_outputs`.
   void replace(const std::vector<Port>& old_outputs, Op op, const std::vector<Port>& old_inputs);
 
   // Carries over the outputs and assignments.
@@ -23,7 +23,7 @@ class Rewriter {
  private:
   const Graph& old_;
   Graph new_;
-  std::map<Port, Value> stand_ins_;
+  std::map<Port, Value> mapped_;
 };
 
 }  // namespace tic

@@ -62,7 +62,7 @@ Json ceilings_object(const Measurements& measured) {
 Json published_list(const Subject& subject) {
   Json list = Json::array();
   for (const PublishedFigure& figure : published_figures(subject)) {
-    list.push_back({{"card", figure.card},
+    list.push_back({{"card", figure.gpu},
                     {"precision", figure.precision},
                     {"images_per_sec", figure.images_per_sec},
                     {"source", figure.source}});

@@ -39,7 +39,7 @@ std::string rounded(double number) {
 std::string billions(double number) { return rounded(number / 1e9); }
 std::string milliseconds(double seconds) { return rounded(1000 * seconds); }
 
-// In fp32 none may use them.
+// In fp32 no convolution may use tensor cores, so that is not reported.
 std::string describe_slow_engines(const Subject& subject, const StepWork& work) {
   const int64_t count = work.convolutions_without_tensor_cores;
   if (count == 0 || subject.precision == Precision::kFloat32) return "";
@@ -124,7 +124,7 @@ std::string describe_published(const Subject& subject) {
   for (const PublishedFigure& figure : published_figures(subject)) {
     text += entry("Published:",
                   fmt::format("{:g} images/s on one {}, in {} ({}){}", figure.images_per_sec,
-                              figure.card, figure.precision, figure.source,
+                              figure.gpu, figure.precision, figure.source,
                               figure.is_comparable_with(subject.precision)
                                   ? ""
                                   : ". That is not the precision here"));

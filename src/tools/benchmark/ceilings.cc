@@ -17,11 +17,11 @@ namespace {
 
 // A kernel that takes this long has outgrown the caches, and the cost of its launch.
 constexpr double kLongEnoughSecs = 0.01;
-constexpr int kTriesOfASize = 2;
-constexpr int kTriesOfTheLastSize = 8;
+constexpr int kTrialsPerSize = 2;
+constexpr int kTrialsOfLastSize = 8;
 
 // One op on two operands, at a size that can grow.
-struct Load {
+struct Microbenchmark {
   Op op;
   int64_t smallest_size;
   int64_t largest_size;
@@ -30,8 +30,8 @@ struct Load {
 };
 
 // The sides are no powers of two, whose rows would compete for the same lines of the cache.
-Load matrix_product(Precision precision) {
-  Load load{
+Microbenchmark matrix_product(Precision precision) {
+  Microbenchmark benchmark{
       .op = Dense{},
       .smallest_size = 96,
       .largest_size = 6144,
@@ -39,13 +39,15 @@ Load matrix_product(Precision precision) {
           [](int64_t side) { return Types{floats({side, 1, 1, side}), floats({side, side})}; },
       .work = [](int64_t side) { return 2 * std::pow(side, 3); }};
   if (precision == Precision::kBfloat16) {
-    load.op = DenseWeightGrad{};  // The one product that has no weights to round first.
-    load.operands = [](int64_t side) { return Types(2, {DType::kBfloat16, {side, 1, 1, side}}); };
+    benchmark.op = DenseWeightGrad{};  // The one product that has no weights to round first.
+    benchmark.operands = [](int64_t side) {
+      return Types(2, {DType::kBfloat16, {side, 1, 1, side}});
+    };
   }
-  return load;
+  return benchmark;
 }
 
-Load array_sum() {
+Microbenchmark array_sum() {
   return {.op = Add{},
           .smallest_size = 1 << 16,
           .largest_size = 1 << 27,
@@ -55,21 +57,21 @@ Load array_sum() {
 
 // On zeros a chip draws less power, and may then run faster than it can on a model.
 Tensor random_operand(Device& device, const TensorType& type) {
-  constexpr size_t kMostDrawn = 1 << 20;
+  constexpr size_t kRandomBytes = 1 << 20;
   const auto bytes = [](size_t count) {
     return TensorType{DType::kUint8, {static_cast<int64_t>(count)}};
   };
-  const Tensor drawn = Tensor::zeros(bytes(kMostDrawn));
+  const Tensor drawn = Tensor::zeros(bytes(kRandomBytes));
   Random random(0);
-  for (size_t at = 0; at < kMostDrawn; at += size_of(type.dtype)) {
+  for (size_t at = 0; at < kRandomBytes; at += size_of(type.dtype)) {
     // A bfloat16 is the upper half of a float.
     const auto number = std::bit_cast<std::array<std::byte, sizeof(float)>>(random.uniform(-1, 1));
     std::copy(number.end() - size_of(type.dtype), number.end(), drawn.data() + at);
   }
 
   Tensor operand(type, device.allocate(type.bytes()));
-  for (size_t done = 0; done < type.bytes(); done += kMostDrawn) {
-    const TensorType piece = bytes(std::min(type.bytes() - done, kMostDrawn));
+  for (size_t done = 0; done < type.bytes(); done += kRandomBytes) {
+    const TensorType piece = bytes(std::min(type.bytes() - done, kRandomBytes));
     device.upload(drawn.view(0, piece), operand.view(done, piece));
   }
   return operand;
@@ -87,37 +89,37 @@ Program compile(const Op& op, const Types& operands, Device& device) {
            {"result", Tensor(result.type(), device.allocate(result.type().bytes()))}}};
 }
 
-// Whatever else goes on can only slow a try down, so the fastest says the most about the device.
-double fastest_run_secs(Program& program, DeviceWaiter& waiter, int tries, int runs_in_a_try) {
+// Interference can only slow a trial down, so the fastest trial is the best estimate.
+double fastest_run_secs(Program& program, DeviceWaiter& waiter, int trials, int runs_per_trial) {
   double fastest = INFINITY;
-  for (int attempt = 0; attempt < tries; ++attempt) {
+  for (int trial = 0; trial < trials; ++trial) {
     waiter.wait();
     const Stopwatch time;
-    for (int run = 0; run < runs_in_a_try; ++run) program.run();
+    for (int run = 0; run < runs_per_trial; ++run) program.run();
     waiter.wait();
-    fastest = std::min(fastest, time.seconds() / runs_in_a_try);
+    fastest = std::min(fastest, time.seconds() / runs_per_trial);
   }
   return fastest;
 }
 
-bool leaves_room(const Types& operands, size_t free_bytes) {
+bool fits_in_memory(const Types& operands, size_t free_bytes) {
   const size_t with_result = 3 * sizeof(float) * operands[0].elements();
   return with_result <= free_bytes / 2;
 }
 
-double best_rate(const Load& load, Device& device) {
+double best_rate(const Microbenchmark& benchmark, Device& device) {
   const size_t free_bytes = device.free_memory().bytes;
   DeviceWaiter waiter(device);
-  for (int64_t size = load.smallest_size;; size *= 2) {
-    Program program = compile(load.op, load.operands(size), device);
-    const double seconds = fastest_run_secs(program, waiter, kTriesOfASize, 1);
+  for (int64_t size = benchmark.smallest_size;; size *= 2) {
+    Program program = compile(benchmark.op, benchmark.operands(size), device);
+    const double seconds = fastest_run_secs(program, waiter, kTrialsPerSize, 1);
     const bool can_grow =
-        size < load.largest_size && leaves_room(load.operands(2 * size), free_bytes);
+        size < benchmark.largest_size && fits_in_memory(benchmark.operands(2 * size), free_bytes);
     if (seconds < kLongEnoughSecs && can_grow) continue;
 
     // A GPU is quick even at the largest size, so several runs share one wait.
     const auto runs = static_cast<int>(std::ceil(kLongEnoughSecs / seconds));
-    return load.work(size) / fastest_run_secs(program, waiter, kTriesOfTheLastSize, runs);
+    return benchmark.work(size) / fastest_run_secs(program, waiter, kTrialsOfLastSize, runs);
   }
 }
 

@@ -13,7 +13,7 @@
 // What a benchmark finds, as plain numbers. The verdict and the reports read nothing else.
 namespace tic {
 
-// Where repeated measurements lie. A few stray ones move none of the three.
+// Percentiles of repeated measurements, which a few outliers do not move.
 struct Spread {
   double median = 0;
   double low = 0;   // The 10th percentile.

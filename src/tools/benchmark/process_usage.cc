@@ -14,7 +14,7 @@ size_t peak_memory_bytes() {
   for (std::string word; status >> word;) {
     if (word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
   }
-  // Second best, since it starts at the size of the process that launched this one.
+  // A fallback: ru_maxrss starts at the size of the parent process.
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return usage.ru_maxrss * 1024;

@@ -6,7 +6,7 @@
 // What Linux has counted of this process.
 namespace tic {
 
-// The most resident memory that it has had.
+// The peak resident set size.
 size_t peak_memory_bytes();
 
 // Summed over the threads that are alive. Both are zero where the kernel does not count them.

@@ -35,7 +35,7 @@ constexpr PublishedFigure kFigures[] = {
     {"RTX 3090",       "inception_v3", "mixed precision", 782,  kTimm},
     {"RTX 3090",       "mobilenet_v2", "mixed precision", 2313, kTimm},
     {"RTX 3090",       "resnet50",     "mixed precision", 1218, kTimm},
-    {"H100 80GB HBM3", "resnet50",     "mixed precision", 2790, kLambdaH100},  // The SXM card.
+    {"H100 80GB HBM3", "resnet50",     "mixed precision", 2790, kLambdaH100},  // The SXM model.
 };
 // clang-format on
 
@@ -45,9 +45,9 @@ bool names(std::string device, std::string_view words) {
   return (" " + device + " ").find(" " + std::string(words) + " ") != std::string::npos;
 }
 
-bool is_card(const std::string& device, std::string_view card) {
+bool is_gpu(const std::string& device, std::string_view gpu) {
   const bool is_slice = names(device, "MIG");
-  return names(device, card) && !names(device, std::string(card) + " Ti") && !is_slice;
+  return names(device, gpu) && !names(device, std::string(gpu) + " Ti") && !is_slice;
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ std::vector<PublishedFigure> published_figures(const Subject& subject) {
   // The sources seldom say which of the two ResNet-50s they mean.
   const std::string model = subject.model_name == "resnet_v1_50" ? "resnet50" : subject.model_name;
   for (const PublishedFigure& figure : kFigures) {
-    if (figure.model_name == model && is_card(subject.device, figure.card)) {
+    if (figure.model_name == model && is_gpu(subject.device, figure.gpu)) {
       figures.push_back(figure);
     }
   }

@@ -7,9 +7,9 @@
 
 namespace tic {
 
-// Somebody else's training speed on one card, with another program and their own batch size.
+// A published training speed on one GPU, with another program and its own batch size.
 struct PublishedFigure {
-  std::string_view card;  // Words of the name that the driver gives it.
+  std::string_view gpu;  // Words of the name that the driver gives it.
   std::string_view model_name;
   std::string_view precision;
   double images_per_sec;
@@ -21,7 +21,7 @@ struct PublishedFigure {
   }
 };
 
-// Those for this card and model. None, if the model was changed in a way that changes its speed.
+// Those for this GPU and model. None, if the model was changed in a way that changes its speed.
 std::vector<PublishedFigure> published_figures(const Subject& subject);
 
 }  // namespace tic

@@ -14,9 +14,9 @@ namespace {
 
 constexpr int kTurns = 5;
 constexpr double kTurnSecs = 1;
-constexpr int kLeastStepsOfInput = 3;
+constexpr int kMinInputSteps = 3;
 constexpr double kInputSecs = 2;
-constexpr double kMostSecsToFillCache = 20;
+constexpr double kMaxCacheFillSecs = 20;
 
 double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
@@ -33,7 +33,7 @@ std::optional<double> fill_cache(StepInput& input) {
   do {
     input.next();
     images += input.total_batch();
-  } while (input.pipeline().cache_is_filling() && time.seconds() < kMostSecsToFillCache);
+  } while (input.pipeline().cache_is_filling() && time.seconds() < kMaxCacheFillSecs);
   return images / time.seconds();
 }
 
@@ -42,7 +42,7 @@ InputAlone time_input_alone(StepInput& input, std::optional<int> steps) {
   const std::optional<double> filling = fill_cache(input);
   const InputTimes before = input.pipeline().times();
   const std::vector<double> seconds =
-      time_calls({steps, kLeastStepsOfInput, kInputSecs}, [&] { input.next(); });
+      time_calls({steps, kMinInputSteps, kInputSecs}, [&] { input.next(); });
   return {.images_per_sec = input.total_batch() / mean_of(seconds),
           .filling_images_per_sec = filling,
           .times = input.pipeline().times() - before,
@@ -75,10 +75,10 @@ void StepInput::drain() {
   for (int step = 0; step < kStepsAhead; ++step) next();
 }
 
-void StepInput::wait_until_ahead(double most_seconds) const {
+void StepInput::wait_until_ahead(double timeout_secs) const {
   const int64_t when_ahead = examples_taken_ + kStepsAhead * total_batch_;
   const Stopwatch time;
-  while (pipeline_.times().examples < when_ahead && time.seconds() < most_seconds) {
+  while (pipeline_.times().examples < when_ahead && time.seconds() < timeout_secs) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
@@ -96,7 +96,7 @@ RealData time_real_data(StepTimer& timer, StepInput& input, std::optional<int> s
   double waiting_secs = 0;
   for (const Length& turn : split_into_turns(steps)) {
     // Work left over from the real turn would be charged to the synthetic one.
-    input.wait_until_ahead(/*most_seconds=*/1 + 2 * kStepsAhead * input_secs);
+    input.wait_until_ahead(/*timeout_secs=*/1 + 2 * kStepsAhead * input_secs);
     const double synthetic_secs = mean_of(timer.time_synthetic_steps(turn));
 
     // An input that may not keep up has no head start in a long run, so it gets none here. On the

@@ -24,8 +24,8 @@ class StepInput {
 
   // Throws away what may have been made ahead.
   void drain();
-  // Until its threads have nothing left to make. A failed read makes nothing, hence the limit.
-  void wait_until_ahead(double most_seconds) const;
+  // Waits until the prefetch queue is full. A failed read never fills it, hence the timeout.
+  void wait_until_ahead(double timeout_secs) const;
 
  private:
   InputPipeline pipeline_;

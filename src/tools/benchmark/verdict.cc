@@ -11,13 +11,13 @@ namespace {
 
 using enum Verdict::Kind;
 
-constexpr double kUsualCostOfRealData = 0.1;
-constexpr double kMostCostOfRealData = 0.25;
-constexpr double kMostWaitingForCores = 0.2;
-constexpr double kLeastShareOfCeilings = 0.3;  // Of arithmetic and memory, added up.
-constexpr double kLeastShareOfPublished = 0.6;
-constexpr double kLeastEfficiency = 0.7;
-constexpr double kMostSpread = 0.3;  // Of the median step.
+constexpr double kUsualRealDataOverhead = 0.1;
+constexpr double kMaxRealDataOverhead = 0.25;
+constexpr double kMaxCoreWaitShare = 0.2;
+constexpr double kMinShareOfCeilings = 0.3;  // Of arithmetic and memory, added up.
+constexpr double kMinShareOfPublished = 0.6;
+constexpr double kMinEfficiency = 0.7;
+constexpr double kMaxSpread = 0.3;  // Of the median step.
 // Starting a kernel on a GPU, or on a team of threads, takes a good part of this.
 constexpr double kShortKernelSecs = 30e-6;
 
@@ -42,7 +42,8 @@ std::optional<double> comparable_figure(const Subject& subject) {
   return std::nullopt;
 }
 
-// The figures are of one card, so they are held against the fewest clones that were timed.
+// The published figures are for one GPU, so they are compared with the fewest clones that were
+// timed.
 double images_per_sec_of_a_clone(const Measurements& measured) {
   const Spread& step =
       measured.scaling.empty() ? measured.step_secs : measured.scaling.front().step_secs;
@@ -51,7 +52,7 @@ double images_per_sec_of_a_clone(const Measurements& measured) {
 
 std::string describe_share_of_published(const Measurements& measured, double published) {
   const double speed = images_per_sec_of_a_clone(measured);
-  return fmt::format("One card trains {:.0f} images/s, which is {} of the published {:.0f}.", speed,
+  return fmt::format("One GPU trains {:.0f} images/s, which is {} of the published {:.0f}.", speed,
                      percent(speed / published), published);
 }
 
@@ -88,20 +89,20 @@ std::optional<Finding> waits_for_input(const Measurements& measured) {
 std::optional<Finding> shares_cores_with_input(const Measurements& measured) {
   const std::optional<RealData>& data = measured.real_data;
   if (!data || waits_for_input(measured)) return std::nullopt;
-  const double cost = data->time_ratio.median - 1;
+  const double overhead = data->time_ratio.median - 1;
   const double explained = measured.images_per_sec() / data->input.images_per_sec;
-  if (cost < kMostCostOfRealData || explained < kMostCostOfRealData / 2) return std::nullopt;
+  if (overhead < kMaxRealDataOverhead || explained < kMaxRealDataOverhead / 2) return std::nullopt;
   return Finding{kInputBound,
                  fmt::format("A step takes {} longer on real data, as the input takes cores that "
                              "it needs.",
-                             percent(cost)),
+                             percent(overhead)),
                  advice_for_slow_input(data->input)};
 }
 
-// The ceilings sink with the step on a busy machine, so they cannot show this.
+// On a busy machine the ceilings fall along with the step, so they cannot show this.
 std::optional<Finding> waits_for_cores(const Measurements& measured) {
   const double share = measured.core_waiting_share.value_or(0);
-  if (!measured.subject.on_cpu || share < kMostWaitingForCores) return std::nullopt;
+  if (!measured.subject.on_cpu || share < kMaxCoreWaitShare) return std::nullopt;
   return Finding{kSlow,
                  fmt::format("The threads had no core for {} of the time that they were ready to "
                              "run.",
@@ -112,7 +113,7 @@ std::optional<Finding> waits_for_cores(const Measurements& measured) {
 
 std::optional<Finding> far_below_ceilings(const Measurements& measured) {
   if (!measured.ceilings ||
-      measured.arithmetic_share() + measured.memory_share() >= kLeastShareOfCeilings) {
+      measured.arithmetic_share() + measured.memory_share() >= kMinShareOfCeilings) {
     return std::nullopt;
   }
   return Finding{kSlow, fmt::format("The step reaches only {}.", describe_shares(measured)),
@@ -121,7 +122,7 @@ std::optional<Finding> far_below_ceilings(const Measurements& measured) {
 
 std::optional<Finding> far_below_published(const Measurements& measured) {
   const std::optional<double> published = comparable_figure(measured.subject);
-  if (!published || images_per_sec_of_a_clone(measured) >= kLeastShareOfPublished * *published) {
+  if (!published || images_per_sec_of_a_clone(measured) >= kMinShareOfPublished * *published) {
     return std::nullopt;
   }
   return Finding{kSlow, describe_share_of_published(measured, *published),
@@ -132,7 +133,7 @@ std::optional<Finding> scales_badly(const Measurements& measured) {
   if (measured.scaling.empty()) return std::nullopt;
   const ScalingRow& fewest = measured.scaling.front();
   const ScalingRow& most = measured.scaling.back();
-  if (measured.efficiency(most) >= kLeastEfficiency) return std::nullopt;
+  if (measured.efficiency(most) >= kMinEfficiency) return std::nullopt;
   return Finding{
       kSlow,
       fmt::format("{} train {:.2f} times as fast as {}, which is {} of the ideal.",
@@ -145,7 +146,7 @@ std::optional<Finding> scales_badly(const Measurements& measured) {
             "measures the links between the GPUs."};
 }
 
-// The first that finds something names the verdict.
+// The first rule that finds something decides the verdict.
 constexpr Rule kRules[] = {waits_for_input,    shares_cores_with_input, waits_for_cores,
                            far_below_ceilings, far_below_published,     scales_badly};
 
@@ -163,12 +164,12 @@ Verdict nothing_found(const Measurements& measured) {
                {"Leave out --noceilings."}};
   }
   if (measured.real_data) {
-    const double cost = measured.real_data->time_ratio.median - 1;
+    const double overhead = measured.real_data->time_ratio.median - 1;
     verdict.reasons.push_back(
-        cost < kUsualCostOfRealData
+        overhead < kUsualRealDataOverhead
             ? "The input keeps up."
             : fmt::format("The input keeps up, though a step takes {} longer on real data.",
-                          percent(cost)));
+                          percent(overhead)));
   } else {
     verdict.advice.emplace_back(
         "If training is slower than this, add its --dataset_dir to time the input too.");
@@ -176,7 +177,7 @@ Verdict nothing_found(const Measurements& measured) {
   return verdict;
 }
 
-bool is_unsteady(const Spread& step) { return step.high - step.low > kMostSpread * step.median; }
+bool is_unsteady(const Spread& step) { return step.high - step.low > kMaxSpread * step.median; }
 
 }  // namespace
 

@@ -16,7 +16,7 @@ struct Verdict {
   };
 
   Kind kind;
-  // Both hold sentences.
+  // Both are lists of sentences.
   std::vector<std::string> reasons;
   std::vector<std::string> advice;
 };

@@ -20,7 +20,7 @@ namespace {
 
 constexpr const char* kSuspectHardware =
     "Look for Xid errors in dmesg, undo any overclocking, and check the power cables. If it "
-    "persists on another card, it is our fault: please report it with this output";
+    "persists on another GPU, it is our fault: please report it with this output";
 
 std::vector<Precision> precisions_of(const std::optional<GpuInfo>& gpu) {
   if (!gpu || !gpu->has_tf32_and_bfloat16) return {Precision::kFloat32};
@@ -207,7 +207,7 @@ class Doctor {
       if (!results[k].failure) continue;
       report_.problems.push_back(
           {fmt::format("{} failed under load: {}", name, *results[k].failure),
-           "Suspect the power supply or the cooling: give each card its own cable, or lower its "
+           "Suspect the power supply or the cooling: give each GPU its own cable, or lower its "
            "power limit with nvidia-smi -pl"});
     }
   }
@@ -225,7 +225,7 @@ class Doctor {
 void doctor(const DoctorOptions& options) {
   if (!options.model_name.empty() && options.clone_on_cpu == true) {
     fail_usage(
-        "--model_name holds GPUs against the CPU, and --clone_on_cpu leaves them out. Leave "
+        "--model_name compares GPUs with the CPU, and --clone_on_cpu leaves them out. Leave "
         "one of the two out");
   }
   const DoctorReport report = Doctor(options).examine();

@@ -13,10 +13,10 @@ std::string row(std::string_view label, std::string_view fact) {
   return fmt::format("{:<11}{}\n", label.empty() ? "" : fmt::format("{}:", label), fact);
 }
 
-std::string describe_gpu(const GpuInfo& gpu, bool has_company) {
+std::string describe_gpu(const GpuInfo& gpu, bool has_other_gpus) {
   std::string text = fmt::format("compute capability {}, {}, bus {}", gpu.capability,
                                  format_bytes(gpu.memory_bytes), gpu.bus_id);
-  if (!has_company) return text;
+  if (!has_other_gpus) return text;
   std::vector<std::string> peers;
   peers.reserve(gpu.peers.size());
   for (const int peer : gpu.peers) peers.push_back(std::to_string(peer));
@@ -33,9 +33,9 @@ std::string describe_gradients(const ModelFindings& model) {
                          gradients.errors.front().distance, gradients.loss, gradients.cpu_loss));
 }
 
-std::string describe_device(const DeviceFindings& device, bool has_company) {
+std::string describe_device(const DeviceFindings& device, bool has_other_gpus) {
   std::string text = row("Device", device.name);
-  if (device.gpu) text += row("", describe_gpu(*device.gpu, has_company));
+  if (device.gpu) text += row("", describe_gpu(*device.gpu, has_other_gpus));
   const OpFindings& ops = device.ops;
   if (ops.checks == 0 && device.model.empty()) return text + row("", "not tested");
   text += row(

@@ -27,7 +27,7 @@ struct DeviceFindings {
 };
 
 struct DoctorReport {
-  std::vector<std::pair<std::string, std::string>> system;  // A label and its fact.
+  std::vector<std::pair<std::string, std::string>> system;  // Labels and their values.
   std::vector<LibraryVersion> libraries;
   std::vector<DeviceFindings> devices;
   std::optional<std::string> no_gpu_cause;

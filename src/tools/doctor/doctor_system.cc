@@ -39,7 +39,7 @@ std::string memory() {
                      format_bytes(absent ? 0 : shared.available));
 }
 
-// Only these, as the report is meant to be pasted in public.
+// Only these variables, as the report is meant to be pasted in public.
 std::string gpu_variables() {
   std::vector<std::string> found;
   for (char** entry = environ; *entry != nullptr; ++entry) {

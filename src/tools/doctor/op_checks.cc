@@ -17,19 +17,19 @@ std::string with_precision(const std::string& engine, const OpCase& test) {
 
 }  // namespace
 
-void OpChecker::check(const OpCase& test, Device& judge) {
-  const double error = error_against(judge, test, device_);
+void OpChecker::check(const OpCase& test, Device& baseline) {
+  const double error = error_against(baseline, test, device_);
   const std::shared_ptr<EngineChoice> engines = engines_of(test, device_);
-  note(test, error, engines ? engines->current().name : "");
+  record(test, error, engines ? engines->current().name : "");
 }
 
-void OpChecker::check_new_engines(const OpCase& test, Device& judge) {
+void OpChecker::check_new_engines(const OpCase& test, Device& baseline) {
   const std::shared_ptr<EngineChoice> engines = engines_of(test, device_);
   const std::vector<Engine> candidates = engines->candidates();
   for (size_t k = 0; k < candidates.size(); ++k) {
     if (has_run(candidates[k].name, test)) continue;
     engines->force(k);
-    check(test, judge);
+    check(test, baseline);
   }
 }
 
@@ -37,7 +37,7 @@ bool OpChecker::has_run(const std::string& engine, const OpCase& test) const {
   return findings_.engines.contains(with_precision(engine, test));
 }
 
-void OpChecker::note(const OpCase& test, double error, const std::string& engine) {
+void OpChecker::record(const OpCase& test, double error, const std::string& engine) {
   ++findings_.checks;
   if (!engine.empty()) findings_.engines.insert(with_precision(engine, test));
   if (error > (test.in_float32 ? kBfloat16Tolerance : kOpTolerance)) {

@@ -19,20 +19,20 @@ struct OpFindings {
   int passed() const { return checks - static_cast<int>(wrong.size()); }
 };
 
-// Runs cases on a device, and notes those whose results are too far from a judge's.
+// Runs cases on a device, and records those whose results are too far from a baseline device's.
 class OpChecker {
  public:
   OpChecker(Device& device, OpFindings& findings) : device_(device), findings_(findings) {}
 
   // With the engine that the device chooses.
-  void check(const OpCase& test, Device& judge);
+  void check(const OpCase& test, Device& baseline);
 
   // For a convolution: once with each engine that timing could choose, and that has not run yet.
-  void check_new_engines(const OpCase& test, Device& judge);
+  void check_new_engines(const OpCase& test, Device& baseline);
 
  private:
   bool has_run(const std::string& engine, const OpCase& test) const;
-  void note(const OpCase& test, double error, const std::string& engine);
+  void record(const OpCase& test, double error, const std::string& engine);
 
   Device& device_;
   OpFindings& findings_;

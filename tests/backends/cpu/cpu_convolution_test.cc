@@ -95,7 +95,7 @@ TEST(CpuConvolutionPlan, SharesOutTheLastLayersAmong64Workers) {
   for (const auto& [side, depth] : {std::pair{1, 1024}, {3, 512}}) {
     const Plan plan = forward_plan({{.size = {side, side}}, {32, 7, 7, depth}}, depth, 64);
     EXPECT_EQ(plan.jobs(), 64);
-    EXPECT_LE(plan.most_channels(), depth / 8);
+    EXPECT_LE(plan.max_channels(), depth / 8);
     EXPECT_GE(length(plan.cells_of(0)), 32);
   }
 }

@@ -120,8 +120,8 @@ TEST_P(CpuKernel, Elementwise) {
     expect_matches_reference(Add{kRelu}, {a, b});
     for (const int times : {1, 8, 19}) expect_matches_reference(RepeatChannels{times}, {a});
     expect_matches_reference(WeightPenalty{0.1F}, {a});
-    for (const float least_rate : {0.0F, 0.5F}) {
-      expect_matches_reference(MovingAverage{0.25F, 1.5F}, {a, b, Tensor::scalar(least_rate)});
+    for (const float min_rate : {0.0F, 0.5F}) {
+      expect_matches_reference(MovingAverage{0.25F, 1.5F}, {a, b, Tensor::scalar(min_rate)});
     }
     const Tensor narrow = random_floats({shape[0], shape[1], shape[2], 2}, 3);
     const Tensor joined = expect_matches_reference(Concat{}, {a, narrow, b});

@@ -64,7 +64,7 @@ struct WindowCase {
   }
 };
 
-inline WindowCase random_window_case(uint64_t seed, int64_t most_channels) {
+inline WindowCase random_window_case(uint64_t seed, int64_t max_channels) {
   Random random(derive_key(seed, "window"));
   const Window window{.size = {1 + random.below(5), 1 + random.below(5)},
                       .stride = static_cast<int>(1 + random.below(3)),
@@ -72,7 +72,7 @@ inline WindowCase random_window_case(uint64_t seed, int64_t most_channels) {
   const Size least = window.padding == kValid ? window.size : Size{1, 1};
   return {window,
           {1 + random.below(4), least.height + random.below(14), least.width + random.below(14),
-           1 + random.below(most_channels)}};
+           1 + random.below(max_channels)}};
 }
 
 }  // namespace tic

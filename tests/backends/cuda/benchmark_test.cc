@@ -68,7 +68,7 @@ TEST_P(CardPlan, MovesFewEnoughBytes) {
   EXPECT_GT(plan["planned_memory_mb"].get<double>(), pass_bytes / (1 << 20));
 }
 
-TEST_F(GpuBenchmark, PlansForACardWithNoDriver) {
+TEST_F(GpuBenchmark, PlansForAGpuWithNoDriver) {
   set_double("driver=none");
   const Words plan = {"benchmark", "--model_name=lenet"};
   EXPECT_THAT(

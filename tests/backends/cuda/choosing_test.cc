@@ -35,15 +35,15 @@ TEST_F(Choosing, EachFaultOfTheDriverHasItsOwnCause) {
   }
 }
 
-TEST_F(Choosing, NoCardIsToldFromAHiddenOne) {
+TEST_F(Choosing, NoGpuIsToldFromAHiddenOne) {
   set_double("gpus=0");
-  expect_no_gpu("finds no card");
+  expect_no_gpu("finds no GPU");
   set_double("");
   setenv("CUDA_VISIBLE_DEVICES", "-1", 1);
   expect_no_gpu("CUDA_VISIBLE_DEVICES=\"-1\" hides every GPU");
 }
 
-TEST_F(Choosing, ACardThatWasNotBuiltForGetsTheFlagToBuildWith) {
+TEST_F(Choosing, AGpuThatWasNotBuiltForGetsTheFlagToBuildWith) {
   set_double("gpus=1,card=RTX4090,not_built_for_after=0");
   expect_no_gpu("-DCMAKE_CUDA_ARCHITECTURES=89");
   set_double("gpus=1,card=GTX1080Ti,not_built_for_after=0");
@@ -84,7 +84,7 @@ TEST_F(Choosing, IdleGpusAreMentioned) {
   EXPECT_THAT(succeed(tiny(0)).log, has_all("3 GPUs will stay idle", "--num_clones=4"));
 }
 
-TEST_F(Choosing, AnUnusableCardIsPassedOverAndAHiddenOneIsNotTouched) {
+TEST_F(Choosing, AnUnusableGpuIsPassedOverAndAHiddenOneIsNotTouched) {
   set_double("gpus=3,faulty_gpu=0,not_built_for_after=0");
   EXPECT_THAT(succeed(tiny(1, 2)).log,
               has_all("Leaving a GPU out", "on GPU 1 (double of H100), GPU 2"));
@@ -92,7 +92,7 @@ TEST_F(Choosing, AnUnusableCardIsPassedOverAndAHiddenOneIsNotTouched) {
   EXPECT_THAT(succeed(tiny(0) + Words{"--train_dir=other"}).log, Not(HasSubstr("warning")));
 }
 
-TEST_F(Choosing, ThePrecisionIsTheCardsBestOrTheOneAskedFor) {
+TEST_F(Choosing, ThePrecisionIsTheGpusBestOrTheOneAskedFor) {
   const auto with = [&](const std::string& settings, const Words& flags) {
     set_double(settings);
     fs::remove_all(folder / "run");

@@ -93,7 +93,7 @@ TEST(SlicedBatch, GivesTheWholeBatchsResults) {
   for (const DType images : {DType::kFloat32, DType::kBfloat16}) {
     start_double();
     GpuOptions options = kExactly;
-    options.most_convolved_values = 8 * 7 * 7 * 8;  // Of 8 examples, with their channels padded.
+    options.max_convolved_values = 8 * 7 * 7 * 8;  // Of 8 examples, with their channels padded.
     const std::unique_ptr<Device> gpu = open_gpu(0, options);
 
     Graph graph;

@@ -93,7 +93,7 @@ TEST_F(Fault, NcclThatFailsToConnectIsNotPutDownToPeerToPeer) {
   EXPECT_THAT(log, testing::Not(has_all("IOMMU")));
 }
 
-TEST_F(Fault, CardsWithNoPeersNeedNoSecondStart) {
+TEST_F(Fault, GpusWithNoPeersNeedNoSecondStart) {
   const std::string log = expect_fallback("peers=0,links=corrupts");
   EXPECT_THAT(log, has_all("linked by host memory"));
   EXPECT_THAT(log, testing::Not(has_all("Starting again")));

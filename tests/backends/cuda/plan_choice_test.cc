@@ -90,7 +90,7 @@ TEST_F(PlanChoice, NeverTakesAnEngineThatIsRuledOutEvenFromTheCache) {
   EXPECT_THAT(logged, testing::HasSubstr("the fastest in an earlier run"));
 }
 
-TEST_F(PlanChoice, IsMadeAgainForAnotherCard) {
+TEST_F(PlanChoice, IsMadeAgainForAnotherGpu) {
   start("card=H100");
   EXPECT_EQ(start("card=A100").size(), 8);
 }

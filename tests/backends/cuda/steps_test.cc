@@ -102,7 +102,7 @@ TEST(SteadyStep, OnOneGpuIsOneGraphLaunchWithNoAllocationAndNoWait) {
   EXPECT_THAT(later, Contains("graph").Times(6));
 }
 
-TEST(SteadyStep, OnFourGpusSumsGradientsBesideTheBackwardPass) {
+TEST(SteadyStep, OnFourGpusAllReducesGradientsBesideTheBackwardPass) {
   start_double();
   GpuRun run(4);
   run.start_steps(5);
@@ -128,7 +128,7 @@ TEST(LostGpu, WhoseThreadIsIdleIsNamedByOneThatWaitsForIt) {
               fails_with("GPU 1", "failed in its step", "CUDA says"));
 }
 
-TEST(SteadyStep, WithRoundsIsAGraphLaunchForEachAndSumsOnce) {
+TEST(SteadyStep, WithMicroBatchesIsAGraphLaunchForEachAndOneAllReduce) {
   start_double();
   GpuRun run(2, kAsShipped, tiny_settings({.micro_batches = 2}, {}));
   run.start_steps(12);  // The first sums are awaited.
@@ -138,7 +138,7 @@ TEST(SteadyStep, WithRoundsIsAGraphLaunchForEachAndSumsOnce) {
             (Words{"upload aside", "graph", "upload aside", "graph", sum, sum, "graph"}));
 }
 
-TEST(Rounds, FollowClonesInEitherOrderOfTheStreams) {
+TEST(MicroBatches, FollowClonesInEitherOrderOfTheStreams) {
   const auto run = [](int clones, const char* order) {
     start_double(order);
     const StepOptions options{.moving_average_decay = 0.9, .micro_batches = 4 / clones};

@@ -24,9 +24,9 @@ Measurements sound_cpu() {
           .ceilings = Rates{.flops = 200e9, .bytes = 30e9}};
 }
 
-Measurements sound_gpu(const std::string& card = "Tesla T4") {
+Measurements sound_gpu(const std::string& gpu = "Tesla T4") {
   Measurements measured = sound_cpu();
-  measured.subject.device = "GPU 0 (" + card + ")";
+  measured.subject.device = "GPU 0 (" + gpu + ")";
   measured.subject.on_cpu = false;
   return measured;
 }
@@ -131,7 +131,7 @@ TEST(Verdict, NamesTheInputFirstButGivesEveryReason) {
   EXPECT_THAT(verdict.reasons, ElementsAre(HasSubstr("waits for input"), HasSubstr("only 10%")));
 }
 
-TEST(Verdict, HoldsACardToItsPublishedFloat32FigureAlone) {
+TEST(Verdict, ComparesAGpuWithItsPublishedFloat32FigureAlone) {
   Measurements measured = sound_gpu("GeForce GTX 1080 Ti");
   EXPECT_EQ(judge(measured).kind, kSlow);
   EXPECT_THAT(judge(measured).reasons, ElementsAre(HasSubstr("47% of the published 136")));

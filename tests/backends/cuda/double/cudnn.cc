@@ -1,5 +1,5 @@
-// Each call on a descriptor is recorded and passed on to the real cuDNN, with the card's
-// description in place of the handle. Only the execution is ours.
+// Each call on a descriptor is recorded and passed on to the real cuDNN, with the GPU's description
+// in place of the handle. Only the execution is ours.
 
 #include <span>
 #include <string>
@@ -164,16 +164,16 @@ cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
 }
 
 cudnnStatus_t cudnnBackendGetAttribute(cudnnBackendDescriptor_t descriptor, Record::Name name,
-                                       cudnnBackendAttributeType_t type, int64_t at_most,
+                                       cudnnBackendAttributeType_t type, int64_t max_count,
                                        int64_t* count, void* values) {
   const Lock held = lock();
   const Record& record = *record_of(descriptor);
   if (name == CUDNN_ATTR_ENGINEHEUR_RESULTS) {
-    for (const auto config : std::span(static_cast<cudnnBackendDescriptor_t*>(values), at_most)) {
+    for (const auto config : std::span(static_cast<cudnnBackendDescriptor_t*>(values), max_count)) {
       record_of(config)->graph = record.parts.at(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH);
     }
   }
-  return TIC_REAL(cudnnBackendGetAttribute, descriptor, name, type, at_most, count, values);
+  return TIC_REAL(cudnnBackendGetAttribute, descriptor, name, type, max_count, count, values);
 }
 
 cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t plan_descriptor,

@@ -55,9 +55,9 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
   const Lock held = lock();
-  const Card& card = machine().card;
+  const GpuSpec& card = machine().card;
   *properties = {};
-  // So that no log of a test can pass for one of a real card.
+  // So that no log of a test can pass for one of a real GPU.
   ("double of " + std::string(card.name)).copy(properties->name, sizeof(properties->name) - 1);
   properties->major = card.major;
   properties->minor = card.minor;

@@ -34,7 +34,7 @@ bool is_side_stream(cudaStream_t stream) {
 
 Machine::Machine(Settings chosen)
     : settings(std::move(chosen)),
-      card(tic::cuda::find_card(settings.card)),
+      card(tic::cuda::find_gpu_spec(settings.card)),
       gpus(visible_gpus(settings.gpus)) {
   if (settings.memory_mib == 0) settings.memory_mib = card.memory_mib;
 }

@@ -13,7 +13,7 @@
 #include <set>
 #include <vector>
 
-#include "backends/cuda/cards.h"
+#include "backends/cuda/gpu_specs.h"
 #include "tests/backends/cuda/double/double.h"
 #include "tests/backends/cuda/double/rule.h"
 #include "tests/backends/cuda/double/settings.h"
@@ -29,7 +29,7 @@ struct CUgraph_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
 // time.
 struct CUstream_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
   int gpu = 0;
-  std::deque<std::function<bool()>> queue;  // Each returns false while it is held up.
+  std::deque<std::function<bool()>> queue;  // Each returns false while it is blocked.
   int64_t finished = 0;
   int64_t micros = 0;  // What all the work so far will have taken.
   bool has_nccl_call_in_progress = false;
@@ -48,7 +48,7 @@ struct CUevent_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
 
 namespace cuda_double {
 
-using tic::cuda::Card;
+using tic::cuda::GpuSpec;
 
 struct Gpu {
   int number = 0;  // As nvidia-smi counts.
@@ -75,7 +75,7 @@ struct Machine {
   explicit Machine(Settings chosen);
 
   Settings settings;
-  const Card& card;
+  const GpuSpec& card;
   std::vector<Gpu> gpus;  // The visible ones.
   std::list<CUevent_st> events;
   std::map<const std::byte*, Allocation> allocations;
@@ -105,7 +105,7 @@ void note(cudaStream_t stream, std::string what, std::vector<std::string> record
 void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int micros = 1);
 void enqueue_waiting(cudaStream_t stream, std::function<bool()> try_work);
 
-// Runs the stream until so much of its work is finished. Returns false if it is held up.
+// Runs the stream until so much of its work is finished. Returns false if it is blocked.
 bool advance(cudaStream_t stream, int64_t position);
 
 // Runs one piece of work, unless the GPU has stopped.

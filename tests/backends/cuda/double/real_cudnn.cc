@@ -15,7 +15,7 @@
 namespace cuda_double {
 namespace {
 
-cudnnBackendDescriptor_t describe(const Card& card) {
+cudnnBackendDescriptor_t describe(const GpuSpec& card) {
   const std::string json = cudnn_description(card);
   cudnnBackendDescriptor_t made = nullptr;
   TIC_REAL(cudnnBackendCreateDescriptor, CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR, &made);
@@ -29,14 +29,14 @@ cudnnBackendDescriptor_t describe(const Card& card) {
 template <typename T>
 std::vector<T> engine_attribute(cudnnBackendDescriptor_t engine_config,
                                 cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
-                                int64_t at_most) {
+                                int64_t max_count) {
   cudnnBackendDescriptor_t engine = nullptr;
   int64_t count = 0;
   TIC_REAL(cudnnBackendCreateDescriptor, CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine);
   TIC_REAL(cudnnBackendGetAttribute, engine_config, CUDNN_ATTR_ENGINECFG_ENGINE,
            CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count, static_cast<void*>(&engine));
-  std::vector<T> values(at_most);
-  TIC_REAL(cudnnBackendGetAttribute, engine, name, type, at_most, &count, values.data());
+  std::vector<T> values(max_count);
+  TIC_REAL(cudnnBackendGetAttribute, engine, name, type, max_count, &count, values.data());
   TIC_REAL(cudnnBackendDestroyDescriptor, engine);
   values.resize(count);
   return values;
@@ -60,7 +60,7 @@ void count_allocations([[maybe_unused]] bool counts) {
 }
 
 cudnnStatus_t set_card(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t name) {
-  static std::map<const Card*, cudnnBackendDescriptor_t> descriptions;
+  static std::map<const GpuSpec*, cudnnBackendDescriptor_t> descriptions;
   cudnnBackendDescriptor_t& description = descriptions[&machine().card];
   if (description == nullptr) description = describe(machine().card);
   return TIC_REAL(cudnnBackendSetAttribute, descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1,

@@ -26,7 +26,7 @@ auto call_real(const char* name, Arguments... arguments) {
 
 #define TIC_REAL(function, ...) call_real<decltype(function)>(#function __VA_OPT__(, ) __VA_ARGS__)
 
-// Tells the descriptor, under the attribute of that name, which card to plan for.
+// Tells the descriptor, under the attribute of that name, which GPU to plan for.
 cudnnStatus_t set_card(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t name);
 
 // Of a finalized engine configuration.
