@@ -5,7 +5,7 @@
 set -euo pipefail
 
 root=$(realpath -- "$(dirname "$0")/..")
-tests=${1:-$root/build}/tests/app/reliability_test
+tests=${1:-$root/build}/tests/training/training_test
 "$root/scripts/require_built.sh" "$tests"
 
 "$tests" --gtest_filter='Killing.SlowFiveHundredTimes*'

@@ -7,7 +7,7 @@
 set -euo pipefail
 
 root=$(realpath -- "$(dirname "$0")/..")
-program=$root/build/tests/data/input_benchmark/input_benchmark
+program=$root/build/tests/support/input_benchmark
 if [[ ! -d "${1:-}" ]]; then
   echo "error: the first argument must be a folder of JPEGs, such as some of ImageNet's" >&2
   exit 2

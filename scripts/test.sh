@@ -37,7 +37,7 @@ selection=(${left_out:+--exclude-regex "[./]($left_out)"})
 cd "$(dirname "$0")/.."
 targets=(all)
 if [[ $sanitizers == thread ]]; then
-  threaded=(base collectives datasets input training reliability)
+  threaded=(base distributed data step training)
   targets=("${threaded[@]/%/_test}")
   selection+=(--label-regex "^($(IFS="|" && echo "${threaded[*]}"))$")
   # GNU OpenMP's barriers are invisible to TSan, so every kernel would look like a race. With this
@@ -45,7 +45,7 @@ if [[ $sanitizers == thread ]]; then
   export OMP_THREAD_LIMIT=1
   # The program may leave through _exit. That joins no thread, and would lose the status of a race
   # that was reported earlier.
-  tsan_options="halt_on_error=1 report_thread_leaks=0 suppressions='$PWD/tests/tsan.supp'"
+  tsan_options="halt_on_error=1 report_thread_leaks=0 suppressions='$PWD/tests/support/tsan.supp'"
   export TSAN_OPTIONS="$tsan_options ${TSAN_OPTIONS:-}"
 fi
 

@@ -1,9 +1,15 @@
 # The two kinds of target: a library per source folder, and a test program per test folder.
 
-# Unity batches stay within a folder, so that a new file recompiles only its neighbours.
-function(tic_batch_by_folder target)
+# Gives the target all sources in and below this folder, but for those that match one of the patterns
+# that follow. Unity batches stay within a folder, so that a new file recompiles only its neighbours.
+function(tic_add_folder_sources target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+  foreach(pattern ${ARGN})
+    list(FILTER sources EXCLUDE REGEX "${pattern}")
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  foreach(source ${ARGN})
+  foreach(source ${sources})
     cmake_path(GET source PARENT_PATH folder)
     string(MAKE_C_IDENTIFIER "${folder}" folder)
     math(EXPR seen_in_${folder} "${seen_in_${folder}} + 1")
@@ -17,29 +23,21 @@ endfunction()
 # headers need; HIDES are those that only its sources do.
 function(tic_library name)
   cmake_parse_arguments(ARG "" "EXCEPT" "SOURCES;USES;HIDES" ${ARGN})
-  if(ARG_SOURCES)
-    add_library(tic_${name} STATIC ${ARG_SOURCES})
-  else()
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
-    if(ARG_EXCEPT)
-      list(FILTER sources EXCLUDE REGEX "${ARG_EXCEPT}")
-    endif()
-    add_library(tic_${name} STATIC ${sources})
-    tic_batch_by_folder(tic_${name} ${sources})
+  add_library(tic_${name} STATIC ${ARG_SOURCES})
+  if(NOT ARG_SOURCES)
+    tic_add_folder_sources(tic_${name} ${ARG_EXCEPT})
   endif()
   add_library(tic::${name} ALIAS tic_${name})
   target_include_directories(tic_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(tic_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_HIDES})
 endfunction()
 
-# tic_test(NAME SOURCES ... USES ...) makes the program NAME_test. Its tests are NAME.Suite.Case,
-# with the label NAME. With no SOURCES, it takes all of its folder's.
+# tic_test(NAME USES ...) makes the program NAME_test from all sources in and below the folder, but
+# for those that match a pattern in EXCEPT. Its tests are NAME.Suite.Case, with the label NAME.
 function(tic_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
-  if(NOT ARG_SOURCES)
-    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS *.cc)
-  endif()
-  add_executable(${name}_test ${ARG_SOURCES})
+  cmake_parse_arguments(ARG "" "" "EXCEPT;USES" ${ARGN})
+  add_executable(${name}_test)
+  tic_add_folder_sources(${name}_test ${ARG_EXCEPT})
   target_link_libraries(${name}_test PRIVATE ${ARG_USES} tic::test_support)
   if(TIC_SANITIZE MATCHES address)
     # The libraries are under test, not these files. Compiled as in the plain build, they come

@@ -6,8 +6,8 @@
 #include "inference/inference_settings.h"
 #include "run/flags/parser.h"
 #include "run/flags/recipes.h"
-#include "tests/app/program.h"
 #include "tests/support/matchers.h"
+#include "tests/support/program.h"
 #include "tests/support/property.h"
 #include "tests/support/saved_text.h"
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "io/checkpoints/checkpoint_files.h"
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 
 namespace tic {
 namespace {

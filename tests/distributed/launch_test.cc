@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 
 namespace tic {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/app/mishaps.h"
+#include "tests/support/mishaps.h"
 
 #include <csignal>
 

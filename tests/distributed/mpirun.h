@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "tests/app/running_program.h"
+#include "tests/support/running_program.h"
 
 namespace tic {
 

@@ -1,7 +1,7 @@
 #include "base/process/machine.h"
 #include "base/text.h"
-#include "tests/app/mishaps.h"
 #include "tests/distributed/mpirun.h"
+#include "tests/support/mishaps.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
 

@@ -1,12 +1,11 @@
-tic_library(fuzz_targets
-  SOURCES checkpoints.cc flag_files.cc idx.cc inputs.cc label_files.cc pictures.cc records.cc
-          safetensors.cc targets.cc file_lists.cc model_files.cc
+tic_library(fuzz_targets EXCEPT "_test|^libfuzzer"
   USES tic::test_files
   HIDES tic::run tic::data tic::models JPEG::JPEG ZLIB::ZLIB)
 # The targets have parts of the same names.
 set_target_properties(tic_fuzz_targets PROPERTIES UNITY_BUILD OFF)
 
-tic_test(fuzz SOURCES targets_test.cc USES tic::fuzz_targets)
+get_target_property(target_sources tic_fuzz_targets SOURCES)
+tic_test(fuzz EXCEPT ^libfuzzer ${target_sources} USES tic::fuzz_targets)
 
 # scripts/fuzz.sh builds the program. Other builds only compile its source, so that it cannot rot.
 if(TIC_SANITIZE MATCHES "fuzzer")

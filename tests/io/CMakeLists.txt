@@ -1,6 +1,6 @@
-tic_test(formats
-  SOURCES checkpoint_state_test.cc checkpoint_test.cc events_test.cc idx_test.cc labels_test.cc
-          properties_test.cc records_test.cc safetensors_test.cc
-          compressed_records_test.cc picture_headers_test.cc
-          csv_reader_test.cc yaml_test.cc
-  USES tic::io ZLIB::ZLIB)
+if(TIC_WITH_DOWNLOADS)
+  set(left_out without_libraries)
+else()
+  set(left_out "^downloads/(archives|download|hub|locate|unpacked_copies)_test")
+endif()
+tic_test(io EXCEPT ${left_out} USES tic::io tic::web_server ZLIB::ZLIB)

@@ -1,5 +1,5 @@
 #include "base/files.h"
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 
 namespace tic {
 namespace {

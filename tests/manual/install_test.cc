@@ -1,6 +1,6 @@
 #include "base/files.h"
 #include "base/text.h"
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 
 namespace tic {
 namespace {

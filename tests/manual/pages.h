@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 
 namespace tic {
 

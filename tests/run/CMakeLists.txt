@@ -1,1 +1,1 @@
-tic_test(runs USES tic::tools tic::test_program nlohmann_json::nlohmann_json)
+tic_test(run USES tic::command_line tic::test_program PNG::PNG ZLIB::ZLIB)

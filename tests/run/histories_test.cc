@@ -5,8 +5,8 @@
 #include <regex>
 
 #include "inference/onnx/serialize.h"
-#include "tests/app/running_program.h"
 #include "tests/run/photo_run.h"
+#include "tests/support/running_program.h"
 
 namespace tic {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "io/pictures/encode_picture.h"
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 #include "tests/support/recorded.h"
 
 namespace tic {

@@ -1,2 +1,1 @@
-tic_test(training
-  USES tic::command_line tic::backends)
+tic_test(step USES tic::command_line)

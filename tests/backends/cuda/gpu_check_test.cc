@@ -2,9 +2,9 @@
 
 #include <csignal>
 
-#include "tests/app/running_program.h"
 #include "tests/backends/cuda/gpu_program.h"
 #include "tests/support/recorded.h"
+#include "tests/support/running_program.h"
 
 namespace tic {
 namespace {

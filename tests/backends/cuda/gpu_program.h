@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 
 namespace tic {
 

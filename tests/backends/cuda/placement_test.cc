@@ -1,5 +1,5 @@
-#include "tests/app/split_runs.h"
 #include "tests/backends/cuda/gpu_program.h"
+#include "tests/support/split_runs.h"
 
 namespace tic {
 namespace {

@@ -1,7 +1,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "tests/app/mishaps.h"
+#include "tests/support/mishaps.h"
 
 namespace tic {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "data/image/image.h"
 #include "io/records/example.h"
-#include "tests/app/mishaps.h"
+#include "tests/support/mishaps.h"
 
 namespace tic {
 

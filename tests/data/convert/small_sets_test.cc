@@ -5,7 +5,7 @@
 #include "io/text/labels.h"
 #include "tests/data/convert/conversions.h"
 #include "tests/io/downloads/made_archives.h"
-#include "tests/io/downloads/web_server.h"
+#include "tests/support/web_server.h"
 
 namespace tic {
 namespace {

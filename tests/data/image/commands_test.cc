@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "data/image/decode.h"
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 
 namespace tic {
 namespace {

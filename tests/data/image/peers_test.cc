@@ -9,7 +9,7 @@
 #include "data/image/auto_augment.h"
 #include "data/image/random_erasing.h"
 #include "data/image/resize.h"
-#include "tests/data/pipeline/distributions.h"
+#include "tests/data/image/distributions.h"
 
 // Against what scripts/record_augmentation.py recorded.
 namespace tic {

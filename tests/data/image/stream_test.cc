@@ -10,8 +10,8 @@
 #include "data/image/augmenter.h"
 #include "data/pipeline/example_order.h"
 #include "models/zoo/catalogue.h"
+#include "tests/data/image/pictures.h"
 #include "tests/data/pipeline/fake_dataset.h"
-#include "tests/data/pipeline/pictures.h"
 #include "tests/support/property.h"
 #include "tests/support/test_files.h"
 

@@ -8,8 +8,8 @@
 
 #include "base/process/activity.h"
 #include "data/datasets/shared_dataset.h"
+#include "tests/data/image/pictures.h"
 #include "tests/data/pipeline/fake_dataset.h"
-#include "tests/data/pipeline/pictures.h"
 #include "tests/support/matchers.h"
 #include "tests/support/property.h"
 

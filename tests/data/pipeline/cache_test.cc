@@ -7,8 +7,8 @@
 #include "data/pipeline/cache_plan.h"
 #include "data/pipeline/picture_cache.h"
 #include "data/pipeline/picture_source.h"
+#include "tests/data/image/pictures.h"
 #include "tests/data/pipeline/fake_dataset.h"
-#include "tests/data/pipeline/pictures.h"
 #include "tests/support/matchers.h"
 #include "tests/support/property.h"
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "tests/data/pipeline/pictures.h"
+#include "tests/data/image/pictures.h"
 #include "tests/support/property.h"
 
 namespace tic {

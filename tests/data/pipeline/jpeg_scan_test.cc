@@ -15,7 +15,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "data/image/decode.h"
-#include "tests/data/pipeline/pictures.h"
+#include "tests/data/image/pictures.h"
 #include "tests/data/pipeline/plain_jpeg.h"
 
 namespace tic {

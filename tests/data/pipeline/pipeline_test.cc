@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/data/image/pictures.h"
 #include "tests/data/pipeline/fake_dataset.h"
-#include "tests/data/pipeline/pictures.h"
 #include "tests/support/matchers.h"
 #include "tests/support/property.h"
 

@@ -10,8 +10,8 @@
 #include "data/image/preprocessing.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "io/checkpoints/checkpoint_v2.h"
-#include "tests/app/program.h"
 #include "tests/models/zoo/golden.h"
+#include "tests/support/program.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
 

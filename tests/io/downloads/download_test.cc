@@ -3,10 +3,10 @@
 #include <future>
 
 #include "base/folders.h"
-#include "tests/io/downloads/web_server.h"
 #include "tests/support/matchers.h"
 #include "tests/support/property.h"
 #include "tests/support/test_files.h"
+#include "tests/support/web_server.h"
 
 namespace tic {
 namespace {

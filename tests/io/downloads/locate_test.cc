@@ -2,8 +2,8 @@
 
 #include "io/checkpoints/checkpoint.h"
 #include "tests/io/downloads/made_archives.h"
-#include "tests/io/downloads/web_server.h"
 #include "tests/support/matchers.h"
+#include "tests/support/web_server.h"
 
 namespace tic {
 namespace {

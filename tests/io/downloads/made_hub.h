@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tests/io/downloads/web_server.h"
 #include "tests/support/test_files.h"
+#include "tests/support/web_server.h"
 
 namespace tic {
 

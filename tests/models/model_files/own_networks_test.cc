@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "data/datasets/open_dataset.h"
 #include "io/pictures/encode_picture.h"
-#include "tests/app/program.h"
 #include "tests/data/datasets/made_records.h"
+#include "tests/support/program.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
 

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/text.h"
-#include "tests/app/running_program.h"
+#include "tests/support/running_program.h"
 
 namespace tic {
 namespace {

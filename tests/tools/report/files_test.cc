@@ -3,7 +3,7 @@
 
 #include "base/folders.h"
 #include "tasks/classification/eval_tables.h"
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 #include "tests/support/property.h"
 #include "tests/tools/report/made_evaluation.h"
 #include "tools/report/run_files.h"

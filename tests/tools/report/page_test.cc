@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 #include "tests/tools/report/browser.h"
 #include "tests/tools/report/made_evaluation.h"
 

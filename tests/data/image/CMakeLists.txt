@@ -1,1 +1,0 @@
-tic_test(augmentation USES tic::data tic::models tic::test_program)

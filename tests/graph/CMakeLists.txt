@@ -1,0 +1,1 @@
+tic_test(graph USES tic::models tic::backends)

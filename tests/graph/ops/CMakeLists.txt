@@ -1,1 +1,0 @@
-tic_test(ops SOURCES gradient_test.cc USES tic::graph tic::backends)

@@ -1,0 +1,6 @@
+if(TIC_WITH_ONNX AND TIC_ONNX_SCHEMA)
+  set(left_out without_onnx)
+else()
+  set(left_out onnx/export_test)
+endif()
+tic_test(inference EXCEPT ${left_out} USES tic::inference tic::test_program)

@@ -1,5 +1,0 @@
-if(TIC_WITH_ONNX AND TIC_ONNX_SCHEMA)
-  tic_test(onnx SOURCES export_test.cc USES tic::test_program tic::io tic::data)
-else()
-  tic_test(onnx SOURCES without_onnx_test.cc USES tic::test_program)
-endif()

@@ -1,0 +1,1 @@
+tic_test(tasks USES tic::tasks tic::backends)

@@ -1,0 +1,5 @@
+if(NOT TIC_HAS_CUDA)
+  set(left_out ^doctor/)
+endif()
+tic_test(tools EXCEPT ${left_out} USES tic::tools tic::test_program)
+tic_use_cuda_double(tools_test)

@@ -1,1 +1,0 @@
-tic_test(report USES tic::tools tic::test_program)
