@@ -81,8 +81,8 @@ fi
 ((${#batch_sizes[@]} > 0)) && checked_batches=("${batch_sizes[@]}") timed_batches=("${batch_sizes[@]}")
 
 work=$(mktemp -d)
-# shellcheck source=scripts/check_gpu_parts.sh
-source "$root/scripts/check_gpu_parts.sh"
+# shellcheck source=scripts/checks/check_gpu_parts.sh
+source "$root/scripts/checks/check_gpu_parts.sh"
 trap 'rm -rf "$work"' EXIT
 trap 'stop_on_signal 130' INT
 trap 'stop_on_signal 143' TERM
@@ -266,7 +266,8 @@ find_peer() {
 
 # time_beside_pytorch MODEL BATCH
 time_beside_pytorch() {
-  within "$part_secs" python3 "$root/scripts/compare_with_pytorch.py" --gpu --models "$1" \
+  within "$part_secs" python3 "$root/scripts/comparisons/compare_with_pytorch.py" \
+    --gpu --models "$1" \
     --batch_size="$2" --steps="$timed_steps" --program="$program" --peer_python="$peer_python" \
     "${timed_size[@]/#/--image_size=}" --json_file="$figures"
 }

@@ -6,6 +6,6 @@ set -euo pipefail
 
 root=$(realpath -- "$(dirname "$0")/..")
 tests=${1:-$root/build}/tests/training/training_test
-"$root/scripts/require_built.sh" "$tests"
+"$root/scripts/support/require_built.sh" "$tests"
 
 "$tests" --gtest_filter='Killing.SlowFiveHundredTimes*'

@@ -7,7 +7,7 @@ set -euo pipefail
 
 root=$(realpath -- "$(dirname "$0")/..")
 program=${1:-$root/build/train_image_classifier}
-"$root/scripts/require_built.sh" "$program"
+"$root/scripts/support/require_built.sh" "$program"
 
 ulimit -n 64 # Far fewer than there are shards.
-python3 "$root/scripts/check_scale.py" "$program"
+python3 "$root/scripts/checks/check_scale.py" "$program"

@@ -9,7 +9,7 @@ epochs=${1:-2}
 program=${2:-$root/build}/train_image_classifier
 data=/usr/share/datasets/fashion-mnist
 "$root/scripts/install_packages.sh" fashion_mnist
-python=${TIC_PEER_PYTHON:-$("$root/scripts/python_with.sh" pytorch torch torchvision timm)}
+python=${TIC_PEER_PYTHON:-$("$root/scripts/support/python_with.sh" pytorch torch torchvision timm)}
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
@@ -25,7 +25,8 @@ ours() {
 pytorch() {
   # The allocator keeps its memory, as in compare_with_pytorch.py.
   GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736 \
-    "$python" "$root/scripts/pytorch_five_layers.py" "$data" --epochs="$epochs" --seed="$1"
+    "$python" "$root/scripts/comparisons/pytorch_five_layers.py" "$data" \
+      --epochs="$epochs" --seed="$1"
 }
 
 for seed in 0 1 2; do

@@ -12,10 +12,10 @@ if [[ ! -d "${1:-}" ]]; then
   echo "error: the first argument must be a folder of JPEGs, such as some of ImageNet's" >&2
   exit 2
 fi
-"$root/scripts/require_built.sh" "$program"
+"$root/scripts/support/require_built.sh" "$program"
 
-python_with=$root/scripts/python_with.sh
+python_with=$root/scripts/support/python_with.sh
 tensorflow=${TIC_TENSORFLOW_PYTHON:-$("$python_with" tensorflow tensorflow-cpu==2.19.0)}
 pytorch=${TIC_PEER_PYTHON:-$("$python_with" pytorch torch torchvision)}
-python3 "$root/scripts/compare_input.py" --ours="$program" --tensorflow_python="$tensorflow" \
-  --pytorch_python="$pytorch" "$@"
+python3 "$root/scripts/comparisons/compare_input.py" --ours="$program" \
+  --tensorflow_python="$tensorflow" --pytorch_python="$pytorch" "$@"

@@ -6,7 +6,7 @@
 set -euo pipefail
 
 root=$(realpath -- "$(dirname "$0")/..")
-compare=(python3 "$root/scripts/compare_with_pytorch.py")
+compare=(python3 "$root/scripts/comparisons/compare_with_pytorch.py")
 for option in "$@"; do
   if [[ "$option" == --help || "$option" == -h ]]; then exec "${compare[@]}" --help; fi
 done
@@ -15,7 +15,7 @@ done
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/train_image_classifier"
 # With no versions: the peer to beat is the one that people install today. The table names it.
-python=${TIC_PEER_PYTHON:-$("$root/scripts/python_with.sh" pytorch torch torchvision timm)}
+python=${TIC_PEER_PYTHON:-$("$root/scripts/support/python_with.sh" pytorch torch torchvision timm)}
 
 # torch.compile takes minutes for each model, and by default keeps the result under /tmp.
 export TORCHINDUCTOR_CACHE_DIR="${TORCHINDUCTOR_CACHE_DIR:-$cache/inductor}"

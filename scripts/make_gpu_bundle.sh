@@ -23,8 +23,8 @@ cmake -S . -B $build -G Ninja --log-level=NOTICE -DTIC_BUILD_TESTS=OFF -DTIC_WIT
 cmake --build $build --target train_image_classifier train_image_classifier_cuda
 
 mkdir -p $bundle/{build,lib}
-cp --parents -r scripts/{check_gpu.sh,check_gpu_parts.sh,compare_with_pytorch.py,pytorch_peer.py} \
-  tests/fixtures/formats/flowers $bundle
+cp --parents -r scripts/check_gpu.sh scripts/checks/check_gpu_parts.sh \
+  scripts/comparisons/{compare_with_pytorch,pytorch_peer}.py tests/fixtures/formats/flowers $bundle
 for file in train_image_classifier libtrain_image_classifier_cuda.so; do
   strip -o $bundle/build/$file $build/$file
 done

@@ -54,7 +54,7 @@ scripts/install_packages.sh "${groups[@]}"
 # The runtimes that exported models are run in.
 runtimes=(onnxruntime==1.23.2 onnx==1.19.1 opencv-python-headless==4.12.0.88 pillow==12.0.0 numpy==2.2.6)
 if [[ $sanitizers != thread && -z ${TIC_TEST_PYTHON:-} ]]; then
-  if TIC_TEST_PYTHON=$(scripts/python_with.sh test_tools --only-binary=:all: "${runtimes[@]}"); then
+  if TIC_TEST_PYTHON=$(scripts/support/python_with.sh test_tools --only-binary=:all: "${runtimes[@]}"); then
     export TIC_TEST_PYTHON
   elif [[ $strict == ON ]]; then
     echo "error: ONNX Runtime could not be installed, so exports cannot be tested" >&2

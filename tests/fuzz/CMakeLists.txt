@@ -7,7 +7,7 @@ set_target_properties(tic_fuzz_targets PROPERTIES UNITY_BUILD OFF)
 get_target_property(target_sources tic_fuzz_targets SOURCES)
 tic_test(fuzz EXCEPT ^libfuzzer ${target_sources} USES tic::fuzz_targets)
 
-# scripts/fuzz.sh builds the program. Other builds only compile its source, so that it cannot rot.
+# scripts/checks/fuzz.sh builds the program. Other builds only compile it, so that it cannot rot.
 if(TIC_SANITIZE MATCHES "fuzzer")
   add_executable(fuzzer libfuzzer.cc)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -13,7 +13,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// The classes of scripts/record_devkit.py. A rank is a place among the sorted WordNet ids.
+// The classes of scripts/recorders/record_devkit.py. A rank is a place among the sorted WordNet
+// ids.
 constexpr int kClasses = 1000;
 int rank_of(int devkit_id) { return devkit_id * 337 % kClasses; }
 std::string synset(int rank) { return fmt::format("n{:08}", 1'000'000 + rank); }

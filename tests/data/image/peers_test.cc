@@ -11,7 +11,7 @@
 #include "data/image/resize.h"
 #include "tests/data/image/distributions.h"
 
-// Against what scripts/record_augmentation.py recorded.
+// Against what scripts/recorders/record_augmentation.py recorded.
 namespace tic {
 namespace {
 

@@ -7,7 +7,8 @@
 #include "tests/models/zoo/golden.h"
 #include "tests/support/recorded.h"
 
-// The state dicts from which scripts/record_imports.py recorded timm's and transformers' logits.
+// The state dicts from which scripts/recorders/record_imports.py recorded timm's and transformers'
+// logits.
 namespace tic {
 
 inline Json recorded_import(const std::string& name) {

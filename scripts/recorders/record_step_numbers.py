@@ -18,7 +18,7 @@ import timm.loss
 import timm.optim
 import torch
 
-TARGET = Path(__file__).resolve().parent.parent / "tests" / "fixtures" / "training" / "torch.json"
+TARGET = Path(__file__).resolve().parents[2] / "tests" / "fixtures" / "training" / "torch.json"
 
 Flags = dict[str, Any]
 

@@ -16,7 +16,7 @@ import torch
 import torchvision
 from PIL import Image
 
-DATA = Path(__file__).resolve().parent.parent / "tests" / "fixtures"
+DATA = Path(__file__).resolve().parents[2] / "tests" / "fixtures"
 PICTURES = DATA / "preprocessing"
 
 CLASSES = 10

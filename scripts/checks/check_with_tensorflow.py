@@ -22,7 +22,7 @@ from typing import Any
 np = importlib.import_module("numpy")
 tf = importlib.import_module("tensorflow").compat.v1
 
-MNIST = Path(__file__).resolve().parent.parent / "tests" / "fixtures" / "formats" / "mnist"
+MNIST = Path(__file__).resolve().parents[2] / "tests" / "fixtures" / "formats" / "mnist"
 FIRST_STOP, ABANDONED_STOP, LAST_STEP = 4, 9, 6
 PATIENCE_SECS = 120
 METRIC_OF_TAG = {

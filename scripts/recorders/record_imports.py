@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records what the tests of imported weights expect from timm and transformers, into tests/fixtures.
+"""Records what tests of imported weights expect from timm and transformers, into tests/fixtures.
 
 Needs `pip install torch torchvision timm transformers`, and the network for the published weights.
 """

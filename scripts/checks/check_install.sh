@@ -2,11 +2,11 @@
 # Tries the project as a new user would, in a minimal Debian made with debootstrap under
 # build-debian/. An ordinary user with sudo clones the last commit, runs the README's two commands,
 # and installs it. Then a second minimal Debian gets only the .deb. Run it as root.
-# Usage: scripts/check_install.sh [SUITE [MIRROR]]
+# Usage: scripts/checks/check_install.sh [SUITE [MIRROR]]
 # The scripts in single quotes are for the shell inside.
 # shellcheck disable=SC2016
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 suite=${1:-bookworm}
 work=$PWD/build-debian
 

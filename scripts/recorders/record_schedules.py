@@ -15,7 +15,7 @@ import torch
 from timm.scheduler import CosineLRScheduler
 from torch.optim import lr_scheduler
 
-FILE = Path(__file__).resolve().parent.parent / "tests/fixtures/training/torch_schedules.json"
+FILE = Path(__file__).resolve().parents[2] / "tests/fixtures/training/torch_schedules.json"
 RATE = 0.4
 BATCH = 128
 STEPS_PER_EPOCH = 3

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the interpreter of a cached Python environment, once it has the packages.
-# Usage: scripts/python_with.sh NAME PACKAGE...
+# Usage: scripts/support/python_with.sh NAME PACKAGE...
 set -euo pipefail
 
 environment="${XDG_CACHE_HOME:-$HOME/.cache}/train_image_classifier/$1"

@@ -21,7 +21,7 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-SCRIPTS = Path(__file__).resolve().parent
+HERE = Path(__file__).resolve().parent
 
 # By default glibc gives each large tensor back to the kernel, and page faults then halve PyTorch's
 # speed. These keep the memory, in huge pages.
@@ -161,7 +161,7 @@ def start_peer(
 ) -> Iterator[Peer]:
     command = [
         options.peer_python,
-        str(SCRIPTS / "pytorch_peer.py"),
+        str(HERE / "pytorch_peer.py"),
         f"--model={model.timm_name}",
         f"--image_size={options.image_size or model.image_size}",
         f"--batch_size={batch_size}",
@@ -300,7 +300,7 @@ def parse_options() -> argparse.Namespace:
     add("--batch_size", type=count, help="default: 16, and 8 for inception_v3")
     add("--threads", type=count, default=len(os.sched_getaffinity(0)), help="default: all cores")
     add("--json_file", type=Path, help="also writes the figures there, by model")
-    add("--program", type=Path, default=SCRIPTS.parent / "build/train_image_classifier")
+    add("--program", type=Path, default=HERE.parents[1] / "build/train_image_classifier")
     add("--peer_python", default=sys.executable, help=argparse.SUPPRESS)
     add("--only_check_options", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -7,7 +7,7 @@ all_targets=(records checkpoints idx safetensors flag_files label_files pictures
 
 usage() {
   cat <<END
-Usage: scripts/fuzz.sh [--seconds=N] [--jobs=N] [TARGET ...]
+Usage: scripts/checks/fuzz.sh [--seconds=N] [--jobs=N] [TARGET ...]
   --seconds=N  How long each target runs. Default: 300.
   --jobs=N     How many compilers or targets run at once. Default: one for each core.
   TARGET       Default: all of ${all_targets[*]}.
@@ -33,7 +33,7 @@ for option in "$@"; do
 done
 ((${#targets[@]} > 0)) || targets=("${all_targets[@]}")
 
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 scripts/install_packages.sh tests fuzz
 # The parts that are left out are other people's code, or read no file.
 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DTIC_BUILD_TESTS=ON \

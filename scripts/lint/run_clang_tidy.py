@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-22"
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 
 
 @dataclass

@@ -37,7 +37,7 @@ def main() -> None:
     children = np.arange(1.0, CLASSES + 1)
     entries.append((CLASSES + 1.0, "n00001740", "entity", "All", float(CLASSES), children, 1, 0))
     synsets = np.array(entries, dtype=[(field, object) for field in FIELDS]).reshape(-1, 1)
-    file = Path(__file__).parent.parent / "tests/fixtures/convert/meta.mat"
+    file = Path(__file__).resolve().parents[2] / "tests/fixtures/convert/meta.mat"
     file.parent.mkdir(exist_ok=True)
     scipy.io.savemat(file, {"cost": np.eye(3), "synsets": synsets}, do_compression=True)
 

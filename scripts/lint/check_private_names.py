@@ -5,6 +5,7 @@ The compiler takes the two for overloads, and may quietly call the wrong one.
 """
 
 import argparse
+import json
 import re
 import sys
 from pathlib import Path
@@ -35,7 +36,10 @@ def clashes_in(batch: Path) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
-    batches = parser.parse_args().build.glob("**/Unity/*.cxx")
+    # A search of the build folder would also find the batches of earlier layouts.
+    commands = json.loads((parser.parse_args().build / "compile_commands.json").read_text())
+    sources = [Path(command["file"]) for command in commands]
+    batches = [source for source in sources if source.parent.name == "Unity"]
     clashes = [clash for batch in batches for clash in clashes_in(batch)]
     for clash in clashes:
         print(clash, file=sys.stderr)
