@@ -5,5 +5,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install_packages.sh
-cmake -S . -B build -G Ninja --log-level=NOTICE -DTIC_BUILD_TESTS=OFF "$@"
+cmake -S . -B build -G Ninja --log-level=NOTICE -DTIC_BUILD_TESTS=OFF \
+  -DTIC_ONE_ARCHITECTURE=OFF "$@"
 cmake --build build

@@ -4,12 +4,16 @@ set -euo pipefail
 
 usage() {
   cat <<'END'
-Usage: scripts/test.sh [--all] [--public=FOLDER] [--strict] [--sanitize | --tsan]
-  --all            Also the slow tests: every size of every model, and whole training runs.
-  --public=FOLDER  Other people's real files, for the tests that read them. See docs/testing.md.
-  --strict         Compiler warnings are errors, and so is failing to install ONNX Runtime.
-  --sanitize       Under ASan and UBSan, in build-sanitize/. Leaves out the tests named Large, unless --all.
-  --tsan           The tests of threaded code under TSan, in build-tsan/. Leaves out the same.
+Usage: scripts/test.sh [--all] [--public=FOLDER] [--strict] [--one_architecture] [--sanitize | --tsan]
+  --all               Also the tests named Slow: every model, page, recipe and GPU architecture, and
+                      whole training runs.
+  --public=FOLDER     Other people's real files, for the tests that read them. See docs/testing.md.
+  --strict            Compiler warnings are errors, and so is failing to install ONNX Runtime.
+  --one_architecture  Builds the GPU plug-in for the H100 alone.
+  --sanitize          Under ASan and UBSan, in build-sanitize/. Without --all, only the libraries' tests
+                      and a few whole runs, and none named Large.
+  --tsan              The tests of threaded code under TSan, in build-tsan/. Without --all, none named
+                      Large.
 END
 }
 
@@ -17,13 +21,15 @@ build=build
 groups=(tests)
 strict=OFF
 sanitizers=""
-left_out=Slow
+all=false
+one_architecture=OFF
 export TIC_PUBLIC_DATA=""
 for option in "$@"; do
   case "$option" in
-    --all) left_out="" groups+=(fashion_mnist) ;;
+    --all) all=true groups+=(fashion_mnist) ;;
     --public=*) TIC_PUBLIC_DATA=$(realpath -e -- "${option#--public=}") ;;
     --strict) strict=ON ;;
+    --one_architecture) one_architecture=ON ;;
     --sanitize) build=build-sanitize sanitizers=address,undefined ;;
     --tsan) build=build-tsan sanitizers=thread ;;
     --help) usage && exit 0 ;;
@@ -31,15 +37,20 @@ for option in "$@"; do
   esac
 done
 
-[[ -n $left_out && -n $sanitizers ]] && left_out+="|Large"
-selection=(${left_out:+--exclude-regex "[./]($left_out)"})
-
 cd "$(dirname "$0")/.."
-targets=(all)
+
+left_out=()  # Patterns of test names.
+programs=()  # Of the tests, by their labels. None means all.
+if ! $all; then
+  left_out+=('[./]Slow')
+  [[ -n $sanitizers ]] && left_out+=('[./]Large')
+  # The other folders' tests mostly run the whole program, as those of app do once for each command.
+  [[ $sanitizers == address* ]] &&
+    programs=(base graph distributed backends cuda io data models tasks step fuzz app)
+fi
 if [[ $sanitizers == thread ]]; then
-  threaded=(base distributed data step training)
-  targets=("${threaded[@]/%/_test}")
-  selection+=(--label-regex "^($(IFS="|" && echo "${threaded[*]}"))$")
+  programs=(base distributed data step training)
+  left_out+=('^distributed\.[^.]*Worker')  # Open MPI is not built for TSan.
   # GNU OpenMP's barriers are invisible to TSan, so every kernel would look like a race. With this
   # limit each clone runs its kernels itself, and all the threads that remain are our own.
   export OMP_THREAD_LIMIT=1
@@ -65,7 +76,18 @@ if [[ $sanitizers != thread && -z ${TIC_TEST_PYTHON:-} ]]; then
 fi
 
 cmake -S . -B "$build" -G Ninja --log-level=NOTICE -DTIC_BUILD_TESTS=ON \
-  -DTIC_WARNINGS_AS_ERRORS="$strict" -DTIC_SANITIZE="$sanitizers"
+  -DTIC_WARNINGS_AS_ERRORS="$strict" -DTIC_SANITIZE="$sanitizers" \
+  -DTIC_ONE_ARCHITECTURE="$one_architecture"
+
+any_of() { (IFS="|" && echo "($*)"); }
+targets=(all)
+selection=()
+((${#left_out[@]} > 0)) && selection+=(--exclude-regex "$(any_of "${left_out[@]}")")
+if ((${#programs[@]} > 0)); then
+  selection+=(--label-regex "^$(any_of "${programs[@]}")$")
+  # Those that this build has: without the CUDA toolkit there is no cuda_test.
+  mapfile -t targets < <(ninja -C "$build" -t targets all | grep -oE "^$(any_of "${programs[@]}")_test\b")
+fi
 cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
 
 # Tests run side by side, so a thread that waits must not hold on to its core.

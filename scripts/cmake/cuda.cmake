@@ -91,6 +91,11 @@ else()
   set(TIC_RELEASE_ARCHITECTURES 61-real 70-real 75-real 80-real 86-real 89-real 90)
 endif()
 set(CMAKE_CUDA_ARCHITECTURES ${TIC_RELEASE_ARCHITECTURES} CACHE STRING "The GPUs to build for")
+# The cached list is left as it is, so scripts/build.sh returns to it in the same build folder.
+option(TIC_ONE_ARCHITECTURE "Build for the H100 alone, as CI does" OFF)
+if(TIC_ONE_ARCHITECTURE)
+  set(CMAKE_CUDA_ARCHITECTURES 90-real)
+endif()
 
 # Sanitizers see the kernels in the tests' double, and have no use for nvcc's code.
 if(NOT TIC_SANITIZE)

@@ -11,9 +11,9 @@ namespace {
 using testing::ElementsAre;
 using testing::Not;
 
-class GpuWorkers : public GpuProgramTest {
+class LargeGpuWorkers : public GpuProgramTest {
  protected:
-  GpuWorkers() {
+  LargeGpuWorkers() {
     make_folders(folder / "nccl");
     set_double(in_processes(""));
   }
@@ -53,7 +53,7 @@ class GpuWorkers : public GpuProgramTest {
   }
 };
 
-TEST_F(GpuWorkers, TakeDifferentGpusAndRanksAndFollowOneWorker) {
+TEST_F(LargeGpuWorkers, TakeDifferentGpusAndRanksAndFollowOneWorker) {
   const Outcome outcome = Job(folder, 2, run_of(2)).wait();
   ASSERT_EQ(outcome.status, 0) << outcome.log;
   EXPECT_THAT(outcome.log, has_all("Workers:   2,", "linked by NCCL", "% communicating"));
@@ -63,7 +63,7 @@ TEST_F(GpuWorkers, TakeDifferentGpusAndRanksAndFollowOneWorker) {
 }
 
 // As under Slurm, where each worker's own GPU is its number 0.
-TEST_F(GpuWorkers, TellGpusApartWhateverEachCanSee) {
+TEST_F(LargeGpuWorkers, TellGpusApartWhateverEachCanSee) {
   const auto seeing = [](const std::string& gpus) {
     return Worker{.words = run_of(1), .environment = {"CUDA_VISIBLE_DEVICES=" + gpus}};
   };
@@ -72,21 +72,21 @@ TEST_F(GpuWorkers, TellGpusApartWhateverEachCanSee) {
   EXPECT_THAT(gpus_of_ranks(), ElementsAre("2", "3", "0"));
 }
 
-TEST_F(GpuWorkers, RefuseToShareAGpu) {
+TEST_F(LargeGpuWorkers, RefuseToShareAGpu) {
   const Outcome outcome = Job(folder, 2, run_of(3)).wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.log, has_all(worker_here(1) + ": --num_clones=3 needs 3 GPUs for each worker",
                                    "have taken 3 of the 4"));
 }
 
-TEST_F(GpuWorkers, RefuseToMixGpusWithTheCpu) {
+TEST_F(LargeGpuWorkers, RefuseToMixGpusWithTheCpu) {
   const Worker without{.words = run_of(1), .environment = {"TIC_DOUBLE=driver=old"}};
   const Outcome outcome = Job(folder, {{run_of(1)}, without}).wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.log, has_all(worker_here(1) + ": it has the CPU", "has GPUs in fp32"));
 }
 
-TEST_F(GpuWorkers, AllSumInHostMemoryIfOneGetsAWrongSum) {
+TEST_F(LargeGpuWorkers, SlowAllSumInHostMemoryIfOneGetsAWrongSum) {
   const Worker faulty{.words = run_of(2) + Words{"--stall_timeout_secs=10"},
                       .environment = {"TIC_DOUBLE=" + in_processes("p2p=corrupts")}};
   const Outcome outcome = Job(folder, {{faulty.words}, faulty}).wait();
@@ -95,7 +95,7 @@ TEST_F(GpuWorkers, AllSumInHostMemoryIfOneGetsAWrongSum) {
   expect_as_one_worker(4);
 }
 
-TEST_F(GpuWorkers, StopTogetherOnASignal) {
+TEST_F(LargeGpuWorkers, StopTogetherOnASignal) {
   Job job(folder, 2, run_of(1) + Words{"--max_number_of_steps="});
   job.wait_for_log("global step 12:");
   job.send_to(1, SIGINT);

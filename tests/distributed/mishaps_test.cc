@@ -7,7 +7,7 @@
 namespace tic {
 namespace {
 
-class WorkersMishap : public MishapTest {
+class LargeWorkersMishap : public MishapTest {
  protected:
   // Long enough for a start under a sanitizer, on a machine that is busy with other tests.
   static Words endless() { return tiny(kEndless) + Words{"--stall_timeout_secs=8"}; }
@@ -27,7 +27,7 @@ class WorkersMishap : public MishapTest {
   }
 };
 
-TEST_F(WorkersMishap, ASignalToAnyWorkerGivesOneCheckpoint) {
+TEST_F(LargeWorkersMishap, ASignalToAnyWorkerGivesOneCheckpoint) {
   for (const int rank : {2, 0}) {
     const size_t earlier = rank == 2 ? 0 : 1;
     Job job(folder, 3, tiny(kEndless));
@@ -41,7 +41,7 @@ TEST_F(WorkersMishap, ASignalToAnyWorkerGivesOneCheckpoint) {
   expect_to_resume(3);
 }
 
-TEST_F(WorkersMishap, Usr1ToAnyWorkerSavesAndGoesOn) {
+TEST_F(LargeWorkersMishap, Usr1ToAnyWorkerSavesAndGoesOn) {
   Job job(folder, 2, tiny(kEndless));
   job.wait_for_log("global step");
   job.send_to(1, SIGUSR1);
@@ -53,15 +53,16 @@ TEST_F(WorkersMishap, Usr1ToAnyWorkerSavesAndGoesOn) {
   expect_to_resume(2);
 }
 
-TEST_F(WorkersMishap, AllStopWhenTheTimeIsUp) {
+TEST_F(LargeWorkersMishap, AllStopWhenTheTimeIsUp) {
   const Outcome outcome = Job(folder, 2, tiny(kEndless) + Words{"--max_train_secs=1e-6"}).wait();
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(saved_step(), 1);
 }
 
-class FrozenWorker : public WorkersMishap, public testing::WithParamInterface<int> {};
+class FrozenWorker : public LargeWorkersMishap, public testing::WithParamInterface<int> {};
 
-INSTANTIATE_TEST_SUITE_P(ChiefOrNot, FrozenWorker, testing::Values(0, 2));
+INSTANTIATE_TEST_SUITE_P(LargeChief, FrozenWorker, testing::Values(0));
+INSTANTIATE_TEST_SUITE_P(SlowOther, FrozenWorker, testing::Values(2));
 
 TEST_P(FrozenWorker, IsNamedAndEndsTheJob) {
   Job job(folder, 3, endless());
@@ -72,7 +73,7 @@ TEST_P(FrozenWorker, IsNamedAndEndsTheJob) {
   EXPECT_THAT(outcome.log, has_all(worker_here(GetParam()) + " is dead, frozen or cut off"));
 }
 
-TEST_F(WorkersMishap, InputThatHangsOnOneWorkerIsNamedAndCostsNoStep) {
+TEST_F(LargeWorkersMishap, SlowInputThatHangsOnOneWorkerIsNamedAndCostsNoStep) {
   Job job(folder, {{endless()}, with_disk_fault("hang pread .tfrecord")});
   job.wait_for_log("global step", 2);
   begin_trouble();
@@ -83,7 +84,7 @@ TEST_F(WorkersMishap, InputThatHangsOnOneWorkerIsNamedAndCostsNoStep) {
   expect_to_resume(2);
 }
 
-TEST_F(WorkersMishap, InputThatFailsOnOneWorkerIsNamedAndCostsNoStep) {
+TEST_F(LargeWorkersMishap, InputThatFailsOnOneWorkerIsNamedAndCostsNoStep) {
   Job job(folder, {{endless()}, with_disk_fault("fail pread .tfrecord 5")});
   job.wait_for_log("global step", 2);
   begin_trouble();
@@ -93,7 +94,7 @@ TEST_F(WorkersMishap, InputThatFailsOnOneWorkerIsNamedAndCostsNoStep) {
   EXPECT_EQ(losses().size(), saved_step());
 }
 
-TEST_F(WorkersMishap, DivergenceEndsThemAll) {
+TEST_F(LargeWorkersMishap, DivergenceEndsThemAll) {
   const Outcome outcome = Job(folder, 2, tiny(kEndless) + Words{"--learning_rate=1e30"}).wait();
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.log, has_all("not finite"));

@@ -93,7 +93,7 @@ TEST_F(Workers, AccumulateAndValidateAsOneDoes) {
   EXPECT_TRUE(fs::is_empty(folder / "other"));
 }
 
-TEST_F(Workers, ResumeInAnotherNumberWithNoSharedDisk) {
+TEST_F(Workers, LargeResumeInAnotherNumberWithNoSharedDisk) {
   finish({{small(3, 2), "chief"}, {small(3, 2), "other"}});
   const Words again = small(6, 1);
   const std::string log =
@@ -104,7 +104,7 @@ TEST_F(Workers, ResumeInAnotherNumberWithNoSharedDisk) {
   EXPECT_TRUE(fs::is_empty(folder / "other"));
 }
 
-TEST_F(Workers, FineTuneFromACheckpointThatOnlyTheChiefHas) {
+TEST_F(Workers, LargeFineTuneFromACheckpointThatOnlyTheChiefHas) {
   succeed(mobilenet(1) + Words{"--train_dir=chief/colour"});
   // The checkpoint decides the model, the size, and that these gray pictures get three channels.
   const Words words = lenet(1) + Words{"--model_name=", "--log_every_n_steps=1", "--num_threads=1",
@@ -116,12 +116,12 @@ TEST_F(Workers, FineTuneFromACheckpointThatOnlyTheChiefHas) {
                        "chief/run");
 }
 
-TEST_F(Workers, HaveNothingToDoForARunThatIsFinished) {
+TEST_F(Workers, LargeHaveNothingToDoForARunThatIsFinished) {
   finish(2, tiny(1));
   EXPECT_EQ(lines_with(finish(3, tiny(1)).log, "Nothing to do"), 1);
 }
 
-TEST_F(Workers, AggregatedReplicasShortenTheSchedulesEpochAsInSlim) {
+TEST_F(Workers, LargeAggregatedReplicasShortenTheSchedulesEpochAsInSlim) {
   const Words words = tiny(1) + Words{"--num_epochs_per_decay=40", "--worker_replicas=2"};
   const auto steps_per_decay = [](const std::string& log) {
     const size_t end = log.find(" steps)", log.find("Optimizer:"));
@@ -135,7 +135,7 @@ TEST_F(Workers, AggregatedReplicasShortenTheSchedulesEpochAsInSlim) {
   finish(3, {"--flagfile=plain/flags.txt", "--max_number_of_steps=2"});
 }
 
-TEST_F(Workers, ShareTheCoresOfTheirMachine) {
+TEST_F(Workers, LargeShareTheCoresOfTheirMachine) {
   const Words words = tiny(0) + Words{"--num_threads="};
   const Words environment = {"OMP_NUM_THREADS="};
   const auto threads = [&](int workers, const Words& options) {
@@ -149,7 +149,7 @@ TEST_F(Workers, ShareTheCoresOfTheirMachine) {
   EXPECT_EQ(threads(1, {"--bind-to", "hwthread"}), 1);
 }
 
-TEST_F(Workers, RefuseFlagsThatDiffer) {
+TEST_F(Workers, LargeRefuseFlagsThatDiffer) {
   const Outcome outcome = Job(folder, {{tiny(1)}, {tiny(1) + Words{"--seed=5"}}}).wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.log, has_all(worker_here(1) + ": it has --seed=5, but " + worker_here(0) +
@@ -157,7 +157,7 @@ TEST_F(Workers, RefuseFlagsThatDiffer) {
   EXPECT_FALSE(fs::exists(folder / "run"));
 }
 
-TEST_F(Workers, RefuseDatasetsThatDiffer) {
+TEST_F(Workers, LargeRefuseDatasetsThatDiffer) {
   write_photos("a/photos", 6);
   const Words words = tiny(1) + Words{"--dataset_dir=photos", "--validation_fraction=0"};
   const auto error = [&] {
@@ -176,13 +176,13 @@ TEST_F(Workers, RefuseDatasetsThatDiffer) {
   EXPECT_THAT(error(), has_all(worker_here(1) + ": it has label 0 and checksum", "example 3"));
 }
 
-TEST_F(Workers, LogAnErrorThatAllMeetOnce) {
+TEST_F(Workers, LargeLogAnErrorThatAllMeetOnce) {
   const Outcome outcome = Job(folder, 3, tiny(1) + Words{"--worker_replicas=4"}).wait();
   EXPECT_EQ(outcome.status, 2);
   EXPECT_EQ(lines_with(outcome.log, "--worker_replicas=4, but mpirun started 3 workers"), 1);
 }
 
-TEST_F(Workers, EvaluateAsOneDoesWithNoSharedDisk) {
+TEST_F(Workers, LargeEvaluateAsOneDoesWithNoSharedDisk) {
   write_photos("photos", 12);
   succeed(small(3, 1) + Words{"--train_dir=chief/run", "--dataset_dir=photos"});
   folder.write("photos/dark/0.png", "no picture");

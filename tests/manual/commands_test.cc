@@ -60,8 +60,11 @@ std::vector<Example> examples_of(const std::string& page) {
   return examples;
 }
 
-Words pages_with_examples() {
+Words first_pages() { return {"README.md", "docs/getting_started.md"}; }
+
+Words other_pages_with_examples() {
   Words pages = manual_pages();
+  for (const std::string& page : first_pages()) std::erase(pages, page);
   std::erase_if(pages, [](const std::string& page) { return examples_of(page).empty(); });
   return pages;
 }
@@ -145,8 +148,13 @@ TEST_P(LargeManual, ShowsCommandsThatWork) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Pages, LargeManual, testing::ValuesIn(pages_with_examples()),
-                         [](const auto& test) { return fs::path(test.param).stem().string(); });
+std::string page_name(const testing::TestParamInfo<std::string>& test) {
+  return fs::path(test.param).stem().string();
+}
+
+INSTANTIATE_TEST_SUITE_P(FirstPages, LargeManual, testing::ValuesIn(first_pages()), page_name);
+INSTANTIATE_TEST_SUITE_P(SlowPages, LargeManual, testing::ValuesIn(other_pages_with_examples()),
+                         page_name);
 
 }  // namespace
 }  // namespace tic

@@ -138,8 +138,8 @@ class RandomHistory : public PhotoRunTest, public testing::WithParamInterface<in
 
 TEST_P(RandomHistory, ReportsOnlyTrueScoresAndLosesNothing) { play(/*events=*/14); }
 
-INSTANTIATE_TEST_SUITE_P(LargeSeeds, RandomHistory, testing::Range(0, 4));
-INSTANTIATE_TEST_SUITE_P(SlowSeeds, RandomHistory, testing::Range(4, 40));
+INSTANTIATE_TEST_SUITE_P(LargeSeeds, RandomHistory, testing::Values(0));
+INSTANTIATE_TEST_SUITE_P(SlowSeeds, RandomHistory, testing::Range(1, 40));
 
 }  // namespace
 }  // namespace tic

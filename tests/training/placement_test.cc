@@ -52,7 +52,7 @@ TEST_F(Placement, ADeviceMayHoldOnlyFrozenLayers) {
                     split_as("LeNet/fc4=1"));
 }
 
-TEST_F(Placement, LargeInceptionTrainsItsAuxiliaryHeadElsewhere) {
+TEST_F(Placement, SlowInceptionTrainsItsAuxiliaryHeadElsewhere) {
   const Words flags =
       mobilenet(2) + Words{"--model_name=inception_v3", "--train_image_size=107", "--batch_size=2",
                            "--num_threads=1", "--trainable_scopes=.*Logits,.*/Mixed_6e"};

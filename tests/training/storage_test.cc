@@ -27,7 +27,7 @@ TEST_F(Storage, ThatFailsLeavesNoShardOrPictureOutInSilence) {
 }
 
 // An epoch is 32 steps, and its reads alone take long enough for the warning.
-TEST_F(Storage, ThatIsSlowIsNotBlamedWhileALongRunFillsItsCache) {
+TEST_F(Storage, SlowDiskIsNotBlamedWhileALongRunFillsItsCache) {
   write_photos("photos", 64);
   const auto start_run = [&](int steps) {
     return start(tiny(steps) + Words{"--dataset_dir=photos", "--validation_fraction=0",

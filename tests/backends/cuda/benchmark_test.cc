@@ -6,13 +6,13 @@ namespace {
 
 using testing::HasSubstr;
 
-class GpuBenchmark : public GpuProgramTest {
+class LargeGpuBenchmark : public GpuProgramTest {
  protected:
   static Words quick() { return Words{"benchmark", "--timed_steps=1"} + tiny(1); }
 };
 
 // The double aborts if the profile or the ceilings break one of its rules.
-TEST_F(GpuBenchmark, ProfilesScalesAndMeasuresCeilings) {
+TEST_F(LargeGpuBenchmark, ProfilesScalesAndMeasuresCeilings) {
   const Json result =
       Json::parse(succeed(quick() + Words{"--num_clones=1,2", "--profile", "--json"}).output);
   EXPECT_EQ(result["device"], "GPU 0 (double of H100)");
@@ -22,7 +22,7 @@ TEST_F(GpuBenchmark, ProfilesScalesAndMeasuresCeilings) {
   EXPECT_THAT(result["profile"].dump(), has_all("AllReduce", "cuDNN"));
 }
 
-TEST_F(GpuBenchmark, RefusesTooManyClonesBeforeItTimesAny) {
+TEST_F(LargeGpuBenchmark, RefusesTooManyClonesBeforeItTimesAny) {
   set_double("gpus=2");
   const Outcome outcome = run(quick() + Words{"--num_clones=1,2,4"});
   EXPECT_EQ(outcome.status, 1);
@@ -30,7 +30,7 @@ TEST_F(GpuBenchmark, RefusesTooManyClonesBeforeItTimesAny) {
   EXPECT_THAT(outcome.log, testing::Not(HasSubstr("Timing")));
 }
 
-TEST_F(GpuBenchmark, StartsAgainWithoutBrokenPeerToPeer) {
+TEST_F(LargeGpuBenchmark, StartsAgainWithoutBrokenPeerToPeer) {
   set_double("gpus=2,p2p=corrupts");
   const Outcome outcome = succeed(quick() + Words{"--num_clones=2", "--noceilings"});
   EXPECT_THAT(outcome.log, HasSubstr("Starting again with NCCL_P2P_DISABLE=1"));
@@ -68,7 +68,7 @@ TEST_P(CardPlan, MovesFewEnoughBytes) {
   EXPECT_GT(plan["planned_memory_mb"].get<double>(), pass_bytes / (1 << 20));
 }
 
-TEST_F(GpuBenchmark, PlansForAGpuWithNoDriver) {
+TEST_F(LargeGpuBenchmark, PlansForAGpuWithNoDriver) {
   set_double("driver=none");
   const Words plan = {"benchmark", "--model_name=lenet"};
   EXPECT_THAT(

@@ -8,7 +8,7 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-class Choosing : public GpuProgramTest {
+class LargeChoosing : public GpuProgramTest {
  protected:
   // One clone falls back with a single warning, and whoever asked for GPUs gets an error.
   void expect_no_gpu(const std::string& cause) {
@@ -25,7 +25,7 @@ class Choosing : public GpuProgramTest {
   }
 };
 
-TEST_F(Choosing, EachFaultOfTheDriverHasItsOwnCause) {
+TEST_F(LargeChoosing, EachFaultOfTheDriverHasItsOwnCause) {
   for (const auto& [driver, cause] : {std::pair{"none", "has no NVIDIA driver"},
                                       {"old", "too old: it runs CUDA 11.4"},
                                       {"mismatch", "of different versions"},
@@ -35,7 +35,7 @@ TEST_F(Choosing, EachFaultOfTheDriverHasItsOwnCause) {
   }
 }
 
-TEST_F(Choosing, NoGpuIsToldFromAHiddenOne) {
+TEST_F(LargeChoosing, NoGpuIsToldFromAHiddenOne) {
   set_double("gpus=0");
   expect_no_gpu("finds no GPU");
   set_double("");
@@ -43,36 +43,36 @@ TEST_F(Choosing, NoGpuIsToldFromAHiddenOne) {
   expect_no_gpu("CUDA_VISIBLE_DEVICES=\"-1\" hides every GPU");
 }
 
-TEST_F(Choosing, AGpuThatWasNotBuiltForGetsTheFlagToBuildWith) {
+TEST_F(LargeChoosing, AGpuThatWasNotBuiltForGetsTheFlagToBuildWith) {
   set_double("gpus=1,card=RTX4090,not_built_for_after=0");
   expect_no_gpu("-DCMAKE_CUDA_ARCHITECTURES=89");
   set_double("gpus=1,card=GTX1080Ti,not_built_for_after=0");
   expect_no_gpu("CUDA 12.9, cuDNN 9.10");
 }
 
-TEST_F(Choosing, AMissingLibraryIsNamed) {
+TEST_F(LargeChoosing, AMissingLibraryIsNamed) {
   setenv("TIC_CUDA_PLUGIN", TIC_PLUGIN_THAT_LACKS_A_LIBRARY, 1);
   expect_no_gpu("libabsent.so: cannot open shared object file");
 }
 
-TEST_F(Choosing, AnotherProgramsLibraryIsNoPlugin) {
+TEST_F(LargeChoosing, AnotherProgramsLibraryIsNoPlugin) {
   setenv("TIC_CUDA_PLUGIN", TIC_OTHER_LIBRARY, 1);
   expect_no_gpu("is from another build");
 }
 
-TEST_F(Choosing, AProgramWithNoPluginSaysSo) {
+TEST_F(LargeChoosing, AProgramWithNoPluginSaysSo) {
   unsetenv("TIC_CUDA_PLUGIN");
   fs::copy(program_path(), folder / "alone");
   EXPECT_THAT(run(tiny(0), folder / "alone").log,
               has_all("built without CUDA", "scripts/build.sh"));
 }
 
-TEST_F(Choosing, TheCpuIsUsedWithoutOpeningThePlugin) {
+TEST_F(LargeChoosing, TheCpuIsUsedWithoutOpeningThePlugin) {
   setenv("TIC_CUDA_PLUGIN", TIC_PLUGIN_THAT_LACKS_A_LIBRARY, 1);
   EXPECT_THAT(succeed(tiny(0) + Words{"--clone_on_cpu"}).log, Not(HasSubstr("warning")));
 }
 
-TEST_F(Choosing, MoreClonesThanGpusGivesBothCounts) {
+TEST_F(LargeChoosing, MoreClonesThanGpusGivesBothCounts) {
   setenv("CUDA_VISIBLE_DEVICES", "3,1", 1);
   const Outcome outcome = run(tiny(1, 3));
   EXPECT_EQ(outcome.status, 1);
@@ -80,11 +80,11 @@ TEST_F(Choosing, MoreClonesThanGpusGivesBothCounts) {
               has_all("needs 3 GPUs", "only 2 are visible", "\"3,1\"", "--num_clones=2"));
 }
 
-TEST_F(Choosing, IdleGpusAreMentioned) {
+TEST_F(LargeChoosing, IdleGpusAreMentioned) {
   EXPECT_THAT(succeed(tiny(0)).log, has_all("3 GPUs will stay idle", "--num_clones=4"));
 }
 
-TEST_F(Choosing, AnUnusableGpuIsPassedOverAndAHiddenOneIsNotTouched) {
+TEST_F(LargeChoosing, AnUnusableGpuIsPassedOverAndAHiddenOneIsNotTouched) {
   set_double("gpus=3,faulty_gpu=0,not_built_for_after=0");
   EXPECT_THAT(succeed(tiny(1, 2)).log,
               has_all("Leaving a GPU out", "on GPU 1 (double of H100), GPU 2"));
@@ -92,7 +92,7 @@ TEST_F(Choosing, AnUnusableGpuIsPassedOverAndAHiddenOneIsNotTouched) {
   EXPECT_THAT(succeed(tiny(0) + Words{"--train_dir=other"}).log, Not(HasSubstr("warning")));
 }
 
-TEST_F(Choosing, ThePrecisionIsTheGpusBestOrTheOneAskedFor) {
+TEST_F(LargeChoosing, ThePrecisionIsTheGpusBestOrTheOneAskedFor) {
   const auto with = [&](const std::string& settings, const Words& flags) {
     set_double(settings);
     fs::remove_all(folder / "run");
@@ -111,7 +111,7 @@ TEST_F(Choosing, ThePrecisionIsTheGpusBestOrTheOneAskedFor) {
   EXPECT_EQ(with("", {"--precision=fp16"}).status, 2);
 }
 
-TEST_F(Choosing, TheBatchThatIsSaidToFitIsTheLargestThatDoes) {
+TEST_F(LargeChoosing, TheBatchThatIsSaidToFitIsTheLargestThatDoes) {
   set_double("gpus=1,memory_mib=640");
   const auto with_batch = [&](int size) {
     return run(tiny(0) + Words{"--train_image_size=128", fmt::format("--batch_size={}", size)});

@@ -6,7 +6,7 @@ namespace {
 using testing::ContainsRegex;
 
 // A run that hangs instead fails by ctest's time limit.
-class Fault : public GpuProgramTest {
+class LargeFault : public GpuProgramTest {
  protected:
   static Words impatient() { return {"--stall_timeout_secs=5"}; }
 
@@ -36,7 +36,7 @@ class Fault : public GpuProgramTest {
   }
 };
 
-TEST_F(Fault, MemoryThatAnotherProgramTakes) {
+TEST_F(LargeFault, MemoryThatAnotherProgramTakes) {
   set_double("malloc_fails_from_mib=33");
   const Outcome outcome = run(tiny(1, 2) + Words{"--batch_size=64", "--train_image_size=128"});
   EXPECT_EQ(outcome.status, 1);
@@ -44,7 +44,7 @@ TEST_F(Fault, MemoryThatAnotherProgramTakes) {
                                          "says: out of memory.*--batch_size"));
 }
 
-TEST_F(Fault, EveryPlanRefused) {
+TEST_F(LargeFault, EveryPlanRefused) {
   set_double("refused_plans=1000");
   const Outcome outcome = run(tiny(1, 2));
   EXPECT_EQ(outcome.status, 1);
@@ -52,7 +52,7 @@ TEST_F(Fault, EveryPlanRefused) {
                                    "CUDNN_STATUS_NOT_SUPPORTED (the plan is refused)"));
 }
 
-TEST_F(Fault, NoPlanThatRuns) {
+TEST_F(LargeFault, NoPlanThatRuns) {
   set_double("refused_runs=1000");
   const Outcome outcome = run(tiny(1, 2));
   EXPECT_EQ(outcome.status, 1);
@@ -60,66 +60,66 @@ TEST_F(Fault, NoPlanThatRuns) {
                                    "none of its plans runs", "cuDNN says"));
 }
 
-TEST_F(Fault, AWrongSumOverPeerToPeer) {
+TEST_F(LargeFault, AWrongSumOverPeerToPeer) {
   EXPECT_THAT(expect_fallback("p2p=corrupts"),
               has_all("Starting again with NCCL_P2P_DISABLE=1",
                       "GPU 1 (double of H100) got a wrong sum", "IOMMU", "linked by NCCL"));
 }
 
-TEST_F(Fault, PeerToPeerThatHangs) {
+TEST_F(LargeFault, PeerToPeerThatHangs) {
   EXPECT_THAT(
       expect_fallback("p2p=hangs", impatient()),
       has_all("Starting again with NCCL_P2P_DISABLE=1", "did not get through", "linked by NCCL"));
 }
 
-TEST_F(Fault, AWrongSumWhateverIsSet) {
+TEST_F(LargeFault, AWrongSumWhateverIsSet) {
   EXPECT_THAT(expect_fallback("links=corrupts"),
               has_all("Starting again", "even without peer-to-peer", "linked by host memory"));
 }
 
-TEST_F(Fault, LinksThatHangWhateverIsSet) {
+TEST_F(LargeFault, SlowLinksThatHangWhateverIsSet) {
   setenv("NCCL_P2P_DISABLE", "1", 1);
   EXPECT_THAT(expect_fallback("links=hangs", impatient()), has_all("linked by host memory"));
 }
 
-TEST_F(Fault, NcclThatFailsToStart) {
+TEST_F(LargeFault, NcclThatFailsToStart) {
   EXPECT_THAT(expect_fallback("nccl_start=fails"),
               has_all("no room in /dev/shm", "--shm-size", "linked by host memory"));
 }
 
-TEST_F(Fault, NcclThatFailsToConnectIsNotPutDownToPeerToPeer) {
+TEST_F(LargeFault, NcclThatFailsToConnectIsNotPutDownToPeerToPeer) {
   const std::string log = expect_fallback("nccl_start=fails_late");
   EXPECT_THAT(log, has_all("no room in /dev/shm", "--shm-size", "linked by host memory"));
   EXPECT_THAT(log, testing::Not(has_all("IOMMU")));
 }
 
-TEST_F(Fault, GpusWithNoPeersNeedNoSecondStart) {
+TEST_F(LargeFault, GpusWithNoPeersNeedNoSecondStart) {
   const std::string log = expect_fallback("peers=0,links=corrupts");
   EXPECT_THAT(log, has_all("linked by host memory"));
   EXPECT_THAT(log, testing::Not(has_all("Starting again")));
 }
 
-TEST_F(Fault, NcclThatNeverStarts) {
+TEST_F(LargeFault, SlowNcclThatNeverStarts) {
   EXPECT_THAT(expect_fallback("nccl_start=hangs", impatient()),
               has_all("did not finish starting NCCL", "linked by host memory"));
 }
 
-TEST_F(Fault, ARankThatNeverArrives) {
+TEST_F(LargeFault, ARankThatNeverArrives) {
   EXPECT_THAT(expect_failure_in_mid_run("stalls_after", 3, 4, impatient()),
               ContainsRegex("[0-9], GPU 2 .double of H100. did not .* within 5 s"));
 }
 
-TEST_F(Fault, ASingleGpuThatStalls) {
+TEST_F(LargeFault, SlowASingleGpuThatStalls) {
   EXPECT_THAT(expect_failure_in_mid_run("stalls_after", 1, 4, impatient()),
               has_all("GPU 0 (double of H100) did not finish", "--stall_timeout_secs"));
 }
 
-TEST_F(Fault, ADeviceThatIsLost) {
+TEST_F(LargeFault, ADeviceThatIsLost) {
   EXPECT_THAT(expect_failure_in_mid_run("lost_after", 3, 1),
               ContainsRegex("GPU 2 .double of H100. failed in .*: (CUDA|cuDNN|cuBLAS) says: "));
 }
 
-TEST_F(Fault, NcclThatFailsInMidRun) {
+TEST_F(LargeFault, NcclThatFailsInMidRun) {
   EXPECT_THAT(
       expect_failure_in_mid_run("nccl_fails_after", 2, 1),
       has_all("GPU 1 (double of H100) failed in", "NCCL says", "the connection was closed"));

@@ -85,7 +85,7 @@ TEST_P(SlowPlantedFault, FailsTheCheck) {
   EXPECT_FALSE(check_named("results", kStepCheck)["figures"]["problems"].empty());
 }
 
-TEST_F(LargeGpuCheck, FailsWhenReplaysKeepAnOldBatch) {
+TEST_F(LargeGpuCheck, SlowFailsWhenReplaysKeepAnOldBatch) {
   set_double("gpus=1,stale_replays=1");
   const Outcome outcome = rehearse("results");
   EXPECT_EQ(outcome.status, 1);
@@ -104,7 +104,7 @@ exit 1)");
   EXPECT_EQ(check_named("sanitizers", "memcheck")["figures"]["reports"], 1);
 }
 
-TEST_F(LargeGpuCheck, WritesItsFiguresWhenTimeRunsOut) {
+TEST_F(LargeGpuCheck, SlowWritesItsFiguresWhenTimeRunsOut) {
   write_tool("compute-sanitizer", "echo started\nsleep 1000 &\nwait\n");
   EXPECT_EQ(rehearse("sanitizers", {"--part_secs=10"}).status, 1);
   EXPECT_EQ(figures_of("sanitizers")["status"], "failed");
@@ -135,7 +135,7 @@ TEST_F(LargeGpuCheck, ProfilesUsAlone) {
   EXPECT_THAT(log_of("speed"), has_all("cuDNN's weight_grad:"));
 }
 
-TEST_F(LargeGpuCheck, TimesUsBesideThePeerEagerAndCompiled) {
+TEST_F(LargeGpuCheck, SlowTimesUsBesideThePeerEagerAndCompiled) {
   const Outcome outcome = rehearse("pytorch");
   EXPECT_EQ(outcome.status, 0) << outcome.output << outcome.log;
   EXPECT_THAT(outcome.output,

@@ -4,7 +4,7 @@
 namespace tic {
 namespace {
 
-class GpuPlacement : public GpuProgramTest {
+class LargeGpuPlacement : public GpuProgramTest {
  protected:
   // The example, with a second label that its pictures show too.
   Words two_streams(int clones) const {
@@ -30,8 +30,8 @@ class GpuPlacement : public GpuProgramTest {
   static Words split() { return split_as("TwoStreams/StreamB=1"); }
 };
 
-class SplitOnGpus : public GpuPlacement, public testing::WithParamInterface<int> {};
-INSTANTIATE_TEST_SUITE_P(Clones, SplitOnGpus, testing::Values(1, 2));
+class SplitOnGpus : public LargeGpuPlacement, public testing::WithParamInterface<int> {};
+INSTANTIATE_TEST_SUITE_P(LargeClones, SplitOnGpus, testing::Values(1, 2));
 
 TEST_P(SplitOnGpus, GivesTheUnsplitWeightsInBothOrdersOfTheStreams) {
   const Words flags = two_streams(GetParam());
@@ -54,14 +54,14 @@ TEST_P(SplitOnGpus, ClipsByTheNormOfBothDevices) {
   expect_close(checkpoint("split"), checkpoint(), kSplitTolerance);
 }
 
-TEST_F(GpuPlacement, GivesTheUnsplitWeightsOnTheCpuToo) {
+TEST_F(LargeGpuPlacement, GivesTheUnsplitWeightsOnTheCpuToo) {
   const Words flags = two_streams(2) + Words{"--clone_on_cpu"};
   succeed(flags);
   succeed(flags + split());
   expect_close(checkpoint("split"), checkpoint(), kSplitTolerance);
 }
 
-TEST_F(GpuPlacement, BrokenPeerToPeerGivesNoNan) {
+TEST_F(LargeGpuPlacement, BrokenPeerToPeerGivesNoNan) {
   const Words flags = two_streams(1);
   succeed(flags + split() + Words{"--train_dir=sound"});
   set_double("p2p=corrupts");
@@ -69,7 +69,7 @@ TEST_F(GpuPlacement, BrokenPeerToPeerGivesNoNan) {
   EXPECT_TRUE(checkpoint_bytes("split") == checkpoint_bytes("sound"));
 }
 
-TEST_F(GpuPlacement, ALostGpuEndsTheRun) {
+TEST_F(LargeGpuPlacement, ALostGpuEndsTheRun) {
   set_double("faulty_gpu=1,lost_after=600");
   const Outcome outcome =
       run(two_streams(1) + split() + Words{"--max_number_of_steps=100", "--stall_timeout_secs=5"});
@@ -77,7 +77,7 @@ TEST_F(GpuPlacement, ALostGpuEndsTheRun) {
   EXPECT_THAT(outcome.log, has_all("error: after step", "GPU 1"));
 }
 
-TEST_F(GpuPlacement, TooFewGpusGivesBothFlags) {
+TEST_F(LargeGpuPlacement, TooFewGpusGivesBothFlags) {
   const Outcome outcome = run(two_streams(3) + split());
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.log, has_all("--num_clones=3 with --devices_per_clone=2 needs 6 GPUs",

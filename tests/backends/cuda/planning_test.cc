@@ -42,8 +42,10 @@ int plan_convolutions(const Model& model, Device& gpu, std::set<std::string>& pl
 }
 
 class RealCudnn : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(LargeCards, RealCudnn,
-                         testing::Values("H100", "A100", "RTX4090", "T4", "GTX1080Ti"),
+INSTANTIATE_TEST_SUITE_P(LargeCards, RealCudnn, testing::Values("H100"),
+                         [](const auto& info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(SlowCards, RealCudnn,
+                         testing::Values("A100", "RTX4090", "T4", "GTX1080Ti"),
                          [](const auto& info) { return info.param; });
 
 TEST_P(RealCudnn, PlansEveryConvolutionOfEveryModel) {

@@ -24,7 +24,7 @@ TEST_F(GpuMishap, LargeKillsChangeNoBit) {
                           /*seed=*/1);
 }
 
-TEST_F(GpuMishap, ASignalSaves) {
+TEST_F(GpuMishap, LargeASignalSaves) {
   RunningProgram program = start(on_two_gpus(kEndless));
   program.wait_for_log("global step");
   program.send(SIGTERM);
@@ -32,7 +32,7 @@ TEST_F(GpuMishap, ASignalSaves) {
   expect_as_unbroken(on_two_gpus(kEndless));
 }
 
-TEST_F(GpuMishap, AStalledReadCostsNoStep) {
+TEST_F(GpuMishap, LargeAStalledReadCostsNoStep) {
   RunningProgram program =
       start(on_two_gpus(kEndless) + Words{"--stall_timeout_secs=3"}, "hang pread .tfrecord");
   program.wait_for_log("global step");

@@ -205,8 +205,9 @@ TEST(UncheckedSteps, StillNameTheFirstThatWasNotFinite) {
 
 class CountedLaunches : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(LargeModels, CountedLaunches,
-                         testing::Values("mobilenet_v3_small", "resnet18", "inception_v2",
-                                         "cifarnet"),
+                         testing::Values("mobilenet_v3_small", "cifarnet"),
+                         [](const auto& info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(SlowModels, CountedLaunches, testing::Values("resnet18", "inception_v2"),
                          [](const auto& info) { return info.param; });
 
 TEST_P(CountedLaunches, AreThoseOfTheGraph) {

@@ -58,7 +58,7 @@ class GpuTraining : public GpuProgramTest {
   }
 };
 
-TEST_F(GpuTraining, AccumulatesAndValidatesAsTheCpuDoes) {
+TEST_F(GpuTraining, LargeAccumulatesAndValidatesAsTheCpuDoes) {
   const Words words = lenet(4) + Words{"--model_file=configs://five_layers.yaml",
                                        "--train_image_size=12",
                                        "--num_clones=2",
@@ -98,7 +98,7 @@ INSTANTIATE_TEST_SUITE_P(V1, FollowsTheCpu, with_each_count_of_clones("mobilenet
                          name_of);
 INSTANTIATE_TEST_SUITE_P(LargeV2, FollowsTheCpu, with_each_count_of_clones("mobilenet_v2_035", 64),
                          name_of);
-INSTANTIATE_TEST_SUITE_P(LargeInception, FollowsTheCpu,
+INSTANTIATE_TEST_SUITE_P(SlowInception, FollowsTheCpu,
                          with_each_count_of_clones("inception_v3", 107), name_of);
 // At the others' rate, a max pool's near tie that falls the other way tips more at the next step,
 // and Inception v2 parts by 1.7% even between two thread counts of one CPU. At its rate, the
@@ -148,7 +148,7 @@ TEST_P(FollowsTheCpu, StepByStep) {
   }
 }
 
-TEST_F(GpuTraining, LargeLenetStaysWithTheCpuThroughoutARun) {
+TEST_F(GpuTraining, SlowLenetStaysWithTheCpuThroughoutARun) {
   const Words flags = lenet(6) + Words{"--num_clones=4", "--batch_size=2", "--optimizer=momentum",
                                        "--learning_rate=0.001", "--log_every_n_steps=1"};
   succeed(flags);
@@ -183,7 +183,7 @@ TEST_F(GpuTraining, LargeRunInBfloat16ReachesFloat32sLoss) {
     EXPECT_EQ(tensor.type(), expected.at(name).type());
 }
 
-TEST_F(GpuTraining, AResumedRunHasTheBitsOfAnUnbrokenOne) {
+TEST_F(GpuTraining, LargeAResumedRunHasTheBitsOfAnUnbrokenOne) {
   succeed(tiny(3, 2) + Words{"--precision=bf16"});
   succeed(tiny(1, 2) + on_gpus() + Words{"--precision=bf16"});
   set_double("reverse=1");
@@ -191,7 +191,7 @@ TEST_F(GpuTraining, AResumedRunHasTheBitsOfAnUnbrokenOne) {
   EXPECT_TRUE(checkpoint_bytes("gpu") == checkpoint_bytes());
 }
 
-TEST_F(GpuTraining, ACheckpointMovesBetweenDevicesAndCountsOfClones) {
+TEST_F(GpuTraining, LargeACheckpointMovesBetweenDevicesAndCountsOfClones) {
   succeed(tiny(1, 4));
   EXPECT_THAT(succeed(tiny(2, 2) + Words{"--clone_on_cpu"}).log,
               has_all("model.ckpt-1", "global step 2"));
@@ -207,7 +207,7 @@ TEST_F(GpuTraining, ACheckpointMovesBetweenDevicesAndCountsOfClones) {
   EXPECT_NEAR(actual["loss"].get<double>() / expected["loss"].get<double>(), 1, 1e-4);
 }
 
-TEST_F(GpuTraining, ThePlacementShowsNoOpOnTheCpu) {
+TEST_F(GpuTraining, LargeThePlacementShowsNoOpOnTheCpu) {
   const std::string log =
       succeed(lenet(0) + on_gpus() + Words{"--num_clones=2", "--log_device_placement"}).log;
   EXPECT_THAT(
@@ -218,7 +218,7 @@ TEST_F(GpuTraining, ThePlacementShowsNoOpOnTheCpu) {
   EXPECT_THAT(log, testing::Not(testing::ContainsRegex("clone_[^\n]*CPU")));
 }
 
-TEST_F(GpuTraining, ThePlacementNamesEachConvolutionsEngine) {
+TEST_F(GpuTraining, LargeThePlacementNamesEachConvolutionsEngine) {
   const Words flags = lenet(1) + Words{"--clone_on_cpu=False", "--log_device_placement"};
   const auto engines = [](const std::string& log) {
     const std::regex line("engine/.*GPU 0 .*cuDNN's ([a-z_]+:[0-9]+), with");

@@ -13,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 
-class AugmentedRun : public ProgramTest {
+class LargeAugmentedRun : public ProgramTest {
  protected:
   static Words everything() {
     return {"--train_image_size=20x28",
@@ -37,7 +37,7 @@ class AugmentedRun : public ProgramTest {
   Image sheet() const { return decode_image({.bytes = read_file(folder / "sheet.png")}, 3); }
 };
 
-TEST_F(AugmentedRun, ResumesExactly) {
+TEST_F(LargeAugmentedRun, ResumesExactly) {
   EXPECT_THAT(succeed(lenet(4) + everything() + Words{"--train_dir=whole"}).log,
               HasSubstr("20 x 28 x 1"));
   succeed(lenet(2) + everything());
@@ -45,7 +45,7 @@ TEST_F(AugmentedRun, ResumesExactly) {
   EXPECT_TRUE(checkpoint_bytes() == checkpoint_bytes("whole"));
 }
 
-TEST_F(AugmentedRun, KeepsItsSizeAndFramingWhenResumedWithoutThem) {
+TEST_F(LargeAugmentedRun, KeepsItsSizeAndFramingWhenResumedWithoutThem) {
   const Words framing = {"--train_image_size=12x16", "--interpolation=bilinear", "--nocrop"};
   succeed(lenet(2) + framing + Words{"--train_dir=whole"});
   succeed(lenet(1) + framing);
@@ -55,7 +55,7 @@ TEST_F(AugmentedRun, KeepsItsSizeAndFramingWhenResumedWithoutThem) {
               HasSubstr("at 12x16 px"));
 }
 
-TEST_F(AugmentedRun, PassesItsFramingOnToPredict) {
+TEST_F(LargeAugmentedRun, PassesItsFramingOnToPredict) {
   succeed(mobilenet(0) + Words{"--model_name=lenet", "--train_image_size=8x12",
                                "--interpolation=bicubic", "--crop=false"});
   const std::string inherited = logits({});
@@ -64,7 +64,7 @@ TEST_F(AugmentedRun, PassesItsFramingOnToPredict) {
   EXPECT_NE(inherited, logits({"--crop"}));
 }
 
-TEST_F(AugmentedRun, IsChangedByEachFlag) {
+TEST_F(LargeAugmentedRun, IsChangedByEachFlag) {
   const Words flags = {"--seed=0",
                        "--mirror",
                        "--max_shift=1",
@@ -82,7 +82,7 @@ TEST_F(AugmentedRun, IsChangedByEachFlag) {
   EXPECT_EQ(results.size(), flags.size());
 }
 
-TEST_F(AugmentedRun, RefusesMistakenFlagsAndLeavesNoTrace) {
+TEST_F(LargeAugmentedRun, RefusesMistakenFlagsAndLeavesNoTrace) {
   const std::vector<std::pair<Words, std::string>> mistakes = {
       {{"--train_image_size=28x"}, "as in 96x128"},
       {{"--train_image_size=28x28x1"}, "as in 96x128"},
@@ -105,7 +105,7 @@ TEST_F(AugmentedRun, RefusesMistakenFlagsAndLeavesNoTrace) {
   }
 }
 
-TEST_F(AugmentedRun, IsPreviewedFromItsFlagFile) {
+TEST_F(LargeAugmentedRun, IsPreviewedFromItsFlagFile) {
   succeed(lenet(0) + everything() + Words{"--batch_size=6"});
   const Words preview = {"inspect", "--preview_file=sheet.png", "--json"};
   EXPECT_THAT(succeed(preview + lenet(0) + everything() + Words{"--batch_size=6"}).output,
@@ -117,7 +117,7 @@ TEST_F(AugmentedRun, IsPreviewedFromItsFlagFile) {
   EXPECT_FALSE(sheet().levels == given.levels);
 }
 
-class Preview : public AugmentedRun {
+class Preview : public LargeAugmentedRun {
  protected:
   // Of one flat picture, which fills the sheet.
   Image show(const std::string& preprocessing) const {

@@ -276,7 +276,7 @@ TEST_F(ExportedModel, InheritsTheRunsFlagsUnlessTheyAreGiven) {
   EXPECT_EQ(metadata_entry(plain, "labels")["logits"], Json::array({"first", "second"}));
 }
 
-TEST_F(ExportedModel, DescribesEveryPreprocessingWellEnoughToRepeatIt) {
+TEST_F(ExportedModel, SlowDescribesEveryPreprocessingWellEnoughToRepeatIt) {
   train(kKeenNet, {"--train_image_size=22x31"});
   for (const Preprocessing& preprocessing : all_preprocessings()) {
     SCOPED_TRACE(preprocessing.name);
@@ -335,14 +335,14 @@ INSTANTIATE_TEST_SUITE_P(Small, BuiltInModel,
                          case_name);
 
 INSTANTIATE_TEST_SUITE_P(Large, BuiltInModel,
-                         testing::Values(Case{"mobilenet_edgetpu_075", 64},
-                                         Case{"inception_v1", 64}, Case{"inception_v2", 70},
-                                         Case{"inception_v3", 107}, Case{"resnet18", 64},
-                                         Case{"resnet_v1_50", 64}, Case{"resnet_v2_50", 65}),
+                         testing::Values(Case{"inception_v1", 64}, Case{"resnet18", 64}),
                          case_name);
 
 INSTANTIATE_TEST_SUITE_P(Slow, BuiltInModel,
-                         testing::Values(Case{"inception_v4", 107},
+                         testing::Values(Case{"mobilenet_edgetpu_075", 64},
+                                         Case{"inception_v2", 70}, Case{"inception_v3", 107},
+                                         Case{"resnet_v1_50", 64}, Case{"resnet_v2_50", 65},
+                                         Case{"inception_v4", 107},
                                          Case{"inception_resnet_v2", 107}, Case{"resnet50", 64},
                                          Case{"alexnet_v2", 224}, Case{"overfeat", 231},
                                          Case{"vgg_a", 224}),

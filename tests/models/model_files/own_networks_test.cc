@@ -35,7 +35,7 @@ heads:
   - {name: Kind, label: kind, loss_weight: 0.5}
 )";
 
-class OwnNetworks : public ProgramTest {
+class LargeOwnNetworks : public ProgramTest {
  protected:
   // The kinds are the shades under other names, in the other order, and one more that is unused.
   void SetUp() override {
@@ -61,7 +61,7 @@ class OwnNetworks : public ProgramTest {
   const Words predict = {"predict", "--checkpoint_path=run", "--clone_on_cpu", "photos/dark/0.png"};
 };
 
-TEST_F(OwnNetworks, ReportEachHeadInEveryCommand) {
+TEST_F(LargeOwnNetworks, ReportEachHeadInEveryCommand) {
   EXPECT_THAT(succeed(training(60)).log,
               has_all("Kind, label kind, 3 classes: day, night, twilight", ", Shade loss ",
                       ", Kind loss "));
@@ -94,7 +94,7 @@ TEST_F(OwnNetworks, ReportEachHeadInEveryCommand) {
 }
 
 // From the logits that predict prints, by the definition of the loss.
-TEST_F(OwnNetworks, TrainEachHeadOnItsOwnLabel) {
+TEST_F(LargeOwnNetworks, TrainEachHeadOnItsOwnLabel) {
   folder.write("photos/train.csv", "file,label,kind\ndark/0.png,dark,twilight\n");
   // It is flat, so that training's rounding after the resize changes nothing.
   folder.write("photos/dark/0.png", encode_png(std::vector<uint8_t>(144, 20), {12, 12}, 1));
@@ -113,7 +113,7 @@ TEST_F(OwnNetworks, TrainEachHeadOnItsOwnLabel) {
   EXPECT_NEAR(metrics["loss"], cross_entropy(0, 0) + 0.5 * cross_entropy(1, 2), 1e-5);
 }
 
-TEST_F(OwnNetworks, ResumeExactlyAfterTheirFileIsEditedOrGone) {
+TEST_F(LargeOwnNetworks, ResumeExactlyAfterTheirFileIsEditedOrGone) {
   succeed(training(9) + Words{"--train_dir=unbroken", "--input_cache_mb=0"});
   succeed(training(3));
   std::string edited(kSmallNet);
@@ -131,7 +131,7 @@ TEST_F(OwnNetworks, ResumeExactlyAfterTheirFileIsEditedOrGone) {
               has_all("dark", "twilight"));
 }
 
-TEST_F(OwnNetworks, KeepEachHeadsClassesApart) {
+TEST_F(LargeOwnNetworks, KeepEachHeadsClassesApart) {
   succeed(training(60));
   folder.write("photos/test.csv", "file,label,kind\nlight/0.png,light,day\ndark/0.png,dark,dusk\n");
   EXPECT_THAT(run(training(61)).log,
@@ -145,7 +145,7 @@ TEST_F(OwnNetworks, KeepEachHeadsClassesApart) {
   EXPECT_EQ(report["heads"][1]["accuracy"], 1);
 }
 
-TEST_F(OwnNetworks, TakeTheirTrunksWeightsFromACheckpoint) {
+TEST_F(LargeOwnNetworks, TakeTheirTrunksWeightsFromACheckpoint) {
   folder.write("net.yaml", R"(
 name: Net
 image_size: 32
@@ -169,7 +169,7 @@ heads: [name: Shade, {name: Kind, label: kind, layers: [conv: {depth: 4}, global
             floats_of(checkpoint().at("Net/Shade/Logits/weights")));
 }
 
-TEST_F(OwnNetworks, ThatLearnedOnGrayPicturesClassifyColourOnes) {
+TEST_F(LargeOwnNetworks, ThatLearnedOnGrayPicturesClassifyColourOnes) {
   folder.write(
       "net.yaml",
       "{name: Net, image_size: 28, trunk: {layers: [batch_norm, max_pool]}, heads: [name: Digit]}");
@@ -180,7 +180,7 @@ TEST_F(OwnNetworks, ThatLearnedOnGrayPicturesClassifyColourOnes) {
             2);
 }
 
-TEST_F(OwnNetworks, CanBeInspectedAndTimed) {
+TEST_F(LargeOwnNetworks, CanBeInspectedAndTimed) {
   const Json facts = Json::parse(
       succeed({"inspect", "--model_file=net.yaml", "--dataset_dir=photos", "--json"}).output);
   EXPECT_EQ(facts["parameters"], (27 + 1) * 4 + (4 + 1) * 2 + (4 + 1) * 3);
@@ -194,7 +194,7 @@ TEST_F(OwnNetworks, CanBeInspectedAndTimed) {
   EXPECT_EQ(timed["model_name"], "TwoStreams");
 }
 
-TEST_F(OwnNetworks, WithAMistakeLeaveNoTrace) {
+TEST_F(LargeOwnNetworks, WithAMistakeLeaveNoTrace) {
   folder.write("net.yaml", "name: Net\nheads:\n  - name: A\n    layers: [max_pool: {kernel: 9}]\n");
   const Outcome outcome = run(training(1) + Words{"--train_image_size=8"});
   EXPECT_EQ(outcome.status, 1);
@@ -202,7 +202,7 @@ TEST_F(OwnNetworks, WithAMistakeLeaveNoTrace) {
   EXPECT_FALSE(fs::exists(folder / "run"));
 }
 
-TEST_F(OwnNetworks, AreNotNeededToTrainOnAList) {
+TEST_F(LargeOwnNetworks, AreNotNeededToTrainOnAList) {
   succeed(mobilenet(1) + Words{"--dataset_dir=photos/train.csv", "--label_key=kind"});
   const Json report = scores();
   EXPECT_EQ(report["per_class"][2]["name"], "twilight");

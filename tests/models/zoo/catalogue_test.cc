@@ -38,7 +38,7 @@ class EveryModel : public testing::TestWithParam<std::string> {
   const Json slim = recorded("models/" + GetParam() + ".json");
 };
 
-INSTANTIATE_TEST_SUITE_P(Catalogue, EveryModel, testing::ValuesIn(names_of(all_models())),
+INSTANTIATE_TEST_SUITE_P(LargeCatalogue, EveryModel, testing::ValuesIn(names_of(all_models())),
                          [](const auto& info) { return info.param; });
 
 TEST_P(EveryModel, HasSlimsVariablesInitializersAndDecay) {

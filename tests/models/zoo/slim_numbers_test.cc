@@ -111,19 +111,25 @@ class SlimNumbers : public RecordedModel {
   CpuDevice cpu{2};
 };
 
-std::vector<std::string> one_of_each_family() {
-  return {"inception_v2",       "inception_v3", "mobilenet_v1_025", "mobilenet_v2_035",
-          "mobilenet_v3_small", "resnet_v2_50", "resnet18",         "alexnet_v2",
-          "cifarnet",           "lenet"};
+// These two lists have one of each family between them.
+std::vector<std::string> small_families() {
+  return {"mobilenet_v1_025", "mobilenet_v2_035", "mobilenet_v3_small", "cifarnet", "lenet"};
+}
+
+std::vector<std::string> large_families() {
+  return {"inception_v2", "inception_v3", "resnet_v2_50", "resnet18", "alexnet_v2"};
 }
 
 std::vector<std::string> all_others() {
   std::vector<std::string> names = names_of(all_models());
-  for (const std::string& quick : one_of_each_family()) std::erase(names, quick);
+  for (const std::string& quick : small_families()) std::erase(names, quick);
+  for (const std::string& quick : large_families()) std::erase(names, quick);
   return names;
 }
 
-INSTANTIATE_TEST_SUITE_P(OneOfEachFamily, SlimNumbers, testing::ValuesIn(one_of_each_family()),
+INSTANTIATE_TEST_SUITE_P(SmallFamilies, SlimNumbers, testing::ValuesIn(small_families()),
+                         model_name);
+INSTANTIATE_TEST_SUITE_P(LargeFamilies, SlimNumbers, testing::ValuesIn(large_families()),
                          model_name);
 INSTANTIATE_TEST_SUITE_P(SlowOthers, SlimNumbers, testing::ValuesIn(all_others()), model_name);
 

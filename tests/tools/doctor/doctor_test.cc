@@ -51,7 +51,7 @@ TEST_F(LargeDoctor, GivesTheCureForAnOldDriver) {
 }
 
 // Small cases never get Hopper's own engines.
-TEST_F(LargeDoctor, NamesAWrongEngineThatOnlyLargeConvolutionsGet) {
+TEST_F(LargeDoctor, SlowNamesAWrongEngineThatOnlyLargeConvolutionsGet) {
   set_double("gpus=1,wrong_bfloat16_engine=input_grad:73");
   const Outcome outcome = run({"doctor", "--json"});
   EXPECT_EQ(outcome.status, 1);
@@ -101,7 +101,7 @@ TEST_F(LargeModelCheck, FindsOneGradientThatIsZeroOrDoubled) {
   }
 }
 
-TEST_F(LargeModelCheck, FindsAnEngineThatIsWrongInBfloat16AloneUntilItIsRuledOut) {
+TEST_F(LargeModelCheck, SlowFindsAnEngineThatIsWrongInBfloat16AloneUntilItIsRuledOut) {
   const std::string fault = "wrong_bfloat16_engine=forward:22";
   const Json report = check(fault);
   EXPECT_EQ(gradients(report, "fp32")["wrong"], 0);
