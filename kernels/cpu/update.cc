@@ -72,7 +72,7 @@ void update_chunk(const TrustedStep& step, formulas::Chunk chunk,
 void take_trusted_step(const TrustedStep& step, std::byte* scratch) {
   auto* squares = reinterpret_cast<formulas::Squares*>(scratch);
   const auto for_each_chunk = [&](const auto& visit) {
-    parallel_for(std::ssize(step.chunks), formulas::kMostValuesInAPiece, [&](const Share& share) {
+    parallel_for(std::ssize(step.chunks), formulas::kMaxChunkSize, [&](const Share& share) {
       for (int64_t k = share.begin; k < share.end; ++k) visit(k);
     });
   };

@@ -77,11 +77,11 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     keep_peaks_kernel(int64_t count, const float* peaks, const float* values,
                       const formulas::StepRecord* record, float* next) {
-  using formulas::kValuesInAPeak;
+  using formulas::kValuesPerPeak;
   const bool is_due = has_just_failed(*record);
   if (!is_due && next == peaks) return;
   grid_stride_loop(count, [&](int64_t i) {
-    next[i] = is_due ? formulas::peak_of(values + i * kValuesInAPeak, kValuesInAPeak) : peaks[i];
+    next[i] = is_due ? formulas::peak_of(values + i * kValuesPerPeak, kValuesPerPeak) : peaks[i];
   });
 }
 

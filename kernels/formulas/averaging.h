@@ -7,10 +7,10 @@
 namespace tic::formulas {
 
 // As the min rate, this freezes a moving average.
-constexpr float kStayPut = -1;
+constexpr float kFrozen = -1;
 
 TIC_FORMULA float averaging_rate(float rate, float min_rate) {
-  return min_rate == kStayPut ? 0 : fmaxf(rate, min_rate);
+  return min_rate == kFrozen ? 0 : fmaxf(rate, min_rate);
 }
 
 }  // namespace tic::formulas

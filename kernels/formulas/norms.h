@@ -19,7 +19,7 @@ struct Chunk {
   Range norm_chunks;  // The chunks whose norms give the trust ratio. With none, the ratio is 1.
 };
 
-constexpr int64_t kMostValuesInAPiece = 16384;
+constexpr int64_t kMaxChunkSize = 16384;
 
 struct Squares {
   double of_weights = 0;

@@ -25,7 +25,7 @@ TIC_FORMULA StepRecord next_record(StepRecord last, float mean_loss, float next_
 TIC_FORMULA bool has_just_failed(StepRecord record) { return record.faulty_steps == 1; }
 
 // Variables start at multiples of this in their flat buffers, so a peak is of one variable.
-constexpr int64_t kValuesInAPeak = 16;
+constexpr int64_t kValuesPerPeak = 16;
 
 // The largest magnitude, with NaN as infinity.
 TIC_FORMULA float peak_of(const float* values, int64_t count) {

@@ -128,7 +128,8 @@ std::optional<OpenGpus> choose_gpus_in_turn(const DeviceOptions& options, const 
     if (turn < local_ranks.size() && local_ranks[turn] == cluster.rank()) {
       gpus = choose_gpus(options, taken);
     }
-    const std::vector<std::string> claims = cluster.gather(gpus ? join(gpus->bus_ids, ",") : "");
+    const std::vector<std::string> claims =
+        cluster.all_gather(gpus ? join(gpus->bus_ids, ",") : "");
     if (turn >= local_ranks.size()) continue;
     for (const std::string& bus_id : split_list(claims[local_ranks[turn]])) taken.push_back(bus_id);
   }
@@ -168,7 +169,7 @@ std::vector<CloneSite> share_cpu(const DeviceOptions& options, const Cluster& cl
   std::vector<CloneSite> devices(options.devices());
   for (CloneSite& site : devices) site.device = std::make_unique<CpuDevice>(threads_each);
   return form_clones(std::move(devices), options.devices_per_clone, [&](auto& same_index) {
-    hand_out(make_worker_communicators(cluster, options.clones), same_index);
+    assign_communicators(make_worker_communicators(cluster, options.clones), same_index);
   });
 }
 

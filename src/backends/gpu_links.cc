@@ -8,7 +8,7 @@
 
 #include "backends/selftest/link_check.h"
 #include "base/log.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "distributed/staged_communicator.h"
 #include "runtime/failure.h"
 
@@ -70,11 +70,11 @@ LinkReport connect_and_check(const GpuPlatform& platform, std::vector<CloneSite>
   } catch (const Error& error) {
     without_id.problem = did_not_start(error, cluster);
   }
-  take_from_chief(cluster, place.id);
+  broadcast_from_chief(cluster, place.id);
   if (place.id.empty()) return without_id;
 
   try {
-    hand_out(platform.link(devices_of(sites), place), sites);
+    assign_communicators(platform.link(devices_of(sites), place), sites);
   } catch (const Error& error) {
     return {did_not_start(error, cluster)};
   }
@@ -88,8 +88,8 @@ LinkReport connect_and_check(const GpuPlatform& platform, std::vector<CloneSite>
 // The problem of the lowest rank that has one, so that all workers take the same fallback.
 std::optional<Problem> first_problem(const Cluster& cluster, const std::optional<Problem>& own) {
   if (cluster.size() == 1) return own;
-  const std::vector<std::string> causes = cluster.gather(own ? own->cause : "");
-  const std::vector<std::string> cures = cluster.gather(own ? own->cure : "");
+  const std::vector<std::string> causes = cluster.all_gather(own ? own->cause : "");
+  const std::vector<std::string> cures = cluster.all_gather(own ? own->cure : "");
   for (int rank = 0; rank < cluster.size(); ++rank) {
     if (causes[rank].empty()) continue;
     return Problem{fmt::format("on {} {}", cluster.name_of(rank), causes[rank]), cures[rank]};
@@ -132,7 +132,7 @@ LinkReport try_gpu_links(const GpuPlatform& platform, std::vector<CloneSite>& si
 void link_gpus(const GpuPlatform& platform, std::vector<CloneSite>& sites,
                double stall_timeout_secs, const Cluster& cluster) {
   const auto link_through_host = [&] {
-    hand_out(make_staged_communicators(devices_of(sites), cluster), sites);
+    assign_communicators(make_staged_communicators(devices_of(sites), cluster), sites);
   };
   if (sites.size() == 1 && cluster.size() == 1) return link_through_host();
 

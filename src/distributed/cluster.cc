@@ -27,9 +27,9 @@ void Cluster::run(double stall_timeout_secs, const std::function<void(const Clus
   // workers once one exits with a nonzero status.
   try {
     work(cluster);
-    cluster.meet();
+    cluster.barrier();
   } catch (const StoppedBySignal&) {
-    cluster.meet();
+    cluster.barrier();
     throw;
   } catch (const std::exception& exception) {
     mpi_thread.end_job(as_error(exception));
@@ -77,7 +77,7 @@ void Cluster::broadcast(std::span<std::byte> bytes) const {
       mpi_thread_->post([&](Transport& transport) { return transport.start_broadcast(bytes); }));
 }
 
-std::vector<std::string> Cluster::gather(std::string_view own) const {
+std::vector<std::string> Cluster::all_gather(std::string_view own) const {
   const size_t own_length = own.size();
   std::vector<size_t> lengths(size());
   all_gather_bytes(std::as_bytes(std::span(&own_length, 1)),
@@ -96,11 +96,13 @@ std::vector<std::string> Cluster::gather(std::string_view own) const {
   return texts;
 }
 
-void Cluster::meet() const { wait(start_all_reduce(Tensor::scalar(0.0F), Tensor::scalar(0.0F))); }
+void Cluster::barrier() const {
+  wait(start_all_reduce(Tensor::scalar(0.0F), Tensor::scalar(0.0F)));
+}
 
 // The failing worker never reaches the barrier.
 void Cluster::await_end() const {
-  meet();
+  barrier();
   fail("internal error: a worker that was to fail has gone on");
 }
 

@@ -40,8 +40,8 @@ class Cluster {
   void wait(int64_t ticket) const;
 
   void broadcast(std::span<std::byte> bytes) const;  // From the chief.
-  std::vector<std::string> gather(std::string_view own) const;
-  void meet() const;
+  std::vector<std::string> all_gather(std::string_view own) const;
+  void barrier() const;
 
   // Blocks until the job ends. Call it when another worker is about to fail, and to log the error.
   [[noreturn]] void await_end() const;

@@ -61,7 +61,7 @@ void undo_default_binding() {
 }
 
 int share_of_cores(const Cluster& cluster) {
-  const std::vector<std::string> cores = cluster.gather(own_cores());
+  const std::vector<std::string> cores = cluster.all_gather(own_cores());
   const auto sharers = std::ranges::count_if(cluster.ranks_on_this_host(), [&](int rank) {
     return rank == cluster.rank() || overlap(cores[rank], cores[cluster.rank()]);
   });

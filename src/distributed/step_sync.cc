@@ -30,7 +30,7 @@ WaitStats wait_stats(std::vector<double> seconds_waited, double seconds) {
 
 StepSync::StepSync(const Cluster& cluster) : cluster_(cluster), seconds_waited_(cluster.size()) {}
 
-StopFlags StepSync::hold(const StopFlags& own, double all_reduce_secs) {
+StopFlags StepSync::sync(const StopFlags& own, double all_reduce_secs) {
   const TensorType table = floats({cluster_.size(), kColumns});
   const Tensor sent = Tensor::zeros(table);
   const Tensor received = Tensor::zeros(table);
@@ -68,7 +68,7 @@ StopFlags StepSync::hold(const StopFlags& own, double all_reduce_secs) {
   return all;
 }
 
-WaitStats StepSync::take_waiting() {
+WaitStats StepSync::take_wait_stats() {
   return wait_stats(std::exchange(seconds_waited_, std::vector<double>(cluster_.size())),
                     std::exchange(seconds_, 0));
 }

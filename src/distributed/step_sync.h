@@ -35,9 +35,9 @@ class StepSync {
 
   // Returns the union of all workers' flags. `all_reduce_secs` is the total time that this worker
   // has waited for gradients so far.
-  StopFlags hold(const StopFlags& own, double all_reduce_secs);
+  StopFlags sync(const StopFlags& own, double all_reduce_secs);
 
-  WaitStats take_waiting();  // Of the steps since the last call.
+  WaitStats take_wait_stats();  // Of the steps since the last call.
 
  private:
   const Cluster& cluster_;

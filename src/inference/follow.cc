@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "inference/inference.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "run/train_dir/run_record.h"
@@ -60,7 +60,7 @@ void follow_checkpoints(const std::string& folder, double timeout_secs, const Cl
   }
   for (std::string prefix;;) {
     if (cluster.is_chief()) prefix = next_after(prefix, folder, timeout_secs);
-    take_from_chief(cluster, prefix);
+    broadcast_from_chief(cluster, prefix);
     if (prefix.empty()) return;
     try {
       visit(prefix);

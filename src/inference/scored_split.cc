@@ -8,7 +8,7 @@
 #include "data/datasets/hold_out.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "run/plan/open_checkpoint.h"
 #include "run/plan/worker_checks.h"
 #include "run/train_dir/run_record.h"
@@ -80,7 +80,7 @@ ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOption
       cluster.is_chief() ? record_beside(pretrained.checkpoint.prefix()) : std::nullopt;
   DatasetOptions wanted = options.dataset;
   wanted.holds_out_if_needed = has_held_out(record);
-  take_from_chief(cluster, wanted.holds_out_if_needed);
+  broadcast_from_chief(cluster, wanted.holds_out_if_needed);
   std::unique_ptr<Dataset> stored =
       as_checkpoint_takes_it(open_stored_split(wanted), pretrained, options);
   check_same_dataset(cluster, *stored);
@@ -90,7 +90,7 @@ ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOption
   if (cluster.is_chief()) {
     chosen = choose_examples(*stored, wanted, history_for(record, wanted, stored->info()), split);
   }
-  take_from_chief(cluster, chosen);
+  broadcast_from_chief(cluster, chosen);
   const bool stands_in = is_to_be_divided(stored->info()) && wanted.split != "train";
   if (chosen.empty()) {
     fail("there is nothing to score in {}: {}. {}", wanted.directory,

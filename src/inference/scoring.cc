@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "inference/inference.h"
 #include "run/plan/choices.h"
 
@@ -32,7 +32,7 @@ void add_batch(const ScoringPass& pass, int64_t number, const Batch& batch,
 
 // Fails if they are more than --max_bad_examples, though no one worker met so many.
 int64_t bad_examples_of_all(const Cluster& cluster, int64_t own, int64_t limit) {
-  const auto count = static_cast<int64_t>(sum_over_workers(cluster, {static_cast<double>(own)})[0]);
+  const auto count = static_cast<int64_t>(all_reduce_sum(cluster, {static_cast<double>(own)})[0]);
   if (count > limit) {
     fail(
         "the workers met {}, named above, and --max_bad_examples is {}. Mend or remove them, or "

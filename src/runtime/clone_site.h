@@ -30,8 +30,8 @@ inline std::vector<Device*> devices_of(const std::vector<CloneSite>& sites, int 
   return devices;
 }
 
-inline void hand_out(std::vector<std::unique_ptr<Communicator>> communicators,
-                     std::vector<CloneSite>& sites) {
+inline void assign_communicators(std::vector<std::unique_ptr<Communicator>> communicators,
+                                 std::vector<CloneSite>& sites) {
   for (size_t k = 0; k < sites.size(); ++k) sites[k].communicator = std::move(communicators[k]);
 }
 

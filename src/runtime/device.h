@@ -18,7 +18,7 @@ struct FreeMemory {
 class Device : public Target {
  public:
   using Work = std::function<void()>;
-  using Delivery = std::function<void(const Tensors& on_host)>;
+  using Uploader = std::function<void(const Tensors& on_host)>;
 
   // How long a wait for the device may last before it fails with ExitStatus::kStalled.
   virtual void set_stall_timeout(double seconds) = 0;
@@ -41,7 +41,7 @@ class Device : public Target {
   // allocated now: on a GPU, kUploadsInFlight copies of the tensors. The device must outlive the
   // result.
   static constexpr int kUploadsInFlight = 2;
-  virtual Delivery prepare_uploads(Tensors to) = 0;
+  virtual Uploader prepare_uploads(Tensors to) = 0;
 
   // Captures work that queues the same kernels and copies each time, and does nothing else. The
   // result replays that work, perhaps as one CUDA graph. The device must outlive the result.

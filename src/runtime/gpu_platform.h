@@ -67,7 +67,7 @@ struct GpuOptions {
 };
 
 // A GPU model to plan for, which need not be installed.
-struct NamedCard {
+struct OfflineGpu {
   std::unique_ptr<Target> target;
   size_t memory_bytes;  // Available to a model.
 };
@@ -93,7 +93,7 @@ class GpuPlatform {
   virtual std::unique_ptr<Route> route(Device& from, Device& to, const TensorType& type) const = 0;
 
   // The target's kernels can be counted, but not run. This needs no GPU and no driver.
-  virtual NamedCard find_card(std::string_view name, const GpuOptions& options) const = 0;
+  virtual OfflineGpu find_offline_gpu(std::string_view name, const GpuOptions& options) const = 0;
 
   // NCCL's unique id. The chief makes it, and broadcasts it to the other workers.
   virtual std::string new_link_id() const = 0;

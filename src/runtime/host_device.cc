@@ -66,7 +66,7 @@ void HostDevice::copy(const Tensor& from, const Tensor& to) {
   std::memcpy(to.data(), from.data(), from.type().bytes());
 }
 
-Device::Delivery HostDevice::prepare_uploads(Tensors to) {
+Device::Uploader HostDevice::prepare_uploads(Tensors to) {
   return [this, to = std::move(to)](const Tensors& on_host) {
     for (size_t k = 0; k < to.size(); ++k) upload(on_host.at(k), to[k]);
   };

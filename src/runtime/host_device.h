@@ -22,7 +22,7 @@ class HostDevice : public Device {
   void upload(const Tensor& on_host, const Tensor& to) override { copy(on_host, to); }
   void download(const Tensor& from, const Tensor& on_host) override { copy(from, on_host); }
   void copy(const Tensor& from, const Tensor& to) override;
-  Delivery prepare_uploads(Tensors to) override;
+  Uploader prepare_uploads(Tensors to) override;
   Work record(Work work) override { return work; }
 
  private:

@@ -7,7 +7,7 @@ void KernelTimer::start() {
   stopwatch_.restart();
 }
 
-void KernelTimer::lap(std::string_view op, const Signature& types, std::string_view library) {
+void KernelTimer::record(std::string_view op, const Signature& types, std::string_view library) {
   waiter_.wait();
   const double seconds = stopwatch_.seconds();
   times_.push_back({std::string(op), types, std::string(library), seconds});

@@ -38,9 +38,9 @@ class KernelTimer {
 
   void start();
   // Attributes the time since the previous call, or since `start`, to this op.
-  void lap(std::string_view op, const Signature& types = {}, std::string_view library = {});
+  void record(std::string_view op, const Signature& types = {}, std::string_view library = {});
 
-  const std::vector<KernelTime>& laps() const { return times_; }
+  const std::vector<KernelTime>& times() const { return times_; }
 
  private:
   DeviceWaiter waiter_;

@@ -50,9 +50,9 @@ Program::Program(PreparedGraph prepared, Device& device, const NamedTensors& var
     const Node& node = fused.nodes()[index];
     if (const auto* input = node.op.as<Input>()) inputs_[input->name] = values.at({index, 0});
     if (const auto* send = node.op.as<Send>()) {
-      transfers_.push_back({size(), send->crossing, true, values.at(node.inputs[0])});
+      transfers_.push_back({size(), send->edge, true, values.at(node.inputs[0])});
     } else if (const auto* receive = node.op.as<Receive>()) {
-      transfers_.push_back({size(), receive->crossing, false, values.at({index, 0})});
+      transfers_.push_back({size(), receive->edge, false, values.at({index, 0})});
     }
     if (!node.is_computed() || is_transfer(node.op)) continue;
 
@@ -96,7 +96,7 @@ void Program::run(formulas::Range launches, KernelTimer* timer) {
   for (const Launch& launch : std::span(launches_).subspan(launches.begin, length(launches))) {
     const Activity activity("running", launch.op);
     launch.kernel.run(launch.operands);
-    if (timer != nullptr) timer->lap(launch.op, launch.types, launch.kernel.library);
+    if (timer != nullptr) timer->record(launch.op, launch.types, launch.kernel.library);
   }
 }
 

@@ -21,7 +21,7 @@ class Program {
   // Where a run must stop, for the caller to send or to receive a tensor.
   struct Transfer {
     int64_t after_launches;
-    int crossing;
+    int edge;
     bool sends;
     Tensor tensor;
   };
@@ -42,7 +42,7 @@ class Program {
   void run(formulas::Range launches, KernelTimer* timer = nullptr);
   // The number of launches after which an assigned variable has its new value and is not read
   // again.
-  int64_t done_with(const std::string& variable) const { return last_use_.at(variable); }
+  int64_t last_use(const std::string& variable) const { return last_use_.at(variable); }
 
   const std::vector<Transfer>& transfers() const { return transfers_; }
 

@@ -4,28 +4,29 @@
 
 namespace tic {
 
-Rendezvous::Rendezvous(const std::vector<Crossing>& crossings, const std::vector<CloneSite>& sites)
+Rendezvous::Rendezvous(const std::vector<CrossDeviceEdge>& edges,
+                       const std::vector<CloneSite>& sites)
     : threads_(std::ssize(sites) * (1 + std::ssize(sites.front().others))) {
   for (const CloneSite& site : sites) {
     std::vector<Channel>& channels = channels_.emplace_back();
-    for (const auto& [from, to, type] : crossings) {
+    for (const auto& [from, to, type] : edges) {
       channels.push_back({site.make_route(*site.part(from).device, *site.part(to).device, type)});
     }
   }
 }
 
-void Rendezvous::send(int clone, int crossing, const Tensor& from) {
+void Rendezvous::send(int clone, int edge, const Tensor& from) {
   const Activity activity("sending to another device");
-  Channel& channel = channels_[clone][crossing];
+  Channel& channel = channels_[clone][edge];
   channel.route->send(from);
   const std::scoped_lock lock(mutex_);
   channel.is_sent = true;
   changed_.notify_all();
 }
 
-void Rendezvous::receive(int clone, int crossing, const Tensor& to) {
+void Rendezvous::receive(int clone, int edge, const Tensor& to) {
   const Activity activity("receiving from another device");
-  Channel& channel = channels_[clone][crossing];
+  Channel& channel = channels_[clone][edge];
   std::unique_lock lock(mutex_);
   wait(lock, [&] { return channel.is_sent; });
   channel.is_sent = false;
@@ -33,7 +34,7 @@ void Rendezvous::receive(int clone, int crossing, const Tensor& to) {
   channel.route->receive(to);
 }
 
-void Rendezvous::meet() {
+void Rendezvous::barrier() {
   const Activity activity("waiting for the other devices");
   std::unique_lock lock(mutex_);
   const int64_t generation = arrivals_++ / threads_;

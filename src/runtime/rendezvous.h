@@ -16,14 +16,14 @@ namespace tic {
 // outlive it.
 class Rendezvous {
  public:
-  Rendezvous(const std::vector<Crossing>& crossings, const std::vector<CloneSite>& sites);
+  Rendezvous(const std::vector<CrossDeviceEdge>& edges, const std::vector<CloneSite>& sites);
 
   // Each edge is sent once and received once in a micro-batch. Only receiving blocks.
-  void send(int clone, int crossing, const Tensor& from);
-  void receive(int clone, int crossing, const Tensor& to);
+  void send(int clone, int edge, const Tensor& from);
+  void receive(int clone, int edge, const Tensor& to);
 
   // Waits for the threads of all devices of all clones.
-  void meet();
+  void barrier();
 
   // Makes every wait fail, now and later.
   void abort();

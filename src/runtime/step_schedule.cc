@@ -30,7 +30,7 @@ void StepSchedule::run(KernelTimer* timer) {
     timer != nullptr ? run_segments(stage.segments, timer) : stage.replay();
     if (!stage.pause.act) continue;
     stage.pause.act();
-    if (timer != nullptr) timer->lap(stage.pause.name);
+    if (timer != nullptr) timer->record(stage.pause.name);
   }
 }
 

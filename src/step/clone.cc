@@ -71,7 +71,7 @@ std::vector<PreparedGraph> prepare_graphs(const StepSettings& settings, const Cl
 
 std::map<std::string, float> peaks_by_name(const VariableGroup& group, const Tensor& peaks) {
   std::map<std::string, float> by_name;
-  constexpr size_t kBytesInAPeak = formulas::kValuesInAPeak * sizeof(float);
+  constexpr size_t kBytesInAPeak = formulas::kValuesPerPeak * sizeof(float);
   static_assert(kAlignment % kBytesInAPeak == 0);
   for (const auto& [name, type, offset] : group.members) {
     by_name[name] = formulas::peak_of(&peaks.values<float>()[offset / kBytesInAPeak],
@@ -88,7 +88,7 @@ Clone::Clone(const StepSettings& settings, const CloneSite& site, ClonePart wher
       communicator_(*site.communicator),
       where_(where),
       rendezvous_(rendezvous),
-      clipping_crossings_(static_cast<int>(clipping_graph(settings).crossings.size())),
+      clipping_edges_(static_cast<int>(clipping_graph(settings).edges.size())),
       options_(settings.options),
       task_(settings.task),
       groups_(settings.part(where.part).groups) {
@@ -139,12 +139,12 @@ void Clone::plan_earlier_micro_batches() {
 }
 
 Clone::Pauses Clone::pauses_for_transfers(Phase phase) {
-  const int first = phase == kGradients ? clipping_crossings_ : 0;
+  const int first = phase == kGradients ? clipping_edges_ : 0;
   Pauses pauses;
   for (const Program::Transfer& transfer : programs_.at(phase).transfers()) {
     const auto carry = [this, first, transfer] {
       const auto way = transfer.sends ? &Rendezvous::send : &Rendezvous::receive;
-      (rendezvous_.*way)(where_.clone, first + transfer.crossing, transfer.tensor);
+      (rendezvous_.*way)(where_.clone, first + transfer.edge, transfer.tensor);
     };
     pauses.push_back({transfer.sends ? "Send" : "Receive", carry, transfer.after_launches});
   }
@@ -175,14 +175,14 @@ Tensors Clone::pause_for_early_all_reduces(int devices, Pauses& pauses) {
 // waits for a rank, and all workers see the sums in one order.
 void Clone::finish_all_reduces(const Tensors& last_gradients, int devices) {
   for (int part = 0; part < devices; ++part) {
-    if (devices > 1) rendezvous_.meet();
+    if (devices > 1) rendezvous_.barrier();
     if (part != where_.part) continue;
     const Activity activity("in the all-reduce of the gradients");
     for (const Tensor& gradients : last_gradients) communicator_.all_reduce(gradients);
     communicator_.all_reduce(state_.variables.at(kMeanLoss));
     communicator_.finish();
   }
-  if (devices > 1) rendezvous_.meet();
+  if (devices > 1) rendezvous_.barrier();
 }
 
 void Clone::load(const NamedTensors& on_host) {
@@ -210,7 +210,7 @@ NamedTensors Clone::inputs_for(const Batch& batch, const MicroBatch& micro_batch
   inputs[kExampleKeys] = batch.keys;
   inputs[kLeastAverageRate] = Tensor::scalar(least_rate);
   inputs[kLeastStatisticsRate] =
-      Tensor::scalar(micro_batch.is_last ? for_statistics : formulas::kStayPut);
+      Tensor::scalar(micro_batch.is_last ? for_statistics : formulas::kFrozen);
   inputs[kLearningRate] = Tensor::scalar(micro_batch.learning_rate);
   return inputs;
 }
@@ -224,7 +224,7 @@ void Clone::start_micro_batch(const Batch& batch, const MicroBatch& micro_batch,
     const Activity activity("uploading the batch");
     upload_(in_order);
   }
-  if (timer != nullptr) timer->lap("Upload");
+  if (timer != nullptr) timer->record("Upload");
   (micro_batch.is_last ? last_schedule_ : earlier_schedule_).run(timer);
 }
 

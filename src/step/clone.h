@@ -63,7 +63,7 @@ class Clone {
   // All clones must call these two together.
   // The first uploads those of the tensors that it stores, and passes them on.
   void load(const NamedTensors& on_host);
-  // The device may still be at it on return. A timer gets a lap for each part of the work.
+  // The device may still be at it on return. A timer records each part of the work.
   void start_micro_batch(const Batch& batch, const MicroBatch& micro_batch, KernelTimer* timer);
 
   // These wait for the device.
@@ -91,7 +91,7 @@ class Clone {
   Communicator& communicator_;
   ClonePart where_;
   Rendezvous& rendezvous_;
-  int clipping_crossings_;  // In the rendezvous, those of the gradients come after them.
+  int clipping_edges_;  // In the rendezvous, those of the gradients come after them.
   StepOptions options_;
   std::shared_ptr<const Task> task_;
   VariableGroups groups_;
@@ -99,7 +99,7 @@ class Clone {
   std::map<Phase, Program> programs_;
 
   std::vector<std::string> input_names_;  // In the order that `upload_` takes them.
-  Device::Delivery upload_;
+  Device::Uploader upload_;
   StepSchedule last_schedule_;  // A lone, whole clone's has no pause.
   StepSchedule earlier_schedule_;
 };

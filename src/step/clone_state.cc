@@ -94,7 +94,7 @@ CloneState allocate_state(const StepSettings& settings, bool with_averages, Devi
 size_t state_bytes(const StepSettings& settings, bool with_averages) {
   const size_t all = all_variables(settings.groups).bytes;
   const size_t trained = all_trained(settings.groups).bytes;
-  const size_t peaks = (all + trained) / formulas::kValuesInAPeak;
+  const size_t peaks = (all + trained) / formulas::kValuesPerPeak;
   const size_t slots = trained * settings.optimizer.slots.size();
   const size_t gradients = trained * (settings.options.micro_batches > 1 ? 2 : 1);
   return all * (with_averages ? 2 : 1) + slots + gradients + peaks;

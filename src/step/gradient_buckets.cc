@@ -18,7 +18,7 @@ std::span<const VariableGroup::Member> early_members(const VariableGroup& traine
                                                      const Program& program) {
   const auto last = std::ranges::max_element(
       trained.members.rbegin(), trained.members.rend(), {},
-      [&](const auto& member) { return program.done_with(gradient_of(member.name)); });
+      [&](const auto& member) { return program.last_use(gradient_of(member.name)); });
   return {last.base(), trained.members.end()};
 }
 
@@ -40,7 +40,7 @@ std::vector<GradientBucket> gradient_buckets(const VariableGroup& trained, const
   int64_t ready_after = 0;
   for (size_t k = early.size(); k > 0 && !shares.empty(); --k) {
     const VariableGroup::Member& member = early[k - 1];
-    ready_after = std::max(ready_after, program.done_with(gradient_of(member.name)));
+    ready_after = std::max(ready_after, program.last_use(gradient_of(member.name)));
     const size_t left = member.offset - early.front().offset;
     if (left > shares.front() * (trained.bytes - early.front().offset)) continue;
     add_bucket(member.offset, ready_after);

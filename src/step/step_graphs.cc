@@ -84,10 +84,10 @@ std::map<std::string, TensorType> micro_batch_results(const StepSettings& settin
 // Carries a value of one part to another, or within a part leaves it where it is.
 Value carry(SplitGraph& graph, Value value, int from, int to) {
   if (from == to) return value;
-  const auto crossing = static_cast<int>(graph.crossings.size());
-  graph.crossings.push_back({from, to, value.type()});
-  emit_all(Send{crossing}, {value});
-  return graph.parts[to].add(Receive{crossing, value.type()}, {})[0];
+  const auto edge = static_cast<int>(graph.edges.size());
+  graph.edges.push_back({from, to, value.type()});
+  emit_all(Send{edge}, {value});
+  return graph.parts[to].add(Receive{edge, value.type()}, {})[0];
 }
 
 }  // namespace
@@ -212,7 +212,7 @@ Tensor trust_pieces(const StepSettings& settings) {
       spans.push_back({length, group.decayed && settings.options.weight_decay > 0});
     }
   }
-  return cut_into_pieces(spans);
+  return split_into_chunks(spans);
 }
 
 Graph checking_graph(const StepSettings& settings) {

@@ -46,11 +46,11 @@ Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
   });
 
   if (devices_ > 1) {
-    crossings_ = clipping_graph(settings).crossings;
-    std::ranges::copy(gradient_graph(settings, /*rank=*/0, all_clones).crossings,
-                      std::back_inserter(crossings_));
+    edges_ = clipping_graph(settings).edges;
+    std::ranges::copy(gradient_graph(settings, /*rank=*/0, all_clones).edges,
+                      std::back_inserter(edges_));
   }
-  rendezvous_.emplace(crossings_, sites_);
+  rendezvous_.emplace(edges_, sites_);
   team_.run([&](int k) {
     const ClonePart where = part_of_thread(k);
     const CloneSite& site = sites_[where.clone].part(where.part);
@@ -80,7 +80,7 @@ std::vector<std::string> Trainer::placement() const {
     }
   }
   size_t bytes = 0;
-  for (const auto& [from, to, type] : crossings_) {
+  for (const auto& [from, to, type] : edges_) {
     lines.push_back(fmt::format("transfer/{}: from device {} to {}, {}", to_string(type), from, to,
                                 format_bytes(type.bytes())));
     bytes += type.bytes();
@@ -146,7 +146,7 @@ std::vector<KernelTime> Trainer::train_and_time_kernels(std::span<const Batch> b
     if (k == 0) timer.emplace(*sites_[0].device);
   });
   start_step(batches, step, learning_rate, &*timer);
-  return timer->laps();
+  return timer->times();
 }
 
 bool Trainer::is_busy() { return sites_[0].device->is_busy(); }

@@ -66,7 +66,7 @@ class Trainer {
   std::vector<CloneSite> sites_;
   int devices_;  // Of a clone.
   int micro_batches_;
-  std::vector<Crossing> crossings_;
+  std::vector<CrossDeviceEdge> edges_;
   std::optional<Rendezvous> rendezvous_;
   std::vector<std::unique_ptr<Clone>> clones_;  // One for each member of the team.
   std::optional<NamedTensors> downloaded_;

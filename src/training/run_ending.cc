@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/process/activity.h"
 #include "base/text.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "run/plan/run_classes.h"
 #include "run/plan/run_plan.h"
 #include "run/train_dir/train_dir_names.h"

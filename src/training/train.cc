@@ -42,7 +42,7 @@ TrainResult train(const Settings& given, const Cluster& cluster) {
   InputPipeline input = open_training_input(plan.options, *plan.data.training, plan.start, cluster);
 
   // Nothing is written until all is known to work, so a mistaken command leaves no trace.
-  cluster.meet();
+  cluster.barrier();
   TrainDir* train_dir = cluster.is_chief() ? &folder.open(request, plan) : nullptr;
   if (train_dir != nullptr && validator) validator->best().adopt(train_dir->path());
   return run_to_the_end(

@@ -64,7 +64,7 @@ class Loop {
     StopFlags own = reasons_to_stop();
     if (!own.ends_run()) take_batches();
     own.is_asked_to_save = run_.signals.take_save_request();
-    const StopFlags flags = step_sync_.hold(own, run_.trainer.seconds_in_all_reduces());
+    const StopFlags flags = step_sync_.sync(own, run_.trainer.seconds_in_all_reduces());
     if (flags.ends_run()) return flags;
 
     learning_rate_ = run_.plan.schedule.rate(schedule_step(options_, progress_));
@@ -134,7 +134,7 @@ class Loop {
   void take_batches() {
     wait_while_busy(run_.input, std::ssize(batches_), run_.trainer);
     const auto give_up = [this] {
-      step_sync_.hold({.has_no_input = true}, 0);
+      step_sync_.sync({.has_no_input = true}, 0);
       try_to_save();
     };
     try {
@@ -150,7 +150,7 @@ class Loop {
   // No worker may end a failing run before the chief has saved.
   void try_to_save() {
     save_if_sound();
-    run_.cluster.meet();
+    run_.cluster.barrier();
   }
 
   // For a run that is failing already, whose own error matters more.
@@ -168,7 +168,7 @@ class Loop {
   void report(StepMetrics metrics) {
     if (!recorder_) return;
     if (run_.cluster.size() > 1 && recorder_->logs(metrics.step)) {
-      const auto [share, straggler] = step_sync_.take_waiting();
+      const auto [share, straggler] = step_sync_.take_wait_stats();
       metrics.communication = {share, straggler, run_.cluster.name_of(straggler.value_or(0))};
     }
     recorder_->step_done(std::move(metrics));

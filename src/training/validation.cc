@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/process/activity.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "run/plan/choices.h"
 #include "run/train_dir/metrics_file.h"
 #include "step/names.h"
@@ -40,7 +40,7 @@ Validator::Validator(const RunPlan& plan, Trainer& trainer, const Cluster& clust
                                          plan.description.record.data.since_step);
     }
   }
-  take_from_chief(cluster, history_);
+  broadcast_from_chief(cluster, history_);
   trainer.on_each_clone(
       [&](int clone, Device& device) { evaluators_[clone].emplace(spec_, device); });
 }
@@ -86,7 +86,7 @@ ValidationMetrics Validator::validate(Progress progress,
   ValidationMetrics metrics{own.step, own.epoch, own.examples, own.bad_examples,
                             evaluation->metrics()};
   if (cluster_.is_chief()) metrics.is_best = judge(*evaluation, progress);
-  take_from_chief(cluster_, metrics.is_best);
+  broadcast_from_chief(cluster_, metrics.is_best);
   history_.add(own, metrics.is_best);
   return metrics;
 }

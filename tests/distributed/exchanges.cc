@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/process/thread_team.h"
 #include "base/random.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "distributed/worker_communicator.h"
 
 namespace tic {
@@ -59,15 +59,15 @@ void check_background_progress(const Cluster& cluster) {
 
 void check_texts(const Cluster& cluster) {
   const auto text_of = [](int rank) { return std::string(rank * 3000, 'a' + rank); };
-  const std::vector<std::string> all = cluster.gather(text_of(cluster.rank()));
+  const std::vector<std::string> all = cluster.all_gather(text_of(cluster.rank()));
   for (int rank = 0; rank < cluster.size(); ++rank) {
     ensure(all.at(rank) == text_of(rank), "each text is gathered whole");
   }
-  ensure(cluster.gather("") == std::vector<std::string>(cluster.size()), "empty texts are too");
+  ensure(cluster.all_gather("") == std::vector<std::string>(cluster.size()), "empty texts are too");
 
   const std::vector<std::string> chiefs = {"", "rose", std::string("a\0b", 3)};
   std::vector<std::string> own = cluster.is_chief() ? chiefs : all;
-  take_from_chief(cluster, own);
+  broadcast_from_chief(cluster, own);
   ensure(own == chiefs, "the chief's texts replace a worker's own");
 }
 

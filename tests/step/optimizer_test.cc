@@ -114,7 +114,7 @@ TEST(Optimizers, TakeTheStepsOfPyTorchAndTimm) {
 }
 
 TEST(Lamb, HasOneTrustRatioForAVariableOfSeveralPieces) {
-  constexpr int64_t kCount = 2 * formulas::kMostValuesInAPiece + 5;
+  constexpr int64_t kCount = 2 * formulas::kMaxChunkSize + 5;
   constexpr double kDecay = 0.01;
   Variables variable(
       options_from({{"optimizer", "lamb"}, {"weight_decay", kDecay}, {"clip_gradient_norm", 0}}),

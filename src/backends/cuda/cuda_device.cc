@@ -79,7 +79,7 @@ void CudaDevice::copy(const Tensor& from, const Tensor& to) {
   });
 }
 
-Device::Delivery CudaDevice::prepare_uploads(Tensors to) {
+Device::Uploader CudaDevice::prepare_uploads(Tensors to) {
   return UploadQueue(stream_, std::move(to));
 }
 

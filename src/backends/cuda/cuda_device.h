@@ -34,7 +34,7 @@ class CudaDevice : public Device {
   void upload(const Tensor& on_host, const Tensor& to) override;
   void download(const Tensor& from, const Tensor& on_host) override;
   void copy(const Tensor& from, const Tensor& to) override;
-  Delivery prepare_uploads(Tensors to) override;
+  Uploader prepare_uploads(Tensors to) override;
   Work record(Work work) override;
 
  private:

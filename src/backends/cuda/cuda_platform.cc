@@ -182,7 +182,7 @@ class CudaPlatform : public GpuPlatform {
                            dynamic_cast<CudaDevice&>(to).stream(), type.bytes());
   }
 
-  NamedCard find_card(std::string_view name, const GpuOptions& options) const override {
+  OfflineGpu find_offline_gpu(std::string_view name, const GpuOptions& options) const override {
     const GpuSpec& spec = cuda::find_gpu_spec(name);
     const GpuOptions resolved =
         with_precision_for(fmt::format("the {}", spec.name), spec.major, options);

@@ -79,10 +79,10 @@ Kernel record_step(const RecordStep& /*op*/, const Signature& /*types*/) {
 
 Kernel keep_peaks(const KeepPeaks& /*op*/, const Signature& types) {
   const auto run = [count = types.out[0].elements()](const Operands& io) {
-    using formulas::kValuesInAPeak;
+    using formulas::kValuesPerPeak;
     if (has_just_failed(*io.in<formulas::StepRecord>(2))) {
       for (int64_t i = 0; i < count; ++i) {
-        io.out(0)[i] = formulas::peak_of(io.in(1) + i * kValuesInAPeak, kValuesInAPeak);
+        io.out(0)[i] = formulas::peak_of(io.in(1) + i * kValuesPerPeak, kValuesPerPeak);
       }
     } else if (io.out(0) != io.in(0)) {
       std::copy_n(io.in(0), count, io.out(0));

@@ -197,7 +197,7 @@ void add_records(CaseList& cases) {
   for (const float faulty_steps : {0, 1, 2}) {
     cases.add(RecordStep{}, {record(faulty_steps), Tensor::scalar(3.0F), Tensor::scalar(0.25F)});
     cases.add(KeepPeaks{},
-              {cases.values({peaks}), cases.values({peaks * formulas::kValuesInAPeak}, -3, 2),
+              {cases.values({peaks}), cases.values({peaks * formulas::kValuesPerPeak}, -3, 2),
                record(faulty_steps)});
   }
 }
@@ -247,7 +247,7 @@ void add_updates(CaseList& cases) {
     for (int k = 0; k <= op.powers(); ++k) inputs.push_back(Tensor::scalar(0.5F + 0.1F * k));
     cases.add(op, inputs);
   }
-  for (const float min_rate : {0.0F, 0.5F, kStayPut}) {
+  for (const float min_rate : {0.0F, 0.5F, kFrozen}) {
     cases.add(MovingAverage{0.25F, 1.5F},
               {cases.values(shape), cases.values(shape), Tensor::scalar(min_rate)});
   }
@@ -255,12 +255,12 @@ void add_updates(CaseList& cases) {
 
 void add_norms(CaseList& cases) {
   const std::vector<Span> spans = {{cases.from_one_to(300), false},
-                                   {formulas::kMostValuesInAPiece + cases.from_one_to(3000), true},
+                                   {formulas::kMaxChunkSize + cases.from_one_to(3000), true},
                                    {cases.from_one_to(300), true}};
   const Shape shape = {spans[0].length + spans[1].length + spans[2].length};
   const Tensor x = cases.values(shape);
   cases.add(TrustedStep{},
-            {x, cases.values(shape, -3, 5), Tensor::scalar(0.5F), cut_into_pieces(spans)});
+            {x, cases.values(shape, -3, 5), Tensor::scalar(0.5F), split_into_chunks(spans)});
   for (const float sum_of_squares : {1.0F, 9.0F})
     cases.add(ClipNorm{2}, {x, Tensor::scalar(sum_of_squares)});
 }

@@ -13,7 +13,7 @@ inline TensorType step_record_type() {
 }
 
 inline TensorType peaks_type(const TensorType& values) {
-  return floats({values.elements() / formulas::kValuesInAPeak});
+  return floats({values.elements() / formulas::kValuesPerPeak});
 }
 
 // (a formulas::StepRecord, the step's mean loss, the penalty of the new weights) -> the next one.

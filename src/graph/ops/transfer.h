@@ -11,7 +11,7 @@ namespace tic {
 // (x) -> nothing.
 struct Send {
   static constexpr std::string_view kName = "Send";
-  int crossing = 0;
+  int edge = 0;
 
   Types infer(const Types& /*in*/) const { return {}; }
 };
@@ -19,7 +19,7 @@ struct Send {
 // () -> the x of the Send with the same edge.
 struct Receive {
   static constexpr std::string_view kName = "Receive";
-  int crossing = 0;
+  int edge = 0;
   TensorType type;
 
   Types infer(const Types& /*in*/) const { return {type}; }

@@ -19,16 +19,16 @@ Types ApplyUpdate::infer(const Types& in) const {
   return Types(1 + slots(), in[0]);
 }
 
-Tensor cut_into_pieces(const std::vector<Span>& spans) {
+Tensor split_into_chunks(const std::vector<Span>& spans) {
   using formulas::Chunk;
-  using formulas::kMostValuesInAPiece;
+  using formulas::kMaxChunkSize;
   std::vector<Chunk> chunks;
   for (int64_t begin = 0; const Span& span : spans) {
-    const int64_t count = (span.length + kMostValuesInAPiece - 1) / kMostValuesInAPiece;
+    const int64_t count = (span.length + kMaxChunkSize - 1) / kMaxChunkSize;
     const int64_t first = std::ssize(chunks);
     const formulas::Range norm_chunks{first, span.has_trust_ratio ? first + count : first};
     for (const int64_t end = begin + span.length; begin < end; begin = chunks.back().values.end) {
-      chunks.push_back({{begin, std::min(begin + kMostValuesInAPiece, end)}, norm_chunks});
+      chunks.push_back({{begin, std::min(begin + kMaxChunkSize, end)}, norm_chunks});
     }
   }
   Tensor table =

@@ -49,11 +49,11 @@ struct Span {
 };
 
 // For TrustedStep: a host table of the formulas::Chunks of consecutive spans.
-Tensor cut_into_pieces(const std::vector<Span>& spans);
+Tensor split_into_chunks(const std::vector<Span>& spans);
 
 // (average, value, min rate) -> average + max(rate, min rate) * (value * gain - average).
 // The rate is one minus the decay. The scalar input lets a young average move faster, or freezes
-// the average if it is formulas::kStayPut.
+// the average if it is formulas::kFrozen.
 struct MovingAverage {
   static constexpr std::string_view kName = "MovingAverage";
   static constexpr bool kInPlace = true;

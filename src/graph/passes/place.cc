@@ -45,7 +45,7 @@ class Splitter {
     for (const auto& [name, port] : graph_.assignments()) {
       parts_[device_of(port)].assign(name, mapped(port, device_of(port)));
     }
-    return {std::move(parts_), std::move(crossings_)};
+    return {std::move(parts_), std::move(edges_)};
   }
 
  private:
@@ -64,17 +64,17 @@ class Splitter {
   }
 
   void send(Value value, Port port, int destination) {
-    const auto crossing = static_cast<int>(crossings_.size());
-    crossings_.push_back({device_of(port), destination, value.type()});
-    crossing_of_[{port, destination}] = crossing;
-    emit_all(Send{crossing}, {value});
+    const auto edge = static_cast<int>(edges_.size());
+    edges_.push_back({device_of(port), destination, value.type()});
+    edge_of_[{port, destination}] = edge;
+    emit_all(Send{edge}, {value});
   }
 
   Value mapped(Port port, int device) {
     std::map<Port, Value>& known = mapped_[device];
     if (known.contains(port)) return known.at(port);
     if (is_placed_[port.node]) {
-      const Receive receive{crossing_of_.at({port, device}), graph_.type(port)};
+      const Receive receive{edge_of_.at({port, device}), graph_.type(port)};
       return known[port] = parts_[device].add(receive, {})[0];
     }
     copy(port.node, device);
@@ -86,8 +86,8 @@ class Splitter {
   std::vector<Graph> parts_;
   std::vector<std::map<Port, Value>> mapped_;
   std::map<Port, std::set<int>> destinations_;
-  std::map<std::pair<Port, int>, int> crossing_of_;
-  std::vector<Crossing> crossings_;
+  std::map<std::pair<Port, int>, int> edge_of_;
+  std::vector<CrossDeviceEdge> edges_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace tic {
 void place(Graph& graph, const std::map<std::string, int>& device_of_variable);
 
 // A value that is copied from one device to another, once in a run.
-struct Crossing {
+struct CrossDeviceEdge {
   int from;
   int to;
   TensorType type;
@@ -23,7 +23,7 @@ struct Crossing {
 
 struct SplitGraph {
   std::vector<Graph> parts;  // One for each device.
-  std::vector<Crossing> crossings;
+  std::vector<CrossDeviceEdge> edges;
 };
 
 // A value is sent as soon as it is computed, and received only when it is needed, so independent

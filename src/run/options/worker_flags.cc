@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 
 namespace tic {
 namespace {
@@ -118,14 +118,14 @@ void refuse_master(std::string_view command, const Settings& given) {
 Settings chiefs_settings(const Cluster& cluster, const Settings& settings) {
   std::vector<Setting> all(settings.begin(), settings.end());
   size_t count = all.size();
-  take_from_chief(cluster, count);
+  broadcast_from_chief(cluster, count);
   all.resize(count);
   Settings taken;
   for (Setting& setting : all) {
     for (std::string* text : {&setting.name, &setting.value, &setting.origin}) {
-      take_from_chief(cluster, *text);
+      broadcast_from_chief(cluster, *text);
     }
-    take_from_chief(cluster, setting.source);
+    broadcast_from_chief(cluster, setting.source);
     taken.add(setting);
   }
   return taken;

@@ -6,7 +6,7 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "run/plan/model_choice.h"
 #include "run/train_dir/train_dir_names.h"
@@ -53,7 +53,7 @@ std::unique_ptr<Dataset> in_the_runs_classes(std::unique_ptr<Dataset> dataset,
   for (size_t head = 0; head < dataset->info().targets.size(); ++head) {
     std::vector<std::string> stored;
     if (origin.resumed) stored = origin.weights->class_names[head];
-    take_from_chief(cluster, stored);
+    broadcast_from_chief(cluster, stored);
     const std::vector<std::string>& names = dataset->info().class_names(head);
     if (stored.empty() || names == stored) continue;
     const NameMatch match = match_names(names, stored);

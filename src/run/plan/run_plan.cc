@@ -4,7 +4,7 @@
 
 #include "base/folders.h"
 #include "base/log.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "run/flags/flag_file.h"
 #include "run/options/shared_flags.h"
@@ -62,14 +62,14 @@ void refuse_best_folder(const fs::path& train_dir) {
 // What resolve_settings needs of it.
 EarlierRun as_the_chief_has_it(const Cluster& cluster, EarlierRun earlier) {
   bool has_record = earlier.record.has_value();
-  take_from_chief(cluster, has_record);
-  take_from_chief(cluster, earlier.has_resume_point);
+  broadcast_from_chief(cluster, has_record);
+  broadcast_from_chief(cluster, earlier.has_resume_point);
   if (!has_record) return earlier;
   RunRecord& record = cluster.is_chief() ? *earlier.record : earlier.record.emplace();
   record.set = chiefs_settings(cluster, record.set);
-  take_from_chief(cluster, record.format_version);
-  take_from_chief(cluster, record.recipe);
-  take_from_chief(cluster, record.has_unknown_recipe);
+  broadcast_from_chief(cluster, record.format_version);
+  broadcast_from_chief(cluster, record.recipe);
+  broadcast_from_chief(cluster, record.has_unknown_recipe);
   return earlier;
 }
 
@@ -165,8 +165,8 @@ RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
   Progress start;
   bool resumes = request.origin.resumed.has_value();
   if (resumes) start = progress_of(request.origin.weights->checkpoint, options.global_batch());
-  take_from_chief(cluster, resumes);
-  take_from_chief(cluster, start);
+  broadcast_from_chief(cluster, resumes);
+  broadcast_from_chief(cluster, start);
   Schedule schedule(options.schedule, pace_of(options, training.size()));
   const std::optional<int64_t> last = last_step(options, training.size(), start);
   const bool ends_by_steps = last && last == options.max_number_of_steps;

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "models/model_files/model_file.h"
 #include "run/plan/model_choice.h"
 #include "run/plan/open_checkpoint.h"
@@ -15,23 +15,23 @@ namespace {
 void send_tensors(const Cluster& cluster, const CheckpointReader& checkpoint) {
   const auto keys = std::views::keys(checkpoint.types());
   std::vector<std::string> names(keys.begin(), keys.end());
-  take_from_chief(cluster, names);
+  broadcast_from_chief(cluster, names);
   for (auto [name, type] : checkpoint.types()) {
-    take_from_chief(cluster, type.dtype);
-    take_from_chief(cluster, type.shape);
+    broadcast_from_chief(cluster, type.dtype);
+    broadcast_from_chief(cluster, type.shape);
     cluster.broadcast({checkpoint.read(name).data(), type.bytes()});
   }
 }
 
 StoredTensors receive_tensors(const Cluster& cluster) {
   std::vector<std::string> names;
-  take_from_chief(cluster, names);
+  broadcast_from_chief(cluster, names);
   StoredTypes types;
   NamedTensors tensors;
   for (const std::string& name : names) {
     TensorType& type = types[name];
-    take_from_chief(cluster, type.dtype);
-    take_from_chief(cluster, type.shape);
+    broadcast_from_chief(cluster, type.dtype);
+    broadcast_from_chief(cluster, type.shape);
     tensors[name] = Tensor::zeros(type);
     cluster.broadcast({tensors[name].data(), type.bytes()});
   }
@@ -40,20 +40,20 @@ StoredTensors receive_tensors(const Cluster& cluster) {
 }
 
 void take_changes(const Cluster& cluster, PreprocessingChanges& changes) {
-  take_from_chief(cluster, changes.interpolation);
-  take_from_chief(cluster, changes.crop);
+  broadcast_from_chief(cluster, changes.interpolation);
+  broadcast_from_chief(cluster, changes.crop);
 }
 
 // All but the tensors.
 void take_description(const Cluster& cluster, Pretrained& pretrained) {
-  take_from_chief(cluster, pretrained.is_imported);
-  take_from_chief(cluster, pretrained.input.preprocessing_name);
-  take_from_chief(cluster, pretrained.input.image_size);
+  broadcast_from_chief(cluster, pretrained.is_imported);
+  broadcast_from_chief(cluster, pretrained.input.preprocessing_name);
+  broadcast_from_chief(cluster, pretrained.input.image_size);
   take_changes(cluster, pretrained.input.changes);
   size_t heads = pretrained.class_names.size();
-  take_from_chief(cluster, heads);
+  broadcast_from_chief(cluster, heads);
   pretrained.class_names.resize(heads);
-  for (auto& names : pretrained.class_names) take_from_chief(cluster, names);
+  for (auto& names : pretrained.class_names) broadcast_from_chief(cluster, names);
 }
 
 // On a resume it is the run's own copy, which only the chief may have.
@@ -65,8 +65,8 @@ void take_chiefs_model_file(const Cluster& cluster, CommonOptions& options) {
     path = options.file_model->file->path;
     text = options.file_model->file->text;
   }
-  take_from_chief(cluster, path);
-  take_from_chief(cluster, text);
+  broadcast_from_chief(cluster, path);
+  broadcast_from_chief(cluster, text);
   if (!cluster.is_chief() && !text.empty()) use_model_file(options, parse_model_file(text, path));
 }
 
@@ -74,9 +74,9 @@ void take_chiefs_model_file(const Cluster& cluster, CommonOptions& options) {
 
 void take_chiefs_choices(const Cluster& cluster, CommonOptions& options) {
   take_chiefs_model_file(cluster, options);
-  take_from_chief(cluster, options.model_name);
-  take_from_chief(cluster, options.preprocessing_name);
-  take_from_chief(cluster, options.image_size);
+  broadcast_from_chief(cluster, options.model_name);
+  broadcast_from_chief(cluster, options.preprocessing_name);
+  broadcast_from_chief(cluster, options.image_size);
   take_changes(cluster, options.preprocessing_changes);
 }
 

@@ -11,7 +11,7 @@
 #include "data/datasets/hold_out.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "run/plan/open_checkpoint.h"
 #include "run/plan/run_classes.h"
 #include "run/plan/worker_checks.h"
@@ -85,8 +85,8 @@ class DataPlanner {
     if (validates_ && !is_validating_train && !validates_on_hold_out) open_own_validation();
 
     if (cluster_.is_chief()) divide();
-    take_from_chief(cluster_, division_.training);
-    take_from_chief(cluster_, division_.validation);
+    broadcast_from_chief(cluster_, division_.training);
+    broadcast_from_chief(cluster_, division_.validation);
     const bool is_held_out_part = is_to_be_divided(train_->info()) && of_training_.split != "train";
     data_.training =
         part(train_, division_.training, is_held_out_part ? "validation" : train_->info().split);
@@ -121,7 +121,7 @@ class DataPlanner {
       dataset = as_checkpoint_takes_it(std::move(dataset), *origin_.weights, options_.common);
     // Only the chief knows whether the checkpoint takes gray pictures in colour.
     int channels = train_ != nullptr ? train_->info().channels : dataset->info().channels;
-    take_from_chief(cluster_, channels);
+    broadcast_from_chief(cluster_, channels);
     if (channels > dataset->info().channels) dataset = in_colour(std::move(dataset));
     check_same_dataset(cluster_, *dataset);
     return in_the_runs_classes(std::move(dataset), options_, origin_, cluster_);
@@ -132,7 +132,7 @@ class DataPlanner {
                   is_shard_pattern(of_training_.split) ||
                   find_split(of_validation_.split, train_->info().stored_splits).has_value();
     const bool has_it_here = exists;
-    take_from_chief(cluster_, exists);
+    broadcast_from_chief(cluster_, exists);
     if (exists && !has_it_here) {
       fail("this worker lacks the validation split that worker 0 has. Copy it here");
     }

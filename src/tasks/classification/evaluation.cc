@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 #include "io/text/json.h"
 #include "tasks/classification/eval_files.h"
 #include "tasks/classification/scores.h"
@@ -33,7 +33,7 @@ std::vector<ScoredExample> examples_of_all(const Cluster& cluster,
   constexpr size_t kBytes = sizeof(ScoredExample);
   std::vector<ScoredExample> all;
   for (const std::string& theirs :
-       cluster.gather({reinterpret_cast<const char*>(own.data()), own.size() * kBytes})) {
+       cluster.all_gather({reinterpret_cast<const char*>(own.data()), own.size() * kBytes})) {
     for (size_t at = 0; at < theirs.size(); at += kBytes) {
       std::memcpy(&all.emplace_back(), &theirs[at], kBytes);
     }
@@ -73,7 +73,7 @@ class ClassificationEvaluation final : public Evaluation {
 
   void gather(const Cluster& cluster) override {
     for (HeadScores& head : heads_) {
-      head.scores.set_sums(sum_over_workers(cluster, head.scores.sums()));
+      head.scores.set_sums(all_reduce_sum(cluster, head.scores.sums()));
       head.examples = examples_of_all(cluster, head.examples);
     }
   }

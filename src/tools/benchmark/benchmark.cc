@@ -214,7 +214,7 @@ StepPlan plan_for_own_device(const Setup& setup) {
 StepPlan plan_for_card(const Setup& setup, const std::string& name) {
   const DeviceOptions& devices = setup.common().devices;
   const auto [target, memory_bytes] =
-      open_gpu_platform_for_planning().find_card(name, gpu_options(devices));
+      open_gpu_platform_for_planning().find_offline_gpu(name, gpu_options(devices));
   const Subject subject = subject_of(setup, *target, /*on_cpu=*/false);
   return {subject, count_step_work(setup.step, subject, *target), memory_bytes};
 }

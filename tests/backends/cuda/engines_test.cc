@@ -13,12 +13,12 @@
 namespace tic {
 namespace {
 
-NamedCard an_h100(Precision precision, bool deterministic = false) {
+OfflineGpu an_h100(Precision precision, bool deterministic = false) {
   start_double();
-  return cuda::platform().find_card("H100", {precision, deterministic});
+  return cuda::platform().find_offline_gpu("H100", {precision, deterministic});
 }
 
-StepWork work_of(const std::string& model, int batch_size, const NamedCard& card) {
+StepWork work_of(const std::string& model, int batch_size, const OfflineGpu& card) {
   return count_step_work(default_step_of(model, batch_size, card.target->precision()),
                          {.on_cpu = false, .precision = card.target->precision()}, *card.target);
 }
@@ -29,7 +29,7 @@ class LargeBatches : public testing::TestWithParam<const char*> {
   static int expect_tensor_cores(const std::function<int(int)>& next_batch) {
     int fitted = 0;
     for (int batch = 32;; batch = next_batch(batch)) {
-      const NamedCard card = an_h100(Precision::kBfloat16);
+      const OfflineGpu card = an_h100(Precision::kBfloat16);
       const StepWork work = work_of(GetParam(), batch, card);
       if (work.memory_bytes > card.memory_bytes) return fitted;
       EXPECT_EQ(work.convolutions_without_tensor_cores, 0) << "at batch " << batch;
@@ -63,7 +63,7 @@ INSTANTIATE_TEST_SUITE_P(Precisions, LargeEngineCases,
                          [](const auto& info) { return std::string(name_of(info.param)); });
 
 TEST_P(LargeEngineCases, AreOfferedEveryEngineThatTheTimedModelsAre) {
-  const NamedCard card = an_h100(GetParam());
+  const OfflineGpu card = an_h100(GetParam());
   std::set<std::string> checked;
   for (const auto& make : engine_cases(image_type_of(GetParam()))) {
     for (const OpCase& test : make()) {

@@ -40,9 +40,10 @@ std::vector<CloneSite> open_sites(int clones, const GpuOptions& options) {
   static const Cluster alone;
   std::vector<CloneSite> sites(clones);
   for (int k = 0; k < clones; ++k) sites[k].device = open_gpu(k, options);
-  hand_out(clones > 1 ? cuda::platform().link(devices_of(sites), {cuda::platform().new_link_id()})
-                      : make_staged_communicators(devices_of(sites), alone),
-           sites);
+  assign_communicators(
+      clones > 1 ? cuda::platform().link(devices_of(sites), {cuda::platform().new_link_id()})
+                 : make_staged_communicators(devices_of(sites), alone),
+      sites);
   return sites;
 }
 
@@ -215,7 +216,7 @@ TEST_P(CountedLaunches, AreThoseOfTheGraph) {
   const StepSettings settings = small_model(GetParam(), 32);
   GpuRun run(1, kAsShipped, settings);
   const size_t launched = run.start_steps(2).back().recorded.size();
-  const NamedCard card = cuda::platform().find_card("H100", kAsShipped);
+  const OfflineGpu card = cuda::platform().find_offline_gpu("H100", kAsShipped);
   EXPECT_EQ(count_step_work(settings, {.on_cpu = false}, *card.target).kernels, launched);
 }
 

@@ -35,7 +35,7 @@ std::vector<std::string_view> main_ops(const Graph& graph) {
 }
 
 TEST(Split, SendsEarlyAndReceivesLateSoThatBranchesRunSideBySide) {
-  const auto [parts, crossings] = split(two_branches({{"b/weights", 1}, {"b/biases", 1}}), 2);
+  const auto [parts, edges] = split(two_branches({{"b/weights", 1}, {"b/biases", 1}}), 2);
   EXPECT_THAT(main_ops(parts[0]),
               testing::ElementsAre("Conv", "Send", "Conv", "Receive", "ConvWeightGrad",
                                    "ConvInputGrad", "Receive", "ConvWeightGrad"));
@@ -45,8 +45,8 @@ TEST(Split, SendsEarlyAndReceivesLateSoThatBranchesRunSideBySide) {
               testing::ElementsAre(testing::Key("b/biases"), testing::Key("b/weights")));
 
   std::vector<Shape> shapes;
-  shapes.reserve(crossings.size());
-  for (const Crossing& crossing : crossings) shapes.push_back(crossing.type.shape);
+  shapes.reserve(edges.size());
+  for (const CrossDeviceEdge& edge : edges) shapes.push_back(edge.type.shape);
   EXPECT_THAT(shapes,
               testing::ElementsAre(Shape{2, 6, 6, 4}, Shape{2, 1, 1, 5}, Shape{2, 6, 6, 4}));
 }

@@ -78,7 +78,7 @@ TEST(KernelTimer, WaitsForEachKernelThoughAPlainRunWaitsForNone) {
   timer.start();
   program.run(&timer);
   EXPECT_THAT(device.calls, ElementsAre("wait", "Scale", "wait", "Add", "wait"));
-  EXPECT_THAT(timer.laps(),
+  EXPECT_THAT(timer.times(),
               ElementsAre(Field(&KernelTime::op, "Scale"), Field(&KernelTime::op, "Add")));
 }
 

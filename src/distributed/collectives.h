@@ -15,23 +15,23 @@ template <typename T>
 concept Plain = std::is_trivially_copyable_v<T>;
 
 template <Plain T>
-void take_from_chief(const Cluster& cluster, T& value) {
+void broadcast_from_chief(const Cluster& cluster, T& value) {
   cluster.broadcast(std::as_writable_bytes(std::span(&value, 1)));
 }
 
 // A string or a vector.
 template <typename Sequence>
   requires(!Plain<Sequence> && Plain<typename Sequence::value_type>)
-void take_from_chief(const Cluster& cluster, Sequence& values) {
+void broadcast_from_chief(const Cluster& cluster, Sequence& values) {
   size_t size = values.size();
-  take_from_chief(cluster, size);
+  broadcast_from_chief(cluster, size);
   values.resize(size);
   cluster.broadcast(std::as_writable_bytes(std::span(values)));
 }
 
-void take_from_chief(const Cluster& cluster, std::vector<std::string>& texts);
+void broadcast_from_chief(const Cluster& cluster, std::vector<std::string>& texts);
 
 // Adds in rank order, so every worker gets the same bits.
-std::vector<double> sum_over_workers(const Cluster& cluster, const std::vector<double>& terms);
+std::vector<double> all_reduce_sum(const Cluster& cluster, const std::vector<double>& terms);
 
 }  // namespace tic

@@ -1,18 +1,18 @@
-#include "distributed/sharing.h"
+#include "distributed/collectives.h"
 
 #include <cstring>
 
 namespace tic {
 
-void take_from_chief(const Cluster& cluster, std::vector<std::string>& texts) {
+void broadcast_from_chief(const Cluster& cluster, std::vector<std::string>& texts) {
   std::string joined;
   std::vector<size_t> lengths;
   for (const std::string& text : texts) {
     joined += text;
     lengths.push_back(text.size());
   }
-  take_from_chief(cluster, joined);
-  take_from_chief(cluster, lengths);
+  broadcast_from_chief(cluster, joined);
+  broadcast_from_chief(cluster, lengths);
 
   texts.clear();
   size_t start = 0;
@@ -22,12 +22,12 @@ void take_from_chief(const Cluster& cluster, std::vector<std::string>& texts) {
   }
 }
 
-std::vector<double> sum_over_workers(const Cluster& cluster, const std::vector<double>& terms) {
+std::vector<double> all_reduce_sum(const Cluster& cluster, const std::vector<double>& terms) {
   const size_t bytes = terms.size() * sizeof(double);
   std::vector<double> sums(terms.size());
   std::vector<double> theirs(terms.size());
   for (const std::string& text :
-       cluster.gather({reinterpret_cast<const char*>(terms.data()), bytes})) {
+       cluster.all_gather({reinterpret_cast<const char*>(terms.data()), bytes})) {
     ensure(text.size() == bytes, "all workers bring as many terms");
     std::memcpy(theirs.data(), text.data(), bytes);
     for (size_t i = 0; i < sums.size(); ++i) sums[i] += theirs[i];
