@@ -150,6 +150,16 @@ TEST_F(RunOfVersion1, EvaluatesToTheSameNumbersOnTheSamePictures) {
   EXPECT_THAT(read_file(folder / "run/report.html"), HasSubstr("\"best\":[40,"));
 }
 
+TEST_F(RunOfVersion1, NoticesAReplacedPictureOnceItIsMigrated) {
+  EXPECT_THAT(succeed(resume(40) + moved).log, HasSubstr("Nothing to do"));
+  const Words all = files_in("photos");
+  const auto trained = std::ranges::find_if(all, [&](const std::string& file) {
+    return std::ranges::count(held_out, file) == 0;
+  });
+  append_to_file(folder / *trained, "edited");
+  EXPECT_THAT(run(resume(40) + moved).log, HasSubstr("the data has changed"));
+}
+
 TEST_F(RunOfVersion1, ResumesWithItsFlagsItsHoldOutAndItsBest) {
   const std::string best = checkpoint_bytes("run/best");
   EXPECT_THAT(succeed(resume(40) + moved).log, HasSubstr("Nothing to do"));

@@ -235,6 +235,10 @@ void store_data_of(const RunDescription& run, const fs::path& folder) {
     record->set.erase(flag);
     if (const Setting* setting = run.record.set.find(flag)) record->set.add(*setting);
   }
+  // Version 1 has no hash, without which a later change that keeps the count would go unseen.
+  if (record->data.training_id == 0 && record->data.examples == run.record.data.examples) {
+    record->data.training_id = run.record.data.training_id;
+  }
   record->data.has_history = !run.history.empty();
   store_history(run.history, folder);
   write_if_changed(record->flags_file(), text_of(*record));
