@@ -27,14 +27,14 @@ ExampleHistory history_for(const std::optional<RunRecord>& record, const Dataset
                            const DatasetInfo& stored) {
   if (!record) return {};
   // Version 1 kept no list, and a large set is not read whole only to score its other splits.
-  if (record->format_version == 1 && !is_to_be_divided(stored) &&
+  if (record->format_version == 1 && !needs_hold_out(stored) &&
       record->may_be_its_dataset(options.directory)) {
     return {};
   }
   if (auto history = recorded_history(*record, options)) return *history;
   const bool may_be_its_own =
       record->format_version == 1 || record->may_be_its_dataset(options.directory);
-  if (!may_be_its_own || !is_to_be_divided(stored)) return {};
+  if (!may_be_its_own || !needs_hold_out(stored)) return {};
   fail("{}. If it has seen none, add {}", why_history_is_unknown(*record, options), kToScoreAll);
 }
 
@@ -49,7 +49,7 @@ Indices those_with(const std::vector<Use>& uses, const std::function<bool(Use)>&
 // The examples of the stored split to score. It sets what `split` says of the trained ones.
 Indices choose_examples(const Dataset& stored, const DatasetOptions& options,
                         const ExampleHistory& history, ScoredSplit& split) {
-  const bool is_divided = is_to_be_divided(stored.info());
+  const bool is_divided = needs_hold_out(stored.info());
   const bool is_asked_to_divide = is_divided && options.validation_fraction;
   const bool wants_train = options.split == "train";
   const Indices all = all_indices(stored);
@@ -59,7 +59,7 @@ Indices choose_examples(const Dataset& stored, const DatasetOptions& options,
   const std::vector<Use> uses = history.uses_of(fingerprints);
   const Indices trained = those_with(uses, [](Use use) { return use == Use::kTrained; });
   if (is_asked_to_divide && trained.empty()) {
-    const Division division = hold_out(stored, fingerprints, history);
+    const HoldOutSplit division = hold_out(stored, fingerprints, history);
     log_hold_out(stored, division);
     return wants_train ? division.training : division.validation;
   }
@@ -91,11 +91,11 @@ ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOption
     chosen = choose_examples(*stored, wanted, history_for(record, wanted, stored->info()), split);
   }
   broadcast_from_chief(cluster, chosen);
-  const bool stands_in = is_to_be_divided(stored->info()) && wanted.split != "train";
+  const bool stands_in = needs_hold_out(stored->info()) && wanted.split != "train";
   if (chosen.empty()) {
     fail("there is nothing to score in {}: {}. {}", wanted.directory,
          split.left_out > 0 ? "the run has trained on every picture" : "the split is empty",
-         is_to_be_divided(stored->info())
+         needs_hold_out(stored->info())
              ? fmt::format("To score them all the same, add {}", kToScoreAll)
              : "Give the split pictures of its own");
   }
@@ -104,7 +104,7 @@ ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOption
              count_of(stored->size(), "picture"));
   }
   const std::string name = stands_in ? "validation" : stored->info().split;
-  split.dataset = part_of(std::move(stored), std::move(chosen), name);
+  split.dataset = subset_of(std::move(stored), std::move(chosen), name);
   return split;
 }
 

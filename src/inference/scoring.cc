@@ -14,9 +14,10 @@ namespace {
 
 InputPipeline open_input(const ScoringPass& pass) {
   InputOptions input = input_for(pass.options);
-  input.share = {pass.cluster.rank(), pass.cluster.size()};
+  input.shard = {pass.cluster.rank(), pass.cluster.size()};
   input.max_bad_examples = pass.options.dataset.max_bad_examples.value_or(0);
-  if (pass.bad_examples_named != nullptr) input.bad_examples_named = *pass.bad_examples_named;
+  if (pass.reported_bad_examples != nullptr)
+    input.reported_bad_examples = *pass.reported_bad_examples;
   return InputPipeline::for_evaluation(pass.dataset, input);
 }
 
@@ -81,9 +82,9 @@ void score(const ScoringPass& pass, const Infer& infer, Evaluation& evaluation) 
   evaluation.gather(cluster);
   const int64_t limit = pass.options.dataset.max_bad_examples.value_or(0);
   evaluation.bad_examples = bad_examples_of_all(cluster, input.bad_examples().count(), limit);
-  if (pass.bad_examples_named != nullptr) {
+  if (pass.reported_bad_examples != nullptr) {
     const std::set<int64_t>& met = input.bad_examples().indices();
-    pass.bad_examples_named->insert(met.begin(), met.end());
+    pass.reported_bad_examples->insert(met.begin(), met.end());
   }
   if (cluster.is_chief() && evaluation.examples() == 0) {
     fail("none of the {} could be scored; see the warnings above",

@@ -18,7 +18,7 @@ struct ScoringPass {
   const Cluster& cluster;
   std::optional<int64_t> max_batches;
   bool logs_progress = false;
-  std::set<int64_t>* bad_examples_named = nullptr;  // By earlier passes. This one's are added.
+  std::set<int64_t>* reported_bad_examples = nullptr;  // By earlier passes. This one's are added.
 };
 
 // Takes at most one batch for each clone. The outputs are valid until the next call.

@@ -35,7 +35,7 @@ CommonOptions options_to_score(const fs::path& folder, const CommonOptions& of_j
 
 std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
     const fs::path& folder, const RunPlan& plan, Device& device,
-    std::set<int64_t>& bad_examples_named) {
+    std::set<int64_t>& reported_bad_examples) {
   const Dataset& split = *plan.data.validation;
   CommonOptions options = options_to_score(folder, plan.options.common);
   const Pretrained best = open_checkpoint(folder, options);
@@ -51,7 +51,7 @@ std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
   score({.options = options,
          .dataset = split,
          .cluster = alone,
-         .bad_examples_named = &bad_examples_named},
+         .reported_bad_examples = &reported_bad_examples},
         on_one_device(evaluator), *evaluation);
   return {std::move(evaluation), progress_of(best.checkpoint, plan.options.global_batch())};
 }
@@ -70,10 +70,10 @@ CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Prog
 }
 
 BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer,
-                               std::set<int64_t>& bad_examples_named)
+                               std::set<int64_t>& reported_bad_examples)
     : plan_(plan),
       trainer_(trainer),
-      bad_examples_named_(bad_examples_named),
+      bad_examples_named_(reported_bad_examples),
       train_dir_(plan.options.train_dir) {
   if (train_dir_.empty() || !latest_checkpoint(folder())) return;
   const std::optional<CheckpointScore> stored = read_best_score(train_dir_);

@@ -16,7 +16,7 @@ CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Prog
 class BestCheckpoint {
  public:
   // It writes nothing yet. If what best/ holds was scored on other pictures, it is scored again.
-  BestCheckpoint(const RunPlan& plan, Trainer& trainer, std::set<int64_t>& bad_examples_named);
+  BestCheckpoint(const RunPlan& plan, Trainer& trainer, std::set<int64_t>& reported_bad_examples);
 
   // Of what best/ holds, on the plan's validation split.
   const std::optional<CheckpointScore>& score() const { return score_; }

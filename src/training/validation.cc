@@ -79,7 +79,7 @@ ValidationMetrics Validator::validate(Progress progress,
   score({.options = scoring_options_,
          .dataset = *plan_.data.validation,
          .cluster = cluster_,
-         .bad_examples_named = &bad_examples_named_},
+         .reported_bad_examples = &bad_examples_named_},
         infer, *evaluation);
 
   const CheckpointScore own = score_of(*evaluation, plan_, progress);

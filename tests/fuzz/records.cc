@@ -34,7 +34,7 @@ std::string file_of(std::string_view input) {
   return kind == Kind::kToBeGzipped ? gzipped(with_sound_header(input)) : with_sound_header(input);
 }
 
-void read_example(const Record& record, RecordPlace place) {
+void read_example(const Record& record, RecordLocation place) {
   const int64_t label = stored_label(record, place, {});
   const auto [example, labels] = unpack_record(record, place, {}, RawImageShape{2, 2, 1});
   ensure(labels.front() == label, "indexing and reading find the same label");

@@ -50,10 +50,10 @@ void check_name_of_split(const std::string& split) {
 
 }  // namespace
 
-Collection read_any_dataset(const Reading& reading, const fs::path& source) {
-  Collection collection{.other_label_keys = split_list(reading.options.other_label_keys)};
+Collection read_any_dataset(const ReadContext& context, const fs::path& source) {
+  Collection collection{.other_label_keys = split_list(context.options.other_label_keys)};
   check_other_label_keys(collection.other_label_keys);
-  DatasetOptions options = reading.options.source;
+  DatasetOptions options = context.options.source;
   options.directory = source;
   options.head_labels = collection.other_label_keys;
   options.head_labels.insert(options.head_labels.begin(), "");
@@ -65,8 +65,8 @@ Collection read_any_dataset(const Reading& reading, const fs::path& source) {
     auto dataset =
         listed.empty() ? open_if_present(options, collection.splits) : open_dataset(options);
     if (!dataset) continue;
-    const std::string_view usual = split_called(split);
-    std::string name = usual.empty() ? split : std::string(usual);
+    const std::string_view canonical = split_called(split);
+    std::string name = canonical.empty() ? split : std::string(canonical);
     if (std::ranges::count(collection.splits, name, &Split::name) > 0) {
       fail("two splits would be called {}. List one of them in --dataset_split_name", name);
     }

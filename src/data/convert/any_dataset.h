@@ -5,6 +5,6 @@
 namespace tic {
 
 // Every wanted split of a dataset in any layout that training reads.
-Collection read_any_dataset(const Reading& reading, const fs::path& source);
+Collection read_any_dataset(const ReadContext& context, const fs::path& source);
 
 }  // namespace tic

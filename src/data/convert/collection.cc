@@ -15,7 +15,7 @@ Split whole_split(std::string name, std::shared_ptr<const Dataset> dataset) {
   return {std::move(name), std::move(dataset), std::move(indices)};
 }
 
-bool Reading::wants(std::string_view split) const {
+bool ReadContext::wants(std::string_view split) const {
   const std::vector<std::string> listed = split_list(options.source.split);
   return listed.empty() || find_split(split, listed).has_value();
 }

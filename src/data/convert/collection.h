@@ -30,9 +30,9 @@ struct Collection {
 };
 
 // What the reader of a source is given.
-struct Reading {
+struct ReadContext {
   const ConvertOptions& options;
-  fs::path scratch;  // For what it unpacks. It lasts until the shards are written.
+  fs::path scratch;  // For unpacked archives. Lasts until the shards are written.
   int threads = 1;
 
   // Whether --dataset_split_name lists the split, or lists none.

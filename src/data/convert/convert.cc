@@ -39,7 +39,7 @@ void require_source(const ConvertOptions& options, const NamedSet* set) {
              join(named_set_names(), ", "));
 }
 
-// Shards would hide the pictures or the list beside them, and might replace their own source.
+// Shards in the source's folder would be detected instead of the source, and might overwrite it.
 void require_another_folder(const ConvertOptions& options) {
   fs::path source = fs::absolute(options.source.directory);
   if (is_named_as_a_list(source.string())) source = source.parent_path();
@@ -90,18 +90,18 @@ void convert(const ConvertOptions& options) {
 
   const Watchdog watchdog(options.stall_timeout_secs);
   Destination destination(options.directory, options.overwrite);
-  const Reading reading{options, destination.scratch(),
-                        options.threads.value_or(available_cores())};
-  // Slim's scripts convert at every start, and count on this.
-  if (set != nullptr && destination.holds(plan_published_set(*set, reading)) &&
+  const ReadContext context{options, destination.scratch(),
+                            options.threads.value_or(available_cores())};
+  // Slim's scripts convert at every start, and expect finished shards to be kept.
+  if (set != nullptr && destination.holds(plan_published_set(*set, context)) &&
       !options.overwrite) {
     return report_done_before(options);
   }
 
   const Collection collection =
       set != nullptr
-          ? read_named_set(*set, reading)
-          : read_any_dataset(reading, unpack_if_archive(options.source.directory, reading.scratch));
+          ? read_named_set(*set, context)
+          : read_any_dataset(context, unpack_if_archive(options.source.directory, context.scratch));
   const std::vector<SplitPlan> plans = plan_collection(collection, set, options);
   // A user's own dataset may have changed in ways that no plan shows.
   const bool is_unchanged = set != nullptr || destination.finished_an_earlier_move();
@@ -124,12 +124,12 @@ void convert(const ConvertOptions& options) {
                                       .files = plans[i].files,
                                       .pictures = options.pictures,
                                       .seed = static_cast<uint64_t>(options.seed),
-                                      .threads = reading.threads,
+                                      .threads = context.threads,
                                       .max_bad_examples = bad_example_limit(options, set, examples),
                                       .after_each = stop_if_asked});
     report_split(plans[i], examples, bad, stopwatch.seconds());
   }
-  destination.land();
+  destination.commit();
   log_info("Done: {} in {}. Read them with --dataset_dir={}",
            count_of(std::ssize(collection.class_names.front()), "class"), kLabelsFile,
            shell_quoted(options.directory));

@@ -4,8 +4,8 @@
 
 namespace tic {
 
-// Writes a dataset as shuffled shards, with its label files. Throws StoppedBySignal once it has
-// cleared away what it had begun.
+// Writes a dataset as shuffled shards, with its label files. Throws StoppedBySignal after removing
+// its unfinished files.
 void convert(const ConvertOptions& options);
 
 }  // namespace tic

@@ -22,7 +22,7 @@ namespace tic {
 namespace {
 
 // An empty file with this ending stands for an old shard that is to be removed.
-constexpr std::string_view kGoneMark = ".gone";
+constexpr std::string_view kTombstoneSuffix = ".gone";
 
 std::string settings_file(const SplitPlan& plan) { return ".converted_" + plan.split; }
 
@@ -45,7 +45,7 @@ int open_folder(const fs::path& folder) {
 
 }  // namespace
 
-// Where the file system has no locks, it goes on without one.
+// On a file system that has no locks, the conversion runs unlocked.
 Destination::Lock::Lock(const fs::path& folder) : descriptor_(open_folder(folder)) {
   if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
   ::close(descriptor_);
@@ -129,9 +129,11 @@ void Destination::claim(const std::vector<SplitPlan>& plans, bool is_whole_set) 
 }
 
 // Renaming the folder is the point of no return: from then on, any later run finishes the move.
-void Destination::land() {
+void Destination::commit() {
   for (const std::string& file : old_shards_) {
-    if (!is_file(staging() / file)) write_file(staging() / (file + std::string(kGoneMark)), "");
+    if (!is_file(staging() / file)) {
+      write_file(staging() / (file + std::string(kTombstoneSuffix)), "");
+    }
   }
   move(staging(), ready());
   sync_to_disk(work_);
@@ -141,7 +143,7 @@ void Destination::land() {
 void Destination::move_ready_files() {
   const std::vector<fs::path> files(fs::directory_iterator(ready()), {});
   for (const fs::path& file : files) {
-    if (file.extension() == kGoneMark) {
+    if (file.extension() == kTombstoneSuffix) {
       remove_all_of(folder_ / file.stem());
     } else {
       move(file, folder_ / file.filename());

@@ -11,15 +11,15 @@ namespace tic {
 struct SplitPlan {
   std::string split;
   std::vector<std::string> files;
-  std::string settings;        // All that decides their contents. It is kept beside them.
-  bool is_like_slims = false;  // Whether files of these names that Slim made are as good.
+  std::string settings;        // The options that decide their contents. Stored beside them.
+  bool is_like_slims = false;  // Whether Slim's own files of these names are equivalent.
 };
 
-// The folder that a conversion fills. New files gather in a hidden folder inside it, and move into
-// place only when all are whole. Other conversions are kept out while this lives.
+// The folder that a conversion fills. New files are staged in a hidden folder inside it, and move
+// into place only when all are complete. The folder is locked against other conversions.
 class Destination {
  public:
-  // Clears away what an interrupted conversion left, or finishes its move if it had come so far.
+  // Removes an interrupted conversion's files, or finishes its commit if that had begun.
   Destination(fs::path folder, bool may_overwrite);
   ~Destination();
   Destination(const Destination&) = delete;
@@ -31,18 +31,18 @@ class Destination {
   bool finished_an_earlier_move() const { return finished_an_earlier_move_; }
   bool holds(const std::vector<SplitPlan>& plans) const;
 
-  // Fails if the plans, or the files staged so far, would replace anything without leave.
-  // `is_whole_set`: whether older shards of other splits go too.
+  // Fails if the plans, or the files staged so far, would replace anything without --overwrite.
+  // `is_whole_set`: whether older shards of other splits are removed too.
   void claim(const std::vector<SplitPlan>& plans, bool is_whole_set);
 
   // Removes the shards that claim() found, and moves the staged files into place.
-  void land();
+  void commit();
 
  private:
   fs::path ready() const { return work_ / "ready"; }
   void move_ready_files();
 
-  // The system lets go of it however the process ends.
+  // An flock, which the kernel releases however the process ends.
   class Lock {
    public:
     explicit Lock(const fs::path& folder);

@@ -115,8 +115,8 @@ std::vector<LabelledPicture> label_pictures(const Groups& groups, const ImageNet
 
 }  // namespace
 
-Collection read_imagenet(const Reading& reading) {
-  const ConvertOptions& options = reading.options;
+Collection read_imagenet(const ReadContext& context) {
+  const ConvertOptions& options = context.options;
   const fs::path source =
       options.source.directory.empty() ? options.directory : options.source.directory;
   if (!is_folder(source)) {
@@ -125,12 +125,12 @@ Collection read_imagenet(const Reading& reading) {
         "it is Kaggle's zip archive",
         source.string());
   }
-  const ImageNetLabels labels = find_imagenet_labels({source, options.directory}, reading.scratch);
+  const ImageNetLabels labels = find_imagenet_labels({source, options.directory}, context.scratch);
   if (!options.allow_subset) check_ground_truth(labels);
 
   std::map<std::string, Groups> splits;
   for (const char* split : {"validation", "train"}) {  // The quicker one to fail comes first.
-    if (reading.wants(split)) splits[split] = find_split_pictures(source, split, reading.threads);
+    if (context.wants(split)) splits[split] = find_split_pictures(source, split, context.threads);
   }
 
   Collection collection{.class_names = {{"background"}}, .synsets = {""}};

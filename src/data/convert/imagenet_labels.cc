@@ -16,9 +16,9 @@ namespace {
 
 [[noreturn]] void refuse_line(const fs::path& file, int64_t line, std::string_view found,
                               std::string_view expected) {
-  constexpr size_t kLongestShown = 60;
+  constexpr size_t kMaxLengthShown = 60;
   fail("{}, line {}: {} should be {}. Download the file again", file.string(), line,
-       quote(found.substr(0, kLongestShown)), expected);
+       quote(found.substr(0, kMaxLengthShown)), expected);
 }
 
 struct Line {

@@ -32,13 +32,13 @@ std::vector<TarMember> as_members(const std::vector<std::string>& files) {
 }
 
 // A class's folder, or its archive, which may lie inside another.
-struct ClassPlace {
+struct ClassLocation {
   std::string synset;
   fs::path path;
   std::optional<TarMember> inner_archive;
 };
 
-PictureGroup read_class(const ClassPlace& place) {
+PictureGroup read_class(const ClassLocation& place) {
   if (is_folder(place.path)) {
     return {place.path, false, place.synset,
             only_pictures(as_members(list_folder(place.path).files))};
@@ -50,19 +50,20 @@ PictureGroup read_class(const ClassPlace& place) {
 }
 
 // Where a class has both, the archive counts, since its unpacking may have been cut short.
-std::vector<ClassPlace> find_classes(const fs::path& place, bool is_archive,
-                                     const std::vector<TarMember>& files) {
-  std::vector<ClassPlace> classes;
+std::vector<ClassLocation> find_classes(const fs::path& place, bool is_archive,
+                                        const std::vector<TarMember>& files) {
+  std::vector<ClassLocation> classes;
   for (const TarMember& file : files) {
     const fs::path name = file.name;
     if (name.extension() != ".tar" || !is_synset(name.stem().string())) continue;
-    classes.push_back(is_archive ? ClassPlace{name.stem(), place, file}
-                                 : ClassPlace{name.stem(), place / name});
+    classes.push_back(is_archive ? ClassLocation{name.stem(), place, file}
+                                 : ClassLocation{name.stem(), place / name});
   }
   if (is_archive) return classes;
   for (const std::string& name : list_folder(place).folders) {
-    if (is_synset(name) && !is_file(place / (name + ".tar")))
+    if (is_synset(name) && !is_file(place / (name + ".tar"))) {
       classes.push_back({name, place / name});
+    }
   }
   return classes;
 }
@@ -75,9 +76,11 @@ class GroupedPictures final : public Dataset {
       return std::pair(std::string_view(member_of(picture).name), picture.label);
     };
     std::ranges::sort(pictures_, {}, key);
-    if (const auto twin = std::ranges::adjacent_find(pictures_, {}, key); twin != pictures_.end()) {
-      fail("{} is there twice: in {} and in {}. Remove one", member_of(*twin).name,
-           groups_[twin[0].group].container.string(), groups_[twin[1].group].container.string());
+    if (const auto duplicate = std::ranges::adjacent_find(pictures_, {}, key);
+        duplicate != pictures_.end()) {
+      fail("{} is there twice: in {} and in {}. Remove one", member_of(*duplicate).name,
+           groups_[duplicate[0].group].container.string(),
+           groups_[duplicate[1].group].container.string());
     }
   }
 
@@ -114,11 +117,11 @@ std::vector<PictureGroup> find_picture_groups(const fs::path& place, int threads
   const bool is_archive = !is_folder(place);
   std::vector<TarMember> files =
       is_archive ? index_tar(InputFile(place)) : as_members(list_folder(place).files);
-  const std::vector<ClassPlace> classes = find_classes(place, is_archive, files);
+  const std::vector<ClassLocation> classes = find_classes(place, is_archive, files);
 
   std::vector<PictureGroup> groups = {{place, is_archive, "", only_pictures(std::move(files))}};
   LoggedProgress progress("Listing classes", std::ssize(classes));
-  make_in_order(
+  parallel_map_in_order(
       std::ssize(classes), threads, [&](int64_t i) { return read_class(classes[i]); },
       [&](int64_t /*i*/, PictureGroup group) {
         groups.push_back(std::move(group));

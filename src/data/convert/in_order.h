@@ -12,9 +12,9 @@
 namespace tic {
 
 // Calls make(i) for i from 0 to count - 1 on several threads, and take(i, its result) on one more,
-// in order. Only a few results wait at a time. An exception from either ends all, and is rethrown.
+// in order. Only a few results wait at a time. An exception stops all threads, and is rethrown.
 template <typename Make, typename Take>
-void make_in_order(int64_t count, int threads, const Make& make, const Take& take) {
+void parallel_map_in_order(int64_t count, int threads, const Make& make, const Take& take) {
   constexpr int kWaitingPerThread = 8;
   std::vector<std::optional<decltype(make(count))>> ring(kWaitingPerThread * threads);
   std::mutex mutex;

@@ -80,16 +80,16 @@ const NamedSet* find_named_set(std::string_view name) {
   return set == std::end(kNamedSets) ? nullptr : set;
 }
 
-Collection read_named_set(const NamedSet& set, const Reading& reading) {
-  refuse_reading_flags(reading.options);
-  const fs::path source = reading.options.source.directory;
-  const bool is_in_shards = is_folder(source) && source != reading.options.directory &&
+Collection read_named_set(const NamedSet& set, const ReadContext& context) {
+  refuse_reading_flags(context.options);
+  const fs::path source = context.options.source.directory;
+  const bool is_in_shards = is_folder(source) && source != context.options.directory &&
                             find_record_files(source, find_slim_set(set.slims_name));
-  Collection collection = is_in_shards ? read_any_dataset(reading, source) : set.read(reading);
+  Collection collection = is_in_shards ? read_any_dataset(context, source) : set.read(context);
 
   const std::string found = join(differences(set, collection), "; ");
   if (found.empty()) return collection;
-  if (!reading.options.allow_subset) {
+  if (!context.options.allow_subset) {
     fail(
         "this is not {} as it was published: it has {}. Download what is missing, or add "
         "--allow_subset if that is meant. Any other dataset needs another --dataset_name",

@@ -20,9 +20,9 @@ struct NamedSet {
   std::string_view name;
   std::string_view slims_name;  // The --dataset_name that reads its shards.
   NamedSplit splits[2];
-  Collection (*read)(const Reading&);
+  Collection (*read)(const ReadContext&);
 
-  // Fails if it has none of that name.
+  // Fails if the set has no split of that name.
   const NamedSplit& split(std::string_view wanted) const;
 };
 
@@ -33,6 +33,6 @@ const NamedSet* find_named_set(std::string_view name);
 
 // From its published files, or from shards of it. Fails unless it has the published counts, or
 // --allow_subset is given.
-Collection read_named_set(const NamedSet& set, const Reading& reading);
+Collection read_named_set(const NamedSet& set, const ReadContext& context);
 
 }  // namespace tic

@@ -16,7 +16,7 @@ struct PictureOptions {
 struct ConvertOptions {
   std::string name;       // --dataset_name
   std::string directory;  // --dataset_dir, where the shards go.
-  // --source is its directory, and --dataset_split_name a list in its split. It has no name.
+  // `directory` is --source, `split` is the list in --dataset_split_name, and `name` is empty.
   DatasetOptions source;
   std::string other_label_keys;  // A list.
   std::string mirror_url;

@@ -16,7 +16,7 @@
 namespace tic {
 namespace {
 
-constexpr int64_t kMostShards = 99'999;  // Their numbers have five digits.
+constexpr int64_t kMaxShards = 99'999;  // Their numbers have five digits.
 
 // `pattern` is one of Slim's, such as "flowers_<split>_*.tfrecord".
 std::vector<std::string> shard_files(std::string_view pattern, std::string_view split,
@@ -72,12 +72,12 @@ std::string name_for_files(const ConvertOptions& options, int channels) {
 
 }  // namespace
 
-std::vector<SplitPlan> plan_published_set(const NamedSet& set, const Reading& reading) {
-  for (const std::string& listed : split_list(reading.options.source.split)) set.split(listed);
+std::vector<SplitPlan> plan_published_set(const NamedSet& set, const ReadContext& context) {
+  for (const std::string& listed : split_list(context.options.source.split)) set.split(listed);
   std::vector<SplitPlan> plans;
   for (const NamedSplit& split : set.splits) {
-    if (!reading.wants(split.name)) continue;
-    plans.push_back(plan_named_split(set, split, split.examples, reading.options));
+    if (!context.wants(split.name)) continue;
+    plans.push_back(plan_named_split(set, split, split.examples, context.options));
   }
   return plans;
 }
@@ -94,7 +94,7 @@ std::vector<SplitPlan> plan_collection(const Collection& collection, const Named
     if (set != nullptr) {
       plans.push_back(plan_named_split(*set, set->split(split.name), examples, options));
     } else {
-      const int64_t shards = std::min(1 + (examples - 1) / options.examples_per_shard, kMostShards);
+      const int64_t shards = std::min(1 + (examples - 1) / options.examples_per_shard, kMaxShards);
       plans.push_back(
           {split.name, shard_files(pattern, split.name, shards), settings_of(options, examples)});
     }

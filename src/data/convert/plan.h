@@ -11,7 +11,7 @@
 namespace tic {
 
 // For the wanted splits of the whole set, before anything of it is read.
-std::vector<SplitPlan> plan_published_set(const NamedSet& set, const Reading& reading);
+std::vector<SplitPlan> plan_published_set(const NamedSet& set, const ReadContext& context);
 
 // One for each split. `set` is null for a user's own dataset.
 std::vector<SplitPlan> plan_collection(const Collection& collection, const NamedSet* set,

@@ -1,17 +1,75 @@
 #include "data/convert/records.h"
 
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "base/error.h"
-#include "data/convert/stored_picture.h"
+#include "base/tensor_type.h"
+#include "data/convert/options.h"
 #include "data/datasets/class_folders.h"
+#include "data/datasets/dataset.h"
 #include "data/datasets/fingerprints.h"
 #include "data/datasets/record_example.h"
+#include "data/image/decode.h"
+#include "data/image/resize.h"
+#include "io/pictures/encode_picture.h"
+#include "io/pictures/exif.h"
+#include "io/pictures/picture_headers.h"
 #include "io/records/example.h"
 #include "io/records/tfrecord.h"
 
 namespace tic {
 namespace {
+
+// A picture as a record holds it: upright, and a PNG or a JPEG of gray or RGB, which every version
+// of TensorFlow decodes.
+struct StoredPicture {
+  std::string bytes;
+  Size size;
+  bool is_jpeg = false;
+};
+
+Size limited(Size size, std::optional<int> shorter_side) {
+  const int64_t shorter = std::min(size.height, size.width);
+  if (!shorter_side || shorter <= *shorter_side) return size;
+  const double scale = static_cast<double>(*shorter_side) / shorter;
+  return {std::llround(size.height * scale), std::llround(size.width * scale)};
+}
+
+Image resized(const Image& image, Size size) {
+  Image result = black_image(size, image.channels);
+  resample(image, {.resized = size, .window = whole(size)}, Interpolation::kBicubic,
+           std::span(result.levels));
+  return result;
+}
+
+bool needs_rotation(const EncodedExample& example) {
+  return example.exif_rotation && exif_orientation(example.bytes) != Orientation();
+}
+
+// Decodes the whole picture, so a corrupt one fails, with a message that lacks its location. The
+// file's own bytes are kept if they need no change. Otherwise a JPEG stays one, and all else
+// becomes a lossless PNG, unless `only_jpeg`.
+StoredPicture store_picture(const EncodedExample& example, int channels,
+                            const PictureOptions& options, bool only_jpeg) {
+  Image image = decode_image(example, channels, whole, JpegDct::kAccurate);
+  const Size size = limited(image.size, options.shorter_side);
+  const std::string_view format = example.raw ? "" : picture_format(example.bytes);
+  const bool is_jpeg = only_jpeg || format == "JPEG";
+  const bool is_right_format =
+      is_jpeg ? format == "JPEG" && !has_four_inks(example.bytes) : format == "PNG";
+  if (is_right_format && size == image.size && !needs_rotation(example)) {
+    return {example.bytes, size, is_jpeg};
+  }
+
+  if (size != image.size) image = resized(image, size);
+  return {is_jpeg ? encode_jpeg(image.levels, size, channels, options.jpeg_quality)
+                  : encode_png(image.levels, size, channels),
+          size, is_jpeg};
+}
 
 Feature integer(int64_t value) { return std::vector<int64_t>{value}; }
 Feature bytes(std::string value) { return std::vector<std::string>{std::move(value)}; }

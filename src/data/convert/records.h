@@ -13,7 +13,7 @@ namespace tic {
 std::string make_record(const Collection& collection, const Dataset& dataset, int64_t index,
                         const PictureOptions& options);
 
-// Fails for one that a record needs for something else.
+// Fails for a key that every record already uses.
 void check_other_label_keys(const std::vector<std::string>& keys);
 
 }  // namespace tic

@@ -10,7 +10,7 @@
 
 namespace tic {
 
-struct Writing {
+struct ShardOptions {
   fs::path folder;
   std::vector<std::string> files;
   PictureOptions pictures;
@@ -21,7 +21,7 @@ struct Writing {
 };
 
 // Shuffles the split, and shares it evenly among the files. Their bytes depend on the seed, and not
-// on the threads. Bad examples are named and left out. Returns how many were.
-int64_t write_shards(const Collection& collection, const Split& split, const Writing& writing);
+// on the threads. Bad examples are named and left out. Returns their count.
+int64_t write_shards(const Collection& collection, const Split& split, const ShardOptions& options);
 
 }  // namespace tic

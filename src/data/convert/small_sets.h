@@ -9,9 +9,9 @@ namespace tic {
 constexpr int64_t kFlowersForTraining = 3320;
 constexpr int64_t kFlowersForValidation = 350;
 
-Collection read_flowers(const Reading& reading);
-Collection read_cifar10(const Reading& reading);
-Collection read_mnist(const Reading& reading);
-Collection read_fashion_mnist(const Reading& reading);
+Collection read_flowers(const ReadContext& context);
+Collection read_cifar10(const ReadContext& context);
+Collection read_mnist(const ReadContext& context);
+Collection read_fashion_mnist(const ReadContext& context);
 
 }  // namespace tic

@@ -44,13 +44,13 @@ fs::path find_first(const std::vector<fs::path>& folders,
   return {};
 }
 
-fs::path download(const Reading& reading, std::string_view base_url,
+fs::path download(const ReadContext& context, std::string_view base_url,
                   const std::vector<std::string_view>& files) {
-  const std::string& mirror = reading.options.mirror_url;
+  const std::string& mirror = context.options.mirror_url;
   std::string base = mirror.empty() ? std::string(base_url) : mirror;
   if (!base.ends_with('/')) base += '/';
   // With the set's name, since MNIST's files and Fashion-MNIST's are named alike.
-  fs::path folder = cache_entry("downloads", base + reading.options.name);
+  fs::path folder = cache_entry("downloads", base + context.options.name);
 
   const Watchdog::Pause downloads_have_deadlines;
   for (const std::string_view file : files) {

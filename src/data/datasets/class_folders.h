@@ -24,7 +24,7 @@ using SplitFolders = std::map<std::string, SplitFolder>;
 // Empty if no folder inside `directory` has a picture.
 SplitFolders find_split_folders(const fs::path& directory);
 
-// As against one folder of pictures, or folders such as train_images/ and test_images/.
+// False for one folder of pictures, or for folders such as train_images/ and test_images/.
 bool look_like_classes(const SplitFolders& splits);
 
 std::unique_ptr<Dataset> open_class_folders(const DatasetOptions& options, SplitFolders splits);

@@ -37,10 +37,10 @@ Classes::Classes(const std::vector<std::string>& stored_names, ClassSource sourc
 void Classes::refuse(int64_t stored, const std::string& location, LabelRange all) const {
   fail("{}: the label is {}, but with {} and --labels_offset={} it must be from {} to {}. {}",
        location, stored, count_of(count(), "class"), offset_, offset_, offset_ + count() - 1,
-       cure_for(stored, all));
+       advice_for(stored, all));
 }
 
-std::string Classes::cure_for(int64_t stored, LabelRange all) const {
+std::string Classes::advice_for(int64_t stored, LabelRange all) const {
   if (stored >= 0 && stored < offset_) {
     return fmt::format(
         "Lower --labels_offset to {}: it can drop only classes that have no examples. Fine-tuning "

@@ -10,10 +10,10 @@
 
 namespace tic {
 
-// What decided how many classes there are, and so what cures a label beyond them.
+// What decided how many classes there are, and so the advice for a label out of range.
 enum class ClassSource { kDatasetName, kLabelFile, kData };
 
-// The least and the greatest of some stored labels. Absurd ones do not count.
+// The min and max of some stored labels. Those outside [0, kMaxClasses) are ignored.
 struct LabelRange {
   int64_t lowest = INT64_MAX;
   int64_t highest = 0;
@@ -22,10 +22,10 @@ struct LabelRange {
   bool runs_from_one_to(int64_t count) const { return lowest >= 1 && highest == count; }
 };
 
-// Of all splits, so that training and evaluation agree. It may take minutes.
+// Of all splits, so that training and evaluation agree. The call may take minutes.
 using FindLabelRange = std::function<LabelRange()>;
 
-// A dataset's classes after --labels_offset. A "stored" label or name is one from before it.
+// A dataset's classes after --labels_offset. A "stored" label or name is one before the offset.
 class Classes {
  public:
   Classes(const std::vector<std::string>& stored_names, ClassSource source, int labels_offset);
@@ -36,11 +36,11 @@ class Classes {
   bool contains(int64_t stored) const { return stored >= offset_ && stored < offset_ + count(); }
   int64_t label(int64_t stored) const { return stored - offset_; }
 
-  // For a stored label that it does not contain, among others that have the range `all`.
+  // Fails for a stored label that is out of range. `all` is the range of the split's labels.
   [[noreturn]] void refuse(int64_t stored, const std::string& location, LabelRange all = {}) const;
 
  private:
-  std::string cure_for(int64_t stored, LabelRange all) const;
+  std::string advice_for(int64_t stored, LabelRange all) const;
 
   std::vector<std::string> names_;
   ClassSource source_;

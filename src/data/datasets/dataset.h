@@ -35,16 +35,16 @@ struct EncodedExample {
   std::string bytes;                 // A picture file's contents, or bare pixels.
   std::optional<RawImageShape> raw;  // Set for bare pixels, which `bytes` then holds exactly.
   Tensors targets;                   // In the order of DatasetInfo::targets.
-  bool exif_rotation = false;        // Whether to turn it upright, if its EXIF data says how.
-  std::string stored_name;           // Of the file that a record was made from, if it says.
+  bool exif_rotation = false;        // Whether to apply the EXIF orientation.
+  std::string stored_name;           // Of a record's source file, if the record has it.
   uint64_t source_hash = 0;          // Of that file's contents, if `convert` has encoded it again.
 
   // After --labels_offset, and always below the class count.
   int32_t label(size_t head = 0) const { return targets.at(head).values<int32_t>()[0]; }
 };
 
-// A fault that lies in one example, and so is there whenever it is read. Others may stand in for
-// such an example. A disk or a network that fails is a plain Error, which stops the run.
+// An example that is corrupt, and so fails on every read. Another example may replace it. A disk or
+// a network that fails is a plain Error, which stops the run.
 class BadExample : public Error {
  public:
   explicit BadExample(const std::string& message) : Error(ExitStatus::kFailed, message) {}
@@ -104,7 +104,7 @@ class Dataset {
   // For messages: "flowers_train_00002-of-00005.tfrecord, record 17", or a picture's path.
   virtual std::string location(int64_t index) const = 0;
 
-  // The one that holds the example, as the dataset names it. Empty if it is read from memory.
+  // The file that holds the example, as the dataset names it. Empty for an example in memory.
   virtual std::string_view file(int64_t /*index*/) const { return {}; }
 
   // The lengths of the runs of consecutive examples that lie in one file. They sum to size().
@@ -123,12 +123,13 @@ inline Indices all_indices(const Dataset& dataset) {
 // Each example's Dataset::label. No layout reads a picture for this.
 inline std::vector<int32_t> labels_of(const Dataset& dataset) {
   std::vector<int32_t> labels(dataset.size());
-  for (int64_t index = 0; int32_t& label : labels)
+  for (int64_t index = 0; int32_t& label : labels) {
     label = static_cast<int32_t>(dataset.label(index++));
+  }
   return labels;
 }
 
-// Of its Dataset::label. Empty if that is unknown.
+// The name of the example's Dataset::label. Empty if the label is unknown.
 inline std::string class_name_of(const Dataset& dataset, int64_t index) {
   const int64_t label = dataset.label(index);
   return label == kUnknownLabel ? "" : dataset.info().class_names()[label];

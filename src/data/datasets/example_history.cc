@@ -25,7 +25,7 @@ void add_hashes(const Fingerprints& fingerprints, const Indices& indices,
                 std::vector<uint64_t>& hashes) {
   const auto known = std::ssize(hashes);
   for (const int64_t index : indices) {
-    for (const uint64_t hash : {fingerprints[index].contents, fingerprints[index].place}) {
+    for (const uint64_t hash : {fingerprints[index].contents, fingerprints[index].path}) {
       if (hash != 0) hashes.push_back(hash);
     }
   }
@@ -77,12 +77,12 @@ std::vector<Use> ExampleHistory::uses_of(const Fingerprints& fingerprints) const
   if (empty()) return uses;
   for (size_t k = 0; k < uses.size(); ++k) {
     uses[k] = use_of(fingerprints[k].contents);
-    if (uses[k] == Use::kNone) uses[k] = use_of(fingerprints[k].place);
+    if (uses[k] == Use::kNone) uses[k] = use_of(fingerprints[k].path);
   }
   for (const Indices& identical : identical_examples(fingerprints)) {
-    Use most = Use::kNone;
-    for (const int64_t index : identical) most = std::max(most, uses[index]);
-    for (const int64_t index : identical) uses[index] = most;
+    Use max_use = Use::kNone;
+    for (const int64_t index : identical) max_use = std::max(max_use, uses[index]);
+    for (const int64_t index : identical) uses[index] = max_use;
   }
   return uses;
 }

@@ -21,20 +21,20 @@ class ExampleHistory {
   std::string serialize() const;
 
   bool empty() const { return trained_.empty() && held_out_.empty(); }
-  double fraction() const { return fraction_; }  // That was held out last.
+  double fraction() const { return fraction_; }  // Of the latest hold-out.
 
   // For each example. A picture that was edited in place keeps its use, and identical ones share
   // it.
   std::vector<Use> uses_of(const Fingerprints& fingerprints) const;
 
-  // What was trained on once stays so for good.
+  // An example that was once trained on stays marked as trained.
   void add(const Fingerprints& fingerprints, const Indices& trained, const Indices& held_out,
            double fraction);
 
  private:
   Use use_of(uint64_t hash) const;
 
-  // The hashes of contents and of places, in order.
+  // The hashes of contents and of paths, sorted.
   std::vector<uint64_t> trained_;
   std::vector<uint64_t> held_out_;
   double fraction_ = 0;

@@ -20,14 +20,14 @@ namespace tic {
 namespace {
 
 constexpr size_t kFilesLookedFor = 20;
-constexpr size_t kLongestCell = 4096;  // Linux takes no longer path.
+constexpr size_t kMaxCellLength = 4096;  // Linux takes no longer path.
 constexpr std::string_view kSpreadsheetErrors[] = {"#N/A",    "#REF!", "#VALUE!", "#NAME?",
                                                    "#DIV/0!", "#NUM!", "#NULL!"};
 
 std::vector<std::string> first_files(const CsvReader& reader, const ListColumns& columns) {
   std::vector<std::string> cells;
   for (const CsvRow& row : reader.peek(kFilesLookedFor)) {
-    cells.emplace_back(row.cell(columns.file()).substr(0, kLongestCell));
+    cells.emplace_back(row.cell(columns.file()).substr(0, kMaxCellLength));
   }
   return cells;
 }
@@ -41,7 +41,7 @@ class ListBuilder {
         paths_(file, first_files(reader_, columns_)) {
     for (const std::string& key : label_keys(options)) {
       const size_t column = columns_.label(key);
-      label_places_.push_back({column});
+      label_indexes_.push_back({column});
       list_.labels.push_back(
           {columns_.name_of(column), column == columns_.label(options.label_key)});
     }
@@ -67,7 +67,7 @@ class ListBuilder {
   }
 
  private:
-  struct LabelPlace {
+  struct LabelIndex {
     size_t column;
     std::map<std::string, int32_t, std::less<>> index_of_value;
   };
@@ -78,7 +78,7 @@ class ListBuilder {
 
   std::string_view one_line(const CsvRow& row, size_t column) const {
     const std::string_view cell = row.cell(column);
-    if (cell.size() > kLongestCell || cell.find('\n') != std::string_view::npos) {
+    if (cell.size() > kMaxCellLength || cell.find('\n') != std::string_view::npos) {
       refuse(row,
              fmt::format("the cell under {} is very long, or has several lines. Check its quotes",
                          columns_.name_of(column)));
@@ -86,7 +86,7 @@ class ListBuilder {
     return cell;
   }
 
-  // As against a note, a row of totals or a repeated header.
+  // False for a note, a row of totals or a repeated header.
   bool names_a_picture(const CsvRow& row) {
     const std::string cell(one_line(row, columns_.file()));
     if (cell.empty()) return false;
@@ -108,8 +108,9 @@ class ListBuilder {
     list_.paths.add(paths_.path_of(std::string(row.cell(columns_.file()))));
     list_.lines.push_back(static_cast<int32_t>(row.line));
     if (columns_.split()) add_split(row, *columns_.split());
-    for (size_t k = 0; k < label_places_.size(); ++k)
-      add_label(row, label_places_[k], list_.labels[k]);
+    for (size_t k = 0; k < label_indexes_.size(); ++k) {
+      add_label(row, label_indexes_[k], list_.labels[k]);
+    }
   }
 
   void add_split(const CsvRow& row, size_t column) {
@@ -119,8 +120,8 @@ class ListBuilder {
                             row.cell(column), columns_.name_of(column)));
   }
 
-  void add_label(const CsvRow& row, LabelPlace& place, LabelColumn& labels) const {
-    const std::string_view value = one_line(row, place.column);
+  void add_label(const CsvRow& row, LabelIndex& index, LabelColumn& labels) const {
+    const std::string_view value = one_line(row, index.column);
     if (value.empty()) {
       refuse(row,
              fmt::format("there is no label under {}. Fill it in, or delete the row", labels.name));
@@ -129,14 +130,14 @@ class ListBuilder {
       refuse(row, fmt::format("{} under {} is a formula's error, and no label. Mend it", value,
                               labels.name));
     }
-    auto known = place.index_of_value.find(value);
-    if (known == place.index_of_value.end()) {
+    auto known = index.index_of_value.find(value);
+    if (known == index.index_of_value.end()) {
       if (labels.values.size() == kMaxClasses) {
         refuse(row, fmt::format("{} has more than {} classes, which is the limit. Check that it "
                                 "holds labels",
                                 labels.name, with_commas(kMaxClasses)));
       }
-      known = place.index_of_value.emplace(value, labels.values.size()).first;
+      known = index.index_of_value.emplace(value, labels.values.size()).first;
       labels.values.emplace_back(value);
     }
     labels.of_row.push_back(known->second);
@@ -146,7 +147,7 @@ class ListBuilder {
   CsvReader reader_;
   ListColumns columns_;
   ListPaths paths_;
-  std::vector<LabelPlace> label_places_;
+  std::vector<LabelIndex> label_indexes_;
 };
 
 // One mistake in the paths would otherwise come out as thousands of bad examples.

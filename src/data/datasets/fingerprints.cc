@@ -23,8 +23,8 @@
 namespace tic {
 namespace {
 
-constexpr int64_t kFewestFingerprintsCached = 1000;
-constexpr int kLeastReaders = 8;  // They mostly wait for storage.
+constexpr int64_t kMinFingerprintsCached = 1000;
+constexpr int kMinReaders = 8;  // They mostly wait for storage.
 constexpr int64_t kExamplesInAJob = 256;
 
 // Clocks tick coarsely, so a file that changed just now could change again and keep its times.
@@ -36,8 +36,8 @@ struct CachedContents {
   uint64_t contents;
 };
 
-// It changes when the file does. Zero if that cannot be relied on.
-uint64_t stamp_of_file(const std::string& path) {
+// A hash that changes when the file does. Zero if the file's times cannot be relied on.
+uint64_t file_stamp(const std::string& path) {
   struct stat status{};
   if (path.empty() || ::stat(path.c_str(), &status) != 0) return 0;
   if (status.st_ctim.tv_sec + kSecondsForFileToSettle >= std::time(nullptr)) return 0;
@@ -50,7 +50,7 @@ uint64_t stamp_of_file(const std::string& path) {
 std::vector<uint64_t> stamps_of_records(const Dataset& dataset) {
   std::vector<uint64_t> stamps;
   for (const int64_t records : dataset.shard_sizes()) {
-    const uint64_t of_file = stamp_of_file(absolute_file_of(dataset, std::ssize(stamps)));
+    const uint64_t of_file = file_stamp(absolute_file_of(dataset, std::ssize(stamps)));
     for (int64_t record = 0; record < records; ++record) {
       stamps.push_back(of_file == 0 ? 0 : XXH3_64bits_withSeed(&record, sizeof(record), of_file));
     }
@@ -58,15 +58,15 @@ std::vector<uint64_t> stamps_of_records(const Dataset& dataset) {
   return stamps;
 }
 
-// Empty if there is nowhere to keep it.
+// Empty if there is no cache folder.
 fs::path fingerprint_cache_of(const Dataset& dataset, const DatasetOptions& options) {
-  if (cache_folder().empty() || dataset.size() < kFewestFingerprintsCached) return {};
+  if (cache_folder().empty() || dataset.size() < kMinFingerprintsCached) return {};
   const std::string name = fmt::format("{} {} {}", fs::weakly_canonical(options.directory).string(),
                                        dataset.info().split, options.image_key);
   return cache_folder() / "fingerprints" / cache_name_for(name);
 }
 
-// The cache only saves time, so a fault in it is no error.
+// The cache only saves time, so a missing or corrupt one is no error.
 std::vector<CachedContents> load_fingerprint_cache(const fs::path& file) {
   try {
     const std::string bytes = read_record(InputFile(file), 0).data;
@@ -105,7 +105,7 @@ void for_each_in_parallel(std::string_view doing, int64_t count,
   std::mutex bar_mutex;
   std::atomic<int64_t> next = 0;
   const int64_t jobs = count / kExamplesInAJob + 1;
-  ThreadTeam team(std::min<int64_t>(std::max(available_cores(), kLeastReaders), jobs),
+  ThreadTeam team(std::min<int64_t>(std::max(available_cores(), kMinReaders), jobs),
                   [&] { next = count; });
   team.run([&](int /*member*/) {
     for (int64_t first = 0; (first = next.fetch_add(kExamplesInAJob)) < count;) {
@@ -124,7 +124,7 @@ uint64_t read_contents(const Dataset& dataset, int64_t index) {
   try {
     return hash_of_source(dataset.read(index));
   } catch (const BadExample&) {
-    return 0;  // Whoever uses it reports it.
+    return 0;  // The pipeline reports the bad example.
   }
 }
 
@@ -148,8 +148,8 @@ Fingerprints fingerprints_of(const Dataset& dataset, const DatasetOptions& optio
   for_each_in_parallel("Looking for changed pictures", dataset.size(), [&](int64_t index) {
     if (is_loose) {
       const std::string path = absolute_file_of(dataset, index);
-      fingerprints[index].place = hash_of_contents(path);
-      stamps[index] = stamp_of_file(path);
+      fingerprints[index].path = hash_of_contents(path);
+      stamps[index] = file_stamp(path);
     }
     const auto known = std::ranges::lower_bound(cached, stamps[index], {}, &CachedContents::stamp);
     if (known != cached.end() && known->stamp == stamps[index]) {
@@ -161,7 +161,7 @@ Fingerprints fingerprints_of(const Dataset& dataset, const DatasetOptions& optio
   for (int64_t index = 0; index < dataset.size(); ++index) {
     if (fingerprints[index].contents == 0) unknown.push_back(index);
   }
-  if (std::ssize(unknown) >= kFewestFingerprintsCached) {
+  if (std::ssize(unknown) >= kMinFingerprintsCached) {
     log_info("Reading {} of the split {}, to know them again later",
              count_of(unknown.size(), "picture"), dataset.info().split);
   }
@@ -169,8 +169,10 @@ Fingerprints fingerprints_of(const Dataset& dataset, const DatasetOptions& optio
     fingerprints[unknown[k]].contents = read_contents(dataset, unknown[k]);
   });
 
-  const auto is_news = [&](int64_t k) { return stamps[k] != 0 && fingerprints[k].contents != 0; };
-  if (!cache_file.empty() && std::ranges::any_of(unknown, is_news)) {
+  const auto is_cacheable = [&](int64_t k) {
+    return stamps[k] != 0 && fingerprints[k].contents != 0;
+  };
+  if (!cache_file.empty() && std::ranges::any_of(unknown, is_cacheable)) {
     save_fingerprint_cache(cache_file, stamps, fingerprints);
   }
   return fingerprints;
@@ -180,8 +182,9 @@ std::vector<Indices> identical_examples(const Fingerprints& fingerprints) {
   std::vector<std::pair<uint64_t, int64_t>> by_contents;
   by_contents.reserve(fingerprints.size());
   for (int64_t index = 0; index < std::ssize(fingerprints); ++index) {
-    if (fingerprints[index].contents != 0)
+    if (fingerprints[index].contents != 0) {
       by_contents.emplace_back(fingerprints[index].contents, index);
+    }
   }
   std::ranges::sort(by_contents);
 

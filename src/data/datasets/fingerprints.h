@@ -7,31 +7,31 @@
 
 namespace tic {
 
-// What an example is known by, however its file, class or folder is moved or renamed. Runs store
+// Identifies an example, however its file, class or folder is moved or renamed. Runs store
 // these, so their hashes must never change.
 struct Fingerprint {
   uint64_t contents = 0;  // Of its bytes. Zero if they cannot be read.
   // Of a loose picture's absolute path, which outlasts an edit of the picture. Zero for others.
-  uint64_t place = 0;
+  uint64_t path = 0;
 };
 
 using Fingerprints = std::vector<Fingerprint>;  // One for each example of a dataset.
 
-// It reads every example of a stored split, which `options` opened. Large sets' fingerprints are
+// Reads every example of a stored split, which `options` opened. Large sets' fingerprints are
 // cached, and then only new and changed files are read.
 Fingerprints fingerprints_of(const Dataset& dataset, const DatasetOptions& options);
 
 uint64_t hash_of_contents(std::string_view bytes);
 
-// That of the picture which it was converted from, so that a shrunk copy is still known.
+// The hash of the picture that the example was converted from, so that a resized copy matches.
 uint64_t hash_of_source(const EncodedExample& example);
 
 // The indices of the examples that have the same contents, for each that several have.
 std::vector<Indices> identical_examples(const Fingerprints& fingerprints);
 
-// Of some examples with their labels, to tell whether data has changed. The order of the examples
-// and the names of their files do not count. A split of records that has no fingerprints, as it may
-// be a terabyte, is known by its labels and by a sample.
+// A hash of some examples with their labels, to tell whether data has changed. The order of the
+// examples and the names of their files do not count. A split of records that has no fingerprints,
+// as it may be a terabyte, is known by its labels and by a sample.
 uint64_t hash_of_examples(const Dataset& dataset, const Indices& indices,
                           const Fingerprints& fingerprints);
 

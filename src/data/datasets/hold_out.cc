@@ -36,18 +36,18 @@ int64_t share_of(int64_t examples, double fraction) {
   return std::clamp<int64_t>(std::llround(fraction * examples), 1, examples - 1);
 }
 
-Division divided(int64_t examples, const std::function<bool(int64_t)>& is_held_out) {
-  Division division;
+HoldOutSplit partitioned(int64_t examples, const std::function<bool(int64_t)>& is_held_out) {
+  HoldOutSplit parts;
   for (int64_t index = 0; index < examples; ++index) {
-    (is_held_out(index) ? division.validation : division.training).push_back(index);
+    (is_held_out(index) ? parts.validation : parts.training).push_back(index);
   }
-  return division;
+  return parts;
 }
 
 }  // namespace
 
-Division hold_out(const Dataset& train, const Fingerprints& fingerprints,
-                  const ExampleHistory& history) {
+HoldOutSplit hold_out(const Dataset& train, const Fingerprints& fingerprints,
+                      const ExampleHistory& history) {
   const double fraction = train.info().hold_out_fraction;
   const std::vector<Use> uses = history.uses_of(fingerprints);
   const Indices originals = originals_of(fingerprints);
@@ -71,24 +71,24 @@ Division hold_out(const Dataset& train, const Fingerprints& fingerprints,
       for (const int64_t index : *candidates) is_held_out[index] = wanted-- > 0;
     }
   }
-  return divided(train.size(),
-                 [&](int64_t index) -> bool { return is_held_out[originals[index]]; });
+  return partitioned(train.size(),
+                     [&](int64_t index) -> bool { return is_held_out[originals[index]]; });
 }
 
-Division hold_out_by_path(const Dataset& train) {
-  return divided(train.size(), [&](int64_t index) {
+HoldOutSplit hold_out_by_path(const Dataset& train) {
+  return partitioned(train.size(), [&](int64_t index) {
     return Random(stable_hash(train.file(index))).uniform(0, 1) < train.info().hold_out_fraction;
   });
 }
 
-// A command may open several splits of one set.
-void log_hold_out(const Dataset& train, const Division& division) {
-  thread_local std::string last_said;
+// A command may open several splits of one set, so a repeated line is dropped.
+void log_hold_out(const Dataset& train, const HoldOutSplit& parts) {
+  thread_local std::string last_logged;
   const std::string text =
       fmt::format("{} of {} are held out as the split validation (--validation_fraction={})",
-                  with_commas(division.validation.size()), count_of(train.size(), "picture"),
+                  with_commas(parts.validation.size()), count_of(train.size(), "picture"),
                   train.info().hold_out_fraction);
-  if (std::exchange(last_said, text) != text) log_info("{}", text);
+  if (std::exchange(last_logged, text) != text) log_info("{}", text);
 }
 
 }  // namespace tic

@@ -5,22 +5,21 @@
 // Holding a validation split out of the split train.
 namespace tic {
 
-struct Division {
+struct HoldOutSplit {
   Indices training;
   Indices validation;
 };
 
-// Holds out its share, the dataset's hold_out_fraction, of each class that has two distinct
-// examples or more: at least one, and not all. Their contents choose, so no name, order or seed
-// does. Identical examples stay together. What the history has trained on is never held out, and
-// what it has held out stays so, unless the fraction is lowered.
-Division hold_out(const Dataset& train, const Fingerprints& fingerprints,
-                  const ExampleHistory& history = {});
+// Holds out the dataset's hold_out_fraction of each class that has two distinct
+// examples or more: at least one, and not all. The choice depends on their contents, and not on
+// names, order or seed. Identical examples stay together. What the history has trained on is never
+// held out, and what it has held out stays so, unless the fraction is lowered.
+HoldOutSplit hold_out(const Dataset& train, const Fingerprints& fingerprints,
+                      const ExampleHistory& history = {});
 
-// As format version 1 did it, by a hash of each picture's path. Runs of that version recorded no
-// more.
-Division hold_out_by_path(const Dataset& train);
+// The hold-out of format version 1, whose runs have no history: by a hash of each picture's path.
+HoldOutSplit hold_out_by_path(const Dataset& train);
 
-void log_hold_out(const Dataset& train, const Division& division);
+void log_hold_out(const Dataset& train, const HoldOutSplit& parts);
 
 }  // namespace tic

@@ -7,15 +7,15 @@
 #include "base/files.h"
 #include "data/datasets/record_index.h"
 
-// Shards' indexes, kept between runs. The cache only saves time, so a fault in it is no error.
+// Shards' indexes, kept between runs. The cache only saves time, so its errors are ignored.
 namespace tic {
 
 struct CacheSlot {
-  fs::path file;    // One for each shard. Empty if there is nowhere to keep it.
+  fs::path file;    // One for each shard. Empty if there is no cache folder.
   std::string key;  // Changes when the shard does, or the keys.
 };
 
-// Take it before reading the shard, so that a change made meanwhile is noticed next time.
+// Call before reading the shard, so that a change made meanwhile is noticed next time.
 CacheSlot cache_slot_for(const InputFile& shard, const RecordKeys& keys = {});
 
 // Nothing if it is absent, stale or damaged.

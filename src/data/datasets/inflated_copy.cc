@@ -30,7 +30,7 @@ bool can_write_in(const fs::path& folder) {
   return !error && ::access(folder.c_str(), W_OK) == 0;
 }
 
-// Anyone may have made a folder of that name first.
+// Checks the owner and mode, since another user may have made a folder of that name first.
 bool make_private_folder(const fs::path& folder) {
   ::mkdir(folder.c_str(), S_IRWXU);
   struct stat status{};
@@ -43,9 +43,9 @@ fs::path folder_of_copies(const fs::path& shard) {
   if (!cache_folder().empty() && can_write_in(cache)) return cache;
 
   std::error_code error;
-  fs::path spare =
+  fs::path fallback =
       fs::temp_directory_path(error) / fmt::format("train_image_classifier-{}", ::geteuid());
-  if (!error && make_private_folder(spare)) return spare;
+  if (!error && make_private_folder(fallback)) return fallback;
   fail(
       "{} is compressed, and there is no folder in which to inflate it. Set XDG_CACHE_HOME to one "
       "that can be written",
@@ -54,11 +54,11 @@ fs::path folder_of_copies(const fs::path& shard) {
 
 // Another run may be writing the same copy just now, under a hidden name.
 void remove_leftovers(const fs::path& copy) {
-  const auto lately = fs::file_time_type::clock::now() - kAbandonedAfter;
+  const auto cutoff = fs::file_time_type::clock::now() - kAbandonedAfter;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(copy.parent_path(), ignored)) {
     const bool is_in_use = entry.path().filename().string().starts_with('.') &&
-                           entry.last_write_time(ignored) > lately;
+                           entry.last_write_time(ignored) > cutoff;
     if (entry.path() != copy && !is_in_use) fs::remove(entry.path(), ignored);
   }
 }
@@ -93,8 +93,8 @@ fs::path inflated_copy(const InputFile& shard) {
                   fmt::format("{}_{}_{:016x}", version.size, version.modified, hash_of_end(shard));
   if (is_file(copy)) return copy;
 
-  static std::once_flag said;
-  std::call_once(said, [&] {
+  static std::once_flag logged;
+  std::call_once(logged, [&] {
     log_info("Inflating compressed records into {}, for later runs too (XDG_CACHE_HOME moves it)",
              folder.string());
   });

@@ -18,7 +18,7 @@ namespace {
 using Strings = std::vector<std::string>;
 using Values = std::vector<std::string_view>;
 
-constexpr size_t kLongestId = 32;
+constexpr size_t kMaxIdLength = 32;
 constexpr std::string_view kMissingValues[] = {"n/a", "na", "<na>", "nan", "null", "?"};
 
 // Removes the digits that the text starts with, and returns them.
@@ -45,7 +45,7 @@ bool is_written_as_an_id(std::string_view text) {
 }
 
 std::optional<int64_t> as_id(std::string_view value) {
-  if (value.size() > kLongestId || !is_written_as_an_id(value)) return std::nullopt;
+  if (value.size() > kMaxIdLength || !is_written_as_an_id(value)) return std::nullopt;
   std::string text(value);
   std::ranges::replace(text, ',', '.');
   const double id = parse_number<double>(text).value_or(kMaxClasses);

@@ -105,8 +105,9 @@ void ListColumns::choose_files(const std::string& image_key) {
 
   const auto row = std::ranges::find_if(first_rows_, lists_a_picture);
   if (row == first_rows_.end()) return;
-  if (image_key.empty() && !has_picture_extension(row->cell(file_)))
+  if (image_key.empty() && !has_picture_extension(row->cell(file_))) {
     file_ = *column_of_picture(*row);
+  }
   files_have_extensions_ = has_picture_extension(row->cell(file_));
 }
 

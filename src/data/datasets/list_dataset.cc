@@ -117,8 +117,8 @@ std::string wanted_split(const DatasetOptions& options, const ListFiles& files) 
   return options.split;
 }
 
-// All count for the classes. But competitions publish a test.csv with no labels, which must not
-// stand in the way of training.
+// The classes come from all the lists. A test.csv that cannot be read is skipped, since
+// competitions publish one with no labels.
 std::vector<FileList> read_lists(const ListFiles& files, const DatasetOptions& options,
                                  Parts& parts) {
   const std::string needed = find_split(options.split, split_names(files)).value_or("train");

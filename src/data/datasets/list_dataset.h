@@ -14,7 +14,7 @@ namespace tic {
 // By its extension.
 bool is_named_as_a_list(std::string_view file);
 
-// The names of those in a folder, in order.
+// The names of the lists in a folder, sorted.
 std::vector<std::string> lists_in(const fs::path& folder);
 
 // --dataset_dir is a list, or a folder that has some.

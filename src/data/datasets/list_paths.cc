@@ -59,7 +59,8 @@ std::string ListPaths::path_of(const std::string& cell) {
 
 bool ListPaths::exists(const std::string& cell) { return is_file(list_folder_ / path_of(cell)); }
 
-// The pictures came along with the list, so the longest end of the path that is found beside it.
+// The pictures were copied with the list, so this is the path's longest suffix that exists beside
+// it.
 std::string ListPaths::local_folder_for(const std::string& foreign) {
   const auto [known, is_new] = local_folders_.try_emplace(foreign, start_);
   if (!is_new) return known->second;

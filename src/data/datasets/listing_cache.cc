@@ -22,7 +22,7 @@ namespace {
 // Raise it when the records change, or what counts as a picture.
 constexpr int kListingVersion = 3;
 
-constexpr int64_t kFewestPicturesKept = 1000;
+constexpr int64_t kMinPicturesCached = 1000;
 
 // Clocks tick coarsely, so a folder that changed just now could change again and keep its times.
 constexpr int kSecondsToSettle = 2;
@@ -123,14 +123,14 @@ Listing ListingCache::list(const fs::path& folder) {
       return listing;
     }
     current_[folder] = heading + pack(listing);
-    has_news_ = true;
+    is_dirty_ = true;
   }
   pictures_ += listing.pictures.size();
   return listing;
 }
 
 void ListingCache::save() const {
-  if (file_.empty() || !has_news_ || pictures_ < kFewestPicturesKept) return;
+  if (file_.empty() || !is_dirty_ || pictures_ < kMinPicturesCached) return;
   try {
     make_folders(file_.parent_path());
     remove_abandoned_partials(file_);

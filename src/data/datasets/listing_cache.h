@@ -22,19 +22,19 @@ class ListingCache {
   // As read_listing gives it. `folder` is within the top one.
   Listing list(const fs::path& folder);
 
-  // Keeps the listings that were asked for, and forgets the others. A small set is not worth it.
+  // Keeps the listings that were asked for, and forgets the others. A small set is not saved.
   void save() const;
 
  private:
   using Records = std::map<std::string, std::string>;  // By folder.
 
   fs::path top_;
-  fs::path file_;  // Empty if there is nowhere to keep it.
+  fs::path file_;  // Empty if there is no cache folder.
   std::string key_;
   Records stored_;  // Not yet asked for.
   Records current_;
   int64_t pictures_ = 0;
-  bool has_news_ = false;
+  bool is_dirty_ = false;
 };
 
 }  // namespace tic

@@ -110,18 +110,18 @@ std::unique_ptr<Dataset> open_stored_split(const DatasetOptions& options) {
 
 std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options) {
   std::unique_ptr<Dataset> stored = open_stored_split(options);
-  if (!is_to_be_divided(stored->info())) return stored;
-  Division division = hold_out(*stored, fingerprints_of(*stored, options));
-  log_hold_out(*stored, division);
-  if (options.split == "train") return part_of(std::move(stored), division.training, "train");
-  if (division.validation.empty()) {
+  if (!needs_hold_out(stored->info())) return stored;
+  HoldOutSplit parts = hold_out(*stored, fingerprints_of(*stored, options));
+  log_hold_out(*stored, parts);
+  if (options.split == "train") return subset_of(std::move(stored), parts.training, "train");
+  if (parts.validation.empty()) {
     throw MissingSplit(options, "<split>",
                        "None can be held out, as no class has two different pictures. Add some");
   }
-  return part_of(std::move(stored), std::move(division.validation), "validation");
+  return subset_of(std::move(stored), std::move(parts.validation), "validation");
 }
 
-// It is called for millions of files, and fs::path is slow.
+// Avoids fs::path where possible, which is too slow for millions of files.
 std::string plain_path(const std::string& folder, std::string_view file) {
   std::string path = file.starts_with('/') ? std::string(file) : fmt::format("{}/{}", folder, file);
   const bool is_plain =

@@ -24,7 +24,7 @@ struct DatasetOptions {
   std::optional<bool> exif_rotation;
   // --max_bad_examples. Unset: the command's own default.
   std::optional<int64_t> max_bad_examples;
-  // Not a flag. The one that chose the split, for messages.
+  // Not a flag. The flag that chose the split, for messages.
   std::string_view split_flag = "--dataset_split_name";
   // Not a flag. Whether a damaged shard is listed in DatasetInfo::bad_files, and not an error.
   bool lists_bad_files = false;
@@ -44,15 +44,15 @@ inline std::vector<std::string> label_keys(const DatasetOptions& options) {
 }
 
 // A split as it is stored, with nothing held out. Where validation is to be held out of train, both
-// names give the whole of train. It counts the examples and checks their labels, and reads no
+// names give the whole of train. Counts the examples and checks their labels, and reads no
 // pictures.
 std::unique_ptr<Dataset> open_stored_split(const DatasetOptions& options);
 
 // Likewise, but train and validation are the two parts of a new hold-out, if there is to be one.
 std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options);
 
-// Whether the stored split is train, and is to be divided.
-inline bool is_to_be_divided(const DatasetInfo& stored) {
+// Whether the stored split is train, and validation is to be held out of it.
+inline bool needs_hold_out(const DatasetInfo& stored) {
   return stored.split == "train" && stored.hold_out_fraction > 0;
 }
 

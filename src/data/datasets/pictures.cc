@@ -47,7 +47,7 @@ bool has_converted_copy(const fs::path& picture) {
 }
 
 // A folder with no pictures may hold annotations, or the files of a run.
-void pass_over(const fs::path& folder) {
+void report_folder_without_pictures(const fs::path& folder) {
   const std::vector<std::string> files = list_folder(folder).files;
   if (files.empty()) return;
   if (const auto raw = std::ranges::find_if(files, is_named_as_camera_raw); raw != files.end()) {
@@ -79,10 +79,11 @@ void collect_pictures(const fs::path& parent, const fs::path& folder, const List
   }
 }
 
-// As against a disk or a network that has failed, and may work again.
-bool is_at_fault(const std::string& path) {
-  if (::access(path.c_str(), R_OK) != 0)
+// False for a failure of the disk or the network, which may be transient.
+bool is_bad_picture_file(const std::string& path) {
+  if (::access(path.c_str(), R_OK) != 0) {
     return errno == ENOENT || errno == EACCES || errno == ELOOP;
+  }
   std::error_code error;
   const bool is_unfit =
       !fs::is_regular_file(path, error) || fs::file_size(path, error) > kMaxPictureBytes;
@@ -118,7 +119,7 @@ PicturesByClass find_pictures_by_class(const fs::path& parent) {
     if (!pictures.empty()) {
       classes[folders[i]] = std::move(pictures);
     } else {
-      pass_over(parent / folders[i]);
+      report_folder_without_pictures(parent / folders[i]);
     }
     progress.update(i + 1);
   }
@@ -136,7 +137,7 @@ std::string read_picture_file(const std::string& path) {
     return file.read(0, file.size());
   } catch (const Error& error) {
     const std::string message = fmt::format("{}: {}", path, error.what());
-    if (is_at_fault(path)) throw BadExample(message);
+    if (is_bad_picture_file(path)) throw BadExample(message);
     throw Error(error.status(), message);
   }
 }

@@ -31,7 +31,7 @@ struct RecordOptions {
 UnpackedRecord read_example(const IndexedShard& shard, int64_t number,
                             const RecordOptions& options) {
   const Activity activity("fetching record", number);
-  const RecordPlace place{shard.path, number};
+  const RecordLocation place{shard.path, number};
   Record record;
   try {
     record =
@@ -81,7 +81,7 @@ class RecordDataset final : public Dataset {
 
   std::string location(int64_t index) const override {
     const auto [shard, record] = find(index);
-    return RecordPlace{shard->path, record}.text();
+    return RecordLocation{shard->path, record}.text();
   }
 
   std::string_view file(int64_t index) const override { return find(index).first->path.native(); }
@@ -165,7 +165,7 @@ void check_labels(const std::vector<IndexedShard>& shards, size_t head, const Cl
       const int64_t label = shard.entries(head)[record].label;
       if (label == kNoLabel || classes.contains(label)) continue;
       std::string place =
-          with_stored_name(RecordPlace{shard.path, record}.text(),
+          with_stored_name(RecordLocation{shard.path, record}.text(),
                            read_example(shard, record, options).example.stored_name);
       const std::string& key = options.keys.labels.front();
       if (names_the_key && !key.empty()) place += ", key " + key;
@@ -221,8 +221,9 @@ void check_empty_shards(const DatasetOptions& options, const std::vector<Indexed
 
 void require_examples(const DatasetOptions& options, const RecordFiles& files,
                       const std::string& split, const std::vector<IndexedShard>& shards) {
-  if (std::ranges::any_of(shards, [](const auto& shard) { return !shard.entries().empty(); }))
+  if (std::ranges::any_of(shards, [](const auto& shard) { return !shard.entries().empty(); })) {
     return;
+  }
   for (const IndexedShard& shard : shards) {
     if (!shard.damage.empty()) fail("{}", shard.damage);
   }

@@ -24,7 +24,7 @@ constexpr std::string_view kHeightKeys[] = {"image/height", "height", "image_hei
 constexpr std::string_view kWidthKeys[] = {"image/width", "width", "image_width"};
 constexpr std::string_view kNameKeys[] = {"image/filename", "file_name", "filename", "image_name"};
 
-constexpr size_t kLongestNameShown = 200;
+constexpr size_t kMaxNameLengthShown = 200;
 
 template <typename T>
 const T* first_value(const Example& example, Keys keys) {
@@ -36,7 +36,7 @@ const T* first_value(const Example& example, Keys keys) {
 
 // A record may hold any bytes, and a message must stay one readable line.
 std::string printable(std::string_view text) {
-  const std::string quoted = quote(text.substr(0, kLongestNameShown));
+  const std::string quoted = quote(text.substr(0, kMaxNameLengthShown));
   return quoted.substr(1, quoted.size() - 2);
 }
 
@@ -53,7 +53,7 @@ std::string list_keys(const Example& example) {
 
 class ParsedRecord {
  public:
-  ParsedRecord(const Record& record, RecordPlace place) : place_(place) {
+  ParsedRecord(const Record& record, RecordLocation location) : location_(location) {
     std::optional<Example> parsed = parse_example(record.data);
     if (parsed) example_ = std::move(*parsed);
     if (!record.is_intact) refuse("the record is damaged: its checksum is wrong");
@@ -72,7 +72,7 @@ class ParsedRecord {
   }
 
   [[noreturn]] void refuse(const std::string& reason) const {
-    throw BadExample(with_stored_name(place_.text(), stored_name(example_)) + ": " + reason);
+    throw BadExample(with_stored_name(location_.text(), stored_name(example_)) + ": " + reason);
   }
 
  private:
@@ -88,7 +88,7 @@ class ParsedRecord {
         exists ? "holds something else" : "is missing", list_keys(example_), flag));
   }
 
-  RecordPlace place_;
+  RecordLocation location_;
   Example example_;
 };
 
@@ -130,25 +130,26 @@ std::optional<RawImageShape> raw_shape(const ParsedRecord& record, std::string_v
 
 bool is_usual_label_key(std::string_view key) { return std::ranges::count(kLabelKeys, key) > 0; }
 
-std::string RecordPlace::text() const {
+std::string RecordLocation::text() const {
   return fmt::format("{}, record {}", shard.string(), number);
 }
 
-int64_t stored_label(const Record& record, RecordPlace place, const RecordKeys& keys) {
-  const ParsedRecord parsed(record, place);
+int64_t stored_label(const Record& record, RecordLocation location, const RecordKeys& keys) {
+  const ParsedRecord parsed(record, location);
   parsed.picture(keys);
   return parsed.label(keys.labels.front());
 }
 
-UnpackedRecord unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
+UnpackedRecord unpack_record(const Record& record, RecordLocation location, const RecordKeys& keys,
                              std::optional<RawImageShape> usual_shape) {
-  const ParsedRecord parsed(record, place);
+  const ParsedRecord parsed(record, location);
   const std::string& bytes = parsed.picture(keys);
   EncodedExample example{.bytes = bytes,
                          .raw = raw_shape(parsed, bytes, usual_shape.value_or(RawImageShape())),
                          .stored_name = stored_name(parsed.example())};
-  if (const auto* hash = single_value<int64_t>(parsed.example(), kSourceHashKey))
+  if (const auto* hash = single_value<int64_t>(parsed.example(), kSourceHashKey)) {
     example.source_hash = *hash;
+  }
   std::vector<int64_t> labels;
   labels.reserve(keys.labels.size());
   for (const std::string& key : keys.labels) labels.push_back(parsed.label(key));

@@ -10,7 +10,7 @@
 #include "data/datasets/dataset.h"
 #include "io/records/tfrecord.h"
 
-// What one record of a dataset holds. Every failure is a BadExample that begins with its place.
+// What one record of a dataset holds. Every failure is a BadExample that begins with its location.
 namespace tic {
 
 constexpr std::string_view kSourceHashKey = "image/source_hash";
@@ -23,18 +23,18 @@ struct RecordKeys {
   RecordKeys of_head(size_t head) const { return {image, {labels[head]}}; }
 };
 
-// Whether it is one that an empty key stands for.
+// Whether the key is Slim's or TFDS's, which an empty key stands for.
 bool is_usual_label_key(std::string_view key);
 
-struct RecordPlace {
+struct RecordLocation {
   const fs::path& shard;
   int64_t number;  // From 0.
 
   std::string text() const;
 };
 
-// That of the first key. Also makes sure that the record has a picture.
-int64_t stored_label(const Record& record, RecordPlace place, const RecordKeys& keys);
+// The label under the first key. Also checks that the record has a picture.
+int64_t stored_label(const Record& record, RecordLocation location, const RecordKeys& keys);
 
 struct UnpackedRecord {
   EncodedExample example;  // With no targets yet.
@@ -42,7 +42,7 @@ struct UnpackedRecord {
 };
 
 // `usual_shape` is for bare pixels whose record states no size.
-UnpackedRecord unpack_record(const Record& record, RecordPlace place, const RecordKeys& keys,
+UnpackedRecord unpack_record(const Record& record, RecordLocation location, const RecordKeys& keys,
                              std::optional<RawImageShape> usual_shape);
 
 }  // namespace tic

@@ -61,16 +61,16 @@ void clear_indexes(IndexedShard& shard) {
 // Calls `advance` with each record's bytes.
 void scan(const InputFile& file, const RecordKeys& keys,
           const std::function<void(int64_t)>& advance, IndexedShard& shard) {
-  std::vector<std::string> first_faults(keys.labels.size());
+  std::vector<std::string> first_errors(keys.labels.size());
   for (int64_t offset = 0; offset < file.size();) {
     const Record record = read_record_even_if_damaged(file, offset);
-    const RecordPlace place{shard.path, std::ssize(shard.entries())};
+    const RecordLocation location{shard.path, std::ssize(shard.entries())};
     for (size_t head = 0; head < keys.labels.size(); ++head) {
       IndexEntry& entry = shard.indexes[head].emplace_back(IndexEntry{offset});
       try {
-        entry.label = stored_label(record, place, keys.of_head(head));
-      } catch (const BadExample& fault) {
-        if (first_faults[head].empty()) first_faults[head] = fault.what();
+        entry.label = stored_label(record, location, keys.of_head(head));
+      } catch (const BadExample& error) {
+        if (first_errors[head].empty()) first_errors[head] = error.what();
       }
     }
     advance(record.end - offset);
@@ -78,9 +78,9 @@ void scan(const InputFile& file, const RecordKeys& keys,
   }
   const auto is_bad = [](IndexEntry entry) { return entry.label == kNoLabel; };
   for (size_t head = 0; head < keys.labels.size(); ++head) {
-    if (!first_faults[head].empty() && std::ranges::all_of(shard.entries(head), is_bad)) {
+    if (!first_errors[head].empty() && std::ranges::all_of(shard.entries(head), is_bad)) {
       clear_indexes(shard);
-      fail("{}", first_faults[head]);
+      fail("{}", first_errors[head]);
     }
     shard.indexes[head].shrink_to_fit();
   }
@@ -95,7 +95,7 @@ std::vector<CacheSlot> cache_slots_for(const InputFile& file, const RecordKeys& 
   return slots;
 }
 
-// All of them, or none.
+// Loads every head's index, or none.
 bool load_indexes(const std::vector<CacheSlot>& slots, IndexedShard& shard) {
   for (size_t head = 0; head < slots.size(); ++head) {
     auto cached = load_cached_index(slots[head]);
@@ -125,8 +125,9 @@ void index_shard(const RecordKeys& keys, SharedProgress& progress, IndexedShard&
 
   const double scale = static_cast<double>(stored_bytes) / std::max<int64_t>(file->size(), 1);
   scan(*file, keys, [&](int64_t bytes) { progress.advance(std::lround(bytes * scale)); }, shard);
-  for (size_t head = 0; head < slots.size(); ++head)
+  for (size_t head = 0; head < slots.size(); ++head) {
     save_cached_index(slots[head], shard.entries(head));
+  }
 }
 
 // Tasks start in order and none starts after a failure, so the same one is always reported.

@@ -10,7 +10,7 @@
 // Where each record of a TFRecord file lies, which only reading the whole file can tell.
 namespace tic {
 
-// That of a record that is damaged, or lacks a key.
+// The label of a record that is damaged, or lacks a key.
 constexpr int64_t kNoLabel = INT64_MIN;
 
 // A record's length is in its own header.

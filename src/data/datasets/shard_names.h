@@ -9,8 +9,8 @@
 // Which files are TFRecords, and what their names say.
 namespace tic {
 
-// The names of those in a folder, in order. A file counts if it is named as shards are, so that a
-// damaged one is not passed over, or if it starts with a record. Of a shard and its compressed
+// The names of the shards in a folder, sorted. A file counts if it is named as shards are, so that
+// a damaged one is not passed over, or if it starts with a record. Of a shard and its compressed
 // twin, only the plain one does.
 std::vector<std::string> list_shards(const fs::path& folder);
 

@@ -95,8 +95,8 @@ std::unique_ptr<Dataset> for_heads(std::shared_ptr<const Dataset> dataset, size_
   });
 }
 
-std::unique_ptr<Dataset> part_of(std::shared_ptr<const Dataset> dataset, Indices indices,
-                                 std::string split) {
+std::unique_ptr<Dataset> subset_of(std::shared_ptr<const Dataset> dataset, Indices indices,
+                                   std::string split) {
   ensure(!indices.empty(), "a split has an example");
   return view_of(std::move(dataset), [&](auto& changes) {
     changes.indices = std::move(indices);

@@ -19,8 +19,8 @@ std::unique_ptr<Dataset> in_colour(std::shared_ptr<const Dataset> dataset);
 std::unique_ptr<Dataset> for_heads(std::shared_ptr<const Dataset> dataset, size_t heads);
 
 // Some of the examples, in rising order and at least one, as a split of that name.
-std::unique_ptr<Dataset> part_of(std::shared_ptr<const Dataset> dataset, Indices indices,
-                                 std::string split);
+std::unique_ptr<Dataset> subset_of(std::shared_ptr<const Dataset> dataset, Indices indices,
+                                   std::string split);
 
 // With one head's classes in another order: its class k becomes ids[k] among `names`.
 std::unique_ptr<Dataset> renumbered(std::shared_ptr<const Dataset> dataset, size_t head,

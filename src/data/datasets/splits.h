@@ -12,7 +12,7 @@
 // The names of splits, and the choice of one.
 namespace tic {
 
-// Whether it is train, validation, val, valid or test.
+// Whether the name is train, validation, val, valid or test.
 bool is_usual_split(std::string_view name);
 
 // "train", "validation" or "test", for any usual spelling in any case. Empty for other text.

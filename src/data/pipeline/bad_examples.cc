@@ -11,18 +11,18 @@ int64_t default_max_bad_examples(int64_t examples) {
   return (examples + kOneIn - 1) / kOneIn;
 }
 
-void BadExamples::add(const Fault& fault) {
-  if (contains(fault.index)) return;
+void BadExamples::add(const ExampleError& error) {
+  if (contains(error.index)) return;
   if (count() >= limit_) {
     fail(
         "{}. That makes {}, and --max_bad_examples is {}. Mend or remove the bad ones, which "
         "`inspect --dataset_dir` lists, or raise the limit",
-        fault.message, count_of(count() + 1, "bad example"), limit_);
+        error.message, count_of(count() + 1, "bad example"), limit_);
   }
-  indices_.insert(fault.index);
-  if (named_.contains(fault.index)) return;
+  indices_.insert(error.index);
+  if (reported_.contains(error.index)) return;
   log_warning(
-      "{}. It is {} ({} so far{})", fault.message, fate_, count_of(count(), "bad example"),
+      "{}. It is {} ({} so far{})", error.message, action_, count_of(count(), "bad example"),
       limit_ == kAnyNumberOfBadExamples ? "" : fmt::format("; --max_bad_examples={}", limit_));
 }
 

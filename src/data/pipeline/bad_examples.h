@@ -8,8 +8,8 @@
 
 namespace tic {
 
-// A bad example that a stream came to.
-struct Fault {
+// A bad example at a position of a stream.
+struct ExampleError {
   int64_t position = 0;
   int64_t index = 0;    // In the dataset.
   std::string message;  // Begins with the example's location.
@@ -23,12 +23,12 @@ int64_t default_max_bad_examples(int64_t examples);
 // The distinct bad examples of a run.
 class BadExamples {
  public:
-  // `fate` is for the log: "replaced" or "left out".
-  BadExamples(int64_t limit, std::string_view fate, std::set<int64_t> named = {})
-      : limit_(limit), fate_(fate), named_(std::move(named)) {}
+  // `action` is for the log: "replaced" or "left out".
+  BadExamples(int64_t limit, std::string_view action, std::set<int64_t> reported = {})
+      : limit_(limit), action_(action), reported_(std::move(reported)) {}
 
-  // Warns of one that is new, unless it was `named` before. Fails instead if it is one too many.
-  void add(const Fault& fault);
+  // Warns of a new bad example, unless it was `reported` before. Fails if it exceeds the limit.
+  void add(const ExampleError& error);
 
   bool contains(int64_t index) const { return indices_.contains(index); }
   int64_t count() const { return std::ssize(indices_); }
@@ -36,8 +36,8 @@ class BadExamples {
 
  private:
   int64_t limit_;
-  std::string fate_;
-  std::set<int64_t> named_;
+  std::string action_;
+  std::set<int64_t> reported_;
   std::set<int64_t> indices_;
 };
 

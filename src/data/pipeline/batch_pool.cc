@@ -6,7 +6,7 @@
 
 namespace tic {
 
-struct BatchPool::Spares {
+struct BatchPool::FreeList {
   std::mutex mutex;
   std::vector<Buffer> buffers;
 
@@ -26,7 +26,7 @@ struct BatchPool::Spares {
 };
 
 BatchPool::BatchPool(TensorType images, const std::vector<TargetInfo>& targets)
-    : spares_(std::make_shared<Spares>()) {
+    : free_list_(std::make_shared<FreeList>()) {
   const int64_t rows = images.shape[0];
   types_ = {std::move(images), jitter_type(rows), {DType::kInt64, {rows}}};
   for (const TargetInfo& target : targets) {
@@ -53,9 +53,9 @@ Batch BatchPool::take() {
 }
 
 Buffer BatchPool::take_buffer(size_t bytes) {
-  Buffer memory = spares_->pop();
+  Buffer memory = free_list_->pop();
   if (memory == nullptr) memory = allocate_on_host(bytes);
-  return {memory.get(), [memory, spares = spares_](std::byte*) { spares->push(memory); }};
+  return {memory.get(), [memory, free_list = free_list_](std::byte*) { free_list->push(memory); }};
 }
 
 }  // namespace tic

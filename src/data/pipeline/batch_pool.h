@@ -17,13 +17,13 @@ class BatchPool {
   Batch take();
 
  private:
-  struct Spares;
+  struct FreeList;
 
   Buffer take_buffer(size_t bytes);
 
   Types types_;  // Of the images, the jitter, the keys and each target.
   std::vector<std::string> target_names_;
-  std::shared_ptr<Spares> spares_;
+  std::shared_ptr<FreeList> free_list_;
 };
 
 }  // namespace tic

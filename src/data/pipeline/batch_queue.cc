@@ -9,15 +9,17 @@
 
 namespace tic {
 
-void Troubles::add(const Troubles& others) {
+void RowErrors::add(const RowErrors& others) {
   if (others.failed_position < failed_position) {
     failure = others.failure;
     failed_position = others.failed_position;
   }
-  for (const Fault& fault : others.faults) {
-    faults.insert(std::ranges::upper_bound(faults, fault.position, {}, &Fault::position), fault);
+  for (const ExampleError& bad : others.bad_examples) {
+    bad_examples.insert(
+        std::ranges::upper_bound(bad_examples, bad.position, {}, &ExampleError::position), bad);
   }
-  std::erase_if(faults, [&](const Fault& fault) { return fault.position > failed_position; });
+  std::erase_if(bad_examples,
+                [&](const ExampleError& bad) { return bad.position > failed_position; });
 }
 
 void BatchQueue::open(Batch batch, int64_t first_position) {
@@ -37,20 +39,20 @@ bool BatchQueue::must_wait_for(int64_t batches) const {
   const std::scoped_lock lock(mutex_);
   const auto first = jobs_ | std::views::take(batches);
   return !std::ranges::all_of(first, &Job::finished) &&
-         std::ranges::all_of(first, &Troubles::empty, &Job::troubles);
+         std::ranges::all_of(first, &RowErrors::empty, &Job::errors);
 }
 
-BatchQueue::Front BatchQueue::wait_for_front(double patience_secs) {
+BatchQueue::Front BatchQueue::wait_for_front(double timeout_secs) {
   std::unique_lock lock(mutex_);
   const Job& job = jobs_.front();
   if (!job.finished()) {
     const Stopwatch waiting;
-    job_has_news_.wait(lock, [&] { return job.finished() || !job.troubles.empty(); });
-    job_has_news_.wait_for(lock, std::chrono::duration<double>(patience_secs),
-                           [&] { return job.finished(); });
+    job_updated_.wait(lock, [&] { return job.finished() || !job.errors.empty(); });
+    job_updated_.wait_for(lock, std::chrono::duration<double>(timeout_secs),
+                          [&] { return job.finished(); });
     times_.waiting += waiting.seconds();
   }
-  return {job.finished() ? std::optional(job.batch) : std::nullopt, job.troubles};
+  return {job.finished() ? std::optional(job.batch) : std::nullopt, job.errors};
 }
 
 void BatchQueue::pop_front() {
@@ -63,7 +65,7 @@ InputTimes BatchQueue::times() const {
   return times_;
 }
 
-std::optional<BatchQueue::Claim> BatchQueue::claim(int64_t most_rows, const std::stop_token& stop) {
+std::optional<BatchQueue::Claim> BatchQueue::claim(int64_t max_rows, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   job_opened_.wait(lock, stop, [&] { return !jobs_.empty() && jobs_.back().has_unclaimed_rows(); });
   if (stop.stop_requested()) return std::nullopt;
@@ -72,18 +74,18 @@ std::optional<BatchQueue::Claim> BatchQueue::claim(int64_t most_rows, const std:
                     .batch = &job.batch,
                     .first_position = job.first_position + job.rows_claimed,
                     .first_row = job.rows_claimed,
-                    .rows = std::min(most_rows, job.batch.examples - job.rows_claimed)};
+                    .rows = std::min(max_rows, job.batch.examples - job.rows_claimed)};
   job.rows_claimed += claim.rows;
   return claim;
 }
 
-void BatchQueue::finish(const Claim& claim, const InputTimes& times, const Troubles& troubles) {
+void BatchQueue::finish(const Claim& claim, const InputTimes& times, const RowErrors& errors) {
   const std::scoped_lock lock(mutex_);
   times_ = times_ + times;
   Job& job = *claim.job;
-  job.troubles.add(troubles);
+  job.errors.add(errors);
   job.rows_finished += claim.rows;
-  if (job.finished() || !troubles.empty()) job_has_news_.notify_one();
+  if (job.finished() || !errors.empty()) job_updated_.notify_one();
 }
 
 }  // namespace tic

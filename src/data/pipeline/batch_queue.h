@@ -16,16 +16,16 @@
 namespace tic {
 
 // What went wrong with some rows. Each kind is in the order of the stream.
-struct Troubles {
-  std::vector<Fault> faults;
-  std::exception_ptr failure;  // The earliest that ends the stream. No fault lies beyond it.
+struct RowErrors {
+  std::vector<ExampleError> bad_examples;
+  std::exception_ptr failure;  // The earliest fatal error. Later bad examples are dropped.
   int64_t failed_position = INT64_MAX;
 
-  bool empty() const { return faults.empty() && !failure; }
-  void add(const Troubles& others);
+  bool empty() const { return bad_examples.empty() && !failure; }
+  void add(const RowErrors& others);
 };
 
-// Batches that are ready or in the making, in order. One consumer keeps it stocked with empty ones,
+// The prefetched batches, ready or being filled, in order. One consumer adds empty batches,
 // and any number of threads fill the earliest rows that are free.
 class BatchQueue {
  private:
@@ -43,22 +43,22 @@ class BatchQueue {
 
   struct Front {
     std::optional<Batch> batch;  // Nothing while some of its rows are not written.
-    Troubles troubles;
+    RowErrors errors;
   };
 
   // For the consumer.
   void open(Batch batch, int64_t first_position);
   int64_t size() const;
-  bool must_wait_for(int64_t batches) const;  // The first so many, unless one is in trouble.
-  // Waits for the first batch. Once a row of it is in trouble, it waits only so long for the
-  // others, since a thread may be stuck. The batch stays in the queue.
-  Front wait_for_front(double patience_secs);
+  bool must_wait_for(int64_t batches) const;  // False if one of them has an error.
+  // Waits for the first batch. Once a row has an error, the other rows get only the timeout, since
+  // a thread may be stuck. The batch stays in the queue.
+  Front wait_for_front(double timeout_secs);
   void pop_front();
   InputTimes times() const;
 
-  // For the threads. It waits for free rows, and gives nothing once the thread is to stop.
-  std::optional<Claim> claim(int64_t most_rows, const std::stop_token& stop);
-  void finish(const Claim& claim, const InputTimes& times, const Troubles& troubles);
+  // For the threads. Waits for free rows, and returns nothing once the thread is to stop.
+  std::optional<Claim> claim(int64_t max_rows, const std::stop_token& stop);
+  void finish(const Claim& claim, const InputTimes& times, const RowErrors& errors);
 
  private:
   struct Job {
@@ -66,7 +66,7 @@ class BatchQueue {
     int64_t first_position = 0;
     int64_t rows_claimed = 0;
     int64_t rows_finished = 0;
-    Troubles troubles;
+    RowErrors errors;
 
     bool has_unclaimed_rows() const { return rows_claimed < batch.examples; }
     bool finished() const { return rows_finished == batch.examples; }
@@ -76,7 +76,7 @@ class BatchQueue {
   InputTimes times_;
   std::deque<Job> jobs_;  // Claims point into it, and a deque moves no element.
   std::condition_variable_any job_opened_;
-  std::condition_variable job_has_news_;
+  std::condition_variable job_updated_;
 };
 
 }  // namespace tic

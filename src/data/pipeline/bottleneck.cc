@@ -18,7 +18,7 @@ struct Stage {
   std::string_view name;
   double InputTimes::* seconds;
   bool is_spared_by_cache;
-  std::string_view cure;
+  std::string_view remedy;
 };
 
 constexpr Stage kStages[] = {
@@ -47,31 +47,31 @@ bool a_larger_cache_would_fit(const InputResources& resources) {
 }
 
 // The easiest first.
-std::vector<std::string> cures_for(const Stage& stage, const InputTimes& times,
-                                   const InputResources& resources) {
-  std::vector<std::string> cures;
+std::vector<std::string> remedies_for(const Stage& stage, const InputTimes& times,
+                                      const InputResources& resources) {
+  std::vector<std::string> remedies;
   if (stage.is_spared_by_cache && resources.cache_is_filling) {
-    cures.emplace_back("wait for the second epoch, which takes decoded pictures from memory");
+    remedies.emplace_back("wait for the second epoch, which takes decoded pictures from memory");
   }
   const int useful_threads = threads_to_fill_cores(times, resources.cores);
   const bool lacks_threads = resources.threads < useful_threads && !resources.adds_threads;
   if (lacks_threads) {
-    cures.push_back(fmt::format("raise --num_preprocessing_threads from {} to {}",
-                                resources.threads, useful_threads));
+    remedies.push_back(fmt::format("raise --num_preprocessing_threads from {} to {}",
+                                   resources.threads, useful_threads));
   }
   if (stage.is_spared_by_cache && a_larger_cache_would_fit(resources)) {
-    cures.push_back(fmt::format("keep the decoded pictures in memory with --input_cache_mb={}",
-                                megabytes_to_hold(resources.cache.needed)));
+    remedies.push_back(fmt::format("keep the decoded pictures in memory with --input_cache_mb={}",
+                                   megabytes_to_hold(resources.cache.needed)));
   }
   // Tiny records cost more to parse than to fetch, and no disk helps with that.
   const bool is_reading = stage.seconds == &InputTimes::reading;
   const bool waits_for_storage = is_reading && seconds_on_storage(times) > 0;
-  if (!is_reading || waits_for_storage) cures.emplace_back(stage.cure);
+  if (!is_reading || waits_for_storage) remedies.emplace_back(stage.remedy);
   if (!lacks_threads && !waits_for_storage) {
-    cures.push_back(
+    remedies.push_back(
         fmt::format("give the run more than its {}", count_of(resources.cores, "core")));
   }
-  return cures;
+  return remedies;
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ std::string explain_slow_input(const InputTimes& times, const InputResources& re
       "{}",
       stage.name, times.*stage.seconds * to_milliseconds_each,
       times.all_stages() * to_milliseconds_each, count_of(resources.threads, "thread"),
-      join(cures_for(stage, times, resources), "; or "));
+      join(remedies_for(stage, times, resources), "; or "));
 }
 
 }  // namespace tic

@@ -29,7 +29,7 @@ std::string_view slowest_stage(const InputTimes& times);
 // How many threads would keep the cores busy, given that some always wait for storage.
 int threads_to_fill_cores(const InputTimes& times, int cores);
 
-// Sentences that name the slow stage and what would cure it, with no closing full stop.
+// Sentences that name the slow stage and what would speed it up, with no closing full stop.
 std::string explain_slow_input(const InputTimes& times, const InputResources& resources);
 
 }  // namespace tic

@@ -10,11 +10,11 @@
 namespace tic {
 namespace {
 
-constexpr size_t kLargestDefaultBudget = 4096 * kMegabyte;
+constexpr size_t kMaxDefaultBudget = 4096 * kMegabyte;
 
 // A longer set would fit only if its pictures were tiny and so cheap to decode, and its run would
 // keep growing for a long epoch.
-constexpr int64_t kMostExamplesByDefault = 200'000;
+constexpr int64_t kMaxExamplesByDefault = 200'000;
 
 constexpr int64_t kSampledExamples = 32;
 
@@ -34,9 +34,9 @@ size_t estimate_bytes(const Dataset& dataset) {
 }
 
 size_t default_budget(int64_t examples, size_t needed, const CacheRequest& request) {
-  const size_t budget = std::min(kLargestDefaultBudget, request.free_memory / 4);
+  const size_t budget = std::min(kMaxDefaultBudget, request.free_memory / 4);
   const bool repeats_examples = request.examples_to_read.value_or(INT64_MAX) > examples;
-  return repeats_examples && examples <= kMostExamplesByDefault && needed <= budget ? budget : 0;
+  return repeats_examples && examples <= kMaxExamplesByDefault && needed <= budget ? budget : 0;
 }
 
 size_t given_budget(int64_t examples, size_t needed, const CacheRequest& request) {

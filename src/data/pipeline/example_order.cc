@@ -71,8 +71,8 @@ int64_t ExampleOrder::index_at(int64_t position) {
   const int64_t place = start + shuffled(random_bits(epoch_.windows_key, window), length,
                                          position % examples - start);
 
-  const int64_t turn = run_holding(epoch_.shard_starts, place);
-  return shard_starts_[epoch_.shards[turn]] + place - epoch_.shard_starts[turn];
+  const int64_t slot = run_holding(epoch_.shard_starts, place);
+  return shard_starts_[epoch_.shards[slot]] + place - epoch_.shard_starts[slot];
 }
 
 void ExampleOrder::lay_out(int64_t epoch) {
@@ -81,8 +81,8 @@ void ExampleOrder::lay_out(int64_t epoch) {
   epoch_ = {.number = epoch, .windows_key = keys.bits(), .shard_starts = {0}};
 
   const int64_t shards = std::ssize(shard_starts_) - 1;
-  for (int64_t turn = 0; turn < shards; ++turn) {
-    const int64_t shard = shuffled(shards_key, shards, turn);
+  for (int64_t slot = 0; slot < shards; ++slot) {
+    const int64_t shard = shuffled(shards_key, shards, slot);
     const int64_t size = shard_starts_[shard + 1] - shard_starts_[shard];
     epoch_.shards.push_back(shard);
     epoch_.shard_starts.push_back(epoch_.shard_starts.back() + size);

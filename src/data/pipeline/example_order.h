@@ -36,8 +36,8 @@ class ExampleOrder {
   Epoch epoch_;
 };
 
-// A stream in which all classes that have examples are equally frequent. It goes in rounds, each of
-// which has one example of every class, in a new order. A class goes through all its examples,
+// A stream in which all classes that have examples are equally frequent. It is a round-robin: each
+// round has one example of every class, in a new order. A class goes through all its examples,
 // shuffled anew each time, before any comes again. Copies share one table.
 class BalancedOrder {
  public:

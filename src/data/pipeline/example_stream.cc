@@ -18,7 +18,7 @@ namespace tic {
 namespace {
 
 // Even where half of a set is bad, no run will see so many in a row.
-constexpr int kMostTriesForOneRow = 100;
+constexpr int kMaxTriesPerRow = 100;
 
 template <typename T>
 std::span<T> row_of(const Tensor& tensor, int64_t row) {
@@ -69,7 +69,7 @@ class TrainingStream {
         retouching_key_(derive_key(seed, "retouching")),
         replacement_key_(derive_key(seed, "replacement")) {}
 
-  void operator()(int64_t position, const Batch& batch, int64_t row, StreamNotes& notes) {
+  void operator()(int64_t position, const Batch& batch, int64_t row, StreamStats& stats) {
     Random random(formulas::random_bits(augmentation_key_, position));
     const uint64_t key = random.bits();
     write_draws(preprocessing_.training_jitter(random), key, batch, row);
@@ -81,20 +81,20 @@ class TrainingStream {
 
     Random replacements(formulas::random_bits(replacement_key_, position));
     int64_t index = std::visit([&](auto& order) { return order.index_at(position); }, order_);
-    for (int tries = 0; tries < kMostTriesForOneRow; ++tries) {
+    for (int tries = 0; tries < kMaxTriesPerRow; ++tries) {
       try {
         write_example<uint8_t>(source_, index, preprocessing_.interpolation, frame, batch, row,
-                               notes.times);
-        return retouch(position, batch, row, notes.times);
+                               stats.times);
+        return retouch(position, batch, row, stats.times);
       } catch (const BadExample& bad) {
-        notes.faults.push_back({position, index, bad.what()});
+        stats.bad_examples.push_back({position, index, bad.what()});
       }
       index = replacements.below(examples_);
     }
     fail(
         "{}. That makes {} bad draws in a row, so there is too little to train on. `inspect "
         "--dataset_dir` lists the bad examples",
-        notes.faults.back().message, kMostTriesForOneRow);
+        stats.bad_examples.back().message, kMaxTriesPerRow);
   }
 
  private:
@@ -127,7 +127,7 @@ ExampleStream training_stream(const Dataset& dataset, const Order& order,
 ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& preprocessing) {
   return
       [source = PictureSource(dataset, preprocessing.jpeg_dct, /*cache=*/nullptr), preprocessing](
-          int64_t position, const Batch& batch, int64_t row, StreamNotes& notes) mutable {
+          int64_t position, const Batch& batch, int64_t row, StreamStats& stats) mutable {
         write_draws({}, /*key=*/0, batch, row);
         const auto frame = [&](Size picture) {
           return preprocessing.evaluation_framing(picture, image_size(batch),
@@ -135,9 +135,9 @@ ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& pre
         };
         try {
           write_example<float>(source, position, preprocessing.interpolation, frame, batch, row,
-                               notes.times);
+                               stats.times);
         } catch (const BadExample& bad) {
-          notes.faults.push_back({position, position, bad.what()});
+          stats.bad_examples.push_back({position, position, bad.what()});
           write_padding(batch, row);
         }
       };

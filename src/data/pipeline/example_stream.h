@@ -15,17 +15,17 @@
 
 namespace tic {
 
-// What a stream adds to as it goes.
-struct StreamNotes {
+// What a stream accumulates as it writes rows.
+struct StreamStats {
   InputTimes times;
-  std::vector<Fault> faults;
+  std::vector<ExampleError> bad_examples;
 };
 
 // Reads, decodes and frames the example at a position of a stream, into one row of a batch. The
 // row depends on the position alone. Each thread needs its own copy of a stream, and the dataset
 // must outlive them all. An error begins with the example's location.
 using ExampleStream =
-    std::function<void(int64_t position, const Batch& batch, int64_t row, StreamNotes& notes)>;
+    std::function<void(int64_t position, const Batch& batch, int64_t row, StreamStats& stats)>;
 
 // Endless, shuffled and augmented. Writes uint8 images. The cache may be null. In place of a bad
 // example comes one that the seed and the position choose, so that later positions stay put.

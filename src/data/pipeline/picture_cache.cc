@@ -26,7 +26,7 @@ bool PictureCache::is_first_offer(int64_t index) {
   return true;
 }
 
-void PictureCache::pass_over(int64_t index) { is_first_offer(index); }
+void PictureCache::skip(int64_t index) { is_first_offer(index); }
 
 bool PictureCache::reserve(int64_t index, Size picture, int channels) {
   if (!is_first_offer(index)) return false;
@@ -38,7 +38,7 @@ bool PictureCache::reserve(int64_t index, Size picture, int channels) {
   return false;
 }
 
-const DecodedExample& PictureCache::keep(int64_t index, DecodedExample example) {
+const DecodedExample& PictureCache::insert(int64_t index, DecodedExample example) {
   Slot& slot = slots_[index];
   slot.example = std::move(example);
   slot.state = State::kKept;

@@ -25,15 +25,15 @@ class PictureCache {
 
   PictureCache(int64_t examples, size_t budget);
 
-  // Null unless it is kept. It lasts as long as the cache.
+  // Null unless the example is cached. The pointer is valid as long as the cache.
   const DecodedExample* find(int64_t index) const;
 
-  // Sets room aside, at most once for each example. Only the caller who got it may `keep`.
+  // Reserves memory, at most once for each example. Only the caller who succeeded may `insert`.
   bool reserve(int64_t index, Size picture, int channels);
-  const DecodedExample& keep(int64_t index, DecodedExample example);
+  const DecodedExample& insert(int64_t index, DecodedExample example);
 
-  // For an example that cannot be decoded, which would otherwise be awaited for ever.
-  void pass_over(int64_t index);
+  // For an example that cannot be decoded, which would otherwise insert is_filling() true.
+  void skip(int64_t index);
 
   size_t bytes_taken() const { return bytes_taken_; }
 

@@ -19,7 +19,7 @@ PictureSource::Crop PictureSource::fetch(int64_t index, const ChooseCrop& choose
   try {
     return read_and_decode(index, choose_crop, times);
   } catch (const BadExample&) {
-    if (cache_ != nullptr) cache_->pass_over(index);
+    if (cache_ != nullptr) cache_->skip(index);
     throw;
   }
 }
@@ -61,7 +61,7 @@ ImageView PictureSource::decode(int64_t index, const EncodedExample& example,
     Image image = decode_image(example, channels, whole_if_kept, dct_);
     if (is_to_be_kept) {
       DecodedExample decoded{std::move(image), last_targets_};
-      return view_of(cache_->keep(index, std::move(decoded)).image, crop);
+      return view_of(cache_->insert(index, std::move(decoded)).image, crop);
     }
     last_crop_ = std::move(image);
   } catch (const Error&) {

@@ -28,19 +28,19 @@ namespace {
 constexpr int64_t kMaxRowsPerClaim = 8;
 
 // How long the consumer waits, in all, before the number of threads is looked at again.
-constexpr double kSecondsOfPatience = 0.25;
+constexpr double kAutotuneWaitSeconds = 0.25;
 
 // How long a thread that may be stuck can hold up an error, or the end of a run.
-constexpr double kSecondsOfGrace = 2;
+constexpr double kStuckThreadTimeoutSeconds = 2;
 
 struct Positions {
   int64_t first = 0;
   int64_t end = std::numeric_limits<int64_t>::max();
 };
 
-// All that the threads use. They share it, so that one may be left behind.
-struct Workshop {
-  explicit Workshop(const Dataset& given)
+// All that the threads use. They share its ownership, so that a stuck thread can be detached.
+struct SharedState {
+  explicit SharedState(const Dataset& given)
       : own_dataset(given.share()), dataset(own_dataset != nullptr ? *own_dataset : given) {}
 
   const std::shared_ptr<const Dataset> own_dataset;  // Null if the caller's has to be used.
@@ -53,19 +53,19 @@ struct Workshop {
 
 void write_rows(ExampleStream& stream, BatchQueue& queue, const BatchQueue::Claim& claim,
                 const std::stop_token& stop) {
-  StreamNotes notes;
-  Troubles troubles;
+  StreamStats stats;
+  RowErrors errors;
   const double start = processor_seconds_of_this_thread();
-  for (int64_t i = 0; i < claim.rows && !troubles.failure && !stop.stop_requested(); ++i) {
+  for (int64_t i = 0; i < claim.rows && !errors.failure && !stop.stop_requested(); ++i) {
     try {
-      stream(claim.first_position + i, *claim.batch, claim.first_row + i, notes);
+      stream(claim.first_position + i, *claim.batch, claim.first_row + i, stats);
     } catch (...) {
-      troubles = {.failure = std::current_exception(), .failed_position = claim.first_position + i};
+      errors = {.failure = std::current_exception(), .failed_position = claim.first_position + i};
     }
   }
-  notes.times.computing = processor_seconds_of_this_thread() - start;
-  troubles.faults = std::move(notes.faults);
-  queue.finish(claim, notes.times, troubles);
+  stats.times.computing = processor_seconds_of_this_thread() - start;
+  errors.bad_examples = std::move(stats.bad_examples);
+  queue.finish(claim, stats.times, errors);
 }
 
 struct Reader {
@@ -73,14 +73,14 @@ struct Reader {
   std::jthread thread;
 };
 
-Reader start_reader(const std::shared_ptr<Workshop>& workshop, size_t number) {
+Reader start_reader(const std::shared_ptr<SharedState>& shared, size_t number) {
   std::promise<void> done;
   Reader reader{.done = done.get_future()};
-  reader.thread = std::jthread([workshop, number, stream = workshop->stream,
+  reader.thread = std::jthread([shared, number, stream = shared->stream,
                                 done = std::move(done)](const std::stop_token& stop) mutable {
     name_this_thread(fmt::format("reader {}", number));
-    while (const auto claim = workshop->queue.claim(workshop->rows_per_claim, stop)) {
-      write_rows(stream, workshop->queue, *claim, stop);
+    while (const auto claim = shared->queue.claim(shared->rows_per_claim, stop)) {
+      write_rows(stream, shared->queue, *claim, stop);
     }
     done.set_value();
   });
@@ -103,37 +103,37 @@ const Preprocessing& checked_preprocessing(const InputOptions& options) {
 // The consumer's side: it keeps batches open in the queue, and looks after the threads.
 class InputPipeline::Workers {
  public:
-  Workers(std::shared_ptr<Workshop> workshop, Positions positions, TensorType images,
-          const InputOptions& options, std::string_view fate_of_bad_examples)
+  Workers(std::shared_ptr<SharedState> shared, Positions positions, TensorType images,
+          const InputOptions& options, std::string_view bad_example_action)
       : options_(options),
-        workshop_(std::move(workshop)),
+        shared_(std::move(shared)),
         unopened_(positions),
-        pool_(std::move(images), workshop_->dataset.info().targets),
-        bad_examples_(options.max_bad_examples, fate_of_bad_examples, options.bad_examples_named) {
-    skip_turns(options.share.worker);
+        pool_(std::move(images), shared_->dataset.info().targets),
+        bad_examples_(options.max_bad_examples, bad_example_action, options.reported_bad_examples) {
+    skip_shards(options.shard.worker);
     for (int i = 0; i < options.prefetch_batches; ++i) open_batch();
     start_threads(options.threads);
   }
 
-  // All are told before any is joined, so that they stop side by side.
+  // Every thread is asked to stop before any is joined, so that they stop in parallel.
   ~Workers() {
     for (Reader& reader : readers_) reader.thread.request_stop();
-    if (workshop_->own_dataset == nullptr) return;
-    const auto deadline =
-        std::chrono::steady_clock::now() + std::chrono::duration<double>(kSecondsOfGrace);
+    if (shared_->own_dataset == nullptr) return;
+    const auto deadline = std::chrono::steady_clock::now() +
+                          std::chrono::duration<double>(kStuckThreadTimeoutSeconds);
     for (Reader& reader : readers_) {
       if (reader.done.wait_until(deadline) == std::future_status::timeout) reader.thread.detach();
     }
   }
 
   std::optional<Batch> next() {
-    BatchQueue& queue = workshop_->queue;
+    BatchQueue& queue = shared_->queue;
     if (queue.size() == 0) return std::nullopt;
     BatchQueue::Front front;
     while (!front.batch) {
-      front = queue.wait_for_front(kSecondsOfGrace);
-      for (const Fault& fault : front.troubles.faults) bad_examples_.add(fault);
-      if (front.troubles.failure) std::rethrow_exception(front.troubles.failure);
+      front = queue.wait_for_front(kStuckThreadTimeoutSeconds);
+      for (const ExampleError& bad : front.errors.bad_examples) bad_examples_.add(bad);
+      if (front.errors.failure) std::rethrow_exception(front.errors.failure);
     }
     queue.pop_front();
     open_batch();
@@ -141,12 +141,12 @@ class InputPipeline::Workers {
     return std::move(front.batch);
   }
 
-  bool must_wait_for(int64_t batches) const { return workshop_->queue.must_wait_for(batches); }
+  bool must_wait_for(int64_t batches) const { return shared_->queue.must_wait_for(batches); }
   const BadExamples& bad_examples() const { return bad_examples_; }
-  InputTimes times() const { return workshop_->queue.times(); }
+  InputTimes times() const { return shared_->queue.times(); }
 
   bool cache_is_filling() const {
-    return workshop_->cache != nullptr && workshop_->cache->is_filling();
+    return shared_->cache != nullptr && shared_->cache->is_filling();
   }
 
   InputResources resources() const {
@@ -162,20 +162,19 @@ class InputPipeline::Workers {
   // A thread that waits for a disk or a network leaves its core to another.
   void add_threads_if_they_would_help() {
     const InputTimes now = times();
-    if (now.waiting - times_when_counted_.waiting < kSecondsOfPatience) return;
-    const InputTimes lately = now - std::exchange(times_when_counted_, now);
-    start_threads(threads_to_fill_cores(lately, /*cores=*/options_.threads));
+    if (now.waiting - times_when_counted_.waiting < kAutotuneWaitSeconds) return;
+    const InputTimes recent = now - std::exchange(times_when_counted_, now);
+    start_threads(threads_to_fill_cores(recent, /*cores=*/options_.threads));
   }
 
   // Up to `wanted` in all. A thread beyond one for each open row would never find work.
   void start_threads(int64_t wanted) {
-    const int64_t count = std::min(wanted, options_.batch_size * workshop_->queue.size());
+    const int64_t count = std::min(wanted, options_.batch_size * shared_->queue.size());
     if (count <= std::ssize(readers_)) return;
-    workshop_->rows_per_claim =
-        std::clamp<int64_t>(options_.batch_size / count, 1, kMaxRowsPerClaim);
+    shared_->rows_per_claim = std::clamp<int64_t>(options_.batch_size / count, 1, kMaxRowsPerClaim);
     try {
       while (std::ssize(readers_) < count) {
-        readers_.push_back(start_reader(workshop_, readers_.size()));
+        readers_.push_back(start_reader(shared_, readers_.size()));
       }
     } catch (const std::system_error& error) {
       fail("cannot start {} input threads: {}. Lower --num_preprocessing_threads", count,
@@ -190,17 +189,19 @@ class InputPipeline::Workers {
     batch.examples = std::min(rows, unopened_.end - unopened_.first);
     for (int64_t row = batch.examples; row < rows; ++row) write_padding(batch, row);
     const int64_t first = std::exchange(unopened_.first, unopened_.first + batch.examples);
-    workshop_->queue.open(std::move(batch), first);
-    if (++opened_ % options_.share.batches_per_turn == 0) skip_turns(options_.share.workers - 1);
+    shared_->queue.open(std::move(batch), first);
+    if (++opened_ % options_.shard.consecutive_batches == 0) {
+      skip_shards(options_.shard.workers - 1);
+    }
   }
 
-  void skip_turns(int64_t turns) {
-    const int64_t positions = turns * options_.share.batches_per_turn * options_.batch_size;
+  void skip_shards(int64_t shards) {
+    const int64_t positions = shards * options_.shard.consecutive_batches * options_.batch_size;
     unopened_.first += std::min(positions, unopened_.end - unopened_.first);
   }
 
   const InputOptions options_;
-  const std::shared_ptr<Workshop> workshop_;
+  const std::shared_ptr<SharedState> shared_;
   Positions unopened_;
   int64_t opened_ = 0;
   BatchPool pool_;
@@ -212,24 +213,24 @@ class InputPipeline::Workers {
 InputPipeline InputPipeline::for_training(const Dataset& dataset, const InputOptions& options,
                                           uint64_t seed, int64_t first_position) {
   ensure(first_position >= 0, "the stream starts at position 0");
-  auto workshop = std::make_shared<Workshop>(dataset);
+  auto shared = std::make_shared<SharedState>(dataset);
   if (options.cache.budget > 0) {
-    workshop->cache = std::make_unique<PictureCache>(dataset.size(), options.cache.budget);
+    shared->cache = std::make_unique<PictureCache>(dataset.size(), options.cache.budget);
   }
   const Order order = options.balanced_sampling ? Order(BalancedOrder(labels_of(dataset), seed))
                                                 : Order(ExampleOrder(dataset.shard_sizes(), seed));
-  workshop->stream = training_stream(workshop->dataset, order, checked_preprocessing(options),
-                                     options.augmentation, seed, workshop->cache.get());
+  shared->stream = training_stream(shared->dataset, order, checked_preprocessing(options),
+                                   options.augmentation, seed, shared->cache.get());
   return InputPipeline(
-      std::make_unique<Workers>(std::move(workshop), Positions{.first = first_position},
+      std::make_unique<Workers>(std::move(shared), Positions{.first = first_position},
                                 images_type(DType::kUint8, dataset, options), options, "replaced"));
 }
 
 InputPipeline InputPipeline::for_evaluation(const Dataset& dataset, const InputOptions& options) {
-  auto workshop = std::make_shared<Workshop>(dataset);
-  workshop->stream = evaluation_stream(workshop->dataset, checked_preprocessing(options));
+  auto shared = std::make_shared<SharedState>(dataset);
+  shared->stream = evaluation_stream(shared->dataset, checked_preprocessing(options));
   return InputPipeline(std::make_unique<Workers>(
-      std::move(workshop), Positions{.end = dataset.size()},
+      std::move(shared), Positions{.end = dataset.size()},
       images_type(DType::kFloat32, dataset, options), options, "left out"));
 }
 

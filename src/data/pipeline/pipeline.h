@@ -16,11 +16,12 @@
 
 namespace tic {
 
-// Workers take turns at one stream, a few batches at a time. None reads the others' examples.
-struct InputShare {
+// One worker's part of the stream, which is dealt out round-robin, a few batches at a time. None
+// reads the others' examples.
+struct InputShard {
   int worker = 0;
   int workers = 1;
-  int batches_per_turn = 1;
+  int consecutive_batches = 1;
 };
 
 struct InputOptions {
@@ -28,12 +29,12 @@ struct InputOptions {
   ImageSize image_size;
   int batch_size = 0;            // The rows of one Batch.
   int threads = 1;               // --num_preprocessing_threads
-  int prefetch_batches = 1;      // How many may be ready or in the making, beyond those handed out.
+  int prefetch_batches = 1;      // How many may be ready or being filled, beyond those handed out.
   bool adds_threads = false;     // Whether to start more, if the consumer waits and they wait too.
   CachePlan cache;               // For training alone.
   int64_t max_bad_examples = 0;  // The only number here that may be 0.
-  std::set<int64_t> bad_examples_named{};  // Already, by an earlier pass over the dataset.
-  InputShare share;
+  std::set<int64_t> reported_bad_examples{};  // By an earlier pass over the dataset.
+  InputShard shard;
   Augmentation augmentation;       // For training alone,
   bool balanced_sampling = false;  // as is this.
 };
@@ -57,9 +58,9 @@ class InputPipeline {
   // is left behind, if the dataset can be shared with it.
   ~InputPipeline();
 
-  // For one thread at a time. Nothing at the end of an evaluation. It warns of each bad example the
-  // first time. At one too many, or if a read has failed, it throws, now and on every later call. A
-  // batch stays valid while it is held, and its memory is reused afterwards.
+  // For one thread at a time. Nothing at the end of an evaluation. Warns once of each bad example.
+  // Past their limit, or if a read has failed, it throws, now and on every later call. A batch
+  // stays valid while it is held, and its memory is reused afterwards.
   std::optional<Batch> next();
 
   // For the thread that calls next().

@@ -81,13 +81,13 @@ class DataPlanner {
     validates_ = wants_validation(options_);
     const bool is_validating_train = of_validation_.split == of_training_.split;
     const bool validates_on_hold_out =
-        is_to_be_divided(train_->info()) && split_called(of_validation_.split) == "validation";
+        needs_hold_out(train_->info()) && split_called(of_validation_.split) == "validation";
     if (validates_ && !is_validating_train && !validates_on_hold_out) open_own_validation();
 
     if (cluster_.is_chief()) divide();
     broadcast_from_chief(cluster_, division_.training);
     broadcast_from_chief(cluster_, division_.validation);
-    const bool is_held_out_part = is_to_be_divided(train_->info()) && of_training_.split != "train";
+    const bool is_held_out_part = needs_hold_out(train_->info()) && of_training_.split != "train";
     data_.training =
         part(train_, division_.training, is_held_out_part ? "validation" : train_->info().split);
     if (validates_ && is_validating_train) {
@@ -112,7 +112,7 @@ class DataPlanner {
                                        const std::string& split) {
     if (std::ssize(indices) == whole->size() && split == whole->info().split)
       return shareable(whole);
-    return part_of(whole, indices, split);
+    return subset_of(whole, indices, split);
   }
 
   SharedDataset open_split(const DatasetOptions& split) const {
@@ -164,7 +164,7 @@ class DataPlanner {
   }
 
   void divide() {
-    const bool holds_out = is_to_be_divided(train_->info());
+    const bool holds_out = needs_hold_out(train_->info());
     const bool is_quick_to_read = !train_->file(0).empty() && train_->size() <= kMostRecordsToKnow;
     const bool knows_examples = train_->info().is_loose || holds_out || is_quick_to_read;
     const bool has_stored_history = origin_.record && origin_.record->data.has_history;
@@ -173,8 +173,8 @@ class DataPlanner {
     const Fingerprints fingerprints =
         knows_examples ? fingerprints_of(*train_, of_training_) : Fingerprints();
 
-    division_ =
-        holds_out ? hold_out(*train_, fingerprints, data_.history) : Division{all_indices(*train_)};
+    division_ = holds_out ? hold_out(*train_, fingerprints, data_.history)
+                          : HoldOutSplit{all_indices(*train_)};
     if (holds_out) log_hold_out(*train_, division_);
     if (holds_out && of_training_.split != "train") division_ = {division_.validation};
     const Indices held_out = division_.validation;
@@ -233,7 +233,7 @@ class DataPlanner {
   SharedDataset train_;           // As it is stored.
   SharedDataset own_validation_;  // Null unless the dataset has that split itself.
   bool validates_ = false;
-  Division division_;  // Its validation part is of the dataset's own split, if there is one.
+  HoldOutSplit division_;  // Its validation part is of the dataset's own split, if there is one.
   TrainingData data_;
 };
 

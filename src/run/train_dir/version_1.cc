@@ -50,7 +50,8 @@ std::vector<std::string> validated_paths(const RunRecord& record) {
 // If validated pictures are gone from their paths, others may have been renamed too, and a new path
 // says nothing of what was trained on. Then only those that are still there stay held out.
 // Returns how many these are.
-size_t confirm(Division& division, const Dataset& train, const std::vector<std::string>& paths) {
+size_t confirm(HoldOutSplit& division, const Dataset& train,
+               const std::vector<std::string>& paths) {
   std::unordered_set<std::string_view> endings;
   for (const std::string_view path : paths) {
     endings.insert(path);
@@ -83,8 +84,8 @@ std::optional<ExampleHistory> history_of_version_1(const RunRecord& record,
   if (train == nullptr) return std::nullopt;
   if (!train->info().is_loose) return ExampleHistory();
 
-  Division division{all_indices(*train)};
-  const bool holds_out = is_to_be_divided(train->info()) && options.split == "train";
+  HoldOutSplit division{all_indices(*train)};
+  const bool holds_out = needs_hold_out(train->info()) && options.split == "train";
   if (holds_out) division = hold_out_by_path(*train);
   const bool is_vouched_for = present.validation_fraction.value_or(0) > 0;
   bool is_known = is_vouched_for || std::ssize(division.training) == record.data.examples ||

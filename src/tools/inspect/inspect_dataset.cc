@@ -119,7 +119,7 @@ std::string failure_for(const DatasetOptions& options, int64_t bad_examples, int
 Description describe_dataset(const Dataset& dataset, const DatasetOptions& options, int threads) {
   const DatasetInfo& info = dataset.info();
   Census census = take_census(dataset, threads);
-  if (is_to_be_divided(info)) check_held_out_pictures(options, threads, census.problems);
+  if (needs_hold_out(info)) check_held_out_pictures(options, threads, census.problems);
 
   Description description{
       .json = {{"layout", info.layout},

@@ -22,7 +22,7 @@ TEST(InOrder, TakesEveryResultInTurnAndKeepsFewWaiting) {
       ++made;
       return i * i;
     };
-    make_in_order(500, threads, make, [&](int64_t i, int64_t square) {
+    parallel_map_in_order(500, threads, make, [&](int64_t i, int64_t square) {
       EXPECT_EQ(i, next++);
       EXPECT_EQ(square, i * i);
       EXPECT_LE(made, next + 8 * threads);
@@ -37,8 +37,8 @@ TEST(InOrder, AFailureOnEitherSideEndsAll) {
     return i;
   };
   const auto pass = [](int64_t i, auto... /*result*/) { return i; };
-  EXPECT_THAT([&] { make_in_order(1000, 3, fail_at_90, pass); }, fails_with("ninety"));
-  EXPECT_THAT([&] { make_in_order(1000, 3, pass, fail_at_90); }, fails_with("ninety"));
+  EXPECT_THAT([&] { parallel_map_in_order(1000, 3, fail_at_90, pass); }, fails_with("ninety"));
+  EXPECT_THAT([&] { parallel_map_in_order(1000, 3, pass, fail_at_90); }, fails_with("ninety"));
 }
 
 TEST(TarIndex, FindsFilesOfAnySizeInsideAnInnerArchive) {

@@ -41,7 +41,7 @@ TEST(HoldOut, TakesItsShareOfEveryClassAndKeepsIdenticalExamplesTogether) {
       fingerprints.push_back({.contents = picture + 1U});
       distinct[picture % 7].insert(picture);
     }
-    const Division division = hold_out(Labelled(labels, fraction), fingerprints);
+    const HoldOutSplit division = hold_out(Labelled(labels, fraction), fingerprints);
     RC_ASSERT(division.training.size() + division.validation.size() == contents.size());
 
     std::map<int64_t, std::set<int>> held_out;

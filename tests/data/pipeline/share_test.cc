@@ -23,7 +23,7 @@ InputOptions any_options() {
           .prefetch_batches = *rc::gen::inRange(1, 5)};
 }
 
-TEST(InputShare, WorkersTurnsMakeUpTheStreamOfOne) {
+TEST(InputShard, WorkersTurnsMakeUpTheStreamOfOne) {
   expect_property([] {
     constexpr int kSteps = 3;
     const FakeDataset dataset = pixels(17);
@@ -38,7 +38,7 @@ TEST(InputShare, WorkersTurnsMakeUpTheStreamOfOne) {
 
     const std::vector<std::string> whole = rows(kSteps * workers * turn);
     for (int worker = 0; worker < workers; ++worker) {
-      options.share = {worker, workers, clones};
+      options.shard = {worker, workers, clones};
       for (int k = 0; const std::string& row : rows(kSteps * turn)) {
         RC_ASSERT(row == whole[(k / turn * workers + worker) * turn + k % turn]);
         ++k;
@@ -47,7 +47,7 @@ TEST(InputShare, WorkersTurnsMakeUpTheStreamOfOne) {
   });
 }
 
-TEST(InputShare, WorkersThatEvaluateReadEachExampleOnceBetweenThem) {
+TEST(InputShard, WorkersThatEvaluateReadEachExampleOnceBetweenThem) {
   expect_property([] {
     FakeDataset dataset = pixels(*rc::gen::inRange(1, 30));
     std::vector<std::atomic<int>> reads(dataset.size());
@@ -56,7 +56,7 @@ TEST(InputShare, WorkersThatEvaluateReadEachExampleOnceBetweenThem) {
     const int workers = *rc::gen::inRange(1, 9);
 
     for (int worker = 0; worker < workers; ++worker) {
-      options.share = {worker, workers};
+      options.shard = {worker, workers};
       InputPipeline input = InputPipeline::for_evaluation(dataset, options);
       for (int number = worker; const std::optional<Batch> batch = input.next();
            number += workers) {
