@@ -1,4 +1,4 @@
-// What we read of pictures ourselves: their headers, EXIF, JPEG's Huffman stage and GIF's frames.
+// What we read of pictures ourselves: their headers, EXIF, JPEG's crops and GIF's frames.
 
 #include <zlib.h>
 

@@ -2,23 +2,15 @@
 #include <cstdio>
 #include <jpeglib.h>
 #include <jerror.h>
-// Debian installs the header that lets a stage of decoding be replaced. Not every system does.
-#if __has_include(<jpegint.h>)
-#include <jpegint.h>
-#define TIC_HAS_JPEGINT
-#endif
 // clang-format on
 
 #include <algorithm>
 #include <csetjmp>
-#include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
 #include "data/image/decoders.h"
-#include "data/image/jpeg_scan.h"
 
 namespace tic {
 namespace {
@@ -57,17 +49,6 @@ class Decompressor {
     calls(state_);
   }
 
-  // Has `scan` stand in for libjpeg's own Huffman stage, from the start of decoding.
-  void use([[maybe_unused]] JpegScan& scan) {
-#ifdef TIC_HAS_JPEGINT
-    scan_ = &scan;
-    state_.entropy->decode_mcu = [](j_decompress_ptr jpeg, JBLOCKROW* blocks) -> boolean {
-      static_cast<Decompressor*>(jpeg->client_data)->scan_->decode_unit(blocks);
-      return TRUE;
-    };
-#endif
-  }
-
  private:
   static Decompressor& owner(j_common_ptr jpeg) {
     return *static_cast<Decompressor*>(jpeg->client_data);
@@ -93,7 +74,6 @@ class Decompressor {
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{.progress_monitor = on_progress};
   std::jmp_buf escape_{};
-  [[maybe_unused]] JpegScan* scan_ = nullptr;
 };
 
 bool lies_inside(Rect part, Size picture) {
@@ -120,32 +100,6 @@ void start_decoding(Decompressor& decompressor, int channels, JpegDct dct) {
     jpeg.dct_method = dct == JpegDct::kFast ? JDCT_IFAST : JDCT_ISLOW;
     jpeg_start_decompress(&jpeg);
   });
-}
-
-std::optional<HuffmanTable> table_of(HuffmanTable::Kind kind, const JHUFF_TBL* stored) {
-  if (stored == nullptr) return std::nullopt;
-  return HuffmanTable::make(kind, std::span(stored->bits).subspan<1>(), stored->huffval);
-}
-
-// Once decoding has started. Nothing unless the picture is one sequential scan, as most are.
-std::optional<JpegScan> open_scan(const jpeg_decompress_struct& jpeg) {
-  const bool is_sequential = !jpeg.progressive_mode && jpeg.Ss == 0;  // Ss: not lossless either.
-  if (!is_sequential || jpeg.arith_code || jpeg.input_scan_number > 1 ||
-      jpeg.comps_in_scan != jpeg.num_components)
-    return std::nullopt;
-  JpegScan::Layout layout{
-      .unit_width = DCTSIZE * (jpeg.num_components > 1 ? jpeg.max_h_samp_factor : 1),
-      .units_per_row = jpeg.MCUs_per_row,
-      .units_per_interval = jpeg.restart_interval};
-  layout.components.reserve(jpeg.comps_in_scan);
-  for (const jpeg_component_info* stored : std::span(jpeg.cur_comp_info, jpeg.comps_in_scan)) {
-    const auto dc = table_of(HuffmanTable::Kind::kDc, jpeg.dc_huff_tbl_ptrs[stored->dc_tbl_no]);
-    const auto ac = table_of(HuffmanTable::Kind::kAc, jpeg.ac_huff_tbl_ptrs[stored->ac_tbl_no]);
-    if (!dc || !ac) return std::nullopt;
-    layout.components.push_back({*dc, *ac, stored->MCU_blocks});
-  }
-  const auto* data = reinterpret_cast<const char*>(jpeg.src->next_input_byte);
-  return JpegScan::open({data, jpeg.src->bytes_in_buffer}, std::move(layout));
 }
 
 // Whether a part can be decoded alone, once decoding has started.
@@ -192,13 +146,6 @@ Image read_crop(Decompressor& decompressor, Rect decoded, Rect crop) {
   return image;
 }
 
-Image read_crop_with_libjpeg_alone(std::string_view bytes, int channels, Rect crop, JpegDct dct) {
-  Decompressor decompressor;
-  read_jpeg_header(decompressor, bytes);
-  start_decoding(decompressor, channels, dct);
-  return read_crop(decompressor, skip_to(decompressor, bytes, crop), crop);
-}
-
 // Adobe's programs store the light that each ink lets through, and others the ink itself.
 Image rgb_from_cmyk(const Image& cmyk, bool from_adobe) {
   const auto light = [&](int64_t i) { return from_adobe ? cmyk.levels[i] : 255 - cmyk.levels[i]; };
@@ -226,12 +173,7 @@ Image decode_jpeg(std::string_view bytes, int channels, const ChooseCrop& choose
   ensure(lies_inside(crop, size), "a crop lies inside its picture");
 
   start_decoding(decompressor, channels, dct);
-  std::optional<JpegScan> scan = open_scan(decompressor.state());
-  if (scan) decompressor.use(*scan);
-  const Rect decoded = skip_to(decompressor, bytes, crop);
-  if (scan) scan->want_only_columns(decoded.left, decoded.right());
-  Image image = read_crop(decompressor, decoded, crop);
-  if (scan && scan->met_a_flaw()) image = read_crop_with_libjpeg_alone(bytes, channels, crop, dct);
+  Image image = read_crop(decompressor, skip_to(decompressor, bytes, crop), crop);
   if (image.channels == 4) image = rgb_from_cmyk(image, decompressor.state().saw_Adobe_marker);
   return with_channels(std::move(image), channels);
 }

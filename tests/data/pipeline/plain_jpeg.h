@@ -10,7 +10,7 @@
 
 #include "data/image/image.h"
 
-// The independent answer for our Huffman stage.
+// The independent answer for our cropping and our handling of damage.
 namespace tic {
 
 struct PlainDecoding {
