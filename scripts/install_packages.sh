@@ -9,7 +9,7 @@ packages=(
   libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libyaml-cpp-dev libutf8proc-dev libxxhash-dev
   libdnnl-dev libhwy-dev
   libprotobuf-dev protobuf-compiler libleveldb-dev libisal-dev zlib1g-dev
-  libjpeg-dev libpng-dev libgif-dev libopencv-imgcodecs-dev
+  libjpeg-dev libturbojpeg0-dev libpng-dev libgif-dev libopencv-imgcodecs-dev
   libcurl4-openssl-dev libarchive-dev libonnx-dev
   libopenmpi-dev openmpi-bin
 )

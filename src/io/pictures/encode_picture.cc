@@ -1,14 +1,10 @@
 #include "io/pictures/encode_picture.h"
 
-// jpeglib.h needs FILE and size_t before it.
-// clang-format off
-#include <cstdio>
-#include <jpeglib.h>
-// clang-format on
 #include <png.h>
+#include <turbojpeg.h>
 #include <zlib.h>
 
-#include <csetjmp>
+#include <memory>
 
 #include "base/error.h"
 
@@ -37,73 +33,6 @@ std::string software_chunk() {
   const uLong checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
   return big_endian_bytes(text.size()) + body + big_endian_bytes(checksum);
 }
-
-class JpegWriter {
- public:
-  JpegWriter() {
-    codec_.err = jpeg_std_error(&errors_);
-    codec_.client_data = this;
-    errors_.error_exit = [](j_common_ptr codec) {
-      std::longjmp(static_cast<JpegWriter*>(codec->client_data)->on_error_, 1);
-    };
-    // The bytes go straight into a string, which doubles whenever it is full.
-    output_.init_destination = [](j_compress_ptr codec) { grow_output(codec); };
-    output_.empty_output_buffer = grow_output;
-    output_.term_destination = [](j_compress_ptr /*codec*/) {};
-  }
-  ~JpegWriter() { jpeg_destroy_compress(&codec_); }
-  JpegWriter(const JpegWriter&) = delete;
-  JpegWriter& operator=(const JpegWriter&) = delete;
-
-  std::string write(const uint8_t* levels, Size size, int channels, int quality) {
-    if (setjmp(on_error_) != 0) {
-      char reason[JMSG_LENGTH_MAX];
-      errors_.format_message(reinterpret_cast<j_common_ptr>(&codec_), reason);
-      fail("cannot encode {} x {} pixels as a JPEG: {}", size.height, size.width, reason);
-    }
-    jpeg_create_compress(&codec_);
-    configure(size, channels, quality);
-    jpeg_start_compress(&codec_, TRUE);
-    for (int64_t y = 0; y < size.height; ++y) {
-      auto* row = const_cast<uint8_t*>(levels + y * size.width * channels);
-      jpeg_write_scanlines(&codec_, &row, 1);
-    }
-    jpeg_finish_compress(&codec_);
-    return bytes_.substr(0, bytes_.size() - output_.free_in_buffer);
-  }
-
- private:
-  static boolean grow_output(j_compress_ptr codec) {
-    constexpr size_t kLeastGrowth = 1 << 16;
-    JpegWriter& self = *static_cast<JpegWriter*>(codec->client_data);
-    const size_t written = self.bytes_.size();
-    self.bytes_.resize(2 * written + kLeastGrowth);
-    self.output_.next_output_byte = reinterpret_cast<JOCTET*>(&self.bytes_[written]);
-    self.output_.free_in_buffer = self.bytes_.size() - written;
-    return TRUE;
-  }
-
-  void configure(Size size, int channels, int quality) {
-    constexpr int kFullColourQuality = 90;
-    codec_.dest = &output_;
-    codec_.image_height = static_cast<JDIMENSION>(size.height);
-    codec_.image_width = static_cast<JDIMENSION>(size.width);
-    codec_.input_components = channels;
-    codec_.in_color_space = channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
-    jpeg_set_defaults(&codec_);
-    jpeg_set_quality(&codec_, quality, TRUE);
-    if (quality >= kFullColourQuality) {
-      codec_.comp_info[0].h_samp_factor = 1;
-      codec_.comp_info[0].v_samp_factor = 1;
-    }
-  }
-
-  jpeg_compress_struct codec_{};
-  jpeg_error_mgr errors_{};
-  jpeg_destination_mgr output_{};
-  std::jmp_buf on_error_{};
-  std::string bytes_;
-};
 
 }  // namespace
 
@@ -136,7 +65,21 @@ bool is_signed_png(std::string_view start) {
 
 std::string encode_jpeg(std::span<const uint8_t> levels, Size size, int channels, int quality) {
   check_layout(levels, size, channels);
-  return JpegWriter().write(levels.data(), size, channels, quality);
+  constexpr int kFullChromaQuality = 90;
+  const int chroma = quality >= kFullChromaQuality ? TJSAMP_444 : TJSAMP_420;
+  const std::unique_ptr<void, int (*)(tjhandle)> encoder(tjInitCompress(), tjDestroy);
+  unsigned char* bytes = nullptr;
+  unsigned long length = 0;
+  const int status =
+      tjCompress2(encoder.get(), levels.data(), static_cast<int>(size.width), /*pitch=*/0,
+                  static_cast<int>(size.height), channels == 1 ? TJPF_GRAY : TJPF_RGB, &bytes,
+                  &length, channels == 1 ? TJSAMP_GRAY : chroma, quality, TJFLAG_ACCURATEDCT);
+  const std::unique_ptr<unsigned char, void (*)(unsigned char*)> owner(bytes, tjFree);
+  if (status != 0) {
+    fail("cannot encode {} x {} pixels as a JPEG: {}", size.height, size.width,
+         tjGetErrorStr2(encoder.get()));
+  }
+  return {reinterpret_cast<const char*>(bytes), length};
 }
 
 }  // namespace tic
