@@ -6,7 +6,7 @@ set -euo pipefail
 
 packages=(
   g++ cmake ninja-build ccache
-  libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libyaml-cpp-dev libutf8proc-dev libxxhash-dev
+  libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libyaml-cpp-dev libicu-dev libxxhash-dev
   libdnnl-dev libhwy-dev
   libprotobuf-dev protobuf-compiler libleveldb-dev libisal-dev zlib1g-dev
   libjpeg-dev libturbojpeg0-dev libpng-dev libgif-dev libopencv-imgcodecs-dev
@@ -23,7 +23,7 @@ for group in "$@"; do
     lint) packages+=(git clang-format-19 clang-tidy-22 libomp-22-dev shellcheck python3-venv) ;;
     fuzz) packages+=(clang-22 libclang-rt-22-dev libomp-22-dev llvm-22) ;;
     package) packages+=(dpkg-dev file) ;;
-    bundle) packages+=(xz-utils) ;;
+    bundle) packages+=(xz-utils icu-devtools) ;;
     debootstrap) packages+=(debootstrap git) ;;
     fashion_mnist) packages+=(dataset-fashion-mnist) ;;
     *)

@@ -32,6 +32,14 @@ ldd $bundle/build/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
   grep -vE '/lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|z)\.so|/lib(cu|nccl|nv)[^/]*$' |
   xargs cp --dereference --target-directory=$bundle/lib
 
+# ICU's data would add 7.5 MB, and the program reads none of it: UTF-8, UTF-16, NFC and case folding
+# are in libicuuc. So the bundle gets a data library with no items, made by ICU's own tools.
+icu_data=$(basename $bundle/lib/libicudata.so.*)
+icu_name=icudt${icu_data##*.}
+icupkg new "$build/${icu_name}l.dat"
+genccode --quiet --entrypoint "$icu_name" --destdir $build "$build/${icu_name}l.dat"
+cc -shared -fPIC -Wl,-soname,"$icu_data" -o "$bundle/lib/$icu_data" "$build/${icu_name}l_dat.c"
+
 tar --create --directory=$build --owner=0 --group=0 gpu_check | xz --x86 --lzma2=preset=9 >$archive
 bytes=$(stat --format=%s $archive)
 if ((bytes > most_bytes)); then

@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <cctype>
@@ -13,33 +12,6 @@
 
 namespace tic {
 namespace {
-
-// Returns the bytes unchanged if they are not valid in that encoding.
-std::string to_utf8(std::string_view bytes, const char* encoding) {
-  std::string input(bytes);
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) return input;
-
-  std::string output(2 * input.size(), '\0');
-  char* next_input = input.data();
-  char* next_output = output.data();
-  size_t input_left = input.size();
-  size_t output_left = output.size();
-  iconv(converter, &next_input, &input_left, &next_output, &output_left);
-  iconv_close(converter);
-  output.resize(output.size() - output_left);
-  return input_left == 0 ? output : input;
-}
-
-std::string decode_text(std::string_view bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  if (bytes.starts_with("\xFF\xFE")) return to_utf8(bytes.substr(2), "UTF-16LE");
-  if (bytes.starts_with("\xFE\xFF")) return to_utf8(bytes.substr(2), "UTF-16BE");
-  // With no mark, UTF-16 shows in the zero half of a first ASCII letter.
-  if (bytes.size() >= 2 && bytes[1] == '\0') return to_utf8(bytes, "UTF-16LE");
-  if (bytes.size() >= 2 && bytes[0] == '\0') return to_utf8(bytes, "UTF-16BE");
-  return std::string(bytes);
-}
 
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -105,12 +77,11 @@ std::vector<std::string> split_list(std::string_view text) {
   return items;
 }
 
-std::vector<std::string> split_lines(std::string_view file_contents) {
-  const std::string text = decode_text(file_contents);
+std::vector<std::string> split_lines(std::string_view text) {
   std::vector<std::string> lines;
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find_first_of("\r\n", start), text.size());
-    lines.push_back(text.substr(start, end - start));
+    lines.emplace_back(text.substr(start, end - start));
     start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }
   return lines;

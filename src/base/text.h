@@ -16,9 +16,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // The trimmed items of "a, b,,c", without the empty ones.
 std::vector<std::string> split_list(std::string_view text);
 
-// The lines of a text file, as UTF-8, however an editor saved it: UTF-8 or UTF-16, with or without
-// a byte-order mark, with LF, CRLF or CR. Blank lines are kept, so that line numbers hold.
-std::vector<std::string> split_lines(std::string_view file_contents);
+// Splits at LF, CRLF or CR. Blank lines are kept, so that line numbers hold. A file's bytes go
+// through io/text/unicode.h first.
+std::vector<std::string> split_lines(std::string_view text);
 
 // The whole text as a decimal number, or nothing.
 template <typename Number>

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "data/datasets/pictures.h"
 #include "data/datasets/shared_dataset.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {
@@ -37,14 +38,19 @@ std::string path_on(const std::string& line) {
 
 // As `find -print0` writes them.
 Strings split_at_zeros(const std::string& bytes) {
-  if (!bytes.ends_with('\0')) {
-    fail(
-        "standard input holds binary data, and not a list of files. Name a picture as an argument");
-  }
   Strings paths;
   std::istringstream stream(bytes);
   for (std::string path; std::getline(stream, path, '\0');) {
     if (!path.empty()) paths.push_back(path);
+  }
+  // UTF-16 with no byte-order mark falls apart into single letters, of which "/" is a folder.
+  const auto is_stray_byte = [](const std::string& path) {
+    return path.size() == 1 && !is_there(path);
+  };
+  if (!bytes.ends_with('\0') || std::ranges::any_of(paths, is_stray_byte)) {
+    fail(
+        "standard input holds binary data, and not a list of files. Name a picture as an argument, "
+        "or save the list as UTF-8");
   }
   return paths;
 }
@@ -57,7 +63,7 @@ std::string read_standard_input() {
 Strings read_list_from_standard_input() {
   const std::string bytes = read_standard_input();
   Strings paths;
-  for (const std::string& line : split_lines(bytes)) {
+  for (const std::string& line : split_lines(decode_if_marked(bytes))) {
     if (line.find('\0') != std::string::npos) return split_at_zeros(bytes);
     const std::string path = path_on(line);
     const bool is_comment = path.starts_with('#') && !is_there(path);

@@ -6,7 +6,7 @@ endif()
 target_link_libraries(tic_io
   PUBLIC tic::base nlohmann_json::nlohmann_json
   PRIVATE external::isal external::leveldb external::yaml protobuf::libprotobuf-lite ZLIB::ZLIB
-          external::turbojpeg PNG::PNG)
+          ICU::uc external::turbojpeg PNG::PNG)
 
 protobuf_generate(TARGET tic_io
                   PROTOS checkpoints/checkpoint.proto records/events.proto records/example.proto)

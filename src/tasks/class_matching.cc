@@ -10,8 +10,8 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "data/datasets/class_folders.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {

@@ -7,15 +7,11 @@
 namespace tic {
 namespace {
 
-using namespace std::string_view_literals;
 using testing::ElementsAre;
 
-TEST(Text, ReadsLinesHoweverTheyWereSaved) {
-  for (const std::string_view saved :
-       {"a\n\n\xC3\xA9\n"sv, "a\r\n\r\n\xC3\xA9"sv, "a\r\r\xC3\xA9\r"sv,
-        "\xEF\xBB\xBF\x61\n\n\xC3\xA9"sv, "\xFF\xFE\x61\0\n\0\n\0\xE9\0"sv,
-        "\xFE\xFF\0\x61\0\n\0\n\0\xE9"sv, "a\0\n\0\n\0\xE9\0"sv}) {
-    EXPECT_THAT(split_lines(saved), ElementsAre("a", "", "\xC3\xA9"));
+TEST(Text, SplitsAtAnyLineEndAndKeepsEveryOtherByte) {
+  for (const char* text : {"a\n\n\xE9\n", "a\r\n\r\n\xE9", "a\r\r\xE9\r"}) {
+    EXPECT_THAT(split_lines(text), ElementsAre("a", "", "\xE9"));
   }
 }
 

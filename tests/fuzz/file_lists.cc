@@ -28,7 +28,7 @@ Inputs seeds() {
                    {"file,label\nphotos/a.jpg,cat\n\"photos/b, c.jpg\",\"a \"\"dog\"\"\"\n"}),
           input_of(Kind::kOneHead, {"a.jpg\t2\r\na.jpg\t1\r\nb.png\t0.0\r\n"}),
           input_of(Kind::kTwoHeads, {"sep=;\nTitle;;;\n\nfile;label;kind;split\nC:\\x\\photos\\a."
-                                     "jpg;K\xE4se;1;train\n;;;\nb.jpg;b;0;val\nTotal;2;;\n"}),
+                                     "jpg;Käse;1;train\n;;;\nb.jpg;b;0;val\nTotal;2;;\n"}),
           input_of(Kind::kTwoHeads, {saved_as("kind|path|class\nx|photos\\a.jpg|y\n",
                                               {.encoding = "UTF-16LE", .has_mark = true})})};
 }

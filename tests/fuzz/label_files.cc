@@ -11,6 +11,8 @@ namespace {
 
 void read(std::string_view input) {
   constexpr size_t kQuickToWrite = 1000;  // One large id makes up to a million classes.
+  // Beside a checkpoint, names may be any bytes, which a quoted name can spell.
+  static const fs::path checkpoint = scratch().write("model.ckpt-0.index", "");
   const fs::path file = scratch().write("labels.txt", input);
   const std::vector<std::string> names = read_labels(file);
   ensure(!names.empty() && names.size() <= kMaxClasses, "the classes are within the limits");
@@ -27,7 +29,7 @@ Inputs seeds() {
           "0.0;cat;;\n1.000e+00;dog;;\n",
           "3\tdog\r1\tcat",
           saved_as("0:cat\n1:dog\n", {.encoding = "UTF-16LE", .has_mark = true}),
-          saved_as("cat\ndog\n", {.encoding = "UTF-16BE"})};
+          saved_as("cat\ndog\n", {.encoding = "UTF-16BE", .has_mark = true})};
 }
 
 }  // namespace

@@ -136,7 +136,18 @@ TEST_F(Predict, ReadsAListFromStandardInputHoweverItWasSaved) {
               ElementsAre("cifar10/1.png", "a b"));
 }
 
+TEST_F(Predict, TakesNamesOfAnyBytesFromStandardInput) {
+  fs::copy(folder / "cifar10/0.png", folder / "L\xF6we");
+  for (const std::string& list : {"L\xF6we\n"s, "L\xF6we\0"s, "\xEF\xBB\xBFL\xF6we\r\n"s}) {
+    const Outcome outcome = with_input(list, predict + Words{"--csv"});
+    EXPECT_EQ(outcome.status, 0) << outcome.log;
+    EXPECT_THAT(outcome.output, HasSubstr("L\xF6we"));
+  }
+}
+
 TEST_F(Predict, SaysWhatIsWrongWithStandardInput) {
+  EXPECT_THAT(with_input(in_utf16("cifar10/1.png\r\n").substr(2), predict).log,
+              HasSubstr("save the list as UTF-8"));
   EXPECT_THAT(with_input("\n", predict).log, HasSubstr("no pictures were given"));
   EXPECT_THAT(with_input(read_file(folder / "cifar10/0.png"), predict).log,
               HasSubstr("binary data"));

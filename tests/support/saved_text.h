@@ -36,10 +36,12 @@ inline std::string saved_as(std::string_view text, const Saving& saving) {
   return saved;
 }
 
+// Those that the program accepts. UTF-16 needs its byte-order mark.
 inline std::vector<Saving> every_saving() {
   std::vector<Saving> savings;
   for (const char* encoding : {"UTF-8", "UTF-16LE", "UTF-16BE"}) {
     for (const bool has_mark : {false, true}) {
+      if (!has_mark && encoding != std::string_view("UTF-8")) continue;
       for (const char* line_end : {"\n", "\r\n", "\r"}) {
         savings.push_back({encoding, has_mark, line_end});
       }

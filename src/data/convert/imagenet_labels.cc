@@ -10,6 +10,7 @@
 #include "io/archives/matlab.h"
 #include "io/text/csv_reader.h"
 #include "io/text/quoting.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {
@@ -29,7 +30,7 @@ struct Line {
 std::vector<Line> filled_lines(const fs::path& file) {
   std::vector<Line> lines;
   int64_t number = 0;
-  for (const std::string& line : split_lines(read_file(file))) {
+  for (const std::string& line : split_lines(decode_text(read_file(file), file.string()))) {
     ++number;
     if (!trim(line).empty()) lines.push_back({number, std::string(trim(line))});
   }

@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "data/datasets/classes.h"
 #include "io/text/labels.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {

@@ -11,6 +11,7 @@
 #include "io/checkpoints/checkpoint_files.h"
 #include "io/file_kinds.h"
 #include "io/text/quoting.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {
@@ -88,7 +89,7 @@ std::optional<CheckpointState> read_checkpoint_state(const fs::path& folder) {
 
   CheckpointState state;
   int number = 0;
-  for (const std::string_view line : split_lines(read_file(file))) {
+  for (const std::string_view line : split_lines(decode_if_marked(read_file(file)))) {
     ++number;
     const size_t colon = line.find(':');
     const std::string_view field = trim(line.substr(0, colon));

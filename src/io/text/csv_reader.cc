@@ -1,14 +1,12 @@
 #include "io/text/csv_reader.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/text.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {
@@ -24,28 +22,13 @@ constexpr size_t kRowsThatShowTheSeparator = 200;
 constexpr std::string_view kSeparators = "\t;,|";
 constexpr size_t kNotFound = std::string_view::npos;
 
-// Nothing if the text is not valid in that encoding.
-std::optional<std::string> recoded_from(const char* encoding, std::string text) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::string result(3 * text.size(), '\0');
-  char* from = text.data();
-  char* to = result.data();
-  size_t from_left = text.size();
-  size_t to_left = result.size();
-  iconv(converter, &from, &from_left, &to, &to_left);
-  iconv_close(converter);
-  if (from_left > 0) return std::nullopt;
-  return result.substr(0, result.size() - to_left);
-}
-
-Lines read_csv_lines(const fs::path& path) {
+Lines read_csv_lines(const fs::path& path, bool is_our_output) {
   const InputFile file(path);
   if (file.size() > kMaxCsvBytes) {
     fail("{} has {}, but a table may have at most {}. Check that it is the right file",
          path.string(), format_bytes(file.size()), format_bytes(kMaxCsvBytes));
   }
-  const std::string contents = file.read(0, file.size());
+  std::string contents = file.read(0, file.size());
   if (contents.starts_with("PK\3\4") || contents.starts_with("\xD0\xCF\x11\xE0")) {
     fail("{} is a workbook or an archive, and not text. Save the sheet as CSV", path.string());
   }
@@ -53,27 +36,8 @@ Lines read_csv_lines(const fs::path& path) {
       kMaxLines) {
     fail("{} has more than {} lines, which is the limit", path.string(), with_commas(kMaxLines));
   }
+  contents = is_our_output ? decode_if_marked(contents) : decode_text(contents, path.string());
   return split_lines(contents);
-}
-
-// Unless it is asked for UTF-8, Excel saves in the code page of Windows.
-void make_utf8(Lines& lines, const std::string& file_name) {
-  const auto is_beyond_ascii = [](unsigned char letter) { return letter >= 0x80; };
-  bool has_warned = false;
-  for (size_t k = 0; k < lines.size(); ++k) {
-    std::string& line = lines[k];
-    if (line.find('\0') != kNotFound) {
-      fail("{}, line {}: this is not text, as it holds a zero byte. Save it as CSV UTF-8",
-           file_name, k + 1);
-    }
-    if (std::ranges::none_of(line, is_beyond_ascii) || recoded_from("UTF-8", line)) continue;
-    line = recoded_from("WINDOWS-1252", line).value_or(line);
-    if (std::exchange(has_warned, true)) continue;
-    log_warning(
-        "{}, line {}: this is not UTF-8, and is read as Windows-1252. If names look wrong, save "
-        "the file as CSV UTF-8",
-        file_name, k + 1);
-  }
 }
 
 // Cells that were pasted from web pages bring no-break spaces with them.
@@ -160,8 +124,8 @@ int64_t CsvRow::filled_cells() const {
   return std::ranges::count_if(cells, [](const std::string& cell) { return !cell.empty(); });
 }
 
-CsvReader::CsvReader(const fs::path& file) : file_name_(file), lines_(read_csv_lines(file)) {
-  make_utf8(lines_, file_name_);
+CsvReader::CsvReader(const fs::path& file, bool is_our_output)
+    : file_name_(file), lines_(read_csv_lines(file, is_our_output)) {
   choose_separator();
 }
 

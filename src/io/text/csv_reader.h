@@ -21,11 +21,12 @@ struct CsvRow {
   int64_t filled_cells() const;
 };
 
-// Reads a table as spreadsheets save it: in UTF-8, UTF-16 or Windows-1252, with any line ends, and
-// with commas, semicolons, tabs or bars between its cells. Errors begin with the file's name.
+// Reads a table as spreadsheets save it: with any line ends, and with commas, semicolons, tabs or
+// bars between its cells. Errors begin with the file's name.
 class CsvReader {
  public:
-  explicit CsvReader(const fs::path& file);
+  // A user's file must be text, as decode_text has it. Paths in our own output may be any bytes.
+  explicit CsvReader(const fs::path& file, bool is_our_output = false);
 
   // Skips rows with nothing in them. Nothing at the end.
   std::optional<CsvRow> next();

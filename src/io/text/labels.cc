@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "io/text/quoting.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {
@@ -89,13 +90,27 @@ void drop_empty_cells(std::vector<Line>& lines, char separator) {
   }
 }
 
+// A run writes label files beside its checkpoints, and `convert` beside its .converted_<split>.
+// Their names come from class folders, and may be any bytes.
+bool is_our_label_file(const fs::path& file, std::string_view contents) {
+  if (!contents.starts_with("0:") || contents.find('\0') != std::string_view::npos) return false;
+  std::error_code error;
+  for (fs::directory_iterator entry(fs::absolute(file).parent_path(), error), end; entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.ends_with(".index") || name.starts_with(".converted_")) return true;
+  }
+  return false;
+}
+
 std::string read_contents(const fs::path& path) {
   const InputFile file(path);
   if (file.size() > kMaxFileBytes) {
     fail("{} has {}, but a label file may have at most {}. Check that it is the right file",
          path.string(), format_bytes(file.size()), format_bytes(kMaxFileBytes));
   }
-  return file.read(0, file.size());
+  const std::string contents = file.read(0, file.size());
+  return is_our_label_file(path, contents) ? contents : decode_text(contents, path.string());
 }
 
 std::vector<Line> read_lines(const fs::path& file) {
@@ -104,10 +119,6 @@ std::vector<Line> read_lines(const fs::path& file) {
   for (const std::string& untrimmed : split_lines(read_contents(file))) {
     ++number;
     const std::string_view text = trim(untrimmed);
-    if (text.find('\0') != std::string_view::npos) {
-      fail("{}, line {}: this is not text, as it holds a zero byte. Save the names as UTF-8",
-           file.string(), number);
-    }
     if (text.empty() || text.starts_with("# ")) continue;
     if (lines.size() == kMaxClasses) {
       fail("{} names more than {} classes, which is the limit. Check that it is the right file",

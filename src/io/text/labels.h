@@ -17,7 +17,8 @@ constexpr int kMaxClasses = 1'000'000;
 
 // The names by id, from lines such as `<id>:<name>` or from bare names in order. Never empty. An id
 // that the file skips is named by its number. Blank lines, lines that start with "# ", and spaces
-// around a name do not count.
+// around a name do not count. The file must be text, as decode_text has it, unless a run or
+// `convert` wrote it and it is still in their folder.
 std::vector<std::string> read_labels(const fs::path& file);
 
 // As Slim's `<id>:<name>` lines. A name that would not read back as it is goes in quotes.

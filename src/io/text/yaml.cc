@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {
@@ -205,12 +206,13 @@ const YamlNode* YamlNode::find(std::string_view wanted) const {
   return kind == Kind::kMap && found != items.end() ? &*found : nullptr;
 }
 
-YamlNode parse_yaml(std::string_view contents, const std::string& file_name) {
+YamlNode parse_yaml(std::string_view contents, const std::string& file_name, bool is_our_copy) {
   if (contents.size() > kMaxYamlBytes) {
     fail_at(file_name, 1, "the file is larger than {}. Check that it is the right one",
             format_bytes(kMaxYamlBytes));
   }
-  std::vector<std::string> lines = split_lines(contents);
+  std::vector<std::string> lines =
+      split_lines(is_our_copy ? decode_if_marked(contents) : decode_text(contents, file_name));
   for (std::string& line : lines) make_spaces_plain(line);
   check_letters(lines, file_name);
   for (std::string& line : lines) {

@@ -23,8 +23,10 @@ struct YamlNode {
   const YamlNode* find(std::string_view wanted) const;
 };
 
-// Reads one document, in any encoding that split_lines does. It refuses repeated keys, aliases of
-// themselves, and a document that is huge or deep once expanded. Errors begin "<file>, line N: ".
-YamlNode parse_yaml(std::string_view contents, const std::string& file_name);
+// Reads one document. It refuses repeated keys, aliases of themselves, and a document that is huge
+// or deep once expanded. Errors begin "<file>, line N: ". With `is_our_copy`, the bytes need not be
+// UTF-8: earlier releases accepted and stored comments in other encodings.
+YamlNode parse_yaml(std::string_view contents, const std::string& file_name,
+                    bool is_our_copy = false);
 
 }  // namespace tic

@@ -171,7 +171,8 @@ Model read_model(const Entry& top, const std::shared_ptr<const ModelFile>& file)
 }  // namespace
 
 Model parse_model_file(const std::string& contents, const std::string& file_name) {
-  const YamlNode document = parse_yaml(contents, file_name);
+  const bool is_copy_in_a_run = fs::path(file_name).filename() == "model_file.yaml";
+  const YamlNode document = parse_yaml(contents, file_name, is_copy_in_a_run);
   const Entry top(document, file_name, "a model file");
   check_version(top);
   top.allow_only({"version", "name", "image_size", "preprocessing", "defaults", "trunk", "heads"});

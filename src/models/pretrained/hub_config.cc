@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "data/image/preprocessing.h"
+#include "io/text/unicode.h"
 #include "models/pretrained/patterns.h"
 #include "models/pretrained/pytorch_names.h"
 
@@ -25,7 +26,8 @@ class ConfigFile {
  public:
   explicit ConfigFile(fs::path path) : path_(std::move(path)) {
     try {
-      json_ = Json::parse(join(split_lines(read_file(path_)), "\n"), nullptr,
+      json_ = Json::parse(join(split_lines(decode_text(read_file(path_), path_.string())), "\n"),
+                          nullptr,
                           /*allow_exceptions=*/true, /*ignore_comments=*/true);
     } catch (const Json::exception& error) {
       const std::string_view reason = error.what();

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "io/text/unicode.h"
 #include "run/flags/pasted_marks.h"
 
 namespace tic {
@@ -84,11 +85,21 @@ std::string quote_if_needed(const std::string& value) {
   return quoted + "'";
 }
 
+std::string decode_flag_file(std::string_view contents, std::string_view file_name) {
+  try {
+    return decode_text(contents, file_name);
+  } catch (const Error& error) {
+    fail_usage("{}", error.what());
+  }
+}
+
 }  // namespace
 
 Arguments parse_flag_file(std::string_view contents, std::string_view file_name) {
-  const std::vector<std::string> lines = split_lines(contents);
+  std::vector<std::string> lines = split_lines(decode_if_marked(contents));
+  // A run's flags.txt holds paths as the file system gave them, which need not be UTF-8.
   const bool is_recorded = !lines.empty() && trim(lines.front()) == kFlagsFileHeader;
+  if (!is_recorded) lines = split_lines(decode_flag_file(contents, file_name));
   Arguments arguments;
   int number = 0;
   for (const std::string& line : lines) {
@@ -108,7 +119,7 @@ Arguments parse_flag_file(std::string_view contents, std::string_view file_name)
 
 Settings unset_flags_in(std::string_view contents) {
   Settings unset;
-  for (const std::string& line : split_lines(contents)) {
+  for (const std::string& line : split_lines(decode_if_marked(contents))) {
     if (!line.starts_with(std::string(kUnsetMark) + "--")) continue;
     try {
       std::string_view rest = std::string_view(line).substr(kUnsetMark.size());

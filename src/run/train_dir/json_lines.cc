@@ -10,6 +10,7 @@
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {
@@ -56,11 +57,13 @@ bool is_free_for_json_lines(const fs::path& file, const std::vector<std::string>
     const auto entry = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
     return std::ranges::all_of(keys, [&](const std::string& key) { return entry.contains(key); });
   };
-  return is_cut_off_in_first_line(text) || std::ranges::any_of(split_lines(text), has_keys);
+  return is_cut_off_in_first_line(text) ||
+         std::ranges::any_of(split_lines(decode_if_marked(text)), has_keys);
 }
 
 std::vector<std::string> json_lines_up_to(const fs::path& file, int64_t step) {
-  std::vector<std::string> lines = split_lines(fs::exists(file) ? read_file(file) : "");
+  std::vector<std::string> lines =
+      split_lines(decode_if_marked(fs::exists(file) ? read_file(file) : ""));
   std::erase_if(lines, [&](const std::string& line) {
     // A line that was cut off by a crash does not parse.
     const auto entry = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/text/labels.h"
+#include "io/text/unicode.h"
 #include "run/flags/parser.h"
 #include "run/options/shared_flags.h"
 #include "run/train_dir/train_dir.h"
@@ -128,7 +129,7 @@ std::optional<RunRecord> record_in(const fs::path& folder) {
   RunRecord record{.folder = folder, .format_version = 0};
   if (!is_file(record.flags_file())) return std::nullopt;
   const std::string contents = read_file(record.flags_file());
-  const std::vector<std::string> lines = split_lines(contents);
+  const std::vector<std::string> lines = split_lines(decode_if_marked(contents));
   if (has_our_header(lines)) {
     read_notes(lines, record);
     record.chosen = unset_flags_in(contents);
@@ -213,7 +214,8 @@ void store(const RunDescription& run, const fs::path& folder) {
                                                       : class_names_file(folder, *run.model, head));
   }
   const fs::path flags_file = folder / kFlagsFile;
-  if (!is_file(flags_file) || !has_our_header(split_lines(read_file(flags_file)))) {
+  if (!is_file(flags_file) ||
+      !has_our_header(split_lines(decode_if_marked(read_file(flags_file))))) {
     for (const fs::path& file : labels_files) keep_original(file);
     keep_original(flags_file);
     if (run.model->file != nullptr) keep_original(folder / kModelFileCopy);

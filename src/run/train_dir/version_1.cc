@@ -37,7 +37,7 @@ std::vector<std::string> validated_paths(const RunRecord& record) {
   const fs::path file =
       (is_best ? record.folder : record.folder / kBestFolder) / "eval/predictions.csv";
   if (!is_file(file)) return {};
-  CsvReader reader(file);
+  CsvReader reader(file, /*is_our_output=*/true);
   reader.next();  // The header.
   std::vector<std::string> paths;
   while (const std::optional<CsvRow> row = reader.next()) {

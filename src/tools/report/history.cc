@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "io/text/unicode.h"
 
 namespace tic {
 namespace {
@@ -41,7 +42,7 @@ void add_line(const Json& line, Moment moment, History& history) {
 
 History parse_history(std::string_view contents) {
   History history;
-  for (const std::string& text : split_lines(contents)) {
+  for (const std::string& text : split_lines(decode_if_marked(contents))) {
     if (trim(text).empty()) continue;
     const Json line = Json::parse(text, nullptr, /*allow_exceptions=*/false);
     if (const std::optional<double> step = number_in(line, "step")) {

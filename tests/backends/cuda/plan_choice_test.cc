@@ -110,7 +110,7 @@ TEST_F(PlanChoice, OutlivesADamagedOrUnwritableCache) {
     write_file(cache_file(), damaged);
     EXPECT_EQ(start("").size(), 8);
   }
-  write_file(cache_file(), "\xEF\xBB\xBF" + line.substr(0, line.size() - 1) + " \r\n\r\n");
+  write_file(cache_file(), line.substr(0, line.size() - 1) + " \r\n\r\n");
   EXPECT_EQ(start("").size(), 1);
 
   setenv("XDG_CACHE_HOME", cache.write("a_file", "").c_str(), /*replace=*/1);

@@ -75,8 +75,21 @@ TEST_F(Csv, ReadsAnyTableAsAnySpreadsheetSavesIt) {
   }
 }
 
-TEST_F(Csv, TakesExcelsHintAndItsCodePage) {
-  EXPECT_EQ(read("sep=;\r\na,b;L\xF6wenzahn \x80\r\n"), (Table{{"a,b", "Löwenzahn €"}}));
+TEST_F(Csv, TakesExcelsHint) {
+  EXPECT_EQ(read("sep=;\r\na,b;Löwenzahn €\r\n"), (Table{{"a,b", "Löwenzahn €"}}));
+}
+
+TEST_F(Csv, RefusesOtherEncodings) {
+  EXPECT_THAT(reading("sep=;\r\na,b;L\xF6wenzahn \x80\r\n"),
+              fails_with("list.csv, line 2", "as UTF-8"));
+  EXPECT_THAT(reading(saved_as("a,b\n", {.encoding = "UTF-16LE"})),
+              fails_with("list.csv, line 1", "as UTF-8"));
+}
+
+TEST_F(Csv, KeepsAnyBytesInOurOwnOutput) {
+  CsvReader reader(folder.write("predictions.csv", "0,\"L\xF6we/1.jpg\"\n"),
+                   /*is_our_output=*/true);
+  EXPECT_EQ(reader.next().value().cell(1), "L\xF6we/1.jpg");
 }
 
 TEST_F(Csv, DropsSpacesAroundCells) {

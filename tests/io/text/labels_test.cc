@@ -119,8 +119,18 @@ TEST(Labels, AreWrittenAsSlimWritesThem) {
 TEST(Labels, KeepAwkwardFolderNames) {
   const TempFolder folder;
   const std::vector<std::string> names = {" cat", "a\nb\r", "\"dog\"", "7:x", "猫", "a\\n", "\xff"};
-  write_labels(folder / "labels.txt", names);
-  EXPECT_EQ(read_labels(folder / "labels.txt"), names);
+  for (const char* beside : {"run/model.ckpt-0.index", "shards/.converted_train"}) {
+    const fs::path file = folder.write(beside, "").replace_filename("labels.txt");
+    write_labels(file, names);
+    EXPECT_EQ(read_labels(file), names);
+  }
+}
+
+TEST(Labels, RefuseOtherEncodings) {
+  EXPECT_THAT([] { read_text("0:cat\n1:L\xF6we\n"); },
+              fails_with("labels.txt, line 2", "as UTF-8"));
+  EXPECT_THAT([] { read_text(saved_as("0:cat\n", {.encoding = "UTF-16LE"})); },
+              fails_with("labels.txt, line 1", "as UTF-8"));
 }
 
 class PublishedLabels : public testing::TestWithParam<const char*> {};

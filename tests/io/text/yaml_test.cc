@@ -105,6 +105,12 @@ TEST(Yaml, GivesTheLineOfEachMistake) {
   EXPECT_THAT(parsing("a: 1\n<<: 2"), fails_with("line 2", "merges only maps"));
 }
 
+TEST(Yaml, RefusesOtherEncodingsExceptInARunsCopy) {
+  const std::string text = "a: 1\n# L\xF6we\n";
+  EXPECT_THAT(parsing(text), fails_with("f.yaml, line 2", "as UTF-8"));
+  EXPECT_EQ(in_flow_style(parse_yaml(text, "f.yaml", /*is_our_copy=*/true)), R"({a: "1"})");
+}
+
 TEST(Yaml, RefusesAValueThatHoldsItself) {
   EXPECT_THAT(parsing("a: &a\n  - 1\n  - *a"), fails_with("line 3", "inside the value"));
 }
