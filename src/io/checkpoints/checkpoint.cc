@@ -2,8 +2,6 @@
 
 #include "base/error.h"
 #include "base/folders.h"
-#include "io/checkpoints/checkpoint_v1.h"
-#include "io/checkpoints/safetensors.h"
 #include "io/file_kinds.h"
 
 namespace tic {

@@ -1,4 +1,4 @@
-#include "io/checkpoints/checkpoint_v1.h"
+// The reader of TensorFlow's V1 checkpoints.
 
 #include <algorithm>
 #include <climits>
@@ -13,6 +13,7 @@
 #include "io/checkpoints/checkpoint_messages.h"
 #include "io/checkpoints/slices.h"
 #include "io/checkpoints/stored_shape.h"
+#include "io/checkpoints/stored_tensors.h"
 #include "io/checkpoints/table.h"
 
 namespace tic {

@@ -1,4 +1,4 @@
-#include "io/checkpoints/safetensors.h"
+// The reader of safetensors files.
 
 #include <nlohmann/json.hpp>
 
@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "io/bytes.h"
 #include "io/checkpoints/stored_shape.h"
+#include "io/checkpoints/stored_tensors.h"
 
 namespace tic {
 namespace {

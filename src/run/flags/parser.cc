@@ -12,11 +12,11 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/named.h"
+#include "base/text.h"
 #include "run/flags/abseil_spellings.h"
 #include "run/flags/man_page.h"
 #include "run/flags/pasted_marks.h"
 #include "run/flags/recipes.h"
-#include "run/flags/suggestion.h"
 
 namespace tic {
 namespace {
@@ -97,6 +97,50 @@ std::string flag_list(const Flags& flags) {
     }
   }
   return lines;
+}
+
+// The longer of two that begin alike comes first.
+constexpr std::string_view kDenials[] = {"disable_", "dont_", "without_", "skip_", "non_", "not_",
+                                         "no_",      "non",   "no",       "un",    "async"};
+
+// Each is a few letters from the other.
+constexpr std::pair<std::string_view, std::string_view> kOpposites[] = {
+    {"min", "max"}, {"include", "exclude"}, {"start", "end"}, {"input", "output"}};
+
+bool are_opposed(std::string_view a, std::string_view b) {
+  const auto has_only = [](std::string_view name, std::string_view word, std::string_view other) {
+    return name.find(word) != std::string_view::npos && name.find(other) == std::string_view::npos;
+  };
+  return std::ranges::any_of(kOpposites, [&](const auto& pair) {
+    const auto& [one, other] = pair;
+    return (has_only(a, one, other) && has_only(b, other, one)) ||
+           (has_only(a, other, one) && has_only(b, one, other));
+  });
+}
+
+std::optional<std::string> nearest_flag(std::string_view name, const Flags& flags,
+                                        bool booleans_only) {
+  std::vector<std::string> candidates;
+  for (const FlagGroup& group : flags) {
+    for (const Flag& flag : group.flags) {
+      if (booleans_only && !flag.binding.is_boolean()) continue;
+      if (!are_opposed(name, flag.name)) candidates.push_back(flag.name);
+    }
+  }
+  return nearest(name, candidates);
+}
+
+// The flag that an unknown name most likely misspells, with "no" in front if the name is negated.
+// Never one that means the opposite.
+std::optional<std::string> suggest_flag(std::string_view unknown, const Flags& flags) {
+  const std::string name = to_lower(unknown);
+  for (const std::string_view denial : kDenials) {
+    if (!name.starts_with(denial)) continue;
+    const std::string denied = (denial == "async" ? "sync" : "") + name.substr(denial.size());
+    const std::optional<std::string> flag = nearest_flag(denied, flags, /*booleans_only=*/true);
+    return flag ? std::optional("no" + *flag) : std::nullopt;
+  }
+  return nearest_flag(name, flags, /*booleans_only=*/false);
 }
 
 class Parser {
