@@ -37,8 +37,9 @@ ldd $bundle/build/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
 icu_data=$(basename $bundle/lib/libicudata.so.*)
 icu_name=icudt${icu_data##*.}
 icupkg new "$build/${icu_name}l.dat"
-genccode --quiet --entrypoint "$icu_name" --destdir $build "$build/${icu_name}l.dat"
-cc -shared -fPIC -Wl,-soname,"$icu_data" -o "$bundle/lib/$icu_data" "$build/${icu_name}l_dat.c"
+genccode --quiet --assembly gcc --entrypoint "$icu_name" --destdir $build "$build/${icu_name}l.dat"
+cc -shared -fPIC -Wl,-soname,"$icu_data" -o "$bundle/lib/$icu_data" "$build/${icu_name}l_dat.S"
+$bundle/build/train_image_classifier --version # It fails if a library does not load.
 
 tar --create --directory=$build --owner=0 --group=0 gpu_check | xz --x86 --lzma2=preset=9 >$archive
 bytes=$(stat --format=%s $archive)
