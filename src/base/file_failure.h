@@ -9,7 +9,7 @@
 
 namespace tic {
 
-// The system refused a call on a file. That says nothing about what the file holds.
+// A failed system call on a file, as opposed to invalid contents.
 class FileFailure : public Error {
  public:
   FileFailure(int code, const std::string& message)

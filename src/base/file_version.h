@@ -7,7 +7,7 @@
 
 namespace tic {
 
-// What a cache knows a file by. The path is the same by whichever link the file is reached.
+// A file's cache key. The path is canonical, so it is the same through any link.
 struct FileVersion {
   std::string path;
   int64_t size;

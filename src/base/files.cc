@@ -25,8 +25,8 @@ namespace {
 
 constexpr mode_t kAnyoneReadsAndWrites = 0666;  // The umask narrows it.
 
-// No one call moves more, so that a slow disk shows progress and is not taken for a stuck one.
-constexpr int64_t kMostBytesAtOnce = 32 << 20;
+// Limits each read or write, so that the watchdog sees progress on a slow disk.
+constexpr int64_t kMaxBytesPerCall = 32 << 20;
 
 // Returns false with errno set.
 bool write_all(int descriptor, std::string_view bytes) {
@@ -57,7 +57,7 @@ int create_partial_file(const fs::path& partial, const fs::path& target) {
   }
 }
 
-// With no name, this user's.
+// The home folder of the named user, or of the current user if the name is empty.
 std::optional<std::string> home_of(const std::string& user) {
   if (user.empty()) {
     const char* home = std::getenv("HOME");
@@ -102,7 +102,7 @@ void InputFile::read_into(int64_t offset, int64_t count, void* destination) cons
   for (int64_t done = 0; done < count;) {
     const Activity activity("reading", path_.native());
     const ssize_t got = ::pread(descriptor_, static_cast<char*>(destination) + done,
-                                std::min(count - done, kMostBytesAtOnce), offset + done);
+                                std::min(count - done, kMaxBytesPerCall), offset + done);
     if (got < 0 && errno != EINTR) fail_to("read", path_);
     if (got == 0) fail("{} shrank while it was being read. Start again", path_.string());
     if (got > 0) done += got;
@@ -129,7 +129,7 @@ AtomicFile::~AtomicFile() {
 void AtomicFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const Activity activity("writing", path_.native());
-    const int64_t room = kMostBytesAtOnce - ::lseek(descriptor_, 0, SEEK_CUR) % kMostBytesAtOnce;
+    const int64_t room = kMaxBytesPerCall - ::lseek(descriptor_, 0, SEEK_CUR) % kMaxBytesPerCall;
     const std::string_view part = bytes.substr(0, room);
     if (!write_all(descriptor_, part)) fail_to("write", path_);
     // Otherwise all of a large file would go to the disk in commit()'s one call.
@@ -176,7 +176,7 @@ void append_to_file(const fs::path& path, std::string_view contents) {
   int code = write_all(descriptor, contents) ? 0 : errno;
   if (::close(descriptor) != 0 && code == 0) code = errno;
   if (code == 0) return;
-  // Half a record would spoil those that come after it.
+  // Undo the partial write, which would corrupt the records after it.
   std::ignore = ::truncate(path.c_str(), size_before);
   fail_to("write", path, code);
 }

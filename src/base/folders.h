@@ -6,10 +6,10 @@
 
 #include "base/files.h"
 
-// Looking around for a format's files. Links are followed.
+// Tests and listings of files and folders. Links are followed.
 namespace tic {
 
-// False also for a path that is forbidden or malformed. They fail only if the storage does.
+// False also for a path that is forbidden or malformed. Both throw only on a transient I/O error.
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
 

@@ -10,7 +10,7 @@
 
 namespace tic {
 
-// Of a network's input. One number stands for a square, in code as in flags and reports.
+// The size of a network's input. One number stands for a square, in code as in flags and reports.
 struct ImageSize : Size {
   ImageSize() = default;
   ImageSize(int64_t side) : Size{side, side} {}

@@ -4,7 +4,7 @@
 
 namespace tic {
 
-// For processes that write to one log.
+// A prefix that tells apart the processes that share one log.
 struct LogSignature {
   std::string name;  // It comes before each warning and error, unless it is empty.
   bool only_problems = false;

@@ -8,7 +8,7 @@
 // A command replaces only what the same command wrote before.
 namespace tic {
 
-// Tells a command's own output by its first kilobyte.
+// Recognizes a command's own output from the file's first kilobyte.
 using IsOwnOutput = std::function<bool(std::string_view start)>;
 
 // Fails unless `path` is absent, an empty file, or an earlier output. A link is refused too: it

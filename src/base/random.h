@@ -13,7 +13,7 @@ uint64_t stable_hash(std::string_view text);
 // A key for one purpose ("order", a variable's name), unrelated to the seed's other keys.
 uint64_t derive_key(uint64_t seed, std::string_view purpose);
 
-// A sequence of draws that its key decides. The standard distributions differ between libraries.
+// A random number generator seeded by a key. The standard distributions differ between libraries.
 class Random {
  public:
   explicit Random(uint64_t key) : key_(key) {}

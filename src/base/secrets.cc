@@ -37,7 +37,7 @@ std::string redact_urls(std::string_view text) {
   for (size_t start = text.find(kSchemeEnd); start != std::string_view::npos;
        start = text.find(kSchemeEnd)) {
     const std::string_view word = text.substr(0, text.find_first_of(" \t\n", start));
-    // The punctuation after a URL is the sentence's.
+    // Trailing punctuation belongs to the sentence, not to the URL.
     const size_t end = word.find_last_not_of("\"').,:;") + 1;
     redacted += without_secrets(text.substr(0, end));
     text.remove_prefix(end);

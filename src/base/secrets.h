@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-// A URL's password and its query, which may be a signature, are for the server alone.
+// Removes credentials from URLs: the password, and the query, which may be a signature.
 namespace tic {
 
 // The URL without its user, password, query and fragment.

@@ -11,14 +11,14 @@
 namespace tic {
 namespace {
 
-struct DTypeFacts {
+struct DTypeInfo {
   std::string_view name;
   size_t size;
 };
 
 // In the order of DType.
-constexpr DTypeFacts kDTypes[] = {{"float32", 4}, {"float64", 8}, {"int32", 4},
-                                  {"int64", 8},   {"uint8", 1},   {"bfloat16", 2}};
+constexpr DTypeInfo kDTypes[] = {{"float32", 4}, {"float64", 8}, {"int32", 4},
+                                 {"int64", 8},   {"uint8", 1},   {"bfloat16", 2}};
 
 }  // namespace
 

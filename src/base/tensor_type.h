@@ -36,7 +36,7 @@ using Shape = std::vector<int64_t>;
 
 int64_t element_count(const Shape& shape);
 
-// Of a picture or a window.
+// The size of a picture or a window.
 struct Size {
   int64_t height = 0;
   int64_t width = 0;

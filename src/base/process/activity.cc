@@ -10,11 +10,11 @@
 namespace tic {
 namespace {
 
-struct ThreadNotes;
+struct ThreadState;
 
 struct Registry {
   std::mutex mutex;
-  std::vector<ThreadNotes*> threads;
+  std::vector<ThreadState*> threads;
   uint64_t progress_of_ended_threads = 0;
 };
 
@@ -24,13 +24,13 @@ Registry& registry() {
   return *instance;
 }
 
-// Each thread has its own, so that threads never wait for each other to leave a note.
-struct ThreadNotes {
-  ThreadNotes() {
+// One per thread, so that starting an activity never waits for another thread.
+struct ThreadState {
+  ThreadState() {
     const std::scoped_lock lock(registry().mutex);
     registry().threads.push_back(this);
   }
-  ~ThreadNotes() {
+  ~ThreadState() {
     const std::scoped_lock lock(registry().mutex);
     registry().progress_of_ended_threads += progress;
     std::erase(registry().threads, this);
@@ -42,16 +42,16 @@ struct ThreadNotes {
   const Activity* innermost = nullptr;
 };
 
-ThreadNotes& own_notes() {
-  thread_local ThreadNotes notes;
-  return notes;
+ThreadState& own_state() {
+  thread_local ThreadState state;
+  return state;
 }
 
 void set_innermost(const Activity* activity) {
-  ThreadNotes& notes = own_notes();
-  ++notes.progress;
-  const std::scoped_lock lock(notes.mutex);
-  notes.innermost = activity;
+  ThreadState& state = own_state();
+  ++state.progress;
+  const std::scoped_lock lock(state.mutex);
+  state.innermost = activity;
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ Activity::~Activity() { set_innermost(outer_); }
 
 // Only this thread writes `innermost`, so it may read it with no lock.
 void Activity::begin() {
-  outer_ = own_notes().innermost;
+  outer_ = own_state().innermost;
   set_innermost(this);
 }
 
@@ -82,28 +82,28 @@ std::string Activity::description() const {
 }
 
 void name_this_thread(std::string name) {
-  ThreadNotes& notes = own_notes();
-  const std::scoped_lock lock(notes.mutex);
-  notes.name = std::move(name);
+  ThreadState& state = own_state();
+  const std::scoped_lock lock(state.mutex);
+  state.name = std::move(name);
 }
 
-void mark_progress() { ++own_notes().progress; }
+void mark_progress() { ++own_state().progress; }
 
 uint64_t progress_count() {
   const std::scoped_lock lock(registry().mutex);
   uint64_t count = registry().progress_of_ended_threads;
-  for (const ThreadNotes* notes : registry().threads) count += notes->progress;
+  for (const ThreadState* state : registry().threads) count += state->progress;
   return count;
 }
 
 std::vector<std::string> describe_activities() {
   std::vector<std::string> lines;
   const std::scoped_lock lock(registry().mutex);
-  for (ThreadNotes* notes : registry().threads) {
-    const std::scoped_lock notes_lock(notes->mutex);
-    const Activity* activity = notes->innermost;
-    if (activity == nullptr && notes->name.empty()) continue;
-    lines.push_back(fmt::format("{}: {}", notes->name.empty() ? "a thread" : notes->name,
+  for (ThreadState* state : registry().threads) {
+    const std::scoped_lock state_lock(state->mutex);
+    const Activity* activity = state->innermost;
+    if (activity == nullptr && state->name.empty()) continue;
+    lines.push_back(fmt::format("{}: {}", state->name.empty() ? "a thread" : state->name,
                                 activity != nullptr ? activity->description() : "idle"));
   }
   std::ranges::sort(lines);

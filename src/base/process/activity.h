@@ -35,10 +35,10 @@ class Activity {
 // "reader 3". A thread with a name is described even while it is idle.
 void name_this_thread(std::string name);
 
-// For long work within one activity.
+// Call it periodically during long work within one activity.
 void mark_progress();
 
-// It changes whenever any thread makes progress.
+// A counter that changes whenever any thread makes progress.
 uint64_t progress_count();
 
 // A line for each thread, by name: "reader 3: making example 7, reading a.jpg".

@@ -75,7 +75,7 @@ std::vector<Mount> mounts_of(const fs::path& root, std::string_view controller, 
   return mounts;
 }
 
-// Of the process's group, and of those above it that can be seen.
+// The folders of the process's cgroup and of its visible ancestors.
 std::vector<fs::path> group_folders(const fs::path& root, std::string_view controller) {
   const Group group = own_group(root, controller);
   std::vector<fs::path> folders;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Time spent on a core, which waiting does not add to.
+// CPU time, which excludes waiting.
 namespace tic {
 
 double processor_seconds_of_this_thread();

@@ -17,7 +17,7 @@ namespace tic {
 namespace {
 
 // `timeout` signals both its child and its group, so one request can arrive twice.
-constexpr int64_t kEchoMilliseconds = 100;
+constexpr int64_t kDebounceMilliseconds = 100;
 
 // Handlers may only use atomics and the calls that POSIX lists as safe for them.
 std::atomic<bool> is_deferring = false;
@@ -45,9 +45,9 @@ void on_stop_signal(int signal) {
     first_signal = signal;
     return acknowledge();
   }
-  // A terminal that closes sends SIGHUP more than once, and nobody is there to be impatient.
+  // A closing terminal sends SIGHUP several times, so a repeat does not force an exit.
   if (signal == SIGHUP) return;
-  if (signal == first_signal && milliseconds_now() - time_of_first < kEchoMilliseconds) return;
+  if (signal == first_signal && milliseconds_now() - time_of_first < kDebounceMilliseconds) return;
   ::_exit(128 + signal);
 }
 

@@ -7,7 +7,7 @@
 
 namespace tic {
 
-// Thrown by work that has come to a tidy end on a signal. The exit status is 128 + the signal.
+// Thrown after a graceful stop on a signal. The exit status is 128 + the signal.
 struct StoppedBySignal {
   int signal;
 };

@@ -16,7 +16,7 @@ void reserve_standard_streams() {
   }
 }
 
-// Closing a duplicate reports the same, and leaves the stream to the libraries' exit handlers.
+// Closing a duplicate reports write errors, and keeps stdout open for exit handlers.
 void check_standard_output() {
   if (::close(::dup(STDOUT_FILENO)) != 0) fail_to("write", "the result to standard output");
 }

@@ -10,7 +10,7 @@
 
 namespace tic {
 
-// Threads that do each job together. A member is the same thread every time, as devices require.
+// A pool whose threads all run each job. A member is always the same thread, as devices require.
 class ThreadTeam {
  public:
   // If a member throws, `on_failure` runs on its thread. It must release the members that might be

@@ -56,8 +56,8 @@ Watchdog::Watchdog(double timeout_secs)
 void Watchdog::watch(const std::stop_token& stop) {
   const std::optional<double> stalled_secs = wait_for_stall(timeout_secs_, stop);
   if (!stalled_secs) return;
-  // The log or the disk may be the very thing that is stuck, so the last words are watched too.
-  const std::jthread last_words([&] { report_and_rescue(*stalled_secs); });
+  // The log or the disk may be what is stuck, so the report and the save have a timeout too.
+  const std::jthread reporter([&] { report_and_rescue(*stalled_secs); });
   wait_for_stall(timeout_secs_, std::stop_token());
   exit_stalled();
 }

@@ -7,7 +7,7 @@
 namespace tic {
 
 // While it lives, a process in which no thread makes progress (see activity.h) logs what each is
-// doing, and exits with ExitStatus::kStalled. Stuck threads cannot be unwound, so nothing is.
+// doing, and exits with ExitStatus::kStalled. It exits without unwinding the stacks.
 class Watchdog {
  public:
   explicit Watchdog(double timeout_secs);

@@ -39,26 +39,26 @@ class Axis {
         filter_(filter) {}
 
   // For these positions of the resized axis. Those beyond its ends get no weight, and are padding.
-  Blends blends_at(std::span<const int64_t> positions) const {
-    Blends blends;
+  FilterWeights weights_at(std::span<const int64_t> positions) const {
+    FilterWeights filters;
     for (const int64_t position : positions) {
-      blends.length = std::max(blends.length, edge(position, 1) - edge(position, -1));
+      filters.length = std::max(filters.length, edge(position, 1) - edge(position, -1));
     }
-    blends.weights.resize(positions.size() * blends.length);
+    filters.weights.resize(positions.size() * filters.length);
 
     std::vector<double> exact;
-    int32_t* weights = blends.weights.data();
+    int32_t* weights = filters.weights.data();
     for (const int64_t position : positions) {
       const int64_t begin = edge(position, -1);
-      const int64_t first = std::min(begin, source_length_ - blends.length);
-      blends.firsts.push_back(static_cast<int32_t>(first));
+      const int64_t first = std::min(begin, source_length_ - filters.length);
+      filters.firsts.push_back(static_cast<int32_t>(first));
       if (position >= 0 && position < resized_length_) {
         find_exact_weights(position, exact);
         write_normalized(exact, weights + (begin - first));
       }
-      weights += blends.length;
+      weights += filters.length;
     }
-    return blends;
+    return filters;
   }
 
  private:
@@ -104,25 +104,26 @@ Image resample_antialiased(const ImageView& image, const Resampling& resampling,
                            Interpolation interpolation) {
   const auto& [resized, window, mirror] = resampling;
   const Filter filter = interpolation == Interpolation::kBicubic ? kBicubicFilter : kBilinearFilter;
-  const Blends rows = Axis(image.size.height, resized.height, filter)
-                          .blends_at(positions_from(window.top, window.size.height));
-  const Blends columns = Axis(image.size.width, resized.width, filter)
-                             .blends_at(positions_from(window.left, window.size.width, mirror));
+  const FilterWeights rows = Axis(image.size.height, resized.height, filter)
+                                 .weights_at(positions_from(window.top, window.size.height));
+  const FilterWeights columns =
+      Axis(image.size.width, resized.width, filter)
+          .weights_at(positions_from(window.left, window.size.width, mirror));
 
-  // Across, for the source rows that the window needs.
+  // The horizontal pass, for the source rows that the window needs.
   Image result = black_image(window.size, image.channels);
   const int64_t row_length = result.row_length();
   const int64_t top = rows.firsts.front();
   const int64_t bottom = rows.firsts.back() + rows.length;
-  const ReadableRows source(image);
-  std::vector<uint8_t> narrowed((bottom - top) * row_length + kSpareLevels);
+  const PaddedRows source(image);
+  std::vector<uint8_t> narrowed((bottom - top) * row_length + kRowPadding);
   for (int64_t y = top; y < bottom; ++y) {
-    blend_across(source[y], image.channels, columns, &narrowed[(y - top) * row_length]);
+    filter_horizontal(source[y], image.channels, columns, &narrowed[(y - top) * row_length]);
   }
 
   for (int64_t y = 0; y < window.size.height; ++y) {
-    blend_down(&narrowed[(rows.firsts[y] - top) * row_length], rows.weights_of(y),
-               std::span(result.row(y), row_length));
+    filter_vertical(&narrowed[(rows.firsts[y] - top) * row_length], rows.weights_of(y),
+                    std::span(result.row(y), row_length));
   }
   return result;
 }

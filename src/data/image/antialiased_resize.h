@@ -5,7 +5,8 @@
 
 namespace tic {
 
-// Pillow's resize, across and then down, with one of its two filters. Only the window is computed.
+// Pillow's resize, horizontal and then vertical, with one of its two filters. Only the window is
+// computed.
 Image resample_antialiased(const ImageView& image, const Resampling& resampling,
                            Interpolation interpolation);
 

@@ -7,11 +7,11 @@ namespace tic {
 namespace {
 
 // Where only the greatest area is given, it must leave room above each crop's own least.
-constexpr double kGreatestUsualMinArea = 0.1;
+constexpr double kLargestDefaultMinArea = 0.1;
 
 void check_crop_area(const Augmentation& augmentation) {
   const double max_area = augmentation.max_crop_area.value_or(1);
-  if (augmentation.min_crop_area.value_or(kGreatestUsualMinArea) <= max_area) return;
+  if (augmentation.min_crop_area.value_or(kLargestDefaultMinArea) <= max_area) return;
   fail_usage("--max_crop_area={} is below the least area of a crop. Set --min_crop_area lower",
              max_area);
 }
@@ -43,7 +43,7 @@ Framing Augmenter::frame(Size picture, Size output, Random& random) const {
 }
 
 void Augmenter::retouch(const Canvas& canvas, Random& random) const {
-  // Each has its own draws, so that turning one on leaves the others as they were.
+  // Each augmentation has its own generator, so enabling one does not change the others.
   Random shifting(random.bits());
   Random augmenting(random.bits());
   Random erasing(random.bits());

@@ -48,8 +48,8 @@ void keep_bits(const Canvas& canvas, double bits) {
 
 constexpr ImageOperation kOperations[] = {
     {"Identity", leave},
-    {"ShearX", shear_across, &Strengths::slope},
-    {"ShearY", shear_down, &Strengths::slope},
+    {"ShearX", shear_x, &Strengths::slope},
+    {"ShearY", shear_y, &Strengths::slope},
     {"TranslateX", translate_across, &Strengths::pixels_across},
     {"TranslateY", translate_down, &Strengths::pixels_down},
     {"Rotate", rotate, &Strengths::degrees},
@@ -57,8 +57,8 @@ constexpr ImageOperation kOperations[] = {
     {"Color", enhance<scale_saturation>, &Strengths::enhancement},
     {"Contrast", enhance<scale_contrast>, &Strengths::enhancement},
     {"Sharpness", enhance<scale_sharpness>, &Strengths::enhancement},
-    {"Posterize", keep_bits, &Strengths::bits_kept, /*goes_either_way=*/false, /*weakest=*/8},
-    {"Solarize", solarize, &Strengths::threshold, /*goes_either_way=*/false, /*weakest=*/255},
+    {"Posterize", keep_bits, &Strengths::bits_kept, /*is_signed=*/false, /*weakest=*/8},
+    {"Solarize", solarize, &Strengths::threshold, /*is_signed=*/false, /*weakest=*/255},
     {"AutoContrast", with_no_amount<auto_contrast>},
     {"Equalize", with_no_amount<equalize>},
 };
@@ -68,7 +68,7 @@ Edit random_edit(const Strengths& strengths, double magnitude, Random& random) {
   if (operation.strongest == nullptr) return {&operation, 0};
   const double range = strengths.*operation.strongest - operation.weakest;
   const double amount = operation.weakest + range * magnitude / kGreatestMagnitude;
-  return {&operation, operation.goes_either_way && random.coin() ? -amount : amount};
+  return {&operation, operation.is_signed && random.coin() ? -amount : amount};
 }
 
 // By Box and Muller's transform.

@@ -21,7 +21,7 @@ struct ImageOperation {
   std::string_view name;  // torchvision's, as are the units of its amount.
   void (*apply)(const Canvas& canvas, double amount);
   double Strengths::* strongest = nullptr;  // Null if it takes no amount.
-  bool goes_either_way = true;
+  bool is_signed = true;
   double weakest = 0;
 };
 

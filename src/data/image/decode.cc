@@ -38,7 +38,7 @@ std::string_view format_of(std::string_view bytes) {
            : "it begins with the bytes" + first_bytes_in_hex(bytes));
 }
 
-Image from_bare_pixels(std::string_view bytes, RawImageShape shape) {
+Image from_raw_pixels(std::string_view bytes, RawImageShape shape) {
   if (shape.channels != 1 && shape.channels != 3) {
     fail("the bare pixels have {} channels, but only 1 or 3 can be read", shape.channels);
   }
@@ -87,7 +87,7 @@ Image decode_image(const EncodedExample& example, int channels, const ChooseCrop
                    JpegDct dct) {
   ensure(channels == 1 || channels == 3, "pictures are decoded to one or three channels");
   if (example.raw) {
-    return crop_and_convert(from_bare_pixels(example.bytes, *example.raw), channels, choose_crop);
+    return crop_and_convert(from_raw_pixels(example.bytes, *example.raw), channels, choose_crop);
   }
   const Orientation orientation = orientation_of(example);
   if (orientation == Orientation())

@@ -16,8 +16,8 @@ namespace tic {
 namespace {
 
 // After these warnings libjpeg would make up pixels. Others, such as stray bytes, do no harm.
-constexpr int kWarningsOfDamage[] = {JWRN_JPEG_EOF, JWRN_HIT_MARKER, JWRN_HUFF_BAD_CODE,
-                                     JWRN_MUST_RESYNC};
+constexpr int kCorruptionWarnings[] = {JWRN_JPEG_EOF, JWRN_HIT_MARKER, JWRN_HUFF_BAD_CODE,
+                                       JWRN_MUST_RESYNC};
 
 // Progressive pictures have about ten. Each takes a pass over the picture, however short it is.
 constexpr int kMaxScans = 500;
@@ -55,7 +55,7 @@ class Decompressor {
   }
   static void on_error(j_common_ptr jpeg) { std::longjmp(owner(jpeg).escape_, 1); }
   static void on_message(j_common_ptr jpeg, int /*level*/) {
-    if (std::ranges::count(kWarningsOfDamage, jpeg->err->msg_code) > 0) on_error(jpeg);
+    if (std::ranges::count(kCorruptionWarnings, jpeg->err->msg_code) > 0) on_error(jpeg);
   }
   static void on_progress(j_common_ptr jpeg) {
     if (owner(jpeg).state_.input_scan_number > kMaxScans) on_error(jpeg);
@@ -93,7 +93,7 @@ Size read_jpeg_header(Decompressor& decompressor, std::string_view bytes) {
 
 void start_decoding(Decompressor& decompressor, int channels, JpegDct dct) {
   decompressor.run([&](jpeg_decompress_struct& jpeg) {
-    // Four inks stay as they are, since libjpeg cannot make anything else of them.
+    // libjpeg cannot convert CMYK, so rgb_from_cmyk does that afterwards.
     if (jpeg.out_color_space != JCS_CMYK) {
       jpeg.out_color_space = channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     }
@@ -104,7 +104,7 @@ void start_decoding(Decompressor& decompressor, int channels, JpegDct dct) {
 
 // Whether a part can be decoded alone, once decoding has started.
 bool can_skip(const jpeg_decompress_struct& jpeg, std::string_view bytes) {
-  // A file with no end marker may be cut short, which must show whatever the crop.
+  // A file with no end marker may be truncated, which must be an error for every crop.
   if (!jpeg.progressive_mode) return bytes.ends_with("\xff\xd9");
   // A progressive one has been read to its end by now. If its scans leave coefficients inexact, it
   // is smoothed across blocks.
@@ -113,7 +113,7 @@ bool can_skip(const jpeg_decompress_struct& jpeg, std::string_view bytes) {
   });
 }
 
-// Skips what it can. Returns what will come out: at least `wanted`, from a block's left edge.
+// Skips rows and columns. Returns the region to read: `wanted`, widened to a block's left edge.
 Rect skip_to(Decompressor& decompressor, std::string_view bytes, Rect wanted) {
   const int64_t picture_width = decompressor.state().image_width;
   if (!can_skip(decompressor.state(), bytes)) {
@@ -146,7 +146,7 @@ Image read_crop(Decompressor& decompressor, Rect decoded, Rect crop) {
   return image;
 }
 
-// Adobe's programs store the light that each ink lets through, and others the ink itself.
+// Adobe's programs store CMYK inverted.
 Image rgb_from_cmyk(const Image& cmyk, bool from_adobe) {
   const auto light = [&](int64_t i) { return from_adobe ? cmyk.levels[i] : 255 - cmyk.levels[i]; };
   Image rgb = black_image(cmyk.size, 3);

@@ -29,7 +29,7 @@ cv::Mat decode_to_bgr(std::string_view bytes, std::string_view format) {
 }
 
 // Whatever it is asked, OpenCV turns a TIFF upright, and darkens it where it is transparent. Alpha
-// that claims to be multiplied in already is just dropped, as a PNG's is.
+// that is tagged as premultiplied is just dropped, as a PNG's is.
 std::string as_stored(std::string_view tiff) {
   constexpr uint8_t kMultipliedAlpha = 1;
   constexpr uint8_t kSeparateAlpha = 2;

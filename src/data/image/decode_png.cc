@@ -61,7 +61,7 @@ Size read_png_header(PngReader& reader) {
 }
 
 // As in TensorFlow: palettes expand, 16 bits keep the high byte, and alpha is dropped.
-void ask_for_plain_bytes(png_structp png, int channels) {
+void request_8_bit_output(png_structp png, int channels) {
   png_set_expand(png);
   png_set_strip_16(png);
   png_set_strip_alpha(png);
@@ -83,7 +83,7 @@ Image decode_png(std::string_view bytes, int channels) {
   PngReader reader(bytes);
   Image image = black_image(read_png_header(reader), channels);
   reader.run([&](png_structp png, png_infop info) {
-    ask_for_plain_bytes(png, channels);
+    request_8_bit_output(png, channels);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     ensure(png_get_rowbytes(png, info) == image.row_length(), "libpng gives a byte per level");

@@ -20,7 +20,7 @@ inline Rect whole(Size size) { return {0, 0, size}; }
 
 enum class Interpolation {
   kTensorFlow,  // TensorFlow 1's bilinear: no half-pixel shift and no antialiasing.
-  kBilinear,    // Pillow's, as is the next. They have both.
+  kBilinear,    // Pillow's, as is kBicubic: half-pixel centres and antialiasing.
   kBicubic,
 };
 

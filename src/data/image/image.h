@@ -40,7 +40,7 @@ struct Image {
   operator ImageView() const { return {size, channels, levels.data(), row_length()}; }
 };
 
-// Somebody else's pixels, laid out as an Image's, to be changed in place.
+// A mutable view of pixels that are laid out as an Image's.
 struct Canvas {
   Size size;
   int channels = 0;

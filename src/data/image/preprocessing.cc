@@ -116,7 +116,7 @@ Framing torchvision_evaluation(Size picture, Size output, double crop_fraction) 
   return {whole(picture), {.resized = resized, .window = window}};
 }
 
-// Weights from PyTorch all frame and decode alike, and differ in these three.
+// PyTorch's preprocessings share their framing and decoding, and differ in these parameters.
 constexpr Preprocessing like_torchvision(std::string_view name, formulas::PixelScaling scaling,
                                          Interpolation interpolation, double crop_fraction) {
   return {.name = name,

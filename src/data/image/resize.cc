@@ -34,12 +34,11 @@ struct ResizedRow {
   std::vector<float> levels;
 };
 
-void load_row(const ReadableRows& source, int64_t y, std::span<const Tap> columns,
-              ResizedRow& row) {
+void load_row(const PaddedRows& source, int64_t y, std::span<const Tap> columns, ResizedRow& row) {
   if (row.source_y == y) return;
   row.source_y = y;
-  row.levels.resize(columns.size() * source.channels() + kSpareLevels);
-  interpolate_across(source[y], source.channels(), columns, row.levels.data());
+  row.levels.resize(columns.size() * source.channels() + kRowPadding);
+  interpolate_horizontal(source[y], source.channels(), columns, row.levels.data());
 }
 
 template <typename Level>
@@ -53,7 +52,7 @@ void resample_as_tensorflow(const ImageView& image, const Resampling& resampling
   if (mirror) std::ranges::reverse(columns);
 
   const int64_t row_length = window.size.width * image.channels;
-  const ReadableRows source(image);
+  const PaddedRows source(image);
   ResizedRow low;
   ResizedRow high;
   for (int64_t y = 0; y < window.size.height; ++y) {
@@ -62,8 +61,8 @@ void resample_as_tensorflow(const ImageView& image, const Resampling& resampling
     ResizedRow& second = tap.high == tap.low ? low : high;
     load_row(source, tap.low, columns, low);
     load_row(source, tap.high, columns, second);
-    interpolate_down(low.levels.data(), second.levels.data(), tap,
-                     out.subspan(y * row_length, row_length));
+    interpolate_vertical(low.levels.data(), second.levels.data(), tap,
+                         out.subspan(y * row_length, row_length));
   }
 }
 

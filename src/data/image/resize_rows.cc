@@ -15,7 +15,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // The lanes for one pixel. A target with no vectors has one, and takes the channels in turn.
 template <typename T, int kChannels>
-using PixelTag = hn::CappedTag<T, kChannels == 1 ? 1 : kChannels + kSpareLevels>;
+using PixelTag = hn::CappedTag<T, kChannels == 1 ? 1 : kChannels + kRowPadding>;
 
 // Calls body(d, i) over [0, count), with whole vectors and then with single lanes.
 template <typename T, typename Body>
@@ -59,8 +59,8 @@ void interpolate_pixels(const uint8_t* source, std::span<const Tap> columns, flo
   }
 }
 
-void interpolate_across(const uint8_t* source, int channels, std::span<const Tap> columns,
-                        float* out) {
+void interpolate_horizontal(const uint8_t* source, int channels, std::span<const Tap> columns,
+                            float* out) {
   (channels == 1 ? interpolate_pixels<1> : interpolate_pixels<3>)(source, columns, out);
 }
 
@@ -91,9 +91,9 @@ HWY_INLINE void blend(D d, const uint8_t* source, int64_t stride, std::span<cons
   store_levels(d, hn::ShiftRight<kFractionBits>(sum), out);
 }
 
-// Runs are short, so a length that is known here, and unrolled, is much of the speed.
+// Filters are short, so unrolling a compile-time length gives much of the speed.
 template <int kChannels, size_t kLength>
-void blend_pixels(const uint8_t* source, const Blends& columns, uint8_t* out) {
+void filter_pixels(const uint8_t* source, const FilterWeights& columns, uint8_t* out) {
   const PixelTag<int32_t, kChannels> d;
   const size_t length = kLength == std::dynamic_extent ? columns.length : kLength;
   const int32_t* weights = columns.weights.data();
@@ -107,23 +107,25 @@ void blend_pixels(const uint8_t* source, const Blends& columns, uint8_t* out) {
 }
 
 template <size_t kLength>
-void blend_colour_pixels(const uint8_t* source, const Blends& columns, uint8_t* out) {
-  constexpr size_t kLongestUnrolled = 8;
-  if constexpr (kLength > kLongestUnrolled) {
-    blend_pixels<3, std::dynamic_extent>(source, columns, out);
+void filter_colour_pixels(const uint8_t* source, const FilterWeights& columns, uint8_t* out) {
+  constexpr size_t kMaxUnrolled = 8;
+  if constexpr (kLength > kMaxUnrolled) {
+    filter_pixels<3, std::dynamic_extent>(source, columns, out);
   } else if (columns.length == kLength) {
-    blend_pixels<3, kLength>(source, columns, out);
+    filter_pixels<3, kLength>(source, columns, out);
   } else {
-    blend_colour_pixels<kLength + 1>(source, columns, out);
+    filter_colour_pixels<kLength + 1>(source, columns, out);
   }
 }
 
-void blend_across(const uint8_t* source, int channels, const Blends& columns, uint8_t* out) {
-  (channels == 1 ? blend_pixels<1, std::dynamic_extent> : blend_colour_pixels<2>)(source, columns,
-                                                                                  out);
+void filter_horizontal(const uint8_t* source, int channels, const FilterWeights& columns,
+                       uint8_t* out) {
+  (channels == 1 ? filter_pixels<1, std::dynamic_extent> : filter_colour_pixels<2>)(source, columns,
+                                                                                    out);
 }
 
-void blend_down(const uint8_t* source, std::span<const int32_t> weights, std::span<uint8_t> out) {
+void filter_vertical(const uint8_t* source, std::span<const int32_t> weights,
+                     std::span<uint8_t> out) {
   along_row<int32_t>(std::ssize(out), [&](auto d, int64_t i) {
     blend(d, source + i, std::ssize(out), weights, &out[i]);
   });
@@ -136,30 +138,32 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tic {
 
-HWY_EXPORT(interpolate_across);
-void interpolate_across(const uint8_t* source, int channels, std::span<const Tap> columns,
-                        float* out) {
-  HWY_DYNAMIC_DISPATCH(interpolate_across)(source, channels, columns, out);
+HWY_EXPORT(interpolate_horizontal);
+void interpolate_horizontal(const uint8_t* source, int channels, std::span<const Tap> columns,
+                            float* out) {
+  HWY_DYNAMIC_DISPATCH(interpolate_horizontal)(source, channels, columns, out);
 }
 
 HWY_EXPORT(interpolate_to_floats);
-void interpolate_down(const float* low, const float* high, Tap tap, std::span<float> out) {
+void interpolate_vertical(const float* low, const float* high, Tap tap, std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(interpolate_to_floats)(low, high, tap, out);
 }
 
 HWY_EXPORT(interpolate_to_bytes);
-void interpolate_down(const float* low, const float* high, Tap tap, std::span<uint8_t> out) {
+void interpolate_vertical(const float* low, const float* high, Tap tap, std::span<uint8_t> out) {
   HWY_DYNAMIC_DISPATCH(interpolate_to_bytes)(low, high, tap, out);
 }
 
-HWY_EXPORT(blend_across);
-void blend_across(const uint8_t* source, int channels, const Blends& columns, uint8_t* out) {
-  HWY_DYNAMIC_DISPATCH(blend_across)(source, channels, columns, out);
+HWY_EXPORT(filter_horizontal);
+void filter_horizontal(const uint8_t* source, int channels, const FilterWeights& columns,
+                       uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(filter_horizontal)(source, channels, columns, out);
 }
 
-HWY_EXPORT(blend_down);
-void blend_down(const uint8_t* source, std::span<const int32_t> weights, std::span<uint8_t> out) {
-  HWY_DYNAMIC_DISPATCH(blend_down)(source, weights, out);
+HWY_EXPORT(filter_vertical);
+void filter_vertical(const uint8_t* source, std::span<const int32_t> weights,
+                     std::span<uint8_t> out) {
+  HWY_DYNAMIC_DISPATCH(filter_vertical)(source, weights, out);
 }
 
 }  // namespace tic

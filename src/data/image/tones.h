@@ -2,7 +2,7 @@
 
 #include "data/image/image.h"
 
-// Changes to an image's levels, which give the very levels that Pillow's do.
+// Colour and tone adjustments, which match Pillow's exactly.
 namespace tic {
 
 // A factor of 1 changes nothing, and 0 gives black, gray, the mean gray and a blur.

@@ -3,7 +3,7 @@
 #include "data/image/image.h"
 #include "io/pictures/exif.h"
 
-// Between a picture as it is stored and as it is meant to be seen.
+// Applies EXIF orientation: from the stored picture to the upright one.
 namespace tic {
 
 Size upright_size(Size stored, Orientation orientation);

@@ -84,7 +84,7 @@ void slide(std::span<uint8_t> levels, int64_t distance) {
 double rounded(double value) { return std::round(value * 1e15) / 1e15; }
 
 // torchvision passes a shear on as an angle. That moves its last bit, which decides exact ties.
-double by_way_of_angle(double slope) { return std::tan(std::atan(slope)); }
+double round_trip_through_angle(double slope) { return std::tan(std::atan(slope)); }
 
 }  // namespace
 
@@ -96,12 +96,12 @@ void shift(const Canvas& canvas, int64_t right, int64_t down) {
   }
 }
 
-void shear_across(const Canvas& canvas, double slope) {
-  warp(canvas, {.per_x = 1, .per_y = by_way_of_angle(slope)}, {.per_y = 1});
+void shear_x(const Canvas& canvas, double slope) {
+  warp(canvas, {.per_x = 1, .per_y = round_trip_through_angle(slope)}, {.per_y = 1});
 }
 
-void shear_down(const Canvas& canvas, double slope) {
-  warp(canvas, {.per_x = 1}, {.per_x = by_way_of_angle(slope), .per_y = 1});
+void shear_y(const Canvas& canvas, double slope) {
+  warp(canvas, {.per_x = 1}, {.per_x = round_trip_through_angle(slope), .per_y = 1});
 }
 
 void rotate(const Canvas& canvas, double degrees) {

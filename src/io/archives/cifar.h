@@ -18,7 +18,7 @@ struct CifarBatch {
 };
 
 // A file of the binary version if it ends in .bin, and otherwise of the Python version. Its pickle
-// is only looked through; nothing in it is run.
+// is only scanned, never executed.
 CifarBatch read_cifar_batch(const fs::path& file);
 
 }  // namespace tic

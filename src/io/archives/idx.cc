@@ -24,7 +24,7 @@ class Stream {
     if (!file_) fail_to("read", path);
   }
 
-  // Grows as bytes arrive, so that a header's promise alone allocates nothing.
+  // Grows as bytes arrive, so that a false size in a header allocates nothing.
   std::string read_up_to(int64_t count) {
     constexpr int64_t kChunkBytes = 1 << 20;
     std::string chunk(std::min(count, kChunkBytes), '\0');

@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kHeaderBytes = 128;
 constexpr std::string_view kHeaderEnd{"\0\1IM", 4};  // The version, and the little-endian mark.
-constexpr size_t kMostInflatedBytes = 64 << 20;      // meta.mat has about 1 MB.
+constexpr size_t kMaxInflatedBytes = 64 << 20;       // meta.mat has about 1 MB.
 
 // How an element's data is stored. An array of doubles may be stored as any type that fits them.
 enum Storage : uint32_t {
@@ -70,7 +70,7 @@ Array open_array(Element element) {
 }
 
 std::string inflated(std::string_view bytes) {
-  for (size_t room = 1 << 20; room <= kMostInflatedBytes; room *= 4) {
+  for (size_t room = 1 << 20; room <= kMaxInflatedBytes; room *= 4) {
     std::string plain(room, '\0');
     uLongf length = room;
     const int status = uncompress(reinterpret_cast<Bytef*>(plain.data()), &length,

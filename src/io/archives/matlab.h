@@ -8,8 +8,8 @@
 
 #include "base/files.h"
 
-// As much of MATLAB's level 5 files as ImageNet's meta.mat needs. The usual library, matio, would
-// bring HDF5 with it.
+// As much of MATLAB's level 5 files as ImageNet's meta.mat needs. The usual library, matio, has no
+// memory limit: a 16 KB file with a false element count makes it allocate gigabytes.
 namespace tic {
 
 // The fields that hold a text or one number, which is written out. The others are empty.

@@ -7,7 +7,7 @@
 #include "base/files.h"
 
 // Where the files of an uncompressed tar archive lie, so that they can be read in any order with
-// no unpacking. libarchive gives them only in turn.
+// no unpacking. libarchive reads only sequentially.
 namespace tic {
 
 struct TarMember {

@@ -14,7 +14,7 @@ namespace tic {
 fs::path index_file(const fs::path& prefix);
 fs::path data_file(const fs::path& prefix, int shard, int num_shards);
 
-// All that a V1 checkpoint should have, going by those that are there. None, if none is.
+// Every shard that a V1 checkpoint should have, inferred from those present. Empty if none is.
 std::vector<fs::path> v1_files(const fs::path& prefix);
 
 // The prefix, given any one of a checkpoint's files, or TensorFlow's pattern for V1's shards. Any
@@ -24,7 +24,7 @@ fs::path prefix_of(const fs::path& file);
 // The prefixes of the checkpoints in a folder, by name.
 std::vector<fs::path> checkpoints_in(const fs::path& folder);
 
-// Goes by the names of files. For V2 that is the index, which is written last and removed first.
+// Checks file names only. For V2 that is the index, which is written last and removed first.
 bool checkpoint_exists(const fs::path& prefix);
 
 // Fails unless it exists, and says what is there instead.

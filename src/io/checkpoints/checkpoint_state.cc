@@ -45,7 +45,7 @@ std::optional<int64_t> step_of(const fs::path& prefix) {
   return parse_number<int64_t>(name.substr(dash + 1));
 }
 
-// Where there is no latest one: a lone download, or else whatever best explains the failure.
+// For a folder with no latest checkpoint: its only one, or else the file that explains the failure.
 fs::path only_checkpoint_in(const fs::path& folder) {
   const std::vector<fs::path> prefixes = checkpoints_in(folder);
   if (prefixes.size() > 1) {
@@ -57,7 +57,7 @@ fs::path only_checkpoint_in(const fs::path& folder) {
   if (!prefixes.empty()) return prefixes.front();
 
   if (const auto state = read_checkpoint_state(folder)) return state->latest;
-  // A lone data file, or weights in a format that is not read, has more to say for itself.
+  // A lone data file, or weights in a format that is not read, gives a more specific error.
   for (const std::string& file : list_folder(folder).files) {
     if (prefix_of(file) != file || is_foreign_format(file)) return prefix_of(folder / file);
   }

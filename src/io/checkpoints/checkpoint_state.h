@@ -21,10 +21,11 @@ std::optional<CheckpointState> read_checkpoint_state(const fs::path& folder);
 // Checkpoints in the folder are stored by name alone, so that it can be moved.
 void write_checkpoint_state(const fs::path& folder, const CheckpointState& state);
 
-// Those in the folder whose names end in a step, the lowest first. It reads no state file.
+// The checkpoints in the folder whose names end in a step, the lowest first. It reads no state
+// file.
 std::vector<fs::path> numbered_checkpoints(const fs::path& folder);
 
-// The one that the state file names. If either is missing, the one whose name has the highest step.
+// The checkpoint that the state file names or, if either is missing, that of the highest step.
 std::optional<fs::path> latest_checkpoint(const fs::path& folder);
 
 // The prefix of the existing checkpoint that --checkpoint_path names: a prefix, any one of its

@@ -73,20 +73,20 @@ fs::path hidden_beside(const fs::path& path, std::string_view suffix) {
   return path.parent_path() / fmt::format(".{}.{}", path.filename().string(), suffix);
 }
 
-CacheClaim::CacheClaim(fs::path destination)
+CacheLock::CacheLock(fs::path destination)
     : destination_(std::move(destination)), partial_(hidden_beside(destination_, "partial")) {
   take_lock();
   // With no lock, each job works apart, and the first to finish wins.
   if (!is_locked_) partial_ += fmt::format("-{}", std::random_device()());
 }
 
-CacheClaim::~CacheClaim() {
+CacheLock::~CacheLock() {
   std::error_code ignored;
   if (!is_locked_) fs::remove_all(partial_, ignored);  // No later job would know its name.
   release_lock(descriptor_, destination_);
 }
 
-void CacheClaim::take_lock() {
+void CacheLock::take_lock() {
   while (true) {
     descriptor_ = open_lock_file(destination_);
     is_locked_ = lock(descriptor_, destination_);
@@ -95,7 +95,7 @@ void CacheClaim::take_lock() {
   }
 }
 
-void CacheClaim::land() const {
+void CacheLock::commit() const {
   sync_to_disk(partial_);
   std::error_code error;
   fs::rename(partial_, destination_, error);
@@ -104,7 +104,7 @@ void CacheClaim::land() const {
   sync_to_disk(destination_.parent_path());
 }
 
-void remove_abandoned_claims(const fs::path& folder) {
+void remove_abandoned_partials_in(const fs::path& folder) {
   std::error_code if_absent;
   for (const fs::path& file : fs::directory_iterator(folder, if_absent)) {
     if (file.extension() != ".lock") continue;

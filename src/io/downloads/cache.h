@@ -13,20 +13,20 @@ fs::path cache_entry(std::string_view section, std::string_view key);
 // A hidden name beside `path`, for the files that help to make it.
 fs::path hidden_beside(const fs::path& path, std::string_view suffix);
 
-// The right to make `destination`, which one job has at a time. Others wait until it is done or
-// dead, and must then look whether there is anything left to do.
-class CacheClaim {
+// An exclusive lock on creating `destination`. Other jobs wait until the holder finishes or dies,
+// and must then check whether `destination` exists.
+class CacheLock {
  public:
-  explicit CacheClaim(fs::path destination);
-  ~CacheClaim();
-  CacheClaim(const CacheClaim&) = delete;
-  CacheClaim& operator=(const CacheClaim&) = delete;
+  explicit CacheLock(fs::path destination);
+  ~CacheLock();
+  CacheLock(const CacheLock&) = delete;
+  CacheLock& operator=(const CacheLock&) = delete;
 
   // Where to make the file or folder. It may hold what an earlier job left.
   const fs::path& partial() const { return partial_; }
 
-  // Syncs that to disk, and moves it into place.
-  void land() const;
+  // Syncs partial() to disk, and renames it to the destination.
+  void commit() const;
 
  private:
   void take_lock();
@@ -38,6 +38,6 @@ class CacheClaim {
 };
 
 // Removes what killed jobs were making in `folder`. Not for downloads, which resume from it.
-void remove_abandoned_claims(const fs::path& folder);
+void remove_abandoned_partials_in(const fs::path& folder);
 
 }  // namespace tic

@@ -119,10 +119,10 @@ std::optional<HttpFailure> fetch_rest(const std::string& url, const DownloadOpti
 std::optional<HttpFailure> try_download(const std::string& url, const fs::path& file,
                                         const DownloadOptions& options) {
   if (is_file(file)) return std::nullopt;
-  const CacheClaim claim(file);
+  const CacheLock cache_lock(file);
   if (is_file(file)) return std::nullopt;
 
-  PartialFile partial(claim.partial());
+  PartialFile partial(cache_lock.partial());
   int64_t furthest = partial.size();
   int tries_in_vain = 0;
   while (std::optional<HttpFailure> failure = fetch_rest(url, options, partial)) {
@@ -135,12 +135,12 @@ std::optional<HttpFailure> try_download(const std::string& url, const fs::path& 
                 std::chrono::duration<double>(pause).count());
     std::this_thread::sleep_for(pause);
   }
-  if (partial.size() > 0 && kind_of_file(claim.partial()) == FileKind::kWebPage) {
+  if (partial.size() > 0 && kind_of_file(cache_lock.partial()) == FileKind::kWebPage) {
     partial.discard();  // It may be a login page, which the next try does not get.
     return HttpFailure{
         .reason = "it is a web page", .status = 200, .cure = options.cure_for_web_page};
   }
-  claim.land();
+  cache_lock.commit();
   partial.discard();
   return std::nullopt;
 }

@@ -14,8 +14,8 @@ namespace tic {
 struct DownloadOptions {
   std::string token;
   int stall_seconds = 30;
-  int tries = 5;                                // In a row that get no further.
-  std::chrono::milliseconds first_pause{1000};  // It doubles with each of them.
+  int tries = 5;                                // Consecutive, without progress.
+  std::chrono::milliseconds first_pause{1000};  // It doubles after each try.
   std::string_view cure_for_web_page = "Use the link that downloads the file itself";
 };
 

@@ -10,7 +10,7 @@
 namespace tic {
 
 // The value of the first of these environment variables that has one.
-inline std::optional<std::string> first_set_of(std::initializer_list<const char*> names) {
+inline std::optional<std::string> first_env_value(std::initializer_list<const char*> names) {
   for (const char* name : names) {
     const char* value = std::getenv(name);
     if (value != nullptr && !trim(value).empty()) return std::string(trim(value));

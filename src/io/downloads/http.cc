@@ -14,7 +14,7 @@
 namespace tic {
 namespace {
 
-constexpr long kMostRedirects = 10;
+constexpr long kMaxRedirects = 10;
 constexpr long kPartialContent = 206;
 
 HttpFailure refusal(int status) {
@@ -49,7 +49,7 @@ class Transfer {
     set(CURLOPT_URL, request.url.c_str());
     set(CURLOPT_USERAGENT, "train_image_classifier");
     set(CURLOPT_FOLLOWLOCATION, 1L);
-    set(CURLOPT_MAXREDIRS, kMostRedirects);
+    set(CURLOPT_MAXREDIRS, kMaxRedirects);
     set(CURLOPT_FAILONERROR, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_CONNECTTIMEOUT, long{request.stall_seconds});
@@ -89,11 +89,12 @@ class Transfer {
 
   // The curl program, OpenSSL and Python read these. libcurl itself does not.
   void trust_certificates() {
-    if (const auto file = first_set_of({"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"})) {
+    if (const auto file =
+            first_env_value({"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"})) {
       set(CURLOPT_CAINFO, file->c_str());
       set(CURLOPT_PROXY_CAINFO, file->c_str());
     }
-    if (const auto folder = first_set_of({"SSL_CERT_DIR"})) {
+    if (const auto folder = first_env_value({"SSL_CERT_DIR"})) {
       set(CURLOPT_CAPATH, folder->c_str());
       set(CURLOPT_PROXY_CAPATH, folder->c_str());
     }

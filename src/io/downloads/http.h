@@ -17,7 +17,7 @@ struct HttpRequest {
   int stall_seconds = 0;  // The longest wait for a connection, and then for more of the body.
 };
 
-// What a successful answer says before its body.
+// From the headers of a successful response.
 struct HttpHead {
   int64_t first_byte = 0;       // Zero, if the server ignored the request's.
   std::optional<int64_t> size;  // Of the whole file.
@@ -32,7 +32,7 @@ struct HttpReceiver {
 
 struct HttpFailure {
   std::string reason;
-  int status = 0;             // Where the server refused.
+  int status = 0;             // The HTTP status, if the server refused.
   bool is_transient = false;  // Whether another try could succeed.
   std::string_view cure;
 };

@@ -26,26 +26,26 @@ bool is_plain_name(std::string_view name) {
 
 bool is_offline() {
   const std::string value =
-      to_lower(first_set_of({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).value_or(""));
+      to_lower(first_env_value({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).value_or(""));
   return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 
 std::string endpoint() {
-  std::string url = first_set_of({"HF_ENDPOINT"}).value_or("https://huggingface.co");
+  std::string url = first_env_value({"HF_ENDPOINT"}).value_or("https://huggingface.co");
   while (url.ends_with('/')) url.pop_back();
   return url;
 }
 
 fs::path hugging_faces_home() {
-  if (const auto home = first_set_of({"HF_HOME"})) return expand_home(*home);
-  return fs::path(expand_home(first_set_of({"XDG_CACHE_HOME"}).value_or("~/.cache"))) /
+  if (const auto home = first_env_value({"HF_HOME"})) return expand_home(*home);
+  return fs::path(expand_home(first_env_value({"XDG_CACHE_HOME"}).value_or("~/.cache"))) /
          "huggingface";
 }
 
 // The file is the one that logging in to the Hub writes.
 std::string token() {
-  if (const auto given = first_set_of({"HF_TOKEN"})) return *given;
-  const auto named = first_set_of({"HF_TOKEN_PATH"});
+  if (const auto given = first_env_value({"HF_TOKEN"})) return *given;
+  const auto named = first_env_value({"HF_TOKEN_PATH"});
   const fs::path file = named ? fs::path(expand_home(*named)) : hugging_faces_home() / "token";
   return is_file(file) ? std::string(trim(read_file(file))) : "";
 }
@@ -57,13 +57,13 @@ DownloadOptions download_options() {
   if (!std::ranges::all_of(options.token, [](unsigned char c) { return std::isgraph(c) != 0; })) {
     fail("the Hub's token holds a space or a stray character. Set HF_TOKEN to the token alone");
   }
-  const auto timeout = parse_number<int>(first_set_of({"HF_HUB_DOWNLOAD_TIMEOUT"}).value_or(""));
+  const auto timeout = parse_number<int>(first_env_value({"HF_HUB_DOWNLOAD_TIMEOUT"}).value_or(""));
   if (timeout > 0) options.stall_seconds = std::min(*timeout, 3600);
   return options;
 }
 
 fs::path hugging_faces_cache() {
-  if (const auto cache = first_set_of({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"})) {
+  if (const auto cache = first_env_value({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"})) {
     return expand_home(*cache);
   }
   return hugging_faces_home() / "hub";
@@ -123,7 +123,7 @@ std::optional<fs::path> HubModel::find(std::string_view name) const {
     write_file(absence, "");
     return std::nullopt;
   }
-  // The Hub does not tell strangers whether a model is private or does not exist.
+  // Without a token, the Hub does not say whether a model is private or does not exist.
   if (failure->status == 401 || failure->status == 403) {
     failure->cure = "Check the model's name. If it is private or gated, set HF_TOKEN";
   }

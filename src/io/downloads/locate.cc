@@ -34,7 +34,7 @@ std::string identity_of(const fs::path& archive) {
   return identity;
 }
 
-// Those nearest the top. What lies below them is a copy or an export.
+// Adds only the topmost such folders. Checkpoints below them are copies or exports.
 void add_folders_with_checkpoints(const fs::path& folder, std::vector<std::string>& found) {
   if (!checkpoints_in(folder).empty()) return found.push_back(folder);
   for (const std::string& name : list_folder(folder).folders) {
@@ -56,20 +56,20 @@ std::vector<std::string> require_folders_with_checkpoints(const fs::path& top,
 // Only an archive that holds a checkpoint is kept.
 fs::path unpacked(const fs::path& archive) {
   fs::path folder = cache_entry("archives", identity_of(archive));
-  remove_abandoned_claims(folder.parent_path());
+  remove_abandoned_partials_in(folder.parent_path());
   if (is_folder(folder)) return folder;
-  const CacheClaim claim(folder);
+  const CacheLock cache_lock(folder);
   if (is_folder(folder)) return folder;
 
   log_info("Unpacking {}", archive.string());
-  fs::remove_all(claim.partial());
+  fs::remove_all(cache_lock.partial());
   try {
-    unpack(archive, claim.partial());
-    require_folders_with_checkpoints(claim.partial(), archive);
-    claim.land();
+    unpack(archive, cache_lock.partial());
+    require_folders_with_checkpoints(cache_lock.partial(), archive);
+    cache_lock.commit();
   } catch (...) {
     std::error_code ignored;
-    fs::remove_all(claim.partial(), ignored);
+    fs::remove_all(cache_lock.partial(), ignored);
     throw;
   }
   return folder;

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 
-// From whatever --checkpoint_path takes to files on this machine.
+// Resolves a --checkpoint_path to local files.
 namespace tic {
 
 // Each fetches what it needs when it is called, and only the first time.

@@ -21,7 +21,7 @@ namespace {
 constexpr size_t kBlockBytes = 1 << 20;
 
 // Weights and pictures shrink severalfold at best, and runs of zeros a thousandfold.
-constexpr int64_t kMostGrowth = 100;
+constexpr int64_t kMaxCompressionRatio = 100;
 constexpr int64_t kBytesAlwaysAllowed = 64 << 20;
 
 // What even an empty file takes of a disk.
@@ -42,7 +42,7 @@ class ArchiveReader {
     check(archive_read_open_filename(archive_.get(), file_.c_str(), kBlockBytes) == ARCHIVE_OK);
   }
 
-  // Null after the last.
+  // Returns null after the last entry.
   archive_entry* next_entry() {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(archive_.get(), &entry);
@@ -85,15 +85,15 @@ class ArchiveReader {
          file_.string(), reason != nullptr ? reason : "it is cut short");
   }
 
-  // Counted as they come, since an archive's headers need not tell the truth.
+  // Counts the bytes actually written, since an archive's headers may understate them.
   void count_unpacked(int64_t bytes) {
     unpacked_bytes_ += bytes;
-    const int64_t limit = kMostGrowth * packed_bytes_ + kBytesAlwaysAllowed;
+    const int64_t limit = kMaxCompressionRatio * packed_bytes_ + kBytesAlwaysAllowed;
     if (unpacked_bytes_ <= limit) return;
     fail(
         "{} has {}, and unpacks to more than the limit of {}: {} times its size, plus {}. If you "
         "trust it, unpack it yourself and give the folder",
-        file_.string(), format_bytes(packed_bytes_), format_bytes(limit), kMostGrowth,
+        file_.string(), format_bytes(packed_bytes_), format_bytes(limit), kMaxCompressionRatio,
         format_bytes(kBytesAlwaysAllowed));
   }
 

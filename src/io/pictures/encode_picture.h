@@ -18,7 +18,8 @@ std::string signed_png(std::string png);
 bool is_signed_png(std::string_view start);
 
 // The quality is from 1 to 100. From 90 on, colour keeps its full resolution. Fails for a side
-// above 65,500, which the format cannot hold.
+// above 65,500, which the format cannot hold. OpenCV 4.6 is not used, as it always subsamples the
+// chroma.
 std::string encode_jpeg(std::span<const uint8_t> levels, Size size, int channels, int quality);
 
 }  // namespace tic

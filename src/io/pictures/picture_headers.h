@@ -7,7 +7,7 @@
 
 #include "base/tensor_type.h"
 
-// What a picture file says of itself before its pixels. Nothing here fails, whatever the bytes.
+// Reads the headers of picture files. These functions never throw, whatever the bytes.
 namespace tic {
 
 // How much of a file picture_format looks at.
@@ -24,7 +24,7 @@ std::optional<Size> stated_size(std::string_view file);
 std::string_view find_jpeg_segment(std::string_view file,
                                    bool (*is_wanted)(uint32_t kind, std::string_view data));
 
-// Whether a JPEG holds four inks (CMYK or YCCK), and not gray or RGB.
+// Whether a JPEG is CMYK or YCCK, and not gray or RGB.
 bool has_four_inks(std::string_view jpeg);
 
 }  // namespace tic

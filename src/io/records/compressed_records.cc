@@ -28,7 +28,7 @@ class Inflater {
   Inflater(const Inflater&) = delete;
   Inflater& operator=(const Inflater&) = delete;
 
-  // Fewer only at the end.
+  // Returns fewer bytes only at the end of the file.
   std::string read_up_to(int64_t count) {
     std::string bytes(count, '\0');
     stream_.next_out = reinterpret_cast<Bytef*>(bytes.data());

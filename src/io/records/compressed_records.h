@@ -11,7 +11,7 @@ namespace tic {
 // By how the file starts, whatever its name. What it inflates to may be anything.
 bool is_compressed(const InputFile& file);
 
-// Whether a sound record header comes first in the file, or in what it inflates to.
+// Whether a valid record header comes first in the file, or in what it inflates to.
 bool starts_with_a_record(const InputFile& file);
 
 // Hands the plain TFRecord file to `write`, at most a megabyte at a time. It checks each record's

@@ -26,7 +26,7 @@ Record read_record(const InputFile& file, int64_t offset);
 // Likewise, but damage to the data alone is no failure, since the next record can still be found.
 Record read_record_even_if_damaged(const InputFile& file, int64_t offset);
 
-// The length of a record's data. Nothing unless the bytes start with a sound header.
+// The length of a record's data. Nothing unless the bytes start with a valid header.
 std::optional<uint64_t> record_length(std::string_view header);
 
 // Fails for a length above kMaxRecordBytes.

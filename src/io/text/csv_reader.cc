@@ -16,9 +16,9 @@ using Lines = std::vector<std::string>;
 constexpr int64_t kMaxCsvBytes = int64_t{1} << 30;
 constexpr int64_t kMaxLines = 20'000'000;  // ImageNet-21k has 14 million pictures.
 constexpr size_t kMaxColumns = 16'384;     // As in Excel.
-constexpr size_t kRowsThatShowTheSeparator = 200;
+constexpr size_t kRowsToSniff = 200;
 
-// Of two that fit equally, the one that is rarer in text comes first.
+// In order of preference on a tie: separators that are rarer in text come first.
 constexpr std::string_view kSeparators = "\t;,|";
 constexpr size_t kNotFound = std::string_view::npos;
 
@@ -52,7 +52,8 @@ std::string without_spaces(std::string_view cell) {
   return std::string(cell);
 }
 
-// Walks through lines, as RFC 4180 says. A quote within a cell is a letter like any other.
+// Walks through lines, as RFC 4180 says. A quote within a cell is an ordinary character.
+// libcsv is no substitute: after `"Big" rose` it either stops, or joins the next rows to the cell.
 struct Cursor {
   const std::string& file_name;
   const Lines& lines;
@@ -140,7 +141,7 @@ void CsvReader::choose_separator() {
   int most_rows = 0;
   for (const char candidate : kSeparators) {
     separator_ = candidate;
-    const int rows = rows_of_one_width(peek(kRowsThatShowTheSeparator));
+    const int rows = rows_of_one_width(peek(kRowsToSniff));
     if (rows <= most_rows) continue;
     most_rows = rows;
     best = candidate;

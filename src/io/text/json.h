@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-// For this folder's sources alone.
+// JSON for reports, which keeps the order of its keys.
 namespace tic {
 
 using ReportJson = nlohmann::ordered_json;

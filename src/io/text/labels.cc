@@ -55,7 +55,7 @@ Class parse_class(std::string_view text, std::string_view separators) {
   return {std::nullopt, parse_name(text)};
 }
 
-// Most is enough: a title above such lines must be refused for having no id, and not be a class.
+// A majority is enough, so that a header line is refused for having no id, not read as a class.
 bool most_count_from_zero(const std::vector<Line>& lines, std::string_view separator) {
   std::vector<int64_t> ids;
   for (const Line& line : lines) {

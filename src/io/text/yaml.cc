@@ -32,7 +32,8 @@ template <typename... Args>
   fail("{}, line {}: {}", file, line, fmt::format(message, std::forward<Args>(args)...));
 }
 
-// Builds the tree from the parser's events. yaml-cpp's own tree would follow an alias for ever.
+// Builds the tree from yaml-cpp's events. Its YAML::Node loses the line of an alias, YAML::Load
+// ignores what follows the first document, and YAML::LoadAll never returns on some invalid files.
 class TreeBuilder final : public YAML::EventHandler {
  public:
   explicit TreeBuilder(std::string file) : file_(std::move(file)) {}
@@ -176,8 +177,8 @@ class TreeBuilder final : public YAML::EventHandler {
   YamlNode root_;
 };
 
-// Text that was pasted from a web page may have no-break spaces, which YAML takes for letters.
-void make_spaces_plain(std::string& line) {
+// Text that was pasted from a web page may have no-break spaces, which are not white space in YAML.
+void replace_no_break_spaces(std::string& line) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
   for (size_t at = 0; (at = line.find(kNoBreakSpace, at)) != std::string::npos;) {
     line.replace(at, kNoBreakSpace.size(), " ");
@@ -185,7 +186,7 @@ void make_spaces_plain(std::string& line) {
 }
 
 // yaml-cpp misreads these, or blames another line for them.
-void check_letters(const std::vector<std::string>& lines, const std::string& file) {
+void check_characters(const std::vector<std::string>& lines, const std::string& file) {
   for (int number = 1; const std::string_view line : lines) {
     if (line.find_first_of(std::string_view("\0\4", 2)) != std::string_view::npos) {
       fail_at(file, number, "this is not text, as it holds a control byte. Save it as UTF-8");
@@ -213,8 +214,8 @@ YamlNode parse_yaml(std::string_view contents, const std::string& file_name, boo
   }
   std::vector<std::string> lines =
       split_lines(is_our_copy ? decode_if_marked(contents) : decode_text(contents, file_name));
-  for (std::string& line : lines) make_spaces_plain(line);
-  check_letters(lines, file_name);
+  for (std::string& line : lines) replace_no_break_spaces(line);
+  check_characters(lines, file_name);
   for (std::string& line : lines) {
     if (trim(line).empty() || trim(line).starts_with('#')) line = trim(line);  // Of any tabs.
   }

@@ -9,7 +9,7 @@
 namespace tic {
 namespace {
 
-constexpr size_t kLongestName = 64;
+constexpr size_t kMaxNameLength = 64;
 
 std::string describe(const YamlNode& node) {
   if (node.kind == YamlNode::Kind::kList) return "a list";
@@ -43,9 +43,9 @@ std::string Entry::name() const {
   const auto is_allowed = [](char letter) {
     return is_letter_or_digit(letter) || letter == '_' || letter == '-';
   };
-  if (name.empty() || name.size() > kLongestName || !is_letter_or_digit(name.front()) ||
+  if (name.empty() || name.size() > kMaxNameLength || !is_letter_or_digit(name.front()) ||
       !std::ranges::all_of(name, is_allowed)) {
-    should_be(fmt::format("up to {} letters, digits, _ and -, such as Stream_1", kLongestName));
+    should_be(fmt::format("up to {} letters, digits, _ and -, such as Stream_1", kMaxNameLength));
   }
   return std::string(name);
 }

@@ -45,7 +45,7 @@ bool is_value_for(const Flag& flag, std::string_view word) {
   return !word.starts_with('-') || parse_number<double>(word);
 }
 
-void add_flag(const Flags& flags, Rest& rest, PlainSpelling& plain) {
+void add_flag(const Flags& flags, Rest& rest, NormalizedArguments& plain) {
   const Argument& first = rest.front();
   refuse_pasted_marks(first.text, first.origin);
   auto [name, value] = take_written_flag(rest);
@@ -75,8 +75,8 @@ void add_flag(const Flags& flags, Rest& rest, PlainSpelling& plain) {
 
 }  // namespace
 
-PlainSpelling in_plain_spelling(const Arguments& arguments, const Flags& flags) {
-  PlainSpelling plain;
+NormalizedArguments normalize_abseil_arguments(const Arguments& arguments, const Flags& flags) {
+  NormalizedArguments plain;
   bool flags_have_ended = false;
   for (Rest rest = arguments; !rest.empty();) {
     const std::string& word = rest.front().text;

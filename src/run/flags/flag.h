@@ -32,7 +32,7 @@ struct Flag {
   bool is_per_job = false;
 
   std::string usage() const;              // "--[no]json", "--seed=N"
-  std::string help_with_default() const;  // Its present value is shown as that.
+  std::string help_with_default() const;  // The present value is the default.
 };
 
 inline Flag per_job(Flag flag) {
@@ -74,7 +74,7 @@ Binding set_of_numbers(std::vector<int>& variable, Bounds bounds);
 Binding boolean(bool& variable);
 Binding boolean(std::optional<bool>& variable);
 Binding text(std::string& variable, std::string_view placeholder = "NAME");
-// As text(). Whoever looks the name up refuses others, and may know more.
+// As text(). `names` serve completion only: the code that looks the name up validates it.
 Binding choice(std::string& variable, std::vector<std::string> names);
 // Expands a leading ~, and reads back as an absolute path, so that flags.txt holds anywhere.
 Binding path(std::string& variable);

@@ -21,14 +21,14 @@
 namespace tic {
 namespace {
 
-constexpr int kDeepestFlagFile = 16;
-// Of all files together, since a few that each include the next many times would never end.
-constexpr int64_t kMostFlagFileBytes = 1 << 20;
+constexpr int kMaxFlagFileDepth = 16;
+// A total over all files, since files that include each other repeatedly grow exponentially.
+constexpr int64_t kMaxFlagFileBytes = 1 << 20;
 
 constexpr size_t kHelpColumn = 34;
 constexpr size_t kHelpWidth = 100;
 
-Flags with_those_of_every_command(Flags flags) {
+Flags with_common_flags(Flags flags) {
   flags.insert(flags.begin(), flag_file_flags());
   flags.push_back(logging_flags());
   return flags;
@@ -99,11 +99,11 @@ std::string flag_list(const Flags& flags) {
   return lines;
 }
 
-// The longer of two that begin alike comes first.
-constexpr std::string_view kDenials[] = {"disable_", "dont_", "without_", "skip_", "non_", "not_",
-                                         "no_",      "non",   "no",       "un",    "async"};
+// A prefix comes after the longer prefixes that start with it.
+constexpr std::string_view kNegations[] = {"disable_", "dont_", "without_", "skip_", "non_", "not_",
+                                           "no_",      "non",   "no",       "un",    "async"};
 
-// Each is a few letters from the other.
+// Opposites that are close in edit distance, and must not be suggested for each other.
 constexpr std::pair<std::string_view, std::string_view> kOpposites[] = {
     {"min", "max"}, {"include", "exclude"}, {"start", "end"}, {"input", "output"}};
 
@@ -134,10 +134,10 @@ std::optional<std::string> nearest_flag(std::string_view name, const Flags& flag
 // Never one that means the opposite.
 std::optional<std::string> suggest_flag(std::string_view unknown, const Flags& flags) {
   const std::string name = to_lower(unknown);
-  for (const std::string_view denial : kDenials) {
-    if (!name.starts_with(denial)) continue;
-    const std::string denied = (denial == "async" ? "sync" : "") + name.substr(denial.size());
-    const std::optional<std::string> flag = nearest_flag(denied, flags, /*booleans_only=*/true);
+  for (const std::string_view negation : kNegations) {
+    if (!name.starts_with(negation)) continue;
+    const std::string negated = (negation == "async" ? "sync" : "") + name.substr(negation.size());
+    const std::optional<std::string> flag = nearest_flag(negated, flags, /*booleans_only=*/true);
     return flag ? std::optional("no" + *flag) : std::nullopt;
   }
   return nearest_flag(name, flags, /*booleans_only=*/false);
@@ -145,7 +145,7 @@ std::optional<std::string> suggest_flag(std::string_view unknown, const Flags& f
 
 class Parser {
  public:
-  explicit Parser(const Flags& flags) : flags_(with_those_of_every_command(flags)) {
+  explicit Parser(const Flags& flags) : flags_(with_common_flags(flags)) {
     declare(flags_, app_);
     app_.allow_extras();
   }
@@ -159,7 +159,7 @@ class Parser {
 
  private:
   SettingsAndOperands parse_words(const Arguments& arguments) {
-    const PlainSpelling plain = in_plain_spelling(arguments, flags_);
+    const NormalizedArguments plain = normalize_abseil_arguments(arguments, flags_);
     app_.clear();
     const size_t of_earlier_words = app_.parse_order().size();  // Clearing may leave these.
     try {
@@ -200,9 +200,9 @@ class Parser {
   }
 
   Arguments included_by(const Setting& setting, int depth) {
-    if (depth == kDeepestFlagFile) {
+    if (depth == kMaxFlagFileDepth) {
       fail_usage("{}flag files are nested more than {} deep. Does {} include itself?",
-                 setting.origin, kDeepestFlagFile, setting.value);
+                 setting.origin, kMaxFlagFileDepth, setting.value);
     }
     if (setting.name == "flagfile") return parse_flag_file(read_flag_file(setting), setting.value);
     const Recipe& recipe = find_named(all_recipes(), setting.value, "recipe");
@@ -224,9 +224,9 @@ class Parser {
 
   void count_included(int64_t bytes) {
     bytes_included_ += bytes;
-    if (bytes_included_ <= kMostFlagFileBytes) return;
+    if (bytes_included_ <= kMaxFlagFileBytes) return;
     fail_usage("flag files may hold at most {} together. Check the path, and what they include",
-               format_bytes(kMostFlagFileBytes));
+               format_bytes(kMaxFlagFileBytes));
   }
 
   Flags flags_;
@@ -257,7 +257,7 @@ bool answered_with_help(const Arguments& arguments, std::string_view introductio
   const auto has = [&](std::string_view word) {
     return std::ranges::count(arguments, word, &Argument::text) > 0;
   };
-  flags = with_those_of_every_command(std::move(flags));
+  flags = with_common_flags(std::move(flags));
   const bool starts_with_help = !arguments.empty() && arguments.front().text == "help";
   if (starts_with_help || has("--help") || has("-h") || has("--helpfull") || has("--helpshort")) {
     print_result(help_text(introduction, flags));

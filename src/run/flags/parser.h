@@ -29,7 +29,7 @@ SettingsAndOperands parse_with_operands(const Arguments& arguments, const Flags&
 // values are shown as the defaults. --help=man and --help=flags serve the man page and completion.
 bool answered_with_help(const Arguments& arguments, std::string_view introduction, Flags flags);
 
-// Every command has these without being told.
+// The parser adds these groups to every command.
 FlagGroup flag_file_flags();
 FlagGroup logging_flags();
 

@@ -13,7 +13,7 @@ bool starts_with_any(std::string_view word, std::initializer_list<std::string_vi
   return std::ranges::any_of(marks, [&](std::string_view mark) { return word.starts_with(mark); });
 }
 
-// Inside a file's name, these marks are taken as meant.
+// These characters are allowed in the middle of a word, where they may be part of a file name.
 std::string_view problem_in(std::string_view word) {
   constexpr std::string_view kNoBreakSpace = "\u00a0";
   if (word.ends_with('\r')) {

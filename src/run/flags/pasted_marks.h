@@ -5,7 +5,7 @@
 namespace tic {
 
 // Fails for a flag or a value that holds what web pages, word processors and Windows leave in a
-// command. These look like the real thing, and would end up in a folder's name or hide a flag.
+// command. They look like ASCII, and would end up in a folder's name or hide a flag.
 void refuse_pasted_marks(std::string_view word, std::string_view origin);
 
 }  // namespace tic

@@ -9,7 +9,7 @@
 
 namespace tic {
 
-// Who gave a value, the weakest first.
+// Where a value came from, in rising precedence.
 enum class Source {
   kRecipe,
   kRecord,  // The flags.txt that a run wrote.

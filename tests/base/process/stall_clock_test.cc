@@ -5,12 +5,12 @@
 namespace tic {
 namespace {
 
-constexpr StallClock::Stretch kAsleep{.seconds = 0.125};
-constexpr StallClock::Stretch kBusy{.seconds = 0.125, .processor_seconds = 0.01};
+constexpr StallClock::Interval kAsleep{.seconds = 0.125};
+constexpr StallClock::Interval kBusy{.seconds = 0.125, .processor_seconds = 0.01};
 
-double seconds_to_stall(StallClock clock, const StallClock::Stretch& stretch) {
+double seconds_to_stall(StallClock clock, const StallClock::Interval& interval) {
   double seconds = 0;
-  for (; !clock.is_stalled(); seconds += stretch.seconds) clock.add(stretch);
+  for (; !clock.is_stalled(); seconds += interval.seconds) clock.add(interval);
   return seconds;
 }
 

@@ -65,7 +65,7 @@ TEST_F(UnpackedCopy, HasEachNameOfAHardLinkedFile) {
 }
 
 TEST_F(UnpackedCopy, OfAKilledJobIsClearedButNotThatOfALiveOne) {
-  const CacheClaim live(copies() / "live");
+  const CacheLock live(copies() / "live");
   make_folders(live.partial());
   make_folders(copies() / ".killed.partial/half");
   write_file(copies() / ".killed.lock", "");
