@@ -85,6 +85,7 @@ TEST(RoundTrip, OfAQuotedString) {
 
 TEST(RoundTrip, OfALabelFile) {
   const TempFolder folder;
+  folder.write("model.ckpt-0.index", "");  // Beside a checkpoint, names may be any bytes.
   expect_property([&](std::vector<std::string> names) {
     names.emplace_back("last");
     write_labels(folder / "labels.txt", names);
