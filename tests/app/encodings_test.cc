@@ -1,6 +1,6 @@
 // Names from the file system may be any bytes. A user's text files must be UTF-8 or marked UTF-16.
 
-#include "tests/app/program.h"
+#include "tests/support/program.h"
 
 namespace tic {
 namespace {
