@@ -54,6 +54,7 @@ Flags convert_flags(ConvertOptions& options) {
         "The key or column that has the picture. Unset: as in training."},
        {"label_key", text(source.label_key, "KEY"),
         "The key or column that becomes image/class/label. Unset: as in training."},
+       multi_label_flag(source),
        {"other_label_keys", text(options.other_label_keys, "LIST"),
         "More keys or columns of labels, which keep their names, for the heads of a model file."},
        {"labels_offset", number(source.labels_offset, kLabelOffsets),

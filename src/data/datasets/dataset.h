@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <numeric>
@@ -25,11 +26,26 @@ struct TargetInfo {
   std::string name;                      // Its key in Batch::targets.
   TensorType type;                       // Of one example.
   std::vector<std::string> class_names;  // After --labels_offset. A number, if it has no name.
+  bool is_multi_label = false;           // Whether an example may have any number of the classes.
 };
 
 // A label is a target that holds one class id. A dataset has one for each head that asks for it.
 inline std::string label_target_name(size_t head) { return fmt::format("labels_{}", head); }
 inline Tensor label_target(int64_t label) { return Tensor::scalar(static_cast<int32_t>(label)); }
+
+constexpr int32_t kUnknownLabel = -1;
+
+// Tags are a target with any number of class ids, padded with kUnknownLabel to the split's `width`.
+inline Tensor tags_target(std::vector<int32_t> ids, int64_t width) {
+  ids.resize(width, kUnknownLabel);
+  return Tensor::of({width}, ids);
+}
+
+// The class ids in one example's label or tags.
+inline std::vector<int32_t> class_ids_in(const Tensor& target) {
+  const std::span<const int32_t> ids = target.values<int32_t>();
+  return {ids.begin(), std::ranges::find(ids, kUnknownLabel)};
+}
 
 struct EncodedExample {
   std::string bytes;                 // A picture file's contents, or bare pixels.
@@ -80,9 +96,14 @@ struct DatasetInfo {
   void add_label_target(std::vector<std::string> class_names) {
     targets.push_back({label_target_name(targets.size()), {DType::kInt32}, std::move(class_names)});
   }
+  // `width` is at least one, and at least any example's number of tags.
+  void add_tags_target(std::vector<std::string> class_names, int64_t width) {
+    targets.push_back({label_target_name(targets.size()),
+                       {DType::kInt32, {width}},
+                       std::move(class_names),
+                       /*is_multi_label=*/true});
+  }
 };
-
-constexpr int32_t kUnknownLabel = -1;
 
 using Indices = std::vector<int64_t>;  // Of examples.
 
@@ -100,6 +121,12 @@ class Dataset {
   // The first head's, or kUnknownLabel. Sampling and the hold-out balance by it, so a layout that
   // knows it should not read the example.
   virtual int64_t label(int64_t index) const { return read(index).label(); }
+  // All of the first head's class ids, in rising order. A layout with tags overrides it likewise,
+  // and gives the first of them as its label.
+  virtual std::vector<int32_t> tags(int64_t index) const {
+    const auto id = static_cast<int32_t>(label(index));
+    return id == kUnknownLabel ? std::vector<int32_t>() : std::vector{id};
+  }
 
   // For messages: "flowers_train_00002-of-00005.tfrecord, record 17", or a picture's path.
   virtual std::string location(int64_t index) const = 0;
@@ -120,19 +147,14 @@ inline Indices all_indices(const Dataset& dataset) {
   return indices;
 }
 
-// Each example's Dataset::label. No layout reads a picture for this.
-inline std::vector<int32_t> labels_of(const Dataset& dataset) {
-  std::vector<int32_t> labels(dataset.size());
-  for (int64_t index = 0; int32_t& label : labels) {
-    label = static_cast<int32_t>(dataset.label(index++));
-  }
-  return labels;
-}
+// The group by which to balance each example: its label, or of several tags the rarest in the
+// split. Those with no tag are a group after the last class. No layout reads a picture for this.
+std::vector<int32_t> strata_of(const Dataset& dataset);
 
-// The name of the example's Dataset::label. Empty if the label is unknown.
-inline std::string class_name_of(const Dataset& dataset, int64_t index) {
-  const int64_t label = dataset.label(index);
-  return label == kUnknownLabel ? "" : dataset.info().class_names()[label];
-}
+// How many examples have each class of the first head.
+std::vector<int64_t> class_counts(const Dataset& dataset);
+
+// The names of the example's classes, with commas between them.
+std::string class_name_of(const Dataset& dataset, int64_t index);
 
 }  // namespace tic

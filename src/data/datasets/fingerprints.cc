@@ -213,7 +213,10 @@ uint64_t hash_of_examples(const Dataset& dataset, const Indices& indices,
   };
   uint64_t id = 0;
   for (const int64_t index : indices) {
-    id += formulas::random_bits(contents_of(index), dataset.label(index) - kUnknownLabel);
+    std::vector<int32_t> tags = dataset.tags(index);
+    if (tags.empty()) tags.push_back(kUnknownLabel);
+    const uint64_t contents = contents_of(index);
+    for (const int32_t tag : tags) id += formulas::random_bits(contents, tag - kUnknownLabel);
   }
   return id;
 }

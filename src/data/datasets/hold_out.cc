@@ -51,11 +51,12 @@ HoldOutSplit hold_out(const Dataset& train, const Fingerprints& fingerprints,
   const double fraction = train.info().hold_out_fraction;
   const std::vector<Use> uses = history.uses_of(fingerprints);
   const Indices originals = originals_of(fingerprints);
+  const std::vector<int32_t> strata = strata_of(train);
   std::map<int64_t, ClassPool> pools;
   for (int64_t index = 0; index < train.size(); ++index) {
     const bool is_unreadable = fingerprints[index].contents == 0;
     if (originals[index] != index || (is_unreadable && uses[index] != Use::kHeldOut)) continue;
-    ClassPool& pool = pools[train.label(index)];
+    ClassPool& pool = pools[strata[index]];
     ++pool.examples;
     if (uses[index] == Use::kHeldOut) pool.held_out.push_back(index);
     if (uses[index] == Use::kNone) pool.unused.push_back(index);

@@ -97,15 +97,23 @@ std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
       options.directory, describe_contents(options.directory));
 }
 
+std::unique_ptr<Dataset> open_any_layout(const DatasetOptions& options) {
+  const SlimSet* named = options.name.empty() ? nullptr : &find_slim_set(options.name);
+  if (named == nullptr && is_named_as_a_list(options.directory) && is_file(options.directory)) {
+    return open_list_dataset(options);
+  }
+  require_folder(options.directory);
+  return named != nullptr ? open_slim_set(options, *named) : open_detected(options);
+}
+
 }  // namespace
 
 std::unique_ptr<Dataset> open_stored_split(const DatasetOptions& options) {
-  const SlimSet* named = options.name.empty() ? nullptr : &find_slim_set(options.name);
-  if (named == nullptr && is_named_as_a_list(options.directory) && is_file(options.directory)) {
-    return shareable(open_list_dataset(options));
+  std::unique_ptr<Dataset> dataset = shareable(open_any_layout(options));
+  for (size_t head = 0; head < dataset->info().targets.size(); ++head) {
+    if (multi_label_of(options, head) == true) dataset = as_multi_label(std::move(dataset), head);
   }
-  require_folder(options.directory);
-  return shareable(named != nullptr ? open_slim_set(options, *named) : open_detected(options));
+  return dataset;
 }
 
 std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options) {

@@ -20,6 +20,7 @@ struct DatasetOptions {
   bool holds_out_if_needed = false;  // --hold_out_if_needed
   std::string image_key;             // --image_key. Empty: Slim's or TFDS's.
   std::string label_key;             // --label_key. Likewise.
+  std::optional<bool> multi_label;   // --multi_label. Unset: as the labels show.
   // --exif_rotation. Unset: for loose files, and not for TFRecords.
   std::optional<bool> exif_rotation;
   // --max_bad_examples. Unset: the command's own default.
@@ -31,6 +32,8 @@ struct DatasetOptions {
   // Not a flag. The key or column of each head of a model file. Empty means the dataset's own
   // label, which is that of --label_key, and the only one that --labels_offset applies to.
   std::vector<std::string> head_labels;
+  // Not a flag. What a model file, or the checkpoint's run, says of each head. It may be shorter.
+  std::vector<std::optional<bool>> head_multi_label;
 };
 
 // One for each head, and so at least one. An empty one means the layout's usual key.
@@ -41,6 +44,13 @@ inline std::vector<std::string> label_keys(const DatasetOptions& options) {
     if (key.empty()) key = options.label_key;
   }
   return keys;
+}
+
+// Whether the head's label is known to be a list of tags, or known not to be.
+inline std::optional<bool> multi_label_of(const DatasetOptions& options, size_t head) {
+  if (head < options.head_multi_label.size() && options.head_multi_label[head])
+    return options.head_multi_label[head];
+  return label_keys(options)[head] == options.label_key ? options.multi_label : std::nullopt;
 }
 
 // A split as it is stored, with nothing held out. Where validation is to be held out of train, both

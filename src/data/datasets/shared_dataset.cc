@@ -30,13 +30,23 @@ class DatasetView final : public Dataset {
     return new_label(/*head=*/0, stored_->label(stored(index)));
   }
 
+  std::vector<int32_t> tags(int64_t index) const override {
+    std::vector<int32_t> ids = stored_->tags(stored(index));
+    for (int32_t& id : ids) id = static_cast<int32_t>(new_label(/*head=*/0, id));
+    std::ranges::sort(ids);
+    return ids;
+  }
+
   EncodedExample read(int64_t index) const override {
     EncodedExample example = stored_->read(stored(index));
     while (example.targets.size() < info().targets.size()) {
       example.targets.push_back(example.targets.front());
     }
     if (const size_t head = changes_->renumbered_head; !changes_->ids.empty()) {
-      example.targets[head] = label_target(new_label(head, example.label(head)));
+      Tensor& target = example.targets[head];  // Heads may share its memory.
+      std::vector<int32_t> ids(target.values<int32_t>().begin(), target.values<int32_t>().end());
+      for (int32_t& id : ids) id = static_cast<int32_t>(new_label(head, id));
+      target = Tensor::of(target.shape(), ids);
     }
     return example;
   }
@@ -102,6 +112,11 @@ std::unique_ptr<Dataset> subset_of(std::shared_ptr<const Dataset> dataset, Indic
     changes.indices = std::move(indices);
     changes.info.split = std::move(split);
   });
+}
+
+std::unique_ptr<Dataset> as_multi_label(std::shared_ptr<const Dataset> dataset, size_t head) {
+  return view_of(std::move(dataset),
+                 [&](auto& changes) { changes.info.targets[head].is_multi_label = true; });
 }
 
 std::unique_ptr<Dataset> renumbered(std::shared_ptr<const Dataset> dataset, size_t head,

@@ -18,6 +18,9 @@ std::unique_ptr<Dataset> in_colour(std::shared_ptr<const Dataset> dataset);
 // With its one label for each of so many heads.
 std::unique_ptr<Dataset> for_heads(std::shared_ptr<const Dataset> dataset, size_t heads);
 
+// With one head's label taken as a list of one tag.
+std::unique_ptr<Dataset> as_multi_label(std::shared_ptr<const Dataset> dataset, size_t head);
+
 // Some of the examples, in rising order and at least one, as a split of that name.
 std::unique_ptr<Dataset> subset_of(std::shared_ptr<const Dataset> dataset, Indices indices,
                                    std::string split);

@@ -88,6 +88,7 @@ FlagGroup data_flags(CommonOptions& options) {
            {"label_key", text(dataset.label_key, "KEY"),
             "The TFRecords' key or the list's column that has the label. Unset: image/class/label, "
             "or else label; in a list, label, or else the column after the files."},
+           multi_label_flag(dataset),
            exif_rotation_flag(options),
            {"max_bad_examples", number(dataset.max_bad_examples, kZeroOrMore),
             "How many distinct bad examples to put up with. Unset: 1% of the split to train, and "
@@ -121,6 +122,12 @@ FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
 Flag batch_size_flag(CommonOptions& options) {
   return {"batch_size", number(options.batch_size, kBatchSizes),
           "The examples that each clone takes at a time."};
+}
+
+Flag multi_label_flag(DatasetOptions& options) {
+  return {"multi_label", boolean(options.multi_label),
+          "Whether a picture may have any number of classes, so that a list's cell such as `clear "
+          "forest` is two tags and not one name. Unset: as the labels show."};
 }
 
 Flag exif_rotation_flag(CommonOptions& options) {

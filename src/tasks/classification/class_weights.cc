@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/folders.h"
 #include "base/text.h"
@@ -11,13 +12,8 @@ namespace {
 
 // Each class that has examples weighs as much in all, and the mean example weighs one.
 std::vector<float> balanced_weights(const Dataset& dataset) {
-  std::vector<int64_t> counts(dataset.info().num_classes());
-  int64_t examples = 0;
-  for (const int32_t label : labels_of(dataset)) {
-    if (label == kUnknownLabel) continue;
-    ++counts[label];
-    ++examples;
-  }
+  const std::vector<int64_t> counts = class_counts(dataset);
+  const int64_t examples = std::reduce(counts.begin(), counts.end());
   const auto present = std::ranges::count_if(counts, [](int64_t count) { return count > 0; });
   const double each_class = static_cast<double>(examples) / present;
   std::vector<float> weights(counts.size());

@@ -180,7 +180,7 @@ TEST(LabelsOf, AreThoseThatReadingGives) {
     const std::unique_ptr<Dataset> dataset = open_dataset(options);
     std::vector<int32_t> expected(dataset->size());
     for (int64_t i = 0; i < dataset->size(); ++i) expected[i] = dataset->read(i).label();
-    EXPECT_EQ(labels_of(*dataset), expected) << options.directory;
+    EXPECT_EQ(strata_of(*dataset), expected) << options.directory;
   }
 }
 
