@@ -18,8 +18,8 @@ constexpr std::string_view kUtf8 = "UTF-8";
 std::string_view take_encoding(std::string_view& bytes) {
   UErrorCode status = U_ZERO_ERROR;
   int32_t length = 0;
-  const char* name = ucnv_detectUnicodeSignature(
-      bytes.data(), static_cast<int32_t>(std::min<size_t>(bytes.size(), 4)), &length, &status);
+  const std::string_view start = bytes.substr(0, 4);
+  const char* name = ucnv_detectUnicodeSignature(start.data(), start.size(), &length, &status);
   const std::string_view encoding = name != nullptr ? name : "";
   if (encoding != kUtf8 && !encoding.starts_with("UTF-16")) return kUtf8;
   bytes.remove_prefix(length);
@@ -39,10 +39,10 @@ bool append_decoded(std::string_view bytes, std::string_view encoding,
   UChar buffer[2 * kChunkBytes];
   text.reserve(bytes.size());
   while (!bytes.empty() && U_SUCCESS(status)) {
-    const char* chunk = bytes.data();
+    const char* chunk = bytes.begin();
     bytes.remove_prefix(std::min(bytes.size(), kChunkBytes));
     UChar* end = buffer;
-    ucnv_toUnicode(converter.getAlias(), &end, std::end(buffer), &chunk, bytes.data(), nullptr,
+    ucnv_toUnicode(converter.getAlias(), &end, std::end(buffer), &chunk, bytes.begin(), nullptr,
                    /*flush=*/bytes.empty(), &status);
     icu::UnicodeString(buffer, static_cast<int32_t>(end - buffer)).toUTF8String(text);
   }
