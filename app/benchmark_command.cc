@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "run/flags/parser.h"
 #include "run/options/worker_flags.h"
-#include "run/plan/worker_checks.h"
 #include "tools/benchmark/benchmark.h"
 
 namespace tic {
@@ -57,7 +56,7 @@ Flags benchmark_flags(BenchmarkOptions& options) {
        {"profile", boolean(options.profile), "Also ranks the ops and the kernels by their time."},
        {"plan_only", switch_or_name(options.plan_only),
         "Runs nothing, and counts a step's kernels, bytes and memory. --plan_only=H100 does so for "
-        "that card, with no GPU."},
+        "that GPU, without needing one."},
        {"json", boolean(options.json), "Prints one JSON object instead of the report."}}};
 
   Flags flags = train_flags(options.train);

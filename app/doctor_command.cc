@@ -38,7 +38,7 @@ Flags doctor_flags(DoctorOptions& options) {
              "Also loads all GPUs at once for so long, and checks their results."},
             {"clone_on_cpu", boolean(options.clone_on_cpu),
              "True checks only the CPU. False makes it a problem that there is no GPU. Unset: that "
-             "is one only where a card or a driver is found."},
+             "is one only where a GPU or a driver is found."},
             stall_timeout_flag(options.stall_timeout_secs),
             {"json", boolean(options.json), "Prints one JSON object instead of the report."}}}};
 }

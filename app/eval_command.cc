@@ -33,16 +33,13 @@ Flags eval_flags(EvalOptions& options) {
       "Evaluation",
       {{"checkpoint_path", path_or_url(options.checkpoint_path),
         "A checkpoint, or a folder, archive, URL or hf://owner/name. A flags.txt beside it "
-        "supplies the flags of the model "
-        "and the dataset."},
+        "supplies the flags of the model and the dataset."},
        {"eval_dir", path(options.eval_dir),
         "A folder, such as TRAIN_DIR/eval, for tables of each class and each example, for the "
-        "report "
-        "and for TensorBoard. Unset: none."},
+        "report and for TensorBoard. Unset: none."},
        {"labels_file", path(options.labels_file),
         "The names of the checkpoint's classes, one on each line, to match the dataset's with. "
-        "Unset: "
-        "those that come with it."},
+        "Unset: those that come with it."},
        {"max_num_batches", number(options.max_num_batches, kOneOrMore),
         "Stops after this many batches. Unset: scores every example."},
        {"follow", boolean(options.follow),
@@ -51,8 +48,7 @@ Flags eval_flags(EvalOptions& options) {
         "Stops following once none has come for so long."},
        {"moving_average_decay", number(options.moving_average_decay, kZeroToOne),
         "0 scores the plain weights, and any other value their moving averages. Unset: the "
-        "averages, "
-        "if the checkpoint has them."},
+        "averages, if the checkpoint has them."},
        {"json", boolean(options.json), "Prints one JSON object instead of Slim's two lines."}}};
   const std::vector<Flag> idle = {
       {"quantize", only("", "false", "quantized models are unsupported"), "Must be false."}};
@@ -69,7 +65,7 @@ void run_eval(const Arguments& arguments) {
   given.apply(flags);
   Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
     const auto evaluate = [&](const Settings& settings) {
-      EvalOptions all = options_from(with_those_of_the_run(settings, cluster), eval_flags);
+      EvalOptions all = options_from(with_run_settings(settings, cluster), eval_flags);
       check_same_flags(cluster, eval_flags(all));
       eval(all, cluster);
     };

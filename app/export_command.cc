@@ -1,7 +1,6 @@
 #include "app/commands.h"
 #include "inference/inference_settings.h"
 #include "run/flags/parser.h"
-#include "run/plan/worker_checks.h"
 
 namespace tic {
 namespace {
@@ -32,8 +31,7 @@ Flags export_flags(ExportOptions& options) {
        {"output_file", path(options.output_file), "The ONNX file to write."},
        {"moving_average_decay", number(options.moving_average_decay, kZeroToOne),
         "0 exports the plain weights, and any other value their moving averages. Unset: the "
-        "averages, "
-        "if the checkpoint has them."},
+        "averages, if the checkpoint has them."},
        {"labels_file", path(options.labels_file),
         "The class names for the metadata, one on each line. Unset: the checkpoint's."},
        exif_rotation_flag(options.common),
@@ -49,7 +47,7 @@ void run_export(const Arguments& arguments) {
   refuse_many_workers("export", find_launch());
   const Settings given = parse_arguments(arguments, flags);
   given.apply(flags);  // So that a mistake in them comes before any download.
-  with_those_of_the_run(given).apply(flags);
+  with_run_settings(given).apply(flags);
   export_model(options);
 }
 

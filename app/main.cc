@@ -10,7 +10,7 @@
 
 namespace {
 
-// It skips the libraries' exit handlers, which can wait for ever on a GPU that has failed.
+// Skips the libraries' exit handlers, which can wait for ever on a GPU that has failed.
 [[noreturn]] void exit_with(const tic::Error& error) {
   tic::write_log(tic::LogLevel::kError, error.what());
   std::fflush(nullptr);

@@ -3,7 +3,6 @@
 #include "inference/predict.h"
 #include "run/flags/parser.h"
 #include "run/options/worker_flags.h"
-#include "run/plan/worker_checks.h"
 
 namespace tic {
 namespace {
@@ -55,7 +54,7 @@ void run_predict(const Arguments& arguments) {
   refuse_many_workers("predict", find_launch());
   const auto [given, inputs] = parse_with_operands(arguments, flags);
   given.apply(flags);  // So that a mistake in them comes before any download.
-  with_those_of_the_run(given).apply(flags);
+  with_run_settings(given).apply(flags);
   options.inputs = inputs;
   predict(options);
 }

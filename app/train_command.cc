@@ -58,8 +58,9 @@ void run_train(const Arguments& arguments) {
   } catch (const RestartNeeded&) {
     restart("train", arguments);
   }
-  if (!chiefs_result.train_dir.empty())
+  if (!chiefs_result.train_dir.empty()) {
     report_after_training(chiefs_result.train_dir, timeout_secs);
+  }
   if (!chiefs_result.last_line.empty()) log_info("{}", chiefs_result.last_line);
 }
 

@@ -9,8 +9,6 @@
 #include "inference/inference.h"
 #include "inference/scored_split.h"
 #include "inference/scoring.h"
-#include "run/plan/choices.h"
-#include "run/plan/open_checkpoint.h"
 #include "run/plan/shared_checkpoint.h"
 #include "run/plan/worker_checks.h"
 #include "tasks/tasks.h"

@@ -27,7 +27,7 @@ bool has_moving_averages(const CheckpointReader& checkpoint) {
 
 Workload inference_workload(const ModelSpec& spec) {
   const auto [graph, variables] = inference_graph(spec);
-  Workload workload{.host_bytes = waiting_batch_bytes(spec)};
+  Workload workload{.host_bytes = prefetched_batch_bytes(spec)};
   workload.graphs.push_back(fold_batch_norm(graph));
   for (const ModelVariable& variable : variables) {
     workload.variable_bytes += floats(variable.shape).bytes();

@@ -28,7 +28,7 @@ class Evaluator {
   Evaluator(const ModelSpec& spec, const CheckpointReader& checkpoint, bool use_averages,
             Device& device);
 
-  // It takes these variables from the host, at any time.
+  // The variables that load() takes. They may be loaded again at any time.
   const std::vector<ModelVariable>& variables() const { return inference_.variables; }
   void load(const NamedTensors& on_host);
 

@@ -98,12 +98,12 @@ void export_model(ExportOptions options) {
   log_model(spec, common, use_averages);
   log_if_best_scores_higher(options.checkpoint_path, checkpoint);
 
-  ModelNotes notes{.preprocessing = *spec.preprocessing,
-                   .exif_rotation = common.dataset.exif_rotation.value_or(true),
-                   .global_step = global_step_of(checkpoint),
-                   .has_averaged_weights = use_averages};
-  notes.class_names = class_names_to_print(options.labels_file, pretrained, spec);
-  add_metadata(model, notes);
+  ModelMetadata metadata{.preprocessing = *spec.preprocessing,
+                         .exif_rotation = common.dataset.exif_rotation.value_or(true),
+                         .global_step = global_step_of(checkpoint),
+                         .has_averaged_weights = use_averages};
+  metadata.class_names = class_names_to_print(options.labels_file, pretrained, spec);
+  add_metadata(model, metadata);
   write_model(model, options.output_file);
 }
 

@@ -15,7 +15,7 @@
 namespace tic {
 namespace {
 
-constexpr std::chrono::milliseconds kBetweenLooks(250);
+constexpr std::chrono::milliseconds kPollInterval(250);
 
 // A run lists a checkpoint once it is whole.
 std::string latest_listed(const fs::path& folder) {
@@ -37,7 +37,7 @@ std::string next_after(const std::string& visited, const fs::path& folder, doubl
     return "";
   }
   log_info("Waiting for a new checkpoint in {}", folder.string());
-  for (const Stopwatch waited;; std::this_thread::sleep_for(kBetweenLooks)) {
+  for (const Stopwatch waited;; std::this_thread::sleep_for(kPollInterval)) {
     std::string latest = latest_listed(folder);
     if (!latest.empty() && latest != visited) return latest;
     if (waited.seconds() >= timeout_secs) break;

@@ -85,8 +85,9 @@ HeadOutputs finite_row(const HeadOutputs& batch, int64_t row, int64_t batch_size
   for (size_t head = 0; head < batch.size(); ++head) {
     const int64_t width = std::ssize(batch[head]) / batch_size;
     logits.push_back(batch[head].subspan(row * width, width));
-    if (std::ranges::all_of(logits.back(), [](float logit) { return std::isfinite(logit); }))
+    if (std::ranges::all_of(logits.back(), [](float logit) { return std::isfinite(logit); })) {
       continue;
+    }
     throw Error(ExitStatus::kNotFinite,
                 fmt::format("the logits for {} are not finite. Choose an earlier checkpoint",
                             dataset.location(example)));

@@ -13,7 +13,7 @@ namespace tic {
 
 void require_checkpoint_path(const std::string& checkpoint_path);
 
-// Unless the flag says otherwise, wherever the checkpoint has them.
+// True if the checkpoint has moving averages, unless the flag says otherwise.
 bool uses_averages(const CheckpointReader& checkpoint, std::optional<double> moving_average_decay);
 
 // For a run's folder, which means its latest checkpoint.
@@ -32,7 +32,7 @@ LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonO
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
                                Device& device);
 
-// Those of one row of a batch. `example` is its index, for the error if one is not finite.
+// The outputs of one row of a batch. `example` is its index, for the error if one is not finite.
 HeadOutputs finite_row(const HeadOutputs& batch, int64_t row, int64_t batch_size,
                        const Dataset& dataset, int64_t example);
 

@@ -4,7 +4,6 @@
 
 #include "graph/passes/prune.h"
 #include "models/pretrained/mismatches.h"
-#include "models/pretrained/recognition.h"
 #include "step/names.h"
 
 namespace tic {

@@ -34,8 +34,9 @@ void stand_in(Settings& settings, std::string_view training_name, std::string_vi
 void drop_flags_of_other_dataset(Settings& inherited, const std::string& dataset_dir) {
   inherited.erase("dataset_name");
   // Another list may well have a column called label, and it would be the wrong one.
-  if (is_named_as_a_list(dataset_dir) || is_named_as_a_list(inherited.value_of("dataset_dir")))
+  if (is_named_as_a_list(dataset_dir) || is_named_as_a_list(inherited.value_of("dataset_dir"))) {
     return;
+  }
   inherited.erase("image_key");
   inherited.erase("label_key");
 }
@@ -81,25 +82,25 @@ Settings parse_eval_arguments(const Arguments& arguments, const Flags& flags) {
   stand_in(given, "train_dir", "checkpoint_path");
   stand_in(given, "train_image_size", "eval_image_size");
 
-  std::set<std::string> passed_over;
+  std::set<std::string> ignored;
   for (const Setting& setting : given) {
-    if (find_flag(flags, setting.name) == nullptr) passed_over.insert("--" + setting.name);
+    if (find_flag(flags, setting.name) == nullptr) ignored.insert("--" + setting.name);
   }
-  given.erase_if([&](const Setting& setting) { return passed_over.contains("--" + setting.name); });
-  if (passed_over.erase("--train_dir") > 0) {
+  given.erase_if([&](const Setting& setting) { return ignored.contains("--" + setting.name); });
+  if (ignored.erase("--train_dir") > 0) {
     log_warning("Scoring --checkpoint_path, and not the run in --train_dir. Drop one of the two");
   }
-  if (!passed_over.empty()) {
+  if (!ignored.empty()) {
     log_info("Passing over flags that only training has: {}",
-             list_briefly({passed_over.begin(), passed_over.end()}));
+             list_briefly({ignored.begin(), ignored.end()}));
   }
   return given;
 }
 
-Settings with_those_of_the_run(const Settings& given, const Cluster& cluster) {
+Settings with_run_settings(const Settings& given, const Cluster& cluster) {
   Settings all = given;
   all.erase_if([](const Setting& setting) { return setting.source != Source::kRecipe; });
-  all.add(chiefs_settings(cluster, cluster.is_chief() ? inherited_settings(given) : Settings()));
+  all.add(broadcast_settings(cluster, cluster.is_chief() ? inherited_settings(given) : Settings()));
   for (const Setting& setting : given) {
     if (setting.source != Source::kRecipe) all.add(setting);
   }

@@ -49,22 +49,22 @@ Indices those_with(const std::vector<Use>& uses, const std::function<bool(Use)>&
 // The examples of the stored split to score. It sets what `split` says of the trained ones.
 Indices choose_examples(const Dataset& stored, const DatasetOptions& options,
                         const ExampleHistory& history, ScoredSplit& split) {
-  const bool is_divided = needs_hold_out(stored.info());
-  const bool is_asked_to_divide = is_divided && options.validation_fraction;
+  const bool holds_out = needs_hold_out(stored.info());
+  const bool is_asked_to_hold_out = holds_out && options.validation_fraction;
   const bool wants_train = options.split == "train";
   const Indices all = all_indices(stored);
-  if ((history.empty() && !is_asked_to_divide) || (wants_train && !is_divided)) return all;
+  if ((history.empty() && !is_asked_to_hold_out) || (wants_train && !holds_out)) return all;
 
   const Fingerprints fingerprints = fingerprints_of(stored, options);
   const std::vector<Use> uses = history.uses_of(fingerprints);
   const Indices trained = those_with(uses, [](Use use) { return use == Use::kTrained; });
-  if (is_asked_to_divide && trained.empty()) {
-    const HoldOutSplit division = hold_out(stored, fingerprints, history);
-    log_hold_out(stored, division);
-    return wants_train ? division.training : division.validation;
+  if (is_asked_to_hold_out && trained.empty()) {
+    const HoldOutSplit parts = hold_out(stored, fingerprints, history);
+    log_hold_out(stored, parts);
+    return wants_train ? parts.training : parts.validation;
   }
   if (wants_train) return those_with(uses, [](Use use) { return use != Use::kHeldOut; });
-  if (!is_divided && split_called(stored.info().split) != "validation") {
+  if (!holds_out && split_called(stored.info().split) != "validation") {
     split.trained = trained;
     return all;
   }

@@ -16,8 +16,9 @@ InputPipeline open_input(const ScoringPass& pass) {
   InputOptions input = input_for(pass.options);
   input.shard = {pass.cluster.rank(), pass.cluster.size()};
   input.max_bad_examples = pass.options.dataset.max_bad_examples.value_or(0);
-  if (pass.reported_bad_examples != nullptr)
+  if (pass.reported_bad_examples != nullptr) {
     input.reported_bad_examples = *pass.reported_bad_examples;
+  }
   return InputPipeline::for_evaluation(pass.dataset, input);
 }
 
@@ -31,7 +32,7 @@ void add_batch(const ScoringPass& pass, int64_t number, const Batch& batch,
   }
 }
 
-// Fails if they are more than --max_bad_examples, though no one worker met so many.
+// Fails if the total exceeds --max_bad_examples, even where no single worker's count does.
 int64_t bad_examples_of_all(const Cluster& cluster, int64_t own, int64_t limit) {
   const auto count = static_cast<int64_t>(all_reduce_sum(cluster, {static_cast<double>(own)})[0]);
   if (count > limit) {

@@ -69,7 +69,7 @@ struct Model {
   Architecture architecture;
   std::string_view preprocessing;
   int default_image_size;
-  int smallest_image_size = 1;
+  int min_image_size = 1;
   std::shared_ptr<const ModelFile> file;  // Null for a built-in model.
 
   std::span<const Head> heads() const { return architecture.main_heads(); }

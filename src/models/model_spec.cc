@@ -65,6 +65,8 @@ std::vector<ModelVariable> variables_of(const ModelSpec& spec) {
 
 size_t batch_bytes(const ModelSpec& spec) { return pixels_type(spec).bytes(); }
 
-size_t waiting_batch_bytes(const ModelSpec& spec) { return (1 + kStepsAhead) * batch_bytes(spec); }
+size_t prefetched_batch_bytes(const ModelSpec& spec) {
+  return (1 + kPrefetchSteps) * batch_bytes(spec);
+}
 
 }  // namespace tic

@@ -40,17 +40,17 @@ NamedTensors image_inputs(const Batch& batch);
 // Returns the output of each head, auxiliary ones included.
 Values add_model(Network& network, const ModelSpec& spec, Value images);
 
-// Both of those.
+// add_preprocessing, and then add_model.
 Values add_model(Network& network, const ModelSpec& spec);
 
 std::vector<ModelVariable> variables_of(const ModelSpec& spec);
 
 // The steps for which batches are prefetched.
-constexpr int kStepsAhead = 2;
+constexpr int kPrefetchSteps = 2;
 
 size_t batch_bytes(const ModelSpec& spec);
 
 // The RAM that one clone's batches take: the one in use, and the prefetched ones.
-size_t waiting_batch_bytes(const ModelSpec& spec);
+size_t prefetched_batch_bytes(const ModelSpec& spec);
 
 }  // namespace tic

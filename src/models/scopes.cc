@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "models/pretrained/variable_specs.h"
 
 namespace tic {
 namespace {
@@ -15,11 +16,7 @@ using Test = std::function<bool(const std::string& name)>;
 // Scripts for all kinds of models copy this scope from Slim's for Inception.
 bool names_an_absent_auxiliary_head(const std::string& scope,
                                     const std::vector<ModelVariable>& variables) {
-  const auto is_of_the_head = [](const std::string& name) {
-    return name.find("AuxLogits") != std::string::npos;
-  };
-  return is_of_the_head(scope) &&
-         std::ranges::none_of(variables, is_of_the_head, &ModelVariable::name);
+  return is_auxiliary(scope) && std::ranges::none_of(variables, is_auxiliary, &ModelVariable::name);
 }
 
 Names pick(const std::vector<ModelVariable>& variables, const std::string& scopes,

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/process/activity.h"
-#include "graph/ops/record.h"
 #include "kernels/formulas/averaging.h"
 #include "runtime/kernel_timer.h"
 #include "step/gradient_buckets.h"
@@ -122,8 +121,9 @@ void Clone::plan_last_micro_batch(int devices) {
   if (programs_.contains(kAveraging)) last_schedule_.add(programs_.at(kAveraging));
   last_schedule_.add(programs_.at(kGradients), pauses);
   if (programs_.contains(kTotal)) last_schedule_.add(programs_.at(kTotal));
-  if (all_reduces)
+  if (all_reduces) {
     last_schedule_.add({kAllReduce, [this, last, devices] { finish_all_reduces(last, devices); }});
+  }
   if (programs_.contains(kClipping)) {
     last_schedule_.add(programs_.at(kClipping), pauses_for_transfers(kClipping));
   }
@@ -142,11 +142,11 @@ Clone::Pauses Clone::pauses_for_transfers(Phase phase) {
   const int first = phase == kGradients ? clipping_edges_ : 0;
   Pauses pauses;
   for (const Program::Transfer& transfer : programs_.at(phase).transfers()) {
-    const auto carry = [this, first, transfer] {
-      const auto way = transfer.sends ? &Rendezvous::send : &Rendezvous::receive;
-      (rendezvous_.*way)(where_.clone, first + transfer.edge, transfer.tensor);
+    const auto run_transfer = [this, first, transfer] {
+      const auto send_or_receive = transfer.sends ? &Rendezvous::send : &Rendezvous::receive;
+      (rendezvous_.*send_or_receive)(where_.clone, first + transfer.edge, transfer.tensor);
     };
-    pauses.push_back({transfer.sends ? "Send" : "Receive", carry, transfer.after_launches});
+    pauses.push_back({transfer.sends ? "Send" : "Receive", run_transfer, transfer.after_launches});
   }
   return pauses;
 }
@@ -171,8 +171,8 @@ Tensors Clone::pause_for_early_all_reduces(int devices, Pauses& pauses) {
   return last;
 }
 
-// The devices of a split clone take turns. So no GPU loads or allocates while another's collective
-// waits for a rank, and all workers see the sums in one order.
+// The devices of a split clone all-reduce one after another. So no GPU loads or allocates while
+// another's collective waits for a rank, and all workers issue their collectives in one order.
 void Clone::finish_all_reduces(const Tensors& last_gradients, int devices) {
   for (int part = 0; part < devices; ++part) {
     if (devices > 1) rendezvous_.barrier();
@@ -203,13 +203,13 @@ void Clone::load(const NamedTensors& on_host) {
 }
 
 NamedTensors Clone::inputs_for(const Batch& batch, const MicroBatch& micro_batch) const {
-  const float least_rate = least_average_rate(micro_batch.step);
-  const float for_statistics = options_.batch_norm_warmup ? least_rate : 0;
+  const float min_rate = min_average_rate(micro_batch.step);
+  const float for_statistics = options_.batch_norm_warmup ? min_rate : 0;
   NamedTensors inputs = image_inputs(batch);
   inputs.merge(task_->step_inputs(batch));
   inputs[kExampleKeys] = batch.keys;
-  inputs[kLeastAverageRate] = Tensor::scalar(least_rate);
-  inputs[kLeastStatisticsRate] =
+  inputs[kMinAverageRate] = Tensor::scalar(min_rate);
+  inputs[kMinStatisticsRate] =
       Tensor::scalar(micro_batch.is_last ? for_statistics : formulas::kFrozen);
   inputs[kLearningRate] = Tensor::scalar(micro_batch.learning_rate);
   return inputs;
@@ -290,7 +290,7 @@ Workload clone_workload(const StepSettings& settings, int clones, int part) {
   Workload workload{
       .graphs = graphs_of(settings, /*rank=*/0, clones, part),
       .variable_bytes = state_bytes(settings.part(part), keeps_averages(settings, /*rank=*/0))};
-  workload.host_bytes = settings.options.micro_batches * waiting_batch_bytes(settings.spec) +
+  workload.host_bytes = settings.options.micro_batches * prefetched_batch_bytes(settings.spec) +
                         workload.variable_bytes / clones;
   workload.upload_bytes = Device::kUploadsInFlight * batch_bytes(settings.spec);
   return workload;

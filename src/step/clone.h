@@ -30,7 +30,7 @@ struct Peaks {
   std::map<std::string, float> gradients;
 };
 
-// Which device of which of this process's clones.
+// One device of one of this process's clones.
 struct ClonePart {
   int clone = 0;
   int part = 0;
@@ -39,17 +39,17 @@ struct ClonePart {
 // A clone's programs, in the order of a step. Not every clone has all.
 enum class Phase { kAveraging, kGradients, kAccumulation, kTotal, kClipping, kUpdate, kChecking };
 
-// A step gives each clone one or several, whose gradients it accumulates.
+// A step gives each clone one or several micro-batches, whose gradients the clone accumulates.
 struct MicroBatch {
-  int64_t step = 0;  // The number of earlier ones.
+  int64_t step = 0;  // The number of earlier steps.
   float learning_rate = 0;
   // The last one moves the batch-norm statistics, and ends in the update.
   bool is_last = true;
 };
 
 // One replica of the model with its own copy of the weights, or the part of it that is on one
-// device. All clones apply the same summed gradients, so the copies stay equal. The first clone
-// alone keeps statistics and averages.
+// device. All clones apply the same all-reduced gradients, so the copies stay equal. The first
+// clone alone keeps statistics and averages.
 class Clone {
  public:
   // `graphs` are those of its workload if they are prepared for its device already, or else none.
@@ -61,9 +61,9 @@ class Clone {
   const NamedTensors& stored_tensors() const { return state_.stored; }
 
   // All clones must call these two together.
-  // The first uploads those of the tensors that it stores, and passes them on.
+  // The first clone uploads the tensors that it stores, and broadcasts them.
   void load(const NamedTensors& on_host);
-  // The device may still be at it on return. A timer records each part of the work.
+  // The device may still be working on return. A timer records each part of the work.
   void start_micro_batch(const Batch& batch, const MicroBatch& micro_batch, KernelTimer* timer);
 
   // These wait for the device.

@@ -75,7 +75,7 @@ CloneState allocate_state(const StepSettings& settings, bool with_averages, Devi
     state.shared.push_back(allocator.single(name, floats({}), base, kYes));
   }
   if (settings.optimizer.has_trust_ratios() && trained.bytes > 0) {
-    state.variables[kPieces] = copy_to(device, trust_pieces(settings));
+    state.variables[kTrustChunks] = copy_to(device, trust_chunks(settings));
   }
   if (with_averages) allocator.flat_buffer(all, average_of, 0, kYes);
 

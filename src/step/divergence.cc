@@ -13,13 +13,13 @@ namespace {
 using Variables = std::vector<ModelVariable>;
 using PeakOfEach = std::map<std::string, float>;
 
-constexpr std::string_view kCure = "Lower --learning_rate, or add --warmup_epochs";
-constexpr std::string_view kCureBeforeAnyUpdate =
+constexpr std::string_view kAdvice = "Lower --learning_rate, or add --warmup_epochs";
+constexpr std::string_view kAdviceBeforeAnyUpdate =
     "Check --checkpoint_path, --preprocessing_name and --weight_decay";
 
-[[noreturn]] void fail_diverged(std::string_view finding, std::string_view cure = kCure) {
+[[noreturn]] void fail_diverged(std::string_view finding, std::string_view advice = kAdvice) {
   throw Error(ExitStatus::kNotFinite,
-              fmt::format("{}. Training stopped without saving this. {}", finding, cure));
+              fmt::format("{}. Training stopped without saving this. {}", finding, advice));
 }
 
 // In the model's order.
@@ -38,14 +38,14 @@ std::string describe_largest(const Variables& variables, const PeakOfEach& peaks
   return fmt::format("{} has reached {:.2g}", largest.name, peak(largest));
 }
 
-// For weights that are not sound.
+// For weights whose sum of squares is not finite.
 std::string describe_weights(const Variables& variables, const PeakOfEach& peaks) {
   const Variables affected = not_finite_among(variables, peaks);
   if (!affected.empty()) return affected.front().name + " is not finite";
   return describe_largest(variables, peaks) + ", so the sum of squares is not finite";
 }
 
-// Such a loss spoils every gradient, but only the statistics from the layer where it began.
+// A non-finite loss spoils every gradient, but only the statistics from the layer where it began.
 std::string blame_for_loss(const Variables& variables, const PeakOfEach& peaks) {
   const Variables affected = not_finite_among(variables, peaks);
   if (affected.empty()) return describe_largest(variables, peaks);
@@ -71,7 +71,7 @@ void require_finite(const NamedTensors& tensors, int64_t step) {
 void check_starting_weights(Trainer& trainer, const Variables& variables) {
   if (trainer.record().faulty_steps == 0) return;
   fail_diverged(describe_weights(variables, trainer.peaks().variables) + " in the starting weights",
-                kCureBeforeAnyUpdate);
+                kAdviceBeforeAnyUpdate);
 }
 
 float check_steps(Trainer& trainer, const Variables& variables, int64_t step) {
@@ -83,15 +83,15 @@ float check_steps(Trainer& trainer, const Variables& variables, int64_t step) {
   if (!std::isfinite(record.loss)) {
     fail_diverged(fmt::format("the loss is {} at step {}, and {}", std::abs(record.loss),
                               first_faulty, blame_for_loss(variables, peaks.variables)),
-                  first_faulty == 1 ? kCureBeforeAnyUpdate : kCure);
+                  first_faulty == 1 ? kAdviceBeforeAnyUpdate : kAdvice);
   }
 
   // Gradients are computed from the last layer to the first.
-  const Variables spoilt = not_finite_among(variables, peaks.gradients);
+  const Variables non_finite = not_finite_among(variables, peaks.gradients);
   fail_diverged(fmt::format("{} at step {}",
-                            spoilt.empty()
+                            non_finite.empty()
                                 ? describe_weights(variables, peaks.variables)
-                                : "the gradient of " + spoilt.back().name + " is not finite",
+                                : "the gradient of " + non_finite.back().name + " is not finite",
                             first_faulty));
 }
 

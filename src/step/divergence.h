@@ -11,10 +11,10 @@ namespace tic {
 
 class Trainer;
 
-// For a tensor on the host. Only floats can be otherwise.
+// For a tensor on the host. Only floats can be non-finite.
 bool is_finite(const Tensor& tensor);
 
-// Before a save. It reads every value, so it covers slots and averages too.
+// Before a save. Reads every value, so it covers slots and averages too.
 void require_finite(const NamedTensors& tensors, int64_t step);
 
 // These two wait for the devices, and read only the step record unless something is wrong.

@@ -8,12 +8,12 @@
 namespace tic {
 namespace {
 
-// The share that may be left after each bucket, of all that can be summed early. Late layers have
-// most of the weights and early ones most of the work, and nothing hides the last sum, so the
-// buckets shrink.
+// The share that may be left after each bucket, of all that can be all-reduced early. Late layers
+// have most of the weights and early ones most of the work, and nothing hides the last all-reduce,
+// so the buckets shrink.
 constexpr double kSharesLeft[] = {1.0 / 2, 1.0 / 8, 1.0 / 32};
 
-// The members after the one whose gradient comes last. Only they can be summed early.
+// The members after the one whose gradient comes last. Only they can be all-reduced early.
 std::span<const VariableGroup::Member> early_members(const VariableGroup& trained,
                                                      const Program& program) {
   const auto last = std::ranges::max_element(

@@ -24,7 +24,7 @@ inline std::string gradient_of(const std::string& variable) {
 inline std::string peaks_of(const std::string& buffer) { return slot_of(buffer, "peaks"); }
 inline std::string accumulator_of(const std::string& sum) { return slot_of(sum, "accumulator"); }
 constexpr const char* kMeanLoss = "mean_loss";
-constexpr const char* kPieces = "pieces";
+constexpr const char* kTrustChunks = "chunks";
 constexpr const char* kStepRecord = "step_record";
 
 }  // namespace tic

@@ -7,7 +7,7 @@
 namespace tic {
 namespace {
 
-// Sorted, and so each comes after those around it.
+// Sorted, so that each scope comes after the scopes that enclose it.
 std::map<std::string, int> devices_of_scopes(const std::string& text, int devices) {
   std::map<std::string, int> scopes;
   for (const std::string& item : split_list(text)) {
@@ -67,8 +67,7 @@ Placement parse_placement(const std::string& text, int devices,
     if (in_use.contains(device)) continue;
     fail_usage(
         "--devices_per_clone={} would leave device {} idle. Give it a scope, as in "
-        "--placement=SCOPE={}. "
-        "`inspect` lists a model's scopes",
+        "--placement=SCOPE={}. `inspect` lists a model's scopes",
         devices, device, device);
   }
   return placement;

@@ -10,7 +10,7 @@ namespace tic {
 
 struct Decay {
   std::string_view name;
-  void (*complete)(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve);
+  void (*complete)(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve);
   double (*rate)(const DecayCurve& curve, double step);
   // Of the first rate, the factor, the last rate, the period and the milestones.
   std::string_view in_words;
@@ -18,54 +18,54 @@ struct Decay {
 
 namespace {
 
-double steps_in(double epochs, const Pace& pace) {
-  return static_cast<double>(pace.examples) / pace.batch_size * epochs;
+double steps_in(double epochs, const RunLength& run) {
+  return static_cast<double>(run.examples) / run.batch_size * epochs;
 }
 
-double period_of(const ScheduleOptions& options, const Pace& pace) {
+double period_of(const ScheduleOptions& options, const RunLength& run) {
   const double epochs = options.epochs_per_decay.value_or(2);
-  const double steps = std::floor(steps_in(epochs, pace));
+  const double steps = std::floor(steps_in(epochs, run));
   if (steps >= 1) return steps;
   fail_usage(
       "--num_epochs_per_decay={:g} is less than one step, with {} and {} in a step. Raise it to "
       "{:g} or more, or use --learning_rate_decay_type=fixed",
-      epochs, count_of(pace.examples, "example"), with_commas(pace.batch_size),
-      std::ceil(1 / steps_in(1, pace)));
+      epochs, count_of(run.examples, "example"), with_commas(run.batch_size),
+      std::ceil(1 / steps_in(1, run)));
 }
 
-void complete_fixed(const ScheduleOptions& /*options*/, const Pace& /*pace*/,
+void complete_fixed(const ScheduleOptions& /*options*/, const RunLength& /*run*/,
                     DecayCurve& /*curve*/) {}
 
 double fixed(const DecayCurve& curve, double /*step*/) { return curve.first_rate; }
 
-void complete_exponential(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve) {
+void complete_exponential(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
   curve.factor = options.decay_factor.value_or(0.94);
-  curve.period = period_of(options, pace);
+  curve.period = period_of(options, run);
 }
 
 double exponential(const DecayCurve& curve, double step) {
   return curve.first_rate * std::pow(curve.factor, std::floor(step / curve.period));
 }
 
-void complete_polynomial(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve) {
+void complete_polynomial(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
   curve.last_rate = options.end_learning_rate.value_or(0.0001);
-  const bool spans_the_run = pace.length_is_in_epochs && !options.epochs_per_decay;
-  curve.period = spans_the_run ? static_cast<double>(*pace.length) : period_of(options, pace);
+  const bool spans_the_run = run.length_is_in_epochs && !options.epochs_per_decay;
+  curve.period = spans_the_run ? static_cast<double>(*run.length) : period_of(options, run);
 }
 
 double polynomial(const DecayCurve& curve, double step) {
   return std::lerp(curve.first_rate, curve.last_rate, std::min(step / curve.period, 1.0));
 }
 
-void complete_cosine(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve) {
-  if (!options.epochs_per_decay && !pace.length) {
+void complete_cosine(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
+  if (!options.epochs_per_decay && !run.length) {
     fail_usage(
         "--learning_rate_decay_type=cosine needs to know where the run ends. Give --num_epochs or "
         "--max_number_of_steps");
   }
   curve.last_rate = options.end_learning_rate.value_or(0);
   curve.period =
-      options.epochs_per_decay ? period_of(options, pace) : static_cast<double>(*pace.length);
+      options.epochs_per_decay ? period_of(options, run) : static_cast<double>(*run.length);
 }
 
 // The wave starts where the warm-up ends.
@@ -76,14 +76,14 @@ double cosine(const DecayCurve& curve, double step) {
   return std::lerp(curve.last_rate, curve.first_rate, (1 + std::cos(angle)) / 2);
 }
 
-void complete_stepped(const ScheduleOptions& options, const Pace& pace, DecayCurve& curve) {
+void complete_stepped(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
   curve.factor = options.decay_factor.value_or(0.1);
   for (const std::string& item : split_list(options.decay_epochs)) {
     const std::optional<double> epoch = parse_number<double>(item);
     if (!(epoch > 0 && epoch <= 1e9)) {
       fail_usage("--decay_epochs has \"{}\". Give numbers above 0, as in 30,60,80", item);
     }
-    curve.milestones.push_back(std::ceil(steps_in(*epoch, pace)));
+    curve.milestones.push_back(std::ceil(steps_in(*epoch, run)));
   }
   if (curve.milestones.empty()) {
     fail_usage(
@@ -110,10 +110,10 @@ constexpr Decay kDecays[] = {
 
 std::vector<std::string> decay_type_names() { return names_of(kDecays); }
 
-Schedule::Schedule(const ScheduleOptions& options, const Pace& pace)
+Schedule::Schedule(const ScheduleOptions& options, const RunLength& run)
     : decay_(&find_named(kDecays, options.decay_type, "learning_rate_decay_type")),
-      curve_{.first_rate = options.learning_rate, .warmup = steps_in(options.warmup_epochs, pace)} {
-  decay_->complete(options, pace, curve_);
+      curve_{.first_rate = options.learning_rate, .warmup = steps_in(options.warmup_epochs, run)} {
+  decay_->complete(options, run, curve_);
 }
 
 double Schedule::rate(int64_t step) const {

@@ -21,7 +21,7 @@ struct ScheduleOptions {
 std::vector<std::string> decay_type_names();
 
 // How a run's epochs turn into steps.
-struct Pace {
+struct RunLength {
   int64_t examples = 0;
   int64_t batch_size = 0;         // An epoch in the options is examples / batch_size steps.
   std::optional<int64_t> length;  // In steps, if the run has an end.
@@ -43,7 +43,7 @@ struct Decay;
 // The learning rate by step.
 class Schedule {
  public:
-  Schedule(const ScheduleOptions& options, const Pace& pace);
+  Schedule(const ScheduleOptions& options, const RunLength& run);
 
   // For the update that follows `step` completed steps.
   double rate(int64_t step) const;

@@ -1,7 +1,6 @@
 #include "step/step_graphs.h"
 
 #include "graph/ops/basic.h"
-#include "graph/ops/image.h"
 #include "graph/ops/loss.h"
 #include "graph/ops/record.h"
 #include "graph/ops/transfer.h"
@@ -12,7 +11,7 @@
 namespace tic {
 namespace {
 
-// They rise in a straight line from zero, as in timm's ResNets.
+// The rates rise linearly from zero, as in timm's ResNets.
 std::vector<double> drop_path_rates(const StepSettings& settings) {
   const double last_rate = settings.options.drop_path_rate;
   if (last_rate == 0) return {};
@@ -36,8 +35,7 @@ TrainingMode training_mode(Graph& graph, const StepSettings& settings, bool upda
       .dropout_keep_prob = options.dropout_keep_prob,
       .batch_norm_decay = options.batch_norm_decay,
       .drop_path_rates = drop_path_rates(settings)};
-  if (updates_statistics)
-    mode.least_statistics_rate = graph.input(kLeastStatisticsRate, floats({}));
+  if (updates_statistics) mode.min_statistics_rate = graph.input(kMinStatisticsRate, floats({}));
   return mode;
 }
 
@@ -52,8 +50,9 @@ void assign_gradients(const Network& network, Value loss, const VariableGroups& 
     sources.push_back(network.variable_values[k]);
   }
   const Values gradients = differentiate(loss, fill(network.graph, {}, 1), sources);
-  for (size_t k = 0; k < names.size(); ++k)
+  for (size_t k = 0; k < names.size(); ++k) {
     network.graph.assign(gradient_of(names[k]), gradients[k]);
+  }
 }
 
 Value weight_penalty(Graph& graph, const StepSettings& settings) {
@@ -94,12 +93,12 @@ Value carry(SplitGraph& graph, Value value, int from, int to) {
 
 Graph averaging_graph(const StepSettings& settings) {
   Graph graph;
-  const Value least_rate = graph.input(kLeastAverageRate, floats({}));
+  const Value min_rate = graph.input(kMinAverageRate, floats({}));
   const auto rate = static_cast<float>(1 - *settings.options.moving_average_decay);
   const VariableGroup all = all_variables(settings.groups);
   const Value average = graph.variable(average_of(all.name), all.type());
   const Value values = graph.variable(all.name, all.type());
-  graph.assign(average_of(all.name), emit(MovingAverage{rate}, {average, values, least_rate}));
+  graph.assign(average_of(all.name), emit(MovingAverage{rate}, {average, values, min_rate}));
   return graph;
 }
 
@@ -160,8 +159,9 @@ SplitGraph clipping_graph(const StepSettings& settings) {
 
   const ClipNorm clip{settings.optimizer.max_gradient_norm};
   const std::string name = gradient_of(all_trained(settings.groups).name);
-  for (const auto& [device, own] : gradients)
+  for (const auto& [device, own] : gradients) {
     graph.parts[device].assign(name, emit(clip, {own, totals[device]}));
+  }
   return graph;
 }
 
@@ -179,8 +179,9 @@ Graph update_graph(const StepSettings& settings) {
   inputs.push_back(graph.variable(gradient_of(trained.name), trained.type()));
   const Value rate = inputs.emplace_back(graph.input(kLearningRate, floats({})));
   const size_t first_power = inputs.size();
-  for (const auto& power : optimizer.powers)
+  for (const auto& power : optimizer.powers) {
     inputs.push_back(graph.variable(power.name, floats({})));
+  }
 
   const VariableGroup& first = settings.groups.front();
   const ApplyUpdate update{.rule = optimizer.rule,
@@ -188,12 +189,13 @@ Graph update_graph(const StepSettings& settings) {
                            .undecayed = first.decayed ? 0 : first.type().elements()};
   Values next = emit_all(update, inputs);
   if (optimizer.has_trust_ratios()) {
-    const Value pieces = graph.variable(kPieces, trust_pieces(settings).type());
-    next[0] = emit(TrustedStep{}, {inputs[0], next[0], rate, pieces});
+    const Value chunks = graph.variable(kTrustChunks, trust_chunks(settings).type());
+    next[0] = emit(TrustedStep{}, {inputs[0], next[0], rate, chunks});
   }
   // A device may have nothing but frozen layers.
-  for (size_t k = 0; k < updated.size() && trained.bytes > 0; ++k)
+  for (size_t k = 0; k < updated.size() && trained.bytes > 0; ++k) {
     graph.assign(updated[k], next[k]);
+  }
 
   for (size_t k = 0; k < optimizer.powers.size(); ++k) {
     const auto& [name, base] = optimizer.powers[k];
@@ -203,7 +205,7 @@ Graph update_graph(const StepSettings& settings) {
 }
 
 // As in timm, only variables under weight decay have a trust ratio.
-Tensor trust_pieces(const StepSettings& settings) {
+Tensor trust_chunks(const StepSettings& settings) {
   std::vector<Span> spans;
   for (const VariableGroup& group : settings.groups) {
     if (!group.trained) continue;

@@ -11,14 +11,14 @@ namespace tic {
 
 // Their inputs and outputs, besides a ModelSpec's.
 constexpr const char* kExampleKeys = "example_keys";
-constexpr const char* kLeastAverageRate = "least_average_rate";
-constexpr const char* kLeastStatisticsRate = "least_statistics_rate";
+constexpr const char* kMinAverageRate = "min_average_rate";
+constexpr const char* kMinStatisticsRate = "min_statistics_rate";
 constexpr const char* kLearningRate = "learning_rate";
 inline std::string loss_of_head(size_t head) { return std::to_string(head); }
 inline size_t head_of_loss(const std::string& output) { return std::stoul(output); }
 
-// For kLeastAverageRate. It is TensorFlow's warm-up: a decay of at most (1 + step) / (10 + step).
-inline float least_average_rate(int64_t step) { return static_cast<float>(9.0 / (10 + step)); }
+// For kMinAverageRate. It is TensorFlow's warm-up: a decay of at most (1 + step) / (10 + step).
+inline float min_average_rate(int64_t step) { return static_cast<float>(9.0 / (10 + step)); }
 
 // Moves each variable's average towards its value from before the step, as Slim does.
 Graph averaging_graph(const StepSettings& settings);
@@ -33,15 +33,15 @@ SplitGraph gradient_graph(const StepSettings& settings, int rank, int clones);
 Graph accumulation_graph(const StepSettings& settings);
 Graph total_graph(const StepSettings& settings);
 
-// Scales the summed gradients down to the optimizer's largest norm. Like the gradient graph, it has
-// a part for each device, and they send each other their sums of squares. It has none if there is
-// no clipping.
+// Scales the all-reduced gradients down to the optimizer's largest norm. Like the gradient graph,
+// it has a part for each device, and they send each other their sums of squares. It has none if
+// there is no clipping.
 SplitGraph clipping_graph(const StepSettings& settings);
 
-// Applies the summed gradients and the weight decay.
+// Applies the all-reduced gradients and the weight decay.
 Graph update_graph(const StepSettings& settings);
-// On the host: what it reads as kPieces, if the optimizer has trust ratios.
-Tensor trust_pieces(const StepSettings& settings);
+// On the host: what the update graph reads as kTrustChunks, if the optimizer has trust ratios.
+Tensor trust_chunks(const StepSettings& settings);
 
 // Moves the step record on, with the weight decay's part of the next step's loss. Every variable is
 // in that sum, if only times zero, so the same pass over memory shows whether all are still finite.

@@ -42,7 +42,7 @@ Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
       return clone_workload(resized, all_clones, k);
     };
     graphs[k] = prepare_if_it_fits(workload, settings.spec.batch_size, devices_of(sites_, k));
-    if (sites_[0].communicator->rank() != 0) graphs[k].clear();  // They are the very first clone's.
+    if (sites_[0].communicator->rank() != 0) graphs[k].clear();  // The graphs are rank 0's.
   });
 
   if (devices_ > 1) {
@@ -93,7 +93,7 @@ std::vector<std::string> Trainer::placement() const {
   return lines;
 }
 
-// Part by part, for the reason that they sum in turns.
+// Part by part, for the reason given at Clone::finish_all_reduces.
 void Trainer::load(const NamedTensors& on_host) {
   downloaded_.reset();
   for (int part = 0; part < devices_; ++part) {
@@ -151,7 +151,8 @@ std::vector<KernelTime> Trainer::train_and_time_kernels(std::span<const Batch> b
 
 bool Trainer::is_busy() { return sites_[0].device->is_busy(); }
 
-// Each part has a record of its own. One that failed later did so through another's values.
+// Each part has a record of its own. A part that became non-finite later got that from another, so
+// only the earliest count.
 formulas::StepRecord Trainer::record() {
   const std::vector<formulas::StepRecord> parts = ask_first(&Clone::record);
   formulas::StepRecord whole{
@@ -167,11 +168,11 @@ formulas::StepRecord Trainer::record() {
 
 Peaks Trainer::peaks() {
   const float faulty_steps = record().faulty_steps;
-  const auto if_at_fault = [&](const Clone& part) {
+  const auto if_first_to_diverge = [&](const Clone& part) {
     return part.record().faulty_steps == faulty_steps ? part.peaks() : Peaks{};
   };
   Peaks whole;
-  for (Peaks& part : ask_first(if_at_fault)) {
+  for (Peaks& part : ask_first(if_first_to_diverge)) {
     whole.variables.merge(part.variables);
     whole.gradients.merge(part.gradients);
   }

@@ -32,8 +32,7 @@ class Trainer {
   NamedTensors download();
 
   // Makes one update, after `step` earlier ones. Batch m * clones + c is micro-batch m of
-  // clone c. Asynchronous devices may still be at it on return, and at a few
-  // of the steps before.
+  // clone c. Asynchronous devices may still be running it on return, and a few of the steps before.
   void start_step(std::span<const Batch> batches, int64_t step, double learning_rate);
   bool is_asynchronous() const { return sites_[0].device->is_asynchronous(); }
   bool is_busy();

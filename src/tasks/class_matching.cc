@@ -47,14 +47,14 @@ class NameMatcher {
         ids_(names.size(), kUnknownLabel),
         is_claimed_(stored.size()) {}
 
-  // Pairs those at the same place of which `are_alike` holds.
-  void pair_by_place(const std::function<bool(size_t id)>& are_alike) {
+  // Pairs the names at each position for which `are_alike` holds.
+  void pair_by_position(const std::function<bool(size_t id)>& are_alike) {
     for (size_t id = 0; id < std::min(names_.size(), stored_.size()); ++id) {
       if (ids_[id] == kUnknownLabel && !is_claimed_[id] && are_alike(id)) pair(id, id);
     }
   }
 
-  // Pairs those that alone have a key on their side.
+  // Pairs the names that have the same key, where that key is unique on both sides.
   void pair_by_key(std::string (*key_of)(const std::string&)) {
     constexpr int kAmbiguous = -2;
     struct Holders {
@@ -114,8 +114,8 @@ bool may_both_be_imagenets(const NameMatch& match, const Strings& names, const S
 }
 
 // For a checkpoint with one class more or fewer than the dataset.
-std::string cure_for_count(const DatasetOptions& options, const DatasetInfo& dataset,
-                           int stored_classes) {
+std::string advice_for_count(const DatasetOptions& options, const DatasetInfo& dataset,
+                             int stored_classes) {
   const std::optional<int> offset = labels_offset_for(stored_classes, options, dataset);
   if (!offset) return kCheckTheFlags;
   return fmt::format("If the {}'s class 0 is an unused background, use --labels_offset={}",
@@ -136,7 +136,7 @@ ClassIds match_by_number(const DatasetOptions& options, const DatasetInfo& datas
         "the checkpoint has {}{}, but the dataset has {}, and they cannot be matched by name. {}. "
         "Or name the classes of both, with --labels_file and the dataset's labels.txt",
         count_of(stored_classes, "class"), for_head(spec, head), with_commas(classes),
-        is_own_label ? cure_for_count(options, dataset, stored_classes) : kCheckTheFlags);
+        is_own_label ? advice_for_count(options, dataset, stored_classes) : kCheckTheFlags);
   }
   const auto number_of = [](const std::string& name) { return parse_number<uint64_t>(name); };
   if (std::ranges::all_of(names, is_a_number) && !std::ranges::is_sorted(names, {}, number_of)) {
@@ -176,7 +176,7 @@ ClassIds match_head(const DatasetOptions& options, const DatasetInfo& dataset,
       for_head(spec, head), list_quoted(match.unknown),
       match.unclaimed.empty() ? ""
                               : fmt::format(" Its others are {}.", list_quoted(match.unclaimed)),
-      cure_for_count(options, dataset, spec.classes[head]));
+      advice_for_count(options, dataset, spec.classes[head]));
 }
 
 }  // namespace
@@ -185,13 +185,13 @@ bool are_named(const Strings& names) { return !are_labels_from(0, names); }
 
 NameMatch match_names(const Strings& names, const Strings& stored) {
   NameMatcher matcher(names, stored);
-  matcher.pair_by_place([&](size_t id) { return names[id] == stored[id]; });
+  matcher.pair_by_position([&](size_t id) { return names[id] == stored[id]; });
   matcher.pair_by_key(as_written);
   matcher.pair_by_key(in_plainest_form);
   const bool are_all_numbers =
       std::ranges::all_of(names, is_a_number) && std::ranges::all_of(stored, is_a_number);
   if (names.size() == stored.size() && !are_all_numbers) {
-    matcher.pair_by_place(
+    matcher.pair_by_position(
         [&](size_t id) { return is_its_own_number(names, id) || is_its_own_number(stored, id); });
   }
   NameMatch match = matcher.result();
@@ -203,8 +203,9 @@ NameMatch match_names(const Strings& names, const Strings& stored) {
 bool are_as_many_other_classes(const Strings& names, const Strings& stored) {
   if (names.size() != stored.size()) return false;
   // Ids may stand for any names.
-  if (std::ranges::all_of(names, is_a_number) != std::ranges::all_of(stored, is_a_number))
+  if (std::ranges::all_of(names, is_a_number) != std::ranges::all_of(stored, is_a_number)) {
     return false;
+  }
   const NameMatch match = match_names(names, stored);
   return !match.unknown.empty() || !std::ranges::is_sorted(match.ids);
 }

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/file_failure.h"
-#include "base/folders.h"
 #include "base/log.h"
 #include "base/process/activity.h"
 #include "base/text.h"
@@ -73,21 +72,21 @@ BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer,
                                std::set<int64_t>& reported_bad_examples)
     : plan_(plan),
       trainer_(trainer),
-      bad_examples_named_(reported_bad_examples),
+      reported_bad_examples_(reported_bad_examples),
       train_dir_(plan.options.train_dir) {
   if (train_dir_.empty() || !latest_checkpoint(folder())) return;
   const std::optional<CheckpointScore> stored = read_best_score(train_dir_);
   score_ = stored;
-  const bool is_turned_otherwise = plan.changed.has("exif_rotation");
-  if (!stored || stored->split_id != plan.data.validation_id || is_turned_otherwise) score_again();
-  has_another_score_ =
+  const bool rotation_has_changed = plan.changed.has("exif_rotation");
+  if (!stored || stored->split_id != plan.data.validation_id || rotation_has_changed) score_again();
+  score_has_changed_ =
       stored && score_ && (stored->examples != score_->examples || stored->value != score_->value);
 
   const std::optional<RunRecord> record = score_ ? record_in(folder()) : std::nullopt;
   const RunRecord& now = plan.description.record;
-  is_ahead_on_this_path_ = record && score_->step > plan.start.step &&
-                           changed_settings(*record, now).empty() &&
-                           record->data.training_id == now.data.training_id;
+  is_being_replayed_ = record && score_->step > plan.start.step &&
+                       changed_settings(*record, now).empty() &&
+                       record->data.training_id == now.data.training_id;
 }
 
 fs::path BestCheckpoint::folder() const { return train_dir_ / kBestFolder; }
@@ -98,7 +97,7 @@ void BestCheckpoint::score_again() {
   trainer_.on_each_clone([&](int clone, Device& device) {
     if (clone != 0) return;
     try {
-      auto [evaluation, progress] = evaluate_best(folder(), plan_, device, bad_examples_named_);
+      auto [evaluation, progress] = evaluate_best(folder(), plan_, device, reported_bad_examples_);
       score_ = score_of(*evaluation, plan_, progress);
       unwritten_ = std::move(evaluation);
     } catch (const FileFailure&) {
@@ -113,7 +112,7 @@ void BestCheckpoint::score_again() {
   });
 }
 
-void BestCheckpoint::adopt(const fs::path& train_dir) {
+void BestCheckpoint::open(const fs::path& train_dir) {
   train_dir_ = train_dir;
   if (why_unscored_) set_aside();
   if (!score_) return;
@@ -124,7 +123,7 @@ void BestCheckpoint::adopt(const fs::path& train_dir) {
   write_scores(*std::exchange(unwritten_, nullptr), *score_);
 }
 
-// Nothing shows that it is worse than what is to come, so it is not replaced.
+// A checkpoint that cannot be scored may still be the better one, so it is renamed, not replaced.
 void BestCheckpoint::set_aside() {
   fs::path aside;
   for (int number = 1; aside.empty() || fs::exists(aside); ++number) {
@@ -135,13 +134,14 @@ void BestCheckpoint::set_aside() {
               aside.string(), *std::exchange(why_unscored_, std::nullopt));
 }
 
-bool BestCheckpoint::offer(const Evaluation& evaluation, Progress progress) {
-  const CheckpointScore offered = score_of(evaluation, plan_, progress);
-  if (score_ && score_->examples != offered.examples) {  // Pictures have gone since the job began.
+bool BestCheckpoint::save_if_better(const Evaluation& evaluation, Progress progress) {
+  const CheckpointScore candidate = score_of(evaluation, plan_, progress);
+  if (score_ &&
+      score_->examples != candidate.examples) {  // Pictures have gone since the job began.
     score_again();
-    adopt(train_dir_);
+    open(train_dir_);
   }
-  if (!offered.beats(score_)) return false;
+  if (!candidate.beats(score_)) return false;
 
   const Activity activity("saving the best checkpoint");
   try {
@@ -155,14 +155,14 @@ bool BestCheckpoint::offer(const Evaluation& evaluation, Progress progress) {
     log_warning("Step {} was not kept as the best: {}", progress.step, error.what());
     return false;
   }
-  const bool needs_flags = std::exchange(score_, offered).has_value();
+  const bool needs_flags = std::exchange(score_, candidate).has_value();
   try {
     if (needs_flags) store(plan_.description, folder());
   } catch (const Error& error) {
     log_warning("{} keeps the flags of an earlier step for now: {}", folder().string(),
                 error.what());
   }
-  write_scores(evaluation, offered);
+  write_scores(evaluation, candidate);
   return true;
 }
 

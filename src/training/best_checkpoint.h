@@ -11,25 +11,25 @@ namespace tic {
 
 CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Progress progress);
 
-// The chief's hold on a run's best/. Its checkpoint is replaced only by one that is better on the
-// same pictures. What it is given must outlive it.
+// Manages a run's best/, on the chief. Its checkpoint is replaced only by one that is better on the
+// same pictures. The constructor's arguments must outlive it.
 class BestCheckpoint {
  public:
-  // It writes nothing yet. If what best/ holds was scored on other pictures, it is scored again.
+  // Writes nothing yet. If what best/ holds was scored on other pictures, it is scored again.
   BestCheckpoint(const RunPlan& plan, Trainer& trainer, std::set<int64_t>& reported_bad_examples);
 
   // Of what best/ holds, on the plan's validation split.
   const std::optional<CheckpointScore>& score() const { return score_; }
-  bool has_another_score() const { return has_another_score_; }  // Than it had before this job.
+  bool score_has_changed() const { return score_has_changed_; }  // Since the job before.
 
-  // Whether this job only repeats the steps that led to it, as after a kill.
-  bool is_ahead_on_this_path() const { return is_ahead_on_this_path_; }
+  // Whether this job only repeats the steps that led to best/, as after a kill.
+  bool is_being_replayed() const { return is_being_replayed_; }
 
-  // Call it once, when the job may write in the train_dir.
-  void adopt(const fs::path& train_dir);
+  // Writes what the constructor put off. Call once, when the job may write in the train_dir.
+  void open(const fs::path& train_dir);
 
   // Returns whether the trainer's weights are better, and best/ now holds them.
-  bool offer(const Evaluation& evaluation, Progress progress);
+  bool save_if_better(const Evaluation& evaluation, Progress progress);
 
  private:
   void score_again();
@@ -39,13 +39,13 @@ class BestCheckpoint {
 
   const RunPlan& plan_;
   Trainer& trainer_;
-  std::set<int64_t>& bad_examples_named_;
+  std::set<int64_t>& reported_bad_examples_;
   fs::path train_dir_;
   std::optional<CheckpointScore> score_;
   std::unique_ptr<Evaluation> unwritten_;    // Of score_again.
   std::optional<std::string> why_unscored_;  // If best/ holds what cannot be scored on this data.
-  bool has_another_score_ = false;
-  bool is_ahead_on_this_path_ = false;
+  bool score_has_changed_ = false;
+  bool is_being_replayed_ = false;
 };
 
 }  // namespace tic

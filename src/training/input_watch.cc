@@ -11,7 +11,7 @@
 namespace tic {
 namespace {
 
-// A window has at least so much of each, and so outlasts the batches that were made ahead.
+// A window's minimum length, which outlasts the prefetched batches.
 constexpr int64_t kWindowSteps = 4;
 constexpr double kWindowSeconds = 1;
 
@@ -27,7 +27,7 @@ void wait_while_busy(const InputPipeline& input, int64_t batches, Trainer& train
 }
 
 std::optional<StepSpan> InputWatch::step_done(const StepSpan& step) {
-  if (has_spoken_) return std::nullopt;
+  if (has_reported_) return std::nullopt;
   window_ = window_ + step;
   if (window_.steps < kWindowSteps || window_.seconds < kWindowSeconds) return std::nullopt;
 
@@ -36,7 +36,7 @@ std::optional<StepSpan> InputWatch::step_done(const StepSpan& step) {
   starved_ = is_starved ? starved_ + window : StepSpan{};
   starved_windows_ = is_starved ? starved_windows_ + 1 : 0;
   if (starved_windows_ < kStarvedWindows) return std::nullopt;
-  has_spoken_ = true;
+  has_reported_ = true;
   return starved_;
 }
 

@@ -30,14 +30,14 @@ void wait_while_busy(const InputPipeline& input, int64_t batches, Trainer& train
 // Notices a run that stays input-bound. A slow start or one stall is not enough.
 class InputWatch {
  public:
-  // Call it after each step. Returns the steps that were starved, once in its life at most.
+  // Call it after each step. Returns the steps that were starved, at most once.
   std::optional<StepSpan> step_done(const StepSpan& step);
 
  private:
   StepSpan window_;
-  StepSpan starved_;  // The windows before it that were, with no other between them.
+  StepSpan starved_;  // The consecutive starved windows before window_.
   int starved_windows_ = 0;
-  bool has_spoken_ = false;
+  bool has_reported_ = false;
 };
 
 }  // namespace tic

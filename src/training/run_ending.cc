@@ -1,12 +1,7 @@
 #include "training/run_ending.h"
 
-#include <utility>
-
-#include "base/folders.h"
 #include "base/log.h"
-#include "base/process/activity.h"
 #include "base/text.h"
-#include "distributed/collectives.h"
 #include "run/plan/run_classes.h"
 #include "run/plan/run_plan.h"
 #include "run/train_dir/train_dir_names.h"
@@ -52,7 +47,7 @@ TrainResult result_of(const RunPlan& plan, const fs::path& train_dir,
 
 void log_finish(const TrainingRun& run, Progress progress) {
   const bool has_best = run.validator && run.validator->best().score();
-  if (run.validator && run.validator->has_lost_patience()) {
+  if (run.validator && run.validator->should_stop_early()) {
     log_info("Stopping early at step {}, after {} with no new best", progress.step,
              count_of(run.validator->validations_since_best(), "validation"));
   }
@@ -77,8 +72,9 @@ TrainResult run_to_the_end(const TrainingRun& run) {
              signal ? fmt::format("on signal {}", *signal) : "as --max_train_secs is up",
              flags_to_resume(run.folder->path()));
   }
-  if (signal && !is_finished(run.plan.options, run.validator, progress))
+  if (signal && !is_finished(run.plan.options, run.validator, progress)) {
     throw StoppedBySignal{*signal};
+  }
   return run.cluster.is_chief() ? result_of(run.plan, run.folder->path(), run.validator)
                                 : TrainResult();
 }
@@ -86,7 +82,7 @@ TrainResult run_to_the_end(const TrainingRun& run) {
 TrainResult leave_finished(const RunRequest& request, const RunPlan& plan, RunFolder& folder,
                            std::optional<Validator>& validator) {
   const fs::path train_dir = plan.options.train_dir;
-  const std::string_view limit = validator && validator->has_lost_patience()
+  const std::string_view limit = validator && validator->should_stop_early()
                                      ? "--early_stopping_patience"
                                      : plan.flag_of_length;
   if (plan.examples_before) {
@@ -100,8 +96,8 @@ TrainResult leave_finished(const RunRequest& request, const RunPlan& plan, RunFo
         with_commas(*plan.examples_before), limit, command_to_carry_weights_over(plan.options));
   }
   folder.update_finished(request, plan);
-  if (validator) validator->best().adopt(train_dir);
-  if (plan.has_new_validation || (validator && validator->best().has_another_score())) {
+  if (validator) validator->best().open(train_dir);
+  if (plan.has_new_validation || (validator && validator->best().score_has_changed())) {
     log_info(
         "The run is at step {} already, and only its validation split has changed. Raise {} to "
         "go on",

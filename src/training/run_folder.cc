@@ -1,7 +1,7 @@
 #include "training/run_folder.h"
 
+#include "base/folders.h"
 #include "base/log.h"
-#include "base/printable.h"
 #include "base/text.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "training/train_summary.h"
@@ -13,7 +13,7 @@ TrainDir::Options folder_options(const fs::path& train_dir, const RunRequest& re
                                  const RunPlan& plan) {
   return {.folder = train_dir,
           .max_to_keep = plan.options.max_to_keep,
-          .resumed = request.origin.resumed,
+          .resumed = request.weight_source.resumed,
           .first_step = plan.start.step,
           .validates = plan.data.validation != nullptr,
           .checkpoint_to_keep = request.checkpoint_to_keep};

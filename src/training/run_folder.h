@@ -9,10 +9,10 @@
 
 namespace tic {
 
-// The chief's hold on its train_dir, from before the run is planned until the job ends.
+// The chief's lock on its train_dir, from before the run is planned until the job ends.
 class RunFolder {
  public:
-  // Locks the folder if it exists, and writes nothing else. It may be empty, for a new name.
+  // Locks the folder if it exists, and writes nothing else. An empty path means a new folder.
   explicit RunFolder(const std::string& train_dir);
 
   // Makes the folder if need be, takes it back to the plan's first step, and records the plan.

@@ -6,12 +6,13 @@
 namespace tic {
 namespace {
 
-// It speaks only of what best/ holds.
+// Compares with the checkpoint that best/ really holds.
 std::string compared_with_best(const ValidationMetrics& metrics,
                                const std::optional<CheckpointScore>& best) {
   if (!best) return "not kept";
-  if (best->step == metrics.step && best->loss == metrics.heads.front().loss())
+  if (best->step == metrics.step && best->loss == metrics.heads.front().loss()) {
     return "the best so far";
+  }
   return fmt::format("the best is {:.4f}, at step {}", best->value, best->step);
 }
 
@@ -72,8 +73,8 @@ void RunRecorder::validation_done(const ValidationMetrics& metrics, double secon
   log_validation(metrics, run_.validator->best().score());
   run_.folder->record(metrics);
   summaries_.write(metrics.step, summaries_of(metrics.heads));
-  log_.leave_out(seconds + writing.seconds());
-  summaries_.leave_out(seconds + writing.seconds());
+  log_.exclude_time(seconds + writing.seconds());
+  summaries_.exclude_time(seconds + writing.seconds());
 }
 
 std::vector<HeadLoss> RunRecorder::head_losses() const {

@@ -10,7 +10,7 @@ namespace tic {
 namespace {
 
 // A shared disk is often full only for a while. But a run that cannot save is a run lost.
-constexpr int kMostFailuresInARow = 3;
+constexpr int kMaxConsecutiveFailures = 3;
 
 }  // namespace
 
@@ -21,12 +21,12 @@ void Saver::step_done(Progress progress, bool is_asked_to_save) {
   const bool saves = is_asked_to_save || is_due(progress.step);
   const bool has_ended =
       writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  if (saves || has_ended) wait_and_forgive();
+  if (saves || has_ended) wait_tolerating_failure();
   if (saves) start(progress);
 }
 
 void Saver::save_now(Progress progress) {
-  wait_and_forgive();
+  wait_tolerating_failure();
   if (saved_step_ == progress.step) return;
   start(progress);
   wait();
@@ -52,16 +52,16 @@ void Saver::start(Progress progress) {
 void Saver::wait() {
   const Activity activity("waiting for the saver");
   saved_step_ = writing_.get();
-  failures_in_a_row_ = 0;
+  consecutive_failures_ = 0;
 }
 
-void Saver::wait_and_forgive() {
+void Saver::wait_tolerating_failure() {
   try {
     if (writing_.valid()) wait();
   } catch (const Error& error) {
     if (error.status() != ExitStatus::kFailed) throw;
-    if (++failures_in_a_row_ == kMostFailuresInARow) {
-      fail("{} saves in a row have failed: {}", failures_in_a_row_, error.what());
+    if (++consecutive_failures_ == kMaxConsecutiveFailures) {
+      fail("{} saves in a row have failed: {}", consecutive_failures_, error.what());
     }
     log_warning("A save failed, and the earlier checkpoints are kept: {}", error.what());
   }

@@ -34,14 +34,14 @@ class Saver {
  private:
   void start(Progress progress);
   void wait();
-  void wait_and_forgive();
+  void wait_tolerating_failure();
 
   Options options_;
   Trainer& trainer_;
   TrainDir& folder_;
   Stopwatch since_started_;
   std::optional<int64_t> saved_step_;
-  int failures_in_a_row_ = 0;
+  int consecutive_failures_ = 0;
   std::future<int64_t> writing_;  // Gives the step that it saved.
 };
 

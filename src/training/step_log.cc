@@ -54,7 +54,7 @@ bool StepLog::step_done(StepMetrics& metrics) {
   if (!logs(step)) return false;
 
   const int64_t images = (step - std::exchange(logged_step_, step)) * options_.total_batch;
-  metrics.images_per_second = images / (since_logged_.seconds() - std::exchange(left_out_secs_, 0));
+  metrics.images_per_second = images / (since_logged_.seconds() - std::exchange(excluded_secs_, 0));
   since_logged_.restart();
   metrics.input_wait_share = waited_since_logged_.take();
   // Up to the closing bracket this is Slim's line, which people's scripts read.

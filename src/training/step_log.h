@@ -40,7 +40,7 @@ class StepLog {
   // in the speed and the share of waiting, and returns true.
   bool step_done(StepMetrics& metrics);
 
-  void leave_out(double seconds) { left_out_secs_ += seconds; }  // Of the speed.
+  void exclude_time(double seconds) { excluded_secs_ += seconds; }  // From the speed.
 
  private:
   std::string time_left(int64_t step) const;
@@ -49,7 +49,7 @@ class StepLog {
   std::optional<ProgressBar> bar_;
   Stopwatch since_start_;
   Stopwatch since_logged_;
-  double left_out_secs_ = 0;
+  double excluded_secs_ = 0;
   WaitShare waited_since_logged_;
   int64_t logged_step_;
 };

@@ -66,7 +66,7 @@ bool Summaries::histograms_are_due(int64_t step) const {
 std::vector<TaggedValue> Summaries::speeds(const StepMetrics& metrics) {
   const int64_t steps = metrics.step - std::exchange(step_of_scalars_, metrics.step);
   const double steps_per_second =
-      steps / (since_scalars_.seconds() - std::exchange(left_out_secs_, 0));
+      steps / (since_scalars_.seconds() - std::exchange(excluded_secs_, 0));
   since_scalars_.restart();
   return {{"global_step/sec", steps_per_second},
           {"speed/images_per_sec", steps_per_second * options_.total_batch},

@@ -34,7 +34,7 @@ class Summaries {
   void step_done(const StepMetrics& metrics, bool is_logged, Trainer& trainer);
 
   void write(int64_t step, const std::vector<TaggedValue>& values);
-  void leave_out(double seconds) { left_out_secs_ += seconds; }  // Of the speed.
+  void exclude_time(double seconds) { excluded_secs_ += seconds; }  // From the speed.
 
  private:
   std::vector<TaggedValue> speeds(const StepMetrics& metrics);
@@ -44,7 +44,7 @@ class Summaries {
   std::optional<EventWriter> events_;
   Stopwatch since_histograms_;
   Stopwatch since_scalars_;
-  double left_out_secs_ = 0;
+  double excluded_secs_ = 0;
   WaitShare waited_since_scalars_;
   int64_t step_of_scalars_;
   bool is_failing_ = false;

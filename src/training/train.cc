@@ -32,7 +32,7 @@ TrainResult train(const Settings& given, const Cluster& cluster) {
   // Make it ready.
   Trainer trainer(plan.step, std::move(sites));
   log_placement(plan.options.common.devices, [&] { return trainer.placement(); });
-  trainer.load(take_starting_weights(plan, request.origin, trainer.stored_types(), cluster));
+  trainer.load(take_starting_weights(plan, request.weight_source, trainer.stored_types(), cluster));
   check_starting_weights(trainer, plan.variables);
   std::optional<Validator> validator;
   if (plan.data.validation != nullptr) validator.emplace(plan, trainer, cluster);
@@ -44,7 +44,7 @@ TrainResult train(const Settings& given, const Cluster& cluster) {
   // Nothing is written until all is known to work, so a mistaken command leaves no trace.
   cluster.barrier();
   TrainDir* train_dir = cluster.is_chief() ? &folder.open(request, plan) : nullptr;
-  if (train_dir != nullptr && validator) validator->best().adopt(train_dir->path());
+  if (train_dir != nullptr && validator) validator->best().open(train_dir->path());
   return run_to_the_end(
       {plan, input, trainer, cluster, train_dir, validator, signals, watchdog, since_launch});
 }

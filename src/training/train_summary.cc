@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "run/flags/flag_file.h"
-#include "run/plan/choices.h"
 
 namespace tic {
 namespace {
@@ -14,8 +13,9 @@ namespace {
 std::string describe_parameters(const RunPlan& plan) {
   int64_t all = 0;
   int64_t trained = 0;
-  for (const auto& member : all_trained(plan.step.groups).members)
+  for (const auto& member : all_trained(plan.step.groups).members) {
     trained += member.type.elements();
+  }
   for (const ModelVariable& variable : plan.variables) {
     if (variable.role != VariableRole::kStatistic) all += element_count(variable.shape);
   }

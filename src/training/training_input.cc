@@ -47,10 +47,11 @@ void check_augmentation(const TrainOptions& options) {
   }
 }
 
-std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin) {
+std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options,
+                                               const WeightSource& weight_source) {
   std::unique_ptr<Dataset> dataset = open_dataset(options.dataset);
-  if (!origin.weights) return dataset;
-  return as_checkpoint_takes_it(std::move(dataset), *origin.weights, options);
+  if (!weight_source.weights) return dataset;
+  return as_checkpoint_takes_it(std::move(dataset), *weight_source.weights, options);
 }
 
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,

@@ -4,7 +4,7 @@
 
 #include "data/pipeline/pipeline.h"
 #include "run/options/options.h"
-#include "run/plan/origin.h"
+#include "run/plan/weight_source.h"
 
 // What a run trains on. The options have their choices made.
 namespace tic {
@@ -14,9 +14,10 @@ void check_augmentation(const TrainOptions& options);
 
 // For commands that only look at a run's input. It has a new hold-out, whatever any run has
 // recorded.
-std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options, const Origin& origin);
+std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options,
+                                               const WeightSource& weight_source);
 
-// This worker's share of the stream of a run that stands at `start`. Logs whether it keeps decoded
+// This worker's shard of the stream of a run that stands at `start`. Logs whether it keeps decoded
 // pictures in memory. Open it after the trainer, since the cache's budget depends on the memory
 // that is left.
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,

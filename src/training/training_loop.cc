@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/process/activity.h"
 #include "distributed/step_sync.h"
-#include "run/plan/run_pace.h"
+#include "run/plan/run_length.h"
 #include "runtime/failure.h"
 #include "step/divergence.h"
 #include "training/input_watch.h"
@@ -15,7 +15,7 @@ namespace tic {
 namespace {
 
 // A run that neither logs nor saves should still not go on for long once it has diverged.
-constexpr double kMostSecsUnchecked = 60;
+constexpr double kMaxSecsUnchecked = 60;
 
 // Thrown out of a validation, which a resumed run then does again.
 struct AskedToStop {};
@@ -56,7 +56,7 @@ class Loop {
   }
 
  private:
-  // Unless some worker's flags stop the run.
+  // Starts nothing if any worker's flags stop the run.
   StopFlags start_step() {
     const Activity activity("step", progress_.step + 1);
     const InputTimes input_before = run_.input.times();
@@ -79,7 +79,7 @@ class Loop {
     const int64_t step = progress_.step;
     return !run_.trainer.is_asynchronous() || step == first_step_ + 1 ||
            (recorder_ && recorder_->writes_after(step)) || validation_is_due() ||
-           unchecked_.seconds >= kMostSecsUnchecked;
+           unchecked_.seconds >= kMaxSecsUnchecked;
   }
 
   void finish_steps() {
@@ -106,7 +106,7 @@ class Loop {
   // Neither a long validation nor one that fails should cost the steps that are done.
   void validate_if_due(StopFlags& flags) {
     if (!validation_is_due()) return;
-    const auto heed_requests_to_stop = [&] {
+    const auto stop_if_asked = [&] {
       const StopFlags own = reasons_to_stop();
       if (!own.ends_run()) return;
       if (recorder_) recorder_->saver().save_now(progress_);
@@ -116,14 +116,14 @@ class Loop {
     };
     try {
       const Stopwatch time;
-      const ValidationMetrics metrics = run_.validator->validate(progress_, heed_requests_to_stop);
+      const ValidationMetrics metrics = run_.validator->validate(progress_, stop_if_asked);
       if (recorder_) recorder_->validation_done(metrics, time.seconds());
     } catch (const AskedToStop&) {
       log_info("The validation of step {} is left to the run that resumes", progress_.step);
     } catch (const DeviceFailure&) {
       throw;
     } catch (const Error& error) {
-      save_if_sound();
+      save_if_finite();
       throw Error(error.status(),
                   fmt::format("validating step {}: {}. --eval_every_n_steps=0 trains without",
                               progress_.step, error.what()));
@@ -149,12 +149,12 @@ class Loop {
 
   // No worker may end a failing run before the chief has saved.
   void try_to_save() {
-    save_if_sound();
+    save_if_finite();
     run_.cluster.barrier();
   }
 
   // For a run that is failing already, whose own error matters more.
-  void save_if_sound() {
+  void save_if_finite() {
     try {
       if (recorder_ && progress_.step > first_step_) {
         check_steps(run_.trainer, run_.plan.variables, progress_.step);
@@ -203,7 +203,7 @@ class Loop {
   const TrainingRun& run_;
   const TrainOptions& options_;
   Progress progress_;  // Of the steps that were started,
-  Progress& checked_;  // and of those that are known to be done and sound.
+  Progress& checked_;  // and of those that are known to be done and finite.
   const int64_t first_step_;
   std::vector<Batch> batches_;
   StepSpan unchecked_;
@@ -218,7 +218,7 @@ class Loop {
 
 bool is_finished(const TrainOptions& options, const std::optional<Validator>& validator,
                  Progress progress) {
-  if (validator && validator->has_lost_patience()) return true;
+  if (validator && validator->should_stop_early()) return true;
   if (validator && validator->is_due(progress)) return false;
   return options.max_number_of_steps && progress.step >= *options.max_number_of_steps;
 }

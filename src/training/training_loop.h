@@ -6,7 +6,7 @@
 
 namespace tic {
 
-// At its last step or stopped early, and with no validation owed.
+// At its last step or stopped early, and with no validation due.
 bool is_finished(const TrainOptions& options, const std::optional<Validator>& validator,
                  Progress progress);
 

@@ -32,9 +32,9 @@ Validator::Validator(const RunPlan& plan, Trainer& trainer, const Cluster& clust
       spec_(spec_to_score(plan.options.common, plan.data.training->info(),
                           plan.data.validation->info())),
       evaluators_(plan.options.common.devices.clones) {
-  scoring_options_.dataset.max_bad_examples = kAnyNumberOfBadExamples;  // Its lines say how many.
+  scoring_options_.dataset.max_bad_examples = kAnyNumberOfBadExamples;  // The log counts them.
   if (cluster.is_chief()) {
-    best_.emplace(plan, trainer, bad_examples_named_);
+    best_.emplace(plan, trainer, reported_bad_examples_);
     if (plan.resumes) {
       history_ = read_validation_history(plan.options.train_dir, plan.start.step,
                                          plan.description.record.data.since_step);
@@ -49,14 +49,15 @@ bool Validator::is_due(Progress progress) const {
   const TrainOptions& options = plan_.options;
   if (progress.step == 0 || progress.step == history_.last_step) return false;
   if (progress.step == options.max_number_of_steps) return true;
-  if (options.validation.every_n_steps)
+  if (options.validation.every_n_steps) {
     return progress.step % *options.validation.every_n_steps == 0;
+  }
   const double period = options.validation.every_n_epochs.value_or(1) * plan_.data.training->size();
   return std::floor(progress.position / period) >
          std::floor((progress.position - options.global_batch()) / period);
 }
 
-bool Validator::has_lost_patience() const {
+bool Validator::should_stop_early() const {
   const std::optional<int>& patience = plan_.options.validation.patience;
   return patience && history_.since_best >= *patience;
 }
@@ -79,25 +80,25 @@ ValidationMetrics Validator::validate(Progress progress,
   score({.options = scoring_options_,
          .dataset = *plan_.data.validation,
          .cluster = cluster_,
-         .reported_bad_examples = &bad_examples_named_},
+         .reported_bad_examples = &reported_bad_examples_},
         infer, *evaluation);
 
   const CheckpointScore own = score_of(*evaluation, plan_, progress);
   ValidationMetrics metrics{own.step, own.epoch, own.examples, own.bad_examples,
                             evaluation->metrics()};
-  if (cluster_.is_chief()) metrics.is_best = judge(*evaluation, progress);
+  if (cluster_.is_chief()) metrics.is_best = update_best(*evaluation, progress);
   broadcast_from_chief(cluster_, metrics.is_best);
   history_.add(own, metrics.is_best);
   return metrics;
 }
 
-// Returns whether it is the best so far. A job that repeats the steps which led to best/ judges
-// them as they were judged then, so that its lines and its patience are those of an unbroken run.
-bool Validator::judge(const Evaluation& evaluation, Progress progress) {
-  if (best_->offer(evaluation, progress)) return true;
-  return best_->is_ahead_on_this_path() && best_->score() &&
-         progress.step <= best_->score()->step &&
-         score_of(evaluation, plan_, progress).beats(history_.leader);
+// Returns whether the step is the best so far. A job that repeats the steps which led to best/
+// judges them as they were judged then, so that its lines and its patience are those of an unbroken
+// run.
+bool Validator::update_best(const Evaluation& evaluation, Progress progress) {
+  if (best_->save_if_better(evaluation, progress)) return true;
+  return best_->is_being_replayed() && best_->score() && progress.step <= best_->score()->step &&
+         score_of(evaluation, plan_, progress).beats(history_.best);
 }
 
 // Only the chief's first clone has the statistics and the averages.

@@ -1,6 +1,6 @@
 #include "run/flags/parser.h"
 #include "run/options/shared_flags.h"
-#include "run/plan/run_pace.h"
+#include "run/plan/run_length.h"
 #include "run/plan/run_settings.h"
 #include "tests/run/photo_run.h"
 #include "tests/support/matchers.h"
@@ -109,7 +109,7 @@ TEST(RecipesSchedule, ReachesZeroOnlyAtItsEndOnAnyData) {
   for (const Words& length : {Words{}, Words{"--max_number_of_steps=9000"}}) {
     for (const int64_t examples : {500, 60000}) {
       const TrainOptions options = started(Words{"--recipe=fashion_mnist"} + length);
-      const Schedule schedule(options.schedule, pace_of(options, examples));
+      const Schedule schedule(options.schedule, run_length_of(options, examples));
       const int64_t last = *last_step(options, examples);
       EXPECT_GT(schedule.rate(last - 1), 0);
       EXPECT_EQ(schedule.rate(last), 0);

@@ -157,8 +157,8 @@ TEST(MovingAverages, FollowSlims) {
     variable.set(test["shadow_name"], test["initial_shadow"]);
     for (const Json& update : test["updates"]) {
       variable.set("w", update["w"]);
-      variable.run(averaging_graph(variable.settings), kLeastAverageRate,
-                   least_average_rate(update["global_step"]));
+      variable.run(averaging_graph(variable.settings), kMinAverageRate,
+                   min_average_rate(update["global_step"]));
       expect_close(variable.state.stored.at(test["shadow_name"]).values<float>(),
                    update["shadow"].get<Floats>(), {slim["tolerance"]["absolute"]});
     }

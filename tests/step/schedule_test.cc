@@ -1,6 +1,6 @@
 #include "step/schedule.h"
 
-#include "run/plan/run_pace.h"
+#include "run/plan/run_length.h"
 #include "tests/step/slim_flags.h"
 #include "tests/support/matchers.h"
 
@@ -32,7 +32,7 @@ TEST(Schedule, GivesPyTorchsAndTimmsRates) {
     TrainOptions options = options_from(test["flags"]);
     options.common.devices.clones = 2;  // Which must not matter.
     divide_global_batch(options);
-    const Schedule schedule(options.schedule, pace_of(options, test["examples"]));
+    const Schedule schedule(options.schedule, run_length_of(options, test["examples"]));
     ASSERT_EQ(last_step(options, test["examples"]), test["rates"].size());
     for (int step = 0; const double rate : test["rates"]) {
       EXPECT_NEAR(schedule.rate(step), rate, 1e-9) << "at step " << step;

@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "data/datasets/record_layouts.h"

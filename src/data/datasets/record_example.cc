@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "io/pictures/picture_headers.h"
 #include "io/records/example.h"

@@ -8,7 +8,6 @@
 #include <set>
 #include <utility>
 
-#include "base/error.h"
 #include "base/text.h"
 
 namespace tic {

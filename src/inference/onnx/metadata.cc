@@ -36,7 +36,7 @@ const NamedFraming& framing_of(const Preprocessing& preprocessing) {
   fail("internal error: the framing of {} has no name in ONNX's metadata", preprocessing.name);
 }
 
-// A picture that is very long one way shows the least that the other side is resized to.
+// A picture that is very long one way shows the minimum that the other side is resized to.
 Size size_to_cover(const Preprocessing& preprocessing, Size input) {
   constexpr int64_t kVeryLong = 1 << 20;
   const auto resized = [&](Size picture) {
@@ -56,8 +56,8 @@ Json for_each_channel(formulas::Rgb numbers, int64_t channels) {
   return Json::array({numbers.r, numbers.g, numbers.b});
 }
 
-Json describe_preprocessing(const ModelNotes& notes, const Shape& example_shape) {
-  const Preprocessing& preprocessing = notes.preprocessing;
+Json describe_preprocessing(const ModelMetadata& metadata, const Shape& example_shape) {
+  const Preprocessing& preprocessing = metadata.preprocessing;
   const int64_t channels = example_shape[0];
   const Size size{example_shape[1], example_shape[2]};
   const NamedFraming& framing = framing_of(preprocessing);
@@ -67,12 +67,12 @@ Json describe_preprocessing(const ModelNotes& notes, const Shape& example_shape)
                 {"channels", channels == 1 ? "gray" : "RGB"},
                 {"height", size.height},
                 {"width", size.width},
-                {"exif_rotation", notes.exif_rotation},
+                {"exif_rotation", metadata.exif_rotation},
                 {"jpeg_dct", preprocessing.jpeg_dct == JpegDct::kFast ? "fast" : "accurate"},
                 {"framing", framing.name}};
   if (framing.keeps_proportions) {
-    const Size least = size_to_cover(preprocessing, size);
-    steps["resize_to_cover"] = Json::array({least.height, least.width});
+    const Size min_size = size_to_cover(preprocessing, size);
+    steps["resize_to_cover"] = Json::array({min_size.height, min_size.width});
   } else if (preprocessing.crop_fraction < 1) {
     steps["crop_fraction"] = preprocessing.crop_fraction;
   }
@@ -90,17 +90,17 @@ std::string text_of(const Json& json) {
 
 }  // namespace
 
-void add_metadata(OnnxModel& model, const ModelNotes& notes) {
+void add_metadata(OnnxModel& model, const ModelMetadata& metadata) {
   Json labels;
   for (size_t k = 0; k < model.outputs.size(); ++k) {
-    labels[model.outputs[k].name] = notes.class_names[k];
+    labels[model.outputs[k].name] = metadata.class_names[k];
   }
   model.metadata = {
       {"model_name", model.name},
-      {"global_step", std::to_string(notes.global_step)},
-      {"weights", notes.has_averaged_weights ? "moving_averages" : "plain"},
+      {"global_step", std::to_string(metadata.global_step)},
+      {"weights", metadata.has_averaged_weights ? "moving_averages" : "plain"},
       {"labels", text_of(labels)},
-      {"preprocessing", text_of(describe_preprocessing(notes, model.input.example_shape))}};
+      {"preprocessing", text_of(describe_preprocessing(metadata, model.input.example_shape))}};
 }
 
 }  // namespace tic

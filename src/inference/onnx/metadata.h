@@ -10,7 +10,7 @@
 namespace tic {
 
 // What a program needs besides the graph, to get from a picture to a class's name.
-struct ModelNotes {
+struct ModelMetadata {
   const Preprocessing& preprocessing;
   bool exif_rotation = true;
   std::vector<std::vector<std::string>> class_names;  // For each output.
@@ -19,6 +19,6 @@ struct ModelNotes {
 };
 
 // Under the keys that docs/export.md lists. The model has its name, input and outputs.
-void add_metadata(OnnxModel& model, const ModelNotes& notes);
+void add_metadata(OnnxModel& model, const ModelMetadata& metadata);
 
 }  // namespace tic

@@ -14,15 +14,16 @@ namespace {
 
 constexpr int kIrVersion = 7;  // The one that came with kOnnxOpset.
 constexpr const char* kProducer = "train_image_classifier";
-constexpr size_t kLargestMessage = std::numeric_limits<int>::max();
+constexpr size_t kMaxMessageBytes = std::numeric_limits<int>::max();
 
 void write_port(const OnnxPort& port, onnx::ValueInfoProto& message) {
   message.set_name(port.name);
   onnx::TypeProto::Tensor& type = *message.mutable_type()->mutable_tensor_type();
   type.set_elem_type(onnx::TensorProto::FLOAT);
   type.mutable_shape()->add_dim()->set_dim_param("batch");
-  for (const int64_t size : port.example_shape)
+  for (const int64_t size : port.example_shape) {
     type.mutable_shape()->add_dim()->set_dim_value(size);
+  }
 }
 
 void write_attribute(const std::string& name, const OnnxAttribute& value,
@@ -85,7 +86,7 @@ std::string serialize(const OnnxModel& model) {
     entry.set_value(value);
   }
 
-  if (const size_t bytes = message.ByteSizeLong(); bytes > kLargestMessage) {
+  if (const size_t bytes = message.ByteSizeLong(); bytes > kMaxMessageBytes) {
     fail("{} takes {}, and an ONNX file holds less than 2 GiB. Train a model with fewer weights",
          model.name, format_bytes(bytes));
   }

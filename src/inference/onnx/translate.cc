@@ -133,7 +133,7 @@ class Translator {
     return is_all(shift, 0) ? x : add("Add", {x, for_each_channel(shift)});
   }
 
-  // Whether it is the last thing added, has no bias yet, and can take one unseen by others.
+  // Whether the value is the last node added, a convolution with no bias yet and no other reader.
   bool is_fresh_convolution(Port value) const {
     const Op& op = graph_.nodes()[value.node].op;
     return (op.as<Conv>() || op.as<Depthwise>() || op.as<Dense>()) &&

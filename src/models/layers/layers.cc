@@ -18,15 +18,15 @@ Value for_each_channel(Value x, float value) { return fill(*x.graph, {x.depth()}
 void update_statistics(const Scope& s, const BatchNorm& options, const Values& moving,
                        const Values& batch, int64_t values_per_channel) {
   const TrainingMode& training = *s.training();
-  if (!training.least_statistics_rate) return;
+  if (!training.min_statistics_rate) return;
   const auto rate = static_cast<float>(1 - training.batch_norm_decay.value_or(options.decay));
   const auto n = static_cast<double>(values_per_channel);
   const auto unbias = static_cast<float>(n / std::max(n - 1, 1.0));
-  const Value least_rate = training.least_statistics_rate;
+  const Value min_rate = training.min_statistics_rate;
   s.graph().assign((s / "moving_mean").name(),
-                   emit(MovingAverage{rate}, {moving[0], batch[0], least_rate}));
+                   emit(MovingAverage{rate}, {moving[0], batch[0], min_rate}));
   s.graph().assign((s / "moving_variance").name(),
-                   emit(MovingAverage{rate, unbias}, {moving[1], batch[1], least_rate}));
+                   emit(MovingAverage{rate, unbias}, {moving[1], batch[1], min_rate}));
 }
 
 // The scale and shift that normalize z.

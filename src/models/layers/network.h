@@ -25,8 +25,8 @@ struct ModelVariable {
 // What layers need to train, rather than to infer.
 struct TrainingMode {
   Value example_keys;  // int64 [batch], for dropout.
-  // The least rate at which moving statistics follow the batch's. With no value, they stay put.
-  Value least_statistics_rate;
+  // The minimum rate at which moving statistics follow the batch's. With no value, they stay put.
+  Value min_statistics_rate;
   // Where set, these replace the model's own.
   std::optional<double> dropout_keep_prob;
   std::optional<double> batch_norm_decay;

@@ -38,15 +38,17 @@ std::optional<BatchNorm> read_batch_norm_settings(const Entry& entry, const Batc
 
 BatchNorm overridden(BatchNorm norm, const Entry& map) {
   if (const auto decay = map.find("decay")) norm.decay = decay->number(0, 1);
-  if (const auto epsilon = map.find("epsilon"))
+  if (const auto epsilon = map.find("epsilon")) {
     norm.epsilon = static_cast<float>(epsilon->number(1e-12, 1));
+  }
   if (const auto gamma = map.find("gamma")) norm.has_gamma = gamma->boolean();
   return norm;
 }
 
 LayerDefaults overridden(LayerDefaults defaults, const Entry& map) {
-  if (const auto entry = map.find("activation"))
+  if (const auto entry = map.find("activation")) {
     defaults.activation = entry->choice(kActivations).activation;
+  }
   if (const auto entry = map.find("initializer")) defaults.weights = read_initializer(*entry);
   if (const auto entry = map.find("batch_norm")) {
     defaults.batch_norm =

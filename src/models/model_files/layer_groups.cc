@@ -1,5 +1,5 @@
 #include "models/model_files/layer_defaults.h"
-#include "models/model_files/layer_kinds.h"
+#include "models/model_files/layer_list.h"
 
 namespace tic {
 namespace {
@@ -14,8 +14,8 @@ struct Join {
 
 constexpr Join kJoins[] = {{"concat", false}, {"add", true}};
 
-Surroundings inside_group(const LayerEntry& entry) {
-  Surroundings inner = entry.surroundings;
+LayerContext inside_group(const LayerEntry& entry) {
+  LayerContext inner = entry.context;
   inner.defaults = with_defaults_of(inner.defaults, entry.options);
   return inner;
 }
@@ -76,7 +76,7 @@ Value usual_shortcut(const Scope& s, Value x, Value residual) {
       s, x, {conv(kShortcut, residual.depth(), {1, 1}, {.stride = stride, .activation = kLinear})});
 }
 
-// A sum can only clamp.
+// Add's own activation can only clamp, so a swish needs an op of its own.
 Value activated_sum(Value a, Value b, Activation activation) {
   if (!is_swish(activation)) return emit(Add{activation}, {a, b});
   return emit(Affine{activation},
@@ -85,7 +85,7 @@ Value activated_sum(Value a, Value b, Activation activation) {
 
 Layer read_residual(const LayerEntry& entry) {
   const Entry& options = entry.options;
-  Surroundings inner = inside_group(entry);
+  LayerContext inner = inside_group(entry);
   LayerDefaults after = inner.defaults;
   if (inner.ends_linear) after.activation = kLinear;
   inner.ends_linear = true;

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "models/model_files/layer_kinds.h"
 
 namespace tic {
 namespace {
@@ -70,12 +69,13 @@ std::string ScopeNames::claim(const std::string& name, const Place& place) {
 
 std::string ScopeNames::claim_numbered(const std::string& stem, const Place& place) {
   std::string name = stem;
-  for (int number = 1; lines_.contains(to_lower(name)); ++number)
+  for (int number = 1; lines_.contains(to_lower(name)); ++number) {
     name = fmt::format("{}_{}", stem, number);
+  }
   return claim(name, place);
 }
 
-std::vector<NamedLayer> read_named_layers(const Entry& list, const Surroundings& surroundings,
+std::vector<NamedLayer> read_named_layers(const Entry& list, const LayerContext& context,
                                           ScopeNames names) {
   std::vector<NamedLayer> layers;
   const std::vector<Entry> items = list.items("a layer");
@@ -90,22 +90,22 @@ std::vector<NamedLayer> read_named_layers(const Entry& list, const Surroundings&
     const std::optional<Entry> repeat = options.find("repeat");
     const int times = repeat ? repeat->whole_number(1, kMaxLayers) : 1;
     for (int repetition = 1; repetition <= times; ++repetition) {
-      if (++surroundings.layers_in_file > kMaxLayers) {
+      if (++context.layers_in_file > kMaxLayers) {
         options.place().refuse(
             "with its repeats, the model has more than {} layers, which is the limit",
             with_commas(kMaxLayers));
       }
-      LayerEntry entry{options, claim_name(options, kind, repetition, names), surroundings};
-      if (&item != &items.back() || repetition < times) entry.surroundings.ends_linear = false;
+      LayerEntry entry{options, claim_name(options, kind, repetition, names), context};
+      if (&item != &items.back() || repetition < times) entry.context.ends_linear = false;
       layers.push_back({entry.name, within_limits(kind.read(entry), options.place())});
     }
   }
   return layers;
 }
 
-Layer read_layers(const Entry& list, const Surroundings& surroundings, ScopeNames names) {
+Layer read_layers(const Entry& list, const LayerContext& context, ScopeNames names) {
   Layers layers;
-  for (NamedLayer& named : read_named_layers(list, surroundings, std::move(names))) {
+  for (NamedLayer& named : read_named_layers(list, context, std::move(names))) {
     layers.push_back(std::move(named.layer));
   }
   return [layers = std::move(layers)](const Scope& s, Value x) { return chain(s, x, layers); };

@@ -25,8 +25,8 @@ class ScopeNames {
   std::map<std::string, int> lines_;  // By lower-case name. Zero if it is reserved.
 };
 
-// What a list takes from all that is around it.
-struct Surroundings {
+// What a list of layers inherits from the blocks that enclose it.
+struct LayerContext {
   LayerDefaults defaults;
   int& layers_in_file;       // So far, with repeats.
   bool ends_linear = false;  // Whether its last layer has no activation, unless it names one.
@@ -36,7 +36,7 @@ struct Surroundings {
 struct LayerEntry {
   Entry options;  // Its title is the layer's kind.
   std::string name;
-  Surroundings surroundings;  // `ends_linear` is set only for the last of a list.
+  LayerContext context;  // `ends_linear` is set only for the last of a list.
 };
 
 struct LayerKind {
@@ -46,17 +46,19 @@ struct LayerKind {
   Layer (*read)(const LayerEntry&);
 };
 
+std::vector<LayerKind> single_layers();  // conv, max_pool and their like.
+std::vector<LayerKind> layer_groups();   // Those that hold other layers.
+
 struct NamedLayer {
   std::string name;
   Layer layer;
 };
 
-std::vector<NamedLayer> read_named_layers(const Entry& list, const Surroundings& surroundings,
+std::vector<NamedLayer> read_named_layers(const Entry& list, const LayerContext& context,
                                           ScopeNames names);
 
 // One layer, which applies them in turn.
-Layer read_layers(const Entry& list, const Surroundings& surroundings,
-                  ScopeNames names = ScopeNames());
+Layer read_layers(const Entry& list, const LayerContext& context, ScopeNames names = ScopeNames());
 
 // Fails where the layer's weights or its output would be absurdly large.
 Layer within_limits(const Layer& layer, const Place& place);

@@ -21,16 +21,16 @@ constexpr size_t kMaxHeads = 1000;
 constexpr int kUsualImageSize = 224;
 constexpr std::string_view kUsualPreprocessing = "inception";
 
-Surroundings inside(const Entry& map, Surroundings surroundings) {
-  surroundings.defaults = with_defaults_of(surroundings.defaults, map);
-  return surroundings;
+LayerContext inside(const Entry& map, LayerContext context) {
+  context.defaults = with_defaults_of(context.defaults, map);
+  return context;
 }
 
 // Changes nothing, but says what to do about pictures that are too small for the trunk.
 Layer size_check(const Model& model, const Trunk& trunk, const Place& place) {
   return [=, &model](const Scope& /*scope*/, Value images) {
     const int64_t side = std::min(images.shape()[1], images.shape()[2]);
-    if (side >= model.smallest_image_size) return images;
+    if (side >= model.min_image_size) return images;
     try {
       Graph trial;
       Network network{trial};
@@ -39,7 +39,7 @@ Layer size_check(const Model& model, const Trunk& trunk, const Place& place) {
       place.refuse(
           "{} px are too few for {} up to {}, whose windows would not fit. Use larger pictures ({} "
           "px always fit), or an earlier end_point",
-          side, model.name, trunk.stages.back().end_point, model.smallest_image_size);
+          side, model.name, trunk.stages.back().end_point, model.min_image_size);
     }
     return images;
   };
@@ -67,8 +67,8 @@ Trunk built_in_trunk(const Model& model, const Entry& entry) {
 }
 
 // Returns the built-in model that the trunk starts with, if any.
-const Model* read_trunk(const Entry& entry, const std::string& scope,
-                        const Surroundings& surroundings, ScopeNames& names, Trunk& trunk) {
+const Model* read_trunk(const Entry& entry, const std::string& scope, const LayerContext& context,
+                        ScopeNames& names, Trunk& trunk) {
   if (entry.is_list()) {
     entry.place().refuse("the trunk's list belongs under a key `layers:` of its own. Add that");
   }
@@ -81,7 +81,7 @@ const Model* read_trunk(const Entry& entry, const std::string& scope,
 
   const std::optional<Entry> given = entry.find("name");
   const std::string name = names.claim(given ? given->name() : "Trunk", entry.place());
-  const Surroundings inner = inside(entry, surroundings);
+  const LayerContext inner = inside(entry, context);
   if (const auto layers = entry.find("layers")) {
     for (const NamedLayer& named :
          read_named_layers(*layers, inner, ScopeNames(trunk.end_point_names()))) {
@@ -102,14 +102,14 @@ std::string read_start(const Entry& head, const Trunk& trunk) {
 }
 
 Head read_head(const Entry& entry, const std::string& scope, const Trunk& trunk,
-               const Surroundings& surroundings, ScopeNames& names) {
+               const LayerContext& context, ScopeNames& names) {
   entry.allow_only({"name", "label", "loss_weight", "from", "defaults", "layers"});
   Head head{.name = names.claim(entry.at("name").name(), entry.at("name").place())};
   head.from = read_start(entry, trunk);
   if (const auto weight = entry.find("loss_weight")) {
     head.loss_weight = static_cast<float>(weight->number(0, 1e6));
   }
-  const Surroundings inner = inside(entry, surroundings);
+  const LayerContext inner = inside(entry, context);
   const std::optional<Entry> list = entry.find("layers");
   const Layer hidden =
       list ? read_layers(*list, inner, ScopeNames({ModelFile::kLogits})) : global_avg_pool();
@@ -134,7 +134,7 @@ void check_version(const Entry& top) {
 
 Model read_model(const Entry& top, const std::shared_ptr<const ModelFile>& file) {
   int layers_in_file = 0;
-  const Surroundings surroundings = inside(top, {kFileDefaults, layers_in_file});
+  const LayerContext context = inside(top, {kFileDefaults, layers_in_file});
   ScopeNames names;
   Model model{.name = file->name,
               .preprocessing = kUsualPreprocessing,
@@ -143,9 +143,8 @@ Model read_model(const Entry& top, const std::shared_ptr<const ModelFile>& file)
 
   Trunk& trunk = model.architecture.trunk;
   const std::optional<Entry> trunk_entry = top.find("trunk");
-  if (const Model* built_in = trunk_entry
-                                  ? read_trunk(*trunk_entry, file->name, surroundings, names, trunk)
-                                  : nullptr) {
+  if (const Model* built_in =
+          trunk_entry ? read_trunk(*trunk_entry, file->name, context, names, trunk) : nullptr) {
     if (file->name == built_in->architecture.scope) {
       top.at("name").place().refuse("{} is the scope of the trunk's model. Choose another name",
                                     file->name);
@@ -163,7 +162,7 @@ Model read_model(const Entry& top, const std::shared_ptr<const ModelFile>& file)
                         entries.size());
   }
   for (const Entry& entry : entries) {
-    model.architecture.heads.push_back(read_head(entry, file->name, trunk, surroundings, names));
+    model.architecture.heads.push_back(read_head(entry, file->name, trunk, context, names));
   }
   return model;
 }
@@ -179,8 +178,9 @@ Model parse_model_file(const std::string& contents, const std::string& file_name
 
   const auto file = std::make_shared<ModelFile>(
       ModelFile{.path = file_name, .text = contents, .name = top.at("name").name()});
-  if (const auto size = top.find("image_size"))
+  if (const auto size = top.find("image_size")) {
     file->image_size = size->whole_number(1, kMaxImageSize);
+  }
   if (const auto preprocessing = top.find("preprocessing")) {
     file->preprocessing = preprocessing->choice(all_preprocessings()).name;
   }

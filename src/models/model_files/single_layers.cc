@@ -1,5 +1,5 @@
 #include "models/model_files/layer_defaults.h"
-#include "models/model_files/layer_kinds.h"
+#include "models/model_files/layer_list.h"
 #include "models/zoo/mobilenet_parts.h"
 
 namespace tic {
@@ -30,10 +30,12 @@ Size read_kernel(const Entry& kernel) {
 
 Window read_window(const Entry& options, Window window) {
   if (const auto kernel = options.find("kernel")) window.size = read_kernel(*kernel);
-  if (const auto stride = options.find("stride"))
+  if (const auto stride = options.find("stride")) {
     window.stride = stride->whole_number(1, kMaxStride);
-  if (const auto padding = options.find("padding"))
+  }
+  if (const auto padding = options.find("padding")) {
     window.padding = padding->choice(kPaddings).padding;
+  }
   return window;
 }
 
@@ -47,8 +49,8 @@ float number_or(const Entry& options, std::string_view key, double usual, double
 }
 
 LayerDefaults own_defaults(const LayerEntry& entry) {
-  LayerDefaults defaults = entry.surroundings.defaults;
-  if (entry.surroundings.ends_linear) defaults.activation = kLinear;
+  LayerDefaults defaults = entry.context.defaults;
+  if (entry.context.ends_linear) defaults.activation = kLinear;
   return overridden(defaults, entry.options);
 }
 

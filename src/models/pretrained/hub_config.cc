@@ -67,11 +67,11 @@ class ConfigFile {
 
   // From the first of these that is a number.
   std::optional<int> get_side(std::initializer_list<std::string> pointers) const {
-    constexpr double kLargestSide = 8192;
+    constexpr double kMaxSide = 8192;
     for (const std::string& pointer : pointers) {
       if (at(pointer).is_null() || at(pointer).is_structured()) continue;
       const double side = get<double>(pointer).value_or(0);
-      if (side < 1 || side > kLargestSide) refuse(pointer);
+      if (side < 1 || side > kMaxSide) refuse(pointer);
       return static_cast<int>(side);
     }
     return std::nullopt;

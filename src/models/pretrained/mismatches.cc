@@ -31,7 +31,7 @@ Mismatches find_mismatches(const std::vector<ModelVariable>& variables,
 }
 
 std::string describe(const Mismatches& mismatches, const CheckpointReader& checkpoint) {
-  constexpr size_t kMostLines = 6;
+  constexpr size_t kMaxLines = 6;
   std::vector<std::string> lines;
   lines.reserve(mismatches.misshapen.size() + mismatches.missing.size());
   for (const ModelVariable& variable : mismatches.misshapen) {
@@ -42,9 +42,9 @@ std::string describe(const Mismatches& mismatches, const CheckpointReader& check
   for (const ModelVariable& variable : mismatches.missing) {
     lines.push_back(variable.name + " is not in the checkpoint");
   }
-  if (const size_t count = lines.size(); count > kMostLines) {
-    lines.resize(kMostLines);
-    lines.back() = fmt::format("and {} more", count - kMostLines + 1);
+  if (const size_t count = lines.size(); count > kMaxLines) {
+    lines.resize(kMaxLines);
+    lines.back() = fmt::format("and {} more", count - kMaxLines + 1);
   }
   return fmt::format("{} does not fit this model:\n  {}\n", checkpoint.prefix().string(),
                      join(lines, "\n  "));

@@ -4,7 +4,6 @@
 #include <map>
 #include <vector>
 
-#include "base/error.h"
 #include "base/text.h"
 
 namespace tic {
@@ -30,7 +29,7 @@ Modules timm_resnet(const Unit& unit) {
   return {convolution, join(names, ".")};
 }
 
-// In the order in which both declare them.
+// In the order in which both Slim and timm declare them.
 Strings inception_branches(const std::string& block) {
   if (block.starts_with("Mixed_5")) {
     return {"1x1", "5x5_1", "5x5_2", "3x3dbl_1", "3x3dbl_2", "3x3dbl_3", "_pool"};

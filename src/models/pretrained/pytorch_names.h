@@ -13,7 +13,7 @@ struct Unit {
   int place_in_block = 0;  // How many units before it share its first name.
 };
 
-// PyTorch keeps the two apart.
+// PyTorch has a module for each of the two.
 struct Modules {
   std::string convolution;
   std::string batch_norm;

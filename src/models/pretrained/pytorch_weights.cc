@@ -8,9 +8,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "models/pretrained/outline.h"
 #include "models/pretrained/patterns.h"
 #include "models/pretrained/pytorch_names.h"
+#include "models/pretrained/variable_specs.h"
 #include "models/zoo/catalogue.h"
 
 namespace tic {
@@ -20,7 +20,7 @@ constexpr std::string_view kBatchNormScope = "/BatchNorm";
 
 // A variable of ours, and the name of its values in a state dict.
 struct Counterpart {
-  OutlineVariable ours;
+  VariableSpec ours;
   std::string theirs;
   bool is_of_head = false;
 };
@@ -44,12 +44,12 @@ std::vector<Counterpart> counterparts_in(const Model& model, const Naming& namin
       {"moving_mean", "running_mean"},
       {"moving_variance", "running_var"}};
 
-  const std::vector<OutlineVariable> outline = outline_of(model);
-  const std::string head = fs::path(outline.back().name).parent_path();
+  const std::vector<VariableSpec> specs = variable_specs_of(model);
+  const std::string head = fs::path(specs.back().name).parent_path();
   std::vector<Counterpart> counterparts;
   std::map<std::string, int> units_in_block;
   Modules modules;
-  for (const OutlineVariable& variable : outline) {
+  for (const VariableSpec& variable : specs) {
     const std::string scope = fs::path(variable.name).parent_path();
     const std::string leaf = fs::path(variable.name).filename();
     if (leaf.ends_with("weights")) {  // Each unit starts with them.

@@ -4,19 +4,19 @@
 #include <utility>
 
 #include "io/text/labels.h"
-#include "models/pretrained/outline.h"
+#include "models/pretrained/variable_specs.h"
 #include "models/zoo/catalogue.h"
 
 namespace tic {
 namespace {
 
-using Outlines = std::vector<std::pair<const Model*, std::vector<OutlineVariable>>>;
+using SpecsByModel = std::vector<std::pair<const Model*, std::vector<VariableSpec>>>;
 
-const Outlines& all_outlines() {
-  static const Outlines built_once = [] {
-    Outlines outlines;
-    for (const Model& model : all_models()) outlines.emplace_back(&model, outline_of(model));
-    return outlines;
+const SpecsByModel& specs_of_all_models() {
+  static const SpecsByModel built_once = [] {
+    SpecsByModel by_model;
+    for (const Model& model : all_models()) by_model.emplace_back(&model, variable_specs_of(model));
+    return by_model;
   }();
   return built_once;
 }
@@ -29,7 +29,7 @@ int64_t fitting_with(int channels, const Model& model, ImageSize size, const Sto
           return types.contains(variable.name) && types.at(variable.name).shape == variable.shape;
         });
   } catch (const Error&) {
-    return 0;  // Whoever builds the model reports it.
+    return 0;  // The error is reported when the model is built.
   }
 }
 
@@ -56,20 +56,20 @@ StoredSizes sizes_of_model_file(const Model& model, const StoredTypes& types,
 Recognition recognise_model(const StoredTypes& types) {
   Recognition best;
   std::pair<double, int> best_score;
-  for (const auto& [model, outline] : all_outlines()) {
+  for (const auto& [model, specs] : specs_of_all_models()) {
     int named = 0;
     int fitting = 0;
-    for (const OutlineVariable& variable : outline) {
+    for (const VariableSpec& variable : specs) {
       const auto stored = types.find(variable.name);
       if (stored == types.end()) continue;
       ++named;
       if (variable.fits(stored->second.shape)) ++fitting;
     }
     // Where one model is a part of another, the whole wins.
-    const std::pair score{static_cast<double>(fitting) / outline.size(), named};
+    const std::pair score{static_cast<double>(fitting) / specs.size(), named};
     if (score <= best_score) continue;
     best_score = score;
-    best = {model, fitting == outline.size()};
+    best = {model, fitting == specs.size()};
   }
   return best;
 }
@@ -78,13 +78,13 @@ Recognition recognise_model(const StoredTypes& types) {
 StoredSizes stored_sizes(const Model& model, const StoredTypes& types,
                          std::optional<ImageSize> image_size) {
   if (model.file != nullptr) return sizes_of_model_file(model, types, image_size);
-  const auto size_on = [&](const OutlineVariable& variable, size_t axis) {
+  const auto size_on = [&](const VariableSpec& variable, size_t axis) {
     const auto stored = types.find(variable.name);
     if (stored == types.end() || stored->second.shape.size() != variable.shape.size()) return 0;
     return static_cast<int>(std::min<int64_t>(stored->second.shape[axis], kMaxClasses));
   };
-  const std::vector<OutlineVariable> outline = outline_of(model);
-  return {.channels = size_on(outline.front(), 2), .classes = {size_on(outline.back(), 0)}};
+  const std::vector<VariableSpec> specs = variable_specs_of(model);
+  return {.channels = size_on(specs.front(), 2), .classes = {size_on(specs.back(), 0)}};
 }
 
 }  // namespace tic

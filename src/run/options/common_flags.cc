@@ -14,8 +14,9 @@ Binding precision(std::optional<Precision>& variable) {
     const std::string name = to_lower(trim(text));
     const auto* found = std::ranges::find(kPrecisionNames, name);
     variable.reset();
-    if (found != std::end(kPrecisionNames))
+    if (found != std::end(kPrecisionNames)) {
       variable = static_cast<Precision>(found - kPrecisionNames);
+    }
     if (variable || name == "auto" || name.empty()) return std::nullopt;
     return "auto, fp32, tf32 or bf16";
   };
@@ -87,7 +88,8 @@ FlagGroup data_flags(CommonOptions& options) {
             "or else image; in a list, it is detected."},
            {"label_key", text(dataset.label_key, "KEY"),
             "The TFRecords' key or the list's column that has the label. Unset: image/class/label, "
-            "or else label; in a list, label, or else the column after the files."},
+            "or else label; in a list, the column called label, class or category, or else the "
+            "only one that could hold labels. With several such columns, the flag is required."},
            multi_label_flag(dataset),
            exif_rotation_flag(options),
            {"max_bad_examples", number(dataset.max_bad_examples, kZeroOrMore),

@@ -83,7 +83,7 @@ struct BenchmarkOptions {
   std::optional<int> timed_steps;
   bool ceilings = true;
   bool profile = false;
-  std::optional<std::string> plan_only;  // A card's name, or empty for the device at hand.
+  std::optional<std::string> plan_only;  // A GPU's name, or empty for the device at hand.
   bool json = false;
 };
 

@@ -12,8 +12,7 @@ FlagGroup run_flags(TrainOptions& o) {
       "Run",
       {per_job({"train_dir", path(o.train_dir),
                 "Where checkpoints and metrics go. A run that is there already is resumed, with "
-                "its own flags where none are given. Unset: a new "
-                "folder, runs/<model>-<n>."}),
+                "its own flags where none are given. Unset: a new folder, runs/<model>-<n>."}),
        {"max_number_of_steps", number(o.max_number_of_steps, kZeroOrMore),
         "The global step to stop at. Unset: where --num_epochs ends, or else never."},
        {"num_epochs", number(o.num_epochs, {.low = 0, .high = 1e9, .excludes_low = true}),
@@ -26,8 +25,7 @@ FlagGroup run_flags(TrainOptions& o) {
         "as many batches as that takes. Unset: one batch for each clone."},
        per_job({"max_train_secs", number(o.max_train_secs, kAboveZero),
                 "Saves and exits with status 0 once the program has run for so long. Set it a "
-                "little below "
-                "a scheduler's limit. Unset: never."}),
+                "little below a scheduler's limit. Unset: never."}),
        {"log_every_n_steps", number(o.log_every_n_steps, kZeroOrMore),
         "How often a step is logged. 0: never."},
        {"save_interval_secs", number(o.save_interval_secs, kZeroOrMore),

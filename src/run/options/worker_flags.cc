@@ -13,7 +13,7 @@ Binding unrecorded(Binding binding) {
   return binding;
 }
 
-// Or only what changes the result.
+// Recorded only where the value changes the learning rate's schedule.
 Binding recorded_if_aggregating(Binding binding, const ReplicaOptions& options) {
   binding.get = [get = binding.get, &options] {
     return replicas_in_an_epoch(options) > 1 ? get() : std::nullopt;
@@ -55,7 +55,7 @@ void check_replicas(const ReplicaOptions& options, const Launch& launch) {
           : fmt::format("{} started {}", launch.launcher, count_of(launch.workers, "worker"));
   if (options.num_ps_tasks != 0) {
     fail_usage(
-        "--num_ps_tasks={} asks for parameter servers, but workers here sum their gradients "
+        "--num_ps_tasks={} asks for parameter servers, but workers here all-reduce their gradients "
         "themselves. Drop the flag, and start only the workers, with mpirun or srun",
         options.num_ps_tasks);
   }
@@ -93,7 +93,7 @@ std::vector<Flag> replica_flags(ReplicaOptions& o) {
           {"task", unrecorded(number(o.task, kZeroOrMore)),
            "Must be the rank that the launcher has given this worker. Unset: it is."},
           {"num_ps_tasks", unrecorded(number(o.num_ps_tasks, kZeroOrMore)),
-           "Must be 0: workers sum their gradients with no parameter server."},
+           "Must be 0: workers all-reduce their gradients with no parameter server."},
           {"sync_replicas", recorded_if_aggregating(boolean(o.sync_replicas), o),
            "Updates are always synchronous, so several workers refuse false."},
           {"replicas_to_aggregate",
@@ -115,7 +115,7 @@ void refuse_master(std::string_view command, const Settings& given) {
       master, mpirun_line(command, given));
 }
 
-Settings chiefs_settings(const Cluster& cluster, const Settings& settings) {
+Settings broadcast_settings(const Cluster& cluster, const Settings& settings) {
   std::vector<Setting> all(settings.begin(), settings.end());
   size_t count = all.size();
   broadcast_from_chief(cluster, count);

@@ -8,7 +8,7 @@
 #include "distributed/launch.h"
 #include "run/flags/settings.h"
 
-// Slim's flags for many machines. Here the launcher decides what they did.
+// Slim's flags for many machines. Here the launcher decides what those flags decided in Slim.
 namespace tic {
 
 // Slim's description of a job on many machines.
@@ -32,8 +32,8 @@ Flag master_flag();
 // If --master has a value, fails with the mpirun line that does what was meant.
 void refuse_master(std::string_view command, const Settings& given);
 
-// For those that come from a file which only the chief can see.
-Settings chiefs_settings(const Cluster& cluster, const Settings& settings);
+// Gives every worker the chief's settings, which may come from a file that only the chief can see.
+Settings broadcast_settings(const Cluster& cluster, const Settings& settings);
 
 // For a command that would only do the same work once in each worker.
 void refuse_many_workers(std::string_view command, const Launch& launch);

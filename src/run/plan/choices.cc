@@ -39,9 +39,9 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
   }
 
   const ImageSize size = options.image_size.value_or(model.default_image_size);
-  if (size.shorter_side() < model.smallest_image_size) {
+  if (size.shorter_side() < model.min_image_size) {
     fail_usage("--{}={} is too small for {}, whose windows would not fit. Use {} or more{}",
-               size_flag, to_string(size), model.name, model.smallest_image_size,
+               size_flag, to_string(size), model.name, model.min_image_size,
                size.is_square() ? "" : " on each side");
   }
   options.image_size = size;
@@ -83,7 +83,7 @@ InputOptions input_for(const CommonOptions& options) {
           .image_size = *options.image_size,
           .batch_size = options.batch_size,
           .threads = *options.preprocessing_threads,
-          .prefetch_batches = kStepsAhead * options.devices.clones,
+          .prefetch_batches = kPrefetchSteps * options.devices.clones,
           .adds_threads = options.adds_preprocessing_threads};
 }
 

@@ -17,7 +17,7 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
 constexpr int kImageNetClasses = 1001;
 DatasetInfo stand_in_dataset(int classes = kImageNetClasses);
 
-// These take options whose choices are made. What they give must not outlive them.
+// These take options whose choices are made. The results must not outlive the options.
 ModelSpec spec_for(const CommonOptions& options, const DatasetInfo& dataset, DType pixel_type);
 InputOptions input_for(const CommonOptions& options);
 StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset);

@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "models/pretrained/mismatches.h"
-#include "models/pretrained/outline.h"
+#include "models/pretrained/variable_specs.h"
 #include "models/scopes.h"
 
 namespace tic {
@@ -33,7 +33,7 @@ Variables extract(Variables& variables, const auto& is_wanted) {
 }
 
 // A model file adds its layers to a built-in trunk, or to those of an earlier file.
-void excuse_own_layers(Mismatches& mismatches, const ModelSpec& spec) {
+void allow_missing_own_layers(Mismatches& mismatches, const ModelSpec& spec) {
   const ModelFile* file = spec.model->file.get();
   if (file == nullptr) return;
   const Variables own = extract(mismatches.missing, [&](const ModelVariable& variable) {
@@ -44,12 +44,12 @@ void excuse_own_layers(Mismatches& mismatches, const ModelSpec& spec) {
            scopes_of(own, variables_of(spec)));
 }
 
-void excuse_new_head(Mismatches& mismatches, const ModelSpec& spec, size_t head,
-                     const Pretrained& pretrained) {
+void allow_new_head(Mismatches& mismatches, const ModelSpec& spec, size_t head,
+                    const Pretrained& pretrained) {
   const Names heads = head_variables(spec, head);
   const StoredTypes& stored = pretrained.checkpoint.types();
   const Variables resized = extract(mismatches.misshapen, [&](const ModelVariable& variable) {
-    OutlineVariable for_any_classes{variable.name, variable.shape};
+    VariableSpec for_any_classes{variable.name, variable.shape};
     for_any_classes.shape.back() = kAnySize;
     const Shape& shape = stored.at(variable.name).shape;
     return heads.contains(variable.name) && shape != variable.shape && for_any_classes.fits(shape);
@@ -72,29 +72,31 @@ void excuse_new_head(Mismatches& mismatches, const ModelSpec& spec, size_t head,
 }
 
 // Empty, unless the variable is a first kernel that differs in its channels alone.
-std::string cure_for_channels(const ModelVariable& kernel, const CheckpointReader& checkpoint) {
+std::string advice_for_channels(const ModelVariable& kernel, const CheckpointReader& checkpoint) {
   const Shape& stored = checkpoint.types().at(kernel.name).shape;
   Shape shape = kernel.shape;
   if (shape.size() != 4 || stored.size() != 4) return "";
   const int64_t channels = std::exchange(shape[2], stored[2]);
   if (shape != stored) return "";
-  if (channels == 3 && stored[2] == 1)
+  if (channels == 3 && stored[2] == 1) {
     return "It was trained on gray pictures: add --use_grayscale";
+  }
   if (channels == 1 && stored[2] == 3) return "It was trained in colour: drop --use_grayscale";
   return "";
 }
 
-std::string cure_for(const Mismatches& mismatches, const Variables& variables, const Model& model,
-                     const Pretrained& pretrained, const FineTuningOptions& options) {
+std::string advice_for(const Mismatches& mismatches, const Variables& variables, const Model& model,
+                       const Pretrained& pretrained, const FineTuningOptions& options) {
   if (2 * (mismatches.missing.size() + mismatches.misshapen.size()) > variables.size()) {
     return fmt::format("Most variables differ. Check {}, and the width in it{}", flag_of(model),
                        what_it_holds(pretrained.checkpoint));
   }
-  std::vector<std::string> cures;
+  std::vector<std::string> sentences;
   Variables differing = mismatches.misshapen;
   if (!differing.empty()) {
-    if (auto cure = cure_for_channels(differing.front(), pretrained.checkpoint); !cure.empty()) {
-      cures.push_back(std::move(cure));
+    if (auto advice = advice_for_channels(differing.front(), pretrained.checkpoint);
+        !advice.empty()) {
+      sentences.push_back(std::move(advice));
       differing.erase(differing.begin());
     }
   }
@@ -103,11 +105,11 @@ std::string cure_for(const Mismatches& mismatches, const Variables& variables, c
   if (!differing.empty()) {
     std::vector<std::string> scopes = split_list(options.exclude_scopes);
     scopes.push_back(scopes_of(differing, variables));
-    cures.push_back(fmt::format(
+    sentences.push_back(fmt::format(
         "To train what differs afresh, use {}--checkpoint_exclude_scopes={}",
         only_lacks ? "--ignore_missing_vars or " : "", shell_quoted(join(scopes, ","))));
   }
-  return join(cures, ". ");
+  return join(sentences, ". ");
 }
 
 bool depends_on_image_size(const ModelVariable& variable, ModelSpec spec) {
@@ -129,9 +131,10 @@ void check_fit(const Variables& wanted, const ModelSpec& spec, const Pretrained&
     fail("{}It has none of this model's variables. Check {}{}", describe(mismatches, checkpoint),
          flag_of(*spec.model), what_it_holds(checkpoint));
   }
-  excuse_own_layers(mismatches, spec);
-  for (size_t head = 0; head < spec.heads(); ++head)
-    excuse_new_head(mismatches, spec, head, pretrained);
+  allow_missing_own_layers(mismatches, spec);
+  for (size_t head = 0; head < spec.heads(); ++head) {
+    allow_new_head(mismatches, spec, head, pretrained);
+  }
   if (options.ignore_missing_vars) {
     for (const ModelVariable& variable : std::exchange(mismatches.missing, {})) {
       log_warning("Variable {} missing in checkpoint {}", variable.name,
@@ -143,7 +146,7 @@ void check_fit(const Variables& wanted, const ModelSpec& spec, const Pretrained&
       !mismatches.misshapen.empty() && depends_on_image_size(mismatches.misshapen.front(), spec);
   fail("{}{}{}", describe(mismatches, checkpoint),
        size_matters ? "To keep it, use the --train_image_size that it was trained at. " : "",
-       cure_for(mismatches, wanted, *spec.model, pretrained, options));
+       advice_for(mismatches, wanted, *spec.model, pretrained, options));
 }
 
 // A scope may also name what only the checkpoint has, such as global_step or the rest of a network

@@ -6,12 +6,12 @@
 
 namespace tic {
 
-// Those whose shapes depend on a head's number of classes.
+// The variables whose shapes depend on a head's number of classes.
 Names head_variables(ModelSpec spec, size_t head);
 
 // The model's variables that come from --checkpoint_path. Left out are those that are excluded, a
 // head for another number of classes, and a model file's own layers if the checkpoint lacks them.
-// Any other mismatch fails, with its cure.
+// Any other mismatch fails, with advice.
 NamedTensors take_pretrained(const ModelSpec& spec, const Pretrained& pretrained,
                              const FineTuningOptions& options);
 

@@ -19,7 +19,7 @@ bool differs_from(const fs::path& given, const std::string& text) {
     const InputFile file(given);
     return file.size() != std::ssize(text) || file.read(0, file.size()) != text;
   } catch (const Error&) {
-    return false;  // It is gone, which is what the copy is for.
+    return false;  // The file is gone, so the copy is all there is.
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
@@ -92,7 +91,7 @@ InputChoices input_for_model_file(const Pretrained& pretrained, const ModelFile&
   return input;
 }
 
-// Names that are not as many as the stored classes are somebody else's.
+// Names whose count differs from the checkpoint's classes are dropped, as they are another model's.
 void add_class_names(const Model& model, Pretrained& pretrained) {
   const fs::path folder = pretrained.checkpoint.prefix().parent_path();
   const StoredSizes stored = stored_sizes(model, pretrained.checkpoint.types());
@@ -143,8 +142,9 @@ std::unique_ptr<Dataset> as_checkpoint_takes_it(std::unique_ptr<Dataset> dataset
                                                 const CommonOptions& options) {
   const StoredSizes stored =
       stored_sizes(model_of(options), pretrained.checkpoint.types(), options.image_size);
-  if (dataset->info().channels != 1 || stored.channels != 3 || options.use_grayscale)
+  if (dataset->info().channels != 1 || stored.channels != 3 || options.use_grayscale) {
     return dataset;
+  }
   log_info(
       "The pictures are gray and the checkpoint takes colour, so they get three equal channels");
   return in_colour(std::move(dataset));

@@ -15,9 +15,9 @@
 namespace tic {
 namespace {
 
-std::string describe_classes(const std::vector<std::string>& names, std::string_view fate) {
+std::string describe_classes(const std::vector<std::string>& names, std::string_view change) {
   return fmt::format("{} {} {} {}", names.size() == 1 ? "the class" : "the classes",
-                     list_quoted(names), names.size() == 1 ? "is" : "are", fate);
+                     list_quoted(names), names.size() == 1 ? "is" : "are", change);
 }
 
 [[noreturn]] void refuse_other_classes(const NameMatch& match, const TrainOptions& options,
@@ -48,19 +48,23 @@ fs::path free_folder_after(const fs::path& train_dir) {
 }  // namespace
 
 std::unique_ptr<Dataset> in_the_runs_classes(std::unique_ptr<Dataset> dataset,
-                                             const TrainOptions& options, const Origin& origin,
+                                             const TrainOptions& options,
+                                             const WeightSource& weight_source,
                                              const Cluster& cluster) {
   for (size_t head = 0; head < dataset->info().targets.size(); ++head) {
     std::vector<std::string> stored;
-    if (origin.resumed) stored = origin.weights->class_names[head];
+    if (weight_source.resumed) stored = weight_source.weights->class_names[head];
     broadcast_from_chief(cluster, stored);
     const std::vector<std::string>& names = dataset->info().class_names(head);
     if (stored.empty() || names == stored) continue;
     const NameMatch match = match_names(names, stored);
-    if (!match.unknown.empty() || !match.unclaimed.empty())
+    if (!match.unknown.empty() || !match.unclaimed.empty()) {
       refuse_other_classes(match, options, head);
-    if (!are_named(stored) && std::ranges::is_sorted(match.ids)) continue;  // It gains names.
-    dataset = renumbered(std::move(dataset), head, match.ids, stored);
+    }
+    if (!are_named(stored) && std::ranges::is_sorted(match.ids)) {
+      continue;  // Unnamed classes just get names.
+      dataset = renumbered(std::move(dataset), head, match.ids, stored);
+    }
   }
   return dataset;
 }

@@ -3,14 +3,15 @@
 #include <memory>
 
 #include "run/options/options.h"
-#include "run/plan/origin.h"
+#include "run/plan/weight_source.h"
 
 namespace tic {
 
 // A resumed run keeps its classes and their order, however the dataset now spells and sorts them.
 // Fails if one has come or gone. All workers call it together.
 std::unique_ptr<Dataset> in_the_runs_classes(std::unique_ptr<Dataset> dataset,
-                                             const TrainOptions& options, const Origin& origin,
+                                             const TrainOptions& options,
+                                             const WeightSource& weight_source,
                                              const Cluster& cluster);
 
 // A new run with this one's flags, which starts from its weights.

@@ -10,7 +10,7 @@
 #include "run/options/shared_flags.h"
 #include "run/options/worker_flags.h"
 #include "run/plan/choices.h"
-#include "run/plan/run_pace.h"
+#include "run/plan/run_length.h"
 #include "run/plan/run_settings.h"
 #include "run/plan/worker_checks.h"
 #include "run/train_dir/metrics_file.h"
@@ -19,7 +19,7 @@
 namespace tic {
 namespace {
 
-// A job that died before it saved any weights has left nothing to be true to.
+// The record of a job that died before saving any weights is ignored.
 std::optional<RunRecord> record_of_weights_in(const fs::path& train_dir, bool has_resume_point) {
   if (train_dir.empty()) return std::nullopt;
   const bool has_weights = has_resume_point || latest_checkpoint(train_dir / kBestFolder);
@@ -59,14 +59,14 @@ void refuse_best_folder(const fs::path& train_dir) {
       train_dir.string());
 }
 
-// What resolve_settings needs of it.
-EarlierRun as_the_chief_has_it(const Cluster& cluster, EarlierRun earlier) {
+// Sends only the fields that resolve_settings reads.
+EarlierRun broadcast_earlier_run(const Cluster& cluster, EarlierRun earlier) {
   bool has_record = earlier.record.has_value();
   broadcast_from_chief(cluster, has_record);
   broadcast_from_chief(cluster, earlier.has_resume_point);
   if (!has_record) return earlier;
   RunRecord& record = cluster.is_chief() ? *earlier.record : earlier.record.emplace();
-  record.set = chiefs_settings(cluster, record.set);
+  record.set = broadcast_settings(cluster, record.set);
   broadcast_from_chief(cluster, record.format_version);
   broadcast_from_chief(cluster, record.recipe);
   broadcast_from_chief(cluster, record.has_unknown_recipe);
@@ -78,7 +78,7 @@ RunRecord record_of(const RunRequest& request, TrainOptions chosen, double hold_
   if (chosen.common.file_model != nullptr) set.common.model_name.clear();  // It would be ignored.
   if (!set.num_epochs) set.min_number_of_steps.reset();
   chosen.common.dataset.validation_fraction = hold_out_fraction;
-  const std::optional<RunRecord>& before = request.origin.record;
+  const std::optional<RunRecord>& before = request.weight_source.record;
   return {.folder = chosen.train_dir,
           .set = Settings::of(train_flags(set), Source::kRecord),
           .chosen = Settings::of(train_flags(chosen), Source::kRecord),
@@ -120,7 +120,7 @@ void describe_run(const RunRequest& request, RunPlan& plan) {
                      .training_id = plan.data.training_id,
                      .validation_id = plan.data.validation_id,
                      .has_history = !run.history.empty()};
-  if (request.origin.record) compare_with(*request.origin.record, plan);
+  if (request.weight_source.record) compare_with(*request.weight_source.record, plan);
 }
 
 }  // namespace
@@ -143,31 +143,33 @@ RunRequest request_run(const Settings& given, const Cluster& cluster) {
         "choose a new --train_dir",
         train_dir);
   }
-  request.settings = resolve_settings(given, as_the_chief_has_it(cluster, earlier));
+  request.settings = resolve_settings(given, broadcast_earlier_run(cluster, earlier));
   request.kept = kept_settings(request.settings, given);
 
   TrainOptions& options = request.options = options_from(request.settings, train_flags);
   check_replicas(options.replicas, find_launch());
-  request.origin = open_origin(options, resumed, cluster);
-  request.origin.record = std::move(earlier.record);
+  request.weight_source = open_weight_source(options, resumed, cluster);
+  request.weight_source.record = std::move(earlier.record);
   options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
   divide_global_batch(options);
-  make_optimizer(options.optimizer);  // It fails at once, where reading the data can take minutes.
+  make_optimizer(options.optimizer);  // Fails before the slow reading of the data.
   options.optimizer.epsilon = options.optimizer.chosen_epsilon();
   return request;
 }
 
 RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
   TrainOptions options = request.options;
-  TrainingData data = open_training_data(options, request.origin, cluster);
+  TrainingData data = open_training_data(options, request.weight_source, cluster);
   const Dataset& training = *data.training;
 
   Progress start;
-  bool resumes = request.origin.resumed.has_value();
-  if (resumes) start = progress_of(request.origin.weights->checkpoint, options.global_batch());
+  bool resumes = request.weight_source.resumed.has_value();
+  if (resumes) {
+    start = progress_of(request.weight_source.weights->checkpoint, options.global_batch());
+  }
   broadcast_from_chief(cluster, resumes);
   broadcast_from_chief(cluster, start);
-  Schedule schedule(options.schedule, pace_of(options, training.size()));
+  Schedule schedule(options.schedule, run_length_of(options, training.size()));
   const std::optional<int64_t> last = last_step(options, training.size(), start);
   const bool ends_by_steps = last && last == options.max_number_of_steps;
   options.max_number_of_steps = last;

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "run/plan/origin.h"
 #include "run/plan/training_data.h"
+#include "run/plan/weight_source.h"
 #include "run/train_dir/run_record.h"
 #include "step/schedule.h"
 
@@ -17,9 +17,9 @@ struct RunRequest {
   Settings settings;     // As resolve_settings gives them.
   Settings kept;         // Those of them that only the run's record has.
   TrainOptions options;  // With their choices made.
-  Origin origin;
-  std::optional<fs::path>
-      checkpoint_to_keep;  // The user's --checkpoint_path, if it is the run's own.
+  WeightSource weight_source;
+  // The user's --checkpoint_path, if it is the run's own.
+  std::optional<fs::path> checkpoint_to_keep;
 };
 
 RunRequest request_run(const Settings& given, const Cluster& cluster);
@@ -27,7 +27,7 @@ RunRequest request_run(const Settings& given, const Cluster& cluster);
 // Everything that is decided about a run.
 struct RunPlan {
   TrainOptions options;  // With their choices made. Its max_number_of_steps is the last step.
-  std::string_view flag_of_length;  // The one that decides the last step.
+  std::string_view flag_of_length;  // The flag that decides the last step.
   TrainingData data;
   StepSettings step;
   std::vector<ModelVariable> variables;

@@ -8,7 +8,7 @@
 namespace tic {
 namespace {
 
-// They only choose a run's first weights.
+// These flags only choose a run's first weights.
 constexpr std::string_view kFlagsOfTheStart[] = {"checkpoint_path", "checkpoint_exclude_scopes",
                                                  "ignore_missing_vars"};
 
@@ -36,8 +36,9 @@ void settle_length(Settings& settings) {
   const auto steps_in = [&](std::string_view name) {
     return parse_number<int64_t>(trim(settings.value_of(name))).value_or(0);
   };
-  const int64_t least = std::max(steps_in("min_number_of_steps"), steps_in("max_number_of_steps"));
-  settings.add({"min_number_of_steps", std::to_string(least), "", *of_steps});
+  const int64_t min_steps =
+      std::max(steps_in("min_number_of_steps"), steps_in("max_number_of_steps"));
+  settings.add({"min_number_of_steps", std::to_string(min_steps), "", *of_steps});
 }
 
 // The count of steps would win over that of epochs, whoever gave it.
@@ -113,8 +114,9 @@ Settings changed_settings(const RunRecord& before, const RunRecord& after) {
     for (const Flag& flag : group.flags) {
       const bool is_set = before.set.has(flag.name) || after.set.has(flag.name);
       const std::string was = before.value_of(flag.name);
-      if (is_set && !flag.is_per_job && was != after.value_of(flag.name))
+      if (is_set && !flag.is_per_job && was != after.value_of(flag.name)) {
         changed.add({flag.name, was});
+      }
     }
   }
   return changed;

@@ -17,11 +17,10 @@ struct EarlierRun {
 // has a record has taken its recipe already, and so keeps what that said then.
 Settings resolve_settings(const Settings& given, const EarlierRun& earlier);
 
-// Those that the record supplies, and that are not the defaults anyway.
+// The flags that the record supplies, except those that have their default values.
 Settings kept_settings(const Settings& resolved, const Settings& given);
 
-// The values that `before` had for the flags that differ in `after`. It passes over those of one
-// job.
+// The values that `before` had for the flags that differ in `after`. Per-job flags are skipped.
 Settings changed_settings(const RunRecord& before, const RunRecord& after);
 
 }  // namespace tic

@@ -39,25 +39,25 @@ StoredTensors receive_tensors(const Cluster& cluster) {
           [tensors = std::move(tensors)](const std::string& name) { return tensors.at(name); }};
 }
 
-void take_changes(const Cluster& cluster, PreprocessingChanges& changes) {
+void broadcast_changes(const Cluster& cluster, PreprocessingChanges& changes) {
   broadcast_from_chief(cluster, changes.interpolation);
   broadcast_from_chief(cluster, changes.crop);
 }
 
 // All but the tensors.
-void take_description(const Cluster& cluster, Pretrained& pretrained) {
+void broadcast_description(const Cluster& cluster, Pretrained& pretrained) {
   broadcast_from_chief(cluster, pretrained.is_imported);
   broadcast_from_chief(cluster, pretrained.input.preprocessing_name);
   broadcast_from_chief(cluster, pretrained.input.image_size);
-  take_changes(cluster, pretrained.input.changes);
+  broadcast_changes(cluster, pretrained.input.changes);
   size_t heads = pretrained.class_names.size();
   broadcast_from_chief(cluster, heads);
   pretrained.class_names.resize(heads);
   for (auto& names : pretrained.class_names) broadcast_from_chief(cluster, names);
 }
 
-// On a resume it is the run's own copy, which only the chief may have.
-void take_chiefs_model_file(const Cluster& cluster, CommonOptions& options) {
+// On a resume the file is the run's own copy, which only the chief may have.
+void broadcast_model_file(const Cluster& cluster, CommonOptions& options) {
   std::string path;
   std::string text;
   if (cluster.is_chief()) use_given_model_file(options);
@@ -72,12 +72,12 @@ void take_chiefs_model_file(const Cluster& cluster, CommonOptions& options) {
 
 }  // namespace
 
-void take_chiefs_choices(const Cluster& cluster, CommonOptions& options) {
-  take_chiefs_model_file(cluster, options);
+void broadcast_choices(const Cluster& cluster, CommonOptions& options) {
+  broadcast_model_file(cluster, options);
   broadcast_from_chief(cluster, options.model_name);
   broadcast_from_chief(cluster, options.preprocessing_name);
   broadcast_from_chief(cluster, options.image_size);
-  take_changes(cluster, options.preprocessing_changes);
+  broadcast_changes(cluster, options.preprocessing_changes);
 }
 
 Pretrained open_checkpoint_for_all(const Cluster& cluster, const std::string& checkpoint_path,
@@ -90,8 +90,8 @@ Pretrained open_checkpoint_for_all(const Cluster& cluster, const std::string& ch
   } else {
     pretrained = {.checkpoint = CheckpointReader(checkpoint_path, receive_tensors(cluster))};
   }
-  take_description(cluster, *pretrained);
-  take_chiefs_choices(cluster, options);
+  broadcast_description(cluster, *pretrained);
+  broadcast_choices(cluster, options);
   return std::move(*pretrained);
 }
 

@@ -10,8 +10,8 @@
 // must call these together.
 namespace tic {
 
-// What open_checkpoint has chosen on the chief.
-void take_chiefs_choices(const Cluster& cluster, CommonOptions& options);
+// Sends the options that open_checkpoint has chosen on the chief.
+void broadcast_choices(const Cluster& cluster, CommonOptions& options);
 
 // open_checkpoint, after which the other workers hold the chief's tensors in memory.
 Pretrained open_checkpoint_for_all(const Cluster& cluster, const std::string& checkpoint_path,

@@ -33,7 +33,7 @@ void advise_on_imagenet_head(const DatasetOptions& options, const DatasetInfo& d
   }
 }
 
-// As many classes as before are not the same classes.
+// A head for other classes has the right shape if their count is the same, but is of no use.
 void drop_heads_of_other_classes(NamedTensors& pretrained, const Pretrained& weights,
                                  const ModelSpec& spec, const DatasetInfo& dataset) {
   for (size_t head = 0; head < spec.heads(); ++head) {
@@ -48,22 +48,22 @@ void drop_heads_of_other_classes(NamedTensors& pretrained, const Pretrained& wei
   }
 }
 
-StartingPoint starting_point(const TrainOptions& options, const Origin& origin,
+StartingPoint starting_point(const TrainOptions& options, const WeightSource& weight_source,
                              const ModelSpec& spec, const DatasetInfo& dataset,
                              const StoredTypes& wanted) {
   const std::vector<ModelVariable> variables = variables_of(spec);
-  if (!origin.weights) {
+  if (!weight_source.weights) {
     advise_on_random_weights(options.fine_tuning, dataset);
     return start_afresh(variables, wanted, {}, options.seed);
   }
 
-  const CheckpointReader& checkpoint = origin.weights->checkpoint;
-  if (origin.resumed) {
+  const CheckpointReader& checkpoint = weight_source.weights->checkpoint;
+  if (weight_source.resumed) {
     return resume(variables, wanted, make_optimizer(options.optimizer), checkpoint,
                   options.global_batch());
   }
-  NamedTensors pretrained = take_pretrained(spec, *origin.weights, options.fine_tuning);
-  drop_heads_of_other_classes(pretrained, *origin.weights, spec, dataset);
+  NamedTensors pretrained = take_pretrained(spec, *weight_source.weights, options.fine_tuning);
+  drop_heads_of_other_classes(pretrained, *weight_source.weights, spec, dataset);
   advise_on_imagenet_head(options.common.dataset, dataset,
                           stored_sizes(*spec.model, checkpoint.types()).classes.front());
   return start_afresh(variables, wanted, std::move(pretrained), options.seed);
@@ -71,12 +71,12 @@ StartingPoint starting_point(const TrainOptions& options, const Origin& origin,
 
 }  // namespace
 
-NamedTensors take_starting_weights(const RunPlan& plan, Origin& origin, const StoredTypes& wanted,
-                                   const Cluster& cluster) {
+NamedTensors take_starting_weights(const RunPlan& plan, WeightSource& weight_source,
+                                   const StoredTypes& wanted, const Cluster& cluster) {
   if (!cluster.is_chief()) return {};
-  StartingPoint start =
-      starting_point(plan.options, origin, plan.step.spec, plan.data.training->info(), wanted);
-  origin.weights.reset();
+  StartingPoint start = starting_point(plan.options, weight_source, plan.step.spec,
+                                       plan.data.training->info(), wanted);
+  weight_source.weights.reset();
   return std::move(start.tensors);
 }
 

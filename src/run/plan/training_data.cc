@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "data/datasets/hold_out.h"
 #include "data/datasets/shared_dataset.h"
@@ -15,15 +14,14 @@
 #include "run/plan/open_checkpoint.h"
 #include "run/plan/run_classes.h"
 #include "run/plan/worker_checks.h"
-#include "run/train_dir/train_dir_names.h"
 
 namespace tic {
 namespace {
 
 using SharedDataset = std::shared_ptr<const Dataset>;
 
-// Reading a larger set of records only to know them again would cost too much of a run's start.
-constexpr int64_t kMostRecordsToKnow = 100'000;
+// Fingerprinting a larger set of records would delay a run's start too much.
+constexpr int64_t kMaxRecordsToFingerprint = 100'000;
 
 bool is_asked_for(const ValidationOptions& options) {
   return options.every_n_steps || options.every_n_epochs || !options.split.empty() ||
@@ -37,34 +35,37 @@ bool wants_validation(const TrainOptions& options) {
   return !is_turned_off && (is_asked_for(validation) || options.num_epochs);
 }
 
-// An error if the flags ask for validation, and else only news.
+// An error if the flags ask for validation, and else only a log line.
 void do_without_validation(const ValidationOptions& options, std::string_view why,
-                           std::string_view cure) {
-  if (is_asked_for(options)) fail("cannot validate: {}. {}", why, cure);
-  log_info("Training without validation: {}. {}", why, cure);
+                           std::string_view advice) {
+  if (is_asked_for(options)) fail("cannot validate: {}. {}", why, advice);
+  log_info("Training without validation: {}. {}", why, advice);
 }
 
 // A run that starts from another's weights has seen that one's examples too.
-ExampleHistory history_before(const TrainOptions& options, const Origin& origin, bool holds_out) {
+ExampleHistory history_before(const TrainOptions& options, const WeightSource& weight_source,
+                              bool holds_out) {
   const DatasetOptions& present = options.common.dataset;
-  if (origin.record) {
-    if (auto own = recorded_history(*origin.record, present)) {
-      if (origin.resumed || !own->empty()) return *own;
-    } else if (origin.record->data.has_history || holds_out) {
-      fail("{}", why_history_is_unknown(*origin.record, present));
+  if (weight_source.record) {
+    if (auto own = recorded_history(*weight_source.record, present)) {
+      if (weight_source.resumed || !own->empty()) return *own;
+    } else if (weight_source.record->data.has_history || holds_out) {
+      fail("{}", why_history_is_unknown(*weight_source.record, present));
     }
   }
-  if (!origin.weights || origin.resumed) return {};
-  const std::optional<RunRecord> of_weights = record_beside(origin.weights->checkpoint.prefix());
+  if (!weight_source.weights || weight_source.resumed) return {};
+  const std::optional<RunRecord> of_weights =
+      record_beside(weight_source.weights->checkpoint.prefix());
   return of_weights ? recorded_history(*of_weights, present).value_or(ExampleHistory())
                     : ExampleHistory();
 }
 
 class DataPlanner {
  public:
-  DataPlanner(const TrainOptions& options, const Origin& origin, const Cluster& cluster)
+  DataPlanner(const TrainOptions& options, const WeightSource& weight_source,
+              const Cluster& cluster)
       : options_(options),
-        origin_(origin),
+        weight_source_(weight_source),
         cluster_(cluster),
         of_training_(options.common.dataset) {
     of_validation_ = of_training_;
@@ -84,25 +85,24 @@ class DataPlanner {
         needs_hold_out(train_->info()) && split_called(of_validation_.split) == "validation";
     if (validates_ && !is_validating_train && !validates_on_hold_out) open_own_validation();
 
-    if (cluster_.is_chief()) divide();
-    broadcast_from_chief(cluster_, division_.training);
-    broadcast_from_chief(cluster_, division_.validation);
+    if (cluster_.is_chief()) choose_examples();
+    broadcast_from_chief(cluster_, parts_.training);
+    broadcast_from_chief(cluster_, parts_.validation);
     const bool is_held_out_part = needs_hold_out(train_->info()) && of_training_.split != "train";
     data_.training =
-        part(train_, division_.training, is_held_out_part ? "validation" : train_->info().split);
+        part(train_, parts_.training, is_held_out_part ? "validation" : train_->info().split);
     if (validates_ && is_validating_train) {
       data_.validation = shareable(data_.training->share());
       data_.validation_id = data_.training_id;
-    } else if (validates_ && division_.validation.empty()) {
+    } else if (validates_ && parts_.validation.empty()) {
       do_without_validation(
           options_.validation,
           "there is no picture that could be spared, and that was never trained on",
           "Add pictures, and see that a class has two different ones");
     } else if (validates_) {
-      data_.validation =
-          own_validation_ != nullptr
-              ? part(own_validation_, division_.validation, own_validation_->info().split)
-              : part(train_, division_.validation, "validation");
+      data_.validation = own_validation_ != nullptr ? part(own_validation_, parts_.validation,
+                                                           own_validation_->info().split)
+                                                    : part(train_, parts_.validation, "validation");
     }
     return std::move(data_);
   }
@@ -110,21 +110,24 @@ class DataPlanner {
  private:
   static std::unique_ptr<Dataset> part(const SharedDataset& whole, const Indices& indices,
                                        const std::string& split) {
-    if (std::ssize(indices) == whole->size() && split == whole->info().split)
+    if (std::ssize(indices) == whole->size() && split == whole->info().split) {
       return shareable(whole);
+    }
     return subset_of(whole, indices, split);
   }
 
   SharedDataset open_split(const DatasetOptions& split) const {
     std::unique_ptr<Dataset> dataset = open_stored_split(split);
-    if (origin_.weights)
-      dataset = as_checkpoint_takes_it(std::move(dataset), *origin_.weights, options_.common);
+    if (weight_source_.weights) {
+      dataset =
+          as_checkpoint_takes_it(std::move(dataset), *weight_source_.weights, options_.common);
+    }
     // Only the chief knows whether the checkpoint takes gray pictures in colour.
     int channels = train_ != nullptr ? train_->info().channels : dataset->info().channels;
     broadcast_from_chief(cluster_, channels);
     if (channels > dataset->info().channels) dataset = in_colour(std::move(dataset));
     check_same_dataset(cluster_, *dataset);
-    return in_the_runs_classes(std::move(dataset), options_, origin_, cluster_);
+    return in_the_runs_classes(std::move(dataset), options_, weight_source_, cluster_);
   }
 
   void open_own_validation() {
@@ -136,19 +139,20 @@ class DataPlanner {
     if (exists && !has_it_here) {
       fail("this worker lacks the validation split that worker 0 has. Copy it here");
     }
-    constexpr std::string_view kCure =
+    constexpr std::string_view kAdvice =
         "--eval_split_name chooses the split, and --validation_fraction holds one out";
     try {
       if (exists || is_asked_for(options_.validation)) own_validation_ = open_split(of_validation_);
     } catch (const MissingSplit& missing) {
-      if (is_asked_for(options_.validation))
-        fail("cannot validate: {}. {}", missing.finding(), kCure);
+      if (is_asked_for(options_.validation)) {
+        fail("cannot validate: {}. {}", missing.finding(), kAdvice);
+      }
     } catch (const Error& error) {
       fail("cannot validate: {}. --eval_every_n_steps=0 trains without", error.what());
     }
     if (own_validation_ == nullptr) {
       validates_ = false;
-      return do_without_validation(options_.validation, "there is no such split", kCure);
+      return do_without_validation(options_.validation, "there is no such split", kAdvice);
     }
     check_classes_of_validation();
   }
@@ -163,36 +167,38 @@ class DataPlanner {
     }
   }
 
-  void divide() {
+  void choose_examples() {
     const bool holds_out = needs_hold_out(train_->info());
-    const bool is_quick_to_read = !train_->file(0).empty() && train_->size() <= kMostRecordsToKnow;
-    const bool knows_examples = train_->info().is_loose || holds_out || is_quick_to_read;
-    const bool has_stored_history = origin_.record && origin_.record->data.has_history;
-    if (knows_examples || has_stored_history)
-      data_.history = history_before(options_, origin_, holds_out);
+    const bool is_quick_to_read =
+        !train_->file(0).empty() && train_->size() <= kMaxRecordsToFingerprint;
+    const bool has_fingerprints = train_->info().is_loose || holds_out || is_quick_to_read;
+    const bool has_stored_history =
+        weight_source_.record && weight_source_.record->data.has_history;
+    if (has_fingerprints || has_stored_history) {
+      data_.history = history_before(options_, weight_source_, holds_out);
+    }
     const Fingerprints fingerprints =
-        knows_examples ? fingerprints_of(*train_, of_training_) : Fingerprints();
+        has_fingerprints ? fingerprints_of(*train_, of_training_) : Fingerprints();
 
-    division_ = holds_out ? hold_out(*train_, fingerprints, data_.history)
-                          : HoldOutSplit{all_indices(*train_)};
-    if (holds_out) log_hold_out(*train_, division_);
-    if (holds_out && of_training_.split != "train") division_ = {division_.validation};
-    const Indices held_out = division_.validation;
+    parts_ = holds_out ? hold_out(*train_, fingerprints, data_.history)
+                       : HoldOutSplit{all_indices(*train_)};
+    if (holds_out) log_hold_out(*train_, parts_);
+    if (holds_out && of_training_.split != "train") parts_ = {parts_.validation};
+    const Indices held_out = parts_.validation;
     if (own_validation_ != nullptr) {
       keep_apart_from_own_validation(fingerprints);
     } else if (validates_) {
       data_.validation_id = hash_of_examples(*train_, held_out, fingerprints);
     }
-    if (division_.training.empty()) {
+    if (parts_.training.empty()) {
       fail(
           "nothing is left to train on in {}, as each picture is one to validate on. Give the "
           "split {} pictures of its own",
           of_training_.directory, of_training_.split);
     }
-    data_.training_id = hash_of_examples(*train_, division_.training, fingerprints);
-    if (knows_examples) {
-      data_.history.add(fingerprints, division_.training, held_out,
-                        train_->info().hold_out_fraction);
+    data_.training_id = hash_of_examples(*train_, parts_.training, fingerprints);
+    if (has_fingerprints) {
+      data_.history.add(fingerprints, parts_.training, held_out, train_->info().hold_out_fraction);
     }
   }
 
@@ -202,22 +208,22 @@ class DataPlanner {
     const Fingerprints fingerprints = fingerprints_of(*own_validation_, of_validation_);
     const std::vector<Use> uses = data_.history.uses_of(fingerprints);
     std::unordered_set<uint64_t> validated;
-    division_.validation.clear();
+    parts_.validation.clear();
     for (int64_t index = 0; index < own_validation_->size(); ++index) {
       if (uses[index] == Use::kTrained) continue;
-      division_.validation.push_back(index);
+      parts_.validation.push_back(index);
       if (fingerprints[index].contents != 0) validated.insert(fingerprints[index].contents);
     }
     const std::string& split = own_validation_->info().split;
-    if (std::ssize(division_.validation) < own_validation_->size()) {
+    if (std::ssize(parts_.validation) < own_validation_->size()) {
       log_info("Validating on {} of the {} of the split {}. The others have been trained on",
-               with_commas(division_.validation.size()),
-               count_of(own_validation_->size(), "picture"), split);
+               with_commas(parts_.validation.size()), count_of(own_validation_->size(), "picture"),
+               split);
     }
-    data_.validation_id = hash_of_examples(*own_validation_, division_.validation, fingerprints);
+    data_.validation_id = hash_of_examples(*own_validation_, parts_.validation, fingerprints);
 
     if (of_training.empty()) return;
-    const size_t copies = std::erase_if(division_.training, [&](int64_t index) {
+    const size_t copies = std::erase_if(parts_.training, [&](int64_t index) {
       return validated.contains(of_training[index].contents);
     });
     if (copies == 0) return;
@@ -226,22 +232,22 @@ class DataPlanner {
   }
 
   const TrainOptions& options_;
-  const Origin& origin_;
+  const WeightSource& weight_source_;
   const Cluster& cluster_;
   DatasetOptions of_training_;
   DatasetOptions of_validation_;
   SharedDataset train_;           // As it is stored.
   SharedDataset own_validation_;  // Null unless the dataset has that split itself.
   bool validates_ = false;
-  HoldOutSplit division_;  // Its validation part is of the dataset's own split, if there is one.
+  HoldOutSplit parts_;  // Its validation part is of the dataset's own split, if there is one.
   TrainingData data_;
 };
 
 }  // namespace
 
-TrainingData open_training_data(const TrainOptions& options, const Origin& origin,
+TrainingData open_training_data(const TrainOptions& options, const WeightSource& weight_source,
                                 const Cluster& cluster) {
-  return DataPlanner(options, origin, cluster).plan();
+  return DataPlanner(options, weight_source, cluster).plan();
 }
 
 }  // namespace tic

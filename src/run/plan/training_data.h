@@ -4,13 +4,12 @@
 
 #include "data/datasets/example_history.h"
 #include "run/options/options.h"
-#include "run/plan/origin.h"
+#include "run/plan/weight_source.h"
 
 namespace tic {
 
 // What a run trains on and validates on. No example of `validation` has ever been trained on,
-// unless
-// --eval_split_name names the training split itself.
+// unless --eval_split_name names the training split itself.
 struct TrainingData {
   std::unique_ptr<Dataset> training;
   std::unique_ptr<Dataset> validation;  // Null if the run scores none.
@@ -23,7 +22,7 @@ struct TrainingData {
 
 // Classes come in the order of the run that is resumed. All workers call it together, and it fails
 // unless they have the same data. The options have their choices made.
-TrainingData open_training_data(const TrainOptions& options, const Origin& origin,
+TrainingData open_training_data(const TrainOptions& options, const WeightSource& weight_source,
                                 const Cluster& cluster);
 
 }  // namespace tic

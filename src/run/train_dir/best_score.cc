@@ -7,7 +7,6 @@
 
 #include "base/folders.h"
 #include "base/text.h"
-#include "io/checkpoints/checkpoint.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "io/crc32c.h"
 #include "run/train_dir/metrics_file.h"

@@ -11,7 +11,7 @@ namespace tic {
 // Nothing if it holds none, or if a job was killed before it wrote that checkpoint's score.
 std::optional<CheckpointScore> read_best_score(const fs::path& train_dir);
 
-// For the checkpoint that it holds now.
+// For the checkpoint that best/ holds now.
 void write_best_score(const fs::path& train_dir, std::string_view name,
                       const CheckpointScore& score);
 

@@ -29,7 +29,7 @@ class JsonLines {
 // which together no other program is likely to use.
 bool is_free_for_json_lines(const fs::path& file, const std::vector<std::string>& keys);
 
-// The whole ones. None, if there is no such file.
+// The complete lines. None, if there is no such file.
 std::vector<std::string> json_lines_up_to(const fs::path& file, int64_t step);
 
 }  // namespace tic

@@ -43,8 +43,9 @@ std::string json_line(const StepMetrics& metrics) {
                                   {"sec_per_step", metrics.seconds},
                                   {"images_per_sec", metrics.images_per_second},
                                   {"input_wait_share", metrics.input_wait_share}};
-  for (const auto& [name, loss] : metrics.heads)
+  for (const auto& [name, loss] : metrics.heads) {
     entry["heads"].push_back({{"name", name}, {"loss", loss}});
+  }
   if (const std::optional<Communication>& communication = metrics.communication) {
     entry["communication_share"] = communication->share;
     if (communication->straggler) entry["straggler"] = *communication->straggler;

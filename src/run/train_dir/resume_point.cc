@@ -44,7 +44,7 @@ std::optional<std::string> damage_to(const fs::path& prefix) {
     }
     return std::nullopt;
   } catch (const FileFailure& failure) {
-    // It may well be sound, and a run that went back would write over it.
+    // The checkpoint may be intact, and a run that resumed from an earlier one would overwrite it.
     fail(
         "{}, and start again. To give up this checkpoint and resume from the one before, move {} "
         "away",

@@ -17,7 +17,7 @@ namespace {
 // how what a killed job left unlisted is told from what a person took off the list, to keep it.
 constexpr std::string_view kMarkExtension = ".in_transit";
 
-constexpr std::string_view kKeepExtension = ".keep";
+constexpr std::string_view kPinExtension = ".keep";
 
 fs::path hidden_beside(const fs::path& prefix, std::string_view extension) {
   return prefix.parent_path() / fmt::format(".{}{}", prefix.filename().string(), extension);
@@ -25,9 +25,7 @@ fs::path hidden_beside(const fs::path& prefix, std::string_view extension) {
 
 void mark(const fs::path& prefix) { append_to_file(hidden_beside(prefix, kMarkExtension), ""); }
 
-bool is_kept_for_good(const fs::path& prefix) {
-  return is_file(hidden_beside(prefix, kKeepExtension));
-}
+bool is_pinned(const fs::path& prefix) { return is_file(hidden_beside(prefix, kPinExtension)); }
 
 bool has_our_name(const fs::path& prefix) {
   return prefix.filename().string().starts_with(fmt::format("{}-", kCheckpointName));
@@ -52,8 +50,8 @@ CheckpointState stored_state(const fs::path& folder) {
 
 }  // namespace
 
-void keep_for_good(const fs::path& prefix) {
-  append_to_file(hidden_beside(prefix, kKeepExtension), "");
+void pin_checkpoint(const fs::path& prefix) {
+  append_to_file(hidden_beside(prefix, kPinExtension), "");
 }
 
 RunCheckpoints::RunCheckpoints(fs::path folder, int max_to_keep,
@@ -92,7 +90,7 @@ fs::path RunCheckpoints::prefix_for(int64_t step) const {
   for (std::string again;; again += "again-") {
     fs::path prefix = folder_ / fmt::format("{}-{}{}", kCheckpointName, again, step);
     const bool is_latest = !listed_.empty() && listed_.back().filename() == prefix.filename();
-    if (!is_latest && !is_kept_for_good(prefix)) return prefix;
+    if (!is_latest && !is_pinned(prefix)) return prefix;
   }
 }
 
@@ -101,7 +99,7 @@ void RunCheckpoints::list_as_latest(const fs::path& prefix) {
   std::erase_if(all, [&](const fs::path& old) { return old == prefix || !checkpoint_exists(old); });
   all.push_back(prefix);
   while (max_to_keep_ > 0 && all.size() > max_to_keep_) {
-    if (is_ours(all.front()) && !is_kept_for_good(all.front())) mark(all.front());
+    if (is_ours(all.front()) && !is_pinned(all.front())) mark(all.front());
     all.erase(all.begin());
   }
   write_checkpoint_state(folder_, {prefix, all});

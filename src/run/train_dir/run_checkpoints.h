@@ -14,7 +14,7 @@ namespace tic {
 constexpr std::string_view kCheckpointName = "model.ckpt";
 
 // No run will remove this checkpoint, or write over it, until its hidden mark is deleted.
-void keep_for_good(const fs::path& prefix);
+void pin_checkpoint(const fs::path& prefix);
 
 // The checkpoints of a folder that this job has locked, and their list. Wherever the job is killed,
 // the list names whole checkpoints only, and the next job removes what was half done.

@@ -45,7 +45,7 @@ fs::path prepared_folder(const TrainDir::Options& options) {
   if (options.validates && !is_free_for_validations(folder / kValidationFile)) {
     refuse_foreign_file(folder / kValidationFile);
   }
-  if (options.checkpoint_to_keep) keep_for_good(*options.checkpoint_to_keep);
+  if (options.checkpoint_to_keep) pin_checkpoint(*options.checkpoint_to_keep);
   remove_partial_files(folder, is_written_by_runs);
   remove_partial_files(folder / kBestFolder, is_written_by_runs);
   remove_partial_files(folder / kBestFolder / "eval", is_written_by_validation);

@@ -19,7 +19,7 @@ fs::path make_run_folder(std::string_view model_name);
 // If that is taken too, the copy goes to the original_of that.
 void keep_original(const fs::path& file);
 
-// In place of the one that best/ holds. Refuses values that are not finite.
+// Replaces the checkpoint in best/. Refuses values that are not finite.
 void save_as_best(const fs::path& train_dir, NamedTensors tensors, Progress progress);
 
 // Writes a run's checkpoints and metrics, in a folder that this job has locked. One thread may save
@@ -32,7 +32,7 @@ class TrainDir {
     std::optional<ResumePoint> resumed;
     int64_t first_step;
     bool validates = false;
-    std::optional<fs::path> checkpoint_to_keep{};  // For good: one of the run's own.
+    std::optional<fs::path> checkpoint_to_keep{};  // One of the run's own, to be pinned.
   };
 
   // Takes the folder back to the run's first step, and clears away what a killed job left.

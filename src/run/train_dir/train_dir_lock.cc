@@ -24,7 +24,7 @@ namespace {
 constexpr int kAttempts = 20;
 constexpr std::chrono::milliseconds kPause{50};
 
-// It only serves another job's message, so a failure does not matter.
+// The name only serves another job's error message, so a failure does not matter.
 void write_own_name(int descriptor) {
   utsname system{};
   uname(&system);

@@ -4,8 +4,8 @@
 
 namespace tic {
 
-// Keeps other jobs out of a folder while it lives. The system lets go of it when the process ends,
-// however that happens, so it is never stale.
+// An exclusive flock on a folder. The kernel releases it however the process ends, so it is never
+// stale.
 class TrainDirLock {
  public:
   // Makes the folder if need be. Fails if another job has it, and says which.

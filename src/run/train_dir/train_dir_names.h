@@ -13,7 +13,7 @@ constexpr std::string_view kExampleHistoryFile = "examples.bin";
 // In place of labels.txt, where the folder is also the dataset's.
 constexpr std::string_view kRunLabelsFile = "run_labels.txt";
 constexpr std::string_view kReportFile = "report.html";
-// It has the checkpoint that validated best.
+// Holds the checkpoint that validated best.
 constexpr std::string_view kBestFolder = "best";
 constexpr std::string_view kBestScoreFile = "score.json";
 

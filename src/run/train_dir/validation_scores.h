@@ -39,13 +39,13 @@ struct CheckpointScore {
 // What validation.jsonl says of a run's validations.
 struct ValidationHistory {
   int64_t last_step = -1;
-  std::optional<CheckpointScore> leader;  // The last that was the best so far.
-  int since_best = 0;                     // Validations.
+  std::optional<CheckpointScore> best;  // The latest with is_best set.
+  int since_best = 0;                   // Validations.
 
   void add(const CheckpointScore& score, bool is_best) {
     last_step = score.step;
     since_best = is_best ? 0 : since_best + 1;
-    if (is_best) leader = score;
+    if (is_best) best = score;
   }
 };
 

@@ -50,8 +50,7 @@ std::vector<std::string> validated_paths(const RunRecord& record) {
 // If validated pictures are gone from their paths, others may have been renamed too, and a new path
 // says nothing of what was trained on. Then only those that are still there stay held out.
 // Returns how many these are.
-size_t confirm(HoldOutSplit& division, const Dataset& train,
-               const std::vector<std::string>& paths) {
+size_t confirm(HoldOutSplit& parts, const Dataset& train, const std::vector<std::string>& paths) {
   std::unordered_set<std::string_view> endings;
   for (const std::string_view path : paths) {
     endings.insert(path);
@@ -60,11 +59,11 @@ size_t confirm(HoldOutSplit& division, const Dataset& train,
     }
   }
   const auto was_validated = [&](int64_t index) { return endings.contains(train.file(index)); };
-  const auto unconfirmed = std::ranges::stable_partition(division.validation, was_validated);
-  const size_t confirmed = division.validation.size() - unconfirmed.size();
+  const auto unconfirmed = std::ranges::stable_partition(parts.validation, was_validated);
+  const size_t confirmed = parts.validation.size() - unconfirmed.size();
   if (confirmed < paths.size()) {
-    division.training.insert(division.training.end(), unconfirmed.begin(), unconfirmed.end());
-    division.validation.resize(confirmed);
+    parts.training.insert(parts.training.end(), unconfirmed.begin(), unconfirmed.end());
+    parts.validation.resize(confirmed);
   }
   return confirmed;
 }
@@ -84,21 +83,21 @@ std::optional<ExampleHistory> history_of_version_1(const RunRecord& record,
   if (train == nullptr) return std::nullopt;
   if (!train->info().is_loose) return ExampleHistory();
 
-  HoldOutSplit division{all_indices(*train)};
+  HoldOutSplit parts{all_indices(*train)};
   const bool holds_out = needs_hold_out(train->info()) && options.split == "train";
-  if (holds_out) division = hold_out_by_path(*train);
+  if (holds_out) parts = hold_out_by_path(*train);
   const bool is_vouched_for = present.validation_fraction.value_or(0) > 0;
-  bool is_known = is_vouched_for || std::ssize(division.training) == record.data.examples ||
+  bool is_known = is_vouched_for || std::ssize(parts.training) == record.data.examples ||
                   (is_in_its_place && !holds_out);
   if (const auto paths = holds_out ? validated_paths(record) : std::vector<std::string>();
       !paths.empty()) {
-    const bool has_them_all = confirm(division, *train, paths) == paths.size();
+    const bool has_them_all = confirm(parts, *train, paths) == paths.size();
     is_known = is_known || is_in_its_place || has_them_all;
   }
   if (!is_known) return std::nullopt;
 
   ExampleHistory history;
-  history.add(fingerprints_of(*train, options), division.training, division.validation,
+  history.add(fingerprints_of(*train, options), parts.training, parts.validation,
               train->info().hold_out_fraction);
   return history;
 }

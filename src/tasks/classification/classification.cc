@@ -22,8 +22,7 @@ class Classification final : public Task {
     if (spec.batch_size < 2) {
       fail_usage(
           "--mixup_alpha and --cutmix_alpha mix pairs of examples, so they need a --batch_size of "
-          "at "
-          "least 2");
+          "at least 2");
     }
     return emit(MixPairs{},
                 {images, images.graph->input(kImageMixes, MixPairs::mixes_type(spec.batch_size))});

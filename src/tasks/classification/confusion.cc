@@ -15,20 +15,22 @@ std::optional<double> share(int64_t part, int64_t whole) {
 
 }  // namespace
 
-std::optional<double> Confusion::ClassCounts::precision() const { return share(correct, guesses); }
+std::optional<double> Confusion::ClassCounts::precision() const {
+  return share(correct, predictions);
+}
 
 std::optional<double> Confusion::ClassCounts::recall() const { return share(correct, examples); }
 
 std::optional<double> Confusion::ClassCounts::f1() const {
-  return share(2 * correct, examples + guesses);
+  return share(2 * correct, examples + predictions);
 }
 
 Confusion::Confusion(const HeadScores& head) : classes_(head.class_names.size()) {
   std::map<std::pair<int, int>, int64_t> counts;
   for (const ScoredExample& example : head.examples) {
-    ++counts[{example.label, example.guess.id}];
+    ++counts[{example.label, example.predicted.id}];
     ++classes_.at(example.label).examples;
-    ++classes_.at(example.guess.id).guesses;
+    ++classes_.at(example.predicted.id).predictions;
     if (example.is_correct()) ++classes_[example.label].correct;
   }
   for (const auto& [place, count] : counts) cells_.push_back({place.first, place.second, count});
@@ -36,7 +38,7 @@ Confusion::Confusion(const HeadScores& head) : classes_(head.class_names.size())
 
 std::vector<Confusion::Cell> Confusion::confused_pairs() const {
   std::vector<Cell> pairs = cells_;
-  std::erase_if(pairs, [](const Cell& cell) { return cell.label == cell.guess; });
+  std::erase_if(pairs, [](const Cell& cell) { return cell.label == cell.predicted; });
   std::ranges::stable_sort(pairs, std::greater(), &Cell::count);
   return pairs;
 }

@@ -13,14 +13,14 @@ class Confusion {
  public:
   struct Cell {
     int label;
-    int guess;
+    int predicted;
     int64_t count;
   };
 
-  // A share of nothing is undefined.
+  // A ratio whose denominator is zero is nullopt.
   struct ClassCounts {
     int64_t examples = 0;
-    int64_t guesses = 0;
+    int64_t predictions = 0;
     int64_t correct = 0;
 
     std::optional<double> precision() const;

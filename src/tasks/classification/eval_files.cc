@@ -10,7 +10,7 @@ namespace tic {
 namespace {
 
 // 8 MB of cells. ImageNet-21k's would take a gigabyte, nearly all of it zeros.
-constexpr size_t kMostClassesInMatrix = 2'000;
+constexpr size_t kMaxClassesInMatrix = 2'000;
 
 constexpr std::string_view kOtherEvalDir = "Give `eval` another --eval_dir";
 
@@ -40,11 +40,11 @@ void write_tables(const TableFiles& files, const HeadScores& head, const Dataset
   write_file(files.confused_pairs, confused_pairs_table(head, confusion));
   write_file(files.predictions, predictions_table(head, dataset));
 
-  if (head.class_names.size() <= kMostClassesInMatrix) {
+  if (head.class_names.size() <= kMaxClassesInMatrix) {
     write_file(files.confusion_matrix, confusion_matrix_table(head, confusion));
   } else {
     std::error_code if_absent;
-    fs::remove(files.confusion_matrix, if_absent);  // It would be another evaluation's.
+    fs::remove(files.confusion_matrix, if_absent);  // Left by an earlier evaluation.
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace tic {
 
-// Fails if somebody else's file has the name of one of the first head's.
+// Fails if somebody else's file has the name of one of the first head's files.
 void check_eval_files(const fs::path& folder);
 
 // Each head's CSV tables, and the file that a report is made from.

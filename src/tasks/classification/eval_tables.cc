@@ -29,7 +29,7 @@ std::string per_class_table(const HeadScores& head, const Confusion& confusion) 
   std::string table(kPerClassHeader);
   for (int id = 0; const Confusion::ClassCounts& counts : confusion.classes()) {
     table += fmt::format("{},{},{},{},{},{},{}\n", id_and_name(head, id++), counts.examples,
-                         counts.guesses, counts.correct, cell_of(counts.precision()),
+                         counts.predictions, counts.correct, cell_of(counts.precision()),
                          cell_of(counts.recall()), cell_of(counts.f1()));
   }
   return table;
@@ -44,9 +44,9 @@ std::string confusion_matrix_table(const HeadScores& head, const Confusion& conf
   auto next = confusion.cells().begin();
   for (int label = 0; label < classes; ++label) {
     table += csv_text(head.class_names[label]);
-    for (int guess = 0; guess < classes; ++guess) {
+    for (int predicted = 0; predicted < classes; ++predicted) {
       const bool is_next =
-          next != confusion.cells().end() && next->label == label && next->guess == guess;
+          next != confusion.cells().end() && next->label == label && next->predicted == predicted;
       table += is_next ? fmt::format(",{}", (next++)->count) : ",0";
     }
     table += '\n';
@@ -56,8 +56,9 @@ std::string confusion_matrix_table(const HeadScores& head, const Confusion& conf
 
 std::string confused_pairs_table(const HeadScores& head, const Confusion& confusion) {
   std::string table(kPairsHeader);
-  for (const auto& [label, guess, count] : confusion.confused_pairs()) {
-    table += fmt::format("{},{},{}\n", id_and_name(head, label), id_and_name(head, guess), count);
+  for (const auto& [label, predicted, count] : confusion.confused_pairs()) {
+    table +=
+        fmt::format("{},{},{}\n", id_and_name(head, label), id_and_name(head, predicted), count);
   }
   return table;
 }
@@ -65,11 +66,11 @@ std::string confused_pairs_table(const HeadScores& head, const Confusion& confus
 std::string predictions_table(const HeadScores& head, const Dataset& dataset) {
   std::string table(kPredictionsHeader);
   for (const ScoredExample& example : head.examples) {
-    const TopGuess& guess = example.guess;
+    const TopPrediction& predicted = example.predicted;
     table += fmt::format("{},{},{},{},{:d},{},{}\n", example.index,
                          csv_text(dataset.location(example.index)),
-                         id_and_name(head, example.label), id_and_name(head, guess.id),
-                         example.is_correct(), guess.probability, guess.label_probability);
+                         id_and_name(head, example.label), id_and_name(head, predicted.id),
+                         example.is_correct(), predicted.probability, predicted.label_probability);
   }
   return table;
 }

@@ -111,8 +111,9 @@ class ClassificationEvaluation final : public Evaluation {
   std::string text_report() const override {
     std::string lines;
     for (const auto& [tag, value] : summaries_of(metrics())) {
-      if (!tag.ends_with("/Loss"))
+      if (!tag.ends_with("/Loss")) {
         lines += fmt::format("{}[{}]\n", tag, static_cast<float>(std::get<double>(value)));
+      }
     }
     return lines;
   }

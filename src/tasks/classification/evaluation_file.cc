@@ -2,14 +2,63 @@
 
 #include <algorithm>
 #include <iterator>
+#include <string>
+#include <string_view>
 #include <tuple>
 
+#include "data/datasets/dataset.h"
+#include "data/image/antialiased_resize.h"
+#include "data/image/decode.h"
+#include "io/pictures/encode_picture.h"
 #include "io/text/json.h"
 #include "tasks/classification/confusion.h"
-#include "tasks/classification/thumbnail.h"
 
 namespace tic {
 namespace {
+
+constexpr int64_t kMaxThumbnailSide = 192;
+constexpr int kThumbnailQuality = 80;
+
+// The page enlarges pictures up to this size, such as CIFAR's, which would show JPEG's blocks.
+constexpr int64_t kMaxLosslessSide = 64;
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (size_t first = 0; first < bytes.size(); first += 3) {
+    const std::string_view group = bytes.substr(first, 3);
+    uint32_t bits = 0;
+    for (size_t k = 0; k < group.size(); ++k) {
+      bits |= uint32_t{static_cast<uint8_t>(group[k])} << (16 - 8 * k);
+    }
+    for (size_t k = 0; k < 4; ++k) {
+      text += k <= group.size() ? kDigits[(bits >> (18 - 6 * k)) & 63] : '=';
+    }
+  }
+  return text;
+}
+
+int64_t longest_side(const Image& image) { return std::max(image.size.height, image.size.width); }
+
+Image shrunk(const Image& image) {
+  const auto scaled = [&](int64_t side) {
+    return std::max<int64_t>(side * kMaxThumbnailSide / longest_side(image), 1);
+  };
+  const Size size{scaled(image.size.height), scaled(image.size.width)};
+  return resample_antialiased(image, {size, whole(size)}, Interpolation::kBilinear);
+}
+
+// A small copy of the whole picture, as a data: URL. Fails as decoding does.
+std::string thumbnail_url(const EncodedExample& example, int channels) {
+  Image image = decode_image(example, channels);
+  if (longest_side(image) <= kMaxLosslessSide) {
+    return "data:image/png;base64," + base64(encode_png(image.levels, image.size, channels));
+  }
+  if (longest_side(image) > kMaxThumbnailSide) image = shrunk(image);
+  return "data:image/jpeg;base64," +
+         base64(encode_jpeg(image.levels, image.size, channels, kThumbnailQuality));
+}
 
 constexpr size_t kMistakes = 24;
 
@@ -20,7 +69,7 @@ std::vector<ScoredExample> most_confident_mistakes(const HeadScores& head) {
                               &ScoredExample::is_correct);
   const size_t kept = std::min(kMistakes, mistakes.size());
   std::ranges::partial_sort(mistakes, mistakes.begin() + kept, {}, [](const ScoredExample& one) {
-    return std::tuple(-one.guess.probability, one.guess.label_probability, one.index);
+    return std::tuple(-one.predicted.probability, one.predicted.label_probability, one.index);
   });
   mistakes.resize(kept);
   return mistakes;
@@ -31,9 +80,9 @@ ReportJson describe_mistake(const ScoredExample& mistake, const Dataset& dataset
   ReportJson entry = {{"index", mistake.index},
                       {"location", location},
                       {"label", mistake.label},
-                      {"predicted", mistake.guess.id},
-                      {"probability", mistake.guess.probability},
-                      {"label_probability", mistake.guess.label_probability}};
+                      {"predicted", mistake.predicted.id},
+                      {"probability", mistake.predicted.probability},
+                      {"label_probability", mistake.predicted.label_probability}};
   try {
     const EncodedExample example = dataset.read(mistake.index);
     entry["location"] = with_stored_name(location, example.stored_name);
@@ -57,8 +106,8 @@ ReportJson describe_head(const HeadScores& head, const Dataset& dataset) {
                                 {"recall", or_null(counts.recall())},
                                 {"f1", or_null(counts.f1())}});
   }
-  for (const auto& [label, guess, count] : confusion.cells()) {
-    entry["confusion"].push_back({label, guess, count});
+  for (const auto& [label, predicted, count] : confusion.cells()) {
+    entry["confusion"].push_back({label, predicted, count});
   }
   entry["mistakes"] = ReportJson::array();
   for (const ScoredExample& mistake : most_confident_mistakes(head)) {

@@ -14,7 +14,7 @@ namespace tic {
 std::string evaluation_file(const std::vector<HeadScores>& heads, int64_t bad_examples,
                             const Dataset& dataset, int64_t global_step);
 
-// Whether a file that starts so is one.
+// Whether a file that starts so is an evaluation file.
 bool is_evaluation_file(std::string_view start);
 
 }  // namespace tic

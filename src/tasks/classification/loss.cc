@@ -55,8 +55,9 @@ Losses add_classification_loss(const ClassificationOptions& options, bool has_cl
                                const ModelSpec& spec, const Values& logits, int batches) {
   Graph& graph = *logits.front().graph;
   std::vector<Values> targets = add_targets(graph, options, spec);
-  if (has_class_weights)
+  if (has_class_weights) {
     targets[0].push_back(graph.input(kClassWeights, floats({spec.classes[0]})));
+  }
 
   Losses losses;
   for (size_t k = 0; k < logits.size(); ++k) {

@@ -42,7 +42,7 @@ double draw_beta(Random& random, double alpha) {
   return 1 / (1 + std::exp(draw_log_of_gamma(random, alpha) - first));
 }
 
-// It is centred anywhere, so it may be cut short.
+// The box may be centred anywhere, so the picture's edge may clip it.
 std::pair<float, float> draw_side(Random& random, int64_t size, double share) {
   const auto length = static_cast<int64_t>(size * share);
   const int64_t begin = random.below(size) - length / 2;

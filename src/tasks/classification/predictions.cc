@@ -17,15 +17,15 @@ namespace {
 using FloatJson = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool,
                                        int64_t, uint64_t, float>;
 
-struct Guess {
+struct Prediction {
   int id;
   std::string_view name;
   float probability;
 };
 
 // Of equal logits the first wins, as in eval.
-std::vector<Guess> best_guesses(std::span<const float> logits,
-                                const std::vector<std::string>& names, size_t count) {
+std::vector<Prediction> top_predictions(std::span<const float> logits,
+                                        const std::vector<std::string>& names, size_t count) {
   std::vector<int> ids(logits.size());
   std::iota(ids.begin(), ids.end(), 0);
   std::ranges::partial_sort(ids, ids.begin() + count, std::less(),
@@ -34,17 +34,18 @@ std::vector<Guess> best_guesses(std::span<const float> logits,
   double total = 0;
   for (const float logit : logits) total += std::exp(logit - largest);
 
-  std::vector<Guess> guesses;
+  std::vector<Prediction> predictions;
   for (const int id : std::span(ids).first(count)) {
-    guesses.push_back({id, names[id], static_cast<float>(std::exp(logits[id] - largest) / total)});
+    predictions.push_back(
+        {id, names[id], static_cast<float>(std::exp(logits[id] - largest) / total)});
   }
-  return guesses;
+  return predictions;
 }
 
 // What one head makes of one picture.
 struct Answer {
   std::string_view head;
-  std::vector<Guess> guesses;
+  std::vector<Prediction> predictions;
   std::span<const float> logits;  // Only if they are to be printed.
 };
 
@@ -55,8 +56,9 @@ std::string text_entry(const std::string& file, const Answers& answers) {
   std::string text = printable_name(file) + "\n";
   for (const Answer& answer : answers) {
     if (&answer != &answers.front()) text += fmt::format("  {}:\n", printable_name(answer.head));
-    for (const Guess& guess : answer.guesses) {
-      text += fmt::format("  {:5.1f}%  {}\n", 100 * guess.probability, printable_name(guess.name));
+    for (const Prediction& predicted : answer.predictions) {
+      text += fmt::format("  {:5.1f}%  {}\n", 100 * predicted.probability,
+                          printable_name(predicted.name));
     }
   }
   return text;
@@ -65,7 +67,7 @@ std::string text_entry(const std::string& file, const Answers& answers) {
 std::string csv_entry(const std::string& file, const Answers& answers) {
   std::string row = csv_text(file);
   for (const Answer& answer : answers) {
-    for (const auto& [id, name, probability] : answer.guesses) {
+    for (const auto& [id, name, probability] : answer.predictions) {
       row += fmt::format(",{},{},{}", id, csv_text(name), probability);
     }
   }
@@ -73,7 +75,7 @@ std::string csv_entry(const std::string& file, const Answers& answers) {
 }
 
 FloatJson with_answer(FloatJson json, const Answer& answer) {
-  for (const auto& [id, name, probability] : answer.guesses) {
+  for (const auto& [id, name, probability] : answer.predictions) {
     json["top"].push_back({{"id", id}, {"name", name}, {"probability", probability}});
   }
   for (const float logit : answer.logits) json["logits"].push_back(logit);
@@ -83,8 +85,9 @@ FloatJson with_answer(FloatJson json, const Answer& answer) {
 std::string json_entry(const std::string& file, const Answers& answers) {
   FloatJson entry = with_answer({{"file", file}}, answers.front());
   for (const Answer& answer : answers) {
-    if (!answer.head.empty())
+    if (!answer.head.empty()) {
       entry["heads"].push_back(with_answer({{"name", answer.head}}, answer));
+    }
   }
   // A file's name need not be valid UTF-8.
   return printable(entry.dump(-1, ' ', false, FloatJson::error_handler_t::replace)) + "\n";
@@ -110,7 +113,7 @@ class TopClassesWriter final : public PredictionWriter {
   std::string entry(const std::string& file, const HeadOutputs& logits) const override {
     Answers answers;
     for (size_t k = 0; k < heads_.size(); ++k) {
-      answers.push_back({heads_[k].name, best_guesses(logits[k], class_names_[k], top_k(k)),
+      answers.push_back({heads_[k].name, top_predictions(logits[k], class_names_[k], top_k(k)),
                          format_.logits ? logits[k] : logits[k].first(0)});
     }
     if (format_.json) return json_entry(file, answers);

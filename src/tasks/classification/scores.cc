@@ -5,12 +5,12 @@
 
 namespace tic {
 
-TopGuess Scores::add(std::span<const float> logits, int label) {
+TopPrediction Scores::add(std::span<const float> logits, int label) {
   const auto first_largest = std::ranges::max_element(logits);
-  const auto guess = static_cast<int32_t>(first_largest - logits.begin());
+  const auto predicted = static_cast<int32_t>(first_largest - logits.begin());
   for (Tally* tally : {&overall_, &per_class_.at(label)}) {
     ++tally->examples;
-    if (guess == label) ++tally->correct;
+    if (predicted == label) ++tally->correct;
   }
 
   const float own = logits[label];
@@ -19,7 +19,7 @@ TopGuess Scores::add(std::span<const float> logits, int label) {
   double total = 0;
   for (const double logit : logits) total += std::exp(logit - *first_largest);
   loss_sum_ += std::log(total) + *first_largest - own;
-  return {.id = guess,
+  return {.id = predicted,
           .probability = static_cast<float>(1 / total),
           .label_probability = static_cast<float>(std::exp(double{own} - *first_largest) / total)};
 }

@@ -8,7 +8,7 @@
 namespace tic {
 
 // What a head made of one example. The probabilities are the softmax of its logits.
-struct TopGuess {
+struct TopPrediction {
   int32_t id = 0;
   float probability = 0;
   float label_probability = 0;
@@ -26,7 +26,7 @@ class Scores {
 
   explicit Scores(int classes) : per_class_(classes) {}
 
-  TopGuess add(std::span<const float> logits, int label);
+  TopPrediction add(std::span<const float> logits, int label);
 
   const Tally& overall() const { return overall_; }
   const std::vector<Tally>& per_class() const { return per_class_; }
@@ -48,9 +48,9 @@ class Scores {
 struct ScoredExample {
   int64_t index = 0;  // In the dataset.
   int32_t label = 0;
-  TopGuess guess;
+  TopPrediction predicted;
 
-  bool is_correct() const { return guess.id == label; }
+  bool is_correct() const { return predicted.id == label; }
 };
 
 struct HeadScores {

@@ -10,8 +10,8 @@
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "run/plan/choices.h"
-#include "run/plan/origin.h"
-#include "run/plan/run_pace.h"
+#include "run/plan/run_length.h"
+#include "run/plan/weight_source.h"
 #include "tools/benchmark/benchmark_report.h"
 #include "tools/benchmark/ceilings.h"
 #include "tools/benchmark/real_data.h"
@@ -22,9 +22,9 @@
 namespace tic {
 namespace {
 
-constexpr int kLeastTimedSteps = 5;
+constexpr int kMinTimedSteps = 5;
 constexpr double kTimedSecs = 5;
-constexpr int kMostProfiledSteps = 9;
+constexpr int kMaxProfiledSteps = 9;
 
 // What the flags ask to be timed.
 struct Setup {
@@ -34,7 +34,7 @@ struct Setup {
   StepSettings step;
 
   const CommonOptions& common() const { return options.train.common; }
-  Length length() const { return {options.timed_steps, kLeastTimedSteps, kTimedSecs}; }
+  Length length() const { return {options.timed_steps, kMinTimedSteps, kTimedSecs}; }
 };
 
 DatasetInfo imagenet_stand_in(const DatasetOptions& options) {
@@ -48,15 +48,15 @@ DatasetInfo imagenet_stand_in(const DatasetOptions& options) {
 Setup set_up(BenchmarkOptions options) {
   TrainOptions& train = options.train;
   train.common.devices.clones = options.clone_counts.back();
-  const Origin origin = open_origin(train, /*resumed=*/std::nullopt);
+  const WeightSource weight_source = open_weight_source(train, /*resumed=*/std::nullopt);
   train.common = with_choices_made(train.common, "train_image_size");
   divide_global_batch(train);
-  train.step.micro_batches = 1;     // They are all alike.
-  make_optimizer(train.optimizer);  // It fails at once, where reading the data can take minutes.
+  train.step.micro_batches = 1;     // All micro-batches cost the same.
+  make_optimizer(train.optimizer);  // Fails before the slow reading of the data.
 
   const bool has_data = !train.common.dataset.directory.empty();
   std::unique_ptr<Dataset> dataset =
-      has_data ? open_training_dataset(train.common, origin) : nullptr;
+      has_data ? open_training_dataset(train.common, weight_source) : nullptr;
   const DatasetInfo data = has_data ? dataset->info() : imagenet_stand_in(train.common.dataset);
   StepSettings step = plan_step(train, data);
   std::vector<ModelVariable> variables = variables_of(step.spec);
@@ -126,9 +126,9 @@ size_t free_bytes_of(Device& device) {
   return device.free_memory().bytes;
 }
 
-// It comes first, so that the time to the first step and the peak memory are its alone, and a
-// count of clones that cannot be had fails at once.
-BenchmarkReport measure_most_clones(const Setup& setup, const Stopwatch& since_start) {
+// Runs first, so that no other run adds to the time to the first step or to the peak memory, and so
+// that asking for too many clones fails at once.
+BenchmarkReport measure_max_clones(const Setup& setup, const Stopwatch& since_start) {
   std::vector<CloneSite> sites = open_devices(setup.common().devices);
   Device& first_device = *sites.front().device;
   BenchmarkReport report{.measured = {.subject = subject_of(setup, first_device)}};
@@ -147,7 +147,7 @@ BenchmarkReport measure_most_clones(const Setup& setup, const Stopwatch& since_s
   if (setup.options.profile) {
     log_info("Timing each kernel");
     report.profile =
-        timer.profile_synthetic_steps(std::min(measured.step_secs.count, kMostProfiledSteps));
+        timer.profile_synthetic_steps(std::min(measured.step_secs.count, kMaxProfiledSteps));
   }
   return report;
 }
@@ -211,7 +211,7 @@ StepPlan plan_for_own_device(const Setup& setup) {
   return {subject, count_step_work(setup.step, subject, *device), free_bytes_of(*device)};
 }
 
-StepPlan plan_for_card(const Setup& setup, const std::string& name) {
+StepPlan plan_for_named_gpu(const Setup& setup, const std::string& name) {
   const DeviceOptions& devices = setup.common().devices;
   const auto [target, memory_bytes] =
       open_gpu_platform_for_planning().find_offline_gpu(name, gpu_options(devices));
@@ -219,8 +219,9 @@ StepPlan plan_for_card(const Setup& setup, const std::string& name) {
   return {subject, count_step_work(setup.step, subject, *target), memory_bytes};
 }
 
-void print_plan(const Setup& setup, const std::string& card) {
-  const StepPlan plan = card.empty() ? plan_for_own_device(setup) : plan_for_card(setup, card);
+void print_plan(const Setup& setup, const std::string& gpu_name) {
+  const StepPlan plan =
+      gpu_name.empty() ? plan_for_own_device(setup) : plan_for_named_gpu(setup, gpu_name);
   print_result(setup.options.json ? as_json(plan) : as_text(plan));
 }
 
@@ -235,12 +236,13 @@ void benchmark(BenchmarkOptions options) {
   const Setup setup = set_up(std::move(options));
   if (setup.options.plan_only) return print_plan(setup, *setup.options.plan_only);
 
-  BenchmarkReport report = measure_most_clones(setup, since_start);
+  BenchmarkReport report = measure_max_clones(setup, since_start);
   Measurements& measured = report.measured;
   if (setup.options.ceilings) measured.ceilings = ceilings_of_all_devices(setup, measured.subject);
   if (setup.options.clone_counts.size() > 1) measured.scaling = measure_scaling(setup, measured);
-  if (setup.step.placement.devices > 1)
+  if (setup.step.placement.devices > 1) {
     measured.plain_clones_images_per_sec = speed_of_plain_clones(setup, measured);
+  }
   print_result(setup.options.json ? as_json(report) : as_text(report));
 }
 

@@ -102,7 +102,7 @@ std::string describe_real_data(const RealData& data) {
                            "batch ({:.2f} to {:.2f} in {}), and waits for input {} of the time",
                            rounded(data.images_per_sec), data.time_ratio.median,
                            data.time_ratio.low, data.time_ratio.high,
-                           count_of(data.time_ratio.count, "turn"), percent(data.waiting_share)));
+                           count_of(data.time_ratio.count, "trial"), percent(data.waiting_share)));
 }
 
 std::string describe_ceilings(const Measurements& measured) {

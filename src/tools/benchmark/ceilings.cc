@@ -23,8 +23,8 @@ constexpr int kTrialsOfLastSize = 8;
 // One op on two operands, at a size that can grow.
 struct Microbenchmark {
   Op op;
-  int64_t smallest_size;
-  int64_t largest_size;
+  int64_t min_size;
+  int64_t max_size;
   Types (*operands)(int64_t size);
   double (*work)(int64_t size);  // In the ceiling's unit.
 };
@@ -33,8 +33,8 @@ struct Microbenchmark {
 Microbenchmark matrix_product(Precision precision) {
   Microbenchmark benchmark{
       .op = Dense{},
-      .smallest_size = 96,
-      .largest_size = 6144,
+      .min_size = 96,
+      .max_size = 6144,
       .operands =
           [](int64_t side) { return Types{floats({side, 1, 1, side}), floats({side, side})}; },
       .work = [](int64_t side) { return 2 * std::pow(side, 3); }};
@@ -49,8 +49,8 @@ Microbenchmark matrix_product(Precision precision) {
 
 Microbenchmark array_sum() {
   return {.op = Add{},
-          .smallest_size = 1 << 16,
-          .largest_size = 1 << 27,
+          .min_size = 1 << 16,
+          .max_size = 1 << 27,
           .operands = [](int64_t count) { return Types(2, floats({count})); },
           .work = [](int64_t count) { return 3.0 * sizeof(float) * count; }};
 }
@@ -71,8 +71,8 @@ Tensor random_operand(Device& device, const TensorType& type) {
 
   Tensor operand(type, device.allocate(type.bytes()));
   for (size_t done = 0; done < type.bytes(); done += kRandomBytes) {
-    const TensorType piece = bytes(std::min(type.bytes() - done, kRandomBytes));
-    device.upload(drawn.view(0, piece), operand.view(done, piece));
+    const TensorType chunk = bytes(std::min(type.bytes() - done, kRandomBytes));
+    device.upload(drawn.view(0, chunk), operand.view(done, chunk));
   }
   return operand;
 }
@@ -110,11 +110,11 @@ bool fits_in_memory(const Types& operands, size_t free_bytes) {
 double best_rate(const Microbenchmark& benchmark, Device& device) {
   const size_t free_bytes = device.free_memory().bytes;
   DeviceWaiter waiter(device);
-  for (int64_t size = benchmark.smallest_size;; size *= 2) {
+  for (int64_t size = benchmark.min_size;; size *= 2) {
     Program program = compile(benchmark.op, benchmark.operands(size), device);
     const double seconds = fastest_run_secs(program, waiter, kTrialsPerSize, 1);
     const bool can_grow =
-        size < benchmark.largest_size && fits_in_memory(benchmark.operands(2 * size), free_bytes);
+        size < benchmark.max_size && fits_in_memory(benchmark.operands(2 * size), free_bytes);
     if (seconds < kLongEnoughSecs && can_grow) continue;
 
     // A GPU is quick even at the largest size, so several runs share one wait.

@@ -72,7 +72,7 @@ struct InputAlone {
 struct RealData {
   InputAlone input;
   double images_per_sec = 0;
-  Spread time_ratio;         // Of each turn, over the synthetic turn before it.
+  Spread time_ratio;         // Of each trial, over the synthetic trial before it.
   double waiting_share = 0;  // Of the steps' time.
 };
 

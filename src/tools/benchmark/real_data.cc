@@ -12,8 +12,8 @@
 namespace tic {
 namespace {
 
-constexpr int kTurns = 5;
-constexpr double kTurnSecs = 1;
+constexpr int kTrials = 5;
+constexpr double kTrialSecs = 1;
 constexpr int kMinInputSteps = 3;
 constexpr double kInputSecs = 2;
 constexpr double kMaxCacheFillSecs = 20;
@@ -49,12 +49,14 @@ InputAlone time_input_alone(StepInput& input, std::optional<int> steps) {
           .resources = input.pipeline().resources()};
 }
 
-std::vector<Length> split_into_turns(std::optional<int> steps) {
-  if (!steps) return std::vector(kTurns, Length{.least_seconds = kTurnSecs});
-  const int turns = std::min(*steps, kTurns);
+std::vector<Length> split_into_trials(std::optional<int> steps) {
+  if (!steps) return std::vector(kTrials, Length{.min_seconds = kTrialSecs});
+  const int trials = std::min(*steps, kTrials);
   std::vector<Length> lengths;
-  lengths.reserve(turns);
-  for (int turn = 0; turn < turns; ++turn) lengths.push_back({.steps = (*steps + turn) / turns});
+  lengths.reserve(trials);
+  for (int trial = 0; trial < trials; ++trial) {
+    lengths.push_back({.steps = (*steps + trial) / trials});
+  }
   return lengths;
 }
 
@@ -72,13 +74,13 @@ std::span<const Batch> StepInput::next() {
 }
 
 void StepInput::drain() {
-  for (int step = 0; step < kStepsAhead; ++step) next();
+  for (int step = 0; step < kPrefetchSteps; ++step) next();
 }
 
-void StepInput::wait_until_ahead(double timeout_secs) const {
-  const int64_t when_ahead = examples_taken_ + kStepsAhead * total_batch_;
+void StepInput::wait_until_prefetched(double timeout_secs) const {
+  const int64_t when_prefetched = examples_taken_ + kPrefetchSteps * total_batch_;
   const Stopwatch time;
-  while (pipeline_.times().examples < when_ahead && time.seconds() < timeout_secs) {
+  while (pipeline_.times().examples < when_prefetched && time.seconds() < timeout_secs) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
@@ -94,10 +96,10 @@ RealData time_real_data(StepTimer& timer, StepInput& input, std::optional<int> s
   std::vector<double> ratios;
   std::vector<double> real_secs;
   double waiting_secs = 0;
-  for (const Length& turn : split_into_turns(steps)) {
-    // Work left over from the real turn would be charged to the synthetic one.
-    input.wait_until_ahead(/*timeout_secs=*/1 + 2 * kStepsAhead * input_secs);
-    const double synthetic_secs = mean_of(timer.time_synthetic_steps(turn));
+  for (const Length& trial : split_into_trials(steps)) {
+    // Work left over from the real trial would be charged to the synthetic one.
+    input.wait_until_prefetched(/*timeout_secs=*/1 + 2 * kPrefetchSteps * input_secs);
+    const double synthetic_secs = mean_of(timer.time_synthetic_steps(trial));
 
     // An input that may not keep up has no head start in a long run, so it gets none here. On the
     // CPU it can count on only half of the cores.
@@ -107,7 +109,7 @@ RealData time_real_data(StepTimer& timer, StepInput& input, std::optional<int> s
       timer.finish_steps();
     }
     const double waited_before = input.pipeline().times().waiting;
-    const std::vector<double> seconds = timer.time_steps(turn, real_step);
+    const std::vector<double> seconds = timer.time_steps(trial, real_step);
     waiting_secs += input.pipeline().times().waiting - waited_before;
     ratios.push_back(mean_of(seconds) / synthetic_secs);
     real_secs.insert(real_secs.end(), seconds.begin(), seconds.end());

@@ -11,7 +11,8 @@
 
 namespace tic {
 
-// A fresh training pipeline, read a step at a time. It is kStepsAhead steps ahead when it can be.
+// A fresh training pipeline, read a step at a time. It is kPrefetchSteps steps ahead when it can
+// be.
 class StepInput {
  public:
   StepInput(InputPipeline pipeline, const Subject& subject);
@@ -22,10 +23,10 @@ class StepInput {
   // A batch for each clone, valid until the next call.
   std::span<const Batch> next();
 
-  // Throws away what may have been made ahead.
+  // Discards the prefetched batches.
   void drain();
   // Waits until the prefetch queue is full. A failed read never fills it, hence the timeout.
-  void wait_until_ahead(double timeout_secs) const;
+  void wait_until_prefetched(double timeout_secs) const;
 
  private:
   InputPipeline pipeline_;
@@ -34,8 +35,8 @@ class StepInput {
   std::vector<Batch> batches_;
 };
 
-// Times the input alone, and then turns of synthetic and of real steps. `steps` is the number of
-// each of the three; unset, they take a few seconds.
+// Times the input alone, and then alternating trials of synthetic and of real steps. `steps` is the
+// number of each of the three; unset, they take a few seconds.
 RealData time_real_data(StepTimer& timer, StepInput& input, std::optional<int> steps);
 
 }  // namespace tic

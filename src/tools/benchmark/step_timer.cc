@@ -13,7 +13,7 @@ std::vector<double> time_calls(const Length& length, const std::function<void()>
   const Stopwatch total;
   const auto is_done = [&] {
     if (length.steps) return std::ssize(seconds) >= *length.steps;
-    return std::ssize(seconds) >= length.least_steps && total.seconds() >= length.least_seconds;
+    return std::ssize(seconds) >= length.min_steps && total.seconds() >= length.min_seconds;
   };
   while (!is_done()) {
     const Stopwatch time;

@@ -15,8 +15,8 @@ namespace tic {
 // How long to go on timing something.
 struct Length {
   std::optional<int> steps;  // If unset, until both of the others are reached.
-  int least_steps = 1;
-  double least_seconds = 0;
+  int min_steps = 1;
+  double min_seconds = 0;
 };
 
 // The seconds that each call took.

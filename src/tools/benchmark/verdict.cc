@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "tools/benchmark/published.h"
 
@@ -134,16 +133,16 @@ std::optional<Finding> scales_badly(const Measurements& measured) {
   const ScalingRow& fewest = measured.scaling.front();
   const ScalingRow& most = measured.scaling.back();
   if (measured.efficiency(most) >= kMinEfficiency) return std::nullopt;
-  return Finding{
-      kSlow,
-      fmt::format("{} train {:.2f} times as fast as {}, which is {} of the ideal.",
-                  count_of(most.clones, "clone"), measured.speed_up(most), fewest.clones,
-                  percent(measured.efficiency(most))),
-      measured.subject.on_cpu
-          ? fmt::format("Use --num_clones={}: more clones only share the same cores.",
-                        fewest.clones)
-          : "Raise --batch_size, so that summing the gradients is less of a step. `doctor` "
-            "measures the links between the GPUs."};
+  return Finding{kSlow,
+                 fmt::format("{} train {:.2f} times as fast as {}, which is {} of the ideal.",
+                             count_of(most.clones, "clone"), measured.speed_up(most), fewest.clones,
+                             percent(measured.efficiency(most))),
+                 measured.subject.on_cpu
+                     ? fmt::format("Use --num_clones={}: more clones only share the same cores.",
+                                   fewest.clones)
+                     : "Raise --batch_size, so that the all-reduce of the gradients is less of a "
+                       "step. `doctor` "
+                       "measures the links between the GPUs."};
 }
 
 // The first rule that finds something decides the verdict.

@@ -74,8 +74,9 @@ class Doctor {
     on_cpu.free_bytes = cpu_.free_memory().bytes;
     if (!model_) examine(on_cpu, [&] { check_small_cases(cpu_, on_cpu); });
     if (options_.clone_on_cpu != true) examine_gpus();
-    if (options_.burn_in_secs > 0)
+    if (options_.burn_in_secs > 0) {
       load(gpus_.empty() ? std::vector<Device*>{&cpu_} : devices_of(gpus_));
+    }
     return std::move(report_);
   }
 

@@ -9,8 +9,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string row(std::string_view label, std::string_view fact) {
-  return fmt::format("{:<11}{}\n", label.empty() ? "" : fmt::format("{}:", label), fact);
+std::string row(std::string_view label, std::string_view value) {
+  return fmt::format("{:<11}{}\n", label.empty() ? "" : fmt::format("{}:", label), value);
 }
 
 std::string describe_gpu(const GpuInfo& gpu, bool has_other_gpus) {
@@ -41,8 +41,9 @@ std::string describe_device(const DeviceFindings& device, bool has_other_gpus) {
   text += row(
       "", fmt::format("{} free; {} of {} op checks pass, with errors up to {:.1e}",
                       format_bytes(device.free_bytes), ops.passed(), ops.checks, ops.worst_error));
-  if (!ops.engines.empty())
+  if (!ops.engines.empty()) {
     text += row("", count_of(ops.engines.size(), "engine") + " of cuDNN ran");
+  }
   for (const ModelFindings& model : device.model) text += describe_gradients(model);
   if (device.burn_in_rounds > 0) {
     text +=
@@ -85,30 +86,33 @@ Json device_json(const DeviceFindings& device) {
 
 std::string text_report(const DoctorReport& report) {
   std::string text;
-  for (const auto& [label, fact] : report.system) text += row(label, fact);
-  for (const auto& [name, version] : report.libraries)
+  for (const auto& [label, value] : report.system) text += row(label, value);
+  for (const auto& [name, version] : report.libraries) {
     text += row("Library", fmt::format("{} {}", name, version));
+  }
   for (const DeviceFindings& device : report.devices) {
     text += describe_device(device, report.devices.size() > 2);
   }
   if (report.no_gpu_cause) text += row("GPUs", "none, as " + *report.no_gpu_cause);
   if (report.link_bytes_per_sec) {
-    text += row("Links", fmt::format("NCCL's sums are right, at {:.3g} GB/s",
+    text += row("Links", fmt::format("NCCL's all-reduces are right, at {:.3g} GB/s",
                                      *report.link_bytes_per_sec / 1e9));
   }
-  for (const auto& [cause, cure] : report.problems)
+  for (const auto& [cause, cure] : report.problems) {
     text += "\n" + row("Problem", cause) + row("Cure", cure);
+  }
   return report.problems.empty() ? text + "\nNo problems found.\n" : text;
 }
 
 std::string json_report(const DoctorReport& report) {
   Json json = {{"devices", Json::array()}, {"problems", Json::array()}};
-  for (const DeviceFindings& device : report.devices)
+  for (const DeviceFindings& device : report.devices) {
     json["devices"].push_back(device_json(device));
+  }
   for (const auto& [cause, cure] : report.problems) {
     json["problems"].push_back({{"cause", cause}, {"cure", cure}});
   }
-  for (const auto& [label, fact] : report.system) json["system"][to_lower(label)] = fact;
+  for (const auto& [label, value] : report.system) json["system"][to_lower(label)] = value;
   for (const auto& [name, version] : report.libraries) json["libraries"][name] = version;
   if (report.no_gpu_cause) json["no_gpu_cause"] = *report.no_gpu_cause;
   if (report.link_bytes_per_sec) json["link_bytes_per_sec"] = *report.link_bytes_per_sec;

@@ -23,7 +23,7 @@ constexpr Tolerances kBfloat16Tolerances{.loss = 0.01, .gradient = 0.6};
 
 // Some gradients cancel to nothing, as that of a shift does before the next batch norm. Their
 // errors are measured against this share of the largest in their layer.
-constexpr double kLeastShareOfLayer = 0.1;
+constexpr double kMinShareOfLayer = 0.1;
 
 // Noise alone looks the same in every picture once it is pooled, and batch norm would then blow up
 // the rounding. So each picture is mostly a grid of coloured squares, of a size of its own.
@@ -71,8 +71,9 @@ std::string layer_of(const std::string& variable) {
 double root_mean_square_distance(const Tensor& a, const Tensor& b) {
   const std::span<const float> others = b.values<float>();
   double sum = 0;
-  for (size_t i = 0; const double value : a.values<float>())
+  for (size_t i = 0; const double value : a.values<float>()) {
     sum += std::pow(value - others[i++], 2);
+  }
   return std::isnan(sum) ? INFINITY : std::sqrt(sum / static_cast<double>(others.size()));
 }
 
@@ -87,8 +88,7 @@ std::vector<GradientError> errors_of(const NamedTensors& actual, const NamedTens
   std::vector<GradientError> errors;
   for (const auto& [name, gradient] : expected) {
     const double distance = root_mean_square_distance(actual.at(name), gradient);
-    const double size =
-        std::max(sizes[name], kLeastShareOfLayer * largest_in_layer[layer_of(name)]);
+    const double size = std::max(sizes[name], kMinShareOfLayer * largest_in_layer[layer_of(name)]);
     errors.push_back({name, distance == 0 ? 0 : distance / size});
   }
   std::ranges::sort(errors, std::greater(), &GradientError::distance);

@@ -30,11 +30,11 @@ struct GradientFindings {
   bool has_right_loss() const;
 };
 
-// Holds a model's first gradients on a GPU against the CPU's. They come from the very step that
+// Compares a model's first gradients on a GPU with the CPU's. They come from the very step that
 // training runs: fused, in planned memory, with timed plans, and replayed as a graph.
 class GradientCheck {
  public:
-  // It takes the CPU's step. What the spec points to must outlive it.
+  // Runs the CPU's step. What the spec points to must outlive the check.
   GradientCheck(const ModelSpec& spec, int cpu_threads);
 
   Graph graph() const;  // Of the loss and the gradients, before any fusion.

@@ -34,8 +34,9 @@ std::vector<Description> describe_all(InspectOptions options) {
     }
     data.targets = stand_in_dataset(classes).targets;
   }
-  if (!options.checkpoint_path.empty())
+  if (!options.checkpoint_path.empty()) {
     parts.push_back(describe_checkpoint(options.checkpoint_path));
+  }
   if (!common.model_name.empty()) parts.push_back(describe_model(options, data));
   if (parts.empty()) parts.push_back(list_models(data));
   return parts;

@@ -1,37 +1,113 @@
+#include <atomic>
+#include <cstdint>
 #include <map>
+#include <mutex>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "base/log.h"
+#include "base/process/thread_team.h"
+#include "base/progress.h"
 #include "base/text.h"
+#include "data/datasets/dataset.h"
 #include "data/datasets/splits.h"
-#include "tools/inspect/dataset_census.h"
+#include "data/image/decode.h"
+#include "io/pictures/picture_headers.h"
+#include "tasks/tasks.h"
 #include "tools/inspect/inspect_parts.h"
 #include "tools/text_table.h"
 
 namespace tic {
 namespace {
 
+struct BadPicture {
+  std::string location;
+  std::string message;  // Begins with the location.
+};
+
+// What reading and decoding every example shows. The sizes and formats are the good examples'.
+struct DatasetStats {
+  std::vector<int64_t> per_class;
+  std::map<std::pair<int64_t, int64_t>, int64_t> per_size;  // By height and width.
+  std::map<std::string, int64_t> per_format;
+  std::vector<BadPicture> problems;  // In the dataset's order.
+};
+
+struct Examined {
+  std::vector<int> classes;  // None if the example cannot even be read.
+  Size size;
+  std::string_view format;
+  std::optional<BadPicture> problem;
+};
+
+Examined examine(const Task& task, const Dataset& dataset, int64_t index) {
+  EncodedExample example;
+  try {
+    example = dataset.read(index);
+  } catch (const Error& error) {
+    return {.problem = BadPicture{dataset.location(index), error.what()}};
+  }
+  const std::vector<int> classes = task.classes_in(example.targets.front());
+  try {
+    return {.classes = classes,
+            .size = decode_image(example, dataset.info().channels).size,
+            .format = example.raw ? "raw" : picture_format(example.bytes)};
+  } catch (const Error& error) {
+    const std::string location = with_stored_name(dataset.location(index), example.stored_name);
+    return {.classes = classes, .problem = BadPicture{location, location + ": " + error.what()}};
+  }
+}
+
+DatasetStats compute_dataset_stats(const Dataset& dataset, int threads) {
+  DatasetStats stats{.per_class = std::vector<int64_t>(dataset.info().num_classes())};
+  const std::shared_ptr<const Task> task = make_task();
+  std::map<int64_t, BadPicture> problems;
+  ProgressBar bar("Decoding pictures", dataset.size());
+  std::atomic<int64_t> next = 0;
+  std::mutex mutex;
+  ThreadTeam team(threads, [&] { next = dataset.size(); });
+  team.run([&](int /*member*/) {
+    for (int64_t index = next++; index < dataset.size(); index = next++) {
+      const Examined example = examine(*task, dataset, index);
+      const std::scoped_lock lock(mutex);
+      for (const int id : example.classes) ++stats.per_class[id];
+      if (example.problem) {
+        problems[index] = *example.problem;
+      } else {
+        ++stats.per_size[{example.size.height, example.size.width}];
+        ++stats.per_format[std::string(example.format)];
+      }
+      bar.update(index + 1);
+    }
+  });
+  for (auto& [index, problem] : problems) stats.problems.push_back(std::move(problem));
+  return stats;
+}
+
 using Json = nlohmann::ordered_json;
 
-void add_classes(const DatasetInfo& info, const Census& census, Description& description) {
+void add_classes(const DatasetInfo& info, const DatasetStats& stats, Description& description) {
   std::vector<TableRow> rows = {{"Class", "Id", "Examples"}};
   Json& per_class = description.json["per_class"] = Json::array();
   for (int id = 0; id < info.num_classes(); ++id) {
     const std::string& name = info.class_names()[id];
-    rows.push_back({name, std::to_string(id), with_commas(census.per_class[id])});
-    per_class.push_back({{"id", id}, {"name", name}, {"examples", census.per_class[id]}});
+    rows.push_back({name, std::to_string(id), with_commas(stats.per_class[id])});
+    per_class.push_back({{"id", id}, {"name", name}, {"examples", stats.per_class[id]}});
   }
   description.text += text_table(rows, 1);
 }
 
 struct Lengths {
-  int64_t least = 0;
+  int64_t min = 0;
   int64_t median = 0;  // The lower of two.
-  int64_t most = 0;
+  int64_t max = 0;
 
-  Json json() const { return {{"min", least}, {"median", median}, {"max", most}}; }
-  std::string text() const { return fmt::format("{} to {}, median {}", least, most, median); }
+  Json json() const { return {{"min", min}, {"median", median}, {"max", max}}; }
+  std::string text() const { return fmt::format("{} to {}, median {}", min, max, median); }
 };
 
 // From how many pictures have each length.
@@ -43,28 +119,28 @@ Lengths summarize(const std::map<int64_t, int64_t>& counts) {
   return {counts.begin()->first, middle->first, counts.rbegin()->first};
 }
 
-void add_sizes_and_formats(const Census& census, Description& description) {
-  description.json["formats"] = census.per_format;
+void add_sizes_and_formats(const DatasetStats& stats, Description& description) {
+  description.json["formats"] = stats.per_format;
   description.json["sizes"] = nullptr;
-  if (census.per_size.empty()) return;
+  if (stats.per_size.empty()) return;
 
   std::map<int64_t, int64_t> per_height;
   std::map<int64_t, int64_t> per_width;
-  for (const auto& [size, count] : census.per_size) {
+  for (const auto& [size, count] : stats.per_size) {
     per_height[size.first] += count;
     per_width[size.second] += count;
   }
   const Lengths heights = summarize(per_height);
   const Lengths widths = summarize(per_width);
   description.json["sizes"] = {
-      {"distinct", census.per_size.size()}, {"height", heights.json()}, {"width", widths.json()}};
+      {"distinct", stats.per_size.size()}, {"height", heights.json()}, {"width", widths.json()}};
   description.text +=
       fmt::format("Sizes:        {} distinct; widths {}; heights {}\n",
-                  with_commas(census.per_size.size()), widths.text(), heights.text());
+                  with_commas(stats.per_size.size()), widths.text(), heights.text());
 
   std::vector<std::string> formats;
-  formats.reserve(census.per_format.size());
-  for (const auto& [format, count] : census.per_format) {
+  formats.reserve(stats.per_format.size());
+  for (const auto& [format, count] : stats.per_format) {
     formats.push_back(fmt::format("{} {}", with_commas(count), format));
   }
   description.text += fmt::format("Formats:      {}\n", join(formats, ", "));
@@ -89,17 +165,17 @@ void add_bad_files(const std::vector<BadFile>& files, Description& description) 
   }
 }
 
-// They lie in the same folders, and their owner never chose to leave them unchecked.
+// Held-out pictures lie in the same folders, so the user expects them to be checked too.
 void check_held_out_pictures(DatasetOptions options, int threads,
                              std::vector<BadPicture>& problems) {
   options.split = "validation";
-  Census census;
+  DatasetStats stats;
   try {
-    census = take_census(*open_dataset(options), threads);
+    stats = compute_dataset_stats(*open_dataset(options), threads);
   } catch (const MissingSplit&) {
     return;  // Its classes are too small to spare any.
   }
-  problems.insert(problems.end(), census.problems.begin(), census.problems.end());
+  problems.insert(problems.end(), stats.problems.begin(), stats.problems.end());
   log_info("The pictures that are held out were checked too. Only the bad ones are counted");
 }
 
@@ -118,23 +194,23 @@ std::string failure_for(const DatasetOptions& options, int64_t bad_examples, int
 
 Description describe_dataset(const Dataset& dataset, const DatasetOptions& options, int threads) {
   const DatasetInfo& info = dataset.info();
-  Census census = take_census(dataset, threads);
-  if (needs_hold_out(info)) check_held_out_pictures(options, threads, census.problems);
+  DatasetStats stats = compute_dataset_stats(dataset, threads);
+  if (needs_hold_out(info)) check_held_out_pictures(options, threads, stats.problems);
 
   Description description{
       .json = {{"layout", info.layout},
                {"split", info.split},
                {"examples", dataset.size()},
                {"classes", info.num_classes()},
-               {"bad_examples", census.problems.size()}},
-      .failure = failure_for(options, std::ssize(census.problems), std::ssize(info.bad_files))};
-  add_classes(info, census, description);
+               {"bad_examples", stats.problems.size()}},
+      .failure = failure_for(options, std::ssize(stats.problems), std::ssize(info.bad_files))};
+  add_classes(info, stats, description);
   description.text += fmt::format("\nSplit:        {} of {}\n", info.split, info.layout);
   description.text += fmt::format("Examples:     {}\n", with_commas(dataset.size()));
   description.text += fmt::format("Classes:      {}\n", with_commas(info.num_classes()));
-  add_sizes_and_formats(census, description);
+  add_sizes_and_formats(stats, description);
   add_duplicates(options, description);
-  add_problems(census.problems, description);
+  add_problems(stats.problems, description);
   add_bad_files(info.bad_files, description);
   return description;
 }

@@ -34,9 +34,9 @@ Memory memory_of(ModelSpec spec, const OptimizerOptions& optimizer) {
 
 std::string count_or_blank(int64_t count) { return count > 0 ? with_commas(count) : ""; }
 
-std::string layer_table(const std::vector<LayerFacts>& layers) {
+std::string layer_table(const std::vector<LayerInfo>& layers) {
   std::vector<TableRow> rows = {{"Layer", "Op", "Output", "Parameters", "Multiply-adds"}};
-  for (const LayerFacts& layer : layers) {
+  for (const LayerInfo& layer : layers) {
     rows.push_back({layer.name,
                     fmt::format("{}{}", layer.op, layer.training_only ? " (training)" : ""),
                     to_string(layer.output), count_or_blank(layer.parameters),
@@ -45,9 +45,9 @@ std::string layer_table(const std::vector<LayerFacts>& layers) {
   return text_table(rows, 3);
 }
 
-Json layer_list(const std::vector<LayerFacts>& layers) {
+Json layer_list(const std::vector<LayerInfo>& layers) {
   Json list = Json::array();
-  for (const LayerFacts& layer : layers) {
+  for (const LayerInfo& layer : layers) {
     list.push_back({{"name", layer.name},
                     {"op", layer.op},
                     {"shape", layer.output},
@@ -58,7 +58,7 @@ Json layer_list(const std::vector<LayerFacts>& layers) {
   return list;
 }
 
-Json totals_of(const ModelSpec& spec, const std::vector<LayerFacts>& layers) {
+Json totals_of(const ModelSpec& spec, const std::vector<LayerInfo>& layers) {
   return {
       {"model_name", spec.model->name},         {"preprocessing_name", spec.preprocessing->name},
       {"image_size", spec.image_size},          {"num_classes", spec.classes.front()},
@@ -80,7 +80,7 @@ void add_heads(const ModelSpec& spec, std::string& text, Json& json) {
 
 Description describe_model(const InspectOptions& options, const DatasetInfo& data) {
   const ModelSpec spec = spec_for(options.common, data, DType::kUint8);
-  const std::vector<LayerFacts> layers = layers_of(spec);
+  const std::vector<LayerInfo> layers = layers_of(spec);
   const Memory memory = memory_of(spec, options.optimizer);
 
   Json json = totals_of(spec, layers);
@@ -113,7 +113,7 @@ Description list_models(const DatasetInfo& data) {
     const CommonOptions options =
         with_choices_made({.model_name = std::string(model.name)}, "train_image_size");
     const ModelSpec spec = spec_for(options, data, DType::kUint8);
-    const std::vector<LayerFacts> layers = layers_of(spec);
+    const std::vector<LayerInfo> layers = layers_of(spec);
     json["models"].push_back(totals_of(spec, layers));
     rows.push_back({std::string(model.name), std::string(model.preprocessing),
                     to_string(spec.image_size), with_commas(total_parameters(layers)),

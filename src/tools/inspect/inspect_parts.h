@@ -9,17 +9,17 @@
 // The things that `inspect` describes.
 namespace tic {
 
-// The same facts, for people and for scripts.
+// One description, as text and as JSON.
 struct Description {
   std::string text;
   nlohmann::ordered_json json;
   std::string failure;  // If set, the command ends with this error, once all is printed.
 };
 
-// Reads and decodes every example, and those that were held out of it. `options` opened it.
 // Files with the same bytes, in the stored split and in the validation split beside it.
 void add_duplicates(const DatasetOptions& options, Description& description);
 
+// Reads and decodes every example, and those that were held out of it. `options` opened it.
 Description describe_dataset(const Dataset& dataset, const DatasetOptions& options, int threads);
 
 Description describe_checkpoint(const std::string& checkpoint_path);

@@ -7,7 +7,7 @@
 #include "data/image/contact_sheet.h"
 #include "io/pictures/encode_picture.h"
 #include "run/plan/choices.h"
-#include "run/plan/origin.h"
+#include "run/plan/weight_source.h"
 #include "runtime/program.h"
 #include "tools/inspect/inspect_parts.h"
 #include "training/training_input.h"
@@ -15,8 +15,8 @@
 namespace tic {
 namespace {
 
-constexpr int64_t kMostPreviewed = 256;
-constexpr int64_t kMostPixels = 50'000'000;
+constexpr int64_t kMaxPreviewed = 256;
+constexpr int64_t kMaxPreviewPixels = 50'000'000;
 
 void check_preview_flags(const TrainOptions& training, const std::string& file) {
   if (!to_lower(file).ends_with(".png")) {
@@ -92,15 +92,16 @@ Description describe_sheet(const std::string& file, const Batch& batch, const Da
 
 Description write_preview(TrainOptions training, const std::string& file) {
   check_preview_flags(training, file);
-  const Origin origin = open_origin(training, find_resume_point(training.train_dir));
+  const WeightSource weight_source =
+      open_weight_source(training, find_resume_point(training.train_dir));
   CommonOptions& common = training.common;
   common = with_choices_made(common, "train_image_size");
   check_augmentation(training);
-  const std::unique_ptr<Dataset> dataset = open_training_dataset(common, origin);
+  const std::unique_ptr<Dataset> dataset = open_training_dataset(common, weight_source);
 
-  const int64_t room =
-      std::clamp<int64_t>(kMostPixels / common.image_size->area(), 1, kMostPreviewed);
-  common.batch_size = static_cast<int>(std::min<int64_t>(common.batch_size, room));
+  const int64_t max_examples =
+      std::clamp<int64_t>(kMaxPreviewPixels / common.image_size->area(), 1, kMaxPreviewed);
+  common.batch_size = static_cast<int>(std::min<int64_t>(common.batch_size, max_examples));
   common.devices.clones = 1;
   training.input_cache_mb = 0;
   const Batch batch = open_training_input(training, *dataset).next().value();

@@ -35,7 +35,7 @@ VariablesByNode trainable_variables(const Network& network) {
 
 // Also those that reach the node through small ops, as a batch norm's do.
 void add_variables(const Graph& graph, const Node& node, VariablesByNode& uncounted,
-                   LayerFacts& layer) {
+                   LayerInfo& layer) {
   for (const Port input : node.inputs) {
     if (const auto found = uncounted.extract(input.node)) {
       const ModelVariable& variable = *found.mapped();
@@ -50,35 +50,36 @@ void add_variables(const Graph& graph, const Node& node, VariablesByNode& uncoun
 // Each weight is used once for each pixel of the output.
 int64_t multiply_adds_of(const Graph& graph, const Node& node) {
   const Op& op = node.op;
-  if (op.as<Conv>() == nullptr && op.as<Depthwise>() == nullptr && op.as<Dense>() == nullptr)
+  if (op.as<Conv>() == nullptr && op.as<Depthwise>() == nullptr && op.as<Dense>() == nullptr) {
     return 0;
+  }
   const Shape& output = node.outputs[0].shape;
   return graph.type(node.inputs[1]).elements() * output[1] * output[2];
 }
 
-// Whether it is that layer's own batch norm or bias.
-bool finishes(const LayerFacts& affine, const LayerFacts& layer) {
+// Whether `affine` is the layer's own batch norm or bias.
+bool finishes(const LayerInfo& affine, const LayerInfo& layer) {
   return !layer.name.empty() && (affine.name + "/").starts_with(layer.name + "/");
 }
 
 }  // namespace
 
-std::vector<LayerFacts> layers_of(const ModelSpec& spec) {
+std::vector<LayerInfo> layers_of(const ModelSpec& spec) {
   Graph graph;
   Network network{graph};
   const Values outputs = add_model(network, spec);
   const std::vector<bool> infers = nodes_leading_to(graph, std::span(outputs).first(spec.heads()));
   VariablesByNode uncounted = trainable_variables(network);
 
-  std::vector<LayerFacts> layers;
+  std::vector<LayerInfo> layers;
   for (size_t index = 0; index < graph.nodes().size(); ++index) {
     const Node& node = graph.nodes()[index];
     if (!holds_pictures(node)) continue;
     const Shape& output = node.outputs[0].shape;
-    LayerFacts layer{.op = node.op.name(),
-                     .output = {output.begin() + 1, output.end()},
-                     .multiply_adds = multiply_adds_of(graph, node),
-                     .training_only = !infers[index]};
+    LayerInfo layer{.op = node.op.name(),
+                    .output = {output.begin() + 1, output.end()},
+                    .multiply_adds = multiply_adds_of(graph, node),
+                    .training_only = !infers[index]};
     add_variables(graph, node, uncounted, layer);
     if (node.op.as<Affine>() != nullptr && finishes(layer, layers.back())) {
       layers.back().parameters += layer.parameters;
@@ -89,15 +90,15 @@ std::vector<LayerFacts> layers_of(const ModelSpec& spec) {
   return layers;
 }
 
-int64_t total_parameters(const std::vector<LayerFacts>& layers) {
+int64_t total_parameters(const std::vector<LayerInfo>& layers) {
   int64_t total = 0;
-  for (const LayerFacts& layer : layers) total += layer.parameters;
+  for (const LayerInfo& layer : layers) total += layer.parameters;
   return total;
 }
 
-int64_t inference_multiply_adds(const std::vector<LayerFacts>& layers) {
+int64_t inference_multiply_adds(const std::vector<LayerInfo>& layers) {
   int64_t total = 0;
-  for (const LayerFacts& layer : layers) total += layer.training_only ? 0 : layer.multiply_adds;
+  for (const LayerInfo& layer : layers) total += layer.training_only ? 0 : layer.multiply_adds;
   return total;
 }
 

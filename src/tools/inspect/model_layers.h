@@ -10,7 +10,7 @@
 namespace tic {
 
 // An op on pictures, with the batch norm or bias that follows it.
-struct LayerFacts {
+struct LayerInfo {
   std::string name;  // The scope of its variables. Empty if it has none.
   std::string_view op;
   Shape output;                // Of one picture.
@@ -20,9 +20,9 @@ struct LayerFacts {
 };
 
 // Read off the graph, in its order, starting with the preprocessing.
-std::vector<LayerFacts> layers_of(const ModelSpec& spec);
+std::vector<LayerInfo> layers_of(const ModelSpec& spec);
 
-int64_t total_parameters(const std::vector<LayerFacts>& layers);
-int64_t inference_multiply_adds(const std::vector<LayerFacts>& layers);
+int64_t total_parameters(const std::vector<LayerInfo>& layers);
+int64_t inference_multiply_adds(const std::vector<LayerInfo>& layers);
 
 }  // namespace tic

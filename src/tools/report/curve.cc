@@ -20,10 +20,10 @@ CurvePoint merged(std::span<const CurvePoint> points) {
 
 }  // namespace
 
-Curve thinned(const Curve& curve, size_t most) {
-  if (curve.size() <= most) return curve;
+Curve thinned(const Curve& curve, size_t max_points) {
+  if (curve.size() <= max_points) return curve;
   const auto inner = std::span(curve).subspan(1, curve.size() - 2);
-  const size_t stretches = most - 2;
+  const size_t stretches = max_points - 2;
   const size_t length = (inner.size() + stretches - 1) / stretches;
 
   Curve thin = {curve.front()};

@@ -16,8 +16,8 @@ struct CurvePoint {
 
 using Curve = std::vector<CurvePoint>;
 
-// At most `most` points, which is 3 or more. The first and the last stay as they are. The others
-// are merged with their neighbours, so a spike stays in some point's `high`.
-Curve thinned(const Curve& curve, size_t most);
+// At most `max_points` points, which is 3 or more. The first and the last stay as they are. The
+// others are merged with their neighbours, so a spike stays in some point's `high`.
+Curve thinned(const Curve& curve, size_t max_points);
 
 }  // namespace tic

@@ -12,7 +12,7 @@ namespace tic {
 namespace {
 
 // About one for every two pixels of a chart.
-constexpr size_t kMostPoints = 300;
+constexpr size_t kMaxPoints = 300;
 
 // The policy lets the page fetch nothing, whatever its data holds. Earlier reports are recognized
 // by all that comes before the style.
@@ -45,7 +45,7 @@ ReportJson describe(const CurvePoint& point) {
 ReportJson describe(const History::Curves& curves) {
   ReportJson all = ReportJson::object();
   for (const auto& [key, curve] : curves) {
-    for (const CurvePoint& point : thinned(curve, kMostPoints)) all[key].push_back(describe(point));
+    for (const CurvePoint& point : thinned(curve, kMaxPoints)) all[key].push_back(describe(point));
   }
   return all;
 }

@@ -186,7 +186,7 @@ TEST(LabelsOf, AreThoseThatReadingGives) {
 
 TEST(RectangularInput, FitsEveryModel) {
   for (const Model& model : all_models()) {
-    const int64_t side = model.smallest_image_size;
+    const int64_t side = model.min_image_size;
     for (const ImageSize size : {ImageSize(side, 2 * side + 300), ImageSize(side + 45, side + 8)}) {
       Graph graph;
       Network network{graph};

@@ -14,7 +14,7 @@ struct BuiltModel {
   BuiltModel(const Model& model, const Shape& images, bool trains = false) {
     if (trains) {
       network.training = {.example_keys = graph.input("keys", {DType::kInt64, {images[0]}}),
-                          .least_statistics_rate = graph.input("rate", floats({}))};
+                          .min_statistics_rate = graph.input("rate", floats({}))};
     }
     heads = model.build(Scope(network), graph.input("images", floats(images)), kClasses);
   }

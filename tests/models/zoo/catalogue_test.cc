@@ -68,14 +68,14 @@ TEST_P(EveryModel, HasSlimsDropout) {
 }
 
 TEST_P(EveryModel, GivesOneRowOfLogitsAtAnySizeFromItsSmallest) {
-  for (int side = model.smallest_image_size; side < 420; side += side < 140 ? 3 : 16) {
+  for (int side = model.min_image_size; side < 420; side += side < 140 ? 3 : 16) {
     const Built built(model, side);
     for (const Value head : built.heads) {
       EXPECT_EQ(head.shape(), (Shape{2, 1, 1, 10})) << "at " << side;
     }
   }
-  if (model.smallest_image_size > 1) {
-    EXPECT_THAT([&] { Built(model, model.smallest_image_size - 1); }, fails_with("window fits"));
+  if (model.min_image_size > 1) {
+    EXPECT_THAT([&] { Built(model, model.min_image_size - 1); }, fails_with("window fits"));
   }
 }
 

@@ -1,7 +1,7 @@
 // --global_batch_size, --num_epochs and --class_weights.
 
 #include "base/text.h"
-#include "run/plan/run_pace.h"
+#include "run/plan/run_length.h"
 #include "tasks/classification/class_weights.h"
 #include "tests/support/matchers.h"
 #include "tests/support/mishaps.h"

@@ -12,7 +12,7 @@ namespace tic {
 constexpr int64_t kAnySize = -1;
 
 // A model's variable, as any checkpoint of that model has it.
-struct OutlineVariable {
+struct VariableSpec {
   std::string name;
   Shape shape;
 
@@ -20,9 +20,10 @@ struct OutlineVariable {
 };
 
 // In the model's order, and without the auxiliary head, which many checkpoints lack.
-std::vector<OutlineVariable> outline_of(const Model& model);
+std::vector<VariableSpec> variable_specs_of(const Model& model);
 
-// Those of a model that is built for such data, without the auxiliary head of a built-in one.
+// The variables of a model that is built for such data, without the auxiliary head of a built-in
+// one.
 std::vector<ModelVariable> variables_for(const Model& model, ImageSize size, int channels,
                                          int classes);
 

@@ -11,16 +11,16 @@
 namespace tic {
 
 // Where a run's first weights come from.
-struct Origin {
+struct WeightSource {
   std::optional<Pretrained> weights;   // Nothing, if they are random.
   std::optional<ResumePoint> resumed;  // Set if they are the run's own.
-  std::optional<RunRecord> record{};   // Of the train_dir, if that holds weights.
+  std::optional<RunRecord> record{};   // Of the train_dir, if it has any.
 };
 
 // As in Slim, a checkpoint in the run's own folder wins over --checkpoint_path. The winner sets the
-// model, preprocessing and image size that `options` leaves open. Only the chief looks; the other
-// workers get its choices, and an empty origin.
-Origin open_origin(TrainOptions& options, const std::optional<ResumePoint>& resumed,
-                   const Cluster& cluster = Cluster());
+// model, preprocessing and image size that `options` leaves open. Only the chief reads it; the
+// other workers get its choices, and an empty result.
+WeightSource open_weight_source(TrainOptions& options, const std::optional<ResumePoint>& resumed,
+                                const Cluster& cluster = Cluster());
 
 }  // namespace tic

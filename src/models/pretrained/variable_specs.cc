@@ -1,4 +1,4 @@
-#include "models/pretrained/outline.h"
+#include "models/pretrained/variable_specs.h"
 
 #include <algorithm>
 
@@ -17,27 +17,27 @@ std::vector<ModelVariable> variables_for(const Model& model, ImageSize size, int
   return network.variables;
 }
 
-bool OutlineVariable::fits(const Shape& stored) const {
+bool VariableSpec::fits(const Shape& stored) const {
   return std::ranges::equal(shape, stored, [](int64_t wanted, int64_t size) {
     return wanted == kAnySize ? size > 0 : size == wanted;
   });
 }
 
 // The axes that are open are those that differ between two uses of the model.
-std::vector<OutlineVariable> outline_of(const Model& model) {
+std::vector<VariableSpec> variable_specs_of(const Model& model) {
   const auto one = variables_for(model, model.default_image_size, 3, 2);
   const auto other = variables_for(model, model.default_image_size + 32, 1, 3);
   ensure(one.size() == other.size(), "a model has the same variables for any data");
 
-  std::vector<OutlineVariable> outline;
+  std::vector<VariableSpec> specs;
   for (size_t k = 0; k < one.size(); ++k) {
     Shape shape = one[k].shape;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] != other[k].shape[axis]) shape[axis] = kAnySize;
     }
-    outline.push_back({one[k].name, shape});
+    specs.push_back({one[k].name, shape});
   }
-  return outline;
+  return specs;
 }
 
 bool is_auxiliary(const std::string& name) { return name.find("AuxLogits") != std::string::npos; }

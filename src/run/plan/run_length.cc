@@ -1,4 +1,4 @@
-#include "run/plan/run_pace.h"
+#include "run/plan/run_length.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@ namespace tic {
 namespace {
 
 // Far beyond any run, and no overflow when steps are added to it.
-constexpr double kMostExamples = 1e18;
+constexpr double kMaxExamples = 1e18;
 
 bool counts_true_epochs(const TrainOptions& options) {
   return options.global_batch_size || options.num_epochs;
@@ -19,7 +19,7 @@ bool counts_true_epochs(const TrainOptions& options) {
 // The step at which --num_epochs and --min_number_of_steps end a run that stands at `start`.
 int64_t end_of_epochs(const TrainOptions& options, int64_t examples, Progress start) {
   const int64_t wanted =
-      std::llround(std::clamp(*options.num_epochs * examples, 1.0, kMostExamples));
+      std::llround(std::clamp(*options.num_epochs * examples, 1.0, kMaxExamples));
   const int64_t left = std::max<int64_t>(wanted - start.position, 0);
   return std::max(start.step + (left + options.global_batch() - 1) / options.global_batch(),
                   options.min_number_of_steps.value_or(0));
@@ -50,7 +50,7 @@ void divide_global_batch(TrainOptions& options) {
       global, share, asked, batch_size);
 }
 
-Pace pace_of(const TrainOptions& options, int64_t examples) {
+RunLength run_length_of(const TrainOptions& options, int64_t examples) {
   const int64_t slims = int64_t{options.common.batch_size} * replicas_in_an_epoch(options.replicas);
   return {.examples = examples,
           .batch_size = counts_true_epochs(options) ? options.global_batch() : slims,

@@ -12,8 +12,8 @@ namespace tic {
 // --global_batch_size.
 void divide_global_batch(TrainOptions& options);
 
-// Ask before --max_number_of_steps is set to last_step().
-Pace pace_of(const TrainOptions& options, int64_t examples);
+// Call before --max_number_of_steps is set to last_step().
+RunLength run_length_of(const TrainOptions& options, int64_t examples);
 
 // The earlier of the ends that the options give, for a run that stands at `start`.
 std::optional<int64_t> last_step(const TrainOptions& options, int64_t examples,
