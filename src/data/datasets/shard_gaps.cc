@@ -1,5 +1,7 @@
 #include "data/datasets/shard_gaps.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <map>

@@ -1,5 +1,7 @@
 #include "models/pretrained/pytorch_names.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <vector>
