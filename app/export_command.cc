@@ -34,6 +34,7 @@ Flags export_flags(ExportOptions& options) {
         "averages, if the checkpoint has them."},
        {"labels_file", path(options.labels_file),
         "The class names for the metadata, one on each line. Unset: the checkpoint's."},
+       multi_label_flag(options.common.dataset),
        exif_rotation_flag(options.common),
        stall_timeout_flag(options.common.devices.stall_timeout_secs),
        {"clone_on_cpu", ignored(""), "No effect: exporting uses no GPU."}}};

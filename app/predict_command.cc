@@ -34,6 +34,7 @@ Flags predict_flags(PredictOptions& options) {
         "if the checkpoint has them."},
        {"labels_file", path(options.labels_file),
         "The names of the classes, one on each line. Unset: those that come with the checkpoint."},
+       multi_label_flag(options.common.dataset),
        exif_rotation_flag(options.common),
        batch_size_flag(options.common)}};
   const FlagGroup output{

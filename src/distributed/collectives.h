@@ -34,4 +34,18 @@ void broadcast_from_chief(const Cluster& cluster, std::vector<std::string>& text
 // Adds in rank order, so every worker gets the same bits.
 std::vector<double> all_reduce_sum(const Cluster& cluster, const std::vector<double>& terms);
 
+// Every worker's values, in the order of their ranks.
+template <Plain T>
+std::vector<T> concatenate_over_workers(const Cluster& cluster, std::vector<T> own) {
+  if (cluster.size() == 1) return own;
+  std::vector<T> all;
+  for (const std::string& bytes :
+       cluster.all_gather({reinterpret_cast<const char*>(own.data()), own.size() * sizeof(T)})) {
+    const size_t first = all.size();
+    all.resize(first + bytes.size() / sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(all.data() + first), bytes.size());
+  }
+  return all;
+}
+
 }  // namespace tic

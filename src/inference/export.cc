@@ -16,6 +16,7 @@
 #include "inference/onnx/translate.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"
+#include "tasks/tasks.h"
 
 namespace tic {
 namespace {
@@ -103,6 +104,8 @@ void export_model(ExportOptions options) {
                          .global_step = global_step_of(checkpoint),
                          .has_averaged_weights = use_averages};
   metadata.class_names = class_names_to_print(options.labels_file, pretrained, spec);
+  for (size_t head = 0; head < spec.heads(); ++head)
+    metadata.activations.push_back(make_task()->activation(spec, head));
   add_metadata(model, metadata);
   write_model(model, options.output_file);
 }

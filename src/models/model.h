@@ -47,6 +47,7 @@ struct Head {
   bool is_auxiliary = false;
   std::string name;        // Empty in a built-in model.
   std::string target_key;  // A TFRecord's key, or a list's column. Empty: the dataset's own.
+  std::optional<bool> is_multi_label;  // Unset: as the data or the checkpoint shows.
 };
 
 struct Architecture {

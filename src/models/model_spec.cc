@@ -39,7 +39,7 @@ std::string describe_head(const ModelSpec& spec, size_t head) {
   const std::string& key = spec.head(head).target_key;
   return fmt::format("{}, {}, {}", spec.head(head).name,
                      key.empty() ? "the dataset's own label" : "label " + key,
-                     count_of(spec.classes[head], "class"));
+                     count_of(spec.classes[head], spec.is_multi_label(head) ? "tag" : "class"));
 }
 
 Values add_model(Network& network, const ModelSpec& spec, Value images) {

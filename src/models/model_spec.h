@@ -22,7 +22,9 @@ struct ModelSpec {
   bool grayscale = false;  // Whether the model sees one channel, however many there are.
   DType pixel_type = DType::kUint8;
   DType image_type = DType::kFloat32;  // Within the model. The outputs are always float32.
+  std::vector<bool> multi_label;       // For each main head, or empty if none is.
 
+  bool is_multi_label(size_t head) const { return !multi_label.empty() && multi_label[head]; }
   size_t heads() const { return classes.size(); }
   const Head& head(size_t index) const { return model->architecture.heads[index]; }
 };

@@ -89,6 +89,7 @@ Clone::Clone(const StepSettings& settings, const CloneSite& site, ClonePart wher
       rendezvous_(rendezvous),
       clipping_edges_(static_cast<int>(clipping_graph(settings).edges.size())),
       options_(settings.options),
+      spec_(settings.spec),
       task_(settings.task),
       groups_(settings.part(where.part).groups) {
   const int rank = communicator_.rank();
@@ -206,7 +207,7 @@ NamedTensors Clone::inputs_for(const Batch& batch, const MicroBatch& micro_batch
   const float min_rate = min_average_rate(micro_batch.step);
   const float for_statistics = options_.batch_norm_warmup ? min_rate : 0;
   NamedTensors inputs = image_inputs(batch);
-  inputs.merge(task_->step_inputs(batch));
+  inputs.merge(task_->step_inputs(spec_, batch));
   inputs[kExampleKeys] = batch.keys;
   inputs[kMinAverageRate] = Tensor::scalar(min_rate);
   inputs[kMinStatisticsRate] =

@@ -93,6 +93,7 @@ class Clone {
   Rendezvous& rendezvous_;
   int clipping_edges_;  // In the rendezvous, those of the gradients come after them.
   StepOptions options_;
+  ModelSpec spec_;
   std::shared_ptr<const Task> task_;
   VariableGroups groups_;
   CloneState state_;

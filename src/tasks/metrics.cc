@@ -1,8 +1,22 @@
 #include "tasks/metrics.h"
 
+#include <algorithm>
 #include <cctype>
 
 namespace tic {
+
+Metric overall_score(const std::vector<HeadMetrics>& heads) {
+  if (heads.size() == 1) return heads.front().score();
+  double sum = 0;
+  for (const HeadMetrics& head : heads) sum += head.score().value;
+  return {kMeanScore, sum / heads.size()};
+}
+
+std::string in_words(std::string_view name) {
+  std::string words(name);
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
 
 std::vector<TaggedValue> summaries_of(const std::vector<HeadMetrics>& heads) {
   std::vector<TaggedValue> values;

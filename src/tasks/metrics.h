@@ -21,6 +21,14 @@ struct HeadMetrics {
   double loss() const { return metrics.back().value; }
 };
 
+constexpr std::string_view kMeanScore = "mean_score";
+
+// What ranks a model's checkpoints: its one head's score, or the mean of several heads' scores.
+Metric overall_score(const std::vector<HeadMetrics>& heads);
+
+// A metric's name, for a sentence.
+std::string in_words(std::string_view name);
+
 // Under Slim's tags: eval/Accuracy for the first head, and if there are several, also
 // eval/StreamA/Accuracy for each.
 std::vector<TaggedValue> summaries_of(const std::vector<HeadMetrics>& heads);

@@ -39,7 +39,7 @@ class Evaluation {
   virtual void gather(const Cluster& cluster) = 0;
 
   virtual int64_t examples() const = 0;
-  virtual std::vector<HeadMetrics> metrics() const = 0;
+  virtual const std::vector<HeadMetrics>& metrics() const = 0;  // Once all are gathered.
 
   // What `eval` logs and prints.
   virtual void log_coverage(const Coverage& coverage) const = 0;
@@ -87,7 +87,7 @@ class Task {
   virtual Value augment(const ModelSpec& spec, Value images) const = 0;
   // Of every head's output, where a step averages so many batches.
   virtual Losses add_loss(const ModelSpec& spec, const Values& outputs, int batches) const = 0;
-  virtual NamedTensors step_inputs(const Batch& batch) const = 0;
+  virtual NamedTensors step_inputs(const ModelSpec& spec, const Batch& batch) const = 0;
   // For TensorBoard, from the values of Losses::of_heads.
   virtual std::vector<TaggedValue> loss_summaries(const Model& model,
                                                   std::span<const double> of_heads) const = 0;
@@ -97,16 +97,17 @@ class Task {
   // Scoring.
   virtual std::unique_ptr<Evaluation> start_evaluation(const ModelSpec& spec,
                                                        std::vector<ClassIds> classes) const = 0;
-  // The metric that chooses the best checkpoint. It is one of kScoreNames.
-  virtual std::string_view score_name() const = 0;
   // How far a score can be trusted: "70 pictures; the 95% interval is 0.7889 to 0.9409".
-  virtual std::string describe_sample(double score, int64_t scored, int64_t unscored) const = 0;
+  virtual std::string describe_sample(const Metric& score, int64_t scored,
+                                      int64_t unscored) const = 0;
   // Fails if write_files would refuse the folder, so that a command can do so before it scores.
   virtual void check_eval_dir(const fs::path& folder) const = 0;
 
   // Output.
   virtual std::unique_ptr<PredictionWriter> prediction_writer(
       const ModelSpec& spec, ClassNames class_names, const PredictionFormat& format) const = 0;
+  // For an export: the function that turns the head's output into probabilities.
+  virtual std::string_view activation(const ModelSpec& spec, size_t head) const = 0;
   // The classes that one example's target shows, for `inspect`.
   virtual std::vector<int> classes_in(const Tensor& target) const = 0;
 };

@@ -14,8 +14,10 @@ struct TaskOptions {
   ClassificationOptions classification;
 };
 
-// Each task's score_name, for those who read a run's files with no task at hand.
-constexpr std::string_view kScoreNames[] = {"accuracy"};
+// The metrics that can choose the best checkpoint, for those who read a run's files.
+constexpr std::string_view kAccuracy = "accuracy";
+constexpr std::string_view kMeanAveragePrecision = "mean_average_precision";
+constexpr std::string_view kScoreNames[] = {kAccuracy, kMeanAveragePrecision, kMeanScore};
 
 // Options that depend on the data, such as class weights, count only if `training` is given.
 std::shared_ptr<const Task> make_task(const TaskOptions& options = {},

@@ -58,14 +58,15 @@ std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
 }  // namespace
 
 CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Progress progress) {
-  const HeadMetrics first = evaluation.metrics().front();
-  return {.step = progress.step,
-          .epoch = static_cast<double>(progress.position) / plan.data.training->size(),
-          .value = first.score().value,
-          .loss = first.loss(),
-          .examples = evaluation.examples(),
-          .bad_examples = evaluation.bad_examples,
-          .split_id = plan.data.validation_id};
+  CheckpointScore score{
+      .step = progress.step,
+      .epoch = static_cast<double>(progress.position) / plan.data.training->size(),
+      .loss = evaluation.metrics().front().loss(),
+      .examples = evaluation.examples(),
+      .bad_examples = evaluation.bad_examples,
+      .split_id = plan.data.validation_id};
+  score.set_score(overall_score(evaluation.metrics()));
+  return score;
 }
 
 BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer,
@@ -177,7 +178,7 @@ void BestCheckpoint::write_scores(const Evaluation& evaluation,
     }
   };
   attempt([&] { evaluation.write_files(folder() / "eval", *plan_.data.validation, score.step); });
-  attempt([&] { write_best_score(train_dir_, plan_.step.task->score_name(), score); });
+  attempt([&] { write_best_score(train_dir_, score); });
 }
 
 }  // namespace tic

@@ -41,8 +41,9 @@ TrainResult result_of(const RunPlan& plan, const fs::path& train_dir,
   return {train_dir,
           fmt::format("The best validation {} is {:.4f}, at step {}. That checkpoint is in {}. "
                       "It was scored on {}",
-                      task.score_name(), best.value, best.step, (train_dir / kBestFolder).string(),
-                      task.describe_sample(best.value, best.examples, best.bad_examples))};
+                      in_words(best.score().name), best.value, best.step,
+                      (train_dir / kBestFolder).string(),
+                      task.describe_sample(best.score(), best.examples, best.bad_examples))};
 }
 
 void log_finish(const TrainingRun& run, Progress progress) {

@@ -26,6 +26,8 @@ void log_validation(const ValidationMetrics& metrics, const std::optional<Checkp
     figures.push_back(
         fmt::format("{} {} {:.4f}", head.name, head.score().name, head.score().value));
   }
+  if (metrics.heads.size() > 1)
+    figures.push_back(fmt::format("{} {:.4f}", kMeanScore, overall_score(metrics.heads).value));
   const std::string of_a_part =
       metrics.bad_examples == 0
           ? ""

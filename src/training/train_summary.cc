@@ -84,7 +84,8 @@ void log_summary(const RunPlan& plan, const Settings& kept, const std::vector<Cl
            common.image_size->width, common.use_grayscale ? 1 : data.channels,
            common.preprocessing_name);
   log_info("Data:      {}, {}; split {} of {} in {}",
-           count_of(plan.data.training->size(), "example"), count_of(data.num_classes(), "class"),
+           count_of(plan.data.training->size(), "example"),
+           count_of(data.num_classes(), plan.step.spec.is_multi_label(0) ? "tag" : "class"),
            data.split, data.layout, common.dataset.directory);
   log_info("Classes:   {}", list_briefly(data.class_names()));
   for (size_t k = 0; common.file_model != nullptr && k < data.targets.size(); ++k) {

@@ -3,6 +3,7 @@
 #include "tests/distributed/mpirun.h"
 #include "tests/support/mishaps.h"
 #include "tests/support/recorded.h"
+#include "tests/support/tagged_pictures.h"
 #include "tests/support/tensors.h"
 
 namespace tic {
@@ -210,6 +211,21 @@ TEST_F(Workers, LargeEvaluateAsOneDoesWithNoSharedDisk) {
     }
   }
   EXPECT_TRUE(fs::is_empty(folder / "other"));
+}
+
+TEST_F(Workers, LargeLearnAndRankTagsAsOneDoes) {
+  const Words flags =
+      write_tagged_pictures(folder, 3) +
+      Words{"--clone_on_cpu", "--global_batch_size=8", "--batch_size=4", "--learning_rate=0.001"};
+  finish({{flags}, {flags}});
+  succeed(flags + Words{"--train_dir=alone"});
+  const Words eval = {"eval", "--json", "--clone_on_cpu", "--batch_size=5",
+                      "--checkpoint_path=run"};
+  const Json together = Json::parse(finish({{eval}, {eval}}).output);
+  EXPECT_EQ(together, Json::parse(succeed(eval).output));
+  const Json alone = Json::parse(read_file(folder / "alone/validation.jsonl"));
+  EXPECT_NEAR(together["loss"], alone["loss"], 1e-5);
+  EXPECT_LT(together["mean_average_precision"], 1);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "run/train_dir/best_score.h"
-#include "tasks/classification/scores.h"
+#include "tasks/classification/single_label/scores.h"
 #include "tests/run/photo_run.h"
 
 namespace tic {

@@ -49,7 +49,8 @@ TEST(Losses, OfMixedTargetsAreThoseOfPyTorchAndTimm) {
     SCOPED_TRACE(test["flags"].dump() + test["class_weights"].dump());
     ClassificationOptions options = options_from(test["flags"]).task.classification;
     const auto weights = test["class_weights"].get<Floats>();
-    NamedTensors given = make_classification(options, weights)->step_inputs(batch);
+    NamedTensors given =
+        make_classification(options, weights)->step_inputs(tiny_settings({}, {}).spec, batch);
     options.mixing.mixup_alpha = 1;
     given[kTargetMixes] = Tensor::of<float>({2, 5}, {shares[0], 0, 0, 0, 0, shares[1], 0, 0, 0, 0});
     given["logits"] = Tensor::of({4, 1, 1, 5}, torch["logits"].get<Floats>());

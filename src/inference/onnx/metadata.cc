@@ -92,14 +92,17 @@ std::string text_of(const Json& json) {
 
 void add_metadata(OnnxModel& model, const ModelMetadata& metadata) {
   Json labels;
+  Json activations;
   for (size_t k = 0; k < model.outputs.size(); ++k) {
     labels[model.outputs[k].name] = metadata.class_names[k];
+    activations[model.outputs[k].name] = metadata.activations[k];
   }
   model.metadata = {
       {"model_name", model.name},
       {"global_step", std::to_string(metadata.global_step)},
       {"weights", metadata.has_averaged_weights ? "moving_averages" : "plain"},
       {"labels", text_of(labels)},
+      {"activations", text_of(activations)},
       {"preprocessing", text_of(describe_preprocessing(metadata, model.input.example_shape))}};
 }
 

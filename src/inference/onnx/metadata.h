@@ -14,6 +14,7 @@ struct ModelMetadata {
   const Preprocessing& preprocessing;
   bool exif_rotation = true;
   std::vector<std::vector<std::string>> class_names;  // For each output.
+  std::vector<std::string_view> activations;          // Likewise.
   int64_t global_step = 0;
   bool has_averaged_weights = false;
 };

@@ -103,7 +103,7 @@ std::string read_start(const Entry& head, const Trunk& trunk) {
 
 Head read_head(const Entry& entry, const std::string& scope, const Trunk& trunk,
                const LayerContext& context, ScopeNames& names) {
-  entry.allow_only({"name", "label", "loss_weight", "from", "defaults", "layers"});
+  entry.allow_only({"name", "label", "multi_label", "loss_weight", "from", "defaults", "layers"});
   Head head{.name = names.claim(entry.at("name").name(), entry.at("name").place())};
   head.from = read_start(entry, trunk);
   if (const auto weight = entry.find("loss_weight")) {
@@ -114,6 +114,7 @@ Head read_head(const Entry& entry, const std::string& scope, const Trunk& trunk,
   const Layer hidden =
       list ? read_layers(*list, inner, ScopeNames({ModelFile::kLogits})) : global_avg_pool();
   if (const auto label = entry.find("label")) head.target_key = label->text();
+  if (const auto several = entry.find("multi_label")) head.is_multi_label = several->boolean();
 
   head.layers = [hidden, name = scope + "/" + head.name,
                  place = entry.place()](int classes) -> Layers {

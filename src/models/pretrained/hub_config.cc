@@ -232,7 +232,9 @@ HubConfig read_hub_config(const CheckpointLocation& location, const std::string&
   const std::optional<fs::path> file = location.description("config.json");
   if (!file) return {};
   const ConfigFile config(*file);
-  HubConfig result{.class_names = class_names_in(config)};
+  HubConfig result{
+      .class_names = class_names_in(config),
+      .is_multi_label = config.get<std::string>("/problem_type") == "multi_label_classification"};
 
   std::optional<PublishedInput> input;
   if (const auto architecture = config.get<std::string>("/architecture")) {

@@ -15,6 +15,7 @@ struct HubConfig {
   InputChoices input;            // With our nearest preprocessing.
   std::string scaling_mismatch;  // As in Pretrained.
   std::vector<std::string> class_names;
+  bool is_multi_label = false;
 };
 
 // Fails for an architecture that is not ours, which saves downloading it, and for settings that

@@ -26,6 +26,7 @@ Pretrained open_pretrained(const std::string& checkpoint_path) {
           .is_imported = is_imported,
           .input = std::move(config.input),
           .scaling_mismatch = std::move(config.scaling_mismatch),
+          .is_multi_label = config.is_multi_label,
           .class_names = {std::move(config.class_names)}};
 }
 

@@ -15,6 +15,7 @@ struct Pretrained {
   bool is_imported = false;     // From PyTorch's.
   InputChoices input;
   std::string scaling_mismatch;  // Says so, if no preprocessing has its mean and deviation.
+  bool is_multi_label = false;   // By its config.json.
   ClassNames class_names;        // For each head, once the model is known.
 };
 

@@ -47,7 +47,8 @@ FlagGroup regularization_flags(TrainOptions& options) {
         "Adds weight_decay * sum(weights^2) / 2 to the loss. adamw and lamb shrink the weights "
         "instead."},
        {"loss", choice(task.loss, loss_names()),
-        join(loss_names(), ", ") + ". The cross-entropy over all classes, or of each on its own."},
+        join(loss_names(), ", ") + ". The cross-entropy over all classes, or of each on its own. "
+                                   "Tags always get sigmoid."},
        {"sigmoid_target_threshold", number(task.sigmoid_target_threshold, kZeroToBelowOne),
         "For the sigmoid loss: targets above it count as 1, and the others as 0. 0: none."},
        {"mixup_alpha", number(task.mixing.mixup_alpha, kZeroOrMore),

@@ -64,9 +64,12 @@ DatasetInfo stand_in_dataset(int classes) {
 ModelSpec spec_for(const CommonOptions& options, const DatasetInfo& dataset, DType pixel_type) {
   const Model& model = model_of(options);
   std::vector<int> classes(model.heads().size());
+  std::vector<bool> multi_label(classes.size());
   for (size_t head = 0; head < classes.size(); ++head) {
-    classes[head] =
-        dataset.num_classes(head < dataset.targets.size() ? head : 0);  // A stand-in has one.
+    // A stand-in has one target.
+    const TargetInfo& target = dataset.targets[head < dataset.targets.size() ? head : 0];
+    classes[head] = static_cast<int>(target.class_names.size());
+    multi_label[head] = multi_label_of(options.dataset, head).value_or(target.is_multi_label);
   }
   return {.model = &model,
           .preprocessing = &preprocessing_of(options),
@@ -75,7 +78,8 @@ ModelSpec spec_for(const CommonOptions& options, const DatasetInfo& dataset, DTy
           .image_size = *options.image_size,
           .pixel_channels = dataset.channels,
           .grayscale = options.use_grayscale,
-          .pixel_type = pixel_type};
+          .pixel_type = pixel_type,
+          .multi_label = std::move(multi_label)};
 }
 
 InputOptions input_for(const CommonOptions& options) {

@@ -38,7 +38,11 @@ void use_model_file(CommonOptions& options, Model model) {
   options.model_name = model.name;
   if (options.model_file.empty()) options.model_file = model.file->path;
   options.dataset.head_labels.clear();
-  for (const Head& head : model.heads()) options.dataset.head_labels.push_back(head.target_key);
+  options.dataset.head_multi_label.clear();
+  for (const Head& head : model.heads()) {
+    options.dataset.head_labels.push_back(head.target_key);
+    options.dataset.head_multi_label.push_back(head.is_multi_label);
+  }
   options.file_model = std::make_shared<const Model>(std::move(model));
 }
 

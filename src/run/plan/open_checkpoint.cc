@@ -105,6 +105,26 @@ void add_class_names(const Model& model, Pretrained& pretrained) {
   }
 }
 
+// Labels are read, and logits are scored, as the checkpoint's heads were trained.
+void take_kinds_of_heads(const Pretrained& pretrained, const Model& model,
+                         DatasetOptions& options) {
+  const std::optional<RunRecord> record = record_beside(pretrained.checkpoint.prefix());
+  const bool is_recorded = record && record->format_version > 0;
+  if (!is_recorded && !pretrained.is_multi_label) return;
+  options.head_multi_label.resize(model.heads().size());
+  for (size_t head = 0; head < model.heads().size(); ++head) {
+    const bool is_multi_label = !is_recorded || record->multi_label_heads.contains(head);
+    if (multi_label_of(options, head).value_or(is_multi_label) != is_multi_label) {
+      fail_usage(
+          "{} was trained to give {} to each picture. Drop --multi_label, or fine-tune it in a new "
+          "--train_dir",
+          pretrained.checkpoint.prefix().string(),
+          is_multi_label ? "any number of tags" : "one class");
+    }
+    options.head_multi_label[head] = is_multi_label;
+  }
+}
+
 }  // namespace
 
 Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& options,
@@ -134,6 +154,7 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   if (!changes.crop) changes.crop = pretrained.input.changes.crop;
   if (model.file == nullptr) warn_if_published_otherwise(pretrained, options);
   add_class_names(model, pretrained);
+  if (use == CheckpointUse::kAsTrained) take_kinds_of_heads(pretrained, model, options.dataset);
   return pretrained;
 }
 

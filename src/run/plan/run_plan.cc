@@ -116,6 +116,9 @@ void describe_run(const RunRequest& request, RunPlan& plan) {
          .model = plan.step.spec.model,
          .history = std::move(plan.data.history)};
   for (const TargetInfo& target : info.targets) run.class_names.push_back(target.class_names);
+  for (size_t head = 0; head < info.targets.size(); ++head) {
+    if (plan.step.spec.is_multi_label(head)) run.record.multi_label_heads.insert(head);
+  }
   run.record.data = {.examples = plan.data.training->size(),
                      .training_id = plan.data.training_id,
                      .validation_id = plan.data.validation_id,

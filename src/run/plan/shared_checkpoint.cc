@@ -74,6 +74,7 @@ void broadcast_model_file(const Cluster& cluster, CommonOptions& options) {
 
 void broadcast_choices(const Cluster& cluster, CommonOptions& options) {
   broadcast_model_file(cluster, options);
+  broadcast_from_chief(cluster, options.dataset.head_multi_label);
   broadcast_from_chief(cluster, options.model_name);
   broadcast_from_chief(cluster, options.preprocessing_name);
   broadcast_from_chief(cluster, options.image_size);

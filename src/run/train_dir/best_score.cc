@@ -45,19 +45,18 @@ std::optional<CheckpointScore> read_best_score(const fs::path& train_dir) {
     const nlohmann::json json = read_score_file(file);
     if (json.at(kCheckpointKey) != identity_of(*prefix)) return std::nullopt;
     auto score = json.get<CheckpointScore>();
-    score.value = score_in(json);
+    score.set_score(score_in(json));
     return score;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;  // The next job scores it again.
   }
 }
 
-void write_best_score(const fs::path& train_dir, std::string_view name,
-                      const CheckpointScore& score) {
+void write_best_score(const fs::path& train_dir, const CheckpointScore& score) {
   const fs::path file = train_dir / kBestFolder / kBestScoreFile;
   if (is_file(file) && !read_score_file(file).contains(kCheckpointKey)) keep_original(file);
   nlohmann::json json = score;
-  json[std::string(name)] = score.value;
+  json[std::string(score.score().name)] = score.value;
   json[kCheckpointKey] = identity_of(find_checkpoint(train_dir / kBestFolder));
   write_file(file, json.dump() + "\n");
 }

@@ -12,7 +12,6 @@ namespace tic {
 std::optional<CheckpointScore> read_best_score(const fs::path& train_dir);
 
 // For the checkpoint that best/ holds now.
-void write_best_score(const fs::path& train_dir, std::string_view name,
-                      const CheckpointScore& score);
+void write_best_score(const fs::path& train_dir, const CheckpointScore& score);
 
 }  // namespace tic

@@ -19,13 +19,14 @@ std::vector<ValidationLine> validations_up_to(const fs::path& folder, int64_t st
   for (const std::string& text : json_lines_up_to(folder / kValidationFile, step)) {
     try {
       const auto line = nlohmann::json::parse(text);
+      const Metric score = score_in(line);
       lines.push_back({{.step = line.at("step"),
                         .epoch = line.at("epoch"),
-                        .value = score_in(line),
                         .loss = line.at("loss"),
                         .examples = line.at("examples"),
                         .bad_examples = line.value("bad_examples", 0)},
                        line.at("is_best")});
+      lines.back().score.set_score(score);
     } catch (const nlohmann::json::exception&) {
       continue;  // Somebody has edited it.
     }
@@ -60,6 +61,7 @@ std::string json_line(const ValidationMetrics& metrics) {
   };
   nlohmann::ordered_json entry =
       with_metrics({{"step", metrics.step}, {"epoch", metrics.epoch}}, metrics.heads.front());
+  if (metrics.heads.size() > 1) entry[std::string(kMeanScore)] = overall_score(metrics.heads).value;
   entry["examples"] = metrics.examples;
   entry["is_best"] = metrics.is_best;
   if (metrics.bad_examples > 0) entry["bad_examples"] = metrics.bad_examples;
@@ -93,10 +95,17 @@ std::optional<CheckpointScore> read_validation_score(const fs::path& folder, int
   return lines.back().score;
 }
 
-double score_in(const nlohmann::json& object) {
+Metric score_in(const nlohmann::json& object) {
+  // Earlier releases wrote no mean, so it is taken from the heads.
+  if (const auto heads = object.find("heads"); heads != object.end() && heads->size() > 1) {
+    std::vector<HeadMetrics> scores;
+    for (const nlohmann::json& head : *heads) scores.push_back({.metrics = {score_in(head)}});
+    return overall_score(scores);
+  }
   const auto is_there = [&](std::string_view name) { return object.contains(name); };
-  const auto* name = std::ranges::find_if(kScoreNames, is_there);
-  return object.at(std::string(name != std::end(kScoreNames) ? *name : kScoreNames[0]));
+  const auto* found = std::ranges::find_if(kScoreNames, is_there);
+  const std::string_view name = found != std::end(kScoreNames) ? *found : kAccuracy;
+  return {name, object.at(std::string(name)).get<double>()};
 }
 
 }  // namespace tic

@@ -57,6 +57,6 @@ ValidationHistory read_validation_history(const fs::path& folder, int64_t step, 
 std::optional<CheckpointScore> read_validation_score(const fs::path& folder, int64_t step);
 
 // Of a JSON object in one of a run's files. Throws if it has none of kScoreNames.
-double score_in(const nlohmann::json& object);
+Metric score_in(const nlohmann::json& object);
 
 }  // namespace tic

@@ -1,5 +1,7 @@
 #include "run/train_dir/run_record.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -21,6 +23,7 @@ namespace {
 // The comments at the end of flags.txt. Version 1 has only the count of examples.
 constexpr std::string_view kVersionNote = "# Format version: ";
 constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
+constexpr std::string_view kMultiLabelNote = "# Heads with several labels, from 0: ";
 constexpr std::string_view kExamplesNote = "# Examples in the split: ";
 constexpr std::string_view kTrainingIdNote = "# Hash of the training data: ";
 constexpr std::string_view kValidationIdNote = "# Hash of the validation data: ";
@@ -46,6 +49,9 @@ void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   }
   record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
   if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
+  for (const std::string& head : split_list(std::string(note(kMultiLabelNote)))) {
+    record.multi_label_heads.insert(parse_number<size_t>(head).value_or(0));
+  }
   record.data = {.examples = parse_number<int64_t>(note(kExamplesNote)),
                  .training_id = parse_number<uint64_t>(note(kTrainingIdNote)).value_or(0),
                  .validation_id = parse_number<uint64_t>(note(kValidationIdNote)).value_or(0),
@@ -67,6 +73,8 @@ std::string text_of(const RunRecord& record) {
   if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
   if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
   for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
+  if (!record.multi_label_heads.empty())
+    note(kMultiLabelNote, fmt::format("{}", fmt::join(record.multi_label_heads, ",")));
   note(kTrainingIdNote, record.data.training_id);
   note(kValidationIdNote, record.data.validation_id);
   note(kSinceStepNote, record.data.since_step);

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "tasks/metrics.h"
+#include "tasks/tasks.h"
 
 namespace tic {
 
@@ -15,19 +16,26 @@ struct ValidationMetrics {
   double epoch = 0;
   int64_t examples = 0;  // That were scored.
   int64_t bad_examples = 0;
-  std::vector<HeadMetrics> heads;  // The first decides which checkpoint is the best.
-  bool is_best = false;            // So far.
+  std::vector<HeadMetrics> heads;
+  bool is_best = false;  // So far.
 };
 
 // What a checkpoint is ranked by.
 struct CheckpointScore {
   int64_t step = 0;
   double epoch = 0;
-  double value = 0;  // Of the task's score, such as the accuracy.
+  double value = 0;   // The overall_score, such as the accuracy.
+  size_t metric = 0;  // Which of kScoreNames that is. An index, so that workers can copy it.
   double loss = 0;
   int64_t examples = 0;
   int64_t bad_examples = 0;
   uint64_t split_id = 0;  // A hash of the examples that it was scored on. Zero if unknown.
+
+  Metric score() const { return {kScoreNames[metric], value}; }
+  void set_score(const Metric& score) {
+    value = score.value;
+    metric = std::ranges::find(kScoreNames, score.name) - std::begin(kScoreNames);
+  }
 
   // A small split has many ties, which the loss settles.
   bool beats(const std::optional<CheckpointScore>& other) const {

@@ -74,6 +74,7 @@ std::optional<ExampleHistory> history_of_version_1(const RunRecord& record,
                                                    const DatasetOptions& present) {
   DatasetOptions options = recorded_dataset(record);
   options.head_labels = present.head_labels;
+  options.head_multi_label.assign(label_keys(options).size(), false);
   std::unique_ptr<Dataset> train = open_if_it_is_there(options);
   const bool is_in_its_place = train != nullptr;
   if (!is_in_its_place) {

@@ -5,6 +5,7 @@
 #include "graph/ops/image.h"
 #include "tasks/classification/eval_files.h"
 #include "tasks/classification/evaluation.h"
+#include "tasks/classification/head_kind.h"
 #include "tasks/classification/loss.h"
 #include "tasks/classification/mixing.h"
 #include "tasks/classification/predictions.h"
@@ -32,8 +33,8 @@ class Classification final : public Task {
     return add_classification_loss(options_, !class_weights_.empty(), spec, outputs, batches);
   }
 
-  NamedTensors step_inputs(const Batch& batch) const override {
-    NamedTensors inputs = batch.targets;
+  NamedTensors step_inputs(const ModelSpec& spec, const Batch& batch) const override {
+    NamedTensors inputs = target_inputs(options_, spec, batch);
     inputs.merge(mixing_inputs(options_.mixing, batch));
     if (!class_weights_.empty()) {
       inputs[kClassWeights] = Tensor::of({std::ssize(class_weights_)}, class_weights_);
@@ -69,10 +70,9 @@ class Classification final : public Task {
     return start_classification_evaluation(spec, std::move(classes));
   }
 
-  std::string_view score_name() const override { return kAccuracy; }
-
-  std::string describe_sample(double score, int64_t scored, int64_t unscored) const override {
-    return describe_accuracy_sample(score, scored, unscored);
+  std::string describe_sample(const Metric& score, int64_t scored,
+                              int64_t unscored) const override {
+    return describe_scored_sample(score, scored, unscored);
   }
 
   void check_eval_dir(const fs::path& folder) const override { check_eval_files(folder); }
@@ -83,9 +83,11 @@ class Classification final : public Task {
     return top_classes_writer(spec, std::move(class_names), format);
   }
 
-  std::vector<int> classes_in(const Tensor& target) const override {
-    return {target.values<int32_t>()[0]};
+  std::string_view activation(const ModelSpec& spec, size_t head) const override {
+    return kind_of_head(spec, head).activation();
   }
+
+  std::vector<int> classes_in(const Tensor& target) const override { return class_ids_in(target); }
 
  private:
   ClassificationOptions options_;

@@ -8,8 +8,8 @@
 
 namespace tic {
 
-// Each head picks one class for each picture. `class_weights` has a number for each class of the
-// first head, or is empty.
+// Each head gives a picture one class, or any number of tags. `class_weights` has a number for each
+// class of the first head, or is empty.
 std::shared_ptr<const Task> make_classification(const ClassificationOptions& options,
                                                 std::vector<float> class_weights = {});
 

@@ -1,73 +1,67 @@
 #include "tasks/classification/eval_files.h"
 
+#include <algorithm>
+
 #include "base/output_files.h"
-#include "base/process/activity.h"
-#include "tasks/classification/eval_tables.h"
-#include "tasks/classification/evaluation_file.h"
 #include "tasks/task.h"
 
 namespace tic {
 namespace {
 
-// 8 MB of cells. ImageNet-21k's would take a gigabyte, nearly all of it zeros.
-constexpr size_t kMaxClassesInMatrix = 2'000;
-
 constexpr std::string_view kOtherEvalDir = "Give `eval` another --eval_dir";
 
-struct TableFiles {
-  fs::path per_class;
-  fs::path confused_pairs;
-  fs::path predictions;
-  fs::path confusion_matrix;
-};
-
-// `ending` is ".csv" for the first head, and ".<name>.csv" for the others, as with labels.txt.
-TableFiles table_files(const fs::path& folder, const std::string& ending) {
-  return {folder / ("per_class" + ending), folder / ("confused_pairs" + ending),
-          folder / ("predictions" + ending), folder / ("confusion_matrix" + ending)};
+bool is_eval_table(std::string_view start) {
+  constexpr std::string_view kStarts[] = {kPerClassHeader,    kMatrixStart,  kPairsHeader,
+                                          kPredictionsHeader, kPerTagHeader, kTagPredictionsHeader};
+  return std::ranges::any_of(kStarts,
+                             [&](std::string_view ours) { return start.starts_with(ours); });
 }
 
-void check_tables(const TableFiles& files) {
-  for (const fs::path& file :
-       {files.per_class, files.confused_pairs, files.predictions, files.confusion_matrix}) {
-    require_replaceable(file, is_eval_table, kOtherEvalDir);
-  }
+bool is_evaluation_file(std::string_view start) {
+  return start.starts_with(R"({"global_step":)") &&
+         start.find(R"(,"examples_in_split":)") != std::string_view::npos;
 }
 
-void write_tables(const TableFiles& files, const HeadScores& head, const Dataset& dataset) {
-  const Confusion confusion(head);
-  write_file(files.per_class, per_class_table(head, confusion));
-  write_file(files.confused_pairs, confused_pairs_table(head, confusion));
-  write_file(files.predictions, predictions_table(head, dataset));
+// The first head's have no `head` in their names, as with labels.txt.
+fs::path table_file(const fs::path& folder, std::string_view table, const std::string& head) {
+  return folder / fmt::format("{}{}{}.csv", table, head.empty() ? "" : ".", head);
+}
 
-  if (head.class_names.size() <= kMaxClassesInMatrix) {
-    write_file(files.confusion_matrix, confusion_matrix_table(head, confusion));
-  } else {
-    std::error_code if_absent;
-    fs::remove(files.confusion_matrix, if_absent);  // Left by an earlier evaluation.
+void check_tables(const fs::path& folder, const std::string& head) {
+  for (const std::string_view table : kEvalTables) {
+    require_replaceable(table_file(folder, table, head), is_eval_table, kOtherEvalDir);
   }
 }
 
 }  // namespace
 
-void check_eval_files(const fs::path& folder) {
-  require_replaceable(folder / kEvaluationFile, is_evaluation_file, kOtherEvalDir);
-  check_tables(table_files(folder, ".csv"));
+std::string ratio_cell(std::optional<double> ratio) {
+  return ratio ? fmt::format("{:.6g}", *ratio) : "";
 }
 
-void write_eval_files(const fs::path& folder, const std::vector<HeadScores>& heads,
-                      int64_t bad_examples, const Dataset& dataset, int64_t global_step) {
-  const Activity activity("writing the evaluation's files to", folder.native());
+void check_eval_files(const fs::path& folder) {
+  require_replaceable(folder / kEvaluationFile, is_evaluation_file, kOtherEvalDir);
+  check_tables(folder, /*head=*/"");
+}
+
+void write_eval_files(const fs::path& folder, const std::vector<HeadTables>& heads,
+                      const std::string& evaluation) {
   check_eval_files(folder);
-  std::vector<TableFiles> tables = {table_files(folder, ".csv")};
-  for (size_t k = 1; k < heads.size(); ++k) {
-    tables.push_back(table_files(folder, "." + heads[k].name + ".csv"));
-    check_tables(tables.back());
-  }
+  for (size_t k = 1; k < heads.size(); ++k) check_tables(folder, heads[k].head);
 
   make_folders(folder);
-  for (size_t k = 0; k < heads.size(); ++k) write_tables(tables[k], heads[k], dataset);
-  write_file(folder / kEvaluationFile, evaluation_file(heads, bad_examples, dataset, global_step));
+  for (size_t k = 0; k < heads.size(); ++k) {
+    for (const std::string_view table : kEvalTables) {
+      const fs::path file = table_file(folder, table, k == 0 ? "" : heads[k].head);
+      if (heads[k].tables.contains(table)) {
+        write_file(file, heads[k].tables.at(table));
+      } else {
+        std::error_code if_absent;
+        fs::remove(file, if_absent);  // Left by an earlier evaluation.
+      }
+    }
+  }
+  write_file(folder / kEvaluationFile, evaluation);
 }
 
 }  // namespace tic

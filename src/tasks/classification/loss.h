@@ -15,4 +15,8 @@ constexpr const char* kClassWeights = "class_weights";
 Losses add_classification_loss(const ClassificationOptions& options, bool has_class_weights,
                                const ModelSpec& spec, const Values& logits, int batches);
 
+// What feeds the inputs for the labels.
+NamedTensors target_inputs(const ClassificationOptions& options, const ModelSpec& spec,
+                           const Batch& batch);
+
 }  // namespace tic

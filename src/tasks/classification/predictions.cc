@@ -3,12 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "base/printable.h"
+#include "base/text.h"
 #include "io/text/csv.h"
+#include "tasks/classification/head_kind.h"
 
 namespace tic {
 namespace {
@@ -24,21 +25,17 @@ struct Prediction {
 };
 
 // Of equal logits the first wins, as in eval.
-std::vector<Prediction> top_predictions(std::span<const float> logits,
+std::vector<Prediction> top_predictions(const HeadKind& kind, std::span<const float> logits,
                                         const std::vector<std::string>& names, size_t count) {
   std::vector<int> ids(logits.size());
   std::iota(ids.begin(), ids.end(), 0);
   std::ranges::partial_sort(ids, ids.begin() + count, std::less(),
                             [&](int id) { return std::pair(-logits[id], id); });
-  const double largest = logits[ids.front()];
-  double total = 0;
-  for (const float logit : logits) total += std::exp(logit - largest);
-
+  const std::vector<float> probabilities = kind.probabilities(logits);
   std::vector<Prediction> predictions;
-  for (const int id : std::span(ids).first(count)) {
-    predictions.push_back(
-        {id, names[id], static_cast<float>(std::exp(logits[id] - largest) / total)});
-  }
+  predictions.reserve(count);
+  for (const int id : std::span(ids).first(count))
+    predictions.push_back({id, names[id], probabilities[id]});
   return predictions;
 }
 
@@ -46,7 +43,8 @@ std::vector<Prediction> top_predictions(std::span<const float> logits,
 struct Answer {
   std::string_view head;
   std::vector<Prediction> predictions;
-  std::span<const float> logits;  // Only if they are to be printed.
+  std::optional<std::vector<std::string>> tags;  // Of a multi-label head, the likeliest first.
+  std::span<const float> logits;                 // Only if they are to be printed.
 };
 
 using Answers = std::vector<Answer>;
@@ -70,6 +68,7 @@ std::string csv_entry(const std::string& file, const Answers& answers) {
     for (const auto& [id, name, probability] : answer.predictions) {
       row += fmt::format(",{},{},{}", id, csv_text(name), probability);
     }
+    if (answer.tags) row += "," + csv_text(join(*answer.tags, kBetweenTags));
   }
   return row + "\n";
 }
@@ -78,6 +77,7 @@ FloatJson with_answer(FloatJson json, const Answer& answer) {
   for (const auto& [id, name, probability] : answer.predictions) {
     json["top"].push_back({{"id", id}, {"name", name}, {"probability", probability}});
   }
+  if (answer.tags) json["tags"] = *answer.tags;
   for (const float logit : answer.logits) json["logits"].push_back(logit);
   return json;
 }
@@ -96,36 +96,50 @@ std::string json_entry(const std::string& file, const Answers& answers) {
 class TopClassesWriter final : public PredictionWriter {
  public:
   TopClassesWriter(const ModelSpec& spec, ClassNames class_names, const PredictionFormat& format)
-      : heads_(spec.model->heads()), class_names_(std::move(class_names)), format_(format) {}
+      : spec_(spec), class_names_(std::move(class_names)), format_(format) {}
 
   std::string header() const override {
     if (!format_.csv) return "";
     std::string row = "file";
-    for (size_t head = 0; head < heads_.size(); ++head) {
-      const std::string prefix = head == 0 ? "" : heads_[head].name + "_";
+    for (size_t head = 0; head < spec_.heads(); ++head) {
+      const std::string prefix = head == 0 ? "" : spec_.head(head).name + "_";
       for (size_t rank = 1; rank <= top_k(head); ++rank) {
         row += fmt::format(",{0}id_{1},{0}name_{1},{0}probability_{1}", prefix, rank);
       }
+      if (spec_.is_multi_label(head)) row += fmt::format(",{}tags", prefix);
     }
     return row + "\n";
   }
 
   std::string entry(const std::string& file, const HeadOutputs& logits) const override {
-    Answers answers;
-    for (size_t k = 0; k < heads_.size(); ++k) {
-      answers.push_back({heads_[k].name, top_predictions(logits[k], class_names_[k], top_k(k)),
-                         format_.logits ? logits[k] : logits[k].first(0)});
-    }
+    Answers answers(spec_.heads());
+    for (size_t k = 0; k < answers.size(); ++k) answers[k] = answer_of(k, logits[k]);
     if (format_.json) return json_entry(file, answers);
     return format_.csv ? csv_entry(file, answers) : text_entry(file, answers);
   }
 
  private:
+  Answer answer_of(size_t head, std::span<const float> logits) const {
+    const HeadKind& kind = kind_of_head(spec_, head);
+    const std::optional<size_t> tags = kind.count_tags(logits);
+    Answer answer{.head = spec_.head(head).name,
+                  .predictions = top_predictions(kind, logits, class_names_[head],
+                                                 std::max(top_k(head), tags.value_or(0))),
+                  .logits = format_.logits ? logits : logits.first(0)};
+    if (!tags) return answer;
+    answer.tags.emplace();
+    for (const Prediction& tag : std::span(answer.predictions).first(*tags))
+      answer.tags->emplace_back(tag.name);
+    // Plain text has no other place for tags beyond --top_k.
+    if (format_.json || format_.csv) answer.predictions.resize(top_k(head));
+    return answer;
+  }
+
   size_t top_k(size_t head) const {
     return std::min<size_t>(format_.top_k, class_names_[head].size());
   }
 
-  std::span<const Head> heads_;
+  ModelSpec spec_;
   ClassNames class_names_;
   PredictionFormat format_;
 };

@@ -204,10 +204,13 @@ Description describe_dataset(const Dataset& dataset, const DatasetOptions& optio
                {"classes", info.num_classes()},
                {"bad_examples", stats.problems.size()}},
       .failure = failure_for(options, std::ssize(stats.problems), std::ssize(info.bad_files))};
+  description.json["multi_label"] = info.targets.front().is_multi_label;
   add_classes(info, stats, description);
   description.text += fmt::format("\nSplit:        {} of {}\n", info.split, info.layout);
   description.text += fmt::format("Examples:     {}\n", with_commas(dataset.size()));
-  description.text += fmt::format("Classes:      {}\n", with_commas(info.num_classes()));
+  description.text +=
+      fmt::format("Classes:      {}{}\n", with_commas(info.num_classes()),
+                  info.targets.front().is_multi_label ? ", any number to a picture" : "");
   add_sizes_and_formats(stats, description);
   add_duplicates(options, description);
   add_problems(stats.problems, description);

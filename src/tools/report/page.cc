@@ -66,6 +66,7 @@ ReportJson describe(const RunFiles& run) {
                      {"problems", run.problems}};
   if (const std::optional<CheckpointScore>& best = run.best) {
     json["validation"]["best"] = {best->step, best->epoch, best->value, best->value, best->value};
+    json["validation"]["best_metric"] = best->score().name;
     json["validation"]["best_examples"] = best->examples;
   }
   for (const auto& [name, value, is_set] : run.flags) {

@@ -8,6 +8,7 @@
 #include "io/checkpoints/checkpoint.h"
 #include "tests/backends/cuda/gpu_program.h"
 #include "tests/support/recorded.h"
+#include "tests/support/tagged_pictures.h"
 #include "tests/support/tensors.h"
 
 namespace tic {
@@ -239,6 +240,16 @@ TEST_F(GpuTraining, LargeThePlacementNamesEachConvolutionsEngine) {
   const Outcome mistyped = run(flags + Words{"--exclude_cudnn_engines=62"});
   EXPECT_EQ(mistyped.status, 2);
   EXPECT_THAT(mistyped.log, has_all("forward:62"));
+}
+
+TEST_F(GpuTraining, LearnsTagsAsTheCpuDoes) {
+  const Words flags = write_tagged_pictures(folder, 10) + Words{"--mixup_alpha=0.5"};
+  succeed(flags + Words{"--clone_on_cpu"});
+  succeed(flags + on_gpus());
+  const Json on_cpu = Json::parse(read_file(folder / "run/validation.jsonl"));
+  const Json on_gpu = Json::parse(read_file(folder / "gpu/validation.jsonl"));
+  EXPECT_NEAR(on_gpu["loss"], on_cpu["loss"], 1e-4);
+  EXPECT_NEAR(on_gpu["mean_average_precision"], on_cpu["mean_average_precision"], 1e-6);
 }
 
 }  // namespace

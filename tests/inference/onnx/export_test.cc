@@ -13,6 +13,7 @@
 #include "tests/models/zoo/golden.h"
 #include "tests/support/program.h"
 #include "tests/support/recorded.h"
+#include "tests/support/tagged_pictures.h"
 #include "tests/support/tensors.h"
 
 namespace tic {
@@ -347,6 +348,21 @@ INSTANTIATE_TEST_SUITE_P(Slow, BuiltInModel,
                                          Case{"alexnet_v2", 224}, Case{"overfeat", 231},
                                          Case{"vgg_a", 224}),
                          case_name);
+
+TEST_F(ExportedModel, GivesPredictsTagsThroughTheManualsScript) {
+  succeed(write_tagged_pictures(folder, 40));
+  succeed(kExport);
+  std::istringstream printed(output_of_python({"classify.py", "model.onnx", "tagged/5.png"}));
+  std::map<std::string, double> ours;
+  std::string tag;
+  for (double probability = 0; printed >> tag >> probability;) ours[tag] = probability;
+  const Json predicted = predict({"tagged/5.png"}).front();
+  ASSERT_EQ(ours.size(), 2);
+  for (size_t rank = 0; rank < 2; ++rank) {
+    const Json& top = predicted["top"][rank];
+    EXPECT_NEAR(ours.at(top["name"]), top["probability"].get<double>(), 1e-5);
+  }
+}
 
 }  // namespace
 }  // namespace tic

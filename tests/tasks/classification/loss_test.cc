@@ -8,7 +8,7 @@
 #include "backends/cpu/cpu_device.h"
 #include "backends/selftest/interpreter.h"
 #include "graph/ops/basic.h"
-#include "tasks/classification/scores.h"
+#include "tasks/classification/single_label/scores.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
 

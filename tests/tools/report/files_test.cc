@@ -2,7 +2,7 @@
 #include <chrono>
 
 #include "base/folders.h"
-#include "tasks/classification/eval_tables.h"
+#include "tasks/classification/single_label/eval_tables.h"
 #include "tests/support/program.h"
 #include "tests/support/property.h"
 #include "tests/tools/report/made_evaluation.h"

@@ -4,8 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "data/datasets/dataset.h"
 #include "io/pictures/encode_picture.h"
-#include "tasks/classification/evaluation_file.h"
+#include "tasks/classification/single_label/scores.h"
 
 namespace tic {
 

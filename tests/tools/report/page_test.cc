@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include "tasks/tasks.h"
 #include "tests/support/program.h"
+#include "tests/support/tagged_pictures.h"
 #include "tests/tools/report/browser.h"
 #include "tests/tools/report/made_evaluation.h"
 
@@ -33,10 +35,34 @@ class LargePage : public ProgramTest {
     return ask("page.html", probe);
   }
 
-  void write_evaluation(const std::string& run, const std::vector<HeadScores>& heads,
+  struct MadeHead {
+    Words classes;
+    std::vector<MadeExample> examples;
+    std::string name;
+  };
+
+  void write_evaluation(const std::string& run, const std::vector<MadeHead>& heads,
                         const MadePictures& pictures = {"photos", {8, 8}}) const {
-    folder.write(run + "/eval/evaluation.json",
-                 evaluation_file(heads, /*bad_examples=*/0, pictures, 7));
+    Model model{};
+    ModelSpec spec{.model = &model};
+    DatasetInfo info;
+    for (const MadeHead& head : heads) {
+      model.architecture.heads.push_back({.name = head.name});
+      spec.classes.push_back(static_cast<int>(head.classes.size()));
+      info.add_label_target(head.classes);
+    }
+    const auto evaluation = make_task()->start_evaluation(spec, same_classes(info));
+    for (size_t index = 0; index < heads.front().examples.size(); ++index) {
+      std::vector<std::vector<float>> logits;
+      Batch batch;
+      for (const MadeHead& head : heads) {
+        const auto [label, guess, margin] = head.examples[index];
+        batch.targets[label_target_name(logits.size())] = Tensor::of<int32_t>({1}, {label});
+        logits.emplace_back(head.classes.size())[guess] = margin;
+      }
+      evaluation->add(index, {logits.begin(), logits.end()}, batch, /*row=*/0);
+    }
+    evaluation->write_files(folder / run / "eval", pictures, 7);
   }
 };
 
@@ -119,7 +145,7 @@ TEST_F(LargePage, FindsTheWorstOfAThousandClasses) {
   }
   examples.insert(examples.end(), 3, {700, 20});
   examples.push_back({5, 900});
-  write_evaluation("run", {made_head(names, examples)});
+  write_evaluation("run", {{names, examples}});
 
   const Json page = ask_about({"run"}, R"js(
     // Read once, or the browser logs its advice on reading often.
@@ -144,11 +170,9 @@ TEST_F(LargePage, FindsTheWorstOfAThousandClasses) {
 }
 
 TEST_F(LargePage, ShowsEachHeadsMostConfidentMistakesFirst) {
-  HeadScores kind =
-      made_head({"cat", "dog"}, {{0, 1, 1}, {0, 1, 2}, {1, 1, 9}, {1, 0, 40}, {0, 1, 50}});
-  HeadScores age = made_head({"young", "old"}, {{0, 0}, {1, 0}, {0, 0}, {0, 0}, {0, 0}});
-  kind.name = "kind";
-  age.name = "age";
+  const MadeHead kind{
+      {"cat", "dog"}, {{0, 1, 1}, {0, 1, 2}, {1, 1, 9}, {1, 0, 40}, {0, 1, 50}}, "kind"};
+  const MadeHead age{{"young", "old"}, {{0, 0}, {1, 0}, {0, 0}, {0, 0}, {0, 0}}, "age"};
   write_evaluation("run", {kind, age}, {"photos", {300, 600}});
 
   const Json page = ask_about({"run"}, R"js(
@@ -171,7 +195,7 @@ TEST_F(LargePage, KeepsLabelsAndPathsText) {
   const Words names = {"</script><b>bold</b>", "<!--<script>", "\"><img src=a.png>",
                        "&amp; {0} ${x}"};
   const std::string run = "<i>it's $(a run)";
-  write_evaluation(run, {made_head(names + Words{"caf\xE9"}, {{0, 0}, {0, 1}, {2, 3}})},
+  write_evaluation(run, {{names + Words{"caf\xE9"}, {{0, 0}, {0, 1}, {2, 3}}}},
                    {"<u>photos", {8, 8}});
   folder.write(run + "/flags.txt", "--model_name=</title><b>\n");
   folder.write(run + " 2/flags.txt", "--model_name=lenet\n");
@@ -207,6 +231,25 @@ TEST_F(LargePage, SaysWhatIsMissingAndHowToGetIt) {
                       "--eval_every_n_epochs", "The flags of empty are not known",
                       "The evaluation in damaged/eval cannot be shown",
                       "eval --checkpoint_path=empty --eval_dir=empty/eval"));
+}
+
+TEST_F(LargePage, ShowsEachTagsFiguresAndMistakes) {
+  succeed(write_tagged_pictures(folder, 2) +
+          Words{"--eval_every_n_steps=1", "--learning_rate=0.001"});
+  const Json scores = Json::parse(succeed({"eval", "--checkpoint_path=run/best", "--json"}).output);
+  const Json page = ask_about({"run"}, R"js(return {
+    tile: texts("#overview .tile > *").slice(0, 2), charts: texts("#curves h3"),
+    tags: Object.fromEntries(rows("#classes").map((row) => [row[0], row[5]])), guesses: texts(".guess")})js");
+  const auto percent = [](const Json& share) {
+    return fmt::format("{:.1f}%", 100 * share.get<double>());
+  };
+  EXPECT_EQ(page["tile"],
+            Json::array({"Mean average precision", percent(scores["mean_average_precision"])}));
+  EXPECT_THAT(page["charts"].get<Words>(),
+              ElementsAre("Loss", "Mean average precision", "Learning rate", "Images a second"));
+  EXPECT_EQ(page["tags"]["nw"], percent(scores["per_class"][1]["average_precision"]));
+  EXPECT_THAT(page["guesses"].get<Words>(),
+              Contains(testing::ContainsRegex("^(not )?(ne|nw|se)[0-9.]+%$")));
 }
 
 }  // namespace

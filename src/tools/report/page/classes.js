@@ -10,6 +10,7 @@ const CLASS_COLUMNS = [
   { title: "Recall", key: "recall" },
   { title: "F1", key: "f1" },
 ];
+const TAG_COLUMNS = [...CLASS_COLUMNS, { title: "Average precision", key: "average_precision" }];
 
 function shareCell(share, kind = "right") {
   return html("td", { class: `bar ${kind}`, style: `--share: ${share ?? 0}` }, percent(share));
@@ -36,8 +37,9 @@ function pairsCard(matrix, focus) {
   return card(title, hint, table({ id: "pairs", class: "list" }, headings, rows));
 }
 
-function classesCard(matrix, focus) {
-  const classes = matrix.classes.map((counts, id) => ({ ...counts, id }));
+// The columns after the first two hold shares.
+function classesCard(countsOfClasses, columns, focus) {
+  const classes = countsOfClasses.map((counts, id) => ({ ...counts, id }));
   const view = { key: "recall", direction: 1, search: "" };
   const list = html("div");
 
@@ -48,9 +50,9 @@ function classesCard(matrix, focus) {
     };
     return html("button", { click }, title, key === view.key && (view.direction > 0 ? " ↑" : " ↓"));
   };
-  const row = ({ id, name, examples, precision, recall, f1 }) => html("tr", {},
-    className(name, [id], focus), html("td", {}, whole(examples)),
-    shareCell(precision), shareCell(recall), shareCell(f1));
+  const row = (counts) => html("tr", {},
+    className(counts.name, [counts.id], focus), html("td", {}, whole(counts.examples)),
+    columns.slice(2).map(({ key }) => shareCell(counts[key])));
   // What is undefined comes last in either direction.
   const compare = (a, b) =>
     (a[view.key] === null) - (b[view.key] === null) || view.direction * (a[view.key] - b[view.key]);
@@ -59,7 +61,7 @@ function classesCard(matrix, focus) {
     const found = classes.filter(({ name }) => name.toLowerCase().includes(view.search)).sort(compare);
     const left = found.length - MOST_CLASS_ROWS;
     return refill(list,
-      table({ id: "classes", class: "list" }, CLASS_COLUMNS.map(heading), found.slice(0, MOST_CLASS_ROWS).map(row)),
+      table({ id: "classes", class: "list" }, columns.map(heading), found.slice(0, MOST_CLASS_ROWS).map(row)),
       left > 0 && html("p", { class: "hint" }, `Sort or search to see the other ${whole(left)}.`));
   }
 

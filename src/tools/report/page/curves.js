@@ -1,23 +1,27 @@
 // The charts of what was logged while training. A series is a key in one of a run's two histories.
 
-function qualityCharts(head) {
+function qualityCharts(runs, head) {
   const of = head === undefined ? "" : ` of ${head}`;
-  return [
-    {
-      title: `Loss${of}`, head, format: decimal, mayBeLogarithmic: true,
-      series: [
-        { history: "training", key: "loss", label: "training" },
-        { history: "validation", key: "loss", label: "validation", dashed: true },
-      ],
-    },
-    {
-      title: `Accuracy${of}`, head, format: percent, tickFormat: roundPercent,
-      series: [
-        { history: "validation", key: "accuracy", label: "top 1", marksBest: head === undefined },
-        { history: "validation", key: "recall_5", label: "top 5", dashed: true, isDullAt: 1 },
-      ],
-    },
+  const loss = {
+    title: `Loss${of}`, head, format: decimal, mayBeLogarithmic: true,
+    series: [
+      { history: "training", key: "loss", label: "training" },
+      { history: "validation", key: "loss", label: "validation", dashed: true },
+    ],
+  };
+  const scoreChart = (title, ...series) => ({
+    title: title + of, head, format: percent, tickFormat: roundPercent,
+    series: series.map((one) => ({ history: "validation", ...one })),
+  });
+  const scores = [
+    scoreChart("Accuracy", { key: "accuracy", label: "top 1" },
+      { key: "recall_5", label: "top 5", dashed: true, isDullAt: 1 }),
+    scoreChart("Mean average precision", { key: "mean_average_precision", label: "mAP" },
+      { key: "f1", label: "F1", dashed: true }),
+    scoreChart("Mean score of the heads", { key: "mean_score" }),
   ];
+  const logged = scores.filter((chart) => linesOf(chart, runs, false).length > 0);
+  return [loss, ...(logged.length > 0 ? logged : scores.slice(0, 1))];
 }
 
 const PROGRESS_CHARTS = [
@@ -36,7 +40,8 @@ function chartsFor(runs) {
     .flatMap((run) => [run.training.heads, run.validation.heads])
     .filter((ofOneRun) => ofOneRun.length > 1)
     .flatMap((ofOneRun) => ofOneRun.map((head) => head.name));
-  return [...qualityCharts(), ...PROGRESS_CHARTS, ...[...new Set(heads)].flatMap(qualityCharts)];
+  const ofHeads = [...new Set(heads)].flatMap((head) => qualityCharts(runs, head));
+  return [...qualityCharts(runs), ...PROGRESS_CHARTS, ...ofHeads];
 }
 
 function linesOf(chart, runs, isComparison) {
@@ -49,7 +54,7 @@ function linesOf(chart, runs, isComparison) {
       colour: isComparison ? run.colour : colourOf(index),
       dashed: isComparison && series.dashed,
       points: source?.curves[series.key] ?? [],
-      best: series.marksBest && history.best,
+      best: chart.head === undefined && series.key === history.best_metric && history.best,
     };
   }));
   // With five classes or fewer, the top five are always right.

@@ -1,7 +1,7 @@
 // One head of one run's evaluation at a time.
 
-function mistakeFigure(mistake, matrix) {
-  const [label, guess] = [matrix.name(mistake.label), matrix.name(mistake.predicted)];
+// `guess` is what the model said, and `label` what the dataset says.
+function mistakeFigure(mistake, guess, label) {
   const picture = mistake.thumbnail?.startsWith("data:image/")
     ? html("img", { src: mistake.thumbnail, alt: label })
     : html("p", { class: "empty" }, mistake.problem ?? "No picture");
@@ -12,33 +12,54 @@ function mistakeFigure(mistake, matrix) {
       html("p", { class: "location hint" }, html("bdi", {}, mistake.location))));
 }
 
-function mistakesCard(head, matrix) {
-  if (head.mistakes.length === 0) return false;
-  return card("Most confident mistakes", "Wrong labels often show up here",
-    html("div", { id: "mistakes" }, head.mistakes.map((mistake) => mistakeFigure(mistake, matrix))));
+function mistakesCard(figures) {
+  if (figures.length === 0) return false;
+  return card("Most confident mistakes", "Wrong labels often show up here", html("div", { id: "mistakes" }, figures));
+}
+
+function examplesTile({ examples, examples_in_split: inSplit, bad_examples: bad, split }) {
+  const coverage = [`of ${whole(inSplit)} in ${split}`, bad > 0 && `${whole(bad)} unreadable`];
+  return tile("Examples", whole(examples), coverage.filter(Boolean).join(", "));
+}
+
+function tagsView(evaluation, head) {
+  const present = head.classes.filter(({ examples }) => examples > 0);
+  const tiles = html("div", { class: "tiles" },
+    tile("Mean average precision", percent(head.mean_average_precision), `over ${countOf(present.length, "tag")}`),
+    tile("F1", percent(head.f1), `precision ${percent(head.precision)}, recall ${percent(head.recall)}`),
+    tile("Loss", decimal(head.loss), "binary cross-entropy"),
+    examplesTile(evaluation));
+  const figures = head.mistakes.map((mistake) => {
+    const { name } = head.classes[mistake.tag];
+    return mistake.is_labelled
+      ? mistakeFigure({ ...mistake, probability: 1 - mistake.probability }, `not ${name}`, name)
+      : mistakeFigure(mistake, name, `not ${name}`);
+  });
+  return [tiles, classesCard(head.classes, TAG_COLUMNS), mistakesCard(figures)];
 }
 
 function evaluationTiles(evaluation, head) {
   const recalls = head.classes.map((counts) => counts.recall).filter((recall) => recall !== null);
   const meanRecall = recalls.reduce((sum, recall) => sum + recall) / recalls.length;
-  const { examples, examples_in_split: inSplit, bad_examples: bad } = evaluation;
-  const coverage = [`of ${whole(inSplit)} in ${evaluation.split}`, bad > 0 && `${whole(bad)} unreadable`];
   return html("div", { class: "tiles" },
     tile("Accuracy", percent(head.accuracy), `${percent(head.recall_5)} in the top 5`),
     tile("Mean recall", percent(meanRecall), `over ${countOf(recalls.length, "class", "classes")}`),
     tile("Loss", decimal(head.loss), "cross-entropy"),
-    tile("Examples", whole(examples), coverage.filter(Boolean).join(", ")));
+    examplesTile(evaluation));
 }
 
 function headView(evaluation, head) {
+  if ("mean_average_precision" in head) return tagsView(evaluation, head);
   const matrix = new Matrix(head);
   const { cards, focus } = matrixCards(matrix);
-  const lists = [classesCard(matrix, focus), pairsCard(matrix, focus)];
+  const lists = [classesCard(matrix.classes, CLASS_COLUMNS, focus), pairsCard(matrix, focus)];
   const isSmall = matrix.classes.length <= CLASSES_IN_CLOSE_UP;
   const layout = cards.length === 1 && !isSmall
     ? [cards, html("div", { class: "pair" }, lists)]
     : html("div", { class: "pair" }, cards, lists);
-  return [evaluationTiles(evaluation, head), layout, mistakesCard(head, matrix)];
+  const figures = head.mistakes.map((mistake) =>
+    mistakeFigure(mistake, matrix.name(mistake.predicted), matrix.name(mistake.label)));
+  return [evaluationTiles(evaluation, head), layout, mistakesCard(figures)];
 }
 
 function howToEvaluate(run, problem) {

@@ -21,18 +21,27 @@ function sampleOf(accuracy, examples) {
   return `${countOf(examples, "picture")}, 95% interval ${percent(low)} to ${percent(high)}`;
 }
 
-// That of the checkpoint in best/, or else the evaluation's.
-function accuracyOf(run) {
-  const { best, best_examples: examples } = run.validation;
-  if (best) {
-    return [percent(best.mean),
-      `best validation, at step ${whole(best.step)}; ${sampleOf(best.mean, examples)}`];
-  }
+const SCORE_TITLES = {
+  accuracy: "Accuracy",
+  mean_average_precision: "Mean average precision",
+  mean_score: "Mean score of the heads",
+};
+
+// That of the checkpoint in best/, or else the evaluation's first head's.
+function scoreOf(run) {
+  const figure = (metric, value, source, examples) => {
+    const sample = metric === "accuracy" ? sampleOf(value, examples) : countOf(examples, "picture");
+    return [SCORE_TITLES[metric], percent(value), `${source}; ${sample}`];
+  };
+  const { best, best_metric: bestMetric, best_examples: examples } = run.validation;
+  if (best) return figure(bestMetric, best.mean, `best validation, at step ${whole(best.step)}`, examples);
+
   const { evaluation } = run;
-  const accuracy = evaluation?.heads?.[0]?.accuracy;
-  if (accuracy === undefined) return [ABSENT, "not scored yet"];
-  return [percent(accuracy),
-    `on ${evaluation.split}, at step ${whole(evaluation.global_step)}; ${sampleOf(accuracy, evaluation.examples)}`];
+  const head = evaluation?.heads?.[0];
+  const metric = Object.keys(SCORE_TITLES).find((key) => head?.[key] !== undefined);
+  if (metric === undefined) return ["Accuracy", ABSENT, "not scored yet"];
+  return figure(metric, head[metric], `on ${evaluation.split}, at step ${whole(evaluation.global_step)}`,
+    evaluation.examples);
 }
 
 // Each is [title, value, detail].
@@ -40,7 +49,7 @@ function figuresOf(run) {
   const { loss, images_per_sec: speed, input_wait_share: waiting } = run.training.curves;
   const last = loss?.at(-1);
   return [
-    ["Accuracy", ...accuracyOf(run)],
+    scoreOf(run),
     ["Training loss", decimal(last?.mean), last && `from ${decimal(loss[0].mean)}`],
     ["Steps logged", whole(last?.step), last && `${decimal(last.epoch)} epochs`],
     ["Images a second", decimal(median(speed)), waiting && `${percent(median(waiting))} waiting for input`],
@@ -48,11 +57,14 @@ function figuresOf(run) {
 }
 
 function comparison(runs) {
-  const titles = figuresOf(runs[0]).map(([title]) => title);
+  const scored = runs.find((run) => scoreOf(run)[1] !== ABSENT) ?? runs[0];
+  const titles = figuresOf(scored).map(([title]) => title);
+  // A run with another kind of score than its column's says so.
+  const cell = ([title, value, detail], column) => html("td", {}, html("strong", {}, value),
+    html("small", {}, title === titles[column] || value === ABSENT ? detail : `${title}: ${detail}`));
   const rows = runs.map((run) => html("tr", {},
     html("th", { scope: "row" }, runLabel(run), html("small", {}, modelOf(run))),
-    figuresOf(run).map(([, value, detail]) =>
-      html("td", {}, html("strong", {}, value), html("small", {}, detail)))));
+    figuresOf(run).map(cell)));
   return html("div", { class: "card" }, table({ class: "comparison" }, ["Run", ...titles], rows));
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
-#include "tasks/classification/scores.h"
+#include "tasks/classification/class_counts.h"
+#include "tasks/classification/single_label/scores.h"
 
 namespace tic {
 
@@ -15,17 +15,6 @@ class Confusion {
     int label;
     int predicted;
     int64_t count;
-  };
-
-  // A ratio whose denominator is zero is nullopt.
-  struct ClassCounts {
-    int64_t examples = 0;
-    int64_t predictions = 0;
-    int64_t correct = 0;
-
-    std::optional<double> precision() const;
-    std::optional<double> recall() const;
-    std::optional<double> f1() const;
   };
 
   explicit Confusion(const HeadScores& head);

@@ -1,4 +1,4 @@
-#include "tasks/classification/confusion.h"
+#include "tasks/classification/single_label/confusion.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,24 +6,6 @@
 #include <utility>
 
 namespace tic {
-namespace {
-
-std::optional<double> share(int64_t part, int64_t whole) {
-  if (whole == 0) return std::nullopt;
-  return static_cast<double>(part) / whole;
-}
-
-}  // namespace
-
-std::optional<double> Confusion::ClassCounts::precision() const {
-  return share(correct, predictions);
-}
-
-std::optional<double> Confusion::ClassCounts::recall() const { return share(correct, examples); }
-
-std::optional<double> Confusion::ClassCounts::f1() const {
-  return share(2 * correct, examples + predictions);
-}
 
 Confusion::Confusion(const HeadScores& head) : classes_(head.class_names.size()) {
   std::map<std::pair<int, int>, int64_t> counts;

@@ -54,7 +54,6 @@ struct ScoredExample {
 };
 
 struct HeadScores {
-  std::string name;  // Empty for a built-in model.
   std::vector<std::string> class_names;
   Scores scores;
   std::vector<ScoredExample> examples;  // By index, without the bad ones.

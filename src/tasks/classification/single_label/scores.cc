@@ -1,4 +1,4 @@
-#include "tasks/classification/scores.h"
+#include "tasks/classification/single_label/scores.h"
 
 #include <algorithm>
 #include <cmath>

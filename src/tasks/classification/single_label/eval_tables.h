@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "data/datasets/dataset.h"
-#include "tasks/classification/confusion.h"
+#include "tasks/classification/single_label/confusion.h"
 
 // One head's results as CSV. Names and paths are cells that no spreadsheet runs.
 namespace tic {
@@ -18,8 +18,5 @@ std::string confused_pairs_table(const HeadScores& head, const Confusion& confus
 
 // A row for each example that was scored.
 std::string predictions_table(const HeadScores& head, const Dataset& dataset);
-
-// Whether a file that starts so is one of these tables.
-bool is_eval_table(std::string_view start);
 
 }  // namespace tic

@@ -1,36 +1,25 @@
-#include "tasks/classification/eval_tables.h"
+#include "tasks/classification/single_label/eval_tables.h"
 
 #include <fmt/core.h>
 
 #include "io/text/csv.h"
+#include "tasks/classification/eval_files.h"
 
 namespace tic {
 namespace {
 
-constexpr std::string_view kPerClassHeader =
-    "id,name,examples,predicted,correct,precision,recall,f1\n";
-constexpr std::string_view kPairsHeader = "label_id,label,predicted_id,predicted,count\n";
-constexpr std::string_view kPredictionsHeader =
-    "index,location,label_id,label,predicted_id,predicted,correct,probability,label_probability\n";
-// The rest of its header is the classes' names.
-constexpr std::string_view kMatrixStart = "label,\"";
-
 std::string id_and_name(const HeadScores& head, int id) {
   return fmt::format("{},{}", id, csv_text(head.class_names[id]));
-}
-
-std::string cell_of(std::optional<double> share) {
-  return share ? fmt::format("{:.6g}", *share) : "";
 }
 
 }  // namespace
 
 std::string per_class_table(const HeadScores& head, const Confusion& confusion) {
   std::string table(kPerClassHeader);
-  for (int id = 0; const Confusion::ClassCounts& counts : confusion.classes()) {
+  for (int id = 0; const ClassCounts& counts : confusion.classes()) {
     table += fmt::format("{},{},{},{},{},{},{}\n", id_and_name(head, id++), counts.examples,
-                         counts.predictions, counts.correct, cell_of(counts.precision()),
-                         cell_of(counts.recall()), cell_of(counts.f1()));
+                         counts.predictions, counts.correct, ratio_cell(counts.precision()),
+                         ratio_cell(counts.recall()), ratio_cell(counts.f1()));
   }
   return table;
 }
@@ -73,11 +62,6 @@ std::string predictions_table(const HeadScores& head, const Dataset& dataset) {
                          example.is_correct(), predicted.probability, predicted.label_probability);
   }
   return table;
-}
-
-bool is_eval_table(std::string_view start) {
-  return start.starts_with(kPerClassHeader) || start.starts_with(kMatrixStart) ||
-         start.starts_with(kPairsHeader) || start.starts_with(kPredictionsHeader);
 }
 
 }  // namespace tic
