@@ -3,7 +3,7 @@
 set -euo pipefail
 
 all_targets=(records checkpoints idx safetensors flag_files label_files pictures model_files
-  file_lists)
+  file_lists tar_shards)
 
 usage() {
   cat <<END

@@ -35,9 +35,9 @@ std::string file_of(std::string_view input) {
 }
 
 void read_example(const Record& record, RecordLocation place) {
-  const int64_t label = stored_label(record, place, {});
+  const StoredLabel label = stored_label(record, place, {});
   const auto [example, labels] = unpack_record(record, place, {}, RawImageShape{2, 2, 1});
-  ensure(labels.front() == label, "indexing and reading find the same label");
+  ensure(labels.front().numbers == label.numbers, "indexing and reading find the same label");
   if (!example.raw) return;
   const auto [height, width, channels] = *example.raw;
   ensure(example.bytes.size() == 1.0 * height * width * channels, "bare pixels fill their shape");

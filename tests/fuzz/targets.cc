@@ -17,8 +17,9 @@ bool is_internal(std::string_view message) {
 }  // namespace
 
 std::span<const Target> all_targets() {
-  static const Target targets[] = {kRecords,    kCheckpoints, kIdx,        kSafetensors, kFlagFiles,
-                                   kLabelFiles, kPictures,    kModelFiles, kFileLists};
+  static const Target targets[] = {kRecords,   kCheckpoints, kIdx,      kSafetensors,
+                                   kFlagFiles, kLabelFiles,  kPictures, kModelFiles,
+                                   kFileLists, kTarShards};
   return targets;
 }
 

@@ -26,6 +26,7 @@ extern const Target kModelFiles;
 extern const Target kPictures;
 extern const Target kRecords;
 extern const Target kSafetensors;
+extern const Target kTarShards;
 
 std::span<const Target> all_targets();
 

@@ -12,14 +12,16 @@
 #include "data/datasets/idx_dataset.h"
 #include "data/datasets/record_layouts.h"
 #include "data/datasets/splits.h"
+#include "data/datasets/tar_shards.h"
 
 namespace tic {
 namespace {
 
-// Only TFRecords can have splits of other names.
+// Only shards can have splits of other names.
 std::vector<std::string> possible_splits(const fs::path& source) {
   if (is_folder(source) && !holds_idx_files(source)) {
     if (const auto files = detect_record_files(source, "train")) return split_names(files->shards);
+    if (const auto files = detect_tar_shards(source, "train")) return split_names(files->shards);
   }
   return {"train", "validation", "test"};
 }

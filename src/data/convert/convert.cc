@@ -18,6 +18,7 @@
 #include "data/convert/shard_writer.h"
 #include "data/convert/sources.h"
 #include "data/datasets/list_dataset.h"
+#include "data/datasets/tar_shards.h"
 #include "data/pipeline/bad_examples.h"
 #include "io/text/labels.h"
 
@@ -42,11 +43,22 @@ void require_source(const ConvertOptions& options, const NamedSet* set) {
 // Shards in the source's folder would be detected instead of the source, and might overwrite it.
 void require_another_folder(const ConvertOptions& options) {
   fs::path source = fs::absolute(options.source.directory);
-  if (is_named_as_a_list(source.string())) source = source.parent_path();
+  const bool is_read_in_place =
+      is_named_as_a_list(source.string()) ||
+      (is_file(source) && is_labelled_tar_shard(source, options.source.label_key));
+  if (is_read_in_place) source = source.parent_path();
   std::error_code if_absent;
   if (!fs::equivalent(source, options.directory, if_absent)) return;
   fail_usage("--dataset_dir={} is where --source lies. Give the shards a folder of their own",
              options.directory);
+}
+
+Collection read_own_dataset(const ReadContext& context) {
+  const DatasetOptions& source = context.options.source;
+  const bool is_shard =
+      is_file(source.directory) && is_labelled_tar_shard(source.directory, source.label_key);
+  return read_any_dataset(context, is_shard ? fs::path(source.directory)
+                                            : unpack_if_archive(source.directory, context.scratch));
 }
 
 void write_label_files(const Collection& collection, const fs::path& folder) {
@@ -99,9 +111,7 @@ void convert(const ConvertOptions& options) {
   }
 
   const Collection collection =
-      set != nullptr
-          ? read_named_set(*set, context)
-          : read_any_dataset(context, unpack_if_archive(options.source.directory, context.scratch));
+      set != nullptr ? read_named_set(*set, context) : read_own_dataset(context);
   const std::vector<SplitPlan> plans = plan_collection(collection, set, options);
   // A user's own dataset may have changed in ways that no plan shows.
   const bool is_unchanged = set != nullptr || destination.finished_an_earlier_move();

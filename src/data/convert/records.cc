@@ -92,6 +92,22 @@ void add_imagenets_features(const Collection& collection, int64_t label, Example
   example["image/class/text"] = bytes(collection.class_names.front()[label]);
 }
 
+// Tags are marked, since their count need not show what they are, and [0, 1] could be a vector.
+void add_labels(const Collection& collection, const EncodedExample& source, Example& example) {
+  std::vector<std::string> tag_keys;
+  for (size_t head = 0; head <= collection.other_label_keys.size(); ++head) {
+    const std::string key = head == 0 ? "image/class/label" : collection.other_label_keys[head - 1];
+    const std::vector<int32_t> ids = class_ids_in(source.targets.at(head));
+    example[key] = std::vector<int64_t>(ids.begin(), ids.end());
+    const auto has_tags = [&](const Split& split) {
+      const std::vector<TargetInfo>& targets = split.dataset->info().targets;
+      return head < targets.size() && targets[head].is_multi_label;
+    };
+    if (std::ranges::any_of(collection.splits, has_tags)) tag_keys.push_back(key);
+  }
+  if (!tag_keys.empty()) example[std::string(kTagKeysKey)] = std::move(tag_keys);
+}
+
 // A picture in class folders goes by its own folder and its name.
 std::string file_name_of(const Dataset& dataset, int64_t index, const EncodedExample& source) {
   if (dataset.info().layout != kClassFoldersLayout) return source.stored_name;
@@ -120,16 +136,14 @@ std::string make_record(const Collection& collection, const Dataset& dataset, in
     example[std::string(kSourceHashKey)] = integer(static_cast<int64_t>(hash_of_source(source)));
   }
   if (is_imagenet) add_imagenets_features(collection, source.label(), example);
-  for (size_t k = 0; k < collection.other_label_keys.size(); ++k) {
-    example[collection.other_label_keys[k]] = integer(source.label(k + 1));
-  }
+  add_labels(collection, source, example);
   return frame_record(serialize_example(example));
 }
 
 void check_other_label_keys(const std::vector<std::string>& keys) {
   const Example taken = slims_features({}, 0, "any name");
   for (const std::string& key : keys) {
-    if (!taken.contains(key)) continue;
+    if (!taken.contains(key) && key != kTagKeysKey) continue;
     fail_usage("--other_label_keys has {}, which every record has already. Leave it out", key);
   }
 }

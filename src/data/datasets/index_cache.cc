@@ -1,19 +1,33 @@
 #include "data/datasets/index_cache.h"
 
 #include <cstring>
-#include <string_view>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "base/file_version.h"
+#include "io/records/example.h"
 #include "io/records/tfrecord.h"
 
-// A cache file is two TFRecords, for their checksums: the key, then the entries as they lie in
-// memory.
+// A cache file is TFRecords, for their checksums: the key, each array as it lies in memory, and an
+// Example with the texts.
 namespace tic {
 namespace {
 
-// Raise it when IndexEntry changes, or what indexing accepts.
-constexpr int kIndexVersion = 2;
+// Raise it when the arrays change, or what indexing accepts.
+constexpr int kIndexVersion = 3;
+
+template <typename T>
+std::string framed_array(const std::vector<T>& array) {
+  return frame_record({reinterpret_cast<const char*>(array.data()), array.size() * sizeof(T)});
+}
+
+template <typename T>
+void unpack_array(const std::string& bytes, std::vector<T>& array) {
+  array.resize(bytes.size() / sizeof(T));
+  if (!array.empty()) std::memcpy(array.data(), bytes.data(), array.size() * sizeof(T));
+}
 
 }  // namespace
 
@@ -25,28 +39,39 @@ CacheSlot cache_slot_for(const InputFile& shard, const RecordKeys& keys) {
                              keys.image, keys.labels.front())};
 }
 
-std::optional<std::vector<IndexEntry>> load_cached_index(const CacheSlot& slot) {
+bool load_cached_index(const CacheSlot& slot, size_t head, IndexedShard& shard) {
   try {
     const InputFile file(slot.file);
-    const Record key = read_record(file, 0);
-    if (key.data != slot.key) return std::nullopt;
-    const std::string bytes = read_record(file, key.end).data;
-    std::vector<IndexEntry> entries(bytes.size() / sizeof(IndexEntry));
-    if (entries.empty()) return std::nullopt;
-    std::memcpy(entries.data(), bytes.data(), entries.size() * sizeof(IndexEntry));
-    return entries;
+    int64_t offset = 0;
+    const auto next = [&] {
+      Record record = read_record(file, offset);
+      offset = record.end;
+      return std::move(record.data);
+    };
+    if (next() != slot.key) return false;
+    LabelIndex& labels = shard.labels[head];
+    unpack_array(next(), shard.offsets);
+    unpack_array(next(), shard.checks);
+    unpack_array(next(), labels.entries);
+    unpack_array(next(), labels.values);
+    std::optional<Example> texts = parse_example(next());
+    if (!texts) return false;
+    labels.texts = std::get<std::vector<std::string>>(std::move((*texts)["texts"]));
+    return shard.size() > 0 && shard.labels.front().entries.size() == shard.offsets.size();
   } catch (const Error&) {
-    return std::nullopt;
+    return false;
   }
 }
 
-void save_cached_index(const CacheSlot& slot, const std::vector<IndexEntry>& entries) {
+void save_cached_index(const CacheSlot& slot, size_t head, const IndexedShard& shard) {
   if (slot.file.empty()) return;
-  const std::string_view bytes(reinterpret_cast<const char*>(entries.data()),
-                               entries.size() * sizeof(IndexEntry));
+  const LabelIndex& labels = shard.labels[head];
   try {
     make_folders(slot.file.parent_path());
-    write_file(slot.file, frame_record(slot.key) + frame_record(bytes));
+    write_file(slot.file, frame_record(slot.key) + framed_array(shard.offsets) +
+                              framed_array(shard.checks) + framed_array(labels.entries) +
+                              framed_array(labels.values) +
+                              frame_record(serialize_example({{"texts", labels.texts}})));
   } catch (const Error&) {
     return;  // A full or read-only home folder: the next run reads the shard again.
   }

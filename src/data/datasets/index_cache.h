@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "base/files.h"
 #include "data/datasets/record_index.h"
@@ -18,8 +16,9 @@ struct CacheSlot {
 // Call before reading the shard, so that a change made meanwhile is noticed next time.
 CacheSlot cache_slot_for(const InputFile& shard, const RecordKeys& keys = {});
 
-// Nothing if it is absent, stale or damaged.
-std::optional<std::vector<IndexEntry>> load_cached_index(const CacheSlot& slot);
-void save_cached_index(const CacheSlot& slot, const std::vector<IndexEntry>& entries);
+// A slot holds the shard's offsets and one head's labels. Loading gives false, and may have changed
+// the shard, if the slot is absent, stale or damaged.
+bool load_cached_index(const CacheSlot& slot, size_t head, IndexedShard& shard);
+void save_cached_index(const CacheSlot& slot, size_t head, const IndexedShard& shard);
 
 }  // namespace tic

@@ -16,6 +16,7 @@
 #include "data/datasets/record_layouts.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
+#include "data/datasets/unread_formats.h"
 
 namespace tic {
 namespace {
@@ -28,26 +29,13 @@ void require_folder(const std::string& directory) {
         "CSV list");
   }
   if (is_file(directory)) {
+    refuse_unread_formats(directory);
     fail(
         "--dataset_dir={} is a file. Give its folder, or unpack it if it is an archive. A list of "
         "pictures must be saved as .csv",
         directory);
   }
   fail("--dataset_dir={} does not exist, or cannot be reached. Check the path", directory);
-}
-
-std::unique_ptr<Dataset> open_slim_set(const DatasetOptions& options, const SlimSet& set) {
-  std::optional<RecordFiles> files = is_shard_pattern(options.split)
-                                         ? detect_record_files(options.directory, options.split)
-                                         : find_record_files(options.directory, set);
-  if (!files) {
-    fail(
-        "--dataset_name={} means TFRecords named {}, and {} has none. It holds {}. Drop "
-        "--dataset_name to detect class folders, idx files or other TFRecords",
-        set.name, set.pattern, options.directory, describe_contents(options.directory));
-  }
-  files->slim = &set;
-  return open_record_dataset(options, *files);
 }
 
 // Class folders and idx files have one label, which every head then learns.
@@ -89,7 +77,9 @@ std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
   if (const auto files = detect_record_files(options.directory, options.split)) {
     return open_record_dataset(options, *files);
   }
+  if (std::unique_ptr<Dataset> shards = open_tar_shards(options)) return shards;
   if (std::unique_ptr<Dataset> pictures = open_loose_pictures(options)) return pictures;
+  refuse_unread_formats(options.directory);
   fail(
       "there is no dataset in {}, which holds {}. Give --dataset_dir a folder with pictures in "
       "<class>/ or <split>/<class>/, with TFRecords such as train-* or "
@@ -98,12 +88,12 @@ std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
 }
 
 std::unique_ptr<Dataset> open_any_layout(const DatasetOptions& options) {
-  const SlimSet* named = options.name.empty() ? nullptr : &find_slim_set(options.name);
-  if (named == nullptr && is_named_as_a_list(options.directory) && is_file(options.directory)) {
-    return open_list_dataset(options);
+  if (options.name.empty() && is_file(options.directory)) {
+    if (is_named_as_a_list(options.directory)) return open_list_dataset(options);
+    if (std::unique_ptr<Dataset> shard = open_tar_shards(options)) return shard;
   }
   require_folder(options.directory);
-  return named != nullptr ? open_slim_set(options, *named) : open_detected(options);
+  return options.name.empty() ? open_detected(options) : open_named_records(options);
 }
 
 }  // namespace

@@ -2,57 +2,47 @@
 
 #include <algorithm>
 #include <numeric>
+#include <system_error>
 #include <utility>
 
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
-#include "base/process/activity.h"
 #include "base/text.h"
 #include "data/datasets/classes.h"
+#include "data/datasets/label_reading.h"
 #include "data/datasets/record_example.h"
 #include "data/datasets/record_index.h"
+#include "data/datasets/record_reader.h"
 #include "data/datasets/shard_gaps.h"
 #include "data/datasets/splits.h"
-#include "io/records/tfrecord.h"
+#include "data/datasets/tar_shards.h"
 
 namespace tic {
 namespace {
 
-using StatedNames = std::optional<std::vector<std::string>>;
+struct RecordHead {
+  LabelReading reading;
+  Classes classes;
 
-// How to take a record's contents.
-struct RecordOptions {
-  RecordKeys keys;
-  std::optional<RawImageShape> usual_shape;
-  bool exif_rotation = false;
-};
-
-UnpackedRecord read_example(const IndexedShard& shard, int64_t number,
-                            const RecordOptions& options) {
-  const Activity activity("fetching record", number);
-  const RecordLocation place{shard.path, number};
-  Record record;
-  try {
-    record =
-        read_record_even_if_damaged(InputFile(shard.plain_file), shard.entries()[number].offset);
-  } catch (const Error& error) {
-    fail("{}: {}", place.text(), error.what());
+  std::vector<int32_t> ids(const IndexedShard& shard, int64_t record) const {
+    std::vector<int32_t> ids;
+    for (const int64_t stored : reading.ids(shard, record)) {
+      ids.push_back(static_cast<int32_t>(classes.label(stored)));
+    }
+    return ids;
   }
-  UnpackedRecord unpacked = unpack_record(record, place, options.keys, options.usual_shape);
-  unpacked.example.exif_rotation = options.exif_rotation;
-  return unpacked;
-}
+};
 
 class RecordDataset final : public Dataset {
  public:
-  RecordDataset(DatasetInfo info, std::vector<IndexedShard> shards, std::vector<Classes> classes,
+  RecordDataset(DatasetInfo info, std::vector<IndexedShard> shards, std::vector<RecordHead> heads,
                 RecordOptions options)
       : info_(std::move(info)),
         shards_(std::move(shards)),
-        classes_(std::move(classes)),
+        heads_(std::move(heads)),
         options_(std::move(options)) {
-    for (const IndexedShard& shard : shards_) ends_.push_back(size() + shard.entries().size());
+    for (const IndexedShard& shard : shards_) ends_.push_back(size() + shard.size());
   }
 
   const DatasetInfo& info() const override { return info_; }
@@ -60,28 +50,37 @@ class RecordDataset final : public Dataset {
 
   EncodedExample read(int64_t index) const override {
     const auto [shard, record] = find(index);
-    auto [example, stored_labels] = read_example(*shard, record, options_);
-    for (size_t head = 0; head < classes_.size(); ++head) {
-      const int64_t label = stored_labels[head];
-      if (label != shard->entries(head)[record].label) {
-        fail("{}: the file has changed since it was indexed. Touch it, and start again",
-             location(index));
+    EncodedExample example = read_indexed_record(*shard, record, options_);
+    for (size_t head = 0; head < heads_.size(); ++head) {
+      std::vector<int32_t> ids = heads_[head].ids(*shard, record);
+      if (const TargetInfo& target = info_.targets[head]; target.is_multi_label) {
+        example.targets.push_back(tags_target(std::move(ids), target.type.shape[0]));
+      } else if (ids.size() == 1) {
+        example.targets.push_back(label_target(ids.front()));
+      } else {
+        throw BadExample(fmt::format(
+            "{}: the record has {}, and not one. If they are tags, train with --multi_label=true",
+            with_stored_name(location(index), example.stored_name), count_of(ids.size(), "label")));
       }
-      if (!classes_[head].contains(label)) classes_[head].refuse(label, location(index));
-      example.targets.push_back(label_target(classes_[head].label(label)));
     }
-    return std::move(example);
+    return example;
   }
 
   int64_t label(int64_t index) const override {
+    const std::vector<int32_t> ids = tags(index);
+    return ids.empty() ? kUnknownLabel : ids.front();
+  }
+
+  std::vector<int32_t> tags(int64_t index) const override {
     const auto [shard, record] = find(index);
-    const int64_t stored = shard->entries()[record].label;
-    return stored == kNoLabel ? kUnknownLabel : classes_.front().label(stored);
+    std::vector<int32_t> ids = heads_.front().ids(*shard, record);
+    if (ids.size() > 1 && !info_.targets.front().is_multi_label) ids.clear();  // A bad example.
+    return ids;
   }
 
   std::string location(int64_t index) const override {
     const auto [shard, record] = find(index);
-    return RecordLocation{shard->path, record}.text();
+    return shard->location(record);
   }
 
   std::string_view file(int64_t index) const override { return find(index).first->path.native(); }
@@ -102,8 +101,8 @@ class RecordDataset final : public Dataset {
 
   DatasetInfo info_;
   std::vector<IndexedShard> shards_;
-  std::vector<int64_t> ends_;     // How many examples lie in each shard and those before it.
-  std::vector<Classes> classes_;  // For each head.
+  std::vector<int64_t> ends_;  // How many examples lie in each shard and those before it.
+  std::vector<RecordHead> heads_;
   RecordOptions options_;
 };
 
@@ -115,16 +114,70 @@ bool is_own_label(const DatasetOptions& options, const std::string& key) {
   return key == options.label_key || (options.label_key.empty() && is_usual_label_key(key));
 }
 
-std::vector<IndexedShard> index_split(const DatasetOptions& options,
-                                      const std::vector<fs::path>& paths) {
-  return index_shards(paths, keys_of(options),
-                      options.lists_bad_files ? OnDamage::kKeepWhatCameBefore : OnDamage::kFail);
-}
+// The split that is opened, and as much of the others as it takes for all to be read alike.
+class SplitIndexes {
+ public:
+  SplitIndexes(const DatasetOptions& options, const RecordFiles& files, std::string split)
+      : options_(options), files_(files), split_(std::move(split)) {
+    splits_[split_] =
+        index(files.shards.at(split_),
+              options.lists_bad_files ? OnDamage::kKeepWhatCameBefore : OnDamage::kFail);
+  }
 
-LabelRange label_range(const std::vector<IndexedShard>& shards, size_t head,
+  std::vector<IndexedShard>& own() { return splits_.at(split_); }
+  const IndexedSplits& so_far() const { return splits_; }
+
+  // May take minutes. A test split may well have no labels.
+  const IndexedSplits& all() {
+    for (const auto& [split, paths] : files_.shards) {
+      if (split == split_ || has_all_) continue;
+      splits_[split] = index(paths, OnDamage::kKeepWhatCameBefore);
+      for (const IndexedShard& shard : splits_[split]) {
+        if (shard.damage.empty() || shard.is_unlabelled || options_.lists_bad_files) continue;
+        fail("{}", shard.damage);
+      }
+    }
+    has_all_ = true;
+    return splits_;
+  }
+
+  // With the first shards of the others, which spares reading all of ImageNet to evaluate.
+  const IndexedSplits& sampled() {
+    constexpr uintmax_t kBytesOfEachSplit = uintmax_t{512} << 20;
+    for (const auto& [split, paths] : files_.shards) {
+      if (splits_.contains(split)) continue;
+      std::vector<fs::path> first;
+      uintmax_t bytes = 0;
+      for (const fs::path& path : paths) {
+        std::error_code error;
+        bytes += fs::file_size(path, error);
+        if (error || bytes > kBytesOfEachSplit) break;
+        first.push_back(path);
+      }
+      splits_[split] = index(first, OnDamage::kKeepWhatCameBefore);
+    }
+    return splits_;
+  }
+
+ private:
+  std::vector<IndexedShard> index(const std::vector<fs::path>& paths, OnDamage on_damage) const {
+    return index_shards(paths, files_.format, keys_of(options_), on_damage);
+  }
+
+  const DatasetOptions& options_;
+  const RecordFiles& files_;
+  std::string split_;
+  IndexedSplits splits_;
+  bool has_all_ = false;
+};
+
+LabelRange label_range(const std::vector<IndexedShard>& shards, const LabelReading& reading,
                        LabelRange range = {}) {
+  if (reading.vector_length() > 0) return {.lowest = 0, .highest = reading.vector_length() - 1};
   for (const IndexedShard& shard : shards) {
-    for (const IndexEntry& entry : shard.entries(head)) range.add(entry.label);
+    for (int64_t record = 0; record < shard.size(); ++record) {
+      for (const int64_t id : reading.ids(shard, record)) range.add(id);
+    }
   }
   return range;
 }
@@ -147,31 +200,66 @@ Classes slims_classes(const DatasetOptions& options, const SlimSet& set, const S
           options.labels_offset};
 }
 
-Classes find_classes(const DatasetOptions& options, const RecordFiles& files,
-                     const std::string& key, const StatedNames& names,
-                     const FindLabelRange& find_range) {
-  const bool is_own = is_own_label(options, key);
-  if (is_own && !options.name.empty()) return slims_classes(options, *files.slim, names);
-  const int offset = is_own ? options.labels_offset : 0;
-  return names ? named_classes(*names, offset, find_range) : counted_classes(find_range(), offset);
+bool has_zeros_and_ones(const std::vector<IndexedShard>& shards, size_t head) {
+  const auto is_vector = [](LabelIndex::Entry entry) { return entry.vector_length > 0; };
+  return std::ranges::any_of(shards, [&](const IndexedShard& shard) {
+    return std::ranges::any_of(shard.labels[head].entries, is_vector);
+  });
 }
 
-void check_labels(const std::vector<IndexedShard>& shards, size_t head, const Classes& classes,
-                  RecordOptions options) {
-  const bool names_the_key = options.keys.labels.size() > 1;
-  options.keys = options.keys.of_head(head);
+RecordHead read_head(const DatasetOptions& options, const RecordFiles& files,
+                     const std::string& split, size_t head, const StatedNames& names,
+                     SplitIndexes& indexes) {
+  const bool is_own = is_own_label(options, label_keys(options)[head]);
+  const bool is_slims = is_own && !options.name.empty() && files.slim != nullptr;
+  const std::optional<bool> multi_label = multi_label_of(options, head);
+  if (!names && !is_slims) {
+    indexes.all();
+  } else if (!multi_label || has_zeros_and_ones(indexes.own(), head)) {
+    indexes.sampled();
+  }
+  const LabelReading reading(indexes.so_far(), split, head, multi_label, names);
+  if (is_slims) return {reading, slims_classes(options, *files.slim, names)};
+
+  const int offset = is_own ? options.labels_offset : 0;
+  if (!reading.names().empty()) return {reading, {reading.names(), ClassSource::kData, offset}};
+  const auto find_range = [&] {
+    LabelRange range;
+    for (const auto& [name, shards] : indexes.all()) range = label_range(shards, reading, range);
+    return range;
+  };
+  return {reading, names ? named_classes(*names, offset, find_range)
+                         : counted_classes(find_range(), offset)};
+}
+
+// For messages. A record that another head finds bad goes without its name.
+std::string named_location(const IndexedShard& shard, int64_t record,
+                           const RecordOptions& options) {
+  try {
+    return with_stored_name(shard.location(record),
+                            read_indexed_record(shard, record, options).stored_name);
+  } catch (const BadExample&) {
+    return shard.location(record);
+  }
+}
+
+// Returns the most labels that a record has.
+int64_t check_labels(const std::vector<IndexedShard>& shards, const RecordHead& head,
+                     const std::string& key, const RecordOptions& options) {
+  int64_t most = 0;
   for (const IndexedShard& shard : shards) {
-    for (int64_t record = 0; record < std::ssize(shard.entries()); ++record) {
-      const int64_t label = shard.entries(head)[record].label;
-      if (label == kNoLabel || classes.contains(label)) continue;
-      std::string place =
-          with_stored_name(RecordLocation{shard.path, record}.text(),
-                           read_example(shard, record, options).example.stored_name);
-      const std::string& key = options.keys.labels.front();
-      if (names_the_key && !key.empty()) place += ", key " + key;
-      classes.refuse(label, place, label_range(shards, head));
+    for (int64_t record = 0; record < shard.size(); ++record) {
+      const std::vector<int64_t> ids = head.reading.ids(shard, record);
+      most = std::max<int64_t>(most, std::ssize(ids));
+      for (const int64_t id : ids) {
+        if (head.classes.contains(id)) continue;
+        std::string place = named_location(shard, record, options);
+        if (options.keys.labels.size() > 1 && !key.empty()) place += ", key " + key;
+        head.classes.refuse(id, place, label_range(shards, head.reading));
+      }
     }
   }
+  return most;
 }
 
 std::vector<BadFile> find_bad_files(const std::vector<IndexedShard>& shards) {
@@ -180,7 +268,7 @@ std::vector<BadFile> find_bad_files(const std::vector<IndexedShard>& shards) {
     const std::string path = shard.path;
     if (!shard.damage.empty()) {
       bad_files.push_back({path, shard.damage});
-    } else if (shard.entries().empty()) {
+    } else if (shard.size() == 0) {
       bad_files.push_back({path, path + " is empty. Copy or convert it again, or remove it"});
     }
   }
@@ -207,6 +295,12 @@ void check_series(const DatasetOptions& options, const std::vector<fs::path>& sh
   for (const std::string& gap : find_shard_gaps(shards)) {
     refuse_part_of_split(options, split, shards.front(), gap);
   }
+  if (const std::vector<std::string> missing = missing_listed_shards(shards); !missing.empty()) {
+    refuse_part_of_split(
+        options, split, shards.front(),
+        fmt::format("Shards are missing: _info.json in {} also lists {}. Copy them",
+                    shards.front().parent_path().string(), list_briefly(missing)));
+  }
 }
 
 // A converter that rounds each shard's share up leaves the last ones empty, but only if there are
@@ -214,14 +308,14 @@ void check_series(const DatasetOptions& options, const std::vector<fs::path>& sh
 void check_empty_shards(const DatasetOptions& options, const std::vector<IndexedShard>& shards,
                         const std::string& split, const std::vector<BadFile>& bad_files) {
   size_t examples = 0;
-  for (const IndexedShard& shard : shards) examples += shard.entries().size();
+  for (const IndexedShard& shard : shards) examples += shard.size();
   if (bad_files.empty() || examples < shards.size() * shards.size()) return;
   refuse_part_of_split(options, split, bad_files.front().path, bad_files.front().message);
 }
 
 void require_examples(const DatasetOptions& options, const RecordFiles& files,
                       const std::string& split, const std::vector<IndexedShard>& shards) {
-  if (std::ranges::any_of(shards, [](const auto& shard) { return !shard.entries().empty(); })) {
+  if (std::ranges::any_of(shards, [](const auto& shard) { return shard.size() > 0; })) {
     return;
   }
   for (const IndexedShard& shard : shards) {
@@ -234,48 +328,70 @@ void require_examples(const DatasetOptions& options, const RecordFiles& files,
       describe_contents(options.directory));
 }
 
-}  // namespace
-
-std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
-                                             const RecordFiles& files) {
+// `is_whole` is false for a shard that was chosen from its folder.
+std::unique_ptr<Dataset> open_shards(const DatasetOptions& options, const RecordFiles& files,
+                                     bool is_whole) {
   const SplitChoice choice = choose_split(options, split_names(files.shards), files.pattern);
   const std::string& split = choice.split;
   // Before indexing, which can take minutes, so that these are reported at once.
   const std::vector<std::string> keys = label_keys(options);
   std::vector<StatedNames> names(keys.size());
   for (size_t head = 0; head < keys.size(); ++head) names[head] = stated_names(options, keys[head]);
-  check_series(options, files.shards.at(split), split);
+  if (is_whole) check_series(options, files.shards.at(split), split);
 
-  std::vector<IndexedShard> shards = index_split(options, files.shards.at(split));
+  SplitIndexes indexes(options, files, split);
+  std::vector<IndexedShard>& shards = indexes.own();
   require_examples(options, files, split, shards);
   std::vector<BadFile> bad_files = find_bad_files(shards);
   check_empty_shards(options, shards, split, bad_files);
-  std::erase_if(shards, [](const IndexedShard& shard) { return shard.entries().empty(); });
+  std::erase_if(shards, [](const IndexedShard& shard) { return shard.size() == 0; });
 
-  RecordOptions reading{.keys = keys_of(options),
+  // A tar holds people's files as they were, so its photos are turned as loose ones are.
+  const bool is_tar = files.format == ShardFormat::kWebDataset;
+  RecordOptions reading{.format = files.format,
+                        .keys = keys_of(options),
                         .usual_shape = files.slim != nullptr ? files.slim->shape : std::nullopt,
-                        .exif_rotation = options.exif_rotation.value_or(false)};
-  DatasetInfo info{
-      .layout = fmt::format("TFRecords ({})", files.name.empty() ? files.pattern : files.name),
-      .channels = reading.usual_shape ? reading.usual_shape->channels : 3,
-      .bad_files = std::move(bad_files),
-      .folder = fs::current_path()};
+                        .exif_rotation = options.exif_rotation.value_or(is_tar)};
+  DatasetInfo info{.layout = fmt::format("{} ({})", is_tar ? "WebDataset" : "TFRecords",
+                                         files.name.empty() ? files.pattern : files.name),
+                   .channels = reading.usual_shape ? reading.usual_shape->channels : 3,
+                   .bad_files = std::move(bad_files),
+                   .folder = fs::current_path()};
   choice.describe_in(info);
-  std::vector<Classes> classes;
-  for (size_t head = 0; head < keys.size(); ++head) {
-    const auto range_of_all_splits = [&] {
-      LabelRange range = label_range(shards, head);
-      for (const auto& [other, paths] : files.shards) {
-        if (other != split) range = label_range(index_split(options, paths), head, range);
-      }
-      return range;
-    };
-    classes.push_back(find_classes(options, files, keys[head], names[head], range_of_all_splits));
-    check_labels(shards, head, classes.back(), reading);
-    info.add_label_target(classes.back().names());
+  std::vector<RecordHead> heads;
+  for (size_t k = 0; k < keys.size(); ++k) {
+    const RecordHead& head =
+        heads.emplace_back(read_head(options, files, split, k, names[k], indexes));
+    const int64_t most_labels = check_labels(shards, head, keys[k], reading);
+    if (head.reading.is_multi_label()) {
+      info.add_tags_target(head.classes.names(), std::max<int64_t>(most_labels, 1));
+    } else {
+      info.add_label_target(head.classes.names());
+    }
   }
-  return std::make_unique<RecordDataset>(std::move(info), std::move(shards), std::move(classes),
+  return std::make_unique<RecordDataset>(std::move(info), std::move(shards), std::move(heads),
                                          std::move(reading));
+}
+
+}  // namespace
+
+std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
+                                             const RecordFiles& files) {
+  return open_shards(options, files, /*is_whole=*/true);
+}
+
+std::unique_ptr<Dataset> open_named_records(const DatasetOptions& options) {
+  return open_record_dataset(options,
+                             find_named_records(options.directory, options.name, options.split));
+}
+
+std::unique_ptr<Dataset> open_tar_shards(const DatasetOptions& options) {
+  const std::optional<RecordFiles> files = detect_tar_shards(options.directory, options.split);
+  if (!files) return nullptr;
+  if (is_folder(options.directory)) return open_record_dataset(options, *files);
+  DatasetOptions in_its_folder = options;
+  in_its_folder.directory = fs::absolute(options.directory).parent_path();
+  return open_shards(in_its_folder, *files, /*is_whole=*/false);
 }
 
 }  // namespace tic

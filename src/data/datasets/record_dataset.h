@@ -11,4 +11,10 @@ namespace tic {
 std::unique_ptr<Dataset> open_record_dataset(const DatasetOptions& options,
                                              const RecordFiles& files);
 
+// The TFRecords that --dataset_name means, in a folder that exists.
+std::unique_ptr<Dataset> open_named_records(const DatasetOptions& options);
+
+// Null unless --dataset_dir is a WebDataset shard, or a folder of them.
+std::unique_ptr<Dataset> open_tar_shards(const DatasetOptions& options);
+
 }  // namespace tic

@@ -50,6 +50,27 @@ std::string list_keys(const Example& example) {
   return keys.empty() ? "none" : join(keys, ", ");
 }
 
+// An empty list may have any type. Floats are labels only as a 0/1 vector.
+std::optional<std::vector<int64_t>> label_numbers(const Feature& feature) {
+  if (const auto* integers = std::get_if<std::vector<int64_t>>(&feature)) return *integers;
+  if (std::visit([](const auto& values) { return values.empty(); }, feature)) {
+    return std::vector<int64_t>();
+  }
+  const auto* floats = std::get_if<std::vector<float>>(&feature);
+  const auto is_bit = [](float value) { return value == 0 || value == 1; };
+  if (floats == nullptr || floats->size() < 2 || !std::ranges::all_of(*floats, is_bit)) {
+    return std::nullopt;
+  }
+  return std::vector<int64_t>(floats->begin(), floats->end());
+}
+
+bool is_marked_as_tags(const Example& example, std::string_view key) {
+  const auto mark = example.find(kTagKeysKey);
+  if (mark == example.end()) return false;
+  const auto* keys = std::get_if<std::vector<std::string>>(&mark->second);
+  return keys != nullptr && std::ranges::count(*keys, key) > 0;
+}
+
 class ParsedRecord {
  public:
   ParsedRecord(const Record& record, RecordLocation location) : location_(location) {
@@ -62,12 +83,28 @@ class ParsedRecord {
   const Example& example() const { return example_; }
 
   const std::string& picture(const RecordKeys& keys) const {
-    return required<std::string>(keys.image, kImageKeys, "one picture", "image_key");
+    const std::string_view given = keys.image;
+    const Keys tried = given.empty() ? kImageKeys : Keys(&given, 1);
+    if (const auto* bytes = first_value<std::string>(example_, tried)) return *bytes;
+    refuse_keys(tried, "one picture", "image_key");
   }
 
-  int64_t label(std::string_view key) const {
-    return required<int64_t>(key, kLabelKeys, "one integer",
-                             key.empty() ? "label_key" : "label_key, or as a head's label");
+  StoredLabel label(std::string_view given) const {
+    const Keys tried = given.empty() ? kLabelKeys : Keys(&given, 1);
+    // One integer wins over a list under an earlier key.
+    const auto is_single = [&](auto key) { return single_value<int64_t>(example_, key); };
+    const auto single = std::ranges::find_if(tried, is_single);
+    const bool prefers_single = single != tried.end() && !example_.contains(kTagKeysKey);
+    for (const std::string_view key : prefers_single ? Keys(single, 1) : tried) {
+      const auto feature = example_.find(key);
+      if (feature == example_.end()) continue;
+      if (auto numbers = label_numbers(feature->second)) {
+        return {.numbers = std::move(*numbers),
+                .form = is_marked_as_tags(example_, key) ? LabelForm::kTagIds : LabelForm::kPlain};
+      }
+    }
+    refuse_keys(tried, "one integer or a list of them",
+                given.empty() ? "label_key" : "label_key, or as a head's label");
   }
 
   [[noreturn]] void refuse(const std::string& reason) const {
@@ -75,11 +112,7 @@ class ParsedRecord {
   }
 
  private:
-  template <typename T>
-  const T& required(std::string_view given, Keys usual, std::string_view content,
-                    std::string_view flag) const {
-    const Keys keys = given.empty() ? usual : Keys(&given, 1);
-    if (const T* value = first_value<T>(example_, keys)) return *value;
+  [[noreturn]] void refuse_keys(Keys keys, std::string_view content, std::string_view flag) const {
     const bool exists = std::ranges::any_of(keys, [&](auto key) { return example_.contains(key); });
     refuse(fmt::format(
         "{} should hold {}, but {}. The record's keys are: {}. Name the right one with --{}",
@@ -133,7 +166,7 @@ std::string RecordLocation::text() const {
   return fmt::format("{}, record {}", shard.string(), number);
 }
 
-int64_t stored_label(const Record& record, RecordLocation location, const RecordKeys& keys) {
+StoredLabel stored_label(const Record& record, RecordLocation location, const RecordKeys& keys) {
   const ParsedRecord parsed(record, location);
   parsed.picture(keys);
   return parsed.label(keys.labels.front());
@@ -149,7 +182,7 @@ UnpackedRecord unpack_record(const Record& record, RecordLocation location, cons
   if (const auto* hash = single_value<int64_t>(parsed.example(), kSourceHashKey)) {
     example.source_hash = *hash;
   }
-  std::vector<int64_t> labels;
+  std::vector<StoredLabel> labels;
   labels.reserve(keys.labels.size());
   for (const std::string& key : keys.labels) labels.push_back(parsed.label(key));
   return {std::move(example), std::move(labels)};

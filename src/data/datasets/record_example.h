@@ -8,12 +8,15 @@
 
 #include "base/files.h"
 #include "data/datasets/dataset.h"
+#include "data/datasets/label_index.h"
 #include "io/records/tfrecord.h"
 
 // What one record of a dataset holds. Every failure is a BadExample that begins with its location.
 namespace tic {
 
 constexpr std::string_view kSourceHashKey = "image/source_hash";
+// Lists the keys that hold tags as ids, however many a record has.
+constexpr std::string_view kTagKeysKey = "image/multi_label_keys";
 
 // --image_key and --label_key. An empty one means Slim's key, or else TFDS's.
 struct RecordKeys {
@@ -34,11 +37,11 @@ struct RecordLocation {
 };
 
 // The label under the first key. Also checks that the record has a picture.
-int64_t stored_label(const Record& record, RecordLocation location, const RecordKeys& keys);
+StoredLabel stored_label(const Record& record, RecordLocation location, const RecordKeys& keys);
 
 struct UnpackedRecord {
   EncodedExample example;  // With no targets yet.
-  std::vector<int64_t> stored_labels;
+  std::vector<StoredLabel> stored_labels;
 };
 
 // `usual_shape` is for bare pixels whose record states no size.

@@ -5,36 +5,38 @@
 #include <vector>
 
 #include "base/files.h"
+#include "data/datasets/label_index.h"
 #include "data/datasets/record_example.h"
+#include "io/archives/tar_index.h"
 
-// Where each record of a TFRecord file lies, which only reading the whole file can tell.
+// Where each record of a shard lies, which only reading through the file can tell. A record is a
+// TFRecord, or a sample of a WebDataset.
 namespace tic {
 
-// The label of a record that is damaged, or lacks a key.
-constexpr int64_t kNoLabel = INT64_MIN;
-
-// A record's length is in its own header.
-struct IndexEntry {
-  int64_t offset = 0;
-  int64_t label = kNoLabel;  // As stored.
-};
+enum class ShardFormat { kTfRecords, kWebDataset };
 
 struct IndexedShard {
   fs::path path;
-  fs::path plain_file;  // What the entries point into: `path`, or its inflated copy.
-  // The same records under each head's label. One pass over the shard makes them all.
-  std::vector<std::vector<IndexEntry>> indexes;
-  std::string damage;  // Why the entries stop before the end of the file, if they do.
+  fs::path plain_file;             // What the offsets point into: `path`, or its inflated copy.
+  std::vector<int64_t> offsets;    // Of each TFRecord's header, or that of each sample's picture.
+  std::vector<uint32_t> checks;    // For a WebDataset, the tar_entry_check() of each picture.
+  std::vector<LabelIndex> labels;  // For each head. One pass over the shard makes them all.
+  std::string damage;              // Why the records stop before the end of the file, if they do.
+  bool is_unlabelled = false;      // Whether that is only because no sample has a label.
 
-  const std::vector<IndexEntry>& entries(size_t head = 0) const { return indexes[head]; }
+  int64_t size() const { return std::ssize(offsets); }
+  std::string location(int64_t record) const { return RecordLocation{path, record}.text(); }
 };
+
+// Tells whether an offset still leads to the file that was indexed.
+uint32_t tar_entry_check(const TarEntry& entry);
 
 enum class OnDamage { kFail, kKeepWhatCameBefore };
 
 // Takes what it can from the user's cache, and reads the other files on several threads, verifying
 // every record. A file is damaged if a record cannot be found in it, or if none can be used. Of
 // several such files, a failure reports the first.
-std::vector<IndexedShard> index_shards(const std::vector<fs::path>& paths, const RecordKeys& keys,
-                                       OnDamage on_damage);
+std::vector<IndexedShard> index_shards(const std::vector<fs::path>& paths, ShardFormat format,
+                                       const RecordKeys& keys, OnDamage on_damage);
 
 }  // namespace tic

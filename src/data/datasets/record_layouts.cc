@@ -70,8 +70,8 @@ RecordFiles merge(const fs::path& folder, const Sets& sets) {
     const auto is_taken = [&](const auto& split) { return merged.shards.contains(split.first); };
     if (set.name != merged.name || std::ranges::any_of(set.shards, is_taken)) {
       fail(
-          "{} holds more than one dataset: {} and {}. Give each its own folder, choose one of "
-          "Slim's with --dataset_name, or choose files with --dataset_split_name='*train*'",
+          "{} holds more than one dataset: {} and {}. Give each its own folder, choose one "
+          "with --dataset_name, or choose files with --dataset_split_name='*train*'",
           folder.string(), merged.pattern, pattern);
     }
     merged.shards.insert(set.shards.begin(), set.shards.end());
@@ -149,11 +149,11 @@ RecordFiles as_train_or_by_name(const fs::path& folder, const Names& files,
   return as_one_split(folder, files, "train");
 }
 
-std::optional<RecordFiles> detect_in_split_folders(const fs::path& folder) {
+std::optional<RecordFiles> detect_in_split_folders(const fs::path& folder, ListShards list) {
   RecordFiles set{.pattern = "<split>/*"};
   for (const std::string& inner : list_folder(folder).folders) {
     if (!is_usual_split(to_lower(inner))) continue;
-    for (const std::string& file : list_shards(folder / inner)) {
+    for (const std::string& file : list(folder / inner)) {
       set.shards[to_lower(inner)].push_back(folder / inner / file);
     }
   }
@@ -165,6 +165,32 @@ Names files_matching(const std::string& pattern, Names files) {
   if (pattern.find_first_of("*?[") == std::string::npos) return {};
   std::erase_if(files, [&](auto& file) { return fnmatch(pattern.c_str(), file.c_str(), 0) != 0; });
   return files;
+}
+
+// Slim's users copy flowers.py, whose pattern is <name>_<split>_*.tfrecord, or mnist.py.
+RecordFiles find_own_set(const fs::path& folder, const std::string& name,
+                         const std::string& split) {
+  const Names files = list_shards(folder);
+  Names known = names_of(kSlimSets);
+  Names own;
+  for (const std::string& file : files) {
+    const std::optional<ShardName> parsed = parse_slim_name(file);
+    if (!parsed || parsed->set.empty()) continue;
+    if (parsed->set == name) own.push_back(file);
+    if (std::ranges::count(known, parsed->set) == 0) known.push_back(parsed->set);
+  }
+  if (own.empty()) {
+    const std::optional<std::string> guess = nearest(name, known);
+    fail_usage(
+        "--dataset_name={0} is not known, and {1} has no {0}_<split>_*.tfrecord.{2} Drop the flag "
+        "to detect the layout, or choose from: {3}",
+        name, folder.string(), guess ? fmt::format(" Did you mean {}?", *guess) : "",
+        list_briefly(known));
+  }
+  if (const Names chosen = files_matching(split, own); !chosen.empty()) {
+    return as_one_split(folder, chosen, split);
+  }
+  return merge(folder, group_files(folder, own, parse_slim_name).sets);
 }
 
 }  // namespace
@@ -180,9 +206,30 @@ std::optional<RecordFiles> find_record_files(const fs::path& folder, const SlimS
   return RecordFiles{std::string(set.name), found->first, &set, found->second.shards};
 }
 
+RecordFiles find_named_records(const fs::path& folder, const std::string& name,
+                               const std::string& split) {
+  const SlimSet* set = slim_set_called(name);
+  if (set == nullptr) return find_own_set(folder, name, split);
+  std::optional<RecordFiles> files = is_shard_pattern(split) ? detect_record_files(folder, split)
+                                                             : find_record_files(folder, *set);
+  if (!files) {
+    fail(
+        "--dataset_name={} means TFRecords named {}, and {} has none. It holds {}. Drop "
+        "--dataset_name to detect class folders, idx files or other TFRecords",
+        set->name, set->pattern, folder.string(), describe_contents(folder));
+  }
+  files->slim = set;
+  return *files;
+}
+
 std::optional<RecordFiles> detect_record_files(const fs::path& folder, const std::string& split) {
-  const Names files = list_shards(folder);
-  if (files.empty()) return detect_in_split_folders(folder);
+  return group_into_splits(folder, split, list_shards);
+}
+
+std::optional<RecordFiles> group_into_splits(const fs::path& folder, const std::string& split,
+                                             ListShards list) {
+  const Names files = list(folder);
+  if (files.empty()) return detect_in_split_folders(folder, list);
   if (const Names chosen = files_matching(split, files); !chosen.empty()) {
     return as_one_split(folder, chosen, split);
   }

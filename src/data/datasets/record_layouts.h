@@ -8,8 +8,9 @@
 
 #include "base/files.h"
 #include "data/datasets/dataset.h"
+#include "data/datasets/record_index.h"
 
-// Which TFRecord files make up which split, and what Slim knows about its own five sets.
+// Which shards make up which split, and what Slim knows about its own five sets.
 namespace tic {
 
 struct SlimSet {
@@ -28,6 +29,7 @@ struct RecordFiles {
   std::string pattern;            // For messages: "pets_<split>_*.tfrecord".
   const SlimSet* slim = nullptr;  // Slim's set of that name, if it has one.
   std::map<std::string, std::vector<fs::path>> shards;  // By split, in order of name.
+  ShardFormat format = ShardFormat::kTfRecords;
 };
 
 // Both return nothing if no file matches.
@@ -35,5 +37,15 @@ std::optional<RecordFiles> find_record_files(const fs::path& folder, const SlimS
 // Takes Slim's names, and failing those anyone's. `split` is the one that is wanted, or a pattern
 // with wildcards, which then makes a split of the files that it matches.
 std::optional<RecordFiles> detect_record_files(const fs::path& folder, const std::string& split);
+
+// Likewise, for the shards of any format. `list` gives the sorted names of those in a folder.
+using ListShards = std::vector<std::string> (*)(const fs::path& folder);
+std::optional<RecordFiles> group_into_splits(const fs::path& folder, const std::string& split,
+                                             ListShards list);
+
+// The files that --dataset_name means: one of Slim's sets, or the user's own shards if they are
+// named as Slim's converters name them. Fails if there are none.
+RecordFiles find_named_records(const fs::path& folder, const std::string& name,
+                               const std::string& split);
 
 }  // namespace tic

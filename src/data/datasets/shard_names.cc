@@ -9,6 +9,7 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "data/datasets/listing.h"
+#include "data/datasets/tar_shards.h"
 #include "io/records/compressed_records.h"
 
 namespace tic {
@@ -66,6 +67,7 @@ bool holds_records(const fs::path& path) {
 bool is_shard(const fs::path& folder, const std::string& file) {
   const std::string name = without_compression(file);
   if (has_picture_extension(name) || is_known_as_no_data(name)) return false;
+  if (is_named_as_tar(file) || to_lower(name).ends_with(".parquet")) return false;
   if (name.find("tfevents") != std::string::npos) return false;  // TensorBoard's are records too.
   return is_named_as_a_shard(name) || holds_records(folder / file);
 }

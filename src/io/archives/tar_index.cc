@@ -23,6 +23,8 @@ struct TarField {
 constexpr TarField kName{0, 100};
 constexpr TarField kSize{124, 12};
 constexpr TarField kChecksum{148, 8};
+constexpr TarField kMagic{257, 6};
+constexpr TarField kPrefix{345, 155};
 constexpr size_t kTypeAt = 156;
 
 std::string_view before_null(std::string_view bytes) { return bytes.substr(0, bytes.find('\0')); }
@@ -48,46 +50,92 @@ bool is_intact(std::string header) {
   return stated == sum;
 }
 
-// GNU tar (type L) and pax (type x) put a long name in a member of its own, before the file.
+int64_t in_whole_blocks(int64_t size) { return (size + kBlock - 1) / kBlock * kBlock; }
+
+// GNU tar (type L) and pax (type x) put a long name in a member of its own, before the file. That
+// of pax is a series of "<length> <key>=<value>\n".
 std::string long_name_in(char type, std::string_view contents) {
   if (type == 'L') return std::string(before_null(contents));
   constexpr std::string_view kKey = " path=";
-  const size_t key = contents.find(kKey);
-  if (key == std::string_view::npos) return "";
-  contents.remove_prefix(key + kKey.size());
-  return std::string(contents.substr(0, contents.find('\n')));
+  while (!contents.empty()) {
+    const size_t space = contents.find(' ');
+    const auto length = parse_number<size_t>(contents.substr(0, space));
+    if (!length || *length <= space || *length > contents.size()) break;
+    const std::string_view field = contents.substr(space, *length - space - 1);
+    if (field.starts_with(kKey)) return std::string(field.substr(kKey.size()));
+    contents.remove_prefix(*length);
+  }
+  return "";
+}
+
+// POSIX headers keep the folders of a long path apart. GNU's have another magic, and times there.
+std::string path_in(std::string_view header) {
+  const std::string_view prefix =
+      field_text(header, kMagic) == "ustar" ? field_text(header, kPrefix) : "";
+  return fmt::format("{}{}{}", prefix, prefix.empty() ? "" : "/", field_text(header, kName));
+}
+
+// An archive within a file.
+struct TarRange {
+  const InputFile& file;
+  int64_t start;
+  int64_t end;
+  const std::string& place;  // For messages.
+};
+
+std::optional<TarEntry> next_in_range(const TarRange& range, int64_t at) {
+  const int64_t first_header = at;
+  std::string long_name;
+  while (at + kBlock <= range.end) {
+    const std::string header = range.file.read(at, kBlock);
+    if (std::ranges::count(header, '\0') == kBlock) return std::nullopt;
+    const std::optional<int64_t> size = octal_in(header, kSize);
+    if (!size || !is_intact(header)) {
+      fail("{} is damaged at byte {}, or is no uncompressed tar archive. Download it again",
+           range.place, with_commas(at - range.start));
+    }
+    at += kBlock;
+    if (*size > range.end - at) break;
+
+    const char type = header[kTypeAt];
+    const bool is_link = type == '1' || type == '2';
+    if (type == '0' || type == '\0' || is_link) {
+      return TarEntry{long_name.empty() ? path_in(header) : long_name, first_header, at, *size,
+                      is_link};
+    }
+    if (type == 'L' || type == 'x') {
+      long_name = long_name_in(type, range.file.read(at, std::min(*size, kLongestExtension)));
+    } else if (type != 'K') {  // That is a link's long target, which may follow its long name.
+      long_name.clear();
+    }
+    at += in_whole_blocks(*size);
+  }
+  fail("{} is cut short, at {} bytes. Finish its download, or download it again", range.place,
+       with_commas(range.end - range.start));
 }
 
 std::vector<TarMember> index_range(const InputFile& file, int64_t start, int64_t end,
                                    const std::string& place) {
   std::vector<TarMember> members;
-  std::string long_name;
-  for (int64_t at = start; at + kBlock <= end;) {
-    const std::string header = file.read(at, kBlock);
-    if (std::ranges::count(header, '\0') == kBlock) return members;
-    const std::optional<int64_t> size = octal_in(header, kSize);
-    if (!size || !is_intact(header)) {
-      fail("{} is damaged at byte {}, or is no uncompressed tar archive. Download it again", place,
-           with_commas(at - start));
-    }
-    at += kBlock;
-    if (*size > end - at) break;
-
-    const char type = header[kTypeAt];
-    if (type == 'L' || type == 'x') {
-      long_name = long_name_in(type, file.read(at, std::min(*size, kLongestExtension)));
-    } else {
-      const fs::path name = long_name.empty() ? field_text(header, kName) : long_name;
-      if (type == '0' || type == '\0') members.push_back({name.filename(), at, *size});
-      long_name.clear();
-    }
-    at += (*size + kBlock - 1) / kBlock * kBlock;
+  for (int64_t at = start; const auto entry = next_in_range({file, start, end, place}, at);) {
+    at = entry->end();
+    if (entry->is_link) continue;
+    members.push_back({fs::path(entry->path).filename(), entry->offset, entry->size});
   }
-  fail("{} is cut short, at {} bytes. Finish its download, or download it again", place,
-       with_commas(end - start));
+  return members;
 }
 
 }  // namespace
+
+int64_t TarEntry::end() const { return offset + in_whole_blocks(size); }
+
+std::optional<TarEntry> next_tar_entry(const InputFile& file, int64_t at) {
+  return next_in_range({file, 0, file.size(), file.path().native()}, at);
+}
+
+bool starts_as_tar(const InputFile& file) {
+  return file.size() >= kBlock && is_intact(file.read(0, kBlock));
+}
 
 std::vector<TarMember> index_tar(const InputFile& file) {
   return index_range(file, 0, file.size(), file.path());

@@ -73,7 +73,8 @@ FlagGroup data_flags(CommonOptions& options) {
             "The folder of TFRecords, class folders, idx files or CSV lists, or one such list."},
            {"dataset_name", text(dataset.name),
             "One of Slim's sets, which fixes the class count: imagenet, flowers, cifar10, mnist or "
-            "visualwakewords. Unset: the layout is detected."},
+            "visualwakewords. Any other name chooses <name>_<split>_*.tfrecord. Unset: the layout "
+            "is detected."},
            {"dataset_split_name", text(dataset.split),
             dataset.split.empty() ? "Which split to read, or a pattern for TFRecord files. Unset: "
                                     "test, or else validation."
@@ -85,11 +86,11 @@ FlagGroup data_flags(CommonOptions& options) {
             "Subtracted from each label and from the class count."},
            {"image_key", text(dataset.image_key, "KEY"),
             "The TFRecords' key or the list's column that has the picture. Unset: image/encoded, "
-            "or else image; in a list, it is detected."},
+            "or else image; in a list, it is detected. In a WebDataset, it is an extension."},
            {"label_key", text(dataset.label_key, "KEY"),
             "The TFRecords' key or the list's column that has the label. Unset: image/class/label, "
             "or else label; in a list, the column called label, class or category, or else the "
-            "only one that could hold labels. With several such columns, the flag is required."},
+            "only one that could hold labels. In a WebDataset, it is an extension or a JSON key."},
            multi_label_flag(dataset),
            exif_rotation_flag(options),
            {"max_bad_examples", number(dataset.max_bad_examples, kZeroOrMore),

@@ -183,7 +183,8 @@ TEST_F(Records, WithOtherKeysListThemUntilTheyAreNamed) {
   options.image_key = "image_raw";
   EXPECT_THAT(opening(), fails_with("image/class/label", "is missing", "--label_key"));
   options.label_key = "image_raw";
-  EXPECT_THAT(opening(), fails_with("image_raw should hold one integer, but holds something else"));
+  EXPECT_THAT(opening(),
+              fails_with("image_raw should hold one integer", "but holds something else"));
   options.label_key = "fine";
   EXPECT_THAT(read_labels_of(*open()), ElementsAre(7));
   options.label_key = "coarse";
