@@ -233,7 +233,8 @@ void LabelReading::find_vectors(const IndexedSplits& splits, const std::string& 
   }
   if (vector_length_ == 0) return;
   for_each_labelled(splits.at(split), head_, [&](const IndexedShard& shard, int64_t record) {
-    if (shard.labels[head_].entries[record].vector_length == vector_length_) return;
+    const int64_t length = shard.labels[head_].entries[record].vector_length;
+    if (length == vector_length_) return;
     fail(
         "{}: the label is not {} zeros and ones, as those of most records are. Write every label "
         "as such a vector, or as a list of class ids with none repeated",

@@ -28,12 +28,8 @@ class WebDataset : public DatasetTest {
 };
 
 TEST_F(WebDataset, OfTimmHasItsSplitsAndShards) {
-  write("pets-train", "cls",
-        {"0", "2", "1\r\n",
-         "\xef\xbb\xbf"
-         "2",
-         "0"},
-        2);
+  const std::string byte_order_mark = "\xef\xbb\xbf";
+  write("pets-train", "cls", {"0", "2", "1\r\n", byte_order_mark + "2", "0"}, 2);
   write("pets-validation", "cls", {"1"});
   folder.write("labels.txt", "cat\ndog\nfish\n");
   folder.write("assets/logo.png", "");
