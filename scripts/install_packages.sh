@@ -10,6 +10,7 @@ packages=(
   libdnnl-dev libhwy-dev
   libprotobuf-dev protobuf-compiler libleveldb-dev libisal-dev zlib1g-dev
   libjpeg-dev libturbojpeg0-dev libpng-dev libgif-dev libopencv-imgcodecs-dev
+  libtiff-dev libheif-dev
   libcurl4-openssl-dev libarchive-dev libonnx-dev
   libopenmpi-dev openmpi-bin
 )

@@ -39,7 +39,7 @@ scripts/install_packages.sh tests fuzz
 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DTIC_BUILD_TESTS=ON \
   -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
   -DTIC_SANITIZE=address,undefined,fuzzer-no-link \
-  -DTIC_WITH_CUDA=OFF -DTIC_WITH_DOWNLOADS=OFF -DTIC_WITH_OPENCV=OFF
+  -DTIC_WITH_CUDA=OFF -DTIC_WITH_DOWNLOADS=OFF -DTIC_WITH_OPENCV=OFF -DTIC_WITH_HEIF=OFF
 cmake --build build-fuzz --target fuzzer --parallel "$jobs"
 
 # Each input is written to files, which is far quicker in memory.

@@ -43,6 +43,10 @@ tic_find_library(yaml HEADER yaml-cpp/parser.h LIBRARIES yaml-cpp PACKAGE libyam
 if(TIC_WITH_OPENCV)
   tic_find_library(opencv HEADER opencv2/imgcodecs.hpp HEADER_FOLDER opencv4
                    LIBRARIES opencv_imgcodecs opencv_core PACKAGE libopencv-imgcodecs-dev)
+  tic_find_library(tiff HEADER tiffio.h LIBRARIES tiff PACKAGE libtiff-dev)
+endif()
+if(TIC_WITH_HEIF)
+  tic_find_library(heif HEADER libheif/heif.h LIBRARIES heif PACKAGE libheif-dev)
 endif()
 if(TIC_WITH_DOWNLOADS)
   tic_find_library(curl HEADER curl/curl.h LIBRARIES curl PACKAGE libcurl4-openssl-dev)

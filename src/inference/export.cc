@@ -101,6 +101,7 @@ void export_model(ExportOptions options) {
 
   ModelMetadata metadata{.preprocessing = *spec.preprocessing,
                          .exif_rotation = common.dataset.exif_rotation.value_or(true),
+                         .levels = common.levels.mapping(),
                          .global_step = global_step_of(checkpoint),
                          .has_averaged_weights = use_averages};
   metadata.class_names = class_names_to_print(options.labels_file, pretrained, spec);

@@ -8,6 +8,7 @@
 #include "base/process/watchdog.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "data/datasets/shared_dataset.h"
 #include "inference/inference.h"
 #include "inference/picture_list.h"
 #include "run/plan/choices.h"
@@ -56,8 +57,9 @@ void predict(PredictOptions options) {
   const Pretrained pretrained = open_checkpoint(options.checkpoint_path, options.common);
   CommonOptions common = with_choices_made(options.common, "eval_image_size");
   const std::unique_ptr<Device> device = open_device(common.devices);
-  const std::unique_ptr<Dataset> pictures =
-      open_picture_files(std::move(list.files), common.dataset.exif_rotation.value_or(true));
+  const std::unique_ptr<Dataset> pictures = with_levels(
+      open_picture_files(std::move(list.files), common.dataset.exif_rotation.value_or(true)),
+      common.levels.mapping());
   common.batch_size = std::min<int64_t>(common.batch_size, pictures->size());
 
   log_info("Classifying {} with {}", count_of(pictures->size(), "picture"),

@@ -104,7 +104,8 @@ ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOption
              count_of(stored->size(), "picture"));
   }
   const std::string name = stands_in ? "validation" : stored->info().split;
-  split.dataset = subset_of(std::move(stored), std::move(chosen), name);
+  split.dataset =
+      with_levels(subset_of(std::move(stored), std::move(chosen), name), options.levels.mapping());
   return split;
 }
 

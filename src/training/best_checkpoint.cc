@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/process/activity.h"
 #include "base/text.h"
+#include "data/datasets/shared_dataset.h"
 #include "inference/scoring.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "run/options/shared_flags.h"
@@ -47,8 +48,9 @@ std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
       spec, match_classes(options.dataset, split.info(), best.class_names, spec));
   Evaluator evaluator(spec, best.checkpoint, has_moving_averages(best.checkpoint), device);
   const Cluster alone;
+  const auto as_best_takes_it = with_levels(split.share(), options.levels.mapping());
   score({.options = options,
-         .dataset = split,
+         .dataset = *as_best_takes_it,
          .cluster = alone,
          .reported_bad_examples = &reported_bad_examples},
         on_one_device(evaluator), *evaluation);

@@ -5,7 +5,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "data/datasets/shared_dataset.h"
 #include "data/image/augmenter.h"
+#include "data/image/choose_levels.h"
 #include "distributed/host_share.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"
@@ -50,6 +52,8 @@ void check_augmentation(const TrainOptions& options) {
 std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options,
                                                const WeightSource& weight_source) {
   std::unique_ptr<Dataset> dataset = open_dataset(options.dataset);
+  const LevelMapping levels = choose_levels(options.levels, *dataset).mapping();
+  dataset = with_levels(std::move(dataset), levels);
   if (!weight_source.weights) return dataset;
   return as_checkpoint_takes_it(std::move(dataset), *weight_source.weights, options);
 }

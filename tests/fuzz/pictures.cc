@@ -1,4 +1,5 @@
-// What we read of pictures ourselves: their headers, EXIF, JPEG's crops and GIF's frames.
+// What we read of pictures ourselves: their headers, EXIF, JPEG's crops, GIF's frames,
+// Netpbm, and the mapping of levels.
 
 #include <zlib.h>
 
@@ -62,6 +63,9 @@ void decode(const EncodedExample& example, std::string_view format) {
   ensure(part.size == middle_of(size).size, "a crop has the size that was asked for");
   const Image image = decode_image(example, 3);
   ensure(image.size == size && image.levels.size() == 3 * size.area(), "the header has the size");
+  if (const std::optional<DeepImage> deep = decode_deep_image(example)) {
+    ensure(deep->size == size, "a picture has one size at any depth");
+  }
   if (format != "JPEG" || exif_orientation(example.bytes) != Orientation()) return;
 
   const Image plain = decode_with_libjpeg_alone(example.bytes).image;  // Empty for four inks.
@@ -73,8 +77,11 @@ void read(std::string_view input) {
   // The pixels of the formats that state one are OpenCV's work alone.
   const std::string_view format = picture_format(input);
   if (stated_size(input) || format == "WebP" || format == "TIFF") return;
+  if (format == "HEIC" || format == "AVIF" || format == "HEIF") return;  // These are libheif's.
   const std::string bytes(input);
-  decode({.bytes = format == "PNG" ? with_chunks_sealed(bytes) : bytes, .exif_rotation = true},
+  decode({.bytes = format == "PNG" ? with_chunks_sealed(bytes) : bytes,
+          .exif_rotation = true,
+          .levels = {{100, 4095}, /*composites_alpha=*/true}},
          format);
 }
 
@@ -100,6 +107,12 @@ Inputs seeds() {
       recorded("progressive_422.jpg"),
       recorded("gray.jpg").insert(2, "\xff\xe1\0"s + jpeg_length + "Exif\0\0"s + tiff),
       recorded("gray16.png"),
+      recorded("rgba.png"),
+      "P1 2 2 10 01",
+      "P3\n# comment\n1 2\n1000\n1 2 3 4 5 6\n",
+      "P4 9 2\nabcd",
+      "P5 2 2 65535\nabcdefgh",
+      "P6\r\n1 2\r\n200\r\nabcdef",
       recorded("palette.png").insert(kAfterPngHeader, "\0\0\0"s + length + "eXIf" + tiff + "seal"),
       "GIF89a\2\0\1\0\x80\0\0abcdef!\xf9\4\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2\x44\1\0;"s,
       tiff,

@@ -11,8 +11,10 @@
 #include "data/convert/records.h"
 #include "data/datasets/idx_dataset.h"
 #include "data/datasets/record_layouts.h"
+#include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
 #include "data/datasets/tar_shards.h"
+#include "data/image/choose_levels.h"
 
 namespace tic {
 namespace {
@@ -50,6 +52,15 @@ void check_name_of_split(const std::string& split) {
       split);
 }
 
+// The range only places the background of transparent 16-bit pictures, where training would.
+void composite_as_training_does(std::vector<Split>& splits) {
+  auto training = std::ranges::find(splits, "train", &Split::name);
+  if (training == splits.end()) training = splits.begin();
+  const LevelMapping levels =
+      choose_levels({.composite_alpha = true}, *training->dataset).mapping();
+  for (Split& split : splits) split.dataset = with_levels(split.dataset, levels);
+}
+
 }  // namespace
 
 Collection read_any_dataset(const ReadContext& context, const fs::path& source) {
@@ -75,6 +86,7 @@ Collection read_any_dataset(const ReadContext& context, const fs::path& source) 
     collection.splits.push_back(whole_split(std::move(name), std::move(dataset)));
   }
   ensure(!collection.splits.empty(), "a dataset has a split");
+  composite_as_training_does(collection.splits);
 
   const DatasetInfo& info = collection.splits.front().dataset->info();
   for (size_t head = 0; head < info.targets.size(); ++head) {

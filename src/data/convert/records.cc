@@ -13,6 +13,7 @@
 #include "data/datasets/dataset.h"
 #include "data/datasets/fingerprints.h"
 #include "data/datasets/record_example.h"
+#include "data/image/alpha.h"
 #include "data/image/decode.h"
 #include "data/image/resize.h"
 #include "io/pictures/encode_picture.h"
@@ -50,18 +51,42 @@ bool needs_rotation(const EncodedExample& example) {
   return example.exif_rotation && exif_orientation(example.bytes) != Orientation();
 }
 
+// TFRecords are read with their alpha dropped, so it must be applied before.
+bool needs_compositing(const EncodedExample& example) {
+  return example.levels.composites_alpha && is_transparent(example);
+}
+
+// Keeps all 16 bits, for training to find their range.
+StoredPicture store_deep_picture(const EncodedExample& example, DeepImage image,
+                                 const PictureOptions& options) {
+  const Size size = limited(image.size, options.shorter_side);
+  if (picture_format(example.bytes) == "PNG" && size == image.size && !needs_rotation(example) &&
+      !needs_compositing(example)) {
+    return {example.bytes, size};
+  }
+  const auto [low, high] = example.levels.range;
+  const int background = low + ((high - low + 1) * kBackgroundLevel + UINT8_MAX) / 256;
+  image = without_alpha(std::move(image), example.levels.composites_alpha, background);
+  if (size != image.size) image = shrunk(image, size);
+  return {encode_16_bit_png(image.levels, size, image.channels), size};
+}
+
 // Decodes the whole picture, so a corrupt one fails, with a message that lacks its location. The
 // file's own bytes are kept if they need no change. Otherwise a JPEG stays one, and all else
 // becomes a lossless PNG, unless `only_jpeg`.
 StoredPicture store_picture(const EncodedExample& example, int channels,
                             const PictureOptions& options, bool only_jpeg) {
+  if (std::optional<DeepImage> deep = only_jpeg ? std::nullopt : decode_deep_image(example)) {
+    return store_deep_picture(example, std::move(*deep), options);
+  }
   Image image = decode_image(example, channels, whole, JpegDct::kAccurate);
   const Size size = limited(image.size, options.shorter_side);
   const std::string_view format = example.raw ? "" : picture_format(example.bytes);
   const bool is_jpeg = only_jpeg || format == "JPEG";
   const bool is_right_format =
       is_jpeg ? format == "JPEG" && !has_four_inks(example.bytes) : format == "PNG";
-  if (is_right_format && size == image.size && !needs_rotation(example)) {
+  if (is_right_format && size == image.size && !needs_rotation(example) &&
+      !needs_compositing(example)) {
     return {example.bytes, size, is_jpeg};
   }
 

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/tensor.h"
+#include "data/image/levels.h"
 
 namespace tic {
 
@@ -54,6 +55,7 @@ struct EncodedExample {
   bool exif_rotation = false;        // Whether to apply the EXIF orientation.
   std::string stored_name;           // Of a record's source file, if the record has it.
   uint64_t source_hash = 0;          // Of that file's contents, if `convert` has encoded it again.
+  LevelMapping levels{};             // Set by with_levels.
 
   // After --labels_offset, and always below the class count.
   int32_t label(size_t head = 0) const { return targets.at(head).values<int32_t>()[0]; }

@@ -15,15 +15,12 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kPictureExtensions[] = {".jpg", ".jpeg", ".jpe",  ".jfif", ".png",
-                                                   ".gif", ".bmp",  ".webp", ".tif",  ".tiff"};
-
 // Some sets have one beside each picture, and opening them all would be slow.
 constexpr std::string_view kOtherExtensions[] = {
     ".txt", ".csv", ".tsv", ".json",  ".xml", ".yaml", ".yml", ".md",  ".html", ".log",
     ".npy", ".mat", ".idx", ".index", ".crc", ".md5",  ".zip", ".tar", ".tgz",  ".db"};
 
-// These would pass by their content, but are parts or second copies. Raw files start as TIFFs do.
+// These would pass by their content, but are parts or second copies.
 constexpr std::string_view kCopyEndings[] = {".bak",  ".orig",    "~",           ".tmp",
                                              ".part", ".partial", ".crdownload", ".thm"};
 
@@ -49,9 +46,7 @@ bool is_picture(const std::string& name, const fs::path& path) {
 
 }  // namespace
 
-bool has_picture_extension(std::string_view name) {
-  return ends_with_any(name, kPictureExtensions) || is_named_as_undecodable_picture(name);
-}
+bool has_picture_extension(std::string_view name) { return is_named_as_picture(name); }
 
 bool is_known_as_no_data(std::string_view name) {
   return ends_with_any(name, kOtherExtensions) || ends_with_any(name, kCopyEndings) ||

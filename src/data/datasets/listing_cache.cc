@@ -20,7 +20,7 @@ namespace tic {
 namespace {
 
 // Raise it when the records change, or what counts as a picture.
-constexpr int kListingVersion = 3;
+constexpr int kListingVersion = 4;
 
 constexpr int64_t kMinPicturesCached = 1000;
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <functional>
 #include <set>
@@ -38,24 +37,27 @@ std::set<fs::path> folder_and_all_above(const fs::path& folder) {
   return folders;
 }
 
-// Converters leave the original beside its copy.
-bool has_converted_copy(const fs::path& picture) {
-  const auto exists_as = [&](const char* extension) {
-    return is_file(fs::path(picture).replace_extension(extension));
-  };
-  return std::ranges::any_of(std::array{".jpg", ".JPG", ".jpeg", ".png"}, exists_as);
+std::vector<std::string_view> names_in(const NameList& list) {
+  std::vector<std::string_view> names(list.size());
+  for (size_t i = 0; i < names.size(); ++i) names[i] = list[i];
+  return names;
+}
+
+// A class of nothing but bad examples could stay within their limit, and never be learnt.
+void require_decodable_picture(const fs::path& parent, const std::string& name,
+                               const NameList& pictures) {
+  for (size_t i = 0; i < pictures.size(); ++i) {
+    if (!is_named_as_undecodable_picture(pictures[i])) return;
+  }
+  fail(
+      "{} has only pictures of formats that cannot be read, such as {}. Export them as JPEG or "
+      "PNG, or move the folder out of the dataset if it is no class",
+      (parent / name).string(), pictures[0]);
 }
 
 // A folder with no pictures may hold annotations, or the files of a run.
 void report_folder_without_pictures(const fs::path& folder) {
-  const std::vector<std::string> files = list_folder(folder).files;
-  if (files.empty()) return;
-  if (const auto raw = std::ranges::find_if(files, is_named_as_camera_raw); raw != files.end()) {
-    fail(
-        "{} has no pictures but a camera's raw files, such as {}, which cannot be read. Export "
-        "them as JPEG, or move the folder out of the dataset if it is no class",
-        folder.string(), *raw);
-  }
+  if (list_folder(folder).files.empty()) return;
   log_warning("{} is no class, as it has no pictures. It holds {}", folder.string(),
               describe_contents(folder));
 }
@@ -69,9 +71,10 @@ void collect_pictures(const fs::path& parent, const fs::path& folder, const List
   const Listing listing = list(folder);
   std::string path = folder / "";
   const size_t folder_length = path.size();
+  const std::vector<bool> is_original = find_originals(names_in(listing.pictures));
   for (size_t i = 0; i < listing.pictures.size(); ++i) {
+    if (is_original[i]) continue;
     path.replace(folder_length, std::string::npos, listing.pictures[i]);
-    if (is_named_as_undecodable_picture(path) && has_converted_copy(parent / path)) continue;
     pictures.add(path);
   }
   for (const std::string& inner : listing.folders) {
@@ -117,6 +120,7 @@ PicturesByClass find_pictures_by_class(const fs::path& parent) {
     collect_pictures(parent, folders[i], list, seen, pictures);
     pictures.shrink_to_fit();
     if (!pictures.empty()) {
+      require_decodable_picture(parent, folders[i], pictures);
       classes[folders[i]] = std::move(pictures);
     } else {
       report_folder_without_pictures(parent / folders[i]);
@@ -128,6 +132,11 @@ PicturesByClass find_pictures_by_class(const fs::path& parent) {
 }
 
 std::string read_picture_file(const std::string& path) {
+  // Most start as TIFFs do, and would pass as their thumbnails.
+  if (is_named_as_camera_raw(path)) {
+    throw BadExample(path +
+                     ": this is a camera's raw file, which cannot be read. Export it as JPEG");
+  }
   try {
     const InputFile file(path);
     if (file.size() > kMaxPictureBytes) {

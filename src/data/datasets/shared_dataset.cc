@@ -14,6 +14,7 @@ class DatasetView final : public Dataset {
     Indices indices{};  // Empty for all.
     size_t renumbered_head = 0;
     std::vector<int> ids{};  // Empty to keep the labels.
+    std::optional<LevelMapping> levels{};
   };
 
   DatasetView(std::shared_ptr<const Dataset> stored, Changes changes)
@@ -39,6 +40,7 @@ class DatasetView final : public Dataset {
 
   EncodedExample read(int64_t index) const override {
     EncodedExample example = stored_->read(stored(index));
+    if (changes_->levels) example.levels = *changes_->levels;
     while (example.targets.size() < info().targets.size()) {
       example.targets.push_back(example.targets.front());
     }
@@ -96,6 +98,13 @@ std::unique_ptr<Dataset> shareable(std::shared_ptr<const Dataset> dataset) {
 
 std::unique_ptr<Dataset> in_colour(std::shared_ptr<const Dataset> dataset) {
   return view_of(std::move(dataset), [](auto& changes) { changes.info.channels = 3; });
+}
+
+bool drops_alpha(const DatasetInfo& info) { return info.layout.starts_with("TFRecords"); }
+
+std::unique_ptr<Dataset> with_levels(std::shared_ptr<const Dataset> dataset, LevelMapping levels) {
+  if (drops_alpha(dataset->info())) levels.composites_alpha = false;
+  return view_of(std::move(dataset), [&](auto& changes) { changes.levels = levels; });
 }
 
 std::unique_ptr<Dataset> for_heads(std::shared_ptr<const Dataset> dataset, size_t heads) {

@@ -15,6 +15,12 @@ std::unique_ptr<Dataset> shareable(std::shared_ptr<const Dataset> dataset);
 // To be decoded to three channels.
 std::unique_ptr<Dataset> in_colour(std::shared_ptr<const Dataset> dataset);
 
+// TFRecords are decoded as Slim does it, whatever is asked.
+bool drops_alpha(const DatasetInfo& info);
+
+// To be decoded with this mapping, in place of any other.
+std::unique_ptr<Dataset> with_levels(std::shared_ptr<const Dataset> dataset, LevelMapping levels);
+
 // With its one label for each of so many heads.
 std::unique_ptr<Dataset> for_heads(std::shared_ptr<const Dataset> dataset, size_t heads);
 

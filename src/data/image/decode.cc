@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "base/error.h"
+#include "data/image/alpha.h"
 #include "data/image/decoders.h"
 #include "data/image/upright.h"
 #include "io/pictures/picture_headers.h"
@@ -32,7 +34,7 @@ bool looks_like_base64(std::string_view bytes) {
 std::string_view format_of(std::string_view bytes) {
   if (bytes.empty()) fail("the picture is empty, at 0 bytes");
   if (const std::string_view format = picture_format(bytes); !format.empty()) return format;
-  fail("this is not a JPEG, PNG, GIF, BMP, WebP or TIFF picture: {}",
+  fail("this is not a JPEG, PNG, GIF, BMP, WebP, TIFF, HEIC, AVIF, PGM or PPM picture: {}",
        looks_like_base64(bytes)
            ? "it is text, which looks like base64. Store the picture's own bytes"
            : "it begins with the bytes" + first_bytes_in_hex(bytes));
@@ -48,14 +50,57 @@ Image from_raw_pixels(std::string_view bytes, RawImageShape shape) {
   return {size, shape.channels, {bytes.begin(), bytes.end()}};
 }
 
-Image decode_whole(std::string_view bytes, std::string_view format, int channels) {
-  if (format == "PNG") return decode_png(bytes, channels);
-  if (format == "GIF") return decode_gif(bytes);
-#ifdef TIC_WITH_OPENCV
-  return decode_with_opencv(bytes, format);
-#else
-  fail("this is a {} picture, which only a build with -DTIC_WITH_OPENCV=ON can read", format);
-#endif
+bool is_heif(std::string_view format) {
+  return format == "HEIC" || format == "AVIF" || format == "HEIF";
+}
+
+bool is_netpbm(std::string_view format) {
+  return format == "PBM" || format == "PGM" || format == "PPM";
+}
+
+// Nothing for the formats that can have only 8 bits.
+std::optional<PictureHeader> header_if_maybe_deep(std::string_view bytes, std::string_view format) {
+  if (format == "PNG") return png_header(bytes);
+  if (format == "TIFF") return tiff_header(bytes);
+  if (is_netpbm(format)) return netpbm_header(bytes);
+  return std::nullopt;
+}
+
+bool is_deep(std::string_view bytes, std::string_view format) {
+  const std::optional<PictureHeader> header = header_if_maybe_deep(bytes, format);
+  return header && header->is_deep;
+}
+
+bool may_have_alpha(std::string_view bytes, std::string_view format) {
+  if (const auto header = header_if_maybe_deep(bytes, format)) return header->has_alpha;
+  if (is_heif(format)) return heif_header(bytes, format).has_alpha;
+  return format == "GIF" || states_alpha(bytes);
+}
+
+DeepImage decode_deep(std::string_view bytes, std::string_view format) {
+  if (format == "PNG") return decode_deep_png(bytes);
+  return format == "TIFF" ? decode_deep_tiff(bytes) : decode_deep_netpbm(bytes);
+}
+
+// May have alpha, and other channels than those asked for.
+Image decode_to_bytes(std::string_view bytes, std::string_view format, int channels,
+                      LevelMapping levels) {
+  if (levels.range != LevelRange() && is_deep(bytes, format)) {
+    return to_8_bits(decode_deep(bytes, format), levels.range);
+  }
+  if (format == "PNG") return decode_png(bytes, channels, levels.composites_alpha);
+  if (format == "GIF") return decode_gif(bytes, levels.composites_alpha ? kBackgroundLevel : 0);
+  if (is_netpbm(format)) return decode_netpbm(bytes);
+  if (is_heif(format)) return decode_heif(bytes, format);
+  const bool keeps_alpha = levels.composites_alpha && may_have_alpha(bytes, format);
+  if (format == "TIFF" && keeps_alpha) return to_8_bits(decode_deep_tiff(bytes), LevelRange());
+  return decode_with_opencv(bytes, format, keeps_alpha);
+}
+
+Image decode_whole(std::string_view bytes, std::string_view format, int channels,
+                   LevelMapping levels) {
+  return without_alpha(decode_to_bytes(bytes, format, channels, levels), levels.composites_alpha,
+                       kBackgroundLevel);
 }
 
 Image crop_and_convert(Image image, int channels, const ChooseCrop& choose_crop) {
@@ -63,18 +108,20 @@ Image crop_and_convert(Image image, int channels, const ChooseCrop& choose_crop)
   return with_channels(cropped(std::move(image), crop), channels);
 }
 
-Image decode_as_stored(std::string_view bytes, int channels, const ChooseCrop& choose_crop,
+Image decode_as_stored(const EncodedExample& example, int channels, const ChooseCrop& choose_crop,
                        JpegDct dct) {
-  const std::string_view format = format_of(bytes);
-  if (format == "JPEG") return decode_jpeg(bytes, channels, choose_crop, dct);
-  return crop_and_convert(decode_whole(bytes, format, channels), channels, choose_crop);
+  const std::string_view format = format_of(example.bytes);
+  if (format == "JPEG") return decode_jpeg(example.bytes, channels, choose_crop, dct);
+  return crop_and_convert(decode_whole(example.bytes, format, channels, example.levels), channels,
+                          choose_crop);
 }
 
 Size size_as_stored(std::string_view bytes) {
   const std::string_view format = format_of(bytes);
   if (format == "JPEG") return jpeg_size(bytes);
-  if (format == "PNG") return png_size(bytes);
-  return decode_whole(bytes, format, /*channels=*/3).size;
+  if (is_heif(format)) return heif_header(bytes, format).size;
+  if (const auto header = header_if_maybe_deep(bytes, format)) return header->size;
+  return decode_whole(bytes, format, /*channels=*/3, LevelMapping()).size;
 }
 
 Orientation orientation_of(const EncodedExample& example) {
@@ -90,14 +137,30 @@ Image decode_image(const EncodedExample& example, int channels, const ChooseCrop
     return crop_and_convert(from_raw_pixels(example.bytes, *example.raw), channels, choose_crop);
   }
   const Orientation orientation = orientation_of(example);
-  if (orientation == Orientation())
-    return decode_as_stored(example.bytes, channels, choose_crop, dct);
+  if (orientation == Orientation()) return decode_as_stored(example, channels, choose_crop, dct);
 
   // Only the crop is decoded and turned.
   const auto choose_stored_part = [&](Size stored) {
     return stored_part(choose_crop(upright_size(stored, orientation)), stored, orientation);
   };
-  return upright(decode_as_stored(example.bytes, channels, choose_stored_part, dct), orientation);
+  return upright(decode_as_stored(example, channels, choose_stored_part, dct), orientation);
+}
+
+std::optional<DeepImage> decode_deep_image(const EncodedExample& example) {
+  if (example.raw) return std::nullopt;
+  const std::string_view format = format_of(example.bytes);
+  if (!is_deep(example.bytes, format)) return std::nullopt;
+  return upright(decode_deep(example.bytes, format), orientation_of(example));
+}
+
+bool is_transparent(const EncodedExample& example) {
+  if (example.raw) return false;
+  const std::string_view format = format_of(example.bytes);
+  if (!may_have_alpha(example.bytes, format)) return false;
+  const auto pixels = [&](bool composites) {
+    return decode_whole(example.bytes, format, /*channels=*/3, {example.levels.range, composites});
+  };
+  return pixels(true).levels != pixels(false).levels;
 }
 
 Size picture_size(const EncodedExample& example) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "data/datasets/dataset.h"
+#include "data/image/deep_image.h"
 #include "data/image/image.h"
 
 namespace tic {
@@ -16,7 +18,14 @@ using ChooseCrop = std::function<Rect(Size)>;
 Image decode_image(const EncodedExample& example, int channels,
                    const ChooseCrop& choose_crop = whole, JpegDct dct = JpegDct::kFast);
 
-// From the header alone, for JPEG and PNG. Fails as decoding does.
+// The whole picture, with all its bits and its alpha. Nothing for one of 8 bits, which the header
+// shows. Fails as decoding does.
+std::optional<DeepImage> decode_deep_image(const EncodedExample& example);
+
+// Whether compositing gives other pixels than dropping alpha does. Fails as decoding does.
+bool is_transparent(const EncodedExample& example);
+
+// From the header alone, except for GIF, BMP and WebP. Fails as decoding does.
 Size picture_size(const EncodedExample& example);
 
 }  // namespace tic

@@ -82,7 +82,7 @@ void paint_row(std::span<const GifPixelType> indices, const ColorMapObject& pale
 
 }  // namespace
 
-Image decode_gif(std::string_view bytes) {
+Image decode_gif(std::string_view bytes, uint8_t background) {
   int error = 0;
   const std::unique_ptr<GifFileType, CloseGif> gif(DGifOpen(&bytes, on_read, &error));
   if (gif == nullptr) fail_to_decode(GifErrorString(error));
@@ -97,6 +97,7 @@ Image decode_gif(std::string_view bytes) {
   const Size canvas{std::max(gif->SHeight, frame.Top + frame.Height),
                     std::max(gif->SWidth, frame.Left + frame.Width)};
   Image image = black_image(canvas, 3);
+  std::ranges::fill(image.levels, background);
   std::vector<GifPixelType> indices(frame.Width);
   for (const auto& [first_row, step] : passes_of(frame)) {
     for (int y = first_row; y < frame.Height; y += step) {

@@ -13,14 +13,14 @@
 namespace tic {
 namespace {
 
-cv::Mat decode_to_bgr(std::string_view bytes, std::string_view format) {
+cv::Mat decode_to_bgr(std::string_view bytes, std::string_view format, int mode) {
   if (bytes.size() > std::numeric_limits<int>::max()) {
     fail("cannot decode the {} picture: it is larger than 2 GiB", format);
   }
   const cv::_InputArray encoded(reinterpret_cast<const uint8_t*>(bytes.data()),
                                 static_cast<int>(bytes.size()));
   try {
-    cv::Mat bgr = cv::imdecode(encoded, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
+    cv::Mat bgr = cv::imdecode(encoded, mode);
     if (bgr.empty()) fail("cannot decode the {} picture: it is damaged, or of a rare kind", format);
     return bgr;
   } catch (const cv::Exception& error) {
@@ -40,14 +40,17 @@ std::string as_stored(std::string_view tiff) {
 
 }  // namespace
 
-Image decode_with_opencv(std::string_view bytes, std::string_view format) {
+Image decode_with_opencv(std::string_view bytes, std::string_view format, bool keeps_alpha) {
+  constexpr int kOpaque = cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION;
   if (const std::optional<Size> size = stated_size(bytes)) check_picture_size(*size);
   const cv::Mat bgr =
-      format == "TIFF" ? decode_to_bgr(as_stored(bytes), format) : decode_to_bgr(bytes, format);
-  ensure(bgr.type() == CV_8UC3, "OpenCV gives three bytes a pixel");
-  Image image = black_image({bgr.rows, bgr.cols}, 3);
-  cv::Mat rgb(bgr.size(), CV_8UC3, image.levels.data());
-  cv::mixChannels(bgr, rgb, /*fromTo=*/{0, 2, 1, 1, 2, 0});
+      format == "TIFF" ? decode_to_bgr(as_stored(bytes), format, kOpaque)
+                       : decode_to_bgr(bytes, format, keeps_alpha ? cv::IMREAD_UNCHANGED : kOpaque);
+  ensure(bgr.type() == CV_8UC3 || bgr.type() == CV_8UC4, "OpenCV gives a byte per channel");
+  Image image = black_image({bgr.rows, bgr.cols}, bgr.channels());
+  cv::Mat rgb(bgr.size(), bgr.type(), image.levels.data());
+  constexpr int kFromTo[] = {0, 2, 1, 1, 2, 0, 3, 3};
+  cv::mixChannels(&bgr, 1, &rgb, 1, kFromTo, image.channels);
   return image;
 }
 

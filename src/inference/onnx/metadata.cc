@@ -76,6 +76,8 @@ Json describe_preprocessing(const ModelMetadata& metadata, const Shape& example_
   } else if (preprocessing.crop_fraction < 1) {
     steps["crop_fraction"] = preprocessing.crop_fraction;
   }
+  steps["level_range"] = Json::array({metadata.levels.range.low, metadata.levels.range.high});
+  if (metadata.levels.composites_alpha) steps["alpha_background"] = kBackgroundLevel;
   steps["interpolation"] = name_of(preprocessing.interpolation);
   steps["mean"] = for_each_channel(preprocessing.scaling.mean, channels);
   steps["std"] = for_each_channel(preprocessing.scaling.deviation, channels);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "data/image/levels.h"
 #include "data/image/preprocessing.h"
 #include "inference/onnx/onnx_model.h"
 
@@ -13,6 +14,7 @@ namespace tic {
 struct ModelMetadata {
   const Preprocessing& preprocessing;
   bool exif_rotation = true;
+  LevelMapping levels;
   std::vector<std::vector<std::string>> class_names;  // For each output.
   std::vector<std::string_view> activations;          // Likewise.
   int64_t global_step = 0;

@@ -11,7 +11,8 @@
 namespace tic {
 namespace {
 
-void check_layout(std::span<const uint8_t> levels, Size size, int channels) {
+template <typename Level>
+void check_layout(std::span<const Level> levels, Size size, int channels) {
   ensure(channels == 1 || channels == 3, "a picture to encode is gray or RGB");
   ensure(!levels.empty() && std::ssize(levels) == size.height * size.width * channels,
          "a picture to encode has as many levels as its size says");
@@ -34,15 +35,15 @@ std::string software_chunk() {
   return big_endian_bytes(text.size()) + body + big_endian_bytes(checksum);
 }
 
-}  // namespace
-
-std::string encode_png(std::span<const uint8_t> levels, Size size, int channels) {
+template <typename Level>
+std::string png_of(std::span<const Level> levels, Size size, int channels) {
   check_layout(levels, size, channels);
   png_image picture{};
   picture.version = PNG_IMAGE_VERSION;
   picture.height = static_cast<png_uint_32>(size.height);
   picture.width = static_cast<png_uint_32>(size.width);
   picture.format = channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB;
+  if (sizeof(Level) == 2) picture.format |= PNG_FORMAT_FLAG_LINEAR;  // They are written unchanged.
 
   png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(picture);
   std::string bytes(length, '\0');
@@ -52,6 +53,16 @@ std::string encode_png(std::span<const uint8_t> levels, Size size, int channels)
   }
   bytes.resize(length);
   return bytes;
+}
+
+}  // namespace
+
+std::string encode_png(std::span<const uint8_t> levels, Size size, int channels) {
+  return png_of(levels, size, channels);
+}
+
+std::string encode_16_bit_png(std::span<const uint16_t> levels, Size size, int channels) {
+  return png_of(levels, size, channels);
 }
 
 std::string signed_png(std::string png) {

@@ -12,6 +12,7 @@
 namespace tic {
 
 std::string encode_png(std::span<const uint8_t> levels, Size size, int channels);
+std::string encode_16_bit_png(std::span<const uint16_t> levels, Size size, int channels);
 
 // Names this program in a PNG's Software entry, by which is_signed_png knows the file's start.
 std::string signed_png(std::string png);

@@ -1,6 +1,7 @@
 #include "io/pictures/picture_headers.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdint>
 #include <cstdlib>
 
@@ -20,8 +21,10 @@ struct Signature {
 
 // OpenCV knows more formats than these, but some of their readers abort on damaged files.
 constexpr Signature kSignatures[] = {
-    {"JPEG", "\xff\xd8\xff"}, {"PNG", "\x89PNG"},  {"GIF", "GIF8"},
-    {"WebP", "WEBP", 8},      {"TIFF", "II*\0"sv}, {"TIFF", "MM\0*"sv},
+    {"JPEG", "\xff\xd8\xff"}, {"PNG", "\x89PNG"},      {"GIF", "GIF8"},
+    {"WebP", "WEBP", 8},      {"TIFF", "II*\0"sv},     {"TIFF", "MM\0*"sv},
+    {"HEIC", "ftyphei", 4},   {"HEIC", "ftyphev", 4},  {"AVIF", "ftypavif", 4},
+    {"AVIF", "ftypavis", 4},  {"HEIF", "ftypmif1", 4}, {"HEIF", "ftypmsf1", 4},
 };
 
 // A BMP's second header starts with its own length, which tells its version.
@@ -32,6 +35,29 @@ uint32_t bmp_header_length(std::string_view file) { return little_endian_at(file
 // Two letters alone would also match text.
 bool is_bmp(std::string_view file) {
   return file.starts_with("BM") && std::ranges::count(kBmpHeaderLengths, bmp_header_length(file));
+}
+
+// P, a digit for the kind, blanks, and then the width or a comment.
+std::string_view netpbm_format(std::string_view file) {
+  constexpr std::string_view kFormats[] = {"PBM", "PGM", "PPM"};
+  if (file.size() < 4 || file[0] != 'P' || file[1] < '1' || file[1] > '6') return "";
+  const size_t next = file.find_first_not_of(" \t\r\n", 2);
+  if (next == 2 || next == std::string_view::npos) return "";
+  const bool is_header = file[next] == '#' || std::isdigit(static_cast<uint8_t>(file[next])) != 0;
+  return is_header ? kFormats[(file[1] - '1') % std::size(kFormats)] : "";
+}
+
+// Without a mask for it, the fourth byte of a pixel is padding, and often zero.
+bool bmp_has_alpha(std::string_view file) {
+  constexpr uint32_t kBitFields = 3;
+  return bmp_header_length(file) >= 56 && little_endian_at(file, 28, 2) == 32 &&
+         little_endian_at(file, 30, 4) == kBitFields && little_endian_at(file, 66, 4) != 0;
+}
+
+bool webp_has_alpha(std::string_view file) {
+  const std::string_view chunk = bytes_at(file, 12, 4);
+  if (chunk == "VP8L") return (little_endian_at(file, 21, 4) >> 28 & 1) != 0;
+  return chunk == "VP8X" && (little_endian_at(file, 20, 1) >> 4 & 1) != 0;
 }
 
 Size bmp_size(std::string_view file) {
@@ -73,7 +99,12 @@ std::string_view picture_format(std::string_view file) {
   for (const auto& [format, mark, offset] : kSignatures) {
     if (bytes_at(file, offset).starts_with(mark)) return format;
   }
-  return is_bmp(file) ? "BMP" : "";
+  return is_bmp(file) ? "BMP" : netpbm_format(file);
+}
+
+bool states_alpha(std::string_view file) {
+  const std::string_view format = picture_format(file);
+  return (format == "BMP" && bmp_has_alpha(file)) || (format == "WebP" && webp_has_alpha(file));
 }
 
 std::optional<Size> stated_size(std::string_view file) {

@@ -13,12 +13,16 @@ namespace tic {
 // How much of a file picture_format looks at.
 constexpr size_t kPictureSignatureBytes = 18;
 
-// "JPEG", "PNG", "GIF", "WebP", "BMP" or "TIFF". Empty for anything else.
+// "JPEG", "PNG", "GIF", "WebP", "BMP", "TIFF", "HEIC", "AVIF", "HEIF" (either of those two), "PBM",
+// "PGM" or "PPM". Empty for anything else.
 std::string_view picture_format(std::string_view file);
 
 // For BMP, WebP and TIFF, whose decoder tells the size only once it has taken the memory. Nothing
 // for the other formats, or if the header lacks it.
 std::optional<Size> stated_size(std::string_view file);
+
+// Whether a BMP or a WebP has alpha. False for the other formats.
+bool states_alpha(std::string_view file);
 
 // The data of the first such segment before a JPEG's first scan. Empty if there is none.
 std::string_view find_jpeg_segment(std::string_view file,

@@ -1,31 +1,22 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
-#include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/text.h"
-
-// Pictures of the formats that have no decoder here, known by their names.
+// What a file's name says of the picture in it.
 namespace tic {
 
-inline bool has_extension_among(std::string_view name,
-                                std::span<const std::string_view> extensions) {
-  const size_t dot = name.rfind('.');
-  return dot != std::string_view::npos &&
-         std::ranges::count(extensions, to_lower(name.substr(dot))) > 0;
-}
+// Of any format, whether or not there is a decoder for it.
+bool is_named_as_picture(std::string_view name);
 
-inline bool is_named_as_undecodable_picture(std::string_view name) {
-  static constexpr std::string_view kExtensions[] = {".heic", ".heif", ".avif", ".jxl",
-                                                     ".jp2",  ".pgm",  ".ppm"};
-  return has_extension_among(name, kExtensions);
-}
+// Camera raw files are among these.
+bool is_named_as_undecodable_picture(std::string_view name);
+bool is_named_as_camera_raw(std::string_view name);
 
-inline bool is_named_as_camera_raw(std::string_view name) {
-  static constexpr std::string_view kExtensions[] = {".arw", ".cr2", ".dng", ".nef", ".pef"};
-  return has_extension_among(name, kExtensions);
-}
+// Cameras and converters leave an original beside its copy, as IMG_1.HEIC beside IMG_1.jpg or
+// IMG_1.HEIC.jpg. Marks each of one folder's pictures that has a namesake in a more common format.
+// 1.jpg and 1.png are equally common, and in sets from the web they are different pictures.
+std::vector<bool> find_originals(std::span<const std::string_view> names);
 
 }  // namespace tic

@@ -50,6 +50,18 @@ Binding engines(std::vector<std::string>& variable) {
   return {"LIST", set, get};
 }
 
+Binding level_range(std::optional<LevelRange>& variable) {
+  const auto set = [&variable](std::string_view text) -> std::optional<std::string> {
+    variable = parse_level_range(text);
+    if (variable || text.empty() || to_lower(text) == "none") return std::nullopt;
+    return "a lower and a higher level from 0 to 65535, as in 0,4095";
+  };
+  const auto get = [&variable] {
+    return variable ? std::optional(to_string(*variable)) : std::nullopt;
+  };
+  return {"LOW,HIGH", set, get};
+}
+
 }  // namespace
 
 Binding image_size(std::optional<ImageSize>& variable) {
@@ -119,6 +131,12 @@ FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
        {"crop", boolean(options.preprocessing_changes.crop),
         "False resizes the whole picture to the input, to train and to evaluate. Unset: the "
         "checkpoint's, or else true."},
+       {"level_range", level_range(options.levels.range),
+        "The levels of 16-bit pictures that become 0 to 255. Unset: the run's, which a new run "
+        "finds in its training split, or else 0,65535."},
+       {"composite_alpha", boolean(options.levels.composite_alpha),
+        "True lays transparent pictures on mid-gray, and false drops their alpha, as is always "
+        "done in TFRecords. Unset: the run's, or else true."},
        {"use_grayscale", boolean(options.use_grayscale), "Feeds the model one channel."}}};
 }
 

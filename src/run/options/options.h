@@ -30,6 +30,7 @@ struct CommonOptions {
   std::shared_ptr<const Preprocessing> changed_preprocessing;  // Not a flag: set if there are any.
   std::optional<ImageSize> image_size;
   bool use_grayscale = false;
+  LevelOptions levels;
   int batch_size = 32;
   std::optional<int> preprocessing_threads;
   bool adds_preprocessing_threads = false;  // Not a flag: set once their number was left open.

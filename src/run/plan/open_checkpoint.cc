@@ -125,6 +125,13 @@ void take_kinds_of_heads(const Pretrained& pretrained, const Model& model,
   }
 }
 
+void inherit_levels(const Pretrained& pretrained, LevelOptions& levels) {
+  if (pretrained.is_imported) return;
+  const LevelOptions recorded = recorded_levels(pretrained.checkpoint.prefix());
+  if (!levels.range) levels.range = recorded.range;
+  if (!levels.composite_alpha) levels.composite_alpha = recorded.composite_alpha;
+}
+
 }  // namespace
 
 Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& options,
@@ -152,6 +159,7 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   PreprocessingChanges& changes = options.preprocessing_changes;
   if (changes.interpolation.empty()) changes.interpolation = pretrained.input.changes.interpolation;
   if (!changes.crop) changes.crop = pretrained.input.changes.crop;
+  if (use != CheckpointUse::kToFineTune) inherit_levels(pretrained, options.levels);
   if (model.file == nullptr) warn_if_published_otherwise(pretrained, options);
   add_class_names(model, pretrained);
   if (use == CheckpointUse::kAsTrained) take_kinds_of_heads(pretrained, model, options.dataset);

@@ -4,6 +4,8 @@
 
 #include "base/folders.h"
 #include "base/log.h"
+#include "data/datasets/shared_dataset.h"
+#include "data/image/choose_levels.h"
 #include "distributed/collectives.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "run/flags/flag_file.h"
@@ -126,6 +128,14 @@ void describe_run(const RunRequest& request, RunPlan& plan) {
   if (request.weight_source.record) compare_with(*request.weight_source.record, plan);
 }
 
+// Validation is decoded with the levels that are chosen from the training split.
+void settle_levels(const Cluster& cluster, LevelOptions& levels, TrainingData& data) {
+  if (cluster.is_chief()) levels = choose_levels(levels, *data.training);
+  broadcast_from_chief(cluster, levels);
+  data.training = with_levels(std::move(data.training), levels.mapping());
+  if (data.validation) data.validation = with_levels(std::move(data.validation), levels.mapping());
+}
+
 }  // namespace
 
 RunRequest request_run(const Settings& given, const Cluster& cluster) {
@@ -163,6 +173,7 @@ RunRequest request_run(const Settings& given, const Cluster& cluster) {
 RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
   TrainOptions options = request.options;
   TrainingData data = open_training_data(options, request.weight_source, cluster);
+  settle_levels(cluster, options.common.levels, data);
   const Dataset& training = *data.training;
 
   Progress start;

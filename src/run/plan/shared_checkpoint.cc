@@ -78,6 +78,7 @@ void broadcast_choices(const Cluster& cluster, CommonOptions& options) {
   broadcast_from_chief(cluster, options.model_name);
   broadcast_from_chief(cluster, options.preprocessing_name);
   broadcast_from_chief(cluster, options.image_size);
+  broadcast_from_chief(cluster, options.levels);
   broadcast_changes(cluster, options.preprocessing_changes);
 }
 

@@ -176,6 +176,16 @@ std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_v
                       {record->value_of("interpolation"), parse_boolean(record->value_of("crop"))}};
 }
 
+LevelOptions recorded_levels(const fs::path& prefix) {
+  const std::optional<RunRecord> record = record_beside(prefix);
+  if (!record) return {};
+  const LevelOptions levels{parse_level_range(record->value_of("level_range")),
+                            parse_boolean(record->value_of("composite_alpha"))};
+  if (record->format_version == 0) return levels;
+  // A run from before these flags kept the high byte, and dropped alpha.
+  return {levels.range.value_or(LevelRange()), levels.composite_alpha.value_or(false)};
+}
+
 fs::path class_names_file(const fs::path& folder, const Model& model, size_t head) {
   if (head > 0) return folder / fmt::format("labels.{}.txt", model.heads()[head].name);
   return folder / (is_file(folder / kRunLabelsFile) ? kRunLabelsFile : kLabelsFile);

@@ -58,6 +58,9 @@ std::optional<RunRecord> record_beside(const fs::path& prefix);
 // model. An empty name stands for any.
 std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_view model_name);
 
+// How a checkpoint's run mapped the levels of its pictures. What is not known is unset.
+LevelOptions recorded_levels(const fs::path& prefix);
+
 // Empty if the folder has none for this head.
 std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
                                               size_t head);

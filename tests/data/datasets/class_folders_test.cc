@@ -48,6 +48,18 @@ TEST_F(ClassFolders, CountPicturesThatCannotBeDecodedUnlessTheyWereConverted) {
   EXPECT_THAT(contents_of(*open()), ElementsAre("a/1.jpg", "a/2.heic", "b/1.avif"));
 }
 
+TEST_F(ClassFolders, CountAPhotoOnceAndSkipNoneThatHasNoCopy) {
+  add({"a/1.heic", "a/1.avif", "a/1.DNG", "a/2.HEIC", "a/2.HEIC.jpeg", "a/3.ppm", "a/3.TIF",
+       "b/1.jpg", "b/1.png", "b/2.CR3", "b/3.psd", "b/4.jxl", "b/4.pgm"});
+  options.validation_fraction = 0;
+  const auto dataset = open();
+  std::vector<std::string> names(dataset->size());
+  for (size_t i = 0; i < names.size(); ++i) names[i] = fs::path(dataset->location(i)).filename();
+  EXPECT_THAT(names, ElementsAre("1.heic", "2.HEIC.jpeg", "3.TIF", "1.jpg", "1.png", "2.CR3",
+                                 "3.psd", "4.pgm"));
+  EXPECT_THROW(dataset->read(5), BadExample);
+}
+
 TEST_F(ClassFolders, RefuseAClassOfRawFilesButPassOverOtherFolders) {
   add({"a/1.jpg", "a/1.NEF", "b/1.jpg", "annotations/1.xml", "best/model.ckpt-1.index"});
   options.validation_fraction = 0;
@@ -80,7 +92,6 @@ TEST_F(ClassFolders, FindPicturesByTheirContentWhateverTheName) {
     folder.write(name, "\xff\xd8\xff"s + name);
   }
   add({"a/README", "b/notes.dat"});
-  folder.write("b/IMG_2.NEF", "MM\0* is how a camera's raw file starts"s);
   folder.write("test-results", "A stray file, and no shard");
   options.validation_fraction = 0;
   EXPECT_THAT(contents_of(*open()),

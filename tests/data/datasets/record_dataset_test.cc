@@ -167,8 +167,8 @@ TEST_F(Records, FromTfdsNeedNoFlags) {
   folder.write("dataset_info.json", "{}");
   const auto dataset = open();
   EXPECT_THAT(dataset->info().class_names(), ElementsAre("zero", "one"));
-  EXPECT_THAT(dataset->read(0),
-              FieldsAre(png, testing::Eq(std::nullopt), testing::SizeIs(1), false, "", 0));
+  EXPECT_THAT(dataset->read(0), FieldsAre(png, testing::Eq(std::nullopt), testing::SizeIs(1), false,
+                                          "", 0, testing::_));
   EXPECT_EQ(dataset->read(0).label(), 1);
 }
 

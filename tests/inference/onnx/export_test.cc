@@ -10,6 +10,7 @@
 #include "data/image/preprocessing.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "io/checkpoints/checkpoint_v2.h"
+#include "tests/data/image/made_levels.h"
 #include "tests/models/zoo/golden.h"
 #include "tests/support/program.h"
 #include "tests/support/recorded.h"
@@ -199,13 +200,12 @@ class ExportedModel : public Export {
   }
 
   // Returns all that run_model.py reports.
-  Json expect_logits_of_predict(const Words& flags = {},
-                                const std::string& runtime = "onnxruntime") const {
+  Json expect_logits_of_predict(const Words& flags = {}, const std::string& runtime = "onnxruntime",
+                                const Words& pictures = kPictures) const {
     succeed(kExport + flags);
     const Json report = Json::parse(output_of_python(
-        Words{source_file("tests/inference/onnx/run_model.py"), runtime, "model.onnx"} +
-        kPictures));
-    const std::vector<Json> predictions = predict(flags + kPictures);
+        Words{source_file("tests/inference/onnx/run_model.py"), runtime, "model.onnx"} + pictures));
+    const std::vector<Json> predictions = predict(flags + pictures);
     EXPECT_EQ(report["batches"].back()[0].size(), predictions.size());
 
     for (size_t head = 0; head < report["outputs"].size(); ++head) {
@@ -259,7 +259,8 @@ TEST_F(ExportedModel, HasAnOutputAndLabelsForEachHead) {
 
 TEST_F(ExportedModel, InheritsTheRunsFlagsUnlessTheyAreGiven) {
   train(kKeenNet, {"--moving_average_decay=0.9", "--train_image_size=17", "--use_grayscale",
-                   "--preprocessing_name=vgg", "--interpolation=bicubic", "--exif_rotation=false"});
+                   "--preprocessing_name=vgg", "--interpolation=bicubic", "--exif_rotation=false",
+                   "--composite_alpha=false"});
   const Json averaged = expect_logits_of_predict();
   EXPECT_EQ(averaged["metadata"]["weights"], "moving_averages");
   const Json steps = metadata_entry(averaged, "preprocessing");
@@ -268,6 +269,7 @@ TEST_F(ExportedModel, InheritsTheRunsFlagsUnlessTheyAreGiven) {
   EXPECT_EQ(steps["interpolation"], "bicubic");
   EXPECT_EQ(steps["channels"], "gray");
   EXPECT_EQ(steps["exif_rotation"], false);
+  EXPECT_FALSE(steps.contains("alpha_background"));
 
   folder.write("names.txt", "first\nsecond\n");
   const Json plain =
@@ -275,6 +277,32 @@ TEST_F(ExportedModel, InheritsTheRunsFlagsUnlessTheyAreGiven) {
   EXPECT_EQ(plain["metadata"]["weights"], "plain");
   EXPECT_NE(plain["batches"], averaged["batches"]);
   EXPECT_EQ(metadata_entry(plain, "labels")["logits"], Json::array({"first", "second"}));
+}
+
+TEST_F(ExportedModel, MapsTwelveBitThermalAndTransparentPicturesAsPredictDoes) {
+  for (const auto& [low, high] : {std::pair{0, 4095}, std::pair{7600, 7900}}) {
+    const auto squares = [&](int variant, int channels = 1) {
+      return squares_between(low, high, variant, channels);
+    };
+    Words files = {folder.write("set/a/gray.png", squares(0).png()),
+                   folder.write("set/b/colour.png", squares(50, 3).png()),
+                   folder.write("set/a/other.pgm", squares(9).netpbm()),
+                   folder.write("set/b/black.png", drawing_in(0, 1).png()),
+                   folder.write("white.png", drawing_in(255, 2).png()),
+                   folder.write("deep.png", drawing_in(high, 1, /*bits=*/16).png()),
+                   folder.write("clipped.png", squares_between(0, 9000, 3).png()),
+                   test_data("pictures/ink_palette.png")};
+#ifdef TIC_WITH_OPENCV
+    files.push_back(folder.write("gray.tif", squares(4).tiff()));
+    files.push_back(test_data("pictures/ink_lossless.webp"));
+#endif
+    fs::remove_all(folder / "run");
+    train(kKeenNet, {"--dataset_dir=set", "--validation_fraction=0"});
+    const Json report = expect_logits_of_predict({}, "onnxruntime", files);
+    const Json steps = metadata_entry(report, "preprocessing");
+    EXPECT_EQ(steps["level_range"], Json::array({low, high}));
+    EXPECT_EQ(steps["alpha_background"], 128);
+  }
 }
 
 TEST_F(ExportedModel, SlowDescribesEveryPreprocessingWellEnoughToRepeatIt) {
