@@ -13,28 +13,37 @@ namespace {
 // From the most to the least wanted, where one picture comes in several.
 enum class FormatRank : uint8_t { kCommon, kHeic, kAvif, kNetpbm, kUndecodable, kCameraRaw };
 
+constexpr std::string_view kCommonExtensions[] = {".jpg", ".jpeg", ".jpe",  ".jfif", ".png",
+                                                  ".gif", ".bmp",  ".webp", ".tif",  ".tiff"};
+constexpr std::string_view kHeicExtensions[] = {".heic", ".heif", ".hif"};
+constexpr std::string_view kAvifExtensions[] = {".avif"};
+constexpr std::string_view kNetpbmExtensions[] = {".pbm", ".pgm", ".ppm", ".pnm"};
+constexpr std::string_view kUndecodableExtensions[] = {
+    ".jxl",  ".jp2", ".j2k", ".jpf", ".jpx", ".jxr", ".dcm", ".dds", ".exr",
+    ".fits", ".pam", ".pcx", ".pfm", ".psd", ".qoi", ".svg", ".tga"};
+constexpr std::string_view kCameraRawExtensions[] = {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng",
+                                                     ".iiq", ".nef", ".nrw", ".orf", ".pef", ".raf",
+                                                     ".rw2", ".sr2", ".srw", ".x3f"};
+
 struct RankedExtensions {
   FormatRank rank;
-  std::vector<std::string_view> extensions;
+  std::span<const std::string_view> extensions;
+};
+
+constexpr RankedExtensions kRankedFormats[] = {
+    {FormatRank::kCommon, kCommonExtensions},
+    {FormatRank::kHeic, kHeicExtensions},
+    {FormatRank::kAvif, kAvifExtensions},
+    {FormatRank::kNetpbm, kNetpbmExtensions},
+    {FormatRank::kUndecodable, kUndecodableExtensions},
+    {FormatRank::kCameraRaw, kCameraRawExtensions},
 };
 
 std::string_view stem_of_picture(std::string_view name) { return name.substr(0, name.rfind('.')); }
 
 std::optional<FormatRank> rank_of(std::string_view name) {
-  static const RankedExtensions kFormats[] = {
-      {FormatRank::kCommon,
-       {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".webp", ".tif", ".tiff"}},
-      {FormatRank::kHeic, {".heic", ".heif", ".hif"}},
-      {FormatRank::kAvif, {".avif"}},
-      {FormatRank::kNetpbm, {".pbm", ".pgm", ".ppm", ".pnm"}},
-      {FormatRank::kUndecodable,
-       {".jxl", ".jp2", ".j2k", ".jpf", ".jpx", ".jxr", ".dcm", ".dds", ".exr", ".fits", ".pam",
-        ".pcx", ".pfm", ".psd", ".qoi", ".svg", ".tga"}},
-      {FormatRank::kCameraRaw,
-       {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".iiq", ".nef", ".nrw", ".orf", ".pef",
-        ".raf", ".rw2", ".sr2", ".srw", ".x3f"}}};
   const std::string extension = to_lower(name.substr(stem_of_picture(name).size()));
-  for (const auto& [rank, extensions] : kFormats) {
+  for (const auto& [rank, extensions] : kRankedFormats) {
     if (std::ranges::find(extensions, extension) != extensions.end()) return rank;
   }
   return std::nullopt;
