@@ -82,9 +82,9 @@ LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonO
 HeadOutputs finite_row(const HeadOutputs& batch, int64_t row, int64_t batch_size,
                        const Dataset& dataset, int64_t example) {
   HeadOutputs logits;
-  for (size_t head = 0; head < batch.size(); ++head) {
-    const int64_t width = std::ssize(batch[head]) / batch_size;
-    logits.push_back(batch[head].subspan(row * width, width));
+  for (const std::span<const float> of_head : batch) {
+    const int64_t width = std::ssize(of_head) / batch_size;
+    logits.push_back(of_head.subspan(row * width, width));
     if (std::ranges::all_of(logits.back(), [](float logit) { return std::isfinite(logit); })) {
       continue;
     }

@@ -52,7 +52,7 @@ Indices choose_examples(const Dataset& stored, const DatasetOptions& options,
   const bool holds_out = needs_hold_out(stored.info());
   const bool is_asked_to_hold_out = holds_out && options.validation_fraction;
   const bool wants_train = options.split == "train";
-  const Indices all = all_indices(stored);
+  Indices all = all_indices(stored);
   if ((history.empty() && !is_asked_to_hold_out) || (wants_train && !holds_out)) return all;
 
   const Fingerprints fingerprints = fingerprints_of(stored, options);

@@ -22,7 +22,9 @@ using testing::ElementsAre;
 FakeDataset pixels_with_bad(int count, const std::set<int>& bad) {
   FakeDataset dataset;
   for (int i = 0; i < count; ++i) dataset.add({{1, 1}, 1, {static_cast<uint8_t>(i + 1)}});
-  for (const int i : bad) dataset.examples[i] = {.bytes = "junk", .stored_name = "junk.jpg"};
+  for (const int i : bad)
+    dataset.examples[i] = {
+        .bytes = "junk", .targets = {label_target(i)}, .stored_name = "junk.jpg"};
   return dataset;
 }
 
