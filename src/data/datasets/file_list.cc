@@ -9,11 +9,11 @@
 #include "base/log.h"
 #include "base/process/activity.h"
 #include "base/text.h"
+#include "data/datasets/folder_names.h"
 #include "data/datasets/list_columns.h"
 #include "data/datasets/list_paths.h"
+#include "data/datasets/list_rows.h"
 #include "data/datasets/listing.h"
-#include "data/datasets/splits.h"
-#include "io/text/csv_reader.h"
 #include "io/text/labels.h"
 
 namespace tic {
@@ -24,7 +24,9 @@ constexpr size_t kMaxCellLength = 4096;  // Linux takes no longer path.
 constexpr std::string_view kSpreadsheetErrors[] = {"#N/A",    "#REF!", "#VALUE!", "#NAME?",
                                                    "#DIV/0!", "#NUM!", "#NULL!"};
 
-std::vector<std::string> first_files(const CsvReader& reader, const ListColumns& columns) {
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+std::vector<std::string> first_files(const ListRows& reader, const ListColumns& columns) {
   std::vector<std::string> cells;
   for (const CsvRow& row : reader.peek(kFilesLookedFor)) {
     cells.emplace_back(row.cell(columns.file()).substr(0, kMaxCellLength));
@@ -37,15 +39,29 @@ class ListBuilder {
   ListBuilder(const fs::path& file, const DatasetOptions& options)
       : list_{.file = file},
         reader_(file),
-        columns_(reader_, file, options.image_key),
-        paths_(file, first_files(reader_, columns_)) {
-    for (const std::string& key : label_keys(options)) {
-      const size_t column = columns_.label(key);
-      label_indexes_.push_back({column});
-      list_.labels.push_back(
-          {columns_.name_of(column), column == columns_.label(options.label_key)});
+        paths_(file),
+        columns_(reader_, file, options.image_key,
+                 [&](const std::vector<std::string>& cells) { return paths_.locate(cells); }) {
+    paths_.locate(first_files(reader_, columns_));
+    if (!paths_.start().empty()) {
+      log_info("The pictures of {} are taken from {}", file.string(), paths_.start());
     }
-    columns_.require_clear_label(label_keys(options));
+    const std::vector<std::string> keys = label_keys(options);
+    for (size_t head = 0; head < keys.size(); ++head) {
+      const std::vector<size_t> columns =
+          columns_.labels(keys[head], keys, multi_label_of(options, head) == true);
+      LabelColumn labels{
+          .name = columns_.name_of(columns.front()),
+          .is_own = keys[head] == options.label_key ||
+                    columns == std::vector{columns_.likeliest_label(options.label_key)},
+          .has_class_columns = columns.size() > 1};
+      if (labels.has_class_columns) {
+        labels.name += " to " + columns_.name_of(columns.back());
+        labels.values = columns_.class_names(columns);
+      }
+      label_indexes_.push_back({columns});
+      list_.labels.push_back(std::move(labels));
+    }
   }
 
   FileList read() && {
@@ -68,7 +84,7 @@ class ListBuilder {
 
  private:
   struct LabelIndex {
-    size_t column;
+    std::vector<size_t> columns;
     std::map<std::string, int32_t, std::less<>> index_of_value;
   };
 
@@ -94,7 +110,9 @@ class ListBuilder {
     const bool is_path = cell.find_first_of("/\\") != std::string::npos &&
                          cell.find(' ') == std::string::npos && row.filled_cells() > 1;
     if ((has_picture_extension(cell) || is_path) && !cell.starts_with("# ")) return true;
-    return !columns_.files_have_extensions() || paths_.exists(cell);
+    const bool may_be_an_id =
+        !columns_.files_have_extensions() && std::ranges::any_of(cell, is_digit);
+    return may_be_an_id || paths_.exists(cell);
   }
 
   void add(const CsvRow& row) {
@@ -105,27 +123,49 @@ class ListBuilder {
                          "holds the separator",
                          count_of(row.cells.size(), "cell"), count_of(columns_.width(), "column")));
     }
-    list_.paths.add(paths_.path_of(std::string(row.cell(columns_.file()))));
+    const FoundPath found = paths_.path_of(std::string(row.cell(columns_.file())));
+    if (!found.rival.empty()) {
+      refuse(row, fmt::format("{} may mean {} or {}. Write the file's exact name",
+                              row.cell(columns_.file()), found.path, found.rival));
+    }
+    list_.paths.add(found.path);
     list_.lines.push_back(static_cast<int32_t>(row.line));
     if (columns_.split()) add_split(row, *columns_.split());
     for (size_t k = 0; k < label_indexes_.size(); ++k) {
-      add_label(row, label_indexes_[k], list_.labels[k]);
+      LabelColumn& labels = list_.labels[k];
+      if (labels.has_class_columns) {
+        add_ones(row, label_indexes_[k].columns, labels);
+      } else {
+        add_label(row, label_indexes_[k], labels);
+      }
+      labels.end_row();
     }
   }
 
   void add_split(const CsvRow& row, size_t column) {
-    list_.splits.push_back(split_called(one_line(row, column)));
-    if (!list_.splits.back().empty()) return;
+    const SplitName name = split_in_name(one_line(row, column));
+    list_.splits.push_back(name.split);
+    if (name.is_bare()) return;
     refuse(row, fmt::format("\"{}\" under {} is no split. Write train, validation or test",
                             row.cell(column), columns_.name_of(column)));
   }
 
-  void add_label(const CsvRow& row, LabelIndex& index, LabelColumn& labels) const {
-    const std::string_view value = one_line(row, index.column);
-    if (value.empty()) {
-      refuse(row,
-             fmt::format("there is no label under {}. Fill it in, or delete the row", labels.name));
+  void add_ones(const CsvRow& row, const std::vector<size_t>& columns, LabelColumn& labels) const {
+    for (int32_t k = 0; k < std::ssize(columns); ++k) {
+      const std::string_view cell = one_line(row, columns[k]);
+      const std::optional<bool> is_one = zero_or_one(cell);
+      if (!is_one) {
+        refuse(row, fmt::format("\"{}\" under {} is neither 0 nor 1. Correct it, or name the "
+                                "columns of labels with --label_key",
+                                cell, columns_.name_of(columns[k])));
+      }
+      if (*is_one) labels.entries.push_back(k);
     }
+  }
+
+  void add_label(const CsvRow& row, LabelIndex& index, LabelColumn& labels) const {
+    const std::string_view value = one_line(row, index.columns.front());
+    if (value.empty()) return;
     if (std::ranges::count(kSpreadsheetErrors, value) > 0) {
       refuse(row, fmt::format("{} under {} is a formula's error, and no label. Mend it", value,
                               labels.name));
@@ -140,13 +180,13 @@ class ListBuilder {
       known = index.index_of_value.emplace(value, labels.values.size()).first;
       labels.values.emplace_back(value);
     }
-    labels.of_row.push_back(known->second);
+    labels.entries.push_back(known->second);
   }
 
   FileList list_;
-  CsvReader reader_;
-  ListColumns columns_;
+  ListRows reader_;
   ListPaths paths_;
+  ListColumns columns_;
   std::vector<LabelIndex> label_indexes_;
 };
 
@@ -169,10 +209,28 @@ std::string FileList::location(size_t row) const {
   return fmt::format("{}, line {}", file.string(), lines[row]);
 }
 
+void FileList::require_one_label_a_row(size_t head) const {
+  const LabelColumn& column = labels[head];
+  for (size_t row = 0; row < lines.size(); ++row) {
+    const size_t count = column.of_row(row).size();
+    if (count == 1) continue;
+    fail(
+        "{}: there is {} under {}. {}, or delete it. If a picture may have any number of "
+        "classes, give --multi_label=true",
+        location(row), count == 0 ? "no label" : "more than one 1", column.name,
+        count == 0 ? "Fill the row in" : "Correct the row");
+  }
+}
+
 FileList read_file_list(const fs::path& file, const DatasetOptions& options) {
   const Activity activity("reading", file.native());
   FileList list = ListBuilder(file, options).read();
   require_pictures(list);
+  for (const LabelColumn& column : list.labels) {
+    if (!column.entries.empty()) continue;
+    fail("{}: there is no label under {}, nor on any other row. Fill them in", list.location(0),
+         column.name);
+  }
   return list;
 }
 

@@ -1,6 +1,8 @@
 #include "data/datasets/list_columns.h"
 
 #include <algorithm>
+#include <iterator>
+#include <set>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -8,8 +10,8 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/text.h"
+#include "data/datasets/folder_names.h"
 #include "data/datasets/listing.h"
-#include "data/datasets/splits.h"
 
 namespace tic {
 namespace {
@@ -18,24 +20,33 @@ using Rows = std::vector<CsvRow>;
 using Titles = std::span<const std::string_view>;
 
 constexpr size_t kRowsLookedAt = 100;
+constexpr size_t kColumnsTriedAsIds = 20;
+constexpr size_t kIdsTried = 20;
+constexpr size_t kNumbersOfABox = 4;
 
 // In order of preference, and with no spaces, hyphens or underscores.
 constexpr std::string_view kFileTitles[] = {"path",     "filepath",  "imagepath", "file",
                                             "filename", "imagefile", "imagename", "image",
                                             "picture",  "photo"};
 constexpr std::string_view kLabelTitles[] = {"label", "labels", "class", "classname", "category"};
+// Two of these, such as class_id and label_name, leave the choice open.
+constexpr std::string_view kRarerLabelTitles[] = {
+    "classid",    "classidx",     "classindex", "classlabel", "classes", "labelid",
+    "labelidx",   "labelindex",   "labelname",  "target",     "targets", "tag",
+    "categoryid", "categoryname", "categories", "tags"};
+constexpr std::string_view kIdTitles[] = {"imageid", "imgid", "img", "id"};
 constexpr std::string_view kRowNumberTitles[] = {"id", "index", "unnamed:0"};
 constexpr std::string_view kSplitTitles[] = {"split", "subset", "set", "dataset"};
 
+std::string plain_title(std::string_view cell) {
+  std::string lower = to_lower(cell);
+  std::erase_if(lower, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
+  return lower;
+}
+
 std::optional<size_t> column_titled(const CsvRow& row, Titles titles) {
-  const auto plain = [](const std::string& cell) {
-    std::string lower = to_lower(cell);
-    std::erase_if(lower,
-                  [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
-    return lower;
-  };
   for (const std::string_view title : titles) {
-    const auto found = std::ranges::find(row.cells, title, plain);
+    const auto found = std::ranges::find(row.cells, title, plain_title);
     if (found != row.cells.end()) return found - row.cells.begin();
   }
   return std::nullopt;
@@ -66,24 +77,73 @@ Rows::const_iterator find_header(const Rows& rows, const std::string& image_key)
   return titled != rows.end() || first_picture == rows.end() ? titled : last;
 }
 
+bool has_several_cells(const CsvRow& row) { return row.filled_cells() > 1; }
+
+// The columns whose cells are files' names without their extensions. Labels such as 0 and 1 may
+// pass for 0.png and 1.png, but they repeat.
+std::vector<size_t> columns_of_ids(const Rows& rows, const ListColumns::AreFiles& are_files) {
+  std::vector<size_t> columns;
+  for (size_t column = 0; column < kColumnsTriedAsIds; ++column) {
+    std::vector<std::string> cells;
+    for (const CsvRow& row : rows) {
+      if (has_several_cells(row) && !row.cell(column).empty()) cells.emplace_back(row.cell(column));
+    }
+    if (4 * std::set(cells.begin(), cells.end()).size() <= 3 * cells.size()) continue;
+    if (cells.size() > 1) cells.erase(cells.begin());  // It may be a title.
+    cells.resize(std::min(cells.size(), kIdsTried));
+    if (are_files(cells)) columns.push_back(column);
+  }
+  return columns;
+}
+
+// The last row of words above the first id. An id whose picture is missing still has its digits.
+Rows::const_iterator header_above_ids(const Rows& rows, size_t column,
+                                      const ListColumns::AreFiles& are_files) {
+  auto header = rows.end();
+  for (auto row = rows.begin(); row != rows.end(); ++row) {
+    if (!has_several_cells(*row)) continue;
+    const std::string cell(row->cell(column));
+    if (are_files({cell})) break;
+    if (cell.find_first_of("0123456789") == std::string::npos) header = row;
+  }
+  return header;
+}
+
 }  // namespace
 
-ListColumns::ListColumns(CsvReader& reader, std::string file_name, const std::string& image_key)
+std::optional<bool> zero_or_one(std::string_view cell) {
+  if (cell == "0" || cell == "1") return cell == "1";
+  std::string text = to_lower(cell);
+  if (text == "false" || text == "true") return text == "true";
+  std::ranges::replace(text, ',', '.');
+  const std::optional<double> number = parse_number<double>(text);
+  return number == 0 || number == 1 ? std::optional(number == 1) : std::nullopt;
+}
+
+ListColumns::ListColumns(ListRows& reader, std::string file_name, const std::string& image_key,
+                         const AreFiles& are_files)
     : file_name_(std::move(file_name)) {
-  take_header(reader, image_key);
+  const std::optional<size_t> ids = take_header(reader, image_key, are_files);
   choose_files(image_key);
+  if (ids) file_ = *ids;
   const std::optional<size_t> split = column_titled(header_, kSplitTitles);
   const auto names_a_split = [&](const CsvRow& row) {
-    return !split_called(row.cell(*split)).empty();
+    return split_in_name(row.cell(*split)).is_bare();
   };
   if (split && std::ranges::any_of(first_rows_, names_a_split)) split_ = split;
 }
 
-void ListColumns::take_header(CsvReader& reader, const std::string& image_key) {
+std::optional<size_t> ListColumns::take_header(ListRows& reader, const std::string& image_key,
+                                               const AreFiles& are_files) {
   const Rows rows = reader.peek(kRowsLookedAt);
-  const auto header = find_header(rows, image_key);
-  const bool has_header = header != rows.end();
-  const auto top = has_header ? header : std::ranges::find_if(rows, lists_a_picture);
+  auto header = find_header(rows, image_key);
+  auto top = header != rows.end() ? header : std::ranges::find_if(rows, lists_a_picture);
+  std::vector<size_t> ids;
+  if (top == rows.end()) ids = columns_of_ids(rows, are_files);
+  if (!ids.empty()) {
+    header = header_above_ids(rows, ids.front(), are_files);
+    top = header != rows.end() ? header : std::ranges::find_if(rows, has_several_cells);
+  }
   if (top == rows.end()) {
     for (size_t k = 0; k <= rows.size(); ++k) reader.next();  // It may have a flaw to report.
     fail(
@@ -91,10 +151,18 @@ void ListColumns::take_header(CsvReader& reader, const std::string& image_key) {
         "cat.jpg, and a column of labels, under a header such as: file,label",
         file_name_, rows.empty() ? 1 : rows.front().line);
   }
+  const bool has_header = header != rows.end();
   header_ = has_header ? *top : CsvRow{.line = top->line};
   width_ = top->cells.size();
   first_rows_.assign(has_header ? top + 1 : top, rows.end());
   for (size_t k = first_rows_.size(); k < rows.size(); ++k) reader.next();
+
+  if (ids.empty() || !image_key.empty()) return std::nullopt;
+  const std::optional<size_t> titled = column_titled(header_, kIdTitles);
+  if (titled && std::ranges::count(ids, *titled) > 0) return titled;
+  if (ids.size() == 1) return ids.front();
+  refuse(fmt::format("both {} and {} could name the pictures", name_of(ids[0]), name_of(ids[1])),
+         "Name the right one with --image_key");
 }
 
 void ListColumns::choose_files(const std::string& image_key) {
@@ -140,31 +208,101 @@ std::vector<size_t> ListColumns::possible_labels() const {
   return columns;
 }
 
-size_t ListColumns::label(const std::string& key) const {
-  if (key.empty()) {
-    if (const std::optional<size_t> column = named_as_a_label()) return *column;
-    const std::vector<size_t> columns = possible_labels();
-    if (columns.empty()) refuse("no column holds labels", "Add one");
-    return columns.front();
-  }
-  const std::optional<size_t> column = find(key);
-  if (!column || column == file_) {
-    refuse("there is no column of labels called " + key,
-           "Name the right one with --label_key, or as the head's label in a model file");
-  }
-  return *column;
+// Notes and totals, which name no picture, do not count.
+bool ListColumns::holds_only(size_t column,
+                             const std::function<bool(std::string_view)>& is_of_kind) const {
+  return std::ranges::all_of(first_rows_, [&](const CsvRow& row) {
+    const bool is_a_note = files_have_extensions_ && !has_picture_extension(row.cell(file_));
+    return is_a_note || !has_several_cells(row) || is_of_kind(row.cell(column));
+  });
 }
 
-void ListColumns::require_clear_label(const std::vector<std::string>& keys) const {
-  if (std::ranges::count(keys, "") == 0 || named_as_a_label()) return;
-  std::vector<size_t> others = possible_labels();
-  for (const std::string& key : keys) std::erase(others, label(key));
-  if (const auto numbers = column_titled(header_, kRowNumberTitles); numbers && *numbers < file_) {
-    std::erase(others, *numbers);
+std::vector<size_t> ListColumns::named_by(const std::string& key) const {
+  std::vector<size_t> columns;
+  const bool is_one_name = find(key) || split_list(key).empty();
+  for (const std::string& name : is_one_name ? std::vector{key} : split_list(key)) {
+    const std::optional<size_t> column = find(name);
+    if (!column || column == file_) {
+      refuse("there is no column of labels called " + name,
+             "Name the right one with --label_key, or as the head's label in a model file");
+    }
+    columns.push_back(*column);
   }
-  if (others.empty()) return;
-  refuse("no column is called label, and several could hold the labels",
-         "Name the right one with --label_key");
+  return columns;
+}
+
+// Empty if the choice is open.
+std::vector<size_t> ListColumns::clear_among(const std::vector<size_t>& candidates,
+                                             bool wants_tags) const {
+  if (candidates.size() == 1) return candidates;
+  std::vector<size_t> binary;
+  std::vector<size_t> titled;
+  for (const size_t column : candidates) {
+    if (holds_only(column, [](auto cell) { return zero_or_one(cell).has_value(); }))
+      binary.push_back(column);
+    if (std::ranges::count(kRarerLabelTitles, plain_title(header_.cell(column))) > 0)
+      titled.push_back(column);
+  }
+  // Among columns of 0 and 1, `target` may be one class of many.
+  if (titled.size() == 1 && (binary.size() < 2 || std::ranges::count(binary, titled[0]) == 0))
+    return titled;
+  const bool has_only_classes = binary.size() == candidates.size() && titled.empty();
+  if (binary.size() > 1 && (has_only_classes || wants_tags)) {
+    std::ranges::sort(binary);
+    return binary;
+  }
+
+  // With no header, a name and then a box around the object.
+  const auto holds_numbers = [&](size_t column) {
+    return holds_only(column, [](auto cell) { return parse_number<double>(cell).has_value(); });
+  };
+  const bool has_a_box = header_.cells.empty() && candidates.size() == 1 + kNumbersOfABox &&
+                         !holds_numbers(candidates.front()) &&
+                         std::all_of(candidates.begin() + 1, candidates.end(), holds_numbers);
+  return has_a_box ? std::vector{candidates.front()} : std::vector<size_t>();
+}
+
+std::vector<size_t> ListColumns::labels(const std::string& key,
+                                        const std::vector<std::string>& all_keys,
+                                        bool wants_tags) const {
+  if (!key.empty()) return named_by(key);
+  if (const std::optional<size_t> column = named_as_a_label()) return {*column};
+  const std::vector<size_t> possible = possible_labels();
+  if (possible.empty()) refuse("no column holds labels", "Add one");
+
+  std::vector<size_t> candidates = possible;
+  for (const std::string& other : all_keys) {
+    if (other.empty()) continue;
+    for (const size_t column : named_by(other)) std::erase(candidates, column);
+  }
+  if (const auto numbers = column_titled(header_, kRowNumberTitles); numbers && *numbers < file_) {
+    std::erase(candidates, *numbers);
+  }
+  if (candidates.empty()) return {possible.front()};
+  if (std::vector<size_t> clear = clear_among(candidates, wants_tags); !clear.empty()) return clear;
+  std::vector<std::string> names;
+  std::ranges::transform(candidates, std::back_inserter(names),
+                         [&](size_t column) { return name_of(column); });
+  refuse("no column is called label, and these could hold the labels: " + list_briefly(names),
+         "Name the right one with --label_key, or list those of 0 and 1, as in --label_key=a,b,c");
+}
+
+size_t ListColumns::likeliest_label(const std::string& key) const {
+  if (!key.empty()) return named_by(key).front();
+  if (const std::optional<size_t> column = named_as_a_label()) return *column;
+  const std::vector<size_t> possible = possible_labels();
+  const std::vector<size_t> clear = clear_among(possible, /*wants_tags=*/false);
+  if (clear.size() == 1) return clear.front();
+  return possible.empty() ? width_ : possible.front();
+}
+
+std::vector<std::string> ListColumns::class_names(const std::vector<size_t>& columns) const {
+  std::vector<std::string> names;
+  for (const size_t column : columns) {
+    const std::string_view title = header_.cell(column);
+    names.push_back(title.empty() ? std::to_string(names.size()) : std::string(title));
+  }
+  return names;
 }
 
 std::string ListColumns::name_of(size_t column) const {

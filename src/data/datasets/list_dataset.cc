@@ -1,7 +1,9 @@
 #include "data/datasets/list_dataset.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -10,18 +12,17 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "data/datasets/file_list.h"
+#include "data/datasets/folder_names.h"
 #include "data/datasets/list_classes.h"
+#include "data/datasets/list_files.h"
+#include "data/datasets/list_tags.h"
 #include "data/datasets/pictures.h"
-#include "data/datasets/shard_names.h"
 #include "data/datasets/splits.h"
 
 namespace tic {
 namespace {
 
 constexpr std::string_view kListPattern = "<split>.csv";
-
-// By split. A lone list that is not named after one is under the empty name.
-using ListFiles = std::map<std::string, fs::path>;
 
 // Some rows of one of the lists.
 struct Part {
@@ -40,12 +41,25 @@ class ListDataset final : public Dataset {
         rows_(std::move(rows)),
         heads_(std::move(heads)),
         exif_rotation_(exif_rotation) {
-    for (const ListClasses& head : heads_) info_.add_label_target(head.names);
+    for (const ListClasses& head : heads_) {
+      if (head.is_multi_label) {
+        info_.add_tags_target(head.names, head.most_tags);
+      } else {
+        info_.add_label_target(head.names);
+      }
+    }
   }
 
   const DatasetInfo& info() const override { return info_; }
   int64_t size() const override { return std::ssize(rows_); }
-  int64_t label(int64_t index) const override { return heads_[0].of_row.at(index); }
+  int64_t label(int64_t index) const override {
+    const std::span<const int32_t> ids = heads_[0].ids_of(index);
+    return ids.empty() ? kUnknownLabel : ids.front();
+  }
+  std::vector<int32_t> tags(int64_t index) const override {
+    const std::span<const int32_t> ids = heads_[0].ids_of(index);
+    return {ids.begin(), ids.end()};
+  }
   std::string location(int64_t index) const override { return list_.location(rows_.at(index)); }
   std::string_view file(int64_t index) const override { return list_.paths[rows_.at(index)]; }
 
@@ -53,7 +67,10 @@ class ListDataset final : public Dataset {
     EncodedExample example{.exif_rotation = exif_rotation_,
                            .stored_name = std::string(list_.paths[rows_[index]])};
     for (const ListClasses& head : heads_) {
-      example.targets.push_back(label_target(head.of_row[index]));
+      const std::span<const int32_t> ids = head.ids_of(index);
+      example.targets.push_back(head.is_multi_label
+                                    ? tags_target({ids.begin(), ids.end()}, head.most_tags)
+                                    : label_target(ids.front()));
     }
     try {
       example.bytes = read_picture_file(list_.file.parent_path() / example.stored_name);
@@ -73,74 +90,61 @@ class ListDataset final : public Dataset {
   bool exif_rotation_;
 };
 
-// "pets_*.csv", of pets_train.csv and of pets_val.csv.
-std::string family_of(const std::string& file) {
-  const ShardName name = *parse_free_name(file);
-  const std::string lower = to_lower(file);
-  const size_t start = name.pattern.find("<split>");
-  const size_t end = lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz", start);
-  return lower.substr(0, start) + "*" + lower.substr(std::min(end, lower.size()));
-}
-
-// Of one family, if it is given.
-ListFiles named_after_splits(const fs::path& folder, const std::string& family) {
-  ListFiles files;
-  for (const std::string& file : lists_in(folder.empty() ? "." : folder)) {
-    const std::optional<ShardName> name = parse_free_name(file);
-    if (!name || (!family.empty() && family_of(file) != family)) continue;
-    const auto [other, is_new] = files.emplace(split_called(name->split), folder / file);
-    if (is_new) continue;
-    fail("both {} and {} are named after the split {}. Give one of them as --dataset_dir",
-         other->second.string(), file, other->first);
-  }
-  return files;
-}
-
-ListFiles find_lists(const fs::path& given) {
-  if (!is_folder(given)) {
-    const std::string name = given.filename();
-    if (!parse_free_name(name) || name.starts_with('.')) return {{"", given}};
-    return named_after_splits(given.parent_path(), family_of(name));
-  }
-  if (ListFiles files = named_after_splits(given, ""); !files.empty()) return files;
-  const std::vector<std::string> lists = lists_in(given);
-  if (lists.size() == 1) return {{"", given / lists.front()}};
-  fail("{} has several lists: {}. Give one as --dataset_dir, or name them train.csv and test.csv",
-       given.string(), list_briefly(lists));
-}
-
-// Whoever names val.csv wants that scored, and not the test.csv beside it.
+// Whoever names val.csv wants that scored, and not the test.csv beside it. A split also goes
+// by the name of the folder that has its list.
 std::string wanted_split(const DatasetOptions& options, const ListFiles& files) {
   for (const auto& [split, file] : files) {
     if (options.split.empty() && file == options.directory && split != "train") return split;
   }
-  return options.split;
+  const std::string meant(split_in_name(options.split).split);
+  return files.contains(meant) && files.at(meant).parent_path().filename() == options.split
+             ? meant
+             : options.split;
 }
 
 // The classes come from all the lists. A test.csv that cannot be read is skipped, since
 // competitions publish one with no labels.
-std::vector<FileList> read_lists(const ListFiles& files, const DatasetOptions& options,
-                                 Parts& parts) {
+std::vector<FileList> read_lists(const ListFiles& files, const DatasetOptions& options) {
   const std::string needed = find_split(options.split, split_names(files)).value_or("train");
-  std::vector<FileList> lists;
-  for (const auto& [split, file] : files) {
+  const auto succeeds = [&](const std::string& split, const std::function<void()>& step) {
     try {
-      lists.push_back(read_file_list(file, options));
+      step();
+      return true;
     } catch (const Error& error) {
       if (split == needed || split != "test" || files.size() == 1) throw;
       log_info("Leaving the split {} out: {}", split, error.what());
-      continue;
+      return false;
     }
-    const FileList& list = lists.back();
-    const bool says_splits = files.size() == 1 && !list.splits.empty();
-    const std::string_view usual = split.empty() ? "train" : std::string_view(split);
+  };
+  std::vector<FileList> lists;
+  for (const auto& entry : files) {
+    succeeds(entry.first, [&] {
+      lists.push_back(read_file_list(entry.second, options));
+      lists.back().split = entry.first;
+    });
+  }
+  for (size_t head = 0; head < label_keys(options).size(); ++head) {
+    if (read_as_tags(lists, head, multi_label_of(options, head))) continue;
+    std::erase_if(lists, [&](const FileList& list) {
+      return !succeeds(list.split, [&] { list.require_one_label_a_row(head); });
+    });
+  }
+  return lists;
+}
+
+Parts divide_into_splits(const std::vector<FileList>& lists, bool is_lone_list) {
+  Parts parts;
+  for (size_t k = 0; k < lists.size(); ++k) {
+    const FileList& list = lists[k];
+    const bool says_splits = is_lone_list && !list.splits.empty();
+    const std::string_view usual = list.split.empty() ? "train" : std::string_view(list.split);
     for (int32_t row = 0; row < std::ssize(list.lines); ++row) {
       Part& part = parts[std::string(says_splits ? list.splits[row] : usual)];
-      part.list = lists.size() - 1;
+      part.list = k;
       part.rows.push_back(row);
     }
   }
-  return lists;
+  return parts;
 }
 
 std::string absolute_folder_of(const FileList& list) {
@@ -151,10 +155,11 @@ void refuse_files_in_both(const std::vector<FileList>& lists, const Part& traini
                           const Part& validation) {
   const FileList& of_training = lists[training.list];
   const FileList& of_validation = lists[validation.list];
-  const std::string folder = absolute_folder_of(of_training);  // All lists lie in one.
+  const std::string folder = absolute_folder_of(of_training);
+  const std::string other_folder = absolute_folder_of(of_validation);
   std::unordered_map<std::string, int32_t> row_of_file;
   for (const int32_t row : validation.rows) {
-    row_of_file.emplace(plain_path(folder, of_validation.paths[row]), row);
+    row_of_file.emplace(plain_path(other_folder, of_validation.paths[row]), row);
   }
   for (const int32_t row : training.rows) {
     const auto other = row_of_file.find(plain_path(folder, of_training.paths[row]));
@@ -170,23 +175,16 @@ void refuse_files_in_both(const std::vector<FileList>& lists, const Part& traini
 
 bool is_named_as_a_list(std::string_view file) {
   const std::string lower = to_lower(file);
-  return lower.ends_with(".csv") || lower.ends_with(".tsv");
-}
-
-std::vector<std::string> lists_in(const fs::path& folder) {
-  std::vector<std::string> files = list_folder(folder).files;
-  // Excel keeps ~$train.csv beside a file that is open.
-  std::erase_if(
-      files, [](const auto& file) { return !is_named_as_a_list(file) || file.starts_with("~$"); });
-  return files;
+  return lower.ends_with(".csv") || lower.ends_with(".tsv") || lower.ends_with(".txt") ||
+         lower.ends_with(".jsonl");
 }
 
 std::unique_ptr<Dataset> open_list_dataset(const DatasetOptions& given) {
   const ListFiles files = find_lists(given.directory);
   DatasetOptions options = given;
   options.split = wanted_split(given, files);
-  Parts parts;
-  std::vector<FileList> lists = read_lists(files, options, parts);
+  std::vector<FileList> lists = read_lists(files, options);
+  Parts parts = divide_into_splits(lists, files.size() == 1);
 
   const bool is_unsplit = files.contains("") && lists.front().splits.empty();
   const SplitChoice choice = choose_split(options, split_names(parts), kListPattern, is_unsplit);

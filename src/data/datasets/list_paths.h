@@ -5,24 +5,31 @@
 #include <vector>
 
 #include "base/files.h"
+#include "data/datasets/file_finder.h"
 
 namespace tic {
 
-// Turns the cells of a list, which may come from Windows, into paths on this machine.
+// Turns the cells of a list, which may come from another computer, into paths on this one.
 class ListPaths {
  public:
-  // The list's first cells show which folder the others start from: the list's own, or one in it.
-  ListPaths(const fs::path& list, const std::vector<std::string>& first_cells);
+  explicit ListPaths(const fs::path& list);
 
-  // Absolute, or from the list's folder. The file may not exist.
-  std::string path_of(const std::string& cell);
-  bool exists(const std::string& cell);
+  // The list's first cells show which folder the others start from: the list's own, one in it, or
+  // the one above. Returns whether most of them are files.
+  bool locate(const std::vector<std::string>& first_cells);
+  const std::string& start() const { return start_; }
+
+  // Absolute, or from the list's folder.
+  FoundPath path_of(const std::string& cell);
+  bool exists(const std::string& cell) { return path_of(cell).exists; }
 
  private:
   std::string local_folder_for(const std::string& foreign);
 
-  fs::path list_folder_;
-  std::string start_;  // Empty, or a folder's name and a slash.
+  fs::path list_;  // Absolute.
+  FileFinder finder_;
+  std::string start_;        // Empty, or a folder's path and a slash.
+  bool is_foreign_ = false;  // Whether paths from the root are another computer's.
   std::map<std::string, std::string> local_folders_;
 };
 

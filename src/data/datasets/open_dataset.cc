@@ -12,6 +12,8 @@
 #include "data/datasets/hold_out.h"
 #include "data/datasets/idx_dataset.h"
 #include "data/datasets/list_dataset.h"
+#include "data/datasets/list_files.h"
+#include "data/datasets/misreadings.h"
 #include "data/datasets/record_dataset.h"
 #include "data/datasets/record_layouts.h"
 #include "data/datasets/shared_dataset.h"
@@ -32,7 +34,7 @@ void require_folder(const std::string& directory) {
     refuse_unread_formats(directory);
     fail(
         "--dataset_dir={} is a file. Give its folder, or unpack it if it is an archive. A list of "
-        "pictures must be saved as .csv",
+        "pictures must be saved as .csv, .tsv, .txt or .jsonl",
         directory);
   }
   fail("--dataset_dir={} does not exist, or cannot be reached. Check the path", directory);
@@ -52,21 +54,26 @@ void refuse_other_labels(const DatasetOptions& options, std::string_view layout)
 // Pictures may lie in folders by class, and be listed too. The folders win unless a column is
 // named.
 std::unique_ptr<Dataset> open_loose_pictures(const DatasetOptions& options) {
-  const std::vector<std::string> lists = lists_in(options.directory);
+  const bool may_be_listed = !class_level(options);
+  const std::vector<std::string> lists =
+      may_be_listed ? lists_in(options.directory) : std::vector<std::string>();
+  const auto has_lists = [&](std::string_view split) {
+    return may_be_listed && (!lists.empty() || has_list_in_split_folder(options.directory, split));
+  };
   const bool names_a_column =
       std::ranges::any_of(label_keys(options), [](auto& key) { return !key.empty(); });
-  if (!lists.empty() && names_a_column) return open_list_dataset(options);
+  if (names_a_column && has_lists("train")) return open_list_dataset(options);
 
-  SplitFolders splits = find_split_folders(options.directory);
-  if (!lists.empty() && !look_like_classes(splits)) return open_list_dataset(options);
-  if (splits.empty()) return nullptr;
+  PictureFolders folders = find_picture_folders(options);
+  if (!look_like_classes(folders) && has_lists("")) return open_list_dataset(options);
+  if (folders.splits.empty()) return nullptr;
   if (!lists.empty()) {
     log_info("The folders in {} are taken as the classes. To read a list instead: --dataset_dir={}",
              options.directory,
              shell_quoted((fs::path(options.directory) / lists.back()).string()));
   }
   refuse_other_labels(options, kClassFoldersLayout);
-  return for_heads(open_class_folders(options, std::move(splits)), label_keys(options).size());
+  return for_heads(open_class_folders(options, std::move(folders)), label_keys(options).size());
 }
 
 std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
@@ -108,6 +115,7 @@ std::unique_ptr<Dataset> open_stored_split(const DatasetOptions& options) {
 
 std::unique_ptr<Dataset> open_dataset(const DatasetOptions& options) {
   std::unique_ptr<Dataset> stored = open_stored_split(options);
+  refuse_misreadings(*stored, options);
   if (!needs_hold_out(stored->info())) return stored;
   HoldOutSplit parts = hold_out(*stored, fingerprints_of(*stored, options));
   log_hold_out(*stored, parts);

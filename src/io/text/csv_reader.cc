@@ -22,24 +22,6 @@ constexpr size_t kRowsToSniff = 200;
 constexpr std::string_view kSeparators = "\t;,|";
 constexpr size_t kNotFound = std::string_view::npos;
 
-Lines read_csv_lines(const fs::path& path, bool is_our_output) {
-  const InputFile file(path);
-  if (file.size() > kMaxCsvBytes) {
-    fail("{} has {}, but a table may have at most {}. Check that it is the right file",
-         path.string(), format_bytes(file.size()), format_bytes(kMaxCsvBytes));
-  }
-  std::string contents = file.read(0, file.size());
-  if (contents.starts_with("PK\3\4") || contents.starts_with("\xD0\xCF\x11\xE0")) {
-    fail("{} is a workbook or an archive, and not text. Save the sheet as CSV", path.string());
-  }
-  if (std::max(std::ranges::count(contents, '\n'), std::ranges::count(contents, '\r')) >
-      kMaxLines) {
-    fail("{} has more than {} lines, which is the limit", path.string(), with_commas(kMaxLines));
-  }
-  contents = is_our_output ? decode_if_marked(contents) : decode_text(contents, path.string());
-  return split_lines(contents);
-}
-
 // Cells that were pasted from web pages bring no-break spaces with them.
 std::string without_spaces(std::string_view cell) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
@@ -121,12 +103,33 @@ int rows_of_one_width(const std::vector<CsvRow>& rows) {
 
 }  // namespace
 
+Lines read_table_lines(const fs::path& path, bool is_our_output) {
+  const InputFile file(path);
+  if (file.size() > kMaxCsvBytes) {
+    fail("{} has {}, but a table may have at most {}. Check that it is the right file",
+         path.string(), format_bytes(file.size()), format_bytes(kMaxCsvBytes));
+  }
+  std::string contents = file.read(0, file.size());
+  if (contents.starts_with("PK\3\4") || contents.starts_with("\xD0\xCF\x11\xE0")) {
+    fail("{} is a workbook or an archive, and not text. Save the sheet as CSV", path.string());
+  }
+  if (std::max(std::ranges::count(contents, '\n'), std::ranges::count(contents, '\r')) >
+      kMaxLines) {
+    fail("{} has more than {} lines, which is the limit", path.string(), with_commas(kMaxLines));
+  }
+  contents = is_our_output ? decode_if_marked(contents) : decode_text(contents, path.string());
+  return split_lines(contents);
+}
+
 int64_t CsvRow::filled_cells() const {
   return std::ranges::count_if(cells, [](const std::string& cell) { return !cell.empty(); });
 }
 
 CsvReader::CsvReader(const fs::path& file, bool is_our_output)
-    : file_name_(file), lines_(read_csv_lines(file, is_our_output)) {
+    : CsvReader(file, read_table_lines(file, is_our_output)) {}
+
+CsvReader::CsvReader(const fs::path& file, Lines lines)
+    : file_name_(file), lines_(std::move(lines)) {
   choose_separator();
 }
 

@@ -21,12 +21,16 @@ struct CsvRow {
   int64_t filled_cells() const;
 };
 
+// The lines of a file that has a row on each, within the limits for a table.
+std::vector<std::string> read_table_lines(const fs::path& path, bool is_our_output = false);
+
 // Reads a table as spreadsheets save it: with any line ends, and with commas, semicolons, tabs or
 // bars between its cells. Errors begin with the file's name.
 class CsvReader {
  public:
   // A user's file must be text, as decode_text has it. Paths in our own output may be any bytes.
   explicit CsvReader(const fs::path& file, bool is_our_output = false);
+  CsvReader(const fs::path& file, std::vector<std::string> lines);
 
   // Skips rows with nothing in them. Nothing at the end.
   std::optional<CsvRow> next();

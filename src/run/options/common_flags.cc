@@ -82,7 +82,7 @@ FlagGroup data_flags(CommonOptions& options) {
   DatasetOptions& dataset = options.dataset;
   return {"Data",
           {{"dataset_dir", path(dataset.directory),
-            "The folder of TFRecords, class folders, idx files or CSV lists, or one such list."},
+            "The folder of TFRecords, class folders, idx files or lists, or one such list."},
            {"dataset_name", text(dataset.name),
             "One of Slim's sets, which fixes the class count: imagenet, flowers, cifar10, mnist or "
             "visualwakewords. Any other name chooses <name>_<split>_*.tfrecord. Unset: the layout "
@@ -101,8 +101,9 @@ FlagGroup data_flags(CommonOptions& options) {
             "or else image; in a list, it is detected. In a WebDataset, it is an extension."},
            {"label_key", text(dataset.label_key, "KEY"),
             "The TFRecords' key or the list's column that has the label. Unset: image/class/label, "
-            "or else label; in a list, the column called label, class or category, or else the "
-            "only one that could hold labels. In a WebDataset, it is an extension or a JSON key."},
+            "or else label; in a list, it is detected. a,b,c names columns of 0 and 1, and "
+            "folder:2 takes the classes from the second level of folders. In a WebDataset, it is "
+            "an extension or a JSON key."},
            multi_label_flag(dataset),
            exif_rotation_flag(options),
            {"max_bad_examples", number(dataset.max_bad_examples, kZeroOrMore),

@@ -5,6 +5,7 @@
 
 #include "base/folders.h"
 #include "base/text.h"
+#include "data/datasets/misreadings.h"
 #include "data/datasets/shared_dataset.h"
 #include "distributed/collectives.h"
 #include "io/checkpoints/checkpoint_state.h"
@@ -57,14 +58,14 @@ std::unique_ptr<Dataset> in_the_runs_classes(std::unique_ptr<Dataset> dataset,
     broadcast_from_chief(cluster, stored);
     const std::vector<std::string>& names = dataset->info().class_names(head);
     if (stored.empty() || names == stored) continue;
-    const NameMatch match = match_names(names, stored);
+    NameMatch match = match_names(names, stored);
+    drop_misread_classes(match.unclaimed, names);
     if (!match.unknown.empty() || !match.unclaimed.empty()) {
       refuse_other_classes(match, options, head);
     }
-    if (!are_named(stored) && std::ranges::is_sorted(match.ids)) {
-      continue;  // Unnamed classes just get names.
-      dataset = renumbered(std::move(dataset), head, match.ids, stored);
-    }
+    // Unnamed classes just get names.
+    if (!are_named(stored) && std::ranges::is_sorted(match.ids)) continue;
+    dataset = renumbered(std::move(dataset), head, match.ids, stored);
   }
   return dataset;
 }

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "data/datasets/hold_out.h"
+#include "data/datasets/misreadings.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
 #include "distributed/collectives.h"
@@ -79,6 +80,9 @@ class DataPlanner {
 
   TrainingData plan() && {
     train_ = open_split(of_training_);
+    bool is_resumed = origin_.resumed.has_value();
+    broadcast_from_chief(cluster_, is_resumed);
+    if (!is_resumed) refuse_misreadings(*train_, of_training_);
     validates_ = wants_validation(options_);
     const bool is_validating_train = of_validation_.split == of_training_.split;
     const bool validates_on_hold_out =

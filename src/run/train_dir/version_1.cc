@@ -5,6 +5,7 @@
 
 #include "base/file_failure.h"
 #include "base/folders.h"
+#include "data/datasets/class_folders.h"
 #include "data/datasets/hold_out.h"
 #include "data/datasets/splits.h"
 #include "io/text/csv_reader.h"
@@ -111,7 +112,13 @@ std::optional<std::vector<std::string>> class_names_of_version_1(const RunRecord
   DatasetOptions options = recorded_dataset(record);
   options.directory = record.folder.empty() ? "." : record.folder;
   const std::unique_ptr<Dataset> dataset = open_if_it_is_there(options);
-  return dataset != nullptr ? std::optional(dataset->info().class_names()) : std::nullopt;
+  if (dataset == nullptr) return std::nullopt;
+  std::vector<std::string> names = dataset->info().class_names();
+  // Version 1 had class folders in byte order, even those named by numbers.
+  if (dataset->info().layout == kClassFoldersLayout) {
+    std::sort(names.begin() + std::max(0, -options.labels_offset), names.end());
+  }
+  return names;
 }
 
 }  // namespace tic

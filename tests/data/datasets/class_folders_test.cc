@@ -75,7 +75,7 @@ TEST_F(ClassFolders, AreNotMadeOfSplitsWithOtherNames) {
   add_pets(1, "pets/seg_train/seg_train/");
   add_pets(1, "pets/seg_test/seg_test/");
   options.directory = folder / "pets";
-  EXPECT_THAT(opening(), fails_with("seg_test and seg_train", "train/<class>/"));
+  EXPECT_THAT(open()->info().class_names(), ElementsAre("cat", "dog"));
 }
 
 TEST_F(ClassFolders, DoNotLeaveOutASplitWithAnotherName) {
@@ -84,7 +84,7 @@ TEST_F(ClassFolders, DoNotLeaveOutASplitWithAnotherName) {
   add({"test_images/1.jpg"});
   EXPECT_EQ(open()->size(), 2);
   add_pets(1, "validate/");
-  EXPECT_THAT(opening(), fails_with("validate/", "Rename it to validation"));
+  EXPECT_EQ(open("validation")->size(), 2);
 }
 
 TEST_F(ClassFolders, FindPicturesByTheirContentWhateverTheName) {
@@ -143,7 +143,8 @@ TEST_F(ClassFolders, SpareOneOfTwoPicturesButNotAnOnlyOne) {
 
 TEST_F(ClassFolders, KeepTheirIdsWhereASplitLacksAClass) {
   add({"Train/a/1.jpg", "Train/c/1.jpg", "valid/b/1.jpg", "valid/c/1.jpg"});
-  EXPECT_THAT(read_labels_of(*open("train")), ElementsAre(0, 2));
+  options.split = "train";
+  EXPECT_THAT(read_labels_of(*open_stored_split(options)), ElementsAre(0, 2));
   EXPECT_THAT(read_labels_of(*open("validation")), ElementsAre(1, 2));
 }
 

@@ -86,8 +86,10 @@ TEST_F(Lists, AreReadAlikeHoweverASpreadsheetSavedThem) {
 TEST_F(Lists, NumberNamesInByteOrderOverAllSplits) {
   folder.write("train.csv", "file,label\nphotos/1.jpg,rose\nphotos/2.jpg,daisy\n");
   folder.write("Val.csv", "label,file\niris,photos/3.jpg\n");
-  EXPECT_THAT(open()->info().class_names(), ElementsAre("daisy", "iris", "rose"));
-  EXPECT_THAT(read_labels_of(*open()), ElementsAre(2, 0));
+  options.split = "train";
+  const auto train = open_stored_split(options);
+  EXPECT_THAT(train->info().class_names(), ElementsAre("daisy", "iris", "rose"));
+  EXPECT_THAT(read_labels_of(*train), ElementsAre(2, 0));
   EXPECT_THAT(read_labels_of(*open("")), ElementsAre(1));
 }
 
@@ -140,7 +142,9 @@ TEST_F(Lists, DoNotGuessAmongColumnsOfLabels) {
   EXPECT_EQ(read("id,file,kind\n7,photos/1.jpg,rose\n"), "1=rose");
   options.head_labels = {"", "colour"};
   EXPECT_EQ(read("file,kind,colour\nphotos/1.jpg,rose,red\n"), "1=rose+red");
-  EXPECT_THAT(reading("file,colour,kind\nphotos/1.jpg,red,rose\n"), fails_with("--label_key"));
+  EXPECT_EQ(read("file,colour,kind\nphotos/1.jpg,red,rose\n"), "1=rose+red");
+  EXPECT_THAT(reading("file,colour,kind,size\nphotos/1.jpg,red,rose,big\n"),
+              fails_with("the labels: kind, size", "--label_key"));
 }
 
 TEST_F(Lists, HaveABadExampleForAMistypedPath) {
@@ -229,7 +233,7 @@ TEST_F(Lists, GiveTheLineOfEachMistake) {
   EXPECT_THAT(reading("file,label,split\nphotos/1.jpg,a,train\nphotos/2.jpg,a,tarin\n"),
               fails_with("line 3", "tarin"));
   EXPECT_THAT(reading(start + "photos/2.jpg,#N/A\n"), fails_with("line 5", "formula"));
-  EXPECT_THAT(reading("a,b\n1,2\n"), fails_with("line 1", "no list of pictures"));
+  EXPECT_THAT(reading("a,b\n7,8\n"), fails_with("line 1", "no list of pictures"));
   EXPECT_THAT(reading("file,label\n"), fails_with("lists no pictures"));
 }
 
