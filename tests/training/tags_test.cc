@@ -87,6 +87,33 @@ TEST_F(Tags, ShareAModelWithAClassAndTheBestGoesByBothHeads) {
   EXPECT_TRUE(answer["heads"][1].contains("tags"));
 }
 
+TEST_F(Tags, AreEachCountedByInspectAndSurviveConversion) {
+  const Words flags = write_tagged_pictures(folder, 60, "{name: Tags}");
+  succeed({"convert", "--source=tagged/list.csv", "--label_key=tags", "--dataset_dir=shards",
+           "--validation_fraction=0"});
+  for (const Words& data : {Words{"--dataset_dir=shards"},
+                            Words{"--dataset_dir=tagged/list.csv", "--label_key=tags"}}) {
+    const Json seen = json_of(Words{"inspect", "--validation_fraction=0"} + data);
+    EXPECT_EQ(seen["multi_label"], true);
+    ASSERT_EQ(seen["classes"], 3);
+    for (const Json& tag : seen["per_class"]) EXPECT_EQ(tag["examples"], 48) << tag;
+  }
+  EXPECT_THAT(succeed(flags + Words{"--dataset_dir=shards"}).log, HasSubstr("precision is 1.0000"));
+}
+
+TEST_F(Tags, ThatAreRareMayLieOnlyInValidation) {
+  write_tagged_pictures(folder, 0);
+  const auto inspect_with = [&](int common) {
+    std::string rows = "file,tags\n";
+    for (int k = 0; k < common; ++k) rows += fmt::format("{}.png,t{}\n", k, k);
+    folder.write("tagged/pets_train.csv", rows);
+    folder.write("tagged/pets_val.csv", "file,tags\n90.png,t0|rare\n");
+    return run({"inspect", "--dataset_dir=tagged/pets_train.csv", "--multi_label"});
+  };
+  EXPECT_EQ(inspect_with(20).status, 0);
+  EXPECT_THAT(inspect_with(3).log, HasSubstr("that train has no example of: \"rare\""));
+}
+
 }  // namespace
 
 }  // namespace tic

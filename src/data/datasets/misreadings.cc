@@ -107,7 +107,10 @@ void refuse_untrained_classes(const Dataset& train, DatasetOptions options) {
       if (counts[id] > 0 && trained[id] == 0)
         names.push_back('"' + other->info().class_names()[id] + '"');
     }
-    if (names.empty()) continue;
+    // Among many tags, a few rare ones fall on one side by chance.
+    const bool are_rare_tags =
+        train.info().targets.front().is_multi_label && 10 * names.size() < trained.size();
+    if (names.empty() || are_rare_tags) continue;
     fail(
         "the split {} of {} has {} that train has no example of: {}. Name each as train does, give "
         "it training pictures, or take it out of {}",

@@ -80,7 +80,7 @@ class DataPlanner {
 
   TrainingData plan() && {
     train_ = open_split(of_training_);
-    bool is_resumed = origin_.resumed.has_value();
+    bool is_resumed = weight_source_.resumed.has_value();
     broadcast_from_chief(cluster_, is_resumed);
     if (!is_resumed) refuse_misreadings(*train_, of_training_);
     validates_ = wants_validation(options_);

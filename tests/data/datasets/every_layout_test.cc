@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "tests/data/datasets/dataset_test.h"
 #include "tests/data/datasets/made_records.h"
+#include "tests/data/datasets/made_tar_shards.h"
 
 namespace tic {
 namespace {
@@ -150,6 +151,19 @@ void write_tfrecords(const DrawnDataset& drawn, const TempFolder& folder) {
   }
 }
 
+void write_webdataset(const DrawnDataset& drawn, const TempFolder& folder) {
+  for (const auto& [split, examples] : drawn.splits) {
+    std::vector<SampleFiles> samples;
+    samples.reserve(examples.size());
+    for (const DrawnExample& example : examples) {
+      samples.push_back(
+          {{"jpg", example.bytes},
+           {"json", fmt::format(R"({{"label": {}}})", quoted_label(drawn, example, '"'))}});
+    }
+    write_tar_shards(folder, split, samples, /*per_shard=*/3);
+  }
+}
+
 struct LayoutWriter {
   std::string_view name;
   bool takes_tags;
@@ -170,7 +184,8 @@ constexpr LayoutWriter kLayoutWriters[] = {
     {"lists with spaces", false, write_spaced_lists},
     {"a column for each class", true, write_class_columns},
     {"JSON lines", true, write_json_lines},
-    {"TFRecords", false, write_tfrecords},
+    {"TFRecords", true, write_tfrecords},
+    {"WebDataset", true, write_webdataset},
 };
 
 // Each picture, with the names of its classes.
