@@ -34,7 +34,8 @@ TEST_F(Tags, AreLearnedScoredAndPredicted) {
   EXPECT_EQ(scores["per_class"][2]["name"], "se");
   EXPECT_FALSE(scores.contains("accuracy"));
   EXPECT_THAT(read_file(folder / "scores/per_class.csv"), HasSubstr(",1,1,1,1\n"));
-  EXPECT_THAT(read_file(folder / "scores/predictions.csv"), HasSubstr(R"("ne|se","ne|se",1)"));
+  EXPECT_THAT(read_file(folder / "scores/predictions.csv"),
+              HasSubstr(R"("ne|nw|se","ne|nw|se",1)"));
   succeed({"eval", "--checkpoint_path=run", "--eval_dir=scores"});
 
   const Words predict = {"predict", "--checkpoint_path=run/best", "--top_k=1"};

@@ -121,12 +121,15 @@ TEST_F(Train, KeepsWithinOpenMpsLimits) {
   }
 }
 
-TEST_F(Train, WarnsOfFoldersThatAreProbablyNotMeantAsTheyAreRead) {
+TEST_F(Train, AsksWhichLevelOfFoldersHoldsTheClasses) {
   write_photos("photos/fold1", 4);
   write_photos("photos/fold2", 2);
   folder.write("photos/clips/1.mp4", "");
-  EXPECT_THAT(succeed(mobilenet(0) + Words{"--dataset_dir=photos"}).log,
-              has_all("If they are splits", "clips is no class", "1.mp4"));
+  const Words flags = mobilenet(0) + Words{"--dataset_dir=photos"};
+  EXPECT_THAT(run(flags).log,
+              has_all("error: ", "--label_key=folder:2", "clips is no class", "1.mp4"));
+  EXPECT_THAT(succeed(flags + Words{"--label_key=folder:2"}).log,
+              HasSubstr("Classes:   dark, light"));
 }
 
 TEST_F(Train, KeepsTheLastFiveCheckpoints) {

@@ -87,8 +87,11 @@ void split_column(LabelColumn& column, const SplitCell& split) {
         if (count < 2) continue;
         fail(
             "{}: \"{}\" under {} may be {} tags, or the name of one class. Give "
-            "--multi_label=true for tags, or --multi_label=false for names",
-            list.location(row), column.values[entry], column.name, count);
+            "--multi_label=true for tags, or --multi_label=false for names{}",
+            list.location(row), column.values[entry], column.name, count,
+            list.labels.size() > 1 && !column.is_own
+                ? ", as `multi_label: true` or `false` on its head in the model file"
+                : "");
       }
     }
   }

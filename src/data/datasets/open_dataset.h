@@ -50,7 +50,8 @@ inline std::vector<std::string> label_keys(const DatasetOptions& options) {
 inline std::optional<bool> multi_label_of(const DatasetOptions& options, size_t head) {
   if (head < options.head_multi_label.size() && options.head_multi_label[head])
     return options.head_multi_label[head];
-  return label_keys(options)[head] == options.label_key ? options.multi_label : std::nullopt;
+  const std::vector<std::string> keys = label_keys(options);
+  return keys.size() == 1 || keys[head] == options.label_key ? options.multi_label : std::nullopt;
 }
 
 // A split as it is stored, with nothing held out. Where validation is to be held out of train, both

@@ -95,11 +95,14 @@ TEST_F(LargeOwnNetworks, ReportEachHeadInEveryCommand) {
 
 // From the logits that predict prints, by the definition of the loss.
 TEST_F(LargeOwnNetworks, TrainEachHeadOnItsOwnLabel) {
-  folder.write("photos/train.csv", "file,label,kind\ndark/0.png,dark,twilight\n");
+  fs::remove(folder / "photos/test.csv");
+  folder.write("photos/train.csv", "file,label,kind\ndark/0.png,0,2\n");
+  folder.write("photos/labels.txt", "dark\nlight\n");
   // It is flat, so that training's rounding after the resize changes nothing.
   folder.write("photos/dark/0.png", encode_png(std::vector<uint8_t>(144, 20), {12, 12}, 1));
-  const Words one_step = training(1) + Words{"--log_every_n_steps=1", "--learning_rate=0",
-                                             "--weight_decay=0", "--dropout_keep_prob=1"};
+  const Words one_step =
+      training(1) + Words{"--log_every_n_steps=1", "--learning_rate=0", "--validation_fraction=0",
+                          "--weight_decay=0", "--dropout_keep_prob=1"};
   succeed(one_step);
   const Json guess = Json::parse(succeed(predict + Words{"--json", "--logits"}).output);
   const auto cross_entropy = [&](int head, int label) {
@@ -203,6 +206,8 @@ TEST_F(LargeOwnNetworks, WithAMistakeLeaveNoTrace) {
 }
 
 TEST_F(LargeOwnNetworks, AreNotNeededToTrainOnAList) {
+  fs::copy(folder / "photos/test.csv", folder / "photos/train.csv",
+           fs::copy_options::overwrite_existing);
   succeed(mobilenet(1) + Words{"--dataset_dir=photos/train.csv", "--label_key=kind"});
   const Json report = scores();
   EXPECT_EQ(report["per_class"][2]["name"], "twilight");

@@ -61,7 +61,7 @@ TEST_F(Pacing, OneCloneThatAccumulatesFourBatchesFollowsFourClones) {
                        "--log_every_n_steps=1",
                        "--learning_rate_decay_type=cosine",
                        "--moving_average_decay=0.9"};
-  EXPECT_THAT(succeed(lenet(4) + words).log, has_all("8 in total (1 x 2, in 4 rounds)"));
+  EXPECT_THAT(succeed(lenet(4) + words).log, has_all("8 in total (1 x 2, in 4 micro-batches)"));
   succeed(lenet(4) + words + Words{"--num_clones=4", "--train_dir=clones"});
   expect_close(checkpoint(), checkpoint("clones"), 1e-4);
   EXPECT_THAT(losses(), testing::Pointwise(testing::DoubleNear(1e-5), losses("clones")));
