@@ -46,9 +46,10 @@ HWY_INLINE hn::Vec<D> interpolate(D d, hn::Vec<D> low, hn::Vec<D> high, const Ta
                  hn::Mul(high, hn::Set(d, tap.high_weight)));
 }
 
-template <int kChannels>
+template <int64_t kChannels>
 void interpolate_pixels(const uint8_t* source, std::span<const Tap> columns, float* out) {
   const PixelTag<float, kChannels> d;
+  HWY_UNROLL(4)
   for (const Tap& tap : columns) {
     for (int64_t c = 0; c < kChannels; c += hn::MaxLanes(d)) {
       const auto low = hn::ConvertTo(d, load_levels(d, source + tap.low * kChannels + c));
