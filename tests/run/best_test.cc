@@ -153,9 +153,8 @@ TEST_F(RunOfVersion1, EvaluatesToTheSameNumbersOnTheSamePictures) {
 TEST_F(RunOfVersion1, NoticesAReplacedPictureOnceItIsMigrated) {
   EXPECT_THAT(succeed(resume(40) + moved).log, HasSubstr("Nothing to do"));
   const Words all = files_in("photos");
-  const auto trained = std::ranges::find_if(all, [&](const std::string& file) {
-    return std::ranges::count(held_out, file) == 0;
-  });
+  const auto trained = std::ranges::find_if(
+      all, [&](const std::string& file) { return std::ranges::count(held_out, file) == 0; });
   append_to_file(folder / *trained, "edited");
   EXPECT_THAT(run(resume(40) + moved).log, HasSubstr("the data has changed"));
 }

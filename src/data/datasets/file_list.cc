@@ -5,13 +5,12 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/folders.h"
 #include "base/log.h"
 #include "base/process/activity.h"
 #include "base/text.h"
-#include "data/datasets/folder_names.h"
 #include "data/datasets/list_columns.h"
 #include "data/datasets/list_paths.h"
+#include "data/datasets/list_pictures.h"
 #include "data/datasets/list_rows.h"
 #include "data/datasets/listing.h"
 #include "io/text/labels.h"
@@ -43,10 +42,8 @@ class ListBuilder {
         columns_(reader_, file, options.image_key,
                  [&](const std::vector<std::string>& cells) { return paths_.locate(cells); }) {
     paths_.locate(first_files(reader_, columns_));
-    if (!paths_.start().empty()) {
-      log_info("The pictures of {} are taken from {}", file.string(), paths_.start());
-    }
     const std::vector<std::string> keys = label_keys(options);
+    columns_.require_splits_by_name(keys);
     for (size_t head = 0; head < keys.size(); ++head) {
       const std::vector<size_t> columns =
           columns_.labels(keys[head], keys, multi_label_of(options, head) == true);
@@ -79,6 +76,7 @@ class ListBuilder {
                   skipped_lines.size() == 1 ? "line" : "lines", list_briefly(skipped_lines),
                   skipped_lines.size() == 1 ? "is" : "are");
     }
+    find_listed_pictures(list_, std::move(paths_));
     return std::move(list_);
   }
 
@@ -123,12 +121,7 @@ class ListBuilder {
                          "holds the separator",
                          count_of(row.cells.size(), "cell"), count_of(columns_.width(), "column")));
     }
-    const FoundPath found = paths_.path_of(std::string(row.cell(columns_.file())));
-    if (!found.rival.empty()) {
-      refuse(row, fmt::format("{} may mean {} or {}. Write the file's exact name",
-                              row.cell(columns_.file()), found.path, found.rival));
-    }
-    list_.paths.add(found.path);
+    list_.paths.add(row.cell(columns_.file()));
     list_.lines.push_back(static_cast<int32_t>(row.line));
     if (columns_.split()) add_split(row, *columns_.split());
     for (size_t k = 0; k < label_indexes_.size(); ++k) {
@@ -143,11 +136,12 @@ class ListBuilder {
   }
 
   void add_split(const CsvRow& row, size_t column) {
-    const SplitName name = split_in_name(one_line(row, column));
-    list_.splits.push_back(name.split);
-    if (name.is_bare()) return;
-    refuse(row, fmt::format("\"{}\" under {} is no split. Write train, validation or test",
-                            row.cell(column), columns_.name_of(column)));
+    list_.splits.push_back(columns_.split_meant_by(one_line(row, column)));
+    if (!list_.splits.back().empty()) return;
+    refuse(row,
+           fmt::format(
+               "\"{}\" under {} is no split. Write {}", row.cell(column), columns_.name_of(column),
+               columns_.split_meant_by("1").empty() ? "train, validation or test" : "0 or 1"));
   }
 
   void add_ones(const CsvRow& row, const std::vector<size_t>& columns, LabelColumn& labels) const {
@@ -190,19 +184,6 @@ class ListBuilder {
   std::vector<LabelIndex> label_indexes_;
 };
 
-// One mistake in the paths would otherwise come out as thousands of bad examples.
-void require_pictures(const FileList& list) {
-  if (list.paths.empty()) fail("{} lists no pictures. Add a row for each", list.file.string());
-  const auto path_of = [&](size_t row) { return list.file.parent_path() / list.paths[row]; };
-  for (size_t row = 0; row < std::min(list.paths.size(), kFilesLookedFor); ++row) {
-    if (is_file(path_of(row))) return;
-  }
-  fail(
-      "{}: there is no file {}, nor any of those on the next rows. Write each path from the "
-      "list's folder, or from the root",
-      list.location(0), path_of(0).string());
-}
-
 }  // namespace
 
 std::string FileList::location(size_t row) const {
@@ -225,7 +206,6 @@ void FileList::require_one_label_a_row(size_t head) const {
 FileList read_file_list(const fs::path& file, const DatasetOptions& options) {
   const Activity activity("reading", file.native());
   FileList list = ListBuilder(file, options).read();
-  require_pictures(list);
   for (const LabelColumn& column : list.labels) {
     if (!column.entries.empty()) continue;
     fail("{}: there is no label under {}, nor on any other row. Fill them in", list.location(0),

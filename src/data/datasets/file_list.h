@@ -38,6 +38,7 @@ struct FileList {
   std::vector<std::string_view> splits;  // As split_called gives them. Empty with no such column.
   std::vector<LabelColumn> labels;       // One for each of label_keys().
 
+  std::string_view split_of(size_t row) const { return splits.empty() ? "" : splits[row]; }
   std::string location(size_t row) const;
   void require_one_label_a_row(size_t head) const;
 };

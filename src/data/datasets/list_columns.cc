@@ -36,7 +36,22 @@ constexpr std::string_view kRarerLabelTitles[] = {
     "categoryid", "categoryname", "categories", "tags"};
 constexpr std::string_view kIdTitles[] = {"imageid", "imgid", "img", "id"};
 constexpr std::string_view kRowNumberTitles[] = {"id", "index", "unnamed:0"};
-constexpr std::string_view kSplitTitles[] = {"split", "subset", "set", "dataset"};
+constexpr std::string_view kSplitTitles[] = {"split", "partition", "subset",
+                                             "phase", "set",       "dataset"};
+// Numbers under these may be splits in any order, or folds.
+constexpr std::string_view kSureSplitTitles[] = {"split", "partition"};
+
+// A column of 0 and 1, such as fastai's is_valid.
+struct SplitFlag {
+  std::string_view title;
+  std::string_view if_one;
+  std::string_view if_zero;
+};
+constexpr SplitFlag kSplitFlags[] = {{"isvalid", "validation", "train"},
+                                     {"isval", "validation", "train"},
+                                     {"istest", "test", "train"},
+                                     {"istrain", "train", "test"},
+                                     {"istrainingimage", "train", "test"}};
 
 std::string plain_title(std::string_view cell) {
   std::string lower = to_lower(cell);
@@ -131,6 +146,34 @@ ListColumns::ListColumns(ListRows& reader, std::string file_name, const std::str
     return split_in_name(row.cell(*split)).is_bare();
   };
   if (split && std::ranges::any_of(first_rows_, names_a_split)) split_ = split;
+  for (const SplitFlag& flag : kSplitFlags) {
+    if (!split_) split_ = column_titled(header_, {&flag.title, 1});
+  }
+}
+
+std::string_view ListColumns::split_meant_by(std::string_view cell) const {
+  const auto* flag =
+      std::ranges::find(kSplitFlags, plain_title(header_.cell(*split_)), &SplitFlag::title);
+  if (flag == std::end(kSplitFlags)) {
+    const SplitName name = split_in_name(cell);
+    return name.is_bare() ? name.split : "";
+  }
+  const std::optional<bool> is_one = zero_or_one(cell);
+  if (!is_one) return "";
+  return *is_one ? flag->if_one : flag->if_zero;
+}
+
+void ListColumns::require_splits_by_name(const std::vector<std::string>& label_keys) const {
+  const std::optional<size_t> column = column_titled(header_, kSureSplitTitles);
+  const auto is_a_number = [](auto cell) { return parse_number<double>(cell).has_value(); };
+  if (split_ || !column || first_rows_.empty() || !holds_only(*column, is_a_number)) return;
+  const auto names_it = [&](const std::string& key) {
+    return !key.empty() && std::ranges::count(named_by(key), *column) > 0;
+  };
+  if (std::ranges::any_of(label_keys, names_it)) return;
+  refuse(
+      fmt::format("the numbers under {} do not say which rows are for training", name_of(*column)),
+      "Write train, validation or test there, or rename the column to train on all the rows");
 }
 
 std::optional<size_t> ListColumns::take_header(ListRows& reader, const std::string& image_key,

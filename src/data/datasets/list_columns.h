@@ -27,6 +27,10 @@ class ListColumns {
   size_t file() const { return file_; }
   // One that says of each row whether it is in train, validation or test.
   std::optional<size_t> split() const { return split_; }
+  // For a cell of that column. Empty if it means no split.
+  std::string_view split_meant_by(std::string_view cell) const;
+  // Fails if a column of splits has numbers, unless it is a head's label.
+  void require_splits_by_name(const std::vector<std::string>& label_keys) const;
   // How many cells a row may fill.
   size_t width() const { return width_; }
   // Whether the first pictures end in .jpg or the like, as a row of totals does not.

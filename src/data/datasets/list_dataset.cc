@@ -17,6 +17,7 @@
 #include "data/datasets/list_files.h"
 #include "data/datasets/list_tags.h"
 #include "data/datasets/pictures.h"
+#include "data/datasets/repeated_rows.h"
 #include "data/datasets/splits.h"
 
 namespace tic {
@@ -128,7 +129,10 @@ std::vector<FileList> read_lists(const ListFiles& files, const DatasetOptions& o
     std::erase_if(lists, [&](const FileList& list) {
       return !succeeds(list.split, [&] { list.require_one_label_a_row(head); });
     });
+    if (multi_label_of(options, head).has_value()) continue;
+    for (const FileList& list : lists) refuse_a_row_for_each_tag(list, head);
   }
+  for (FileList& list : lists) merge_tags_of_rows(list);
   return lists;
 }
 

@@ -11,6 +11,8 @@
 namespace tic {
 namespace {
 
+constexpr std::string_view kAbove = "../";
+
 // C:/photos/cat.jpg, or //server/photos/cat.jpg.
 bool is_of_windows(const std::string& path) {
   const bool has_drive = path.size() > 2 &&
@@ -19,33 +21,39 @@ bool is_of_windows(const std::string& path) {
   return has_drive || path.starts_with("//");
 }
 
-// train.csv is likelier to list train_images/ than test_images/, which may have the same names. So
-// is labels.csv, as it is training pictures that have labels.
-std::vector<std::string> likeliest_first(std::vector<std::string> folders, const fs::path& list) {
+// train.csv is likelier to list train_images/ than test_images/ or train_masks/, which may have the
+// same names. So is labels.csv, as it is training pictures that have labels.
+auto likelihood_of(const std::string& folder, const fs::path& list, std::string_view wanted) {
   const std::string stem = to_lower(list.stem().string());
-  const std::string_view named = split_in_name(stem).split;
-  const auto likelihood = [&](const std::string& folder) {
-    const std::string_view split = split_in_name(folder).split;
-    const auto shared_letters = std::ranges::mismatch(stem, to_lower(folder)).in1 - stem.begin();
-    return std::tuple(split == (named.empty() ? "train" : named), split.empty(), shared_letters,
-                      is_container_name(folder));
-  };
-  std::ranges::stable_sort(folders, std::greater(), likelihood);
+  if (wanted.empty()) wanted = split_in_name(stem).split;
+  if (wanted.empty()) wanted = "train";
+  const std::string_view split = split_in_name(folder).split;
+  const auto shared_letters = std::ranges::mismatch(stem, to_lower(folder)).in1 - stem.begin();
+  return std::tuple(split.empty() || split == wanted, is_container_name(folder), split == wanted,
+                    split == "train", shared_letters);
+}
+
+std::vector<std::string> likeliest_first(const fs::path& parent, const fs::path& list,
+                                         std::string_view split) {
+  std::vector<std::string> folders = list_folder(parent).folders;
+  std::ranges::stable_sort(folders, std::greater(), [&](const std::string& folder) {
+    return likelihood_of(folder, list, split);
+  });
   return folders;
 }
 
-std::vector<std::string> possible_starts(const fs::path& list) {
+std::vector<std::string> possible_starts(const fs::path& list, std::string_view split) {
   std::vector<std::string> starts;
-  for (const std::string& folder : likeliest_first(list_folder(list.parent_path()).folders, list)) {
+  for (const std::string& folder : likeliest_first(list.parent_path(), list, split)) {
     starts.push_back(folder + '/');
     if (split_in_name(folder).split.empty() && !is_container_name(folder)) continue;
-    for (const std::string& inner :
-         likeliest_first(list_folder(list.parent_path() / folder).folders, list)) {
-      if (inner == folder || is_container_name(inner))
+    for (const std::string& inner : likeliest_first(list.parent_path() / folder, list, split)) {
+      if (inner == folder || is_container_name(inner)) {
         starts.push_back(fmt::format("{}/{}/", folder, inner));
+      }
     }
   }
-  starts.emplace_back("../");
+  starts.emplace_back(kAbove);
   return starts;
 }
 
@@ -54,7 +62,8 @@ std::vector<std::string> possible_starts(const fs::path& list) {
 ListPaths::ListPaths(const fs::path& list)
     : list_(fs::absolute(list)), finder_(list_.parent_path()) {}
 
-bool ListPaths::locate(const std::vector<std::string>& first_cells) {
+bool ListPaths::locate(const std::vector<std::string>& first_cells, std::string_view split) {
+  rival_start_.clear();
   const auto files_from = [&](const std::string& start, bool is_foreign) {
     start_ = start;
     is_foreign_ = is_foreign;
@@ -66,8 +75,17 @@ bool ListPaths::locate(const std::vector<std::string>& first_cells) {
   const auto are_most = [&](int64_t files) { return 2 * files > std::ssize(first_cells); };
   if (const int64_t files = files_from("", /*is_foreign=*/false); files > 0) return are_most(files);
   if (are_most(files_from("", /*is_foreign=*/true))) return true;
-  for (const std::string& start : possible_starts(list_)) {
-    if (are_most(files_from(start, /*is_foreign=*/true))) return true;
+  const std::vector<std::string> starts = possible_starts(list_, split);
+  const auto fits = [&](const std::string& start) {
+    return are_most(files_from(start, /*is_foreign=*/true));
+  };
+  if (const auto start = std::ranges::find_if(starts, fits); start != starts.end()) {
+    const auto rival = std::find_if(start + 1, starts.end(), [&](const std::string& other) {
+      return likelihood_of(other, list_, split) == likelihood_of(*start, list_, split) &&
+             other != kAbove && !other.starts_with(*start) && fits(other);
+    });
+    if (rival != starts.end()) rival_start_ = *rival;
+    return fits(*start);
   }
   files_from("", /*is_foreign=*/false);
   return false;

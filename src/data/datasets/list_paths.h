@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/files.h"
@@ -15,9 +16,11 @@ class ListPaths {
   explicit ListPaths(const fs::path& list);
 
   // The list's first cells show which folder the others start from: the list's own, one in it, or
-  // the one above. Returns whether most of them are files.
-  bool locate(const std::vector<std::string>& first_cells);
+  // the one above. Returns whether most of them are files. `split` is theirs, if a column gives it.
+  bool locate(const std::vector<std::string>& first_cells, std::string_view split = {});
   const std::string& start() const { return start_; }
+  // Another folder that has those files and is as likely. Usually empty.
+  const std::string& rival_start() const { return rival_start_; }
 
   // Absolute, or from the list's folder.
   FoundPath path_of(const std::string& cell);
@@ -28,7 +31,8 @@ class ListPaths {
 
   fs::path list_;  // Absolute.
   FileFinder finder_;
-  std::string start_;        // Empty, or a folder's path and a slash.
+  std::string start_;  // Empty, or a folder's path and a slash.
+  std::string rival_start_;
   bool is_foreign_ = false;  // Whether paths from the root are another computer's.
   std::map<std::string, std::string> local_folders_;
 };

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "data/datasets/list_classes.h"
+#include "data/datasets/list_columns.h"
 #include "data/datasets/tag_cells.h"
 
 namespace tic {
@@ -39,9 +40,7 @@ bool has_several_in_a_row(const LabelColumn& column) {
 // As "0,1,1,0", which has a place for each class.
 bool are_vectors(const Cells& cells, const SplitCell& split) {
   const size_t length = cells.empty() ? 0 : split(cells.front()).size();
-  const auto is_a_bit = [](const std::string& item) {
-    return item == "0" || item == "1" || item == "0.0" || item == "1.0";
-  };
+  const auto is_a_bit = [](const std::string& item) { return zero_or_one(item).has_value(); };
   return length > 1 && std::ranges::all_of(cells, [&](std::string_view cell) {
            const Tags items = split(cell);
            return items.size() == length && std::ranges::all_of(items, is_a_bit);
@@ -51,7 +50,7 @@ bool are_vectors(const Cells& cells, const SplitCell& split) {
 Tags places_of_ones(const Tags& bits) {
   Tags places;
   for (size_t place = 0; place < bits.size(); ++place) {
-    if (bits[place].starts_with('1')) places.push_back(std::to_string(place));
+    if (zero_or_one(bits[place]) == true) places.push_back(std::to_string(place));
   }
   return places;
 }
@@ -89,9 +88,9 @@ void split_column(LabelColumn& column, const SplitCell& split) {
             "{}: \"{}\" under {} may be {} tags, or the name of one class. Give "
             "--multi_label=true for tags, or --multi_label=false for names{}",
             list.location(row), column.values[entry], column.name, count,
-            list.labels.size() > 1 && !column.is_own
-                ? ", as `multi_label: true` or `false` on its head in the model file"
-                : "");
+            list.labels.size() > 1 ? ". With several labels, set `multi_label` on its head in the "
+                                     "model file, or write its cells as ['a', 'b']"
+                                   : "");
       }
     }
   }
@@ -114,6 +113,12 @@ SplitCell way_to_split(const std::vector<FileList>& lists, size_t head, bool mus
   };
   // 1,0 is a number with a decimal comma.
   if (are_vectors(cells, split) && !std::ranges::all_of(cells, is_class_id)) {
+    if (must_split && cells.size() == 1 && split(cells[0]) == Tags{"0", "1"}) {
+      fail(
+          "{}: every label is \"{}\", which may be the tags 0 and 1, or a 1 for tag 1 alone. Add a "
+          "row with other tags",
+          lists.front().file.string(), cells[0]);
+    }
     return [=](std::string_view cell) { return places_of_ones(split(cell)); };
   }
   if (must_split || reading.kind == CellKind::kTags) return split;

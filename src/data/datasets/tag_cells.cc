@@ -11,6 +11,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "data/datasets/list_classes.h"
+#include "data/datasets/list_columns.h"
 
 namespace tic {
 namespace {
@@ -35,6 +36,14 @@ std::optional<std::string> take_quoted_item(std::string_view& text) {
     as_json += text[k];
   }
   return std::nullopt;
+}
+
+// NumPy 2 prints an item as np.int64(3). Returns whether the text began so.
+bool skip_numpy_type(std::string_view& text) {
+  const size_t end = text.find_first_of("(, ");
+  if (!text.starts_with("np.") || end == std::string_view::npos || text[end] != '(') return false;
+  text.remove_prefix(end + 1);
+  return true;
 }
 
 // How the parts of a column's different cells recombine.
@@ -138,23 +147,32 @@ CellKind judge_with(const std::vector<std::string_view>& cells, char separator) 
 }  // namespace
 
 std::optional<std::vector<std::string>> items_in_brackets(std::string_view cell) {
-  if (!cell.starts_with('[') || !cell.ends_with(']')) return std::nullopt;
+  if (cell == "set()") return std::vector<std::string>();
+  if (cell.size() < 2) return std::nullopt;
+  const std::string brackets{cell.front(), cell.back()};
   std::string_view rest = cell.substr(1, cell.size() - 2);
-  // NumPy prints no commas.
+  // NumPy prints no commas, and Python prints one in every tuple but the empty one.
   const char separator = rest.find(',') == std::string_view::npos ? ' ' : ',';
+  const bool is_tuple = brackets == "()" && (rest.empty() || separator == ',');
+  if (brackets != "[]" && brackets != "{}" && !is_tuple) return std::nullopt;
+  const bool may_have_bare_words = brackets == "[]" && separator == ',';
+
   std::vector<std::string> items;
   while (!(rest = trim(rest)).empty()) {
+    const bool has_type = skip_numpy_type(rest);
     std::optional<std::string> item;
     if (rest.starts_with('\'') || rest.starts_with('"')) {
       item = take_quoted_item(rest);
     } else {
-      item = rest.substr(0, rest.find(separator));
+      item = rest.substr(0, rest.find(has_type ? ')' : separator));
       rest.remove_prefix(item->size());
+      if (*item == "np.True_" || *item == "np.False_") item = *item == "np.True_" ? "1" : "0";
       // Not [unknown], nor a range such as [0-10].
-      if (separator == ' ' && !is_class_id(*item)) return std::nullopt;
+      if (!may_have_bare_words && !is_class_id(*item) && !zero_or_one(*item)) return std::nullopt;
     }
     if (!item) return std::nullopt;
     if (!trim(*item).empty()) items.emplace_back(trim(*item));
+    if (has_type && rest.starts_with(')')) rest.remove_prefix(1);
     rest = trim(rest);
     if (rest.starts_with(',')) rest.remove_prefix(1);
   }

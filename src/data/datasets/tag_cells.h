@@ -8,7 +8,7 @@
 // Whether the cells of a column hold one name each, or several tags.
 namespace tic {
 
-// The items of "['a', 'b']", of "[1, 2]" or of a JSON array. Nothing for other text.
+// The items of "['a', 'b']", of "[1 2]", of a tuple, a set or a JSON array. Nothing for other text.
 std::optional<std::vector<std::string>> items_in_brackets(std::string_view cell);
 
 // The parts of a cell, trimmed, and without the empty ones.

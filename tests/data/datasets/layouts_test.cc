@@ -234,8 +234,11 @@ class TagLists : public Layouts {
  protected:
   void write_cells(const Strings& cells) {
     std::string list = "file\tlabels\n";
-    for (const std::string& cell : cells) list += "1.jpg\t" + cell + "\n";
-    add({"1.jpg"});
+    for (int row = 1; const std::string& cell : cells) {
+      const std::string file = fmt::format("{}.jpg", row++);
+      add({file});
+      list += fmt::format("{}\t{}\n", file, cell);
+    }
     folder.write("train.tsv", list);
   }
 
@@ -269,13 +272,73 @@ TEST_F(TagLists, AreKnownByRecombination) {
 
 TEST_F(TagLists, MayBeIdsOrListsOrNone) {
   write_cells({"3 0", "", "2"});
-  EXPECT_THAT(examples(), ElementsAre("1.jpg=0, 3", "1.jpg=", "1.jpg=2"));
+  EXPECT_THAT(examples(), ElementsAre("1.jpg=0, 3", "2.jpg=", "3.jpg=2"));
   EXPECT_THAT(open()->read(2).targets[0].values<int32_t>(), ElementsAre(2, kUnknownLabel));
   EXPECT_EQ(open()->label(1), kUnknownLabel);
   write_cells({R"(['sea, calm', "bird's nest"])", "[]", R"(["caf\u00e9", "caf\u00e9"])"});
   EXPECT_EQ(counts(), "bird's nest=1 caf\u00E9=1 sea, calm=1");
   write_cells({"0,1,1", "1,0,0"});
-  EXPECT_THAT(examples(), ElementsAre("1.jpg=1, 2", "1.jpg=0"));
+  EXPECT_THAT(examples(), ElementsAre("1.jpg=1, 2", "2.jpg=0"));
+}
+
+TEST_F(TagLists, MayBeWrittenAsPythonPrintsThem) {
+  const Strings forms[] = {{"[0. 1. 1.]", "[1. 0. 0.]"},
+                           {"[False, True, True]", "[True, False, False]"},
+                           {"[False  True  True]", "[ True False False]"},
+                           {"[np.False_, np.True_, np.True_]", "[np.True_, np.False_, np.False_]"},
+                           {"[np.int64(1), np.int64(2)]", "[np.int64(0)]"},
+                           {"[np.str_('1'), np.str_('2')]", "[np.str_('0')]"},
+                           {"('1', '2')", "('0',)"},
+                           {"{1, 2}", "{0}"}};
+  for (const Strings& cells : forms) {
+    write_cells(cells);
+    EXPECT_THAT(examples(), ElementsAre("1.jpg=1, 2", "2.jpg=0")) << cells[0];
+  }
+  EXPECT_FALSE(are_tags({"(none)", "(1)", "{other}"}));
+  options.multi_label = true;
+  write_cells({"0 1", "0 1"});
+  EXPECT_THAT(opening(), fails_with("train.tsv", "the tags 0 and 1"));
+}
+
+TEST_F(TagLists, MayHaveARowForEachTag) {
+  add({"1.jpg", "2.jpg"});
+  folder.write("train.csv", "file,label\n1.jpg,sea\n2.jpg,sea\n1.jpg,boat\n1.jpg,sea\n2.jpg,sky\n");
+  EXPECT_THAT(opening(), fails_with("train.csv, line 4", "line 2", "--multi_label=true"));
+  options.multi_label = true;
+  EXPECT_THAT(examples(), ElementsAre("1.jpg=boat, sea", "2.jpg=sea, sky"));
+  options.multi_label = false;
+  EXPECT_EQ(counts(), "boat=1 sea=3 sky=1");
+}
+
+TEST_F(Layouts, FindEachSplitOfOneListInItsOwnFolder) {
+  add({"train/1.jpg", "train/2.jpg", "train/3.jpg", "test/1.jpg"});
+  const std::string list = "file,label,partition\n1.jpg,a,train\n2.jpg,b,train\n";
+  folder.write("all.csv", list + "3.jpg,a,val\n1.jpg,b,test\n");
+  EXPECT_THAT(examples("train"), ElementsAre("train/1.jpg=a", "train/2.jpg=b"));
+  EXPECT_THAT(examples("val"), ElementsAre("train/3.jpg=a"));
+  EXPECT_THAT(examples("test"), ElementsAre("test/1.jpg=b"));
+  add({"test/3.jpg"});
+  folder.write("all.csv", list + "3.jpg,b,test\n");
+  EXPECT_THAT(opening(), fails_with("3.jpg", "both in test/ and in train/"));
+}
+
+TEST_F(Layouts, TakeSplitsFromAColumnOfOnesButNotOfOtherNumbers) {
+  add({"1.jpg", "2.jpg", "3.jpg"});
+  const std::string rows = "\n1.jpg,1,0,0\n2.jpg,0,1,0\n3.jpg,0,1,1\n";
+  folder.write("all.csv", "file,cat,dog,is_valid" + rows);
+  EXPECT_EQ(counts("train"), "cat=1 dog=1");
+  EXPECT_THAT(examples("validation"), ElementsAre("3.jpg=dog"));
+  folder.write("all.csv", "file,cat,dog,split" + rows);
+  EXPECT_THAT(opening(), fails_with("all.csv, line 1", "numbers under split"));
+}
+
+TEST_F(Layouts, DoNotTakeMasksForPictures) {
+  add({"images/1.jpg", "images/2.jpg", "train_masks/1.png", "train_masks/2.png"});
+  options.directory = folder.write("train.csv", "id,label\n1,a\n2,b\n");
+  EXPECT_THAT(examples(), ElementsAre("images/1.jpg=a", "images/2.jpg=b"));
+  add({"x/scans/1.jpg", "x/scans/2.jpg", "x/masks/1.png", "x/masks/2.png"});
+  options.directory = folder.write("x/train.csv", "id,label\n1,a\n2,b\n");
+  EXPECT_THAT(opening(), fails_with("both in masks/ and in scans/"));
 }
 
 TEST_F(TagLists, MayBeSeveralOnesInARowOfAnySplit) {
