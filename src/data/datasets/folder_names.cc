@@ -88,6 +88,11 @@ std::vector<std::string> names_like_splits(const std::vector<std::string>& names
   return found;
 }
 
+std::string without_digits(std::string name) {
+  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return name;
+}
+
 std::string class_name_key(std::string name) {
   if (name.size() > 1) {
     if (name.ends_with('.')) name.pop_back();

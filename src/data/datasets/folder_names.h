@@ -24,6 +24,9 @@ bool is_container_name(std::string_view name);
 // training_set. A lone train, bullet_train or valid may well be a class.
 std::vector<std::string> names_like_splits(const std::vector<std::string>& names);
 
+// Equal for the numbered parts of one folder, such as images_part_1 and images_part_2.
+std::string without_digits(std::string name);
+
 // Equal for spellings of one class, which differ in case, spacing or how an accent is stored.
 std::string class_name_key(std::string name);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <tuple>
+#include <utility>
 
 #include "base/folders.h"
 #include "base/text.h"
@@ -12,6 +13,7 @@ namespace tic {
 namespace {
 
 constexpr std::string_view kAbove = "../";
+constexpr size_t kMaxParts = 64;  // Each picture is looked for in all of them.
 
 // C:/photos/cat.jpg, or //server/photos/cat.jpg.
 bool is_of_windows(const std::string& path) {
@@ -57,6 +59,16 @@ std::vector<std::string> possible_starts(const fs::path& list, std::string_view 
   return starts;
 }
 
+// Large sets come in parts, such as images_001/ and images_002/.
+std::vector<std::string> other_parts_of(const std::string& start, std::vector<std::string> starts) {
+  const std::string family = without_digits(start);
+  if (family == start) return {};
+  std::erase_if(starts, [&](const std::string& other) {
+    return other == start || without_digits(other) != family;
+  });
+  return starts.size() < kMaxParts ? starts : std::vector<std::string>();
+}
+
 }  // namespace
 
 ListPaths::ListPaths(const fs::path& list)
@@ -64,6 +76,7 @@ ListPaths::ListPaths(const fs::path& list)
 
 bool ListPaths::locate(const std::vector<std::string>& first_cells, std::string_view split) {
   rival_start_.clear();
+  other_parts_.clear();
   const auto files_from = [&](const std::string& start, bool is_foreign) {
     start_ = start;
     is_foreign_ = is_foreign;
@@ -77,16 +90,19 @@ bool ListPaths::locate(const std::vector<std::string>& first_cells, std::string_
   if (are_most(files_from("", /*is_foreign=*/true))) return true;
   const std::vector<std::string> starts = possible_starts(list_, split);
   const auto fits = [&](const std::string& start) {
+    other_parts_ = other_parts_of(start, starts);
     return are_most(files_from(start, /*is_foreign=*/true));
   };
   if (const auto start = std::ranges::find_if(starts, fits); start != starts.end()) {
     const auto rival = std::find_if(start + 1, starts.end(), [&](const std::string& other) {
       return likelihood_of(other, list_, split) == likelihood_of(*start, list_, split) &&
-             other != kAbove && !other.starts_with(*start) && fits(other);
+             other != kAbove && without_digits(other) != without_digits(*start) &&
+             !other.starts_with(*start) && fits(other);
     });
     if (rival != starts.end()) rival_start_ = *rival;
     return fits(*start);
   }
+  other_parts_.clear();
   files_from("", /*is_foreign=*/false);
   return false;
 }
@@ -99,7 +115,18 @@ FoundPath ListPaths::path_of(const std::string& cell) {
     return finder_.find_file(local_folder_for(path.substr(0, name)) + path.substr(name));
   }
   if (path.starts_with("./")) path.erase(0, 2);
-  return finder_.find_file(path.starts_with('/') ? path : start_ + path);
+  return path.starts_with('/') ? finder_.find_file(path) : find_in_any_part(path);
+}
+
+FoundPath ListPaths::find_in_any_part(const std::string& path) {
+  FoundPath found = finder_.find_file(start_ + path);
+  for (const std::string& part : other_parts_) {
+    FoundPath other = finder_.find_file(part + path);
+    if (!other.exists) continue;
+    if (found.exists) other.rival = found.path;
+    found = std::move(other);
+  }
+  return found;
 }
 
 // The pictures were copied with the list, so this is the path's longest suffix that exists beside

@@ -27,11 +27,13 @@ class ListPaths {
   bool exists(const std::string& cell) { return path_of(cell).exists; }
 
  private:
+  FoundPath find_in_any_part(const std::string& path);
   std::string local_folder_for(const std::string& foreign);
 
   fs::path list_;  // Absolute.
   FileFinder finder_;
-  std::string start_;  // Empty, or a folder's path and a slash.
+  std::string start_;                     // Empty, or a folder's path and a slash.
+  std::vector<std::string> other_parts_;  // Folders that are numbered as the start is.
   std::string rival_start_;
   bool is_foreign_ = false;  // Whether paths from the root are another computer's.
   std::map<std::string, std::string> local_folders_;

@@ -10,9 +10,12 @@
 #include "base/text.h"
 #include "data/datasets/class_folders.h"
 #include "data/datasets/folder_names.h"
+#include "data/datasets/list_files.h"
 
 namespace tic {
 namespace {
+
+constexpr const char* kWordsForParts[] = {"part", "batch", "chunk"};
 
 // How far the class folders lie below --dataset_dir.
 int64_t level_of_classes(const Dataset& train, const DatasetOptions& options) {
@@ -76,6 +79,25 @@ void refuse_two_levels_of_classes(const Dataset& train, const DatasetOptions& op
       flag_for_class_level(level), flag_for_class_level(level + std::ranges::count(sample, '/')));
 }
 
+// As images_part_1/ and images_part_2/ beside metadata.csv.
+void refuse_parts_as_classes(const Dataset& train, const DatasetOptions& options) {
+  const std::vector<std::string>& names = train.info().class_names();
+  const std::string family = without_digits(names.back());
+  const auto is_of_family = [&](const std::string& name) { return without_digits(name) == family; };
+  const auto is_in_name = [&](const char* word) {
+    return to_lower(family).find(word) != std::string::npos;
+  };
+  const bool are_parts = names.size() > 1 && std::ranges::all_of(names, is_of_family) &&
+                         std::ranges::any_of(kWordsForParts, is_in_name);
+  if (!are_parts || lists_in(options.directory).empty()) return;
+  fail(
+      "the folders {} of {} may be classes, or the parts of one set. Add {} if they are classes, "
+      "or "
+      "--label_key with the list's column of labels",
+      list_briefly(names), options.directory,
+      flag_for_class_level(level_of_classes(train, options)));
+}
+
 // As train/steam/ beside car/sedan/ and bus/coach/.
 void refuse_class_as_lone_split(const Dataset& train, const DatasetOptions& options) {
   const int64_t level = level_of_classes(train, options);
@@ -128,6 +150,7 @@ void refuse_misreadings(const Dataset& train, const DatasetOptions& options) {
     refuse_classes_named_like_splits(train, options);
     refuse_two_spellings(train, options);
     refuse_two_levels_of_classes(train, options);
+    refuse_parts_as_classes(train, options);
     refuse_class_as_lone_split(train, options);
   }
   refuse_untrained_classes(train, options);

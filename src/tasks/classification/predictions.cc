@@ -95,8 +95,8 @@ std::string json_entry(const std::string& file, const Answers& answers) {
 
 class TopClassesWriter final : public PredictionWriter {
  public:
-  TopClassesWriter(const ModelSpec& spec, ClassNames class_names, const PredictionFormat& format)
-      : spec_(spec), class_names_(std::move(class_names)), format_(format) {}
+  TopClassesWriter(ModelSpec spec, ClassNames class_names, const PredictionFormat& format)
+      : spec_(std::move(spec)), class_names_(std::move(class_names)), format_(format) {}
 
   std::string header() const override {
     if (!format_.csv) return "";

@@ -332,6 +332,17 @@ TEST_F(Layouts, TakeSplitsFromAColumnOfOnesButNotOfOtherNumbers) {
   EXPECT_THAT(opening(), fails_with("all.csv, line 1", "numbers under split"));
 }
 
+TEST_F(Layouts, FindListedPicturesInTheNumberedPartsOfASet) {
+  add({"skin_part_1/a1.jpg", "skin_part_2/a2.jpg", "skin_part_1/a3.jpg", "skin_part_2/a4.jpg"});
+  folder.write("metadata.csv", "image_id,dx\na1,mole\na2,mole\na3,wart\na4,wart\n");
+  EXPECT_THAT(opening(), fails_with("parts of one set", "--label_key"));
+  options.label_key = "dx";
+  EXPECT_THAT(examples(), ElementsAre("skin_part_1/a1.jpg=mole", "skin_part_2/a2.jpg=mole",
+                                      "skin_part_1/a3.jpg=wart", "skin_part_2/a4.jpg=wart"));
+  add({"skin_part_2/a3.jpg"});
+  EXPECT_THAT(opening(), fails_with("line 4", "skin_part_1/a3.jpg", "skin_part_2/a3.jpg"));
+}
+
 TEST_F(Layouts, DoNotTakeMasksForPictures) {
   add({"images/1.jpg", "images/2.jpg", "train_masks/1.png", "train_masks/2.png"});
   options.directory = folder.write("train.csv", "id,label\n1,a\n2,b\n");

@@ -294,6 +294,8 @@ TEST_F(ExportedModel, MapsTwelveBitThermalAndTransparentPicturesAsPredictDoes) {
                    test_data("pictures/ink_palette.png")};
 #ifdef TIC_WITH_OPENCV
     files.push_back(folder.write("gray.tif", squares(4).tiff()));
+    const MadePicture below_zero = squares_between(0x8000 + low, 0x8000 + high, 5);
+    files.push_back(folder.write("signed.tif", below_zero.tiff({{/*SampleFormat*/ 339, 2}})));
     files.push_back(test_data("pictures/ink_lossless.webp"));
 #endif
     fs::remove_all(folder / "run");
