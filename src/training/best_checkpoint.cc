@@ -57,6 +57,18 @@ std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
   return {std::move(evaluation), progress_of(best.checkpoint, plan.options.global_batch())};
 }
 
+// Another length leaves the steps as they were, unless the rate's decay can span the run.
+bool takes_the_same_steps(const RunRecord& before, const RunPlan& plan) {
+  Settings changed = changed_settings(before, plan.description.record);
+  const std::string& decay = plan.options.schedule.decay_type;
+  if (decay != "cosine" && decay != "polynomial") {
+    for (const char* length : {"max_number_of_steps", "min_number_of_steps", "num_epochs"}) {
+      changed.erase(length);
+    }
+  }
+  return changed.empty();
+}
+
 }  // namespace
 
 CheckpointScore score_of(const Evaluation& evaluation, const RunPlan& plan, Progress progress) {
@@ -88,7 +100,7 @@ BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer,
   const std::optional<RunRecord> record = score_ ? record_in(folder()) : std::nullopt;
   const RunRecord& now = plan.description.record;
   is_being_replayed_ = record && score_->step > plan.start.step &&
-                       changed_settings(*record, now).empty() &&
+                       takes_the_same_steps(*record, plan) &&
                        record->data.training_id == now.data.training_id;
 }
 

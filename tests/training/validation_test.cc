@@ -117,6 +117,18 @@ TEST_F(Validating, HasEachStepOnceAfterKillsAndSignals) {
   EXPECT_EQ(checkpoint_bytes("run/best"), checkpoint_bytes("whole/best"));
 }
 
+TEST_F(Validating, JudgesRepeatedStepsAsBeforeThoughTheRunIsMadeLonger) {
+  succeed(every(2, 2));
+  // What a kill leaves when it comes after the first best/ and before the first checkpoint.
+  fs::create_directory(folder / "killed");
+  for (const char* name : {"best", "flags.txt", "examples.bin"}) {
+    fs::rename(folder / "run" / name, folder / "killed" / name);
+  }
+  succeed(every(2, 4) + Words{"--train_dir=killed"});
+  succeed(every(2, 4) + Words{"--train_dir=whole"});
+  EXPECT_EQ(validations("killed"), validations("whole"));
+}
+
 TEST_F(Validating, GivesWayToTheTimeLimitAndIsMadeUpFor) {
   EXPECT_THAT(succeed(every(1, 1) + Words{"--max_train_secs=0.0001"}).log,
               has_all("is left to the run that resumes", "Stopped after step 1"));
