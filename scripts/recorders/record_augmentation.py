@@ -14,7 +14,8 @@ import numpy as np
 import timm.data
 import torch
 from PIL import Image
-from record_torch_numbers import DATA, measure_rectangles, write_json
+from record_torch_numbers import measure_rectangles
+from recording import DATA, write_json
 from torchvision import transforms
 from torchvision.transforms import autoaugment
 

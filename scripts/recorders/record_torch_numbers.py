@@ -15,8 +15,8 @@ import timm.data
 import torch
 import torchvision
 from PIL import Image
+from recording import DATA, golden, golden_images, rounded, write_json
 
-DATA = Path(__file__).resolve().parents[2] / "tests" / "fixtures"
 PICTURES = DATA / "preprocessing"
 
 CLASSES = 10
@@ -35,24 +35,8 @@ TRAINING_TOLERANCE = {
 }
 
 
-def golden(name: str, indices: np.ndarray) -> np.ndarray:
-    """The sequence that `Golden` in tests/models/zoo/golden.h computes."""
-    seed = 0xCBF29CE484222325
-    for byte in name.encode():
-        seed = (seed ^ byte) * 0x100000001B3 % 2**64
-    z = (indices.astype(np.uint64) + 1) * 0x9E3779B97F4A7C15 + seed
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
-    z = (z ^ z >> 27) * 0x94D049BB133111EB
-    return ((z ^ z >> 31) >> 40) / 2**23 - 1
-
-
-def golden_images(batch: int, side: int) -> torch.Tensor:
-    n, c, y, x = np.indices((batch, 3, side, side))
-    octaves = (
-        golden(f"image/{s}", ((n * 1024 + y // s) * 1024 + x // s) * 4 + c)
-        for s in (1, 4, 32, 1024)
-    )
-    return torch.tensor(0.5 * sum(octaves), dtype=torch.float32)
+def golden_batch(batch: int, side: int) -> torch.Tensor:
+    return torch.tensor(golden_images(batch, side)).permute(0, 3, 1, 2).contiguous()
 
 
 def in_our_layout(tensor: torch.Tensor) -> torch.Tensor:
@@ -90,10 +74,6 @@ def variables_of(name: str, model: torch.nn.Module) -> list[tuple[list, torch.Te
     return variables
 
 
-def rounded(values: list, digits: int) -> list:
-    return [rounded(v, digits) if isinstance(v, list) else float(f"{v:.{digits}g}") for v in values]
-
-
 def norm_and_dot(name: str, tensor: torch.Tensor) -> list[float]:
     values = in_our_layout(tensor).flatten().numpy()
     probe = golden(f"probe/{name}", np.arange(values.size))
@@ -102,7 +82,7 @@ def norm_and_dot(name: str, tensor: torch.Tensor) -> list[float]:
 
 def inference_case(model: torch.nn.Module, side: int) -> dict:
     with torch.no_grad():
-        logits = model.eval()(golden_images(2, side).double())
+        logits = model.eval()(golden_batch(2, side).double())
     return {
         "batch": 2,
         "image_size": side,
@@ -113,7 +93,7 @@ def inference_case(model: torch.nn.Module, side: int) -> dict:
 
 def training_case(model: torch.nn.Module, variables: list, side: int) -> dict:
     before = [tensor.detach().clone() for _, tensor in variables]
-    logits = model.train()(golden_images(len(LABELS), side).double())
+    logits = model.train()(golden_batch(len(LABELS), side).double())
     loss = torch.nn.CrossEntropyLoss(label_smoothing=SMOOTHING)(logits, torch.tensor(LABELS))
     penalty = WEIGHT_DECAY / 2 * sum(t.square().sum() for row, t in variables if row[4])
     (loss + penalty).backward()
@@ -227,14 +207,6 @@ def record_preprocessing() -> None:
         "random_crop": [record_crops(375, 500, 20000), record_crops(600, 100, 20000)],
     }
     write_json(PICTURES / "torch.json", record)
-
-
-def write_json(path: Path, record: dict) -> None:
-    """With a line for each variable and each case."""
-    text = json.dumps(record, separators=(",", ":"))
-    for row_start in ('["', '{"'):
-        text = text.replace(f",{row_start}", f",\n{row_start}")
-    path.write_text(text.replace('},"', '},\n"') + "\n")
 
 
 if __name__ == "__main__":

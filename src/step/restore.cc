@@ -68,10 +68,12 @@ void restart_if_incomplete(const Optimizer& optimizer, const std::vector<std::st
 StartingPoint start_afresh(const std::vector<ModelVariable>& variables, const StoredTypes& wanted,
                            NamedTensors pretrained, uint64_t seed) {
   StartingPoint start{std::move(pretrained)};
-  for (const auto& [name, shape, initializer, role] : variables) {
+  for (const ModelVariable& variable : variables) {
+    const std::string& name = variable.name;
     if (start.tensors.contains(name)) continue;
     const Activity activity("initializing", name);
-    start.tensors[name] = initial_values(initializer, shape, derive_key(seed, name));
+    start.tensors[name] =
+        initial_values(variable.initializer, variable.shape, derive_key(seed, name));
   }
   start_missing_averages(variables, wanted, start.tensors);
   return start;

@@ -49,8 +49,8 @@ double exponential(const DecayCurve& curve, double step) {
 
 void complete_polynomial(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
   curve.last_rate = options.end_learning_rate.value_or(0.0001);
-  const bool spans_the_run = run.length_is_in_epochs && !options.epochs_per_decay;
-  curve.period = spans_the_run ? static_cast<double>(*run.length) : period_of(options, run);
+  curve.spans_the_run = run.length_is_in_epochs && !options.epochs_per_decay;
+  curve.period = curve.spans_the_run ? static_cast<double>(*run.length) : period_of(options, run);
 }
 
 double polynomial(const DecayCurve& curve, double step) {
@@ -60,12 +60,13 @@ double polynomial(const DecayCurve& curve, double step) {
 void complete_cosine(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
   if (!options.epochs_per_decay && !run.length) {
     fail_usage(
-        "--learning_rate_decay_type=cosine needs to know where the run ends. Give --num_epochs or "
-        "--max_number_of_steps");
+        "--learning_rate_decay_type={} needs to know where the run ends. Give --num_epochs or "
+        "--max_number_of_steps",
+        options.decay_type);
   }
   curve.last_rate = options.end_learning_rate.value_or(0);
-  curve.period =
-      options.epochs_per_decay ? period_of(options, run) : static_cast<double>(*run.length);
+  curve.spans_the_run = !options.epochs_per_decay;
+  curve.period = curve.spans_the_run ? static_cast<double>(*run.length) : period_of(options, run);
 }
 
 // The wave starts where the warm-up ends.
@@ -74,6 +75,11 @@ double cosine(const DecayCurve& curve, double step) {
   if (step <= curve.warmup) return curve.first_rate;
   const double angle = std::numbers::pi * (step - curve.warmup) / (curve.period - curve.warmup);
   return std::lerp(curve.last_rate, curve.first_rate, (1 + std::cos(angle)) / 2);
+}
+
+double cosine_by_epoch(const DecayCurve& curve, double step) {
+  if (step >= curve.period) return curve.last_rate;
+  return cosine(curve, std::floor(step / curve.epoch) * curve.epoch);
 }
 
 void complete_stepped(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
@@ -103,8 +109,27 @@ constexpr Decay kDecays[] = {
     {"fixed", complete_fixed, fixed, "{0:g}, fixed"},
     {"polynomial", complete_polynomial, polynomial, "{0:g}, in a straight line to {2:g} over {3}"},
     {"cosine", complete_cosine, cosine, "{0:g}, along a cosine to {2:g} over {3}"},
+    {"cosine_by_epoch", complete_cosine, cosine_by_epoch,
+     "{0:g}, along a cosine to {2:g} over {3}, an epoch at a time"},
     {"step", complete_stepped, stepped, "{0:g}, times {1:g} after {4}"},
 };
+
+std::vector<double> warmup_staircase(const ScheduleOptions& options) {
+  std::vector<double> shares;
+  for (const std::string& item : split_list(options.warmup_staircase)) {
+    const std::optional<double> share = parse_number<double>(item);
+    if (!(share >= 0 && share <= 1)) {
+      fail_usage(
+          "--warmup_staircase has \"{}\". Give shares of the rate from 0 to 1, as in 0.1,0.4,0.7",
+          item);
+    }
+    shares.push_back(*share);
+  }
+  if (!shares.empty() && options.warmup_epochs > 0) {
+    fail_usage("--warmup_staircase and --warmup_epochs are two warm-ups. Leave one out");
+  }
+  return shares;
+}
 
 }  // namespace
 
@@ -112,11 +137,18 @@ std::vector<std::string> decay_type_names() { return names_of(kDecays); }
 
 Schedule::Schedule(const ScheduleOptions& options, const RunLength& run)
     : decay_(&find_named(kDecays, options.decay_type, "learning_rate_decay_type")),
-      curve_{.first_rate = options.learning_rate, .warmup = steps_in(options.warmup_epochs, run)} {
+      curve_{.first_rate = options.learning_rate,
+             .warmup = steps_in(options.warmup_epochs, run),
+             .epoch = steps_in(1, run),
+             .first_epochs = warmup_staircase(options)} {
   decay_->complete(options, run, curve_);
 }
 
 double Schedule::rate(int64_t step) const {
+  const double epochs = static_cast<double>(step) / curve_.epoch;
+  if (epochs < std::ssize(curve_.first_epochs)) {
+    return curve_.first_rate * curve_.first_epochs[static_cast<size_t>(epochs)];
+  }
   const double decayed = decay_->rate(curve_, static_cast<double>(step));
   if (curve_.warmup == 0) return decayed;
   return std::min(decayed, curve_.first_rate * step / curve_.warmup);
@@ -131,7 +163,8 @@ std::string Schedule::describe(double steps_in_a_pass) const {
   std::ranges::transform(curve_.milestones, milestones.begin(), span);
   std::string words = fmt::format(fmt::runtime(decay_->in_words), curve_.first_rate, curve_.factor,
                                   curve_.last_rate, span(curve_.period), join(milestones, ", "));
-  if (curve_.warmup > 0) words += ", warming up for " + span(curve_.warmup);
+  const double warmup = curve_.warmup + curve_.epoch * std::ssize(curve_.first_epochs);
+  if (warmup > 0) words += ", warming up for " + span(warmup);
   return words;
 }
 

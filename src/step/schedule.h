@@ -16,6 +16,7 @@ struct ScheduleOptions {
   std::optional<double> epochs_per_decay;
   std::string decay_epochs;
   double warmup_epochs = 0;
+  std::string warmup_staircase;
 };
 
 std::vector<std::string> decay_type_names();
@@ -34,8 +35,11 @@ struct DecayCurve {
   double last_rate = 0;
   double factor = 0;
   double warmup = 0;
+  double epoch = 0;
   double period = 0;
+  bool spans_the_run = false;  // Whether the period is the run's length.
   std::vector<double> milestones;
+  std::vector<double> first_epochs;  // The share of the first rate in each, in place of the decay.
 };
 
 struct Decay;
@@ -47,6 +51,9 @@ class Schedule {
 
   // For the update that follows `step` completed steps.
   double rate(int64_t step) const;
+
+  // Whether a run of another length would have other rates.
+  bool spans_the_run() const { return curve_.spans_the_run; }
 
   // In words, and in true passes over the data.
   std::string describe(double steps_in_a_pass) const;

@@ -14,6 +14,7 @@ namespace tic {
 // Flags that shape a training step. Where unset, the model's own value holds.
 struct StepOptions {
   double weight_decay = 0.00004;
+  bool decay_all_variables = false;
   std::optional<double> moving_average_decay;  // Unset or zero: keep no averages.
   std::optional<double> dropout_keep_prob;
   std::optional<double> batch_norm_decay;
@@ -43,7 +44,12 @@ struct StepSettings {
 inline StepSettings step_for(const ModelSpec& spec, const StepOptions& options = {},
                              const OptimizerOptions& optimizer = {},
                              const std::string& trainable_scopes = "") {
-  const std::vector<ModelVariable> variables = variables_of(spec);
+  std::vector<ModelVariable> variables = variables_of(spec);
+  for (ModelVariable& variable : variables) {
+    if (options.decay_all_variables && variable.role == VariableRole::kUndecayed) {
+      variable.role = VariableRole::kDecayed;
+    }
+  }
   return {spec, options, make_optimizer(optimizer),
           group_variables(variables, trained_variables(variables, trainable_scopes))};
 }

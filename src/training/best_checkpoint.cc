@@ -57,11 +57,10 @@ std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
   return {std::move(evaluation), progress_of(best.checkpoint, plan.options.global_batch())};
 }
 
-// Another length leaves the steps as they were, unless the rate's decay can span the run.
+// Another length leaves the steps as they were, unless the rate's decay spans the run.
 bool takes_the_same_steps(const RunRecord& before, const RunPlan& plan) {
   Settings changed = changed_settings(before, plan.description.record);
-  const std::string& decay = plan.options.schedule.decay_type;
-  if (decay != "cosine" && decay != "polynomial") {
+  if (!plan.schedule.spans_the_run()) {
     for (const char* length : {"max_number_of_steps", "min_number_of_steps", "num_epochs"}) {
       changed.erase(length);
     }

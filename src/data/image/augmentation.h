@@ -12,6 +12,8 @@ struct Augmentation {
   std::optional<double> max_crop_area;
   std::optional<bool> mirror;
   int max_shift = 0;
+  bool random_interpolation = false;
+  bool chroma_jitter = false;
   std::string auto_augment = "none";
   int rand_augment_ops = 2;
   double rand_augment_magnitude = 9;

@@ -1,6 +1,8 @@
 #include "data/image/augmenter.h"
 
 #include "base/error.h"
+#include "data/image/mean_colour.h"
+#include "data/image/tones.h"
 #include "data/image/warps.h"
 
 namespace tic {
@@ -20,6 +22,14 @@ int64_t up_to_either_way(int64_t limit, Random& random) {
   return random.below(2 * limit + 1) - limit;
 }
 
+void jitter_chroma(const Canvas& canvas, Random& random) {
+  constexpr float kTenthOfRange = 25.5F;
+  const float brightness = random.uniform(-32, 32);
+  const float blue = random.uniform(-kTenthOfRange, kTenthOfRange);
+  const float red = random.uniform(-kTenthOfRange, kTenthOfRange);
+  shift_luma_and_chroma(canvas, brightness, blue, red);
+}
+
 }  // namespace
 
 Augmenter::Augmenter(const Augmentation& augmentation, const Preprocessing& preprocessing)
@@ -28,6 +38,15 @@ Augmenter::Augmenter(const Augmentation& augmentation, const Preprocessing& prep
       auto_augment_(find_auto_augment(augmentation.auto_augment)),
       erase_fill_(find_erase_fill(augmentation.random_erase_fill)) {
   check_crop_area(augmentation);
+}
+
+formulas::Jitter Augmenter::jitter(Random& random) const {
+  return augmentation_.chroma_jitter ? formulas::Jitter{} : preprocessing_.training_jitter(random);
+}
+
+Interpolation Augmenter::interpolation(Random& random) const {
+  if (!augmentation_.random_interpolation) return preprocessing_.interpolation;
+  return random.coin() ? Interpolation::kBicubic : Interpolation::kBilinear;
 }
 
 Framing Augmenter::frame(Size picture, Size output, Random& random) const {
@@ -47,18 +66,28 @@ void Augmenter::retouch(const Canvas& canvas, Random& random) const {
   Random shifting(random.bits());
   Random augmenting(random.bits());
   Random erasing(random.bits());
+  Random colouring(random.bits());
 
   const int64_t right = up_to_either_way(augmentation_.max_shift, shifting);
   const int64_t down = up_to_either_way(augmentation_.max_shift, shifting);
   shift(canvas, right, down);
-
-  for (const Edit& edit : auto_augment_(augmentation_, canvas.size, augmenting)) {
-    edit.operation->apply(canvas, edit.amount);
-  }
+  if (augmentation_.chroma_jitter) jitter_chroma(canvas, colouring);
+  auto_augment(canvas, augmenting);
 
   if (erasing.uniform(0, 1) >= augmentation_.random_erase_prob) return;
   if (const std::optional<Rect> patch = random_patch(canvas.size, erasing)) {
     erase_fill_(canvas, *patch, preprocessing_, erasing);
+  }
+}
+
+void Augmenter::auto_augment(const Canvas& canvas, Random& random) const {
+  for (const Edit& edit : auto_augment_.draw(augmentation_, canvas.size, random)) {
+    WarpStyle style;
+    if (auto_augment_.follows_preprocessing) {
+      style = {.is_bicubic = interpolation(random) == Interpolation::kBicubic,
+               .fill = mean_colour(canvas, preprocessing_)};
+    }
+    edit.operation->apply(canvas, edit.amount, style);
   }
 }
 

@@ -8,19 +8,26 @@
 
 namespace tic {
 
-// All that the host does to a training example at random, apart from drawing its jitter.
+// All that the host does to a training example at random.
 class Augmenter {
  public:
   // Fails if the flags name nothing known, or contradict each other.
   Augmenter(const Augmentation& augmentation, const Preprocessing& preprocessing);
 
+  // The colour changes that the device makes.
+  formulas::Jitter jitter(Random& random) const;
+
+  Interpolation interpolation(Random& random) const;
+
   // The crop and the mirror, which come before decoding.
   Framing frame(Size picture, Size output, Random& random) const;
 
-  // What follows resizing, in this order: the shift, --auto_augment and erasing.
+  // What follows resizing, in this order: the shift, --chroma_jitter, --auto_augment and erasing.
   void retouch(const Canvas& canvas, Random& random) const;
 
  private:
+  void auto_augment(const Canvas& canvas, Random& random) const;
+
   Augmentation augmentation_;
   Preprocessing preprocessing_;
   AutoAugment auto_augment_;

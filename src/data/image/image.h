@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -39,6 +40,9 @@ struct Image {
   const uint8_t* row(int64_t y) const { return levels.data() + y * row_length(); }
   operator ImageView() const { return {size, channels, levels.data(), row_length()}; }
 };
+
+// The level of each channel. A gray picture takes the first.
+using Colour = std::array<uint8_t, 3>;
 
 // A mutable view of pixels that are laid out as an Image's.
 struct Canvas {

@@ -1,10 +1,9 @@
 #include "data/image/random_erasing.h"
 
-#include <array>
 #include <cmath>
-#include <numeric>
 
 #include "base/named.h"
+#include "data/image/mean_colour.h"
 
 namespace tic {
 namespace {
@@ -19,21 +18,10 @@ void paint(const Canvas& canvas, Rect patch, LevelOfChannel level_of) {
   }
 }
 
-// The colour that reaches the network as zeros.
-formulas::Rgb mean_colour(const Canvas& canvas, const Preprocessing& preprocessing) {
-  if (!preprocessing.standardize) return preprocessing.scaling.mean;
-  const int64_t sum = std::accumulate(canvas.levels.begin(), canvas.levels.end(), int64_t{0});
-  const float mean = static_cast<float>(sum) / static_cast<float>(canvas.levels.size());
-  return {mean, mean, mean};
-}
-
 void fill_with_mean(const Canvas& canvas, Rect patch, const Preprocessing& preprocessing,
                     Random& /*random*/) {
-  const formulas::Rgb mean = mean_colour(canvas, preprocessing);
-  const std::array levels = {
-      std::lround(canvas.channels == 1 ? formulas::gray_average(mean) : mean.r),
-      std::lround(mean.g), std::lround(mean.b)};
-  paint(canvas, patch, [&](int channel) { return static_cast<uint8_t>(levels[channel]); });
+  const Colour mean = mean_colour(canvas, preprocessing);
+  paint(canvas, patch, [&](int channel) { return mean[channel]; });
 }
 
 void fill_with_noise(const Canvas& canvas, Rect patch, const Preprocessing& /*preprocessing*/,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -141,6 +142,26 @@ void posterize(const Canvas& canvas, int bits_kept) {
 
 void solarize(const Canvas& canvas, double threshold) {
   map_levels(canvas, [&](int level) { return level < threshold ? level : kWhite - level; });
+}
+
+void brighten_shadows(const Canvas& canvas, int levels) {
+  map_levels(canvas, [&](int level) { return level < kLevels / 2 ? level + levels : level; });
+}
+
+// By JPEG's conversion to RGB.
+void shift_luma_and_chroma(const Canvas& canvas, double brightness, double blue, double red) {
+  const auto shifting = [](double levels) {
+    return table_of([by = std::lrint(levels)](int level) { return level + by; });
+  };
+  const bool is_gray = canvas.channels == 1;
+  const Table tables[] = {shifting(is_gray ? brightness : brightness + 1.402 * red),
+                          shifting(brightness - 0.344136 * blue - 0.714136 * red),
+                          shifting(brightness + 1.772 * blue)};
+  const std::span<uint8_t> levels = canvas.levels;
+  const size_t step = canvas.channels;
+  for (size_t channel = 0; channel < step; ++channel) {
+    for (size_t i = channel; i < levels.size(); i += step) levels[i] = tables[channel][levels[i]];
+  }
 }
 
 void auto_contrast(const Canvas& canvas) { map_each_channel(canvas, stretching); }

@@ -1,6 +1,7 @@
 #include "data/image/warps.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <numbers>
@@ -17,54 +18,74 @@ struct Coordinate {
   double at(double x, double y) const { return per_x * x + per_y * y + offset; }
 };
 
-// The pixels on either side of a point of an axis.
+// The pixels around a point of an axis, half of them on either side. The edge's pixel stands in for
+// those beyond it.
+template <int kTaps>
 struct Neighbours {
-  int64_t low;
-  int64_t high;
-  double fraction;
+  Neighbours(double point, int64_t length) {
+    const double before = std::floor(point - 0.5);
+    fraction = point - 0.5 - before;
+    for (int tap = 0; tap < kTaps; ++tap) {
+      const int64_t place = static_cast<int64_t>(before) + 1 - kTaps / 2 + tap;
+      places[tap] = std::clamp<int64_t>(place, 0, length - 1);
+    }
+  }
+
+  std::array<int64_t, kTaps> places;
+  double fraction;  // Of the way between the middle two.
 };
 
-Neighbours neighbours_of(double point, int64_t length) {
-  const auto high = static_cast<int64_t>(std::floor(point + 0.5));
-  return {std::max<int64_t>(high - 1, 0), std::min(high, length - 1),
-          point - 0.5 - static_cast<double>(high - 1)};
+double between(const std::array<double, 2>& levels, double fraction) {
+  return levels[0] + (levels[1] - levels[0]) * fraction;
 }
 
-double between(double low, double high, double fraction) { return low + (high - low) * fraction; }
+// Keys's cubic. Pillow warps with a slope of -1, though it resizes with -0.5.
+double between(const std::array<double, 4>& levels, double fraction) {
+  const auto [a, b, c, d] = levels;
+  const double square = 2 * (a - b) + c - d;
+  const double cube = b - a - c + d;
+  return b + fraction * (c - a + fraction * (square + fraction * cube));
+}
 
 // Pillow rounds down.
-template <int kChannels>
+template <int kChannels, int kTaps>
 void interpolate(const Image& source, double x, double y, uint8_t* out) {
-  const Neighbours columns = neighbours_of(x, source.size.width);
-  const Neighbours rows = neighbours_of(y, source.size.height);
-  const uint8_t* above = source.row(rows.low);
-  const uint8_t* below = source.row(rows.high);
+  const Neighbours<kTaps> columns(x, source.size.width);
+  const Neighbours<kTaps> rows(y, source.size.height);
   for (int channel = 0; channel < kChannels; ++channel) {
-    const int64_t left = columns.low * kChannels + channel;
-    const int64_t right = columns.high * kChannels + channel;
-    out[channel] = static_cast<uint8_t>(
-        between(between(above[left], above[right], columns.fraction),
-                between(below[left], below[right], columns.fraction), rows.fraction));
+    std::array<double, kTaps> of_rows;
+    for (int i = 0; i < kTaps; ++i) {
+      const uint8_t* row = source.row(rows.places[i]) + channel;
+      std::array<double, kTaps> levels;
+      for (int j = 0; j < kTaps; ++j) levels[j] = row[columns.places[j] * kChannels];
+      of_rows[i] = between(levels, columns.fraction);
+    }
+    out[channel] = static_cast<uint8_t>(std::clamp(between(of_rows, rows.fraction), 0.0, 255.0));
   }
 }
 
-template <int kChannels>
-void warp_channels(const Canvas& canvas, Coordinate source_x, Coordinate source_y) {
+template <int kChannels, int kTaps>
+void warp_with(const Canvas& canvas, Coordinate source_x, Coordinate source_y, Colour fill) {
   const Image source = copy_of(canvas);
-  std::ranges::fill(canvas.levels, 0);
   const auto [height, width] = canvas.size;
   uint8_t* out = canvas.levels.data();
   for (int64_t row = 0; row < height; ++row) {
     for (int64_t column = 0; column < width; ++column, out += kChannels) {
       const double x = source_x.at(column + 0.5, row + 0.5);
       const double y = source_y.at(column + 0.5, row + 0.5);
-      if (x >= 0 && x < width && y >= 0 && y < height) interpolate<kChannels>(source, x, y, out);
+      if (x >= 0 && x < width && y >= 0 && y < height) {
+        interpolate<kChannels, kTaps>(source, x, y, out);
+      } else {
+        std::copy_n(fill.begin(), kChannels, out);
+      }
     }
   }
 }
 
-void warp(const Canvas& canvas, Coordinate source_x, Coordinate source_y) {
-  (canvas.channels == 1 ? warp_channels<1> : warp_channels<3>)(canvas, source_x, source_y);
+void warp(const Canvas& canvas, Coordinate source_x, Coordinate source_y, const WarpStyle& style) {
+  const auto of_gray = style.is_bicubic ? warp_with<1, 4> : warp_with<1, 2>;
+  const auto of_colour = style.is_bicubic ? warp_with<3, 4> : warp_with<3, 2>;
+  (canvas.channels == 1 ? of_gray : of_colour)(canvas, source_x, source_y, style.fill);
 }
 
 // Moves levels towards the end, or for a negative distance the start, and leaves zeros behind.
@@ -83,9 +104,6 @@ void slide(std::span<uint8_t> levels, int64_t distance) {
 // To 15 decimals, as in Pillow, which makes right angles exact.
 double rounded(double value) { return std::round(value * 1e15) / 1e15; }
 
-// torchvision passes a shear on as an angle. That moves its last bit, which decides exact ties.
-double round_trip_through_angle(double slope) { return std::tan(std::atan(slope)); }
-
 }  // namespace
 
 void shift(const Canvas& canvas, int64_t right, int64_t down) {
@@ -96,15 +114,19 @@ void shift(const Canvas& canvas, int64_t right, int64_t down) {
   }
 }
 
-void shear_x(const Canvas& canvas, double slope) {
-  warp(canvas, {.per_x = 1, .per_y = round_trip_through_angle(slope)}, {.per_y = 1});
+void translate(const Canvas& canvas, double right, double down, const WarpStyle& style) {
+  warp(canvas, {.per_x = 1, .offset = -right}, {.per_y = 1, .offset = -down}, style);
 }
 
-void shear_y(const Canvas& canvas, double slope) {
-  warp(canvas, {.per_x = 1}, {.per_x = round_trip_through_angle(slope), .per_y = 1});
+void shear_x(const Canvas& canvas, double slope, const WarpStyle& style) {
+  warp(canvas, {.per_x = 1, .per_y = slope}, {.per_y = 1}, style);
 }
 
-void rotate(const Canvas& canvas, double degrees) {
+void shear_y(const Canvas& canvas, double slope, const WarpStyle& style) {
+  warp(canvas, {.per_x = 1}, {.per_x = slope, .per_y = 1}, style);
+}
+
+void rotate(const Canvas& canvas, double degrees, const WarpStyle& style) {
   const double radians = (degrees < 0 ? degrees + 360 : degrees) * (std::numbers::pi / 180);
   const double cosine = rounded(std::cos(radians));
   const double sine = rounded(std::sin(radians));
@@ -114,7 +136,7 @@ void rotate(const Canvas& canvas, double degrees) {
   Coordinate source_y{.per_x = sine, .per_y = cosine};
   source_x.offset = centre_x - source_x.at(centre_x, centre_y);
   source_y.offset = centre_y - source_y.at(centre_x, centre_y);
-  warp(canvas, source_x, source_y);
+  warp(canvas, source_x, source_y, style);
 }
 
 }  // namespace tic

@@ -112,4 +112,18 @@ int64_t BalancedOrder::index_at(int64_t position) const {
   return members[shuffled(key, count, round % count)];
 }
 
+int64_t Repetition::plain_position(int64_t position, int64_t epoch_length) const {
+  if (copies == 1) return position;
+  const int64_t pictures = (step_length + copies - 1) / copies;
+  const int64_t step_start = position - position % step_length;
+  const int64_t epoch_start = step_start - step_start % epoch_length;
+  const int64_t earlier_steps = (step_start - epoch_start) / step_length;
+  return epoch_start + earlier_steps * pictures + position % step_length % pictures;
+}
+
+int64_t Order::index_at(int64_t position, int64_t epoch_length) {
+  const int64_t place = repetition.plain_position(position, epoch_length);
+  return std::visit([&](auto& order) { return order.index_at(place); }, plain);
+}
+
 }  // namespace tic

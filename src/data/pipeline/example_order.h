@@ -52,6 +52,22 @@ class BalancedOrder {
   std::shared_ptr<const std::vector<std::vector<int64_t>>> members_;  // Of each class.
 };
 
-using Order = std::variant<ExampleOrder, BalancedOrder>;
+// Repeated augmentation (arXiv:1902.05509), as timm samples it: a step has several copies of each
+// of its pictures, and an epoch is as long as ever, so it ends early in its shuffle. A picture's
+// copies lie as far apart as the step allows, which keeps them out of one batch and one mixed pair.
+struct Repetition {
+  int copies = 1;
+  int64_t step_length = 1;  // In examples.
+
+  // Where in a stream without repeats this position's picture stands.
+  int64_t plain_position(int64_t position, int64_t epoch_length) const;
+};
+
+struct Order {
+  std::variant<ExampleOrder, BalancedOrder> plain;
+  Repetition repetition{};
+
+  int64_t index_at(int64_t position, int64_t epoch_length);
+};
 
 }  // namespace tic

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <span>
 #include <utility>
-#include <variant>
 
 #include "base/error.h"
 #include "base/process/activity.h"
@@ -61,7 +60,6 @@ class TrainingStream {
   TrainingStream(const Dataset& dataset, Order order, const Preprocessing& preprocessing,
                  const Augmentation& augmentation, uint64_t seed, PictureCache* cache)
       : source_(dataset, preprocessing.jpeg_dct, cache),
-        preprocessing_(preprocessing),
         augmenter_(augmentation, preprocessing),
         order_(std::move(order)),
         examples_(dataset.size()),
@@ -72,7 +70,8 @@ class TrainingStream {
   void operator()(int64_t position, const Batch& batch, int64_t row, StreamStats& stats) {
     Random random(formulas::random_bits(augmentation_key_, position));
     const uint64_t key = random.bits();
-    write_draws(preprocessing_.training_jitter(random), key, batch, row);
+    write_draws(augmenter_.jitter(random), key, batch, row);
+    const Interpolation interpolation = augmenter_.interpolation(random);
     // Each try starts from the same draws, however far the one before it got.
     const auto frame = [&](Size picture) {
       Random draws = random;
@@ -80,11 +79,10 @@ class TrainingStream {
     };
 
     Random replacements(formulas::random_bits(replacement_key_, position));
-    int64_t index = std::visit([&](auto& order) { return order.index_at(position); }, order_);
+    int64_t index = order_.index_at(position, examples_);
     for (int tries = 0; tries < kMaxTriesPerRow; ++tries) {
       try {
-        write_example<uint8_t>(source_, index, preprocessing_.interpolation, frame, batch, row,
-                               stats.times);
+        write_example<uint8_t>(source_, index, interpolation, frame, batch, row, stats.times);
         return retouch(position, batch, row, stats.times);
       } catch (const BadExample& bad) {
         stats.bad_examples.push_back({position, index, bad.what()});
@@ -107,7 +105,6 @@ class TrainingStream {
   }
 
   PictureSource source_;
-  Preprocessing preprocessing_;
   Augmenter augmenter_;
   Order order_;
   int64_t examples_;

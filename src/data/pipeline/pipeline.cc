@@ -217,8 +217,9 @@ InputPipeline InputPipeline::for_training(const Dataset& dataset, const InputOpt
   if (options.cache.budget > 0) {
     shared->cache = std::make_unique<PictureCache>(dataset.size(), options.cache.budget);
   }
-  const Order order = options.balanced_sampling ? Order(BalancedOrder(strata_of(dataset), seed))
-                                                : Order(ExampleOrder(dataset.shard_sizes(), seed));
+  const Order order = options.balanced_sampling
+                          ? Order{BalancedOrder(strata_of(dataset), seed), options.repetition}
+                          : Order{ExampleOrder(dataset.shard_sizes(), seed), options.repetition};
   shared->stream = training_stream(shared->dataset, order, checked_preprocessing(options),
                                    options.augmentation, seed, shared->cache.get());
   return InputPipeline(

@@ -12,6 +12,7 @@
 #include "data/pipeline/batch.h"
 #include "data/pipeline/bottleneck.h"
 #include "data/pipeline/cache_plan.h"
+#include "data/pipeline/example_order.h"
 #include "data/pipeline/input_times.h"
 
 namespace tic {
@@ -35,8 +36,9 @@ struct InputOptions {
   int64_t max_bad_examples = 0;  // The only number here that may be 0.
   std::set<int64_t> reported_bad_examples{};  // By an earlier pass over the dataset.
   InputShard shard;
-  Augmentation augmentation;       // For training alone,
-  bool balanced_sampling = false;  // as is this.
+  Augmentation augmentation;  // For training alone, as is the rest.
+  bool balanced_sampling = false;
+  Repetition repetition;
 };
 
 // Makes batches ahead of their use, on threads of its own. What a batch holds does not depend on

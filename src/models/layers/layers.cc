@@ -185,7 +185,7 @@ Layer dropout(const std::string& name, double keep_probability) {
 
 // Dropout draws one gate for each example, and all its channels share that.
 Value drop_path(const Scope& scope, Value branch) {
-  const int block = scope.add_residual_block();
+  const int block = scope.add_residual_block(branch);
   const std::optional<TrainingMode>& training = scope.training();
   if (!training || training->drop_path_rates.empty()) return branch;
   const auto keep = static_cast<float>(1 - training->drop_path_rates.at(block));

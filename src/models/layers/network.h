@@ -20,6 +20,7 @@ struct ModelVariable {
   Shape shape;
   Initializer initializer;
   VariableRole role;
+  bool scales_residual_branch = false;  // The gamma of a batch norm that ends such a branch.
 };
 
 // What layers need to train, rather than to infer.

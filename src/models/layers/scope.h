@@ -38,7 +38,7 @@ class Scope {
                  VariableRole role) const;
 
   // Counts one more, and returns its number, from zero.
-  int add_residual_block() const { return network_->residual_blocks++; }
+  int add_residual_block(Value branch) const;
 
   const std::string& name() const { return name_; }
   const LayerDefaults& defaults() const { return defaults_; }

@@ -11,6 +11,7 @@
 #include "data/datasets/open_dataset.h"
 #include "data/image/augmentation.h"
 #include "data/image/preprocessing.h"
+#include "models/initialization.h"
 #include "run/options/worker_flags.h"
 #include "step/restore.h"
 #include "step/schedule.h"
@@ -63,7 +64,9 @@ struct TrainOptions {
   int64_t seed = 0;
   std::optional<int64_t> input_cache_mb;
   Augmentation augmentation;
+  int repeated_augmentation = 1;
   bool balanced_sampling = false;
+  InitializationOptions initialization;
   StepOptions step;
   OptimizerOptions optimizer;
   ScheduleOptions schedule;

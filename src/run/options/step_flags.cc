@@ -20,12 +20,19 @@ FlagGroup augmentation_flags(TrainOptions& options) {
         "resize."},
        {"max_shift", number(o.max_shift, {.low = 0, .high = kLongestImageSide}),
         "Shifts each example by up to so many pixels along each axis, and fills in black."},
-       {"auto_augment", choice(o.auto_augment, {"rand", "trivial", "none"}),
-        "rand for RandAugment, trivial for TrivialAugment, or none."},
+       {"random_interpolation", boolean(o.random_interpolation),
+        "Resizes and warps each example bilinearly or bicubically, by a coin, as timm does."},
+       {"chroma_jitter", boolean(o.chroma_jitter),
+        "Shifts the brightness by up to 32 levels, and Cb and Cr by up to a tenth of their range, "
+        "in place of the preprocessing's colour changes."},
+       {"auto_augment", choice(o.auto_augment, auto_augment_names()),
+        "rand for torchvision's RandAugment, timm_rand for timm's with increasing operations, "
+        "trivial for TrivialAugment, or none."},
        {"rand_augment_ops", number(o.rand_augment_ops, {.low = 0, .high = 100}),
         "How many operations RandAugment draws for an example."},
        {"rand_augment_magnitude", number(o.rand_augment_magnitude, kMagnitudes),
-        "Their strength, from 0 to 30 as in torchvision. timm's scale ends at 10."},
+        "Their strength, from 0 to 30 as in torchvision. timm's scale ends at 10, so its m7 is "
+        "21."},
        {"rand_augment_deviation", number(o.rand_augment_deviation, kMagnitudes),
         "The standard deviation of that strength."},
        {"rand_augment_prob", number(o.rand_augment_prob, kZeroToOne),
@@ -34,6 +41,9 @@ FlagGroup augmentation_flags(TrainOptions& options) {
         "The chance that a rectangle of an example, 2% to 33% of it, is painted over."},
        {"random_erase_fill", choice(o.random_erase_fill, {"mean", "noise"}),
         "What with: mean, the colour that reaches the network as zeros, or noise."},
+       {"repeated_augmentation", number(options.repeated_augmentation, {.low = 1, .high = 100}),
+        "How often a step takes each of its pictures, augmented anew. An epoch keeps its length, "
+        "and so has fewer pictures."},
        {"balanced_sampling", boolean(options.balanced_sampling),
         "Draws every class equally often, however many examples it has."}}};
 }
@@ -46,6 +56,8 @@ FlagGroup regularization_flags(TrainOptions& options) {
       {{"weight_decay", number(o.weight_decay, kZeroOrMore),
         "Adds weight_decay * sum(weights^2) / 2 to the loss. adamw and lamb shrink the weights "
         "instead."},
+       {"decay_all_variables", boolean(o.decay_all_variables),
+        "Also decays biases, batch norm's gammas and betas, and depthwise weights."},
        {"loss", choice(task.loss, loss_names()),
         join(loss_names(), ", ") + ". The cross-entropy over all classes, or of each on its own. "
                                    "Tags always get sigmoid."},
@@ -57,6 +69,9 @@ FlagGroup regularization_flags(TrainOptions& options) {
         "Swaps a box between pairs of examples, whose area is drawn likewise. 0: never."},
        {"mix_prob", number(task.mixing.probability, kZeroToOne),
         "The share of pairs that get one of those two."},
+       {"mixup_mode", choice(task.mixing.mode, {"pair", "batch"}),
+        "As in timm: pair draws a mix for each pair, and batch draws one for all pairs of a "
+        "batch."},
        {"drop_path_rate", number(o.drop_path_rate, kZeroToBelowOne),
         "Stochastic depth: how often an example skips the last residual block. Earlier blocks are "
         "skipped less."},

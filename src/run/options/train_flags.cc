@@ -41,6 +41,16 @@ FlagGroup run_flags(TrainOptions& o) {
         "Decides the first weights, the order of examples, augmentation and dropout."}}};
 }
 
+FlagGroup initialization_flags(InitializationOptions& o) {
+  return {"First weights",
+          {{"init_stddev", number(o.stddev, kAboveZero),
+            "Draws all weights from a truncated normal with this deviation. Unset: as the model "
+            "says."},
+           {"zero_init_residual", boolean(o.zero_residual),
+            "Starts the gamma that ends each residual branch at 0, so that each block starts as "
+            "its shortcut."}}};
+}
+
 FlagGroup schedule_flags(ScheduleOptions& o) {
   return {
       "Learning rate",
@@ -59,7 +69,10 @@ FlagGroup schedule_flags(ScheduleOptions& o) {
        {"decay_epochs", text(o.decay_epochs, "N,M"),
         "The epochs, counted likewise, after which step decay lowers the rate."},
        {"warmup_epochs", number(o.warmup_epochs, kEpochs),
-        "The epochs, counted likewise, over which the rate rises from 0."}}};
+        "The epochs, counted likewise, over which the rate rises from 0."},
+       {"warmup_staircase", text(o.warmup_staircase, "X,Y"),
+        "Another warm-up: for each of the first epochs, the share of --learning_rate that it "
+        "takes. The decay runs from step 0 behind it."}}};
 }
 
 FlagGroup validation_flags(ValidationOptions& o) {
@@ -115,6 +128,7 @@ Flags train_flags(TrainOptions& options) {
           data_flags(options.common) + std::vector{hold_out, cache},
           model_flags(options.common, "train_image_size"),
           device_flags(options.common) + std::vector{clones, devices, placement},
+          initialization_flags(options.initialization),
           optimizer_flags(options.optimizer),
           schedule_flags(options.schedule),
           validation_flags(options.validation),

@@ -12,6 +12,7 @@
 #include "run/options/shared_flags.h"
 #include "run/options/worker_flags.h"
 #include "run/plan/choices.h"
+#include "run/plan/recipe_batch.h"
 #include "run/plan/run_length.h"
 #include "run/plan/run_settings.h"
 #include "run/plan/worker_checks.h"
@@ -164,6 +165,7 @@ RunRequest request_run(const Settings& given, const Cluster& cluster) {
   request.weight_source = open_weight_source(options, resumed, cluster);
   request.weight_source.record = std::move(earlier.record);
   options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
+  require_recipes_batch(request.settings, request.weight_source.record, options);
   divide_global_batch(options);
   make_optimizer(options.optimizer);  // Fails before the slow reading of the data.
   options.optimizer.epsilon = options.optimizer.chosen_epsilon();
@@ -190,7 +192,7 @@ RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
 
   StepSettings step = plan_step(options, training.info());
   step.task = make_task(options.task, &training);
-  std::vector<ModelVariable> variables = variables_of(step.spec);
+  std::vector<ModelVariable> variables = variables_of(step.spec, options.initialization);
   RunPlan plan{.options = std::move(options),
                .flag_of_length = ends_by_steps ? "--max_number_of_steps" : "--num_epochs",
                .data = std::move(data),

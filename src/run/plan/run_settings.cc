@@ -47,6 +47,15 @@ void settle_validation_period(Settings& settings) {
   if (has_value(epochs)) erase_weaker(settings, "eval_every_n_steps", epochs->source);
 }
 
+// Either kind of warm-up replaces the other's of a weaker source.
+void settle_warmup(Settings& settings) {
+  const auto replace = [&](std::string_view name, std::string_view other) {
+    if (has_value(settings.find(name))) erase_weaker(settings, other, settings.find(name)->source);
+  };
+  replace("warmup_epochs", "warmup_staircase");
+  replace("warmup_staircase", "warmup_epochs");
+}
+
 void refuse_another_recipe(const Settings& given, const RunRecord& record) {
   const std::string recipe = given.value_of("recipe");
   const bool may_be_any = record.has_unknown_recipe || record.format_version == 0;
@@ -92,6 +101,7 @@ Settings resolve_settings(const Settings& given, const EarlierRun& earlier) {
   resolved.add(wanted);
   settle_length(resolved);
   settle_validation_period(resolved);
+  settle_warmup(resolved);
   return resolved;
 }
 

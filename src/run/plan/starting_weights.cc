@@ -51,7 +51,7 @@ void drop_heads_of_other_classes(NamedTensors& pretrained, const Pretrained& wei
 StartingPoint starting_point(const TrainOptions& options, const WeightSource& weight_source,
                              const ModelSpec& spec, const DatasetInfo& dataset,
                              const StoredTypes& wanted) {
-  const std::vector<ModelVariable> variables = variables_of(spec);
+  const std::vector<ModelVariable> variables = variables_of(spec, options.initialization);
   if (!weight_source.weights) {
     advise_on_random_weights(options.fine_tuning, dataset);
     return start_afresh(variables, wanted, {}, options.seed);

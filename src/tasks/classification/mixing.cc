@@ -43,8 +43,9 @@ double draw_beta(Random& random, double alpha) {
 }
 
 // The box may be centred anywhere, so the picture's edge may clip it.
-std::pair<float, float> draw_side(Random& random, int64_t size, double share) {
-  const auto length = static_cast<int64_t>(size * share);
+std::pair<float, float> draw_side(Random& random, int64_t size, double share, bool is_even) {
+  auto length = static_cast<int64_t>(size * share);
+  if (is_even) length -= length % 2;
   const int64_t begin = random.below(size) - length / 2;
   return {std::max<int64_t>(begin, 0), std::min(begin + length, size)};
 }
@@ -56,8 +57,9 @@ Mix draw_mix(const MixingOptions& options, uint64_t example_key, int64_t rows, i
   if (blends) return {.own_share = static_cast<float>(draw_beta(random, options.mixup_alpha))};
 
   const double side_share = std::sqrt(1 - draw_beta(random, options.cutmix_alpha));
-  const auto [top, bottom] = draw_side(random, rows, side_share);
-  const auto [left, right] = draw_side(random, columns, side_share);
+  const bool has_even_sides = options.mode == "batch";  // timm rounds so in this mode alone.
+  const auto [top, bottom] = draw_side(random, rows, side_share, has_even_sides);
+  const auto [left, right] = draw_side(random, columns, side_share, has_even_sides);
   return {.top = top, .left = left, .bottom = bottom, .right = right};
 }
 
@@ -69,7 +71,8 @@ NamedTensors mixing_inputs(const MixingOptions& options, const Batch& batch) {
   const Tensor of_images = Tensor::zeros(MixPairs::mixes_type(shape[0]));
   const Tensor of_targets = Tensor::zeros(of_images.type());
   for (int64_t pair = 0; 2 * pair < shape[0]; ++pair) {
-    const Mix mix = draw_mix(options, batch.keys.values<int64_t>()[2 * pair], shape[1], shape[2]);
+    const int64_t key = batch.keys.values<int64_t>()[options.mode == "batch" ? 0 : 2 * pair];
+    const Mix mix = draw_mix(options, key, shape[1], shape[2]);
     const float swapped = (mix.bottom - mix.top) * (mix.right - mix.left) / (shape[1] * shape[2]);
     reinterpret_cast<Mix*>(of_images.data())[pair] = mix;
     reinterpret_cast<Mix*>(of_targets.data())[pair] = {.own_share = mix.own_share * (1 - swapped)};

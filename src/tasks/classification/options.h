@@ -10,6 +10,7 @@ struct MixingOptions {
   double mixup_alpha = 0;
   double cutmix_alpha = 0;
   double probability = 1;  // That a pair is mixed at all.
+  std::string mode = "pair";
 
   bool is_on() const { return (mixup_alpha > 0 || cutmix_alpha > 0) && probability > 0; }
 };

@@ -31,8 +31,8 @@ TEST(ImageOperations, GivePillowsLevels) {
     const Image original = picture_in(stack, 0);
     for (int64_t number = 1; const Json& edit : torchvision("edits")) {
       Image image = original;
-      find_named(image_operations(), edit[0].get<std::string>(), "")
-          .apply(canvas_of(image), edit[1]);
+      find_named(torchvision_operations(), edit[0].get<std::string>(), "")
+          .apply(canvas_of(image), edit[1], {});
       EXPECT_EQ(image.levels, picture_in(stack, number++).levels) << edit << " on " << file;
     }
   }
@@ -41,7 +41,7 @@ TEST(ImageOperations, GivePillowsLevels) {
 using Amounts = std::map<std::string, std::vector<double>>;
 
 Amounts draw_amounts(const Augmentation& options, Size image, int samples) {
-  const AutoAugment draw = find_auto_augment(options.auto_augment);
+  const auto draw = find_auto_augment(options.auto_augment).draw;
   Random random(0);
   Amounts amounts;
   for (int i = 0; i < samples; ++i) {

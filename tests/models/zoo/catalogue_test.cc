@@ -45,7 +45,7 @@ TEST_P(EveryModel, HasSlimsVariablesInitializersAndDecay) {
   ASSERT_EQ(model.default_image_size, slim["default_image_size"]);
   const Built built(model, model.default_image_size, slim["channels"]);
   ASSERT_EQ(built.network.variables.size(), slim["variables"].size());
-  for (size_t k = 0; const auto& [name, shape, initializer, role] : built.network.variables) {
+  for (size_t k = 0; const auto& [name, shape, initializer, role, _] : built.network.variables) {
     const Json& row = slim["variables"][k++];
     const Json ours = {name,
                        shape,

@@ -60,29 +60,42 @@ double number_in(const std::string& recipe, const std::string& flag) {
   return found == std::string::npos ? NAN : std::stod(text.substr(found + start.size()));
 }
 
-// The recipes count in epochs and global batches. Their sources give steps, and batches and rates
-// for each GPU.
-TEST(ShippedRecipes, TrainAsLongAndAsFastAsTheirSources) {
-  struct Source {
-    std::string recipe;
-    double examples, steps, batch, learning_rate;
-  };
-  constexpr double kImageNet = 1'281'167;
-  const Source sources[] = {
-      // Slim's train_cifarnet_on_cifar10.sh, and its nets/mobilenet/README.md for eight GPUs.
-      {"cifar10", 50'000, 100'000, 128, 0.1},
-      {"imagenet_mobilenet_v2", kImageNet, 700'000, 8 * 96, 8 * 0.045},
-      // torchvision's reference: 90 epochs of 5,005 steps, on eight GPUs.
-      {"imagenet_resnet50", kImageNet, 90 * 5'005, 8 * 32, 0.1},
-      // arXiv 1512.00567: 100 epochs on 50 replicas. arXiv 2110.00476: 600 epochs on four GPUs.
-      {"imagenet_inception_v3", kImageNet, 100 * 801, 50 * 32, 0.045},
-      {"imagenet_resnet50_a1", kImageNet, 600 * 625, 4 * 512, 0.005}};
-  for (const auto& [recipe, examples, steps, batch, learning_rate] : sources) {
-    SCOPED_TRACE(recipe);
-    EXPECT_EQ(number_in(recipe, "global_batch_size"), batch);
-    EXPECT_NEAR(number_in(recipe, "num_epochs") * examples / batch, steps, 0.002 * steps);
-    EXPECT_DOUBLE_EQ(number_in(recipe, "learning_rate"), learning_rate);
+// Slim's train_cifarnet_on_cifar10.sh counts in steps. The ImageNet recipes have their twins.
+TEST(ShippedRecipes, TrainCifarNetAsLongAndAsFastAsSlim) {
+  EXPECT_EQ(number_in("cifar10", "global_batch_size"), 128);
+  EXPECT_NEAR(number_in("cifar10", "num_epochs") * 50'000 / 128, 100'000, 200);
+  EXPECT_DOUBLE_EQ(number_in("cifar10", "learning_rate"), 0.1);
+}
+
+class RecipeBatch : public ProgramTest {
+ protected:
+  static Words start(const std::string& recipe) {
+    return {"--recipe=" + recipe, "--dataset_dir=" + test_data("formats/imagenet").string(),
+            "--model_name=lenet", "--train_image_size=8",
+            "--clone_on_cpu",     "--learning_rate_decay_type=fixed",
+            "--train_dir=run",    "--max_number_of_steps=0"};
   }
+};
+
+TEST_F(RecipeBatch, IsKeptOrTheRunStopsWithABatchAndARate) {
+  const Words eight = start("imagenet_mobilenet_v1") + Words{"--num_clones=8"};
+  const auto refused = run(eight);
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.log, has_all("normalizes 64 examples", "one clone",
+                                   "--global_batch_size=512 --learning_rate=0.36"));
+  EXPECT_FALSE(fs::exists("run"));
+  EXPECT_THAT(succeed(eight + Words{"--global_batch_size=512", "--learning_rate=0.36"}).log,
+              testing::Not(has_all("batch norm sees only")));
+
+  EXPECT_THAT(run({"--train_dir=run", "--num_clones=3"}).log,
+              has_all("divides 8", "--global_batch_size=576 --learning_rate=0.405"));
+  succeed({"--train_dir=run", "--num_clones=2"});
+  succeed({"--train_dir=run", "--num_clones=16", "--batch_size=32"});
+}
+
+TEST_F(RecipeBatch, GrowsTheRateOfLambByTheRoot) {
+  EXPECT_THAT(run(start("imagenet_resnet50_a1") + Words{"--num_clones=16"}).log,
+              has_all("divides 4", "--global_batch_size=8192 --learning_rate=0.01."));
 }
 
 using ShippedModels = ProgramTest;
