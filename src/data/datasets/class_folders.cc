@@ -89,14 +89,23 @@ std::map<std::string, std::string> class_of_each_folder(const SplitFolders& spli
   std::ranges::stable_partition(order, [](const std::string& split) { return split == "train"; });
   std::map<std::string, std::string> class_of_folder;
   std::multimap<std::string, std::string> earlier_by_key;
+  std::vector<std::string> classes;
   for (const std::string& split : order) {
+    const std::vector<std::string> names = splits.at(split).class_names();
+    const std::map<std::string, std::string> same_number = match_whole_numbers(names, classes);
     std::multimap<std::string, std::string> added;
-    for (const auto& [name, paths] : splits.at(split).pictures) {
+    for (const std::string& name : names) {
       if (class_of_folder.contains(name)) continue;
       const std::string key = class_name_key(name);
-      const bool is_respelled = earlier_by_key.count(key) == 1;
-      class_of_folder[name] = is_respelled ? earlier_by_key.find(key)->second : name;
-      if (!is_respelled) added.emplace(key, name);
+      if (earlier_by_key.count(key) == 1) {
+        class_of_folder[name] = earlier_by_key.find(key)->second;
+      } else if (same_number.contains(name)) {
+        class_of_folder[name] = same_number.at(name);
+      } else {
+        class_of_folder[name] = name;
+        added.emplace(key, name);
+        classes.push_back(name);
+      }
     }
     earlier_by_key.merge(added);
   }

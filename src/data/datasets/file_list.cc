@@ -13,12 +13,12 @@
 #include "data/datasets/list_pictures.h"
 #include "data/datasets/list_rows.h"
 #include "data/datasets/listing.h"
+#include "data/datasets/number_cells.h"
 #include "io/text/labels.h"
 
 namespace tic {
 namespace {
 
-constexpr size_t kFilesLookedFor = 20;
 constexpr size_t kMaxCellLength = 4096;  // Linux takes no longer path.
 constexpr std::string_view kSpreadsheetErrors[] = {"#N/A",    "#REF!", "#VALUE!", "#NAME?",
                                                    "#DIV/0!", "#NUM!", "#NULL!"};
@@ -39,11 +39,13 @@ class ListBuilder {
       : list_{.file = file},
         reader_(file),
         paths_(file),
-        columns_(reader_, file, options.image_key,
-                 [&](const std::vector<std::string>& cells) { return paths_.locate(cells); }) {
-    paths_.locate(first_files(reader_, columns_));
+        columns_(reader_, file, options.image_key, label_keys(options),
+                 [&](const std::vector<std::string>& cells) {
+                   return paths_.locate(cells).are_most_found;
+                 }),
+        start_(paths_.locate(first_files(reader_, columns_)).start) {
+    if (columns_.has_split_flag()) list_.split_flag = columns_.name_of(*columns_.split());
     const std::vector<std::string> keys = label_keys(options);
-    columns_.require_splits_by_name(keys);
     for (size_t head = 0; head < keys.size(); ++head) {
       const std::vector<size_t> columns =
           columns_.labels(keys[head], keys, multi_label_of(options, head) == true);
@@ -76,7 +78,7 @@ class ListBuilder {
                   skipped_lines.size() == 1 ? "line" : "lines", list_briefly(skipped_lines),
                   skipped_lines.size() == 1 ? "is" : "are");
     }
-    find_listed_pictures(list_, std::move(paths_));
+    find_listed_pictures(list_, paths_);
     return std::move(list_);
   }
 
@@ -110,7 +112,7 @@ class ListBuilder {
     if ((has_picture_extension(cell) || is_path) && !cell.starts_with("# ")) return true;
     const bool may_be_an_id =
         !columns_.files_have_extensions() && std::ranges::any_of(cell, is_digit);
-    return may_be_an_id || paths_.exists(cell);
+    return may_be_an_id || paths_.path_of(cell, start_).exists;
   }
 
   void add(const CsvRow& row) {
@@ -138,10 +140,9 @@ class ListBuilder {
   void add_split(const CsvRow& row, size_t column) {
     list_.splits.push_back(columns_.split_meant_by(one_line(row, column)));
     if (!list_.splits.back().empty()) return;
-    refuse(row,
-           fmt::format(
-               "\"{}\" under {} is no split. Write {}", row.cell(column), columns_.name_of(column),
-               columns_.split_meant_by("1").empty() ? "train, validation or test" : "0 or 1"));
+    refuse(row, fmt::format("\"{}\" under {} is no split. Write {}", row.cell(column),
+                            columns_.name_of(column),
+                            columns_.has_split_flag() ? "0 or 1" : "train, validation or test"));
   }
 
   void add_ones(const CsvRow& row, const std::vector<size_t>& columns, LabelColumn& labels) const {
@@ -181,6 +182,7 @@ class ListBuilder {
   ListRows reader_;
   ListPaths paths_;
   ListColumns columns_;
+  PathStart start_;  // Of the first rows.
   std::vector<LabelIndex> label_indexes_;
 };
 

@@ -36,6 +36,7 @@ struct FileList {
   NameList paths;     // Absolute, or from the file's folder.
   std::vector<int32_t> lines;
   std::vector<std::string_view> splits;  // As split_called gives them. Empty with no such column.
+  std::string split_flag;                // That column's title, if it has 0 and 1.
   std::vector<LabelColumn> labels;       // One for each of label_keys().
 
   std::string_view split_of(size_t row) const { return splits.empty() ? "" : splits[row]; }

@@ -39,17 +39,25 @@ std::map<std::string, std::string> folder_of_each_label(const FileList& list,
   return folders;
 }
 
+// Those of one split, since another may write the same numbers otherwise.
+std::vector<std::string> names_to_match(const PictureFolders& folders) {
+  const auto train = folders.splits.find("train");
+  return train != folders.splits.end() ? train->second.class_names() : folders.class_names();
+}
+
 SplitFolder sorted_by_list(const fs::path& file, const ListFiles& at_the_top,
                            const DatasetOptions& options, const PictureFolders& folders) {
   const FileList list = read_single_labels(file, options);
   const LabelColumn& labels = list.labels.front();
   std::vector<std::string> names = labels.values;
+  std::map<std::string, std::string> folder_of;
   if (at_the_top.contains("train") && folders.splits.contains("train")) {
-    const auto folder_of = folder_of_each_label(read_single_labels(at_the_top.at("train"), options),
-                                                folders.splits.at("train"));
-    for (std::string& name : names) {
-      if (const auto found = folder_of.find(name); found != folder_of.end()) name = found->second;
-    }
+    folder_of = folder_of_each_label(read_single_labels(at_the_top.at("train"), options),
+                                     folders.splits.at("train"));
+  }
+  if (folder_of.empty()) folder_of = match_whole_numbers(names, names_to_match(folders));
+  for (std::string& name : names) {
+    if (const auto found = folder_of.find(name); found != folder_of.end()) name = found->second;
   }
 
   std::set<std::string> known;

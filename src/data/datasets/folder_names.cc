@@ -50,6 +50,17 @@ const std::pair<std::string_view, std::string_view>* split_word_in(std::string_v
   return nullptr;
 }
 
+// By the digits after any leading zeros, since a code may be too long for an integer.
+std::map<std::string, std::set<std::string>> spellings_of_numbers(
+    const std::vector<std::string>& names) {
+  std::map<std::string, std::set<std::string>> spellings;
+  for (const std::string& name : names) {
+    if (name.empty() || !without_digits(name).empty()) continue;
+    spellings[name.substr(std::min(name.find_first_not_of('0'), name.size()))].insert(name);
+  }
+  return spellings;
+}
+
 }  // namespace
 
 SplitName split_in_name(std::string_view name) {
@@ -101,6 +112,19 @@ std::string class_name_key(std::string name) {
   // Sets of characters have both A and a, so a name of one character keeps its case.
   const auto starts_a_character = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };
   return std::ranges::count_if(name, starts_a_character) == 1 ? name : folded_name(name);
+}
+
+std::map<std::string, std::string> match_whole_numbers(const std::vector<std::string>& names,
+                                                       const std::vector<std::string>& known) {
+  const auto known_spellings = spellings_of_numbers(known);
+  std::map<std::string, std::string> matches;
+  for (const auto& [number, spellings] : spellings_of_numbers(names)) {
+    const auto other = known_spellings.find(number);
+    if (other == known_spellings.end() || spellings.size() > 1 || other->second.size() > 1)
+      continue;
+    matches[*spellings.begin()] = *other->second.begin();
+  }
+  return matches;
 }
 
 }  // namespace tic

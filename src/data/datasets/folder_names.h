@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,5 +30,10 @@ std::string without_digits(std::string name);
 
 // Equal for spellings of one class, which differ in case, spacing or how an accent is stored.
 std::string class_name_key(std::string name);
+
+// Pairs those of `names` that are whole numbers with the same numbers among `known`, as 7 with
+// 00007. A number that either side writes in two ways is left out.
+std::map<std::string, std::string> match_whole_numbers(const std::vector<std::string>& names,
+                                                       const std::vector<std::string>& known);
 
 }  // namespace tic

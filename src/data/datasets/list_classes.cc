@@ -1,7 +1,6 @@
 #include "data/datasets/list_classes.h"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <tuple>
 #include <unordered_map>
@@ -11,6 +10,7 @@
 #include "base/text.h"
 #include "data/datasets/classes.h"
 #include "data/datasets/folder_names.h"
+#include "data/datasets/number_cells.h"
 #include "io/text/labels.h"
 
 namespace tic {
@@ -19,40 +19,7 @@ namespace {
 using Strings = std::vector<std::string>;
 using Values = std::vector<std::string_view>;
 
-constexpr size_t kMaxIdLength = 32;
 constexpr std::string_view kMissingValues[] = {"n/a", "na", "<na>", "nan", "null", "?"};
-
-// Removes the digits that the text starts with, and returns them.
-std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-  text.remove_prefix(digits.size());
-  return digits;
-}
-
-// Spreadsheets and pandas also write 3 as 3.0, 3,00 or 3.00E+00. But 3,000 may be three thousand,
-// and 3E1 a name.
-bool is_written_as_an_id(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  if (take_digits(text).empty()) return false;
-  std::string_view decimals;
-  if (text.starts_with('.') || text.starts_with(',')) {
-    text.remove_prefix(1);
-    decimals = take_digits(text);
-  }
-  if (text.empty()) return decimals.empty() || decimals == "0" || decimals == "00";
-  if (!text.starts_with("e+") && !text.starts_with("E+")) return false;
-  text.remove_prefix(2);
-  return !take_digits(text).empty() && text.empty();
-}
-
-std::optional<int64_t> as_id(std::string_view value) {
-  if (value.size() > kMaxIdLength || !is_written_as_an_id(value)) return std::nullopt;
-  std::string text(value);
-  std::ranges::replace(text, ',', '.');
-  const double id = parse_number<double>(text).value_or(kMaxClasses);
-  if (id >= kMaxClasses || id != std::floor(id)) return std::nullopt;
-  return static_cast<int64_t>(id);
-}
 
 Values values_in(const std::vector<FileList>& lists, size_t head) {
   Values values;
@@ -171,14 +138,12 @@ bool are_mostly_ids(const Values& values) {
 
 Classes classes_of_ids(const Values& values, const std::optional<Strings>& names, int offset) {
   LabelRange range;
-  for (const std::string_view value : values) range.add(*as_id(value));
+  for (const std::string_view value : values) range.add(*as_class_id(value));
   return names ? named_classes(*names, offset, [&] { return range; })
                : counted_classes(range, offset);
 }
 
 }  // namespace
-
-bool is_class_id(std::string_view value) { return as_id(value).has_value(); }
 
 ListClasses classes_in_lists(const std::vector<FileList>& lists, const FileList& chosen,
                              const std::vector<int32_t>& rows, size_t head,
@@ -205,7 +170,8 @@ ListClasses classes_in_lists(const std::vector<FileList>& lists, const FileList&
   std::vector<int64_t> stored_labels;
   stored_labels.reserve(column.values.size());
   for (size_t k = 0; k < column.values.size(); ++k) {
-    stored_labels.push_back(are_ids ? *as_id(column.values[k]) : id_of_name.at(name_of_value[k]));
+    stored_labels.push_back(are_ids ? *as_class_id(column.values[k])
+                                    : id_of_name.at(name_of_value[k]));
   }
   LabelRange range;
   for (const int64_t stored : stored_labels) range.add(stored);

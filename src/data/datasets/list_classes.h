@@ -23,9 +23,6 @@ struct ListClasses {
   }
 };
 
-// Whether a label is a whole number, as spreadsheets write them too.
-bool is_class_id(std::string_view value);
-
 // The classes of one head over all the lists, and the labels of some rows of one of them. Whole
 // numbers are ids, as in TFRecords. Any other values are names, in byte order, as folders' are, or
 // in the order of the columns that they head.

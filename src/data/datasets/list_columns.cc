@@ -12,8 +12,17 @@
 #include "base/text.h"
 #include "data/datasets/folder_names.h"
 #include "data/datasets/listing.h"
+#include "data/datasets/number_cells.h"
 
 namespace tic {
+
+// A column of 0 and 1, such as fastai's is_valid.
+struct SplitFlag {
+  std::string_view title;
+  std::string_view if_one;
+  std::string_view if_zero;
+};
+
 namespace {
 
 using Rows = std::vector<CsvRow>;
@@ -41,12 +50,6 @@ constexpr std::string_view kSplitTitles[] = {"split", "partition", "subset",
 // Numbers under these may be splits in any order, or folds.
 constexpr std::string_view kSureSplitTitles[] = {"split", "partition"};
 
-// A column of 0 and 1, such as fastai's is_valid.
-struct SplitFlag {
-  std::string_view title;
-  std::string_view if_one;
-  std::string_view if_zero;
-};
 constexpr SplitFlag kSplitFlags[] = {{"isvalid", "validation", "train"},
                                      {"isval", "validation", "train"},
                                      {"istest", "test", "train"},
@@ -126,54 +129,23 @@ Rows::const_iterator header_above_ids(const Rows& rows, size_t column,
 
 }  // namespace
 
-std::optional<bool> zero_or_one(std::string_view cell) {
-  if (cell == "0" || cell == "1") return cell == "1";
-  std::string text = to_lower(cell);
-  if (text == "false" || text == "true") return text == "true";
-  std::ranges::replace(text, ',', '.');
-  const std::optional<double> number = parse_number<double>(text);
-  return number == 0 || number == 1 ? std::optional(number == 1) : std::nullopt;
-}
-
 ListColumns::ListColumns(ListRows& reader, std::string file_name, const std::string& image_key,
-                         const AreFiles& are_files)
+                         const std::vector<std::string>& label_keys, const AreFiles& are_files)
     : file_name_(std::move(file_name)) {
   const std::optional<size_t> ids = take_header(reader, image_key, are_files);
   choose_files(image_key);
   if (ids) file_ = *ids;
-  const std::optional<size_t> split = column_titled(header_, kSplitTitles);
-  const auto names_a_split = [&](const CsvRow& row) {
-    return split_in_name(row.cell(*split)).is_bare();
-  };
-  if (split && std::ranges::any_of(first_rows_, names_a_split)) split_ = split;
-  for (const SplitFlag& flag : kSplitFlags) {
-    if (!split_) split_ = column_titled(header_, {&flag.title, 1});
-  }
+  choose_splits(label_keys);
 }
 
 std::string_view ListColumns::split_meant_by(std::string_view cell) const {
-  const auto* flag =
-      std::ranges::find(kSplitFlags, plain_title(header_.cell(*split_)), &SplitFlag::title);
-  if (flag == std::end(kSplitFlags)) {
+  if (split_flag_ == nullptr) {
     const SplitName name = split_in_name(cell);
     return name.is_bare() ? name.split : "";
   }
   const std::optional<bool> is_one = zero_or_one(cell);
   if (!is_one) return "";
-  return *is_one ? flag->if_one : flag->if_zero;
-}
-
-void ListColumns::require_splits_by_name(const std::vector<std::string>& label_keys) const {
-  const std::optional<size_t> column = column_titled(header_, kSureSplitTitles);
-  const auto is_a_number = [](auto cell) { return parse_number<double>(cell).has_value(); };
-  if (split_ || !column || first_rows_.empty() || !holds_only(*column, is_a_number)) return;
-  const auto names_it = [&](const std::string& key) {
-    return !key.empty() && std::ranges::count(named_by(key), *column) > 0;
-  };
-  if (std::ranges::any_of(label_keys, names_it)) return;
-  refuse(
-      fmt::format("the numbers under {} do not say which rows are for training", name_of(*column)),
-      "Write train, validation or test there, or rename the column to train on all the rows");
+  return *is_one ? split_flag_->if_one : split_flag_->if_zero;
 }
 
 std::optional<size_t> ListColumns::take_header(ListRows& reader, const std::string& image_key,
@@ -220,6 +192,36 @@ void ListColumns::choose_files(const std::string& image_key) {
     file_ = *column_of_picture(*row);
   }
   files_have_extensions_ = has_picture_extension(row->cell(file_));
+}
+
+void ListColumns::choose_splits(const std::vector<std::string>& label_keys) {
+  CsvRow titles = header_;
+  for (const std::string& key : label_keys) {
+    if (key.empty() || titles.cells.empty()) continue;
+    for (const size_t column : named_by(key)) titles.cells[column].clear();
+  }
+
+  const std::optional<size_t> named = column_titled(titles, kSplitTitles);
+  const auto names_a_split = [&](const CsvRow& row) {
+    return split_in_name(row.cell(*named)).is_bare();
+  };
+  if (named && std::ranges::any_of(first_rows_, names_a_split)) {
+    split_ = named;
+    return;
+  }
+  for (const SplitFlag& flag : kSplitFlags) {
+    split_ = column_titled(titles, {&flag.title, 1});
+    if (!split_) continue;
+    split_flag_ = &flag;
+    return;
+  }
+
+  const std::optional<size_t> numbered = column_titled(titles, kSureSplitTitles);
+  const auto is_a_number = [](auto cell) { return parse_number<double>(cell).has_value(); };
+  if (!numbered || first_rows_.empty() || !holds_only(*numbered, is_a_number)) return;
+  refuse(fmt::format("the numbers under {} do not say which rows are for training",
+                     name_of(*numbered)),
+         "Write train, validation or test there, or rename the column to train on all the rows");
 }
 
 std::optional<size_t> ListColumns::find(const std::string& key) const {

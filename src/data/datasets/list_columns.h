@@ -4,14 +4,14 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "data/datasets/list_rows.h"
 
 namespace tic {
 
-// A cell of a class's own column: 0 or 1, as numbers or as true and false. Nothing for other text.
-std::optional<bool> zero_or_one(std::string_view cell);
+struct SplitFlag;
 
 // What the columns of a list of files are for.
 class ListColumns {
@@ -19,18 +19,17 @@ class ListColumns {
   using AreFiles = std::function<bool(const std::vector<std::string>& cells)>;
 
   // Takes the title rows and the header, if there are any, from the reader. `image_key` may be
-  // empty. `are_files` finds a column of ids that no title gives away. Fails if no column names
-  // pictures.
+  // empty. A column that one of `label_keys` names gives no splits. `are_files` finds a column of
+  // ids that no title gives away. Fails if no column names pictures.
   ListColumns(ListRows& reader, std::string file_name, const std::string& image_key,
-              const AreFiles& are_files);
+              const std::vector<std::string>& label_keys, const AreFiles& are_files);
 
   size_t file() const { return file_; }
   // One that says of each row whether it is in train, validation or test.
   std::optional<size_t> split() const { return split_; }
   // For a cell of that column. Empty if it means no split.
   std::string_view split_meant_by(std::string_view cell) const;
-  // Fails if a column of splits has numbers, unless it is a head's label.
-  void require_splits_by_name(const std::vector<std::string>& label_keys) const;
+  bool has_split_flag() const { return split_flag_ != nullptr; }  // Whether it has 0 and 1.
   // How many cells a row may fill.
   size_t width() const { return width_; }
   // Whether the first pictures end in .jpg or the like, as a row of totals does not.
@@ -54,6 +53,7 @@ class ListColumns {
   std::optional<size_t> take_header(ListRows& reader, const std::string& image_key,
                                     const AreFiles& are_files);
   void choose_files(const std::string& image_key);
+  void choose_splits(const std::vector<std::string>& label_keys);
   std::optional<size_t> find(const std::string& key) const;
   std::optional<size_t> named_as_a_label() const;
   std::vector<size_t> possible_labels() const;
@@ -68,6 +68,7 @@ class ListColumns {
   size_t width_ = 0;
   size_t file_ = 0;
   std::optional<size_t> split_;
+  const SplitFlag* split_flag_ = nullptr;  // If that column has 0 and 1.
   bool files_have_extensions_ = false;
 };
 

@@ -124,16 +124,30 @@ std::vector<FileList> read_lists(const ListFiles& files, const DatasetOptions& o
       lists.back().split = entry.first;
     });
   }
+  std::vector<size_t> undecided_heads;
   for (size_t head = 0; head < label_keys(options).size(); ++head) {
     if (read_as_tags(lists, head, multi_label_of(options, head))) continue;
     std::erase_if(lists, [&](const FileList& list) {
       return !succeeds(list.split, [&] { list.require_one_label_a_row(head); });
     });
-    if (multi_label_of(options, head).has_value()) continue;
-    for (const FileList& list : lists) refuse_a_row_for_each_tag(list, head);
+    if (!multi_label_of(options, head).has_value()) undecided_heads.push_back(head);
   }
-  for (FileList& list : lists) merge_tags_of_rows(list);
+  for (FileList& list : lists) settle_repeated_rows(list, undecided_heads);
   return lists;
+}
+
+// Few people validate on most of their pictures, and many mark the sound ones as valid.
+void refuse_flag_of_good_rows(const FileList& list, const DatasetOptions& options) {
+  const int64_t rows = std::ssize(list.splits);
+  const int64_t ones = std::ranges::count(list.splits, "validation");
+  if (list.split_flag.empty() || 2 * ones <= rows) return;
+  if (ones == rows && options.split != "train") return;  // Either way, all are scored.
+  fail(
+      "{}: {} is 1 on {} of {}, so it may mark the good rows, or the validation split. If it marks "
+      "the good rows, delete the others and the column. If it is the split, call it split, and "
+      "write train or validation there. If it is the label, give --label_key={}",
+      list.file.string(), list.split_flag, with_commas(ones), count_of(rows, "row"),
+      shell_quoted(list.split_flag));
 }
 
 Parts divide_into_splits(const std::vector<FileList>& lists, bool is_lone_list) {
@@ -188,6 +202,7 @@ std::unique_ptr<Dataset> open_list_dataset(const DatasetOptions& given) {
   DatasetOptions options = given;
   options.split = wanted_split(given, files);
   std::vector<FileList> lists = read_lists(files, options);
+  if (files.size() == 1) refuse_flag_of_good_rows(lists.front(), options);
   Parts parts = divide_into_splits(lists, files.size() == 1);
 
   const bool is_unsplit = files.contains("") && lists.front().splits.empty();

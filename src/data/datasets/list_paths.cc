@@ -74,53 +74,52 @@ std::vector<std::string> other_parts_of(const std::string& start, std::vector<st
 ListPaths::ListPaths(const fs::path& list)
     : list_(fs::absolute(list)), finder_(list_.parent_path()) {}
 
-bool ListPaths::locate(const std::vector<std::string>& first_cells, std::string_view split) {
-  rival_start_.clear();
-  other_parts_.clear();
-  const auto files_from = [&](const std::string& start, bool is_foreign) {
-    start_ = start;
-    is_foreign_ = is_foreign;
-    local_folders_.clear();
-    return std::ranges::count_if(first_cells,
-                                 [&](const std::string& cell) { return exists(cell); });
+LocatedPaths ListPaths::locate(const std::vector<std::string>& first_cells,
+                               std::string_view split) {
+  const auto files_from = [&](const PathStart& start) {
+    return std::ranges::count_if(
+        first_cells, [&](const std::string& cell) { return path_of(cell, start).exists; });
   };
   // Class folders often share a few names, such as 1.jpg, so one match says little.
   const auto are_most = [&](int64_t files) { return 2 * files > std::ssize(first_cells); };
-  if (const int64_t files = files_from("", /*is_foreign=*/false); files > 0) return are_most(files);
-  if (are_most(files_from("", /*is_foreign=*/true))) return true;
-  const std::vector<std::string> starts = possible_starts(list_, split);
-  const auto fits = [&](const std::string& start) {
-    other_parts_ = other_parts_of(start, starts);
-    return are_most(files_from(start, /*is_foreign=*/true));
+  if (const int64_t files = files_from({}); files > 0) return {.are_most_found = are_most(files)};
+  const PathStart copied{.is_foreign = true};
+  if (are_most(files_from(copied))) return {.start = copied, .are_most_found = true};
+
+  const std::vector<std::string> folders = possible_starts(list_, split);
+  const auto start_in = [&](const std::string& folder) {
+    return PathStart{folder, /*is_foreign=*/true, other_parts_of(folder, folders)};
   };
-  if (const auto start = std::ranges::find_if(starts, fits); start != starts.end()) {
-    const auto rival = std::find_if(start + 1, starts.end(), [&](const std::string& other) {
-      return likelihood_of(other, list_, split) == likelihood_of(*start, list_, split) &&
-             other != kAbove && without_digits(other) != without_digits(*start) &&
-             !other.starts_with(*start) && fits(other);
-    });
-    if (rival != starts.end()) rival_start_ = *rival;
-    return fits(*start);
-  }
-  other_parts_.clear();
-  files_from("", /*is_foreign=*/false);
-  return false;
+  const auto fits = [&](const std::string& folder) {
+    return are_most(files_from(start_in(folder)));
+  };
+  const auto best = std::ranges::find_if(folders, fits);
+  if (best == folders.end()) return {};
+  const auto rival = std::find_if(best + 1, folders.end(), [&](const std::string& other) {
+    return likelihood_of(other, list_, split) == likelihood_of(*best, list_, split) &&
+           other != kAbove && without_digits(other) != without_digits(*best) &&
+           !other.starts_with(*best) && fits(other);
+  });
+  return {.start = start_in(*best),
+          .are_most_found = true,
+          .rival = rival != folders.end() ? *rival : ""};
 }
 
-FoundPath ListPaths::path_of(const std::string& cell) {
+FoundPath ListPaths::path_of(const std::string& cell, const PathStart& start) {
   std::string path = expand_home(cell);
   std::ranges::replace(path, '\\', '/');
-  if (is_of_windows(path) || (is_foreign_ && path.starts_with('/'))) {
+  if (is_of_windows(path) || (start.is_foreign && path.starts_with('/'))) {
     const size_t name = path.rfind('/') + 1;
-    return finder_.find_file(local_folder_for(path.substr(0, name)) + path.substr(name));
+    return finder_.find_file(local_folder_for(path.substr(0, name), start.folder) +
+                             path.substr(name));
   }
   if (path.starts_with("./")) path.erase(0, 2);
-  return path.starts_with('/') ? finder_.find_file(path) : find_in_any_part(path);
+  return path.starts_with('/') ? finder_.find_file(path) : find_in_any_part(path, start);
 }
 
-FoundPath ListPaths::find_in_any_part(const std::string& path) {
-  FoundPath found = finder_.find_file(start_ + path);
-  for (const std::string& part : other_parts_) {
+FoundPath ListPaths::find_in_any_part(const std::string& path, const PathStart& start) {
+  FoundPath found = finder_.find_file(start.folder + path);
+  for (const std::string& part : start.other_parts) {
     FoundPath other = finder_.find_file(part + path);
     if (!other.exists) continue;
     if (found.exists) other.rival = found.path;
@@ -131,13 +130,13 @@ FoundPath ListPaths::find_in_any_part(const std::string& path) {
 
 // The pictures were copied with the list, so this is the path's longest suffix that exists beside
 // it.
-std::string ListPaths::local_folder_for(const std::string& foreign) {
-  const auto [known, is_new] = local_folders_.try_emplace(foreign, start_);
+std::string ListPaths::local_folder_for(const std::string& foreign, const std::string& start) {
+  const auto [known, is_new] = local_folders_.try_emplace({foreign, start}, start);
   if (!is_new) return known->second;
   if (foreign.starts_with("//") && is_folder(foreign)) return known->second = foreign;
   for (size_t slash = foreign.find('/'); slash + 1 < foreign.size();
        slash = foreign.find('/', slash + 1)) {
-    const std::string end = start_ + foreign.substr(slash + 1);
+    const std::string end = start + foreign.substr(slash + 1);
     if (end.starts_with('/')) continue;
     if (const auto local = finder_.find_folder(end)) return known->second = *local;
   }

@@ -15,9 +15,7 @@
 namespace tic {
 namespace {
 
-constexpr size_t kFilesLookedFor = 20;
-
-using PathsBySplit = std::map<std::string_view, ListPaths>;
+using StartsBySplit = std::map<std::string_view, PathStart>;
 
 std::map<std::string_view, std::vector<std::string>> first_cells_by_split(const FileList& list) {
   std::map<std::string_view, std::vector<std::string>> cells;
@@ -42,32 +40,34 @@ bool is_listed_for_training(const FileList& list, const std::vector<std::string>
        list.file.string(), cell, one, other);
 }
 
-PathsBySplit locate_splits(const FileList& list, ListPaths paths) {
-  PathsBySplit located;
+StartsBySplit locate_splits(const FileList& list, ListPaths& paths) {
+  StartsBySplit starts;
   const auto first_cells = first_cells_by_split(list);
   for (const auto& [split, cells] : first_cells) {
-    paths.locate(cells, split);
-    if (!paths.rival_start().empty()) {
-      refuse_two_folders(list, cells.front(), paths.start(), paths.rival_start());
-    }
-    if (!paths.start().empty()) {
+    const LocatedPaths located = paths.locate(cells, split);
+    const std::string& folder = located.start.folder;
+    if (!located.rival.empty()) refuse_two_folders(list, cells.front(), folder, located.rival);
+    if (!folder.empty()) {
       log_info("The {}{}pictures of {} are taken from {}", split, split.empty() ? "" : " ",
-               list.file.string(), paths.start());
+               list.file.string(), folder);
     }
-    located.emplace(split, paths);
+    starts.emplace(split, located.start);
   }
+  if (!starts.contains("train")) return starts;
 
   // A split may have been carved out of train/, beside a test/ whose files have the same names.
-  const auto training = located.find("train");
+  const PathStart& training = starts.at("train");
+  const auto is_there = [&](const std::string& cell) {
+    return paths.path_of(cell, training).exists;
+  };
   for (const auto& [split, cells] : first_cells) {
-    const std::string& start = located.at(split).start();
-    if (training == located.end() || start == training->second.start()) continue;
-    const auto is_there = [&](const std::string& cell) { return training->second.exists(cell); };
+    const std::string& folder = starts.at(split).folder;
+    if (folder == training.folder) continue;
     if (std::ranges::all_of(cells, is_there) && !is_listed_for_training(list, cells)) {
-      refuse_two_folders(list, cells.front(), start, training->second.start());
+      refuse_two_folders(list, cells.front(), folder, training.folder);
     }
   }
-  return located;
+  return starts;
 }
 
 // One mistake in the paths would otherwise come out as thousands of bad examples.
@@ -85,12 +85,13 @@ void require_pictures(const FileList& list) {
 
 }  // namespace
 
-void find_listed_pictures(FileList& list, ListPaths paths) {
-  PathsBySplit located = locate_splits(list, std::move(paths));
+void find_listed_pictures(FileList& list, ListPaths& paths) {
+  const StartsBySplit starts = locate_splits(list, paths);
   NameList files;
   for (size_t row = 0; row < list.paths.size(); ++row) {
     mark_progress();
-    const FoundPath found = located.at(list.split_of(row)).path_of(std::string(list.paths[row]));
+    const FoundPath found =
+        paths.path_of(std::string(list.paths[row]), starts.at(list.split_of(row)));
     if (!found.rival.empty()) {
       fail("{}: {} may mean {} or {}. Write the file's exact name", list.location(row),
            list.paths[row], found.path, found.rival);

@@ -7,8 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "data/datasets/list_classes.h"
-#include "data/datasets/list_columns.h"
+#include "data/datasets/number_cells.h"
 #include "data/datasets/tag_cells.h"
 
 namespace tic {

@@ -53,10 +53,8 @@ bool differ_only_in_tags(const FileList& list, size_t row, size_t other) {
   return differs;
 }
 
-}  // namespace
-
-void refuse_a_row_for_each_tag(const FileList& list, size_t head) {
-  const std::vector<size_t> first_rows = first_rows_of_pictures(list);
+void refuse_a_row_for_each_tag(const FileList& list, size_t head,
+                               const std::vector<size_t>& first_rows) {
   std::vector<size_t> rows;
   for (size_t row = 0; row < first_rows.size(); ++row) {
     if (differ(list.labels[head], row, first_rows[row])) rows.push_back(row);
@@ -69,9 +67,7 @@ void refuse_a_row_for_each_tag(const FileList& list, size_t head) {
       list.lines[first_rows[rows[0]]], count_of(rows.size(), "row"));
 }
 
-void merge_tags_of_rows(FileList& list) {
-  if (std::ranges::none_of(list.labels, &LabelColumn::is_multi_label)) return;
-  const std::vector<size_t> first_rows = first_rows_of_pictures(list);
+void merge_tags_of_rows(FileList& list, const std::vector<size_t>& first_rows) {
   std::multimap<size_t, size_t> later_rows;  // By the first.
   std::vector<bool> is_merged(first_rows.size());
   for (size_t row = 0; row < first_rows.size(); ++row) {
@@ -80,7 +76,8 @@ void merge_tags_of_rows(FileList& list) {
   }
   if (later_rows.empty()) return;
 
-  FileList merged{.file = list.file, .split = list.split, .labels = list.labels};
+  FileList merged{
+      .file = list.file, .split = list.split, .split_flag = list.split_flag, .labels = list.labels};
   for (LabelColumn& column : merged.labels) {
     column.entries.clear();
     column.row_ends.clear();
@@ -107,6 +104,16 @@ void merge_tags_of_rows(FileList& list) {
     }
   }
   list = std::move(merged);
+}
+
+}  // namespace
+
+void settle_repeated_rows(FileList& list, const std::vector<size_t>& undecided_heads) {
+  const bool has_tags = std::ranges::any_of(list.labels, &LabelColumn::is_multi_label);
+  if (!has_tags && undecided_heads.empty()) return;
+  const std::vector<size_t> first_rows = first_rows_of_pictures(list);
+  for (const size_t head : undecided_heads) refuse_a_row_for_each_tag(list, head, first_rows);
+  if (has_tags) merge_tags_of_rows(list, first_rows);
 }
 
 }  // namespace tic

@@ -132,6 +132,13 @@ void regroup_at_level(const fs::path& directory, int level, SplitFolder& split) 
 
 }  // namespace
 
+std::vector<std::string> SplitFolder::class_names() const {
+  std::vector<std::string> names;
+  names.reserve(pictures.size());
+  for (const auto& [name, paths] : pictures) names.push_back(name);
+  return names;
+}
+
 std::vector<std::string> PictureFolders::class_names() const {
   std::set<std::string> names;
   for (const auto& [split, folder] : splits) {

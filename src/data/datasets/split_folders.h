@@ -15,6 +15,8 @@ namespace tic {
 struct SplitFolder {
   fs::path path;
   PicturesByClass pictures;  // From that path.
+
+  std::vector<std::string> class_names() const;  // In byte order.
 };
 
 // By split.

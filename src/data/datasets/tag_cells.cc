@@ -10,8 +10,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "data/datasets/list_classes.h"
-#include "data/datasets/list_columns.h"
+#include "data/datasets/number_cells.h"
 
 namespace tic {
 namespace {

@@ -332,6 +332,64 @@ TEST_F(Layouts, TakeSplitsFromAColumnOfOnesButNotOfOtherNumbers) {
   EXPECT_THAT(opening(), fails_with("all.csv, line 1", "numbers under split"));
 }
 
+TEST_F(Layouts, DoNotTakeSplitsFromAColumnOfLabels) {
+  add({"1.jpg", "2.jpg", "3.jpg"});
+  const std::string rows = "\n1.jpg,cat,0\n2.jpg,dog,0\n3.jpg,dog,1\n";
+  for (const std::string title : {"is_valid", "is_test", "split"}) {
+    SCOPED_TRACE(title);
+    folder.write("all.csv", fmt::format("file,label,{}{}", title, rows));
+    for (const std::string& key : {title, std::string("3")}) {
+      options.label_key = key;
+      EXPECT_THAT(examples(), ElementsAre("1.jpg=0", "2.jpg=0", "3.jpg=1"));
+    }
+    options.label_key = "";
+    options.head_labels = {"label", title};
+    EXPECT_EQ(counts(), "cat=1 dog=2");
+    options.head_labels = {};
+  }
+
+  folder.write("all.csv", "file,set,is_valid\n1.jpg,train,0\n2.jpg,car,0\n3.jpg,train,1\n");
+  options.label_key = "set";
+  EXPECT_THAT(examples(), ElementsAre("1.jpg=train", "2.jpg=car"));
+}
+
+TEST_F(Layouts, RefuseAColumnThatMayMarkTheGoodRows) {
+  add({"1.jpg", "2.jpg", "3.jpg"});
+  folder.write("all.csv", "file,label,is_valid\n1.jpg,cat,1\n2.jpg,dog,1\n3.jpg,dog,0\n");
+  EXPECT_THAT(opening(), fails_with("all.csv", "is_valid is 1 on 2 of 3 rows", "call it split",
+                                    "--label_key=is_valid"));
+  options.label_key = "is_valid";
+  EXPECT_EQ(counts(), "0=1 1=2");
+  options.label_key = "";
+  folder.write("all.csv",
+               "file,label,split\n1.jpg,cat,validation\n2.jpg,dog,validation\n3.jpg,dog,train\n");
+  EXPECT_EQ(counts("validation"), "cat=1 dog=1");
+}
+
+TEST_F(Layouts, LetAListForValidationHaveOnlyOnesUnderIsValid) {
+  add({"1.jpg", "2.jpg", "3.jpg", "4.jpg"});
+  folder.write("val.csv", "file,label,is_valid\n1.jpg,cat,1\n2.jpg,dog,1\n");
+  EXPECT_EQ(counts("validation"), "cat=1 dog=1");
+  EXPECT_THAT(opening(), fails_with("is_valid is 1 on 2 of 2 rows"));
+  folder.write("train.csv", "file,label,is_valid\n3.jpg,cat,0\n4.jpg,dog,0\n");
+  EXPECT_THAT(examples(), ElementsAre("3.jpg=cat", "4.jpg=dog"));
+}
+
+TEST_F(Layouts, MatchWholeNumbersWhateverTheirLeadingZeros) {
+  add({"train/00000/a.jpg", "train/00001/b.jpg", "train/00010/c.jpg", "val/0/d.jpg", "val/10/e.jpg",
+       "test/1.jpg", "test/2.jpg", "test/3.jpg"});
+  folder.write("test/GT.csv", "Filename;ClassId\n1.jpg;10\n2.jpg;0\n3.jpg;01\n");
+  EXPECT_EQ(counts("val"), "00000=1 00001=0 00010=1");
+  EXPECT_THAT(examples("test"), testing::UnorderedElementsAre(
+                                    "test/1.jpg=00010", "test/2.jpg=00000", "test/3.jpg=00001"));
+}
+
+TEST_F(Layouts, KeepApartNumbersThatOneSplitWritesInTwoWays) {
+  add({"train/1/a.jpg", "train/01/b.jpg", "train/2/c.jpg", "val/001/d.jpg", "val/02/e.jpg",
+       "val/002/f.jpg"});
+  EXPECT_EQ(counts("val"), "001=1 01=0 1=0 002=1 02=1 2=0");
+}
+
 TEST_F(Layouts, FindListedPicturesInTheNumberedPartsOfASet) {
   add({"skin_part_1/a1.jpg", "skin_part_2/a2.jpg", "skin_part_1/a3.jpg", "skin_part_2/a4.jpg"});
   folder.write("metadata.csv", "image_id,dx\na1,mole\na2,mole\na3,wart\na4,wart\n");
