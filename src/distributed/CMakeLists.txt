@@ -12,4 +12,5 @@ else()
   tic_library(distributed EXCEPT mpi_transport USES tic::runtime)
 endif()
 
+target_link_libraries(tic_distributed PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(tic_distributed PRIVATE -O3)  # Vectorises the all-reduce.

@@ -7,6 +7,7 @@
 #include "base/as_error.h"
 #include "base/log_signature.h"
 #include "base/process/signals.h"
+#include "distributed/binding.h"
 #include "distributed/heartbeat.h"
 #include "distributed/host_share.h"
 #include "distributed/mpi_thread.h"
@@ -15,13 +16,17 @@ namespace tic {
 
 void Cluster::run(double stall_timeout_secs, const std::function<void(const Cluster&)>& work) {
   const Launch launch = find_launch();
-  undo_default_binding();
-  if (launch.workers == 1) return work(Cluster());
+  if (launch.workers == 1) {
+    undo_default_binding(stall_timeout_secs);
+    return work(Cluster());
+  }
 
   sign_log({.name = fmt::format("worker {}", launch.rank), .only_problems = launch.rank != 0});
   MpiThread mpi_thread(launch, stall_timeout_secs);
   const Cluster cluster(mpi_thread, launch.rank);
   sign_log({.name = cluster.name_of(launch.rank), .only_problems = launch.rank != 0});
+  undo_default_binding(stall_timeout_secs);
+  share_memory(cluster);
 
   // The barriers keep a worker from exiting while the chief still saves, since a launcher kills all
   // workers once one exits with a nonzero status.

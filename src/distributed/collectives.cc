@@ -35,4 +35,8 @@ std::vector<double> all_reduce_sum(const Cluster& cluster, const std::vector<dou
   return sums;
 }
 
+bool is_true_on_any_worker(const Cluster& cluster, bool own) {
+  return all_reduce_sum(cluster, {own ? 1.0 : 0.0}).front() > 0;
+}
+
 }  // namespace tic

@@ -34,6 +34,8 @@ void broadcast_from_chief(const Cluster& cluster, std::vector<std::string>& text
 // Adds in rank order, so every worker gets the same bits.
 std::vector<double> all_reduce_sum(const Cluster& cluster, const std::vector<double>& terms);
 
+bool is_true_on_any_worker(const Cluster& cluster, bool own);
+
 // Every worker's values, in the order of their ranks.
 template <Plain T>
 std::vector<T> concatenate_over_workers(const Cluster& cluster, std::vector<T> own) {

@@ -1,20 +1,16 @@
 #pragma once
 
-#include <cstddef>
-
 #include "distributed/cluster.h"
 
-// A worker's share of the cores and memory of a machine that other workers run on too.
+// A worker's share of the cores and memory of a machine that other workers run on too. Both
+// functions are collectives.
 namespace tic {
 
-// By default mpirun binds each process to one core or one socket, however many stay idle. An
-// explicit binding is kept. Threads that exist already stay bound.
-void undo_default_binding();
-
 // The cores that this worker may use, divided by the workers that may use any of them, and at least
-// one. A collective.
+// one.
 int share_of_cores(const Cluster& cluster);
 
-size_t share_of_memory(const Cluster& cluster);
+// Limits available_memory() to this worker's share. Call it before any worker takes much.
+void share_memory(const Cluster& cluster);
 
 }  // namespace tic

@@ -11,7 +11,8 @@ struct Launch {
   std::string_view launcher;  // "mpirun". Empty if there is none.
 };
 
-// Reads only the environment, so it works in a build without MPI.
+// Works in a build without MPI. A command that is typed in the shell of `srun --pty`, or that a
+// batch script runs itself, has no launcher.
 Launch find_launch();
 
 }  // namespace tic

@@ -65,7 +65,7 @@ void score(const ScoringPass& pass, const Infer& infer, Evaluation& evaluation) 
     const int64_t first = next;
     std::vector<Batch> taken;
     for (; next < batches && taken.size() < pass.options.devices.clones; next += cluster.size()) {
-      taken.push_back(*input.next());
+      taken.push_back(pass.hooks.take_batch(input));
     }
     const std::vector<HeadOutputs> outputs = infer(taken);
     for (size_t k = 0; k < taken.size(); ++k) {
@@ -80,6 +80,7 @@ void score(const ScoringPass& pass, const Infer& infer, Evaluation& evaluation) 
     }
   }
 
+  pass.hooks.before_gathering();
   evaluation.gather(cluster);
   const int64_t limit = pass.options.dataset.max_bad_examples.value_or(0);
   evaluation.bad_examples = bad_examples_of_all(cluster, input.bad_examples().count(), limit);

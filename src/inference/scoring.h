@@ -6,11 +6,21 @@
 #include <span>
 #include <vector>
 
+#include "data/pipeline/pipeline.h"
 #include "inference/evaluator.h"
 #include "run/options/options.h"
 
 // One pass over a split, for eval and for validation while training.
 namespace tic {
+
+// For a caller that has something to lose if the pass fails or stalls. Either may throw.
+struct ScoringHooks {
+  std::function<Batch(InputPipeline&)> take_batch = [](InputPipeline& input) {
+    return *input.next();
+  };
+  // After this worker's last batch, and before the pass's first collective.
+  std::function<void()> before_gathering = [] {};
+};
 
 struct ScoringPass {
   const CommonOptions& options;  // With their choices made.
@@ -19,6 +29,7 @@ struct ScoringPass {
   std::optional<int64_t> max_batches;
   bool logs_progress = false;
   std::set<int64_t>* reported_bad_examples = nullptr;  // By earlier passes. This one's are added.
+  ScoringHooks hooks{};
 };
 
 // Takes at most one batch for each clone. The outputs are valid until the next call.

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "base/process/machine.h"
 #include "base/text.h"
 #include "runtime/prepared_graph.h"
 
@@ -98,9 +99,13 @@ std::vector<PreparedGraph> prepare_if_it_fits(const WorkloadOfBatch& workload, i
       largest > 0 ? fmt::format("The largest that fits is --batch_size={}", largest)
                   : "Not even one example fits: choose a smaller model or image size, or stop "
                     "what else uses that memory";
-  throw DoesNotFit(fmt::format("at --batch_size={} the model needs {} {}, and {} are free. {}",
+  const std::string for_whom =
+      budget.free.is_ram && memory_sharers() > 1
+          ? fmt::format(" for each of the {} workers on this machine", memory_sharers())
+          : "";
+  throw DoesNotFit(fmt::format("at --batch_size={} the model needs {} {}, and {} are free{}. {}",
                                batch_size, format_bytes(required.bytes), place,
-                               format_bytes(budget.free.bytes), cure));
+                               format_bytes(budget.free.bytes), for_whom, cure));
 }
 
 }  // namespace tic

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/process/machine.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/image/augmenter.h"
 #include "data/image/choose_levels.h"
-#include "distributed/host_share.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"
 
@@ -69,7 +69,7 @@ InputPipeline open_training_input(const TrainOptions& options, const Dataset& da
   input.prefetch_batches *= options.step.micro_batches;
   input.cache = plan_cache(dataset, {.megabytes = options.input_cache_mb,
                                      .examples_to_read = examples_left(options, start),
-                                     .free_memory = share_of_memory(cluster)});
+                                     .free_memory = available_memory()});
   log_cache(input.cache);
   input.max_bad_examples =
       options.common.dataset.max_bad_examples.value_or(default_max_bad_examples(dataset.size()));

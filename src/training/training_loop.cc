@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/process/activity.h"
+#include "distributed/collectives.h"
 #include "distributed/step_sync.h"
 #include "run/plan/run_length.h"
 #include "runtime/failure.h"
@@ -106,28 +107,48 @@ class Loop {
   // Neither a long validation nor one that fails should cost the steps that are done.
   void validate_if_due(StopFlags& flags) {
     if (!validation_is_due()) return;
-    const auto stop_if_asked = [&] {
-      const StopFlags own = reasons_to_stop();
-      if (!own.ends_run()) return;
-      if (recorder_) recorder_->saver().save_now(progress_);
-      if (run_.cluster.size() > 1) return;  // The others wait for this worker's scores.
-      flags = own;
-      throw AskedToStop();
+    const auto take_batch = [&](InputPipeline& input) {
+      interrupt_validation_if_asked(flags);
+      const Watchdog::Rescue rescue(run_.watchdog, [this] { give_up_validation(); });
+      return *input.next();
+    };
+    const auto save_if_another_has_failed = [this] {
+      if (!is_true_on_any_worker(run_.cluster, false)) return;
+      try_to_save();
+      run_.cluster.await_end();
     };
     try {
       const Stopwatch time;
-      const ValidationMetrics metrics = run_.validator->validate(progress_, stop_if_asked);
+      const ValidationMetrics metrics = run_.validator->validate(
+          progress_, {.take_batch = take_batch, .before_gathering = save_if_another_has_failed});
       if (recorder_) recorder_->validation_done(metrics, time.seconds());
     } catch (const AskedToStop&) {
       log_info("The validation of step {} is left to the run that resumes", progress_.step);
     } catch (const DeviceFailure&) {
+      if (!run_.cluster.is_chief()) give_up_validation();  // The chief's devices have the weights.
       throw;
     } catch (const Error& error) {
-      save_if_finite();
+      give_up_validation();
       throw Error(error.status(),
                   fmt::format("validating step {}: {}. --eval_every_n_steps=0 trains without",
                               progress_.step, error.what()));
     }
+  }
+
+  void interrupt_validation_if_asked(StopFlags& flags) {
+    const StopFlags own = reasons_to_stop();
+    if (!own.ends_run()) return;
+    if (recorder_) recorder_->saver().save_now(progress_);
+    if (run_.cluster.size() > 1) return;  // The others wait for this worker's scores.
+    flags = own;
+    throw AskedToStop();
+  }
+
+  // Returns once the chief has saved. It hears of another worker's failure after its own batches.
+  void give_up_validation() {
+    if (run_.cluster.is_chief()) return save_if_finite();
+    is_true_on_any_worker(run_.cluster, true);
+    try_to_save();
   }
 
   // Input that fails or hangs should not cost the steps that are done.

@@ -62,12 +62,10 @@ bool Validator::should_stop_early() const {
   return patience && history_.since_best >= *patience;
 }
 
-ValidationMetrics Validator::validate(Progress progress,
-                                      const std::function<void()>& between_batches) {
+ValidationMetrics Validator::validate(Progress progress, const ScoringHooks& hooks) {
   const Activity activity("validating step", progress.step);
   load_weights();
   const auto infer = [&](std::span<const Batch> batches) {
-    between_batches();
     std::vector<HeadOutputs> outputs(batches.size());
     trainer_.on_each_clone([&](int clone, Device& /*device*/) {
       const Activity scoring("scoring a batch");
@@ -80,7 +78,8 @@ ValidationMetrics Validator::validate(Progress progress,
   score({.options = scoring_options_,
          .dataset = *plan_.data.validation,
          .cluster = cluster_,
-         .reported_bad_examples = &reported_bad_examples_},
+         .reported_bad_examples = &reported_bad_examples_,
+         .hooks = hooks},
         infer, *evaluation);
 
   const CheckpointScore own = score_of(*evaluation, plan_, progress);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <set>
 #include <vector>
@@ -26,8 +25,8 @@ class Validator {
 
   BestCheckpoint& best() { return *best_; }  // Only the chief has one.
 
-  // `between_batches` may throw, which leaves all as it was.
-  ValidationMetrics validate(Progress progress, const std::function<void()>& between_batches);
+  // A hook that throws leaves all as it was.
+  ValidationMetrics validate(Progress progress, const ScoringHooks& hooks);
 
  private:
   void load_weights();

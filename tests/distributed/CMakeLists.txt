@@ -1,4 +1,4 @@
-set(left_out ^exchanges)
+set(left_out ^exchanges ^pmix_double)
 if(NOT TIC_HAS_MPI)
   list(APPEND left_out mpirun mishaps_test workers_test)
 elseif(NOT TIC_HAS_CUDA)
@@ -14,6 +14,13 @@ target_link_libraries(program_without_mpi PRIVATE tic::command_line)
 add_dependencies(distributed_test program_without_mpi)
 target_compile_definitions(distributed_test PRIVATE
   TIC_PROGRAM_WITHOUT_MPI="$<TARGET_FILE:program_without_mpi>")
+
+add_library(pmix_double MODULE pmix_double.cc)
+set_target_properties(pmix_double PROPERTIES OUTPUT_NAME pmix SUFFIX .so.2
+                      LIBRARY_OUTPUT_DIRECTORY pmix_double)
+add_dependencies(distributed_test pmix_double)
+target_compile_definitions(distributed_test PRIVATE
+  TIC_PMIX_DOUBLE_FOLDER="$<TARGET_FILE_DIR:pmix_double>")
 
 if(TIC_HAS_MPI)
   add_executable(exchanges exchanges.cc)

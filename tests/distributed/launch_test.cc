@@ -38,6 +38,49 @@ TEST(Launch, MpirunWinsOverTheSrunThatStartedItsDaemons) {
               FieldsAre(16, 9, "mpirun"));
 }
 
+TEST(Launch, AShellOfSrunsIsOneWorker) {
+  std::map<std::string, std::string> shell = {
+      {"SLURM_STEP_NUM_TASKS", "4"}, {"SLURM_PROCID", "0"}, {"SLURM_PTY_PORT", "43041"}};
+  EXPECT_THAT(launch_with(shell), FieldsAre(1, 0, ""));
+  shell.insert({{"PMI_SIZE", "4"}, {"PMI_RANK", "0"}});
+  EXPECT_THAT(launch_with(shell), FieldsAre(4, 0, "the launcher"));
+  shell.insert({"PMI_JOBID", "12.0"});
+  EXPECT_THAT(launch_with(shell), FieldsAre(1, 0, ""));
+  shell.insert({{"OMPI_COMM_WORLD_SIZE", "2"}, {"OMPI_COMM_WORLD_RANK", "0"}});
+  EXPECT_THAT(launch_with(shell), FieldsAre(2, 0, "mpirun"));
+}
+
+// Arranges sessions and process groups as Slurm 22.05 does.
+class SlurmTask : public ProgramTest {
+ protected:
+  // The script leads a session, has the variables of task 0 of 4, and runs `predict` as "$@".
+  bool starts_workers(const std::string& script) const {
+    const Outcome outcome =
+        run({"SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=0", "SLURM_PTY_PORT=43041", "setsid", "--wait",
+             "bash", "-c", script, "bash", program_path(), "predict"},
+            "/usr/bin/env");
+    EXPECT_EQ(outcome.status, 2) << outcome.log;
+    return outcome.log.find("srun started 4 workers") != std::string::npos;
+  }
+
+  bool starts_workers_under(const std::string& title) const {
+    return starts_workers(fmt::format(
+        R"sh(exec -a '{}' bash -c '(SLURM_TASK_PID=$BASHPID exec "$@"); exit $?' bash "$@")sh",
+        title));
+  }
+};
+
+TEST_F(SlurmTask, WithATerminalIsAWorkerUnlessItIsAPrompt) {
+  EXPECT_TRUE(starts_workers(R"(SLURM_TASK_PID=$$ exec "$@")"));
+  EXPECT_TRUE(starts_workers(R"(SLURM_TASK_PID=$$ "$@"; exit $?)"));
+  EXPECT_FALSE(starts_workers(R"(set -m; SLURM_TASK_PID=$$ "$@"; exit $?)"));
+}
+
+TEST_F(SlurmTask, ThatAShellHasStartedIsAWorkerUnlessItIsABatchScript) {
+  EXPECT_TRUE(starts_workers_under("slurmstepd: [12.1]"));
+  EXPECT_FALSE(starts_workers_under("slurmstepd: [13.batch]"));
+}
+
 class Launched : public ProgramTest {
  protected:
   Outcome as_first_of(int workers, const fs::path& program, const Words& words) const {

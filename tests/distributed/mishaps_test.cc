@@ -94,6 +94,46 @@ TEST_F(LargeWorkersMishap, InputThatFailsOnOneWorkerIsNamedAndCostsNoStep) {
   EXPECT_EQ(losses().size(), saved_step());
 }
 
+class LargeWorkersValidation : public LargeWorkersMishap {
+ protected:
+  // The disk of one of three workers goes wrong for the validation pictures alone.
+  Outcome with_fault_on(int rank, const std::string& fault) const {
+    write_photos("photos/train", 8);
+    write_photos("photos/val", 8);
+    const Words photos = {"--dataset_dir=photos", "--eval_every_n_steps=3"};
+    std::vector<Worker> workers(3, {endless()});
+    workers[rank] = with_disk_fault(fault);
+    for (Worker& worker : workers) worker.words = worker.words + photos;
+    Job job(folder, workers);
+    job.wait_for_log("global step");
+    begin_trouble();
+    return job.wait();
+  }
+
+  void expect_to_have_saved_for_a_validation() const {
+    EXPECT_EQ(saved_step() % 3, 0);
+    EXPECT_EQ(losses().size(), saved_step());
+  }
+};
+
+TEST_F(LargeWorkersValidation, InputThatFailsOnAnyWorkerCostsNoStep) {
+  for (const int rank : {2, 0}) {
+    end_trouble();
+    fs::remove_all(folder / "run");
+    const Outcome outcome = with_fault_on(rank, "fail pread /val/ 5");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.log, has_all("error: " + worker_here(rank) + ": validating step", "val/"));
+    expect_to_have_saved_for_a_validation();
+  }
+}
+
+TEST_F(LargeWorkersValidation, SlowInputThatHangsOnOneWorkerCostsNoStep) {
+  const Outcome outcome = with_fault_on(1, "hang pread /val/");
+  EXPECT_EQ(outcome.status, 4);
+  EXPECT_THAT(outcome.log, has_all(worker_here(1) + ": stalled", "val/"));
+  expect_to_have_saved_for_a_validation();
+}
+
 TEST_F(LargeWorkersMishap, DivergenceEndsThemAll) {
   const Outcome outcome = Job(folder, 2, tiny(kEndless) + Words{"--learning_rate=1e30"}).wait();
   EXPECT_EQ(outcome.status, 3);

@@ -150,6 +150,20 @@ TEST_F(Workers, LargeShareTheCoresOfTheirMachine) {
   EXPECT_EQ(threads(1, {"--bind-to", "hwthread"}), 1);
 }
 
+TEST_F(Workers, LargeShareTheMemoryOfTheirMachine) {
+  const Words words = mobilenet(1) + Words{"--batch_size=65536", "--train_image_size=512",
+                                           "--learning_rate_decay_type=fixed"};
+  const auto largest_batch = [](const std::string& log) {
+    const std::string_view lead_in = "The largest that fits is --batch_size=";
+    return std::stoi(log.substr(log.find(lead_in) + lead_in.size()));
+  };
+  const Outcome shared = Job(folder, 3, words).wait();
+  EXPECT_EQ(shared.status, 1);
+  ASSERT_THAT(shared.log, has_all("free for each of the 3 workers on this machine"));
+  // A third, but other programs take and free memory meanwhile.
+  EXPECT_LT(largest_batch(shared.log), 0.6 * largest_batch(run(words).log));
+}
+
 TEST_F(Workers, LargeRefuseFlagsThatDiffer) {
   const Outcome outcome = Job(folder, {{tiny(1)}, {tiny(1) + Words{"--seed=5"}}}).wait();
   EXPECT_EQ(outcome.status, 1);

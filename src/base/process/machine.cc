@@ -1,8 +1,7 @@
 #include "base/process/machine.h"
 
-#include <sched.h>
-
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <fstream>
@@ -11,16 +10,15 @@
 #include <string_view>
 #include <thread>
 
+#include "base/process/affinity.h"
 #include "base/process/cgroups.h"
 
 namespace tic {
 namespace {
 
 int cores_in_affinity_mask() {
-  // One cpu_set_t holds 1,024 cores, and the call fails on a machine that could have more.
-  cpu_set_t mask[16];
-  if (sched_getaffinity(0, sizeof(mask), mask) == 0) return CPU_COUNT_S(sizeof(mask), mask);
-  return static_cast<int>(std::thread::hardware_concurrency());
+  const int cores = Affinity::of_this_thread().count();
+  return cores > 0 ? cores : static_cast<int>(std::thread::hardware_concurrency());
 }
 
 // From a file whose lines start with a name and a number.
@@ -34,6 +32,19 @@ std::optional<size_t> read_statistic(const char* file, std::string_view name) {
   return std::nullopt;
 }
 
+size_t free_memory_of_machine() {
+  const std::optional<size_t> kibibytes = read_statistic("/proc/meminfo", "MemAvailable:");
+  return std::min(kibibytes ? *kibibytes * 1024 : SIZE_MAX,
+                  memory_left_in_cgroups().value_or(SIZE_MAX));
+}
+
+size_t memory_in_use() {
+  return read_statistic("/proc/self/status", "RssAnon:").value_or(0) * 1024;
+}
+
+std::atomic<int> sharers = 1;
+std::atomic<size_t> most_memory_in_use = 0;  // If there are several sharers.
+
 }  // namespace
 
 int available_cores() {
@@ -45,9 +56,16 @@ int available_cores() {
 }
 
 size_t available_memory() {
-  const std::optional<size_t> kibibytes = read_statistic("/proc/meminfo", "MemAvailable:");
-  return std::min(kibibytes ? *kibibytes * 1024 : SIZE_MAX,
-                  memory_left_in_cgroups().value_or(SIZE_MAX));
+  if (sharers == 1) return free_memory_of_machine();
+  const size_t most = most_memory_in_use;
+  return std::min(free_memory_of_machine(), most - std::min(most, memory_in_use()));
 }
+
+void share_memory_among(int processes) {
+  most_memory_in_use = memory_in_use() + free_memory_of_machine() / processes;
+  sharers = processes;
+}
+
+int memory_sharers() { return sharers; }
 
 }  // namespace tic

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <sched.h>
 
+#include <cstdlib>
 #include <string>
 #include <thread>
 
@@ -22,6 +23,21 @@ TEST(Machine, CountsOnlyTheCoresInTheAffinityMask) {
     ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
     EXPECT_EQ(available_cores(), 1);
   }).join();
+}
+
+// In a process of its own, since the share lasts.
+TEST(MachineDeathTest, AShareOfMemoryShrinksByWhatThisProcessTakes) {
+  constexpr size_t kTaken = 32 << 20;
+  const auto use_a_share = [] {
+    const size_t whole = available_memory();
+    share_memory_among(8);
+    const size_t share = available_memory();
+    const std::string taken(kTaken, 'x');
+    const size_t used = share - available_memory();
+    std::_Exit(
+        share < whole / 4 && used > kTaken / 2 && used < 2 * kTaken && taken.back() == 'x' ? 0 : 1);
+  };
+  EXPECT_EXIT(use_a_share(), testing::ExitedWithCode(0), "");
 }
 
 // A made-up /proc and /sys.
