@@ -23,6 +23,7 @@ from record_torch_numbers import CLASSES, DATA, PICTURES, golden, rounded
 
 PICTURE = "landscape_420.jpg"
 LOGITS_KEPT = 50
+PIXEL_VALUES_KEPT = 60  # Roughly, and evenly spaced.
 GAIN = 7  # Of the weights' variance. With much less, the picture fades out before the logits.
 Classify = Callable[[Image.Image], torch.Tensor]
 
@@ -117,8 +118,6 @@ def record_made_weights() -> None:
     with mock.patch("torch.nn.functional.avg_pool2d", as_in_slim):
         record_timm("inception_v3.tf_in1k", "inception_v3", 112, gamma_scale=0)
 
-    # Where the crop's offset ends in a half, transformers rounds it down, and we to even as timm
-    # does. At these sizes the two agree.
     sizes = {"size": {"shortest_edge": 72}, "crop_size": {"height": 63, "width": 63}}
     record_transformers(
         "mobilenet_v1_025",
@@ -130,6 +129,61 @@ def record_made_weights() -> None:
         transformers.MobileNetV2Config(),
         transformers.MobileNetV2ImageProcessorPil(**sizes),
     )
+
+
+def timm_case(**settings: object) -> tuple[dict, Classify]:
+    """The files of weights with these settings, and the library's transform for them."""
+    settings = {"input_size": [3, 12, 12]} | settings
+    transform = timm.data.create_transform(**timm.data.resolve_data_config(pretrained_cfg=settings))
+    return {"config.json": {"architecture": "resnet18", "pretrained_cfg": settings}}, transform
+
+
+def transformers_case(kind: str, **settings: object) -> tuple[dict, Classify]:
+    """The file holds only these settings, so the processor's defaults are tested too."""
+    processor = getattr(transformers, f"{kind}ImageProcessorPil").from_dict(dict(settings))
+    files = {
+        "config.json": {"model_type": "resnet"},
+        "preprocessor_config.json": {"image_processor_type": f"{kind}ImageProcessor"} | settings,
+    }
+    return files, lambda picture: processor(picture, return_tensors="pt").pixel_values[0]
+
+
+def record_transforms() -> None:
+    own = {"mean": [0.35, 0.38, 0.5], "std": [0.09, 0.07, 0.06]}
+    theirs = {"image_mean": own["mean"], "image_std": own["std"]}
+    cases = [
+        timm_case(**own),
+        timm_case(crop_pct=1.0, interpolation="bilinear"),
+        timm_case(crop_pct=1.25),
+        timm_case(crop_pct=0.8, crop_mode="squash"),
+        timm_case(crop_pct=1.0, crop_mode="border", **own),
+        timm_case(crop_pct=0.9, crop_mode="border", input_size=[3, 15, 10]),
+        timm_case(crop_pct=0.9, input_size=[3, 10, 15]),
+        *(timm_case(interpolation=name) for name in ("nearest", "lanczos", "box", "hamming")),
+        transformers_case("ConvNext", size=12, crop_pct=0.8, **theirs),
+        transformers_case("ConvNext", size={"shortest_edge": 384}),
+        transformers_case("MobileNetV1"),
+        transformers_case("MobileNetV2", size=29, crop_size=14, do_normalize=False),
+        transformers_case("MobileNetV2", size=10, crop_size=13, resample=3),
+        transformers_case("MobileNetV1", size={"height": 9, "width": 14}, do_center_crop=False),
+        transformers_case("ViT", size=12, rescale_factor=1 / 127.5, image_mean=1.0, image_std=1.0),
+        transformers_case("ViT", size=12, do_rescale=False, image_mean=120.0, image_std=58.0),
+        transformers_case("DeiT", size=15, crop_size=12),
+        transformers_case("Bit", size=15, crop_size=12),
+        transformers_case("CLIP"),
+    ]
+    rows = []
+    for files, transform in cases:
+        for name in (PICTURE, "portrait_444.jpg"):
+            pixels = transform(Image.open(PICTURES / name).convert("RGB")).permute(1, 2, 0)
+            stride = pixels.numel() // PIXEL_VALUES_KEPT // 3 * 3 + 1  # Through all channels.
+            values = rounded(pixels.flatten()[::stride].tolist(), 6)
+            shape = list(pixels.shape)
+            rows.append(
+                {"files": files, "picture": name, "shape": shape, "stride": stride, "values": values}
+            )
+    lines = ",\n".join(json.dumps(row, separators=(",", ":")) for row in rows)
+    (DATA / "imports" / "transforms.json").write_text(f"[{lines}]\n")
 
 
 def record_published_weights() -> None:
@@ -146,4 +200,5 @@ def record_published_weights() -> None:
 if __name__ == "__main__":
     (DATA / "imports").mkdir(exist_ok=True)
     record_made_weights()
+    record_transforms()
     record_published_weights()

@@ -90,8 +90,7 @@ void export_model(ExportOptions options) {
   const Pretrained pretrained = open_checkpoint(options.checkpoint_path, options.common);
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   const CommonOptions common = with_choices_made(options.common, "eval_image_size");
-  const ModelSpec spec =
-      fit_to_checkpoint(spec_for(common, stand_in_dataset(1), DType::kFloat32), checkpoint);
+  const ModelSpec spec = stored_spec(pretrained, common, stand_in_dataset(1));
   const bool use_averages = uses_averages(checkpoint, options.moving_average_decay);
 
   log_info("Exporting {}", checkpoint.prefix().string());

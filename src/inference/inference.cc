@@ -16,8 +16,10 @@
 namespace tic {
 namespace {
 
-std::vector<std::string> read_labels_file(const std::string& labels_file, int classes) {
+std::vector<std::string> read_labels_file(const std::string& labels_file, int classes,
+                                          bool is_binary) {
   std::vector<std::string> names = read_labels(labels_file);
+  if (is_binary && names.size() == 2) return names;
   // ImageNet's lists and checkpoints each come with and without Slim's background class.
   if (names.size() == 1000 && classes == 1001) {
     log_info("{} has 1,000 names for 1,001 classes, so class 0 is taken as the background",
@@ -65,10 +67,19 @@ void log_model(const ModelSpec& spec, const CommonOptions& options, bool use_ave
            use_averages ? "moving averages" : "plain weights");
 }
 
-LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonOptions& options,
+ModelSpec stored_spec(const Pretrained& pretrained, const CommonOptions& options,
+                      const DatasetInfo& data) {
+  ModelSpec spec =
+      fit_to_checkpoint(spec_for(options, data, DType::kFloat32), pretrained.checkpoint);
+  for (const size_t head : pretrained.binary_heads) spec.multi_label[head] = true;
+  return spec;
+}
+
+LoadedModel load_for_inference(const Pretrained& pretrained, const CommonOptions& options,
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
                                Device& device) {
-  ModelSpec spec = fit_to_checkpoint(spec_for(options, data, DType::kFloat32), checkpoint);
+  const CheckpointReader& checkpoint = pretrained.checkpoint;
+  ModelSpec spec = stored_spec(pretrained, options, data);
   spec.image_type = image_type_of(device.precision());
   const bool use_averages = uses_averages(checkpoint, moving_average_decay);
   LoadedModel model{spec, Evaluator(spec, checkpoint, use_averages, device)};
@@ -98,7 +109,10 @@ HeadOutputs finite_row(const HeadOutputs& batch, int64_t row, int64_t batch_size
 ClassNames stored_class_names(const std::string& labels_file, const Pretrained& pretrained,
                               const ModelSpec& spec) {
   ClassNames names = pretrained.class_names;
-  if (!labels_file.empty()) names.front() = read_labels_file(labels_file, spec.classes.front());
+  if (!labels_file.empty()) {
+    names.front() = read_labels_file(labels_file, spec.classes.front(),
+                                     std::ranges::count(pretrained.binary_heads, 0) > 0);
+  }
   return names;
 }
 
@@ -106,10 +120,16 @@ ClassNames class_names_to_print(const std::string& labels_file, const Pretrained
                                 const ModelSpec& spec) {
   ClassNames names = stored_class_names(labels_file, pretrained, spec);
   for (size_t head = 0; head < names.size(); ++head) {
-    if (!names[head].empty()) continue;
-    log_info("The classes{} go by their numbers, as the checkpoint has no names{}",
-             for_head(spec, head), head == 0 ? ". --labels_file gives some" : "");
-    names[head] = numbered_names(spec.classes[head]);
+    const bool is_binary = std::ranges::count(pretrained.binary_heads, head) > 0;
+    if (names[head].empty()) {
+      log_info("The classes{} go by their numbers, as the checkpoint has no names{}",
+               for_head(spec, head), head == 0 ? ". --labels_file gives some" : "");
+      names[head] = numbered_names(is_binary ? 2 : spec.classes[head]);
+    }
+    if (!is_binary) continue;
+    names[head] = {names[head].back()};
+    log_info("The checkpoint has one logit{}, whose sigmoid is the probability of the class \"{}\"",
+             for_head(spec, head), names[head].front());
   }
   return names;
 }

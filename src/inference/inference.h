@@ -21,6 +21,10 @@ void log_if_best_scores_higher(const std::string& checkpoint_path, const Checkpo
 
 void log_model(const ModelSpec& spec, const CommonOptions& options, bool use_averages);
 
+// With the classes as stored, and a sigmoid for a binary head. The options have their choices made.
+ModelSpec stored_spec(const Pretrained& pretrained, const CommonOptions& options,
+                      const DatasetInfo& data);
+
 struct LoadedModel {
   ModelSpec spec;  // With the classes as stored.
   Evaluator evaluator;
@@ -28,7 +32,7 @@ struct LoadedModel {
 
 // Puts the checkpoint's weights or averages on the device, and logs which. The options have their
 // choices made.
-LoadedModel load_for_inference(const CheckpointReader& checkpoint, const CommonOptions& options,
+LoadedModel load_for_inference(const Pretrained& pretrained, const CommonOptions& options,
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
                                Device& device);
 
@@ -40,7 +44,7 @@ HeadOutputs finite_row(const HeadOutputs& batch, int64_t row, int64_t batch_size
 ClassNames stored_class_names(const std::string& labels_file, const Pretrained& pretrained,
                               const ModelSpec& spec);
 
-// Likewise, but classes with no names go by their numbers.
+// Likewise, but one for each logit: classes with no names go by their numbers.
 ClassNames class_names_to_print(const std::string& labels_file, const Pretrained& pretrained,
                                 const ModelSpec& spec);
 

@@ -17,9 +17,10 @@ namespace {
 
 // Never the split: nobody wants to score the training set by accident.
 constexpr std::string_view kFlagsToInherit[] = {
-    "model_name", "model_file",    "preprocessing_name", "train_image_size", "interpolation",
-    "crop",       "use_grayscale", "dataset_dir",        "dataset_name",     "image_key",
-    "label_key",  "exif_rotation", "labels_offset"};
+    "model_name",    "model_file",   "preprocessing_name", "train_image_size", "interpolation",
+    "crop",          "crop_mode",    "crop_fraction",      "image_mean",       "image_std",
+    "use_grayscale", "dataset_dir",  "dataset_name",       "image_key",        "label_key",
+    "exif_rotation", "labels_offset"};
 
 // Eval has flags of these names too, but in a run's flags.txt they are about training.
 constexpr std::string_view kTrainingsOwn[] = {"checkpoint_path",      "dataset_split_name",

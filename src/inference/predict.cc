@@ -64,7 +64,7 @@ void predict(PredictOptions options) {
 
   log_info("Classifying {} with {}", count_of(pictures->size(), "picture"),
            pretrained.checkpoint.prefix().string());
-  LoadedModel model = load_for_inference(pretrained.checkpoint, common, stand_in_dataset(1),
+  LoadedModel model = load_for_inference(pretrained, common, stand_in_dataset(1),
                                          options.moving_average_decay, *device);
   log_if_best_scores_higher(options.checkpoint_path, pretrained.checkpoint);
   const std::unique_ptr<PredictionWriter> writer = make_task()->prediction_writer(

@@ -4,7 +4,9 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/text.h"
+#include "io/checkpoints/safetensors_index.h"
 #include "io/checkpoints/table.h"
 
 namespace tic {
@@ -73,7 +75,14 @@ FileKind kind_of_file(const fs::path& file) {
   }
   const std::string text = to_lower(trim(start));
   if (text.starts_with("<!doctype html") || text.starts_with("<html")) return FileKind::kWebPage;
+  if (is_safetensors_index(file)) return FileKind::kSafetensorsIndex;
   return file.extension() == ".safetensors" ? FileKind::kSafetensors : FileKind::kUnknown;
+}
+
+bool is_safetensors(const fs::path& path) {
+  if (!is_file(path)) return false;
+  const FileKind kind = kind_of_file(path);
+  return kind == FileKind::kSafetensors || kind == FileKind::kSafetensorsIndex;
 }
 
 bool is_foreign_format(const fs::path& file) { return foreign_format_of(file) != nullptr; }

@@ -7,10 +7,21 @@
 // Classifies the files given to --checkpoint_path.
 namespace tic {
 
-enum class FileKind { kTable, kSafetensors, kArchive, kWebPage, kGitLfsPointer, kUnknown };
+enum class FileKind {
+  kTable,
+  kSafetensors,
+  kSafetensorsIndex,
+  kArchive,
+  kWebPage,
+  kGitLfsPointer,
+  kUnknown
+};
 
 // By contents where possible, since downloads may have any name.
 FileKind kind_of_file(const fs::path& file);
+
+// A file of safetensors, or the index of several.
+bool is_safetensors(const fs::path& path);
 
 // Whether the name is that of weights in a format that is not read, such as PyTorch's or Keras's.
 bool is_foreign_format(const fs::path& file);

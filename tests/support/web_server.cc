@@ -63,14 +63,21 @@ std::string WebServer::url(const std::string& path) const {
   return fmt::format("http://127.0.0.1:{}{}", port_, path);
 }
 
-void WebServer::put(const std::string& path, std::string contents) {
+void WebServer::put(const std::string& path, std::string contents, std::string headers) {
   const std::scoped_lock lock(mutex_);
+  headers_[path] = std::move(headers);
   files_[path] = std::move(contents);
 }
 
-void WebServer::redirect(const std::string& path, std::string url) {
+void WebServer::redirect(const std::string& path, std::string url, std::string headers) {
   const std::scoped_lock lock(mutex_);
+  headers_[path] = std::move(headers);
   redirects_[path] = std::move(url);
+}
+
+void WebServer::remove(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  files_.erase(path);
 }
 
 void WebServer::plan(const std::vector<Mishap>& mishaps) {
@@ -94,6 +101,7 @@ void WebServer::serve(int connection) {
   }
 
   std::string bytes = answer(request, mishap);
+  if (request.starts_with("HEAD ")) mishap.cut_after = 0;
   if (mishap.cut_after != SIZE_MAX) bytes.resize(bytes.find("\r\n\r\n") + 4 + mishap.cut_after);
   ::send(connection, bytes.data(), bytes.size(), MSG_NOSIGNAL);
   if (mishap.stalls) read_head(connection);  // Until the client hangs up.
@@ -102,12 +110,15 @@ void WebServer::serve(int connection) {
 std::string WebServer::answer(const std::string& request, const Mishap& mishap) const {
   const size_t start = request.find(' ') + 1;
   const std::string path = request.substr(start, request.find_first_of(" ?", start) - start);
-  if (mishap.status != 0) return response(mishap.status);
-  if (redirects_.contains(path)) return response(302, "Location: " + redirects_.at(path) + "\r\n");
+  if (mishap.status != 0) return response(mishap.status, mishap.headers);
+  if (redirects_.contains(path)) {
+    return response(302, headers_.at(path) + "Location: " + redirects_.at(path) + "\r\n");
+  }
   if (!files_.contains(path)) return response(404);
 
   const std::string& file = files_.at(path);
-  const std::string version = fmt::format("ETag: \"{}\"\r\n", stable_hash(file));
+  const std::string version =
+      fmt::format("{}ETag: \"{}\"\r\n", headers_.at(path), stable_hash(file));
   const size_t range = request.find("Range: bytes=");
   if (range == std::string::npos || mishap.ignores_range) return response(200, version, file);
   const size_t first = std::stoul(request.substr(request.find('=', range) + 1));

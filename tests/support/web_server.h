@@ -30,6 +30,7 @@ struct Mishap {
   size_t cut_after = SIZE_MAX;  // Bytes of the body.
   bool stalls = false;          // There, with the connection open.
   bool ignores_range = false;
+  std::string headers;  // For `status`. Here and below, each header ends in CRLF.
 };
 
 // An HTTP server on a free loopback port, which answers one request at a time.
@@ -42,8 +43,9 @@ class WebServer {
 
   std::string url(const std::string& path = "") const;
 
-  void put(const std::string& path, std::string contents);
-  void redirect(const std::string& path, std::string url);
+  void put(const std::string& path, std::string contents, std::string headers = "");
+  void redirect(const std::string& path, std::string url, std::string headers = "");
+  void remove(const std::string& path);
   void plan(const std::vector<Mishap>& mishaps);  // For the next requests.
 
   std::vector<std::string> requests() const;  // The head of each.
@@ -56,6 +58,7 @@ class WebServer {
   mutable std::mutex mutex_;
   std::map<std::string, std::string> files_;
   std::map<std::string, std::string> redirects_;
+  std::map<std::string, std::string> headers_;
   std::deque<Mishap> mishaps_;
   std::vector<std::string> requests_;
   int listener_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -25,8 +26,25 @@ double cubic(double distance) {
   return 0;
 }
 
-constexpr Filter kBilinearFilter{1, triangle};
-constexpr Filter kBicubicFilter{2, cubic};
+double sinc(double x) {
+  return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x);
+}
+
+double lanczos(double distance) { return distance < 3 ? sinc(distance) * sinc(distance / 3) : 0; }
+
+double hamming(double distance) {
+  return distance < 1 ? sinc(distance) * (0.54 + 0.46 * std::cos(std::numbers::pi * distance)) : 0;
+}
+
+double box(double /*distance*/) { return 1; }
+
+Filter filter_of(Interpolation interpolation) {
+  if (interpolation == Interpolation::kBicubic) return {2, cubic};
+  if (interpolation == Interpolation::kLanczos) return {3, lanczos};
+  if (interpolation == Interpolation::kHamming) return {1, hamming};
+  if (interpolation == Interpolation::kBox) return {0.5, box};
+  return {1, triangle};
+}
 
 // One axis of a picture, and the length that it is resized to.
 class Axis {
@@ -91,6 +109,33 @@ class Axis {
   Filter filter_;
 };
 
+// Pillow steps from centre to centre, and the rounding of that sum decides between two pixels.
+FilterWeights nearest_weights(int64_t source_length, int64_t resized_length,
+                              std::span<const int64_t> positions) {
+  const double step = static_cast<double>(source_length) / resized_length;
+  const int64_t last = std::clamp<int64_t>(std::ranges::max(positions), 0, resized_length - 1);
+  std::vector<double> centres(last + 1, step);
+  centres.front() = step / 2;
+  std::partial_sum(centres.begin(), centres.end(), centres.begin());
+
+  FilterWeights filters;
+  filters.length = 1;
+  for (const int64_t position : positions) {
+    const int64_t inside = std::clamp<int64_t>(position, 0, last);
+    filters.firsts.push_back(static_cast<int32_t>(centres[inside]));
+    filters.weights.push_back(position == inside ? 1 << kFractionBits : 0);
+  }
+  return filters;
+}
+
+FilterWeights weights_along(int64_t source_length, int64_t resized_length,
+                            Interpolation interpolation, std::span<const int64_t> positions) {
+  if (interpolation == Interpolation::kNearest) {
+    return nearest_weights(source_length, resized_length, positions);
+  }
+  return Axis(source_length, resized_length, filter_of(interpolation)).weights_at(positions);
+}
+
 std::vector<int64_t> positions_from(int64_t first, int64_t count, bool backwards = false) {
   std::vector<int64_t> positions(count);
   std::iota(positions.begin(), positions.end(), first);
@@ -103,12 +148,11 @@ std::vector<int64_t> positions_from(int64_t first, int64_t count, bool backwards
 Image resample_antialiased(const ImageView& image, const Resampling& resampling,
                            Interpolation interpolation) {
   const auto& [resized, window, mirror] = resampling;
-  const Filter filter = interpolation == Interpolation::kBicubic ? kBicubicFilter : kBilinearFilter;
-  const FilterWeights rows = Axis(image.size.height, resized.height, filter)
-                                 .weights_at(positions_from(window.top, window.size.height));
+  const FilterWeights rows = weights_along(image.size.height, resized.height, interpolation,
+                                           positions_from(window.top, window.size.height));
   const FilterWeights columns =
-      Axis(image.size.width, resized.width, filter)
-          .weights_at(positions_from(window.left, window.size.width, mirror));
+      weights_along(image.size.width, resized.width, interpolation,
+                    positions_from(window.left, window.size.width, mirror));
 
   // The horizontal pass, for the source rows that the window needs.
   Image result = black_image(window.size, image.channels);

@@ -5,7 +5,7 @@
 
 namespace tic {
 
-// Pillow's resize, horizontal and then vertical, with one of its two filters. Only the window is
+// Pillow's resize, horizontal and then vertical, with one of its filters. Only the window is
 // computed.
 Image resample_antialiased(const ImageView& image, const Resampling& resampling,
                            Interpolation interpolation);

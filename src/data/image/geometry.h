@@ -20,8 +20,12 @@ inline Rect whole(Size size) { return {0, 0, size}; }
 
 enum class Interpolation {
   kTensorFlow,  // TensorFlow 1's bilinear: no half-pixel shift and no antialiasing.
-  kBilinear,    // Pillow's, as is kBicubic: half-pixel centres and antialiasing.
+  kBilinear,    // Pillow's, as are those below: half-pixel centres and antialiasing.
   kBicubic,
+  kLanczos,
+  kHamming,
+  kBox,
+  kNearest,  // Without antialiasing.
 };
 
 // Resize to `resized`, look at that through `window`, then mirror left to right if asked. The

@@ -1,9 +1,12 @@
 #include "data/image/preprocessing.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/named.h"
+#include "base/text.h"
 
 namespace tic {
 namespace {
@@ -99,22 +102,66 @@ Framing cifarnet_training(Size picture, Size output, Random& random) {
 // Our brightness is followed by a clip, so it would not cancel.
 Jitter cifarnet_jitter(Random& random) { return {.contrast = random.uniform(0.2F, 1.8F)}; }
 
-// The centre of a picture that just covers the output and its margin. As in torchvision and timm,
-// offsets round to even, and sides round down for a square output and to the nearest for any other.
-Framing torchvision_evaluation(Size picture, Size output, double crop_fraction) {
-  const auto height = static_cast<int64_t>(output.height / crop_fraction);
-  const auto width = static_cast<int64_t>(output.width / crop_fraction);
+// The output with the margin that evaluation cuts off.
+Size with_margin(Size output, double crop_fraction) {
+  const auto side = [&](int64_t length) {
+    return std::max<int64_t>(static_cast<int64_t>(length / crop_fraction), 1);
+  };
+  return {side(output.height), side(output.width)};
+}
+
+// The picture, resized to just cover the output and its margin. As in torchvision and timm, sides
+// round down for a square output and to the nearest for any other.
+Size covering(Size picture, Size output, double crop_fraction) {
+  const auto [height, width] = with_margin(output, crop_fraction);
   const auto quotient = [&](int64_t dividend, int64_t divisor) -> int64_t {
     if (output.height == output.width) return dividend / divisor;
     return std::lrint(static_cast<double>(dividend) / static_cast<double>(divisor));
   };
-  const Size resized{std::max(height, quotient(picture.height * width, picture.width)),
-                     std::max(width, quotient(picture.width * height, picture.height))};
-  const Rect window{.top = std::lrint((resized.height - output.height) / 2.0),
-                    .left = std::lrint((resized.width - output.width) / 2.0),
+  return {std::max(height, quotient(picture.height * width, picture.width)),
+          std::max(width, quotient(picture.width * height, picture.height))};
+}
+
+// The picture, resized to just fit inside them.
+Size fitting(Size picture, Size output, double crop_fraction) {
+  const auto [height, width] = with_margin(output, crop_fraction);
+  const double ratio = std::max(static_cast<double>(picture.height) / height,
+                                static_cast<double>(picture.width) / width);
+  const auto side = [&](int64_t length) {
+    return std::max<int64_t>(std::lrint(length / ratio), 1);
+  };
+  return {side(picture.height), side(picture.width)};
+}
+
+Size squashed(Size /*picture*/, Size output, double crop_fraction) {
+  return with_margin(output, crop_fraction);
+}
+
+// A crop's offset rounds to even, and of padding the odd pixel goes last.
+int64_t torchvision_offset(int64_t length, int64_t side) {
+  return length < side ? centred_offset(length, side) : std::lrint((length - side) / 2.0);
+}
+
+int64_t transformers_offset(int64_t length, int64_t side) {
+  return static_cast<int64_t>(std::floor((length - side) / 2.0));
+}
+
+template <Size (*Resize)(Size, Size, double), int64_t (*Offset)(int64_t, int64_t)>
+Framing resize_then_crop(Size picture, Size output, double crop_fraction) {
+  const Size resized = Resize(picture, output, crop_fraction);
+  const Rect window{.top = Offset(resized.height, output.height),
+                    .left = Offset(resized.width, output.width),
                     .size = output};
   return {whole(picture), {.resized = resized, .window = window}};
 }
+
+constexpr CropMode kCropModes[] = {
+    {"center", resize_then_crop<covering, torchvision_offset>},
+    {"squash", resize_then_crop<squashed, torchvision_offset>},
+    {"border", resize_then_crop<fitting, torchvision_offset>, /*pads_with_mean=*/true},
+    {"center_floor", resize_then_crop<covering, transformers_offset>},
+    {"squash_floor", resize_then_crop<squashed, transformers_offset>},
+};
 
 // PyTorch's preprocessings share their framing and decoding, and differ in these parameters.
 constexpr Preprocessing like_torchvision(std::string_view name, formulas::PixelScaling scaling,
@@ -125,7 +172,7 @@ constexpr Preprocessing like_torchvision(std::string_view name, formulas::PixelS
           .interpolation = interpolation,
           .crop_fraction = crop_fraction,
           .training_framing = crop_at_random<torchvision_random_crop>,
-          .evaluation_framing = torchvision_evaluation,
+          .evaluation_framing = resize_then_crop<covering, torchvision_offset>,
           .training_jitter = no_jitter};
 }
 
@@ -194,24 +241,105 @@ struct NamedInterpolation {
   Interpolation interpolation;
 };
 
-constexpr NamedInterpolation kInterpolations[] = {{"bilinear", Interpolation::kBilinear},
-                                                  {"bicubic", Interpolation::kBicubic},
-                                                  {"tensorflow", Interpolation::kTensorFlow}};
+constexpr NamedInterpolation kInterpolations[] = {
+    {"bilinear", Interpolation::kBilinear},
+    {"bicubic", Interpolation::kBicubic},
+    {"lanczos", Interpolation::kLanczos},
+    {"hamming", Interpolation::kHamming},
+    {"box", Interpolation::kBox},
+    {"nearest", Interpolation::kNearest},
+    {"tensorflow", Interpolation::kTensorFlow},
+};
+
+formulas::Rgb in_levels(const ChannelValues& values) {
+  const auto level = [&](size_t channel) { return static_cast<float>(255 * values[channel]); };
+  return {level(0), level(1), level(2)};
+}
+
+void check_crop_fraction(const Preprocessing& preprocessing, double crop_fraction) {
+  const auto framing = preprocessing.evaluation_framing;
+  if (std::ranges::count(kCropModes, framing, &CropMode::framing) > 0) return;
+  if (framing == inception_evaluation && crop_fraction <= 1) return;
+  fail_usage("{} preprocessing cannot keep --crop_fraction={} of a picture. Add --crop_mode=center",
+             preprocessing.name, crop_fraction);
+}
 
 }  // namespace
+
+std::optional<ChannelValues> parse_channel_values(std::string_view text) {
+  const std::vector<std::string> items = split_list(text);
+  ChannelValues values;
+  if (items.size() != 1 && items.size() != values.size()) return std::nullopt;
+  for (size_t channel = 0; channel < values.size(); ++channel) {
+    values[channel] = parse_number<double>(items[channel % items.size()]).value_or(NAN);
+    if (!std::isfinite(values[channel])) return std::nullopt;
+  }
+  return values;
+}
+
+std::string to_string(const ChannelValues& values) {
+  return fmt::format("{}", fmt::join(values, ","));
+}
 
 Preprocessing changed(Preprocessing preprocessing, const PreprocessingChanges& changes) {
   if (!changes.interpolation.empty()) {
     preprocessing.interpolation =
         find_named(kInterpolations, changes.interpolation, "interpolation").interpolation;
   }
+  if (changes.mean) preprocessing.scaling.mean = in_levels(*changes.mean);
+  if (changes.deviation) preprocessing.scaling.deviation = in_levels(*changes.deviation);
+  if (!changes.crop_mode.empty()) {
+    const CropMode& mode = find_named(kCropModes, changes.crop_mode, "crop_mode");
+    preprocessing.evaluation_framing = mode.framing;
+    preprocessing.pads_with_mean = mode.pads_with_mean;
+    preprocessing.keeps_whole_picture = false;
+  }
+  if (changes.crop_fraction) {
+    check_crop_fraction(preprocessing, *changes.crop_fraction);
+    preprocessing.crop_fraction = *changes.crop_fraction;
+  }
   if (!changes.crop.value_or(true)) {
     preprocessing.crop_fraction = 1;
     preprocessing.keeps_whole_picture = true;
+    preprocessing.pads_with_mean = false;
     preprocessing.training_framing = unaugmented<squash_whole>;
     preprocessing.evaluation_framing = squash_whole;
   }
   return preprocessing;
+}
+
+std::span<const CropMode> all_crop_modes() { return kCropModes; }
+
+std::vector<std::string> interpolation_names() { return names_of(kInterpolations); }
+
+std::string_view name_of(Interpolation interpolation) {
+  return std::ranges::find(kInterpolations, interpolation, &NamedInterpolation::interpolation)
+      ->name;
+}
+
+formulas::Rgb padding_of(const Preprocessing& preprocessing) {
+  if (!preprocessing.pads_with_mean) return {0, 0, 0};
+  const auto level = [](float mean) { return formulas::clip_level(std::nearbyint(mean)); };
+  const formulas::Rgb mean = preprocessing.scaling.mean;
+  return {level(mean.r), level(mean.g), level(mean.b)};
+}
+
+void paint_padding(const Preprocessing& preprocessing, const Resampling& resampling,
+                   std::span<float> pixels) {
+  if (!preprocessing.pads_with_mean) return;
+  const formulas::Rgb rgb = padding_of(preprocessing);
+  const Rect& window = resampling.window;
+  const bool is_gray = std::ssize(pixels) == window.size.area();
+  const std::vector<float> colour =
+      is_gray ? std::vector{formulas::gray_average(rgb)} : std::vector{rgb.r, rgb.g, rgb.b};
+  float* pixel = pixels.data();
+  for (int64_t y = window.top; y < window.bottom(); ++y) {
+    for (int64_t x = window.left; x < window.right(); ++x, pixel += colour.size()) {
+      const bool is_inside =
+          y >= 0 && y < resampling.resized.height && x >= 0 && x < resampling.resized.width;
+      if (!is_inside) std::ranges::copy(colour, pixel);
+    }
+  }
 }
 
 std::span<const Preprocessing> all_preprocessings() { return kPreprocessings; }

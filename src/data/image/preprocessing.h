@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/random.h"
 #include "data/image/geometry.h"
@@ -24,6 +26,7 @@ struct Preprocessing {
   Interpolation interpolation = Interpolation::kTensorFlow;
   double crop_fraction = 1;          // How much of a side evaluation keeps, where the framing asks.
   bool keeps_whole_picture = false;  // Whether both framings only resize it to the output.
+  bool pads_with_mean = false;       // In evaluation, and else with black.
   bool mirrors = true;               // In training, half the time.
 
   // The window of either framing has the size of the output. Neither mirrors.
@@ -33,15 +36,49 @@ struct Preprocessing {
   RandomCrop crop_of_given_area = torchvision_random_crop;  // Replaces the training framing.
 };
 
-// --interpolation and --crop. What is unset stays as the preprocessing has it.
+// For red, green and blue, where white is 1.
+using ChannelValues = std::array<double, 3>;
+
+// "0.485,0.456,0.406", or one number for all three. Nothing, unless they are finite.
+std::optional<ChannelValues> parse_channel_values(std::string_view text);
+std::string to_string(const ChannelValues& values);
+
+constexpr double kMinDeviation = 1e-6;
+constexpr double kMinCropFraction = 0.1;
+constexpr double kMaxCropFraction = 2;  // Above 1, evaluation pads the picture.
+
+// The flags that adjust a named preprocessing. What is unset stays as that has it.
 struct PreprocessingChanges {
   std::string interpolation;
-  std::optional<bool> crop;
+  std::optional<bool> crop;  // False wins over the next two.
+  std::string crop_mode;
+  std::optional<double> crop_fraction;
+  std::optional<ChannelValues> mean;
+  std::optional<ChannelValues> deviation;
 
   bool operator==(const PreprocessingChanges&) const = default;
 };
 
 Preprocessing changed(Preprocessing preprocessing, const PreprocessingChanges& changes);
+
+// An evaluation framing of timm's or transformers', by --crop_mode.
+struct CropMode {
+  std::string_view name;
+  Framing (*framing)(Size picture, Size output, double crop_fraction);
+  bool pads_with_mean = false;
+};
+
+std::span<const CropMode> all_crop_modes();
+
+std::vector<std::string> interpolation_names();
+std::string_view name_of(Interpolation interpolation);
+
+// The levels around an evaluated picture that does not fill the output.
+formulas::Rgb padding_of(const Preprocessing& preprocessing);
+
+// Paints that padding, where resampling has left black. `pixels` is the window's.
+void paint_padding(const Preprocessing& preprocessing, const Resampling& resampling,
+                   std::span<float> pixels);
 
 std::span<const Preprocessing> all_preprocessings();
 

@@ -122,22 +122,25 @@ ExampleStream training_stream(const Dataset& dataset, const Order& order,
 }
 
 ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& preprocessing) {
-  return
-      [source = PictureSource(dataset, preprocessing.jpeg_dct, /*cache=*/nullptr), preprocessing](
-          int64_t position, const Batch& batch, int64_t row, StreamStats& stats) mutable {
-        write_draws({}, /*key=*/0, batch, row);
-        const auto frame = [&](Size picture) {
-          return preprocessing.evaluation_framing(picture, image_size(batch),
-                                                  preprocessing.crop_fraction);
-        };
-        try {
-          write_example<float>(source, position, preprocessing.interpolation, frame, batch, row,
-                               stats.times);
-        } catch (const BadExample& bad) {
-          stats.bad_examples.push_back({position, position, bad.what()});
-          write_padding(batch, row);
-        }
-      };
+  return [source = PictureSource(dataset, preprocessing.jpeg_dct, /*cache=*/nullptr),
+          preprocessing](int64_t position, const Batch& batch, int64_t row,
+                         StreamStats& stats) mutable {
+    write_draws({}, /*key=*/0, batch, row);
+    Framing framing;
+    const auto frame = [&](Size picture) {
+      framing =
+          preprocessing.evaluation_framing(picture, image_size(batch), preprocessing.crop_fraction);
+      return framing;
+    };
+    try {
+      write_example<float>(source, position, preprocessing.interpolation, frame, batch, row,
+                           stats.times);
+      paint_padding(preprocessing, framing.resampling, row_of<float>(batch.images, row));
+    } catch (const BadExample& bad) {
+      stats.bad_examples.push_back({position, position, bad.what()});
+      write_padding(batch, row);
+    }
+  };
 }
 
 void write_padding(const Batch& batch, int64_t row) {

@@ -16,39 +16,44 @@ using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::strin
 
 struct NamedFraming {
   std::string_view name;
-  std::string_view used_by;  // One of the preprocessings that evaluate so.
-  bool keeps_proportions = false;
+  std::string_view preprocessing;  // With the crop mode, one of the ways to evaluate so.
+  const char* crop_mode = "";
+  const char* size_key = nullptr;  // For the size that it resizes to, or by.
+  bool rounds_offsets_down = false;
 };
 
 constexpr NamedFraming kFramings[] = {
     {"crop_then_resize", "inception"},
     {"resize", "resize"},
     {"crop_or_pad", "lenet"},
-    {"resize_then_crop", "torchvision", /*keeps_proportions=*/true},
-    {"slim_resize_then_crop", "vgg", /*keeps_proportions=*/true},
+    {"slim_resize_then_crop", "vgg", "", "resize_to_cover"},
+    {"resize_then_crop", "timm", "center", "resize_to_cover"},
+    {"resize_then_crop", "timm", "center_floor", "resize_to_cover", /*rounds_offsets_down=*/true},
+    {"squash_then_crop", "timm", "squash", "resize_to"},
+    {"squash_then_crop", "timm", "squash_floor", "resize_to", /*rounds_offsets_down=*/true},
+    {"fit_then_pad", "timm", "border", "resize_to_fit"},
 };
 
 const NamedFraming& framing_of(const Preprocessing& preprocessing) {
   for (const NamedFraming& framing : kFramings) {
-    const Preprocessing& example = find_preprocessing(framing.used_by);
+    const Preprocessing example =
+        changed(find_preprocessing(framing.preprocessing), {.crop_mode = framing.crop_mode});
     if (example.evaluation_framing == preprocessing.evaluation_framing) return framing;
   }
   fail("internal error: the framing of {} has no name in ONNX's metadata", preprocessing.name);
 }
 
-// A picture that is very long one way shows the minimum that the other side is resized to.
-Size size_to_cover(const Preprocessing& preprocessing, Size input) {
+// Of a very wide picture and a very tall one, one is resized to just the height that it must cover
+// or fit, and the other to just the width.
+Size size_to_resize_by(const Preprocessing& preprocessing, Size input, bool fits_inside) {
   constexpr int64_t kVeryLong = 1 << 20;
   const auto resized = [&](Size picture) {
     return preprocessing.evaluation_framing(picture, input, preprocessing.crop_fraction)
         .resampling.resized;
   };
-  return {resized({1, kVeryLong}).height, resized({kVeryLong, 1}).width};
-}
-
-std::string_view name_of(Interpolation interpolation) {
-  if (interpolation == Interpolation::kTensorFlow) return "tensorflow";
-  return interpolation == Interpolation::kBilinear ? "bilinear" : "bicubic";
+  const Size wide = resized({1, kVeryLong});
+  const Size tall = resized({kVeryLong, 1});
+  return fits_inside ? Size{tall.height, wide.width} : Size{wide.height, tall.width};
 }
 
 Json for_each_channel(formulas::Rgb numbers, int64_t channels) {
@@ -70,11 +75,15 @@ Json describe_preprocessing(const ModelMetadata& metadata, const Shape& example_
                 {"exif_rotation", metadata.exif_rotation},
                 {"jpeg_dct", preprocessing.jpeg_dct == JpegDct::kFast ? "fast" : "accurate"},
                 {"framing", framing.name}};
-  if (framing.keeps_proportions) {
-    const Size min_size = size_to_cover(preprocessing, size);
-    steps["resize_to_cover"] = Json::array({min_size.height, min_size.width});
+  if (framing.size_key != nullptr) {
+    const Size resized = size_to_resize_by(preprocessing, size, framing.name == "fit_then_pad");
+    steps[framing.size_key] = Json::array({resized.height, resized.width});
   } else if (preprocessing.crop_fraction < 1) {
     steps["crop_fraction"] = preprocessing.crop_fraction;
+  }
+  if (framing.rounds_offsets_down) steps["floor_offsets"] = true;
+  if (preprocessing.pads_with_mean) {
+    steps["padding"] = for_each_channel(padding_of(preprocessing), /*channels=*/3);
   }
   steps["level_range"] = Json::array({metadata.levels.range.low, metadata.levels.range.high});
   if (metadata.levels.composites_alpha) steps["alpha_background"] = kBackgroundLevel;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/folders.h"
+#include "io/checkpoints/safetensors_index.h"
 #include "io/file_kinds.h"
 
 namespace tic {
@@ -15,6 +16,7 @@ StoredTensors open_any_format(const fs::path& prefix) {
   const FileKind kind = kind_of_file(prefix);
   if (kind == FileKind::kTable) return open_v1_checkpoint(prefix);
   if (kind == FileKind::kSafetensors) return open_safetensors(prefix);
+  if (kind == FileKind::kSafetensorsIndex) return open_sharded_safetensors(prefix);
   fail("{} {}", prefix.string(), why_it_is_no_checkpoint(prefix));
 }
 

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/text.h"
+#include "io/checkpoints/safetensors_index.h"
 #include "io/checkpoints/table.h"
 
 namespace tic {
@@ -46,6 +47,8 @@ std::optional<int> shard_count_in(const std::string& file, const std::string& pr
 // V1's files may have any name, so their contents decide.
 bool is_main_file(const fs::path& file) {
   if (file.extension() == ".index" || file.extension() == ".safetensors") return true;
+  // Of a model that was saved both whole and in shards, transformers too takes the whole file.
+  if (is_safetensors_index(file)) return !is_file(file.parent_path() / file.stem().stem());
   if (matches(file.extension(), kDataPattern)) return false;
   return ::access(file.c_str(), R_OK) == 0 && is_table(file);
 }
@@ -87,7 +90,8 @@ fs::path prefix_of(const fs::path& file) {
 std::vector<fs::path> checkpoints_in(const fs::path& folder) {
   std::set<fs::path> prefixes;
   for (const std::string& file : list_folder(folder).files) {
-    if (is_main_file(folder / file)) prefixes.insert(prefix_of(folder / file));
+    const fs::path path = index_of_shard(folder / file).value_or(folder / file);
+    if (is_main_file(path)) prefixes.insert(prefix_of(path));
   }
   return {prefixes.begin(), prefixes.end()};
 }
@@ -103,8 +107,9 @@ void require_checkpoint(const fs::path& prefix) {
     fail("there is no checkpoint {}: the folder {} does not exist. Check --checkpoint_path",
          prefix.string(), folder.string());
   }
+  const fs::path missing = is_safetensors_index(prefix) ? prefix : index_file(prefix);
   fail("there is no checkpoint {}: {} is missing. The folder holds {}. Check --checkpoint_path",
-       prefix.string(), index_file(prefix).filename().string(), describe_contents(folder));
+       prefix.string(), missing.filename().string(), describe_contents(folder));
 }
 
 void remove_checkpoint(const fs::path& prefix) {

@@ -7,7 +7,7 @@
 // A checkpoint is named by a prefix, such as train_dir/model.ckpt-1000. Its files are:
 //   V2           <prefix>.index, and <prefix>.data-00000-of-00001 and so on
 //   V1           <prefix> itself, or <prefix>-00000-of-00003 and so on
-//   safetensors  <prefix> itself
+//   safetensors  <prefix> itself, and if that is an index, the shards that it names
 // TensorFlow adds <prefix>.meta, which is never read.
 namespace tic {
 

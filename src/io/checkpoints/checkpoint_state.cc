@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/checkpoints/checkpoint_files.h"
+#include "io/checkpoints/safetensors_index.h"
 #include "io/file_kinds.h"
 #include "io/text/quoting.h"
 #include "io/text/unicode.h"
@@ -78,6 +79,7 @@ fs::path prefix_named_by(const fs::path& path) {
   if (path.filename() == kStateFile && is_file(path)) {
     return latest_in(path.has_parent_path() ? path.parent_path() : ".");
   }
+  if (const auto index = index_of_shard(path); index && is_file(*index)) return *index;
   return prefix_of(path);
 }
 

@@ -1,14 +1,17 @@
 #include "io/downloads/download.h"
 
 #include <algorithm>
+#include <cctype>
 #include <thread>
 #include <utility>
 
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
+#include "base/process/watchdog.h"
 #include "base/progress.h"
 #include "base/stopwatch.h"
+#include "base/text.h"
 #include "io/downloads/cache.h"
 #include "io/file_kinds.h"
 
@@ -18,6 +21,10 @@ namespace {
 constexpr int kRangeNotSatisfiable = 416;
 
 std::string megabytes(int64_t bytes) { return fmt::format("{:.1f} MB", bytes / 1e6); }
+
+HttpFailure web_page(const DownloadOptions& options) {
+  return {.reason = "it is a web page", .status = 200, .cure = options.cure_for_web_page};
+}
 
 // A bar on a terminal, and now and then a line for the logs of batch jobs.
 class DownloadProgress {
@@ -85,6 +92,51 @@ class PartialFile {
   int64_t size_ = 0;
 };
 
+// When to make a failed request again, and when to give up.
+class Retries {
+ public:
+  Retries(std::string url, const DownloadOptions& options)
+      : url_(std::move(url)), options_(options) {}
+
+  // Waits, and returns true, if another try is due. Else it may add the reason to the failure.
+  bool wait_after(HttpFailure& failure, bool has_got_further = false) {
+    if (!failure.is_transient) return false;
+    if (failure.retry_after) return wait_as_asked(*failure.retry_after, failure);
+    tries_in_vain_ = has_got_further ? 0 : tries_in_vain_ + 1;
+    if (tries_in_vain_ >= options_.tries) return false;
+    wait(options_.first_pause * (1 << std::clamp(tries_in_vain_ - 1, 0, kMaxDoublings)), failure);
+    return true;
+  }
+
+ private:
+  static constexpr int kMaxDoublings = 16;
+  static constexpr int kMaxWaitsAskedFor = 10;
+
+  bool wait_as_asked(std::chrono::seconds asked, HttpFailure& failure) {
+    const std::chrono::seconds pause = asked + std::chrono::seconds(1);  // Servers round down.
+    waited_ += pause;
+    if (waited_ > options_.longest_wait || ++waits_asked_for_ > kMaxWaitsAskedFor) {
+      failure.reason += fmt::format(", and asks to wait {}", format_duration(asked.count()));
+      return false;
+    }
+    wait(pause, failure);
+    return true;
+  }
+
+  void wait(std::chrono::milliseconds pause, const HttpFailure& failure) const {
+    log_warning("{}: {}. Trying again in {:g} s", without_secrets(url_), failure.reason,
+                std::chrono::duration<double>(pause).count());
+    if (options_.sleep) return options_.sleep(pause);
+    std::this_thread::sleep_for(pause);
+  }
+
+  std::string url_;
+  const DownloadOptions& options_;
+  int tries_in_vain_ = 0;
+  int waits_asked_for_ = 0;
+  std::chrono::seconds waited_{0};
+};
+
 std::optional<HttpFailure> fetch_rest(const std::string& url, const DownloadOptions& options,
                                       PartialFile& partial) {
   std::optional<DownloadProgress> progress;
@@ -119,30 +171,50 @@ std::optional<HttpFailure> fetch_rest(const std::string& url, const DownloadOpti
 std::optional<HttpFailure> try_download(const std::string& url, const fs::path& file,
                                         const DownloadOptions& options) {
   if (is_file(file)) return std::nullopt;
+  const Watchdog::Pause pause;
   const CacheLock cache_lock(file);
   if (is_file(file)) return std::nullopt;
 
   PartialFile partial(cache_lock.partial());
   int64_t furthest = partial.size();
-  int tries_in_vain = 0;
+  Retries retries(url, options);
   while (std::optional<HttpFailure> failure = fetch_rest(url, options, partial)) {
-    tries_in_vain = partial.size() > furthest ? 0 : tries_in_vain + 1;
+    if (!retries.wait_after(*failure, partial.size() > furthest)) return failure;
     furthest = std::max(furthest, partial.size());
-    if (!failure->is_transient || tries_in_vain >= options.tries) return failure;
-
-    const auto pause = options.first_pause * (1 << std::max(tries_in_vain - 1, 0));
-    log_warning("{}: {}. Trying again in {:g} s", without_secrets(url), failure->reason,
-                std::chrono::duration<double>(pause).count());
-    std::this_thread::sleep_for(pause);
   }
   if (partial.size() > 0 && kind_of_file(cache_lock.partial()) == FileKind::kWebPage) {
     partial.discard();  // It may be a login page, which the next try does not get.
-    return HttpFailure{
-        .reason = "it is a web page", .status = 200, .cure = options.cure_for_web_page};
+    return web_page(options);
   }
   cache_lock.commit();
   partial.discard();
   return std::nullopt;
+}
+
+std::optional<HttpFailure> try_head(const std::string& url,
+                                    const std::vector<std::string>& final_headers,
+                                    HttpHeaders& headers, const DownloadOptions& options) {
+  const Watchdog::Pause pause;
+  const HttpRequest request{
+      .url = url, .token = options.token, .stall_seconds = options.stall_seconds};
+  Retries retries(url, options);
+  while (std::optional<HttpFailure> failure = http_head(request, final_headers, headers)) {
+    if (!retries.wait_after(*failure)) return failure;
+  }
+  if (!headers["content-type"].starts_with("text/html") || headers.contains("location"))
+    return std::nullopt;
+  return web_page(options);
+}
+
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_plain =
+        std::isalnum(byte) != 0 || letter == '-' || letter == '_' || letter == '.';
+    encoded += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return encoded;
 }
 
 void fail_to_download(const std::string& url, const HttpFailure& failure) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.h"
 #include "base/secrets.h"
@@ -16,13 +18,26 @@ struct DownloadOptions {
   int stall_seconds = 30;
   int tries = 5;                                // Consecutive, without progress.
   std::chrono::milliseconds first_pause{1000};  // It doubles after each try.
+  // In all, where the server says when to come back. The Hub counts requests in five minutes.
+  std::chrono::seconds longest_wait = std::chrono::minutes(15);
+  std::function<void(std::chrono::milliseconds)> sleep;  // Stands in for the clock, if it is set.
   std::string_view cure_for_web_page = "Use the link that downloads the file itself";
 };
+
+// Both requests have deadlines of their own, so the watchdog is paused meanwhile.
 
 // Does nothing if `file` exists. Otherwise it appears whole or not at all, however many jobs ask
 // for it at once, and what an interrupted job had fetched is used. A web page is a failure.
 std::optional<HttpFailure> try_download(const std::string& url, const fs::path& file,
                                         const DownloadOptions& options = {});
+
+// http_head, with the tries and waits of a download.
+std::optional<HttpFailure> try_head(const std::string& url,
+                                    const std::vector<std::string>& final_headers,
+                                    HttpHeaders& headers, const DownloadOptions& options);
+
+// For one segment of a URL's path, so it encodes slashes too.
+std::string percent_encoded(std::string_view text);
 
 [[noreturn]] void fail_to_download(const std::string& url, const HttpFailure& failure);
 

@@ -2,10 +2,12 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
+#include <ctime>
 #include <exception>
-#include <map>
 #include <memory>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -16,13 +18,52 @@ namespace {
 
 constexpr long kMaxRedirects = 10;
 constexpr long kPartialContent = 206;
+constexpr int kBadRequest = 400;
+constexpr int kTooManyRequests = 429;
 
-HttpFailure refusal(int status) {
-  const bool is_busy = status == 408 || status == 429 || status >= 500;
+// The t of each quota that is used up, in: "api";r=17;t=5, "resolvers";r=0;t=25
+std::optional<int64_t> seconds_until_quota_resets(const std::string& rate_limit) {
+  std::optional<int64_t> longest;
+  for (std::string quota : split_list(rate_limit)) {
+    std::erase(quota, ' ');
+    std::ranges::replace(quota, ';', ',');
+    const std::vector<std::string> parameters = split_list(quota);
+    if (std::ranges::count(parameters, "r=0") == 0) continue;
+    for (const std::string& parameter : parameters) {
+      if (!parameter.starts_with("t=")) continue;
+      longest = std::max(longest, parse_number<int64_t>(parameter.substr(2)));
+    }
+  }
+  return longest;
+}
+
+// Retry-After is seconds or a date. A date is by the server's clock, which ours may not match.
+std::optional<int64_t> seconds_until_retry(HttpHeaders& headers) {
+  if (const auto seconds = parse_number<int64_t>(headers["retry-after"])) return seconds;
+  const time_t then = curl_getdate(headers["retry-after"].c_str(), nullptr);
+  if (then < 0) return std::nullopt;
+  const time_t now = curl_getdate(headers["date"].c_str(), nullptr);
+  return then - (now >= 0 ? now : std::time(nullptr));
+}
+
+std::optional<std::chrono::seconds> wait_asked_for(int status, HttpHeaders headers) {
+  constexpr int64_t kAYear = int64_t{365} * 24 * 3600;
+  std::optional<int64_t> seconds = seconds_until_retry(headers);
+  if (status == kTooManyRequests) {
+    seconds = std::max(seconds, seconds_until_quota_resets(headers["ratelimit"]));
+  }
+  if (!seconds) return std::nullopt;
+  return std::chrono::seconds(std::clamp<int64_t>(*seconds, 0, kAYear));
+}
+
+HttpFailure refusal(int status, const HttpHeaders& headers) {
+  const bool is_busy = status == 408 || status == kTooManyRequests || status >= 500;
   return {.reason = fmt::format("the server answered with HTTP status {}", status),
           .status = status,
           .is_transient = is_busy,
-          .cure = is_busy ? "Try again later" : "Check the address, and that it is open to you"};
+          .cure = is_busy ? "Try again later" : "Check the address, and that it is open to you",
+          .headers = headers,
+          .retry_after = is_busy ? wait_asked_for(status, headers) : std::nullopt};
 }
 
 HttpFailure failure_for(CURLcode code, const std::string& reason) {
@@ -50,7 +91,6 @@ class Transfer {
     set(CURLOPT_USERAGENT, "train_image_classifier");
     set(CURLOPT_FOLLOWLOCATION, 1L);
     set(CURLOPT_MAXREDIRS, kMaxRedirects);
-    set(CURLOPT_FAILONERROR, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_CONNECTTIMEOUT, long{request.stall_seconds});
     set(CURLOPT_LOW_SPEED_TIME, long{request.stall_seconds});
@@ -68,11 +108,19 @@ class Transfer {
     trust_certificates();
   }
 
+  void ask_for_headers_only(std::vector<std::string> final_headers) {
+    set(CURLOPT_NOBODY, 1L);
+    final_headers_ = std::move(final_headers);
+  }
+
+  const HttpHeaders& headers() const { return headers_; }
+
   std::optional<HttpFailure> run() {
     const CURLcode code = curl_easy_perform(curl_.get());
     if (thrown_) std::rethrow_exception(thrown_);
-    if (code == CURLE_HTTP_RETURNED_ERROR || (code == CURLE_OK && !is_success())) {
-      return refusal(status());
+    if (has_final_redirect_) return std::nullopt;
+    if (status() >= kBadRequest || (code == CURLE_OK && !is_success())) {
+      return refusal(status(), headers_);
     }
     if (code != CURLE_OK) {
       return failure_for(code, error_.front() != '\0' ? error_.data() : curl_easy_strerror(code));
@@ -106,7 +154,7 @@ class Transfer {
     auto& self = *static_cast<Transfer*>(transfer);
     try {
       (self.*Take)({bytes, count});
-      return count;
+      return self.has_heard_enough_ ? 0 : count;
     } catch (...) {
       self.thrown_ = std::current_exception();
       return 0;
@@ -115,9 +163,19 @@ class Transfer {
 
   void take_header(std::string_view line) {
     if (line.starts_with("HTTP/")) headers_.clear();  // Those were a redirect's, or a proxy's.
+    if (trim(line).empty()) return end_headers();
     const size_t colon = line.find(':');
     if (colon == std::string_view::npos) return;
-    headers_[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+    const std::string_view value = trim(line.substr(colon + 1));
+    std::string& all = headers_[to_lower(line.substr(0, colon))];
+    if (all != value) all += fmt::format("{}{}", all.empty() ? "" : ", ", value);
+  }
+
+  // The body of a refusal is of no use, and need not end.
+  void end_headers() {
+    const auto is_present = [&](const std::string& name) { return headers_.contains(name); };
+    has_final_redirect_ = status() / 100 == 3 && std::ranges::any_of(final_headers_, is_present);
+    has_heard_enough_ = has_final_redirect_ || status() >= kBadRequest;
   }
 
   void take_body(std::string_view bytes) {
@@ -149,19 +207,38 @@ class Transfer {
 
   const HttpReceiver& receiver_;
   std::array<char, CURL_ERROR_SIZE> error_{};
-  std::map<std::string, std::string> headers_;
+  HttpHeaders headers_;
+  std::vector<std::string> final_headers_;
+  bool has_final_redirect_ = false;
+  bool has_heard_enough_ = false;
   bool has_started_ = false;
   std::exception_ptr thrown_;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl_{curl_easy_init(), curl_easy_cleanup};
 };
 
+// Before version 7.84, leaving this to the first request was not thread-safe.
+void start_libcurl() {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  ensure(started == CURLE_OK, "libcurl starts");
+}
+
 }  // namespace
 
 std::optional<HttpFailure> http_get(const HttpRequest& request, const HttpReceiver& receiver) {
-  // Before version 7.84, leaving this to the first request was not thread-safe.
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  ensure(started == CURLE_OK, "libcurl starts");
+  start_libcurl();
   return Transfer(request, receiver).run();
+}
+
+std::optional<HttpFailure> http_head(const HttpRequest& request,
+                                     const std::vector<std::string>& final_headers,
+                                     HttpHeaders& headers) {
+  start_libcurl();
+  const HttpReceiver no_body{[](const HttpHead&) {}, [](std::string_view) {}};
+  Transfer transfer(request, no_body);
+  transfer.ask_for_headers_only(final_headers);
+  std::optional<HttpFailure> failure = transfer.run();
+  headers = transfer.headers();
+  return failure;
 }
 
 }  // namespace tic

@@ -11,6 +11,7 @@
 #include "io/checkpoints/checkpoint_files.h"
 #include "io/checkpoints/checkpoint_index.h"
 #include "io/checkpoints/checkpoint_state.h"
+#include "io/checkpoints/safetensors_index.h"
 #include "io/crc32c.h"
 #include "io/downloads/cache.h"
 #include "io/downloads/download.h"
@@ -138,6 +139,14 @@ class WebFolder {
   fs::path named_file_;
 };
 
+// Returns the index, or the named file if that is whole.
+fs::path fetch_other_shards(const WebFolder& web) {
+  fs::path index = index_of_shard(web.named_file()).value_or(web.named_file());
+  if (!is_safetensors_index(index) || !web.fetch_if_there(index)) return web.named_file();
+  for (const std::string& shard : shards_in(index)) web.fetch(index.parent_path() / shard);
+  return index;
+}
+
 // The URL may name any one file of a checkpoint, or a V2 prefix, which is no file at all.
 fs::path fetch_checkpoint(const WebFolder& web) {
   const fs::path& named = web.named_file();
@@ -151,6 +160,7 @@ fs::path fetch_checkpoint(const WebFolder& web) {
     }
   }
 
+  if (is_safetensors(named)) return fetch_other_shards(web);
   const bool is_v1_shard = named != prefix && named != index && is_kind(named, FileKind::kTable);
   if (is_v1_shard) {
     for (const fs::path& shard : v1_files(prefix)) web.fetch(shard);
@@ -167,7 +177,7 @@ CheckpointLocation locate_here(const fs::path& path) {
       is_kind(path, FileKind::kArchive) ? checkpoint_in_archive(path) : find_checkpoint(path);
   const auto description = [prefix](std::string_view name) -> std::optional<fs::path> {
     fs::path file = prefix.parent_path() / name;
-    if (is_kind(prefix, FileKind::kSafetensors) && is_file(file)) return file;
+    if (is_safetensors(prefix) && is_file(file)) return file;
     return std::nullopt;
   };
   return {[prefix] { return fs::path(prefix); }, description};
@@ -177,7 +187,7 @@ CheckpointLocation locate_on_the_web(const std::string& url) {
   const WebFolder web(url);
   const fs::path prefix = fetch_checkpoint(web);
   CheckpointLocation location = locate_here(prefix);
-  if (!is_kind(prefix, FileKind::kSafetensors)) return location;
+  if (!is_safetensors(prefix)) return location;
 
   location.description = [web, prefix](std::string_view name) -> std::optional<fs::path> {
     fs::path file = prefix.parent_path() / name;
@@ -193,7 +203,7 @@ CheckpointLocation locate_on_the_web(const std::string& url) {
 CheckpointLocation locate_on_the_hub(const std::string& address) {
   const HubModel model(address);
   return {[model] { return model.weights(); },
-          [model](std::string_view name) { return model.find(name); }};
+          [model](std::string_view name) { return model.find(name); }, model.pinned_address()};
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct CheckpointLocation {
   std::function<fs::path()> prefix;
   // A file that describes safetensors, such as config.json. Nothing for other formats.
   std::function<std::optional<fs::path>(std::string_view name)> description;
+  std::string hub_commit;  // hf://owner/name@commit, where the Hub has named the commit.
 };
 
 // Takes what find_checkpoint does, an archive, a URL, or hf://owner/name.

@@ -4,16 +4,15 @@
 #include <vector>
 
 #include "io/downloads/locate.h"
-#include "models/pretrained/input_choices.h"
+#include "models/pretrained/published_input.h"
 
 namespace tic {
 
 // What config.json and preprocessor_config.json say about the weights beside them. Whatever they
 // leave out is empty.
 struct HubConfig {
-  std::string architecture;      // timm's architecture, or transformers' model_type.
-  InputChoices input;            // With our nearest preprocessing.
-  std::string scaling_mismatch;  // As in Pretrained.
+  std::string architecture;  // timm's architecture, or transformers' model_type.
+  PublishedInput input;
   std::vector<std::string> class_names;
   bool is_multi_label = false;
 };

@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/folders.h"
 #include "base/process/watchdog.h"
 #include "io/downloads/locate.h"
 #include "io/file_kinds.h"
@@ -13,19 +12,20 @@
 namespace tic {
 
 Pretrained open_pretrained(const std::string& checkpoint_path) {
-  std::optional<Watchdog::Pause> while_downloading(std::in_place);
+  std::optional<Watchdog::Pause> while_unpacking(std::in_place);
   const CheckpointLocation location = locate_checkpoint(checkpoint_path);
+  while_unpacking.reset();
   HubConfig config = read_hub_config(location, checkpoint_path);
-  while_downloading.reset();
   const CheckpointReader stored(location.prefix());
-  const bool is_imported =
-      is_file(stored.prefix()) && kind_of_file(stored.prefix()) == FileKind::kSafetensors;
-  const CheckpointReader checkpoint =
-      is_imported ? import_pytorch_weights(stored, config.architecture) : stored;
-  return {.checkpoint = checkpoint,
+  const bool is_imported = is_safetensors(stored.prefix());
+  ImportedWeights weights =
+      is_imported ? import_pytorch_weights(stored, config.architecture) : ImportedWeights{stored};
+  return {.checkpoint = std::move(weights.network),
           .is_imported = is_imported,
-          .input = std::move(config.input),
-          .scaling_mismatch = std::move(config.scaling_mismatch),
+          .hub_commit = location.hub_commit,
+          .input = std::move(config.input.choices),
+          .input_mismatch = std::move(config.input.mismatch),
+          .wrappers_tensors = std::move(weights.wrappers_tensors),
           .is_multi_label = config.is_multi_label,
           .class_names = {std::move(config.class_names)}};
 }

@@ -13,10 +13,17 @@ namespace tic {
 struct Pretrained {
   CheckpointReader checkpoint;  // Under our names, and in our layouts.
   bool is_imported = false;     // From PyTorch's.
+  std::string hub_commit;       // hf://owner/name@commit, if it is from the Hub.
   InputChoices input;
-  std::string scaling_mismatch;  // Says so, if no preprocessing has its mean and deviation.
-  bool is_multi_label = false;   // By its config.json.
-  ClassNames class_names;        // For each head, once the model is known.
+  std::string input_mismatch;  // Says what `input` cannot repeat of its preprocessing.
+  std::vector<std::string> wrappers_tensors;  // Those beside the network, which are not imported.
+  bool is_multi_label = false;                // By its config.json.
+
+  // These are set once the model is known.
+  ClassNames class_names;  // For each head.
+  // The heads whose one logit decides between two classes. They may have the names of both, or only
+  // that of the positive one.
+  std::vector<size_t> binary_heads;
 };
 
 // Takes all that --checkpoint_path does, and downloads what it must.

@@ -62,6 +62,23 @@ Binding level_range(std::optional<LevelRange>& variable) {
   return {"LOW,HIGH", set, get};
 }
 
+// The upper bound catches those who count levels to 255.
+Binding channel_values(std::optional<ChannelValues>& variable, double lowest) {
+  const auto set = [&variable, lowest](std::string_view text) -> std::optional<std::string> {
+    constexpr double kHighest = 10;
+    variable = parse_channel_values(text);
+    if (text.empty() || to_lower(text) == "none") return std::nullopt;
+    const auto is_in_bounds = [&](double value) { return value >= lowest && value <= kHighest; };
+    if (variable && std::ranges::all_of(*variable, is_in_bounds)) return std::nullopt;
+    return fmt::format("one number or three, from {} to {}, on a scale where white is 1", lowest,
+                       kHighest);
+  };
+  const auto get = [&variable] {
+    return variable ? std::optional(to_string(*variable)) : std::nullopt;
+  };
+  return {"R,G,B", set, get};
+}
+
 }  // namespace
 
 Binding image_size(std::optional<ImageSize>& variable) {
@@ -113,6 +130,7 @@ FlagGroup data_flags(CommonOptions& options) {
 }
 
 FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
+  PreprocessingChanges& changes = options.preprocessing_changes;
   return {
       "Model",
       {{"model_name", choice(options.model_name, names_of(all_models())),
@@ -126,12 +144,26 @@ FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
        {size_flag, image_size(options.image_size),
         "The side of the input in pixels, or its height and width, as in 96x128. Unset: the "
         "checkpoint's, or else the model's."},
-       {"interpolation", text(options.preprocessing_changes.interpolation),
-        "How pictures are resized: bilinear or bicubic, which antialias as Pillow's do, or "
-        "tensorflow. Unset: the checkpoint's, or else the preprocessing's."},
-       {"crop", boolean(options.preprocessing_changes.crop),
+       {"interpolation", choice(changes.interpolation, interpolation_names()),
+        "How pictures are resized: Pillow's bilinear, bicubic, lanczos, hamming, box or nearest, "
+        "or tensorflow. Unset: the checkpoint's, or else the preprocessing's."},
+       {"crop", boolean(changes.crop),
         "False resizes the whole picture to the input, to train and to evaluate. Unset: the "
         "checkpoint's, or else true."},
+       {"crop_mode", choice(changes.crop_mode, names_of(all_crop_modes())),
+        "How evaluation resizes before it takes the centre, as in timm: center covers the input, "
+        "squash stretches to it, and border fits inside it. center_floor and squash_floor round "
+        "as transformers does. Unset: the checkpoint's, or else the preprocessing's framing."},
+       {"crop_fraction",
+        number(changes.crop_fraction, {.low = kMinCropFraction, .high = kMaxCropFraction}),
+        "The share of the resized side that evaluation keeps: timm's crop_pct. Unset: the "
+        "checkpoint's, or else the preprocessing's."},
+       {"image_mean", channel_values(changes.mean, -10),
+        "Subtracted from each pixel, where white is 1. Unset: the checkpoint's, or else the "
+        "preprocessing's."},
+       {"image_std", channel_values(changes.deviation, kMinDeviation),
+        "What each pixel is then divided by. Unset: the checkpoint's, or else the "
+        "preprocessing's."},
        {"level_range", level_range(options.levels.range),
         "The levels of 16-bit pictures that become 0 to 255. Unset: the run's, which a new run "
         "finds in its training split, or else 0,65535."},

@@ -2,6 +2,7 @@
 
 #include "models/model_spec.h"
 #include "models/pretrained/pretrained.h"
+#include "models/scopes.h"
 #include "step/restore.h"
 
 namespace tic {

@@ -1,7 +1,9 @@
 #include "run/plan/open_checkpoint.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
@@ -41,17 +43,75 @@ const Model& recognised_model(const Pretrained& pretrained) {
   return *model;
 }
 
-// Fine-tuning adapts weights to another scaling. As they are, they would give wrong answers.
-void check_scaling(const Pretrained& pretrained, const CommonOptions& options, CheckpointUse use) {
-  if (pretrained.scaling_mismatch.empty() || !options.preprocessing_name.empty()) return;
+// With a space before each.
+std::string as_flags(const PreprocessingChanges& changes) {
+  std::string flags;
+  if (!changes.interpolation.empty()) flags += " --interpolation=" + changes.interpolation;
+  if (changes.crop) flags += fmt::format(" --crop={}", *changes.crop);
+  if (!changes.crop_mode.empty()) flags += " --crop_mode=" + changes.crop_mode;
+  if (changes.crop_fraction) flags += fmt::format(" --crop_fraction={}", *changes.crop_fraction);
+  if (changes.mean) flags += " --image_mean=" + to_string(*changes.mean);
+  if (changes.deviation) flags += " --image_std=" + to_string(*changes.deviation);
+  return flags;
+}
+
+// Fine-tuning adapts weights to another input. As they are, they would give wrong answers.
+void check_input(const Pretrained& pretrained, CheckpointUse use) {
+  if (pretrained.input_mismatch.empty()) return;
+  const InputChoices& nearest = pretrained.input;
   if (use == CheckpointUse::kAsTrained) {
-    fail(
-        "{}. Fine-tune the weights, or accept less accurate answers with the nearest, "
-        "--preprocessing_name={}",
-        pretrained.scaling_mismatch, pretrained.input.preprocessing_name);
+    fail("{}. Say with flags how to prepare pictures. The nearest are --preprocessing_name={}{}",
+         pretrained.input_mismatch, nearest.preprocessing_name, as_flags(nearest.changes));
   }
-  log_warning("{}. Fine-tuning goes on with {}", pretrained.scaling_mismatch,
-              pretrained.input.preprocessing_name);
+  log_warning("{}. Fine-tuning goes on with the nearest preprocessing", pretrained.input_mismatch);
+}
+
+// They may be a head, or a scaling of the input, without which the answers would be wrong.
+void check_wrappers_tensors(const Pretrained& pretrained, CheckpointUse use) {
+  if (pretrained.wrappers_tensors.empty()) return;
+  const std::string finding = fmt::format("{} has tensors outside the prefix of its network: {}",
+                                          pretrained.checkpoint.prefix().string(),
+                                          list_briefly(pretrained.wrappers_tensors));
+  if (use == CheckpointUse::kAsTrained) {
+    fail("{}. Fine-tune the network, or if they do not change its answers, save it without them",
+         finding);
+  }
+  log_warning("{}. Fine-tuning leaves them out", finding);
+}
+
+// A preprocessing that is asked for by name has its own scaling and framing. But to repeat the name
+// that a run has recorded asks for nothing new.
+void replace_preprocessing(Pretrained& pretrained, const std::string& name,
+                           const PreprocessingChanges& given) {
+  InputChoices& input = pretrained.input;
+  if (!pretrained.is_imported && name == input.preprocessing_name) return;
+  if (input.changes.mean && !given.mean && !given.deviation) {
+    log_warning("{} preprocessing replaces the checkpoint's own{}", name,
+                as_flags({.mean = input.changes.mean, .deviation = input.changes.deviation}));
+  }
+  input.preprocessing_name = name;
+  input.changes = pretrained.is_imported
+                      ? PreprocessingChanges()
+                      : PreprocessingChanges{input.changes.interpolation, input.changes.crop};
+  pretrained.input_mismatch.clear();
+}
+
+// Fills in what the options leave open.
+void take_input(const InputChoices& input, CommonOptions& options) {
+  if (options.preprocessing_name.empty()) options.preprocessing_name = input.preprocessing_name;
+  if (!options.image_size) options.image_size = input.image_size;
+  PreprocessingChanges taken;
+  const auto take = [&]<typename Value>(Value PreprocessingChanges::* field) {
+    if (options.preprocessing_changes.*field != Value()) return;
+    options.preprocessing_changes.*field = taken.*field = input.changes.*field;
+  };
+  take(&PreprocessingChanges::interpolation);
+  take(&PreprocessingChanges::crop);
+  take(&PreprocessingChanges::crop_mode);
+  take(&PreprocessingChanges::crop_fraction);
+  take(&PreprocessingChanges::mean);
+  take(&PreprocessingChanges::deviation);
+  if (taken != PreprocessingChanges()) log_info("Taking the checkpoint's own{}", as_flags(taken));
 }
 
 // Slim's own scripts for fine-tuning name the model, and get Slim's defaults whatever the file.
@@ -78,17 +138,36 @@ InputChoices input_of(const Pretrained& pretrained, const Model& model, bool kee
   return keeps_defaults ? InputChoices() : input_of_slims_download(prefix).value_or(InputChoices());
 }
 
-// What a model file states wins over what is known of a checkpoint that it only starts from.
-InputChoices input_for_model_file(const Pretrained& pretrained, const ModelFile& file,
-                                  bool is_runs_copy) {
+InputChoices input_for_model_file(const Pretrained& pretrained) {
   std::optional<InputChoices> known = pretrained.is_imported
                                           ? pretrained.input
                                           : recorded_input(pretrained.checkpoint.prefix(), "");
   if (!known) known = input_of_slims_download(pretrained.checkpoint.prefix());
-  InputChoices input = known.value_or(InputChoices());
-  if (!is_runs_copy && !file.preprocessing.empty()) input.preprocessing_name = file.preprocessing;
-  if (!is_runs_copy && file.image_size) input.image_size = file.image_size;
-  return input;
+  return known.value_or(InputChoices());
+}
+
+// The flags win over a model file, and that over a checkpoint which it only starts from.
+void choose_input(Pretrained& pretrained, const ModelFile* new_file, CommonOptions& options,
+                  CheckpointUse use) {
+  std::string asked_for = options.preprocessing_name;
+  if (new_file != nullptr) {
+    if (asked_for.empty()) asked_for = new_file->preprocessing;
+    if (new_file->image_size) pretrained.input.image_size = new_file->image_size;
+  }
+  if (!asked_for.empty())
+    replace_preprocessing(pretrained, asked_for, options.preprocessing_changes);
+  check_input(pretrained, use);
+  take_input(pretrained.input, options);
+}
+
+// A run of ours has recorded what its heads are.
+void find_binary_heads(const Model& model, Pretrained& pretrained) {
+  const std::optional<RunRecord> record = record_beside(pretrained.checkpoint.prefix());
+  if (record && record->format_version > 0) return;
+  const std::vector<int> classes = stored_sizes(model, pretrained.checkpoint.types()).classes;
+  for (size_t head = 0; head < classes.size(); ++head) {
+    if (classes[head] == 1) pretrained.binary_heads.push_back(head);
+  }
 }
 
 // Names whose count differs from the checkpoint's classes are dropped, as they are another model's.
@@ -101,7 +180,11 @@ void add_class_names(const Model& model, Pretrained& pretrained) {
     if (auto recorded = recorded_class_names(folder, model, head); !recorded.empty()) {
       names = std::move(recorded);
     }
-    if (names.size() != stored.classes[head]) names.clear();
+    const bool is_binary = std::ranges::count(pretrained.binary_heads, head) > 0;
+    if (is_binary && names.size() == 2) continue;
+    // transformers gives that name where it was given none.
+    if (names.size() != stored.classes[head] || (is_binary && names.front() == "LABEL_0"))
+      names.clear();
   }
 }
 
@@ -113,6 +196,7 @@ void take_kinds_of_heads(const Pretrained& pretrained, const Model& model,
   if (!is_recorded && !pretrained.is_multi_label) return;
   options.head_multi_label.resize(model.heads().size());
   for (size_t head = 0; head < model.heads().size(); ++head) {
+    if (std::ranges::count(pretrained.binary_heads, head) > 0) continue;  // It takes either kind.
     const bool is_multi_label = !is_recorded || record->multi_label_heads.contains(head);
     if (multi_label_of(options, head).value_or(is_multi_label) != is_multi_label) {
       fail_usage(
@@ -142,6 +226,7 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   if (is_named && options.model_file.empty()) find_model(options.model_name);
 
   Pretrained pretrained = open_pretrained(checkpoint_path);
+  check_wrappers_tensors(pretrained, use);
   const bool is_runs_copy = use_copy_beside(pretrained.checkpoint, options);
   use_given_model_file(options);
   if (options.model_name.empty()) options.model_name = recognised_model(pretrained).name;
@@ -149,18 +234,12 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   const Model& model = model_of(options);
   pretrained.input =
       model.file != nullptr
-          ? input_for_model_file(pretrained, *model.file, is_runs_copy)
+          ? input_for_model_file(pretrained)
           : input_of(pretrained, model, is_named && use == CheckpointUse::kToFineTune);
-  check_scaling(pretrained, options, use);
-  if (options.preprocessing_name.empty()) {
-    options.preprocessing_name = pretrained.input.preprocessing_name;
-  }
-  if (!options.image_size) options.image_size = pretrained.input.image_size;
-  PreprocessingChanges& changes = options.preprocessing_changes;
-  if (changes.interpolation.empty()) changes.interpolation = pretrained.input.changes.interpolation;
-  if (!changes.crop) changes.crop = pretrained.input.changes.crop;
+  choose_input(pretrained, is_runs_copy ? nullptr : model.file.get(), options, use);
   if (use != CheckpointUse::kToFineTune) inherit_levels(pretrained, options.levels);
   if (model.file == nullptr) warn_if_published_otherwise(pretrained, options);
+  find_binary_heads(model, pretrained);
   add_class_names(model, pretrained);
   if (use == CheckpointUse::kAsTrained) take_kinds_of_heads(pretrained, model, options.dataset);
   return pretrained;

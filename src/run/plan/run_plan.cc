@@ -76,6 +76,11 @@ EarlierRun broadcast_earlier_run(const Cluster& cluster, EarlierRun earlier) {
   return earlier;
 }
 
+std::string hub_commit_of(const WeightSource& source) {
+  if (source.resumed) return source.record ? source.record->hub_commit : "";
+  return source.weights ? source.weights->hub_commit : "";
+}
+
 RunRecord record_of(const RunRequest& request, TrainOptions chosen, double hold_out_fraction) {
   TrainOptions set = options_from(request.settings, train_flags);
   if (chosen.common.file_model != nullptr) set.common.model_name.clear();  // It would be ignored.
@@ -86,7 +91,8 @@ RunRecord record_of(const RunRequest& request, TrainOptions chosen, double hold_
           .set = Settings::of(train_flags(set), Source::kRecord),
           .chosen = Settings::of(train_flags(chosen), Source::kRecord),
           .recipe = before && before->format_version > 0 ? before->recipe
-                                                         : request.settings.value_of("recipe")};
+                                                         : request.settings.value_of("recipe"),
+          .hub_commit = hub_commit_of(request.weight_source)};
 }
 
 // Adds what the earlier record knew, and notes what has changed since.

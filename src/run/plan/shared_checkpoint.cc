@@ -42,6 +42,10 @@ StoredTensors receive_tensors(const Cluster& cluster) {
 void broadcast_changes(const Cluster& cluster, PreprocessingChanges& changes) {
   broadcast_from_chief(cluster, changes.interpolation);
   broadcast_from_chief(cluster, changes.crop);
+  broadcast_from_chief(cluster, changes.crop_mode);
+  broadcast_from_chief(cluster, changes.crop_fraction);
+  broadcast_from_chief(cluster, changes.mean);
+  broadcast_from_chief(cluster, changes.deviation);
 }
 
 // All but the tensors.
@@ -50,6 +54,7 @@ void broadcast_description(const Cluster& cluster, Pretrained& pretrained) {
   broadcast_from_chief(cluster, pretrained.input.preprocessing_name);
   broadcast_from_chief(cluster, pretrained.input.image_size);
   broadcast_changes(cluster, pretrained.input.changes);
+  broadcast_from_chief(cluster, pretrained.binary_heads);
   size_t heads = pretrained.class_names.size();
   broadcast_from_chief(cluster, heads);
   pretrained.class_names.resize(heads);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "data/datasets/class_folders.h"
 #include "models/pretrained/recognition.h"
+#include "run/plan/binary_heads.h"
 #include "run/plan/fine_tuning.h"
 #include "tasks/class_matching.h"
 
@@ -62,8 +63,9 @@ StartingPoint starting_point(const TrainOptions& options, const WeightSource& we
     return resume(variables, wanted, make_optimizer(options.optimizer), checkpoint,
                   options.global_batch());
   }
-  NamedTensors pretrained = take_pretrained(spec, *weight_source.weights, options.fine_tuning);
-  drop_heads_of_other_classes(pretrained, *weight_source.weights, spec, dataset);
+  const Pretrained weights = with_binary_heads_for(dataset, spec, *weight_source.weights);
+  NamedTensors pretrained = take_pretrained(spec, weights, options.fine_tuning);
+  drop_heads_of_other_classes(pretrained, weights, spec, dataset);
   advise_on_imagenet_head(options.common.dataset, dataset,
                           stored_sizes(*spec.model, checkpoint.types()).classes.front());
   return start_afresh(variables, wanted, std::move(pretrained), options.seed);

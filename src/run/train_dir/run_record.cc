@@ -23,6 +23,7 @@ namespace {
 // The comments at the end of flags.txt. Version 1 has only the count of examples.
 constexpr std::string_view kVersionNote = "# Format version: ";
 constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
+constexpr std::string_view kHubCommitNote = "# Began with the weights: ";
 constexpr std::string_view kMultiLabelNote = "# Heads with several labels, from 0: ";
 constexpr std::string_view kExamplesNote = "# Examples in the split: ";
 constexpr std::string_view kTrainingIdNote = "# Hash of the training data: ";
@@ -49,6 +50,7 @@ void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   }
   record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
   if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
+  record.hub_commit = note(kHubCommitNote);
   for (const std::string& head : split_list(std::string(note(kMultiLabelNote)))) {
     record.multi_label_heads.insert(parse_number<size_t>(head).value_or(0));
   }
@@ -72,6 +74,7 @@ std::string text_of(const RunRecord& record) {
   note(kVersionNote, kRunFormatVersion);
   if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
   if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
+  if (!record.hub_commit.empty()) note(kHubCommitNote, record.hub_commit);
   for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
   if (!record.multi_label_heads.empty())
     note(kMultiLabelNote, fmt::format("{}", fmt::join(record.multi_label_heads, ",")));
@@ -93,6 +96,24 @@ Settings settings_in(const std::string& contents, const fs::path& file) {
   const Flags flags = train_flags(options);
   parse_arguments(parse_flag_file(contents, file.string()), flags).apply(flags);
   return Settings::of(flags, Source::kRecord);
+}
+
+// The run's own choices stand in comments, which no flag has checked.
+PreprocessingChanges recorded_changes(const RunRecord& record) {
+  const auto parsed = [&](std::string_view flag, auto parse) {
+    const std::string text = record.value_of(flag);
+    const auto value = parse(text);
+    if (!value && !text.empty()) {
+      fail("{}: --{} cannot be {}. Mend it", record.flags_file().string(), flag, text);
+    }
+    return value;
+  };
+  return {.interpolation = record.value_of("interpolation"),
+          .crop = parse_boolean(record.value_of("crop")),
+          .crop_mode = record.value_of("crop_mode"),
+          .crop_fraction = parsed("crop_fraction", parse_number<double>),
+          .mean = parsed("image_mean", parse_channel_values),
+          .deviation = parsed("image_std", parse_channel_values)};
 }
 
 std::string last_name_in(const std::string& folder) {
@@ -173,7 +194,7 @@ std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_v
   }
   return InputChoices{record->value_of("preprocessing_name"),
                       parse_image_size(record->value_of("train_image_size")),
-                      {record->value_of("interpolation"), parse_boolean(record->value_of("crop"))}};
+                      recorded_changes(*record)};
 }
 
 LevelOptions recorded_levels(const fs::path& prefix) {

@@ -11,6 +11,7 @@
 #include "io/checkpoints/checkpoint_state.h"
 #include "io/checkpoints/checkpoint_v2.h"
 #include "tests/data/image/made_levels.h"
+#include "tests/models/pretrained/made_weights.h"
 #include "tests/models/zoo/golden.h"
 #include "tests/support/program.h"
 #include "tests/support/recorded.h"
@@ -313,6 +314,29 @@ TEST_F(ExportedModel, SlowDescribesEveryPreprocessingWellEnoughToRepeatIt) {
     SCOPED_TRACE(preprocessing.name);
     expect_logits_of_predict({fmt::format("--preprocessing_name={}", preprocessing.name)});
   }
+}
+
+TEST_F(ExportedModel, DescribesARunsOwnScalingAndEachCropMode) {
+  train(kKeenNet, {"--train_image_size=22x31", "--preprocessing_name=timm", "--crop_fraction=0.9",
+                   "--image_mean=0.2,0.4,0.6", "--image_std=0.2"});
+  for (const CropMode& mode : all_crop_modes()) {
+    SCOPED_TRACE(mode.name);
+    const Json steps = metadata_entry(
+        expect_logits_of_predict({fmt::format("--crop_mode={}", mode.name)}), "preprocessing");
+    EXPECT_EQ(steps["mean"], Json::array({51, 102, 153}));
+    EXPECT_EQ(steps["std"], Json::array({51, 51, 51}));
+  }
+}
+
+TEST_F(ExportedModel, HasASigmoidForSomebodyElsesOneLogit) {
+  const Json record = recorded_import("transformers_mobilenet_v1_025");
+  NamedTensors state_dict = golden_state_dict(record);
+  state_dict["classifier.weight"] = golden_variable("weight", {1, 256}, 0, 0.2);
+  state_dict["classifier.bias"] = Tensor::zeros(floats({1}));
+  save_pretrained(folder, record, state_dict);
+  const Json report = expect_logits_of_predict({"--checkpoint_path=saved"});
+  EXPECT_EQ(metadata_entry(report, "activations")["logits"], "sigmoid");
+  EXPECT_EQ(metadata_entry(report, "labels")["logits"], Json::array({"1"}));
 }
 
 TEST_F(ExportedModel, GivesPredictsLabelsThroughTheManualsScript) {

@@ -88,6 +88,35 @@ TEST_F(Download, GivesUpOnAServerThatStaysBusy) {
   EXPECT_EQ(server.requests().size(), options.tries);
 }
 
+TEST_F(Download, WaitsASecondLongerThanTheHeadersSay) {
+  const std::pair<std::string, int> cases[] = {
+      {R"(RateLimit: "resolvers";r=0;t=25)", 26},
+      {R"(ratelimit: "api"; r=9; t=200, "resolvers"; t=40; r=0)", 41},
+      {"RateLimit: \"api\";r=0;t=70\r\nRateLimit: \"pages\";r=0;t=7", 71},
+      {"RateLimit: \"api\";r=9;t=200\r\nRetry-After: 3", 4},
+      {"Date: Fri, 31 Dec 1999 23:59:00 GMT\r\nRetry-After: Sat, 01 Jan 2000 00:01:00 GMT", 121},
+      {"Retry-After: soon", 0}};
+  for (const auto& [headers, seconds] : cases) {
+    std::vector<std::chrono::milliseconds> pauses;
+    options.sleep = [&](std::chrono::milliseconds pause) { pauses.push_back(pause); };
+    server.plan({{.status = 429, .headers = headers + "\r\n"}});
+    expect_download_of(contents);
+    EXPECT_THAT(pauses, ElementsAre(std::chrono::seconds(seconds))) << headers;
+    fs::remove(file);
+  }
+}
+
+TEST_F(Download, WaitsForARateLimitOnlySoLongAndSoOften) {
+  for (const auto& [asked, waits] : {std::pair{3600, 0}, std::pair{299, 3}, std::pair{0, 10}}) {
+    int pauses = 0;
+    options.sleep = [&](std::chrono::milliseconds /*pause*/) { ++pauses; };
+    server.plan(std::vector<Mishap>(
+        20, {.status = 429, .headers = fmt::format("Retry-After: {}\r\n", asked)}));
+    EXPECT_THAT(download().value().reason, HasSubstr("429, and asks to wait"));
+    EXPECT_EQ(pauses, waits) << asked;
+  }
+}
+
 TEST_F(Download, GivesUpOnAServerThatAlwaysBreaksOffAtTheSamePlace) {
   server.plan(std::vector<Mishap>(10, {.cut_after = 1000, .ignores_range = true}));
   EXPECT_TRUE(download().has_value());

@@ -60,6 +60,22 @@ TEST_F(Url, BringsWhatDescribesSafetensorsAndRemembersWhatIsAbsent) {
   }
 }
 
+TEST_F(Url, MayNameTheIndexOrAnyShardOfSafetensors) {
+  for (const std::string name :
+       {"model.safetensors.index.json", "model-00002-of-00002.safetensors"}) {
+    const std::string place = "/at-" + name + "/";
+    server.put(place + "model.safetensors.index.json", R"({"weight_map": {
+        "f32": "model-00001-of-00002.safetensors", "f16": "model-00002-of-00002.safetensors"}})");
+    for (const char* shard :
+         {"model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"}) {
+      server.put(place + shard, read_file(test_data("formats/types.safetensors")));
+    }
+    const fs::path prefix = locate_checkpoint(server.url(place + name)).prefix();
+    EXPECT_EQ(prefix.filename(), "model.safetensors.index.json");
+    EXPECT_EQ(CheckpointReader(prefix).read("f32").type(), floats({2, 3}));
+  }
+}
+
 TEST_F(Url, IsNamedWithoutItsSecretsWhenNothingIsThere) {
   EXPECT_THAT([&] { locate_checkpoint(server.url("/net.tgz?key=secret")); },
               fails_with(server.url("/net.tgz: "), "404", "Check the address"));

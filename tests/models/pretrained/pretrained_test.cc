@@ -6,6 +6,7 @@
 #include "models/zoo/catalogue.h"
 #include "tests/models/pretrained/made_weights.h"
 #include "tests/support/matchers.h"
+#include "tests/support/tensors.h"
 
 namespace tic {
 namespace {
@@ -75,6 +76,27 @@ TEST_F(Import, TakesABareStateDictFromDataParallel) {
   EXPECT_TRUE(recognise_model(open().checkpoint.types()).is_exact);
 }
 
+TEST_F(Import, FindsTheNetworkUnderAnyPrefix) {
+  const NamedTensors bare = state_dict;
+  const std::string ours = "MobilenetV1/Logits/Conv2d_1c_1x1/biases";
+  for (const std::string prefix :
+       {"model.", "net.backbone.", "module.model._orig_mod.", "mobilenet_v1.", "0."}) {
+    state_dict = {{"criterion.weight", Tensor::zeros(floats({10}))}};
+    for (const auto& [name, tensor] : bare) state_dict[prefix + name] = tensor;
+    const Pretrained pretrained = open();
+    EXPECT_TRUE(recognise_model(pretrained.checkpoint.types()).is_exact) << prefix;
+    EXPECT_EQ(floats_of(pretrained.checkpoint.read(ours)), floats_of(bare.at("classifier.bias")));
+    EXPECT_THAT(pretrained.wrappers_tensors, testing::IsEmpty());
+  }
+}
+
+TEST_F(Import, DoesNotChooseBetweenTwoCopies) {
+  for (const auto& [name, tensor] : std::exchange(state_dict, {})) {
+    state_dict["model." + name] = state_dict["ema.module." + name] = tensor;
+  }
+  EXPECT_THAT([&] { open(); }, fails_with("more than once", "ema.*", "model.*"));
+}
+
 TEST_F(Import, RefusesANetworkThatOnlyContainsOurs) {
   state_dict["mobilenet_v1.layer.26.convolution.weight"] = Tensor::zeros(floats({256, 1, 3, 3}));
   EXPECT_THAT([&] { open(); }, fails_with("closest to mobilenet_v1_025", "layer.26", "no place"));
@@ -104,14 +126,35 @@ HubConfig config_from(const std::string& text) {
                          "acme/net");
 }
 
-TEST(HubConfig, GivesTheNearestPreprocessing) {
-  const auto preprocessing_for = [](const std::string& settings) {
-    return config_from(R"({"architecture": "resnet18", "pretrained_cfg": {)" + settings + "}}")
-        .input.preprocessing_name;
+TEST(HubConfig, ChangesANamedPreprocessingOnlyWhereItDiffers) {
+  const auto expect = [](const std::string& settings, const std::string& name,
+                         const PreprocessingChanges& changes) {
+    const InputChoices input =
+        config_from(R"({"architecture": "resnet18", "pretrained_cfg": {)" + settings + "}}")
+            .input.choices;
+    EXPECT_EQ(input.preprocessing_name, name) << settings;
+    EXPECT_TRUE(input.changes == changes) << settings;
   };
-  EXPECT_EQ(preprocessing_for(R"("interpolation": "bilinear")"), "torchvision");
-  EXPECT_EQ(preprocessing_for(R"("crop_pct": 1.0)"), "timm_a1");
-  EXPECT_EQ(preprocessing_for(R"("mean": [0.5], "std": 0.5, "crop_pct": 0.95)"), "timm_tf_bicubic");
+  expect(R"("interpolation": "bilinear")", "torchvision", {});
+  expect(R"("crop_pct": 0.95, "crop_mode": "center")", "timm_a1", {});
+  expect(R"("mean": [0.5], "std": 0.5, "crop_pct": 1.0)", "timm_tf_bicubic", {.crop_fraction = 1});
+  expect(R"("mean": [0.35, 0.38, 0.41], "std": 0.07)", "timm",
+         {.mean = ChannelValues{0.35, 0.38, 0.41}, .deviation = ChannelValues{0.07, 0.07, 0.07}});
+}
+
+TEST(HubConfig, SaysWhatItCannotRepeatOfAProcessor) {
+  const std::pair<std::string, std::string> cases[] = {
+      {R"("do_resize": false)", "do_resize"},
+      {R"("do_rescale": false)", "do_rescale"},
+      {R"("do_center_crop": false)", "no crop"},
+      {R"("size": {"shortest_edge": 64, "longest_edge": 99})", "longest edge"},
+      {R"("crop_size": {"height": 100, "width": 200})", "crop_size"},
+      {R"("do_flip_channel_order": true)", "do_flip_channel_order"},
+      {R"("image_processor_type": "LevitImageProcessor")", "LevitImageProcessor"}};
+  for (const auto& [settings, words] : cases) {
+    EXPECT_THAT(config_from(R"({"model_type": "mobilenet_v2", )" + settings + "}").input.mismatch,
+                testing::HasSubstr(words));
+  }
 }
 
 TEST(HubConfig, IsReadAsWindowsSavesIt) {
@@ -125,6 +168,9 @@ TEST(HubConfig, SaysWhereItIsWrong) {
   };
   EXPECT_THAT(reading("\n\nmean"), fails_with("config.json is not JSON", "line 3"));
   EXPECT_THAT(reading(R"("mean": [1, 2])"), fails_with("mean cannot be [1,2]"));
+  EXPECT_THAT(reading(R"("std": [1, 0, 1])"), fails_with("std cannot be [1,0,1]"));
+  EXPECT_THAT(reading(R"("crop_mode": "edge")"), fails_with("crop_mode cannot be \"edge\""));
+  EXPECT_THAT(reading(R"("crop_pct": 87.5)"), fails_with("crop_pct cannot be 87.5"));
   EXPECT_THAT(reading(R"("crop_pct": "most")"), fails_with("crop_pct cannot be \"most\""));
   EXPECT_THAT(reading(R"("input_size": [3, 1e12, 1e12])"), fails_with("input_size/1 cannot be"));
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/folders.h"
+#include "base/text.h"
 #include "tests/models/pretrained/made_weights.h"
 #include "tests/run/plan/logits.h"
 #include "tests/support/program.h"
@@ -127,18 +128,121 @@ TEST_F(Checkpoints, FlagsWinOverWhatTheWeightsBring) {
   EXPECT_THAT(succeed(on("flowers", 0) + flags).log, HasSubstr("32 x 32 x 3, resize"));
 }
 
-TEST_F(Checkpoints, AScalingThatNoPreprocessingHasIsOnlyForFineTuningUnlessOneIsNamed) {
-  Json narrow = record;
-  narrow["files"]["preprocessor_config.json"]["image_std"] = 0.07;
-  save_pretrained(folder, narrow, golden_state_dict(record));
+// The same picture and weights give the same logits only through the same preprocessing.
+class OwnPreprocessing : public Checkpoints {
+ protected:
+  OwnPreprocessing() {
+    Json own = record;
+    own["files"]["preprocessor_config.json"].update(Json::parse(R"({"resample": 1,
+        "image_mean": [0.35, 0.38, 0.41], "image_std": 0.07, "size": {"height": 80, "width": 80}})"));
+    save_pretrained(folder, own, golden_state_dict(record));
+    // Ten classes, so that the head is kept.
+    for (int k = 0; k < 10; ++k) {
+      const std::string bytes = read_file(picture_of(record));
+      folder.write(fmt::format("set/train/LABEL_{}/a.jpg", k), bytes + std::string(k, '\0'));
+    }
+  }
+
+  Json logits(const std::string& checkpoint, const Words& flags = {}) const {
+    const Words predict = {"predict",        "--checkpoint_path=" + checkpoint,
+                           "--clone_on_cpu", "--json",
+                           "--logits",       picture_of(record)};
+    return Json::parse(succeed(predict + flags).output)["logits"];
+  }
+
+  static Words training(const std::string& train_dir, int steps) {
+    return {"--dataset_dir=set",     "--train_dir=" + train_dir,
+            "--clone_on_cpu",        "--batch_size=4",
+            "--learning_rate=0.001", fmt::format("--max_number_of_steps={}", steps)};
+  }
+
+  const Words spelled_out = {"--preprocessing_name=timm",   "--interpolation=lanczos",
+                             "--crop_mode=squash_floor",    "--crop_fraction=0.7875",
+                             "--image_mean=0.35,0.38,0.41", "--image_std=0.07"};
+};
+
+TEST_F(OwnPreprocessing, HoldsThroughFineTuningResumingAndMovingTheRun) {
+  const Json expected = logits("saved", spelled_out);
+  EXPECT_EQ(logits("saved"), expected);
+  succeed(training("unbroken", 2) + Words{"--checkpoint_path=saved"} + spelled_out);
+  succeed(training("run", 0) + Words{"--checkpoint_path=saved"});
+  fs::remove_all(folder / "saved");
+  EXPECT_EQ(logits("run"), expected);
+  succeed(training("next", 0) + Words{"--checkpoint_path=run"});
+  EXPECT_EQ(logits("next"), expected);
+
+  succeed(training("run", 1));
+  succeed(training("run", 2) +
+          Words{"--preprocessing_name=torchvision"});  // The name that it logs.
+  fs::rename(folder / "run", folder / "moved");
+  EXPECT_EQ(logits("moved"), logits("unbroken"));
+  const Words eval = {"eval", "--dataset_split_name=train", "--clone_on_cpu", "--json"};
+  EXPECT_EQ(succeed(eval + Words{"--checkpoint_path=moved"}).output,
+            succeed(eval + Words{"--checkpoint_path=unbroken"}).output);
+}
+
+TEST_F(OwnPreprocessing, GivesWayToAPreprocessingThatIsNamed) {
+  const Words named = {"--preprocessing_name=timm_tf_bilinear"};
+  EXPECT_THAT(succeed(training("run", 0) + Words{"--checkpoint_path=saved"} + named).log,
+              HasSubstr("replaces the checkpoint's own --image_mean=0.35,0.38,0.41"));
+  const Json replaced = logits("saved", named);
+  save_pretrained(folder, record, golden_state_dict(record));
+  EXPECT_EQ(replaced, logits("saved", {"--crop_mode=center"}));
+  EXPECT_EQ(logits("run"), replaced);
+}
+
+TEST_F(OwnPreprocessing, IsNotTakenUpByARunThatRecordedOnlyAName) {
+  succeed(training("run", 0) + Words{"--checkpoint_path=saved"});
+  std::vector<std::string> lines = split_lines(read_file(folder / "run/flags.txt"));
+  std::erase_if(lines, [](const std::string& line) {
+    return line.starts_with("# --image_") || line.starts_with("# --crop_") ||
+           line.starts_with("# --interpolation");
+  });
+  folder.write("run/flags.txt", join(lines, "\n"));
+  succeed(training("run", 0) + Words{"--checkpoint_path=saved"});
+  EXPECT_EQ(logits("run"), logits("saved", {"--preprocessing_name=torchvision"}));
+}
+
+TEST_F(Checkpoints, AnInputThatCannotBeRepeatedIsOnlyForFineTuningUnlessOneIsNamed) {
+  Json unresized = record;
+  unresized["files"]["preprocessor_config.json"]["do_resize"] = false;
+  save_pretrained(folder, unresized, golden_state_dict(record));
   write_photos("photos", 1);
   const Words predict = {"predict", "--checkpoint_path=saved", "--clone_on_cpu", "photos/dark"};
   const Outcome refused = run(predict);
   EXPECT_EQ(refused.status, 1);
-  EXPECT_THAT(refused.log, has_all("0.07", "--preprocessing_name=torchvision"));
-  succeed(predict + Words{"--preprocessing_name=torchvision"});
+  EXPECT_THAT(refused.log, has_all("do_resize", "--preprocessing_name=timm_tf_bilinear"));
+  succeed(predict + Words{"--preprocessing_name=timm_tf_bilinear"});
   EXPECT_THAT(succeed(on("flowers", 0) + Words{"--checkpoint_path=saved"}).log,
-              HasSubstr("63 x 63 x 3, torchvision preprocessing"));
+              has_all("do_resize", its_input));
+}
+
+TEST_F(Checkpoints, AWrappersOwnLayersAreLeftOutOnlyForFineTuning) {
+  NamedTensors wrapped = {{"head.weight", Tensor::zeros(floats({2, 10}))}};
+  for (const auto& [name, tensor] : golden_state_dict(record)) wrapped["backbone." + name] = tensor;
+  save_pretrained(folder, record, wrapped);
+  const Outcome refused = run({"predict", "--checkpoint_path=saved", picture_of(record)});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.log, HasSubstr("outside the prefix of its network: head.weight"));
+  EXPECT_THAT(succeed(on("flowers", 0) + Words{"--checkpoint_path=saved"}).log,
+              has_all("head.weight. Fine-tuning leaves them out", "Restored 135 of"));
+}
+
+TEST_F(Checkpoints, WrappedAndShardedWeightsGiveTheLogitsOfTheirLibrary) {
+  NamedTensors shards[2];
+  Json index;
+  const auto name_of_shard = [](size_t shard) {
+    return fmt::format("model-0000{}-of-00002.safetensors", shard + 1);
+  };
+  for (size_t k = 0; const auto& [name, tensor] : golden_state_dict(record)) {
+    shards[k % 2]["model." + name] = tensor;
+    index["weight_map"]["model." + name] = name_of_shard(k++ % 2);
+  }
+  fs::remove(save_pretrained(folder, record, {}) / "model.safetensors");
+  folder.write("saved/model.safetensors.index.json", index.dump());
+  for (const size_t shard : {0, 1})
+    folder.write("saved/" + name_of_shard(shard), safetensors_of(shards[shard]));
+  expect_logits(logits_of(folder / "saved", {picture_of(record)}).front(), record["logits"]);
 }
 
 TEST_F(Checkpoints, SlimsDownloadsPredictAtTheirOwnSizeAlsoWhenTheModelIsNamed) {
