@@ -123,8 +123,7 @@ testing::AssertionResult ends_on_the_sources_weights(const Twin& twin) {
   const double rate = rates_by_epoch(twin).at(steps["epoch"]);
   const Tensor images = golden_images(count * steps["batch"].get<int64_t>(), steps["side"], 3);
   for (int step = 0; step < count; ++step) {
-    trainer.start_step(batches_of_step(twin, images, step), step,
-                       rate);
+    trainer.start_step(batches_of_step(twin, images, step), step, rate);
   }
 
   const NamedTensors trained = trainer.download();
