@@ -34,6 +34,9 @@ Flags doctor_flags(DoctorOptions& options) {
             {"train_image_size", image_size(options.image_size),
              "For --model_name. Unset: the model's own."},
             excluded_engines_flag(options.excluded_engines),
+            {"cuda_streams", boolean(options.cuda_streams),
+             "False runs a GPU's kernels one after another. A problem that then goes away lies in "
+             "the streams, and not in a kernel."},
             {"burn_in_secs", number(options.burn_in_secs, kZeroOrMore),
              "Also loads all GPUs at once for so long, and checks their results."},
             {"clone_on_cpu", boolean(options.clone_on_cpu),

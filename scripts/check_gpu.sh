@@ -17,6 +17,8 @@ Each part ends within eight minutes, and leaves PART.log and PART.json. By defau
   --models=A,B         By default mobilenet_v2,inception_v3,resnet50, and to time also mobilenet_v1.
   --batch_sizes=M,N    By default 32, and to time also 256.
   --output_dir=FOLDER  By default runs/gpu_check.
+  --nocuda_streams     Runs kernels one after another, but for --only=pytorch. A fault that then
+                       goes away lies in the streams, and not in a kernel.
   --part_secs=N        Another limit for each part.
   --program=FILE       The binary to check. By default, build/train_image_classifier.
   --tiny               The smallest sizes, for a rehearsal against the tests' double.
@@ -33,6 +35,7 @@ program=$root/build/train_image_classifier
 output_dir=runs/gpu_check
 part_secs=470 # And a few more for a program that ignores the first signal.
 parts=() models=() batch_sizes=()
+streams=--cuda_streams
 tiny=false
 for option in "$@"; do
   case "$option" in
@@ -42,6 +45,7 @@ for option in "$@"; do
     --output_dir=?*) output_dir=${option#*=} ;;
     --part_secs=?*) part_secs=${option#*=} ;;
     --program=?*) program=${option#*=} ;;
+    --cuda_streams | --nocuda_streams) streams=$option ;;
     --tiny) tiny=true ;;
     --help) usage && exit 0 ;;
     *) usage >&2 && exit 2 ;;
@@ -118,7 +122,7 @@ has_a_gpu() { check "a GPU for $part" open_a_gpu; }
 
 # run_doctor SECONDS COMMAND...
 run_doctor() {
-  within "$@" --clone_on_cpu=False --json >"$figures"
+  within "$@" --clone_on_cpu=False "$streams" --json >"$figures"
   local status=$?
   show name checks checks_passed worst_error cause cure
   return $status
@@ -128,7 +132,7 @@ run_doctor() {
 train() {
   local run=$work/$1
   rm -rf "$run"
-  within 120 "${tic[@]}" --dataset_dir="$pictures" --train_dir="$run" "${@:2}" 2>"$run.log"
+  within 120 "${tic[@]}" --dataset_dir="$pictures" --train_dir="$run" "$streams" "${@:2}" 2>"$run.log"
   local status=$?
   cat "$run.log" >>"$log"
   ((status == 0)) || tail -n 2 "$run.log"
@@ -209,7 +213,7 @@ find_sanitizer() {
 run_sanitizer() {
   within $((part_secs / 2)) "${on_first_gpu[@]}" "$sanitizer" --tool="$1" --kernel-name kns=3tic \
     --error-exitcode=1 --launch-timeout=0 --report-api-errors=no \
-    "$program" doctor --quick --clone_on_cpu=False >"$work/sanitizer" 2>&1
+    "$program" doctor --quick --clone_on_cpu=False "$streams" >"$work/sanitizer" 2>&1
   local status=$?
   cat "$work/sanitizer"
   printf '{"exit_status":%d,"reports":%d}' $status \
@@ -229,7 +233,7 @@ check_sanitizers() {
 time_alone() {
   within 150 "${tic[@]}" benchmark --model_name="$1" --batch_size="$2" --clone_on_cpu=False \
     --timed_steps="$timed_steps" "${timed_size[@]/#/--train_image_size=}" "${benchmark_flags[@]}" \
-    --json "${@:3}" >"$figures" 2>"$work/benchmark"
+    "$streams" --json "${@:3}" >"$figures" 2>"$work/benchmark"
   local status=$?
   cat "$work/benchmark" >>"$log"
   ((status == 0)) || tail -n 2 "$work/benchmark"
@@ -248,6 +252,12 @@ check_speed() {
       check "$model at batch $batch" time_alone "$model" "$batch" --profile --log_device_placement
     done
   done
+  if [[ $streams == --cuda_streams ]]; then
+    for model in "${timed_models[@]}"; do
+      streams=--nocuda_streams check "$model at batch ${timed_batches[0]} on one stream" \
+        time_alone "$model" "${timed_batches[0]}" --noceilings
+    done
+  fi
   ((gpus > 1)) || return
   for model in "${timed_models[@]}"; do
     check "$model on 1 and $gpus GPUs" time_alone "$model" "${timed_batches[-1]}" --num_clones="1,$gpus"

@@ -5,30 +5,6 @@
 namespace tic::kernels::cuda {
 namespace {
 
-constexpr int kTile = 32;
-constexpr int kTileStride = kTile + 1;  // So that a column lies in different banks.
-
-// Through a tile of shared memory, so that both the reads and the writes are in order.
-__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    transpose_kernel(int64_t rows, int64_t columns, ImageIn from, ImageOut to) {
-  auto* tile = shared_memory<float>();
-  const int64_t tiles_across = (columns + kTile - 1) / kTile;
-  const int64_t top = blockIdx.x / tiles_across * kTile;
-  const int64_t left = blockIdx.x % tiles_across * kTile;
-  const int x = threadIdx.x;
-  for (int y = threadIdx.y; y < kTile; y += blockDim.y) {
-    if (top + y < rows && left + x < columns) {
-      tile[y * kTileStride + x] = value_at(from, (top + y) * columns + left + x);
-    }
-  }
-  __syncthreads();
-  for (int y = threadIdx.y; y < kTile; y += blockDim.y) {
-    if (left + y < columns && top + x < rows) {
-      set_value(to, (left + y) * rows + top + x, tile[x * kTileStride + y]);
-    }
-  }
-}
-
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     combine_kernel(int64_t packs, Combination combination, ImageOut out) {
@@ -115,13 +91,6 @@ void sum_each_image(int64_t batch, Pixels image, ImageIn a, ImageIn b, float fac
     grid.blocks.y = std::min(batch, kMaxBlocks);
     launch(sum_each_image_kernel<Pack>, grid, stream, batch, image, a, b, factor, sums);
   });
-}
-
-void transpose(int64_t rows, int64_t columns, ImageIn from, ImageOut to, Stream stream) {
-  constexpr int kRowsAtATime = 4;
-  const Grid grid{dim3(divide_up(rows, kTile) * divide_up(columns, kTile)),
-                  dim3(kTile, kRowsAtATime), kTile * kTileStride * sizeof(float)};
-  launch(transpose_kernel, grid, stream, rows, columns, from, to);
 }
 
 void dropout(Pixels examples, DropoutMask mask, ImageIn x, ImageOut y, Stream stream) {

@@ -28,9 +28,6 @@ void gate(int64_t batch, Pixels image, ImageIn x, ImageIn gates, ImageOut y, Str
 void sum_each_image(int64_t batch, Pixels image, ImageIn a, ImageIn b, float factor, ImageOut sums,
                     Stream stream);
 
-// [rows, columns] to [columns, rows], in either storage.
-void transpose(int64_t rows, int64_t columns, ImageIn from, ImageOut to, Stream stream);
-
 struct DropoutMask {
   float keep_probability;
   uint64_t layer_key;

@@ -179,6 +179,7 @@ GpuOptions gpu_options(const DeviceOptions& options) {
   GpuOptions gpu{.precision = options.precision,
                  .deterministic = options.deterministic,
                  .graphs = options.cuda_graphs,
+                 .streams = options.cuda_streams,
                  .stall_timeout_secs = options.stall_timeout_secs,
                  .excluded_engines = options.excluded_engines};
   if (options.log_placement) gpu.log_engine = [](const std::string& line) { log_info("{}", line); };

@@ -21,6 +21,7 @@ struct DeviceOptions {
   std::optional<Precision> precision;  // Unset: the fastest that the devices have.
   bool deterministic = false;
   bool cuda_graphs = true;
+  bool cuda_streams = true;
   std::vector<std::string> excluded_engines;
   double stall_timeout_secs = 300;
   bool log_placement = false;

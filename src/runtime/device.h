@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 #include "base/tensor.h"
+#include "runtime/streams.h"
 #include "runtime/target.h"
 
 namespace tic {
@@ -11,6 +13,17 @@ namespace tic {
 struct FreeMemory {
   size_t bytes = 0;
   bool is_ram = false;  // Host RAM, which all clones and the input share.
+};
+
+// Repeated copies of the same tensors to the host, which the device need not stand still for.
+class DelayedDownload {
+ public:
+  virtual ~DelayedDownload() = default;
+
+  // Takes the values that the work queued so far will leave.
+  virtual void start() = 0;
+  // Waits for those, and not for later work. They are valid until the next start.
+  virtual const Tensors& finish() = 0;
 };
 
 // Memory, and a way to compute on it. Kernels and copies take effect in the order of their calls,
@@ -31,6 +44,10 @@ class Device : public Target {
   // Zeroed, and aligned to kAlignment.
   virtual Buffer allocate(size_t bytes) = 0;
 
+  // Host memory that any device of this kind uploads with no copy on the host. Null if there is
+  // none to be had. Like all allocation, it belongs before the first step.
+  virtual Buffer allocate_pinned(size_t bytes) = 0;
+
   // Both are done with the host's tensor on return.
   virtual void upload(const Tensor& on_host, const Tensor& to) = 0;
   virtual void download(const Tensor& from, const Tensor& on_host) = 0;
@@ -39,9 +56,13 @@ class Device : public Target {
 
   // For repeated uploads to the same tensors, which may overlap earlier work. The buffers are
   // allocated now: on a GPU, kUploadsInFlight copies of the tensors. The device must outlive the
-  // result.
+  // result. It holds a pinned tensor until so many further calls, and none may write to that.
   static constexpr int kUploadsInFlight = 2;
   virtual Uploader prepare_uploads(Tensors to) = 0;
+  virtual std::unique_ptr<DelayedDownload> prepare_downloads(Tensors from) = 0;
+
+  // Null unless the device forks.
+  virtual Streams* streams() = 0;
 
   // Captures work that queues the same kernels and copies each time, and does nothing else. The
   // result replays that work, perhaps as one CUDA graph. The device must outlive the result.

@@ -56,7 +56,8 @@ inline std::string describe(const GpuInfo& gpu) {
 struct GpuOptions {
   std::optional<Precision> precision{};  // Unset: bfloat16 if the GPU has it, and else float32.
   bool deterministic = false;
-  bool graphs = true;  // Whether recorded work is replayed as a CUDA graph.
+  bool graphs = true;   // Whether recorded work is replayed as a CUDA graph.
+  bool streams = true;  // Whether a program forks.
   double stall_timeout_secs = 300;
   std::vector<std::string> excluded_engines{};  // By Engine::name.
   bool caches_plans = true;                     // Whether timed choices are kept between runs.

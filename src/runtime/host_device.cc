@@ -35,6 +35,22 @@ void zero_in_parallel(std::byte* start, size_t bytes) {
   zero_part(0);
 }
 
+class ImmediateDownload : public DelayedDownload {
+ public:
+  ImmediateDownload(Device& device, Tensors from) : device_(device), from_(std::move(from)) {}
+
+  void start() override {
+    copies_.clear();
+    for (const Tensor& tensor : from_) copies_.push_back(copy_from(device_, tensor));
+  }
+  const Tensors& finish() override { return copies_; }
+
+ private:
+  Device& device_;
+  Tensors from_;
+  Tensors copies_;
+};
+
 }  // namespace
 
 Kernel HostDevice::prepare(const Op& op, const Signature& types) {
@@ -70,6 +86,10 @@ Device::Uploader HostDevice::prepare_uploads(Tensors to) {
   return [this, to = std::move(to)](const Tensors& on_host) {
     for (size_t k = 0; k < to.size(); ++k) upload(on_host.at(k), to[k]);
   };
+}
+
+std::unique_ptr<DelayedDownload> HostDevice::prepare_downloads(Tensors from) {
+  return std::make_unique<ImmediateDownload>(*this, std::move(from));
 }
 
 }  // namespace tic

@@ -19,10 +19,13 @@ class HostDevice : public Device {
   Kernel prepare(const Op& op, const Signature& types) override;
   FreeMemory free_memory() override;
   Buffer allocate(size_t bytes) override;
+  Buffer allocate_pinned(size_t /*bytes*/) override { return nullptr; }
   void upload(const Tensor& on_host, const Tensor& to) override { copy(on_host, to); }
   void download(const Tensor& from, const Tensor& on_host) override { copy(from, on_host); }
   void copy(const Tensor& from, const Tensor& to) override;
   Uploader prepare_uploads(Tensors to) override;
+  std::unique_ptr<DelayedDownload> prepare_downloads(Tensors from) override;
+  Streams* streams() override { return nullptr; }
   Work record(Work work) override { return work; }
 
  private:

@@ -6,6 +6,8 @@ namespace tic {
 namespace {
 
 std::string shapes_of(const Types& types) {
+  constexpr size_t kMostListed = 20;
+  if (types.size() > kMostListed) return count_of(types.size(), "tensor");
   std::vector<std::string> shapes;
   for (const TensorType& type : types) shapes.push_back(to_string(type.shape));
   return join(shapes, ", ");

@@ -4,11 +4,17 @@
 #include <utility>
 
 #include "base/process/activity.h"
+#include "graph/ops/lowered.h"
 #include "graph/ops/transfer.h"
 #include "graph/passes/fuse.h"
+#include "graph/passes/lower.h"
 
 namespace tic {
 namespace {
+
+// Nodes overlap only if those between them take less than this share of one stream's arena. That
+// bounds the memory that forking costs, and still spans an Inception block.
+constexpr size_t kWindowsInArena = 8;
 
 bool has_kernel(const Node& node) { return node.is_computed() && !is_transfer(node.op); }
 
@@ -21,7 +27,9 @@ bool lacks_tensor_cores(const Kernel& kernel) {
 }  // namespace
 
 Graph fuse_for(const Target& target, const Graph& graph) {
-  return fuse(graph, [&](const Op& op) { return target.supports(op); });
+  Graph fused = fuse(graph, [&](const Op& op) { return target.supports(op); });
+  if (target.supports(PackWeights{})) return lower(fused);
+  return fused;
 }
 
 size_t bytes_of_values(const Graph& fused) {
@@ -39,14 +47,19 @@ PreparedGraph prepare_for(Target& target, Graph fused) {
     scratch_bytes.push_back(kernels.back().scratch_bytes);
   }
   MemoryPlan plan = plan_memory(fused, scratch_bytes);
-  return {std::move(fused), std::move(kernels), std::move(plan)};
+  StreamPlan streams;
+  if (target.forks()) {
+    streams = plan_streams(fused, scratch_bytes, plan.arena_bytes / kWindowsInArena);
+    plan = plan_memory(fused, scratch_bytes, streams);
+  }
+  return {std::move(fused), std::move(kernels), std::move(plan), std::move(streams)};
 }
 
 Traffic traffic_of(const PreparedGraph& prepared) {
   Traffic traffic;
   for (size_t index = 0; index < prepared.kernels.size(); ++index) {
     const Node& node = prepared.fused.nodes()[index];
-    if (!has_kernel(node)) continue;
+    if (!has_kernel(node) || node.op.as<Constant>() != nullptr) continue;
     const Kernel& kernel = prepared.kernels[index];
     traffic.launches += kernel.launches;
     traffic.bytes_moved += kernel.bytes_moved.value_or(signature_of(prepared.fused, node).bytes());

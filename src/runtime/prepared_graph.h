@@ -11,15 +11,17 @@
 // after either to see whether the Program would fit.
 namespace tic {
 
+// Also lowers it, for a target that packs its weights.
 Graph fuse_for(const Target& target, const Graph& graph);
 
-// The arena of a fused graph, without the kernels' scratch memory.
+// The arena of a fused graph, on one stream and without the kernels' scratch memory.
 size_t bytes_of_values(const Graph& fused);
 
 struct PreparedGraph {
   Graph fused;
   std::vector<Kernel> kernels;  // One for each node; empty for inputs, variables and transfers.
   MemoryPlan plan;
+  StreamPlan streams{};
 };
 
 PreparedGraph prepare_for(Target& target, Graph fused);

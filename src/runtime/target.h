@@ -17,6 +17,8 @@ class Target {
   virtual std::string description() const = 0;
   virtual Precision precision() const = 0;
   virtual bool supports(const Op& op) const = 0;
+  // Whether kernels that do not depend on each other may run side by side, on several streams.
+  virtual bool forks() const { return false; }
 
   // Call this on a thread before it calls `prepare`, or any method of Device.
   virtual void make_current() = 0;

@@ -79,6 +79,16 @@ std::map<std::string, float> peaks_by_name(const VariableGroup& group, const Ten
   return by_name;
 }
 
+formulas::StepRecord record_in(const Tensor& on_host) {
+  return *reinterpret_cast<const formulas::StepRecord*>(on_host.data());
+}
+
+void set_head_loss(LossParts& parts, const std::string& output, const Tensor& on_host) {
+  const size_t head = head_of_loss(output);
+  parts.heads.resize(std::max(parts.heads.size(), head + 1));
+  parts.heads[head] = on_host.values<float>()[0];
+}
+
 }  // namespace
 
 Clone::Clone(const StepSettings& settings, const CloneSite& site, ClonePart where,
@@ -99,6 +109,7 @@ Clone::Clone(const StepSettings& settings, const CloneSite& site, ClonePart wher
     programs_.try_emplace(phase, std::move(graphs.at(k++)), device_, state_.variables);
   }
   prepare_uploads();
+  prepare_result();
   plan_last_micro_batch(settings.placement.devices);
   if (options_.micro_batches > 1) plan_earlier_micro_batches();
 }
@@ -112,6 +123,15 @@ void Clone::prepare_uploads() {
     }
   }
   upload_ = device_.prepare_uploads(std::move(on_device));
+}
+
+void Clone::prepare_result() {
+  Tensors on_device = {state_.variables.at(kStepRecord), state_.variables.at(kMeanLoss)};
+  const Program& gradients = programs_.at(kGradients);
+  for (const std::string& output : gradients.output_names()) {
+    on_device.push_back(gradients.output(output));
+  }
+  result_ = device_.prepare_downloads(std::move(on_device));
 }
 
 void Clone::plan_last_micro_batch(int devices) {
@@ -229,10 +249,19 @@ void Clone::start_micro_batch(const Batch& batch, const MicroBatch& micro_batch,
   (micro_batch.is_last ? last_schedule_ : earlier_schedule_).run(timer);
 }
 
+StepResult Clone::requested_result() {
+  const Activity activity("waiting for the device to give the loss");
+  const Tensors& on_host = result_->finish();
+  StepResult result{record_in(on_host[0]), {on_host[1].values<float>()[0]}};
+  for (size_t k = 2; const std::string& output : programs_.at(kGradients).output_names()) {
+    set_head_loss(result.loss_parts, output, on_host[k++]);
+  }
+  return result;
+}
+
 formulas::StepRecord Clone::record() const {
   const Activity activity("waiting for the device to give the loss");
-  const Tensor on_host = copy_from(device_, state_.variables.at(kStepRecord));
-  return *reinterpret_cast<const formulas::StepRecord*>(on_host.data());
+  return record_in(copy_from(device_, state_.variables.at(kStepRecord)));
 }
 
 Peaks Clone::peaks() const {
@@ -249,9 +278,7 @@ LossParts Clone::loss_parts() {
   LossParts parts{copy_from(device_, state_.variables.at(kMeanLoss)).values<float>()[0]};
   Program& gradients = programs_.at(kGradients);
   for (const std::string& output : gradients.output_names()) {
-    const size_t head = head_of_loss(output);
-    parts.heads.resize(std::max(parts.heads.size(), head + 1));
-    parts.heads[head] = gradients.fetch(output).values<float>()[0];
+    set_head_loss(parts, output, gradients.fetch(output));
   }
   return parts;
 }

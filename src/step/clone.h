@@ -24,6 +24,12 @@ struct LossParts {
   std::vector<double> heads;  // Weighted, and on one clone's batch.
 };
 
+// What a step leaves for its log line.
+struct StepResult {
+  formulas::StepRecord record;
+  LossParts loss_parts;
+};
+
 // The largest magnitudes, by the variables' names. NaN counts as infinity.
 struct Peaks {
   std::map<std::string, float> variables;
@@ -66,6 +72,10 @@ class Clone {
   // The device may still be working on return. A timer records each part of the work.
   void start_micro_batch(const Batch& batch, const MicroBatch& micro_batch, KernelTimer* timer);
 
+  // Of the last step that was started. The second waits for that step alone.
+  void request_result() { result_->start(); }
+  StepResult requested_result();
+
   // These wait for the device.
   formulas::StepRecord record() const;
   Peaks peaks() const;     // At the record's first faulty step.
@@ -80,6 +90,7 @@ class Clone {
   using Pauses = std::vector<StepSchedule::Pause>;
 
   void prepare_uploads();
+  void prepare_result();
   void plan_last_micro_batch(int devices);
   void plan_earlier_micro_batches();
   Pauses pauses_for_transfers(Phase phase);
@@ -101,7 +112,8 @@ class Clone {
 
   std::vector<std::string> input_names_;  // In the order that `upload_` takes them.
   Device::Uploader upload_;
-  StepSchedule last_schedule_;  // A lone, whole clone's has no pause.
+  std::unique_ptr<DelayedDownload> result_;  // The record, the mean loss, and the heads' losses.
+  StepSchedule last_schedule_;               // A lone, whole clone's has no pause.
   StepSchedule earlier_schedule_;
 };
 

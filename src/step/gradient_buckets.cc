@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <span>
 
+#include "graph/passes/lower.h"
 #include "step/names.h"
 
 namespace tic {
 namespace {
-
-// The share that may be left after each bucket, of all that can be all-reduced early. Late layers
-// have most of the weights and early ones most of the work, and nothing hides the last all-reduce,
-// so the buckets shrink.
-constexpr double kSharesLeft[] = {1.0 / 2, 1.0 / 8, 1.0 / 32};
 
 // The members after the one whose gradient comes last. Only they can be all-reduced early.
 std::span<const VariableGroup::Member> early_members(const VariableGroup& trained,
@@ -35,12 +31,21 @@ std::vector<GradientBucket> gradient_buckets(const VariableGroup& trained, const
     end = begin;
   };
 
-  std::span<const double> shares(kSharesLeft, overlap ? std::size(kSharesLeft) : 0);
+  std::span<const double> shares = kSharesLeftAfterBuckets;
+  if (!overlap) shares = {};
   const auto early = early_members(trained, program);
+  const auto made_after = [&](const VariableGroup::Member& member) {
+    return program.last_use(gradient_of(member.name));
+  };
   int64_t ready_after = 0;
   for (size_t k = early.size(); k > 0 && !shares.empty(); --k) {
     const VariableGroup::Member& member = early[k - 1];
-    ready_after = std::max(ready_after, program.last_use(gradient_of(member.name)));
+    ready_after = std::max(ready_after, made_after(member));
+    // A GPU unpacks many gradients in one launch, and those stay together.
+    const auto is_made_with_it = [&](const auto& other) {
+      return made_after(other) == ready_after;
+    };
+    if (std::ranges::any_of(early.first(k - 1), is_made_with_it)) continue;
     const size_t left = member.offset - early.front().offset;
     if (left > shares.front() * (trained.bytes - early.front().offset)) continue;
     add_bucket(member.offset, ready_after);

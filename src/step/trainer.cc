@@ -10,6 +10,37 @@
 #include "step/step_graphs.h"
 
 namespace tic {
+namespace {
+
+// Each part has a record of its own. A part that became non-finite later got that from another, so
+// only the earliest count.
+formulas::StepRecord whole_record(const std::vector<formulas::StepRecord>& parts) {
+  formulas::StepRecord whole{
+      .faulty_steps =
+          std::ranges::max(parts, {}, &formulas::StepRecord::faulty_steps).faulty_steps};
+  for (const formulas::StepRecord& part : parts) {
+    if (part.faulty_steps != whole.faulty_steps) continue;
+    whole.loss += part.loss;
+    whole.penalty += part.penalty;
+  }
+  return whole;
+}
+
+LossParts whole_loss(const std::vector<LossParts>& parts) {
+  LossParts whole;
+  for (const LossParts& part : parts) {
+    whole.mean_of_clones += part.mean_of_clones;
+    whole.heads.resize(std::max(whole.heads.size(), part.heads.size()));
+    for (size_t head = 0; head < part.heads.size(); ++head) whole.heads[head] += part.heads[head];
+  }
+  return whole;
+}
+
+TensorType images_type_of(const ModelSpec& spec) {
+  return {spec.pixel_type, spec.image_size.of_batch(spec.batch_size, spec.pixel_channels)};
+}
+
+}  // namespace
 
 template <typename Ask>
 auto Trainer::ask_first(const Ask& ask) {
@@ -24,6 +55,7 @@ Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
     : sites_(std::move(sites)),
       devices_(settings.placement.devices),
       micro_batches_(settings.options.micro_batches),
+      images_type_(images_type_of(settings.spec)),
       clones_(sites_.size() * devices_),
       team_(static_cast<int>(clones_.size()), [this] { abort(); }) {
   settings.spec.image_type = image_type_of(sites_[0].device->precision());
@@ -151,20 +183,39 @@ std::vector<KernelTime> Trainer::train_and_time_kernels(std::span<const Batch> b
 
 bool Trainer::is_busy() { return sites_[0].device->is_busy(); }
 
-// Each part has a record of its own. A part that became non-finite later got that from another, so
-// only the earliest count.
-formulas::StepRecord Trainer::record() {
-  const std::vector<formulas::StepRecord> parts = ask_first(&Clone::record);
-  formulas::StepRecord whole{
-      .faulty_steps =
-          std::ranges::max(parts, {}, &formulas::StepRecord::faulty_steps).faulty_steps};
-  for (const formulas::StepRecord& part : parts) {
-    if (part.faulty_steps != whole.faulty_steps) continue;
-    whole.loss += part.loss;
-    whole.penalty += part.penalty;
-  }
-  return whole;
+Tensors Trainer::pinned_images(int batches) {
+  const size_t stride = align_up(images_type_.bytes());
+  const TensorType all{DType::kUint8, {static_cast<int64_t>(batches * stride)}};
+  const Buffer buffer = sites_[0].device->allocate_pinned(all.bytes());
+  if (buffer == nullptr) return {};
+  const Tensor& memory = pinned_.emplace_back(all, buffer);
+  Tensors images;
+  images.reserve(batches);
+  for (int k = 0; k < batches; ++k) images.push_back(memory.view(k * stride, images_type_));
+  return images;
 }
+
+int Trainer::batches_in_use() const {
+  return static_cast<int>(sites_.size()) * (micro_batches_ + Device::kUploadsInFlight);
+}
+
+void Trainer::request_result() {
+  team_.run([&](int k) {
+    if (k < devices_) clones_[k]->request_result();
+  });
+}
+
+StepResult Trainer::requested_result() {
+  std::vector<formulas::StepRecord> records;
+  std::vector<LossParts> loss_parts;
+  for (StepResult& part : ask_first(&Clone::requested_result)) {
+    records.push_back(part.record);
+    loss_parts.push_back(std::move(part.loss_parts));
+  }
+  return {whole_record(records), whole_loss(loss_parts)};
+}
+
+formulas::StepRecord Trainer::record() { return whole_record(ask_first(&Clone::record)); }
 
 Peaks Trainer::peaks() {
   const float faulty_steps = record().faulty_steps;
@@ -179,15 +230,7 @@ Peaks Trainer::peaks() {
   return whole;
 }
 
-LossParts Trainer::loss_parts() {
-  LossParts whole;
-  for (const LossParts& part : ask_first(&Clone::loss_parts)) {
-    whole.mean_of_clones += part.mean_of_clones;
-    whole.heads.resize(std::max(whole.heads.size(), part.heads.size()));
-    for (size_t head = 0; head < part.heads.size(); ++head) whole.heads[head] += part.heads[head];
-  }
-  return whole;
-}
+LossParts Trainer::loss_parts() { return whole_loss(ask_first(&Clone::loss_parts)); }
 
 NamedTensors Trainer::gradients() {
   NamedTensors all;

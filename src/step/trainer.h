@@ -38,6 +38,17 @@ class Trainer {
   bool is_busy();
   double seconds_in_all_reduces() const { return sites_[0].communicator->seconds_waited(); }
 
+  // Host memory for this many batches' images, which the devices upload with no copy on the host.
+  // It is empty if they have none. Call it before the first step.
+  Tensors pinned_images(int batches);
+  // How many batches a step takes, and how many of earlier steps the devices may still hold.
+  int batches_in_use() const;
+
+  // The result of the last step that was started. Taking it waits for that step alone, so the
+  // devices stay busy if another has been started meanwhile. One request is open at a time.
+  void request_result();
+  StepResult requested_result();
+
   // These wait for the steps that were started. A load starts the record afresh, with a check of
   // the weights.
   formulas::StepRecord record();
@@ -65,6 +76,9 @@ class Trainer {
   std::vector<CloneSite> sites_;
   int devices_;  // Of a clone.
   int micro_batches_;
+  TensorType images_type_;
+  // Freeing it waits for all GPUs, so it outlives the clones and whoever borrowed it.
+  Tensors pinned_;
   std::vector<CrossDeviceEdge> edges_;
   std::optional<Rendezvous> rendezvous_;
   std::vector<std::unique_ptr<Clone>> clones_;  // One for each member of the team.

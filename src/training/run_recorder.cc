@@ -57,17 +57,28 @@ RunRecorder::RunRecorder(const TrainingRun& run, int64_t first_step)
               .saved_step = run.plan.resumes ? std::optional(first_step) : std::nullopt},
              run.trainer, *run.folder) {}
 
-bool RunRecorder::writes_after(int64_t step) const {
-  return log_.logs(step) || summaries_.histograms_are_due(step) || saver_.is_due(step);
+bool RunRecorder::needs_weights_after(int64_t step) const {
+  return summaries_.histograms_are_due(step) || saver_.is_due(step);
 }
 
 void RunRecorder::step_done(StepMetrics metrics) {
-  if (log_.logs(metrics.step) || summaries_.histograms_are_due(metrics.step)) {
-    metrics.heads = head_losses();
-  }
-  const bool is_logged = log_.step_done(metrics);
-  if (is_logged) run_.folder->record(metrics);
-  summaries_.step_done(metrics, is_logged, run_.trainer);
+  const int64_t step = metrics.step;
+  const bool with_histograms = summaries_.histograms_are_due(step);
+  std::optional<LossParts> parts;
+  if (log_.logs(step) || with_histograms) parts = run_.trainer.loss_parts();
+  record(std::move(metrics), parts);
+  if (with_histograms) summaries_.write_histograms(step, run_.trainer.download());
+}
+
+void RunRecorder::earlier_step_done(StepMetrics metrics, const LossParts& parts) {
+  record(std::move(metrics), parts);
+  saver_.check_on_writing();
+}
+
+void RunRecorder::record(StepMetrics metrics, const std::optional<LossParts>& parts) {
+  if (parts) metrics.heads = head_losses(*parts);
+  if (log_.step_done(metrics)) run_.folder->record(metrics);
+  summaries_.step_done(metrics, parts);
 }
 
 void RunRecorder::validation_done(const ValidationMetrics& metrics, double seconds) {
@@ -79,10 +90,9 @@ void RunRecorder::validation_done(const ValidationMetrics& metrics, double secon
   summaries_.exclude_time(seconds + writing.seconds());
 }
 
-std::vector<HeadLoss> RunRecorder::head_losses() const {
+std::vector<HeadLoss> RunRecorder::head_losses(const LossParts& parts) const {
   std::vector<HeadLoss> heads;
   if (run_.plan.options.common.file_model == nullptr) return heads;
-  const LossParts parts = run_.trainer.loss_parts();
   for (const Head& head : run_.plan.step.spec.model->heads()) {
     heads.push_back({head.name, parts.heads[heads.size()]});
   }

@@ -18,11 +18,15 @@ Saver::Saver(const Options& options, Trainer& trainer, TrainDir& folder)
     : options_(options), trainer_(trainer), folder_(folder), saved_step_(options.saved_step) {}
 
 void Saver::step_done(Progress progress, bool is_asked_to_save) {
-  const bool saves = is_asked_to_save || is_due(progress.step);
-  const bool has_ended =
-      writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  if (saves || has_ended) wait_tolerating_failure();
-  if (saves) start(progress);
+  if (!is_asked_to_save && !is_due(progress.step)) return check_on_writing();
+  wait_tolerating_failure();
+  start(progress);
+}
+
+void Saver::check_on_writing() {
+  if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+    wait_tolerating_failure();
+  }
 }
 
 void Saver::save_now(Progress progress) {

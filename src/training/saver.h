@@ -28,6 +28,9 @@ class Saver {
   // unless it is the third in a row.
   void step_done(Progress progress, bool is_asked_to_save);
 
+  // The same for a step that is not to be saved.
+  void check_on_writing();
+
   // Returns once this step is on the disk, or fails.
   void save_now(Progress progress);
 

@@ -26,25 +26,24 @@ Summaries::Summaries(Options options)
   events_->start_session(options_.first_step + 1);
 }
 
-void Summaries::step_done(const StepMetrics& metrics, bool is_logged, Trainer& trainer) {
+void Summaries::step_done(const StepMetrics& metrics, const std::optional<LossParts>& parts) {
   waited_since_scalars_.add(metrics);
-  const bool with_histograms = histograms_are_due(metrics.step);
-  if (!events_ || (!is_logged && !with_histograms)) return;
+  if (!events_ || !parts) return;
 
   write(metrics.step, speeds(metrics));
-  const LossParts parts = trainer.loss_parts();
-  std::vector<TaggedValue> losses = losses_and_rate(metrics, parts);
+  std::vector<TaggedValue> losses = losses_and_rate(metrics, *parts);
   const StepSettings& step = options_.step;
-  std::ranges::copy(step.task->loss_summaries(*step.spec.model, parts.heads),
+  std::ranges::copy(step.task->loss_summaries(*step.spec.model, parts->heads),
                     std::back_inserter(losses));
   write(metrics.step, losses);
   if (metrics.communication) {
     write(metrics.step, {{"speed/communication_share", metrics.communication->share}});
   }
-  if (with_histograms) {
-    write(metrics.step, histograms(trainer.download()));
-    since_histograms_.restart();
-  }
+}
+
+void Summaries::write_histograms(int64_t step, const NamedTensors& tensors) {
+  write(step, histograms(tensors));
+  since_histograms_.restart();
 }
 
 // A full disk is no reason to stop training.

@@ -29,9 +29,10 @@ class Summaries {
 
   bool histograms_are_due(int64_t step) const;
 
-  // Call it after each step that is logged or due, and after any others, before the trainer takes
-  // the next.
-  void step_done(const StepMetrics& metrics, bool is_logged, Trainer& trainer);
+  // Call it after each step that is logged or due, and after any others. Scalars are written if the
+  // loss's parts are given.
+  void step_done(const StepMetrics& metrics, const std::optional<LossParts>& parts);
+  void write_histograms(int64_t step, const NamedTensors& tensors);
 
   void write(int64_t step, const std::vector<TaggedValue>& values);
   void exclude_time(double seconds) { excluded_secs_ += seconds; }  // From the speed.

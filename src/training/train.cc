@@ -39,7 +39,8 @@ TrainResult train(const Settings& given, const Cluster& cluster) {
   if (plan.resumes && is_finished(plan.options, validator, plan.start)) {
     return cluster.is_chief() ? leave_finished(request, plan, folder, validator) : TrainResult();
   }
-  InputPipeline input = open_training_input(plan.options, *plan.data.training, plan.start, cluster);
+  InputPipeline input =
+      open_training_input(plan.options, *plan.data.training, plan.start, cluster, &trainer);
 
   // Nothing is written until all is known to work, so a mistaken command leaves no trace.
   cluster.barrier();

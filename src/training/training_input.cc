@@ -11,6 +11,7 @@
 #include "data/image/choose_levels.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"
+#include "step/trainer.h"
 
 namespace tic {
 namespace {
@@ -59,7 +60,7 @@ std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options,
 }
 
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
-                                  Progress start, const Cluster& cluster) {
+                                  Progress start, const Cluster& cluster, Trainer* trainer) {
   check_augmentation(options);
   InputOptions input = input_for(options.common);
   input.augmentation = options.augmentation;
@@ -67,6 +68,11 @@ InputPipeline open_training_input(const TrainOptions& options, const Dataset& da
   input.repetition = {options.repeated_augmentation, options.global_batch()};
   input.shard = {cluster.rank(), cluster.size(), options.common.devices.clones};
   input.prefetch_batches *= options.step.micro_batches;
+  if (trainer != nullptr) {
+    // A batch is dropped only once the next has been taken.
+    const int batches = input.prefetch_batches + trainer->batches_in_use() + 1;
+    input.image_memory = trainer->pinned_images(batches);
+  }
   input.cache = plan_cache(dataset, {.megabytes = options.input_cache_mb,
                                      .examples_to_read = examples_left(options, start),
                                      .free_memory = available_memory()});

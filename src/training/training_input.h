@@ -9,6 +9,8 @@
 // What a run trains on. The options have their choices made.
 namespace tic {
 
+class Trainer;
+
 // Fails for flags of augmentation that are mistaken, or at odds with the others. It needs no data.
 void check_augmentation(const TrainOptions& options);
 
@@ -19,9 +21,10 @@ std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options,
 
 // This worker's shard of the stream of a run that stands at `start`. Logs whether it keeps decoded
 // pictures in memory. Open it after the trainer, since the cache's budget depends on the memory
-// that is left.
+// that is left. Given the trainer, it builds images in its pinned memory, and must not outlive it.
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
-                                  Progress start = {}, const Cluster& cluster = Cluster());
+                                  Progress start = {}, const Cluster& cluster = Cluster(),
+                                  Trainer* trainer = nullptr);
 
 // For the end of a run. Says nothing if there were none.
 void log_bad_examples(const InputPipeline& input);

@@ -21,6 +21,13 @@ constexpr double kMaxSecsUnchecked = 60;
 // Thrown out of a validation, which a resumed run then does again.
 struct AskedToStop {};
 
+// Some steps whose results have not been read.
+struct UnreadSteps {
+  Progress progress;     // After the last of them,
+  double learning_rate;  // and its rate.
+  StepSpan span;
+};
+
 class Loop {
  public:
   Loop(const TrainingRun& run, Progress& progress)
@@ -40,13 +47,18 @@ class Loop {
     validate_if_due(flags);
     while (!flags.ends_run() && !is_finished(options_, run_.validator, progress_)) {
       flags = start_step();
+      log_requested_step();
       if (flags.ends_run()) break;
-      if (flags.is_asked_to_save || result_is_wanted()) {
+      if (flags.is_asked_to_save || result_is_wanted_now()) {
         finish_steps();
         validate_if_due(flags);
         if (recorder_) recorder_->saver().step_done(progress_, flags.is_asked_to_save);
+      } else if (recorder_ && recorder_->logs(progress_.step)) {
+        run_.trainer.request_result();
+        requested_ = take_unchecked();
       }
     }
+    log_requested_step();
     if (flags.has_no_input) {
       try_to_save();
       run_.cluster.await_end();
@@ -75,11 +87,11 @@ class Loop {
     return flags;
   }
 
-  // Reading the loss back stalls a GPU, so it is read only when needed.
-  bool result_is_wanted() const {
+  // Waiting for the last step leaves a GPU idle, so a mere log line waits for the next to start.
+  bool result_is_wanted_now() const {
     const int64_t step = progress_.step;
     return !run_.trainer.is_asynchronous() || step == first_step_ + 1 ||
-           (recorder_ && recorder_->writes_after(step)) || validation_is_due() ||
+           (recorder_ && recorder_->needs_weights_after(step)) || validation_is_due() ||
            unchecked_.seconds >= kMaxSecsUnchecked;
   }
 
@@ -89,17 +101,39 @@ class Loop {
     // All workers have the same loss, and the chief is the one to say what is wrong with it.
     const float loss = recorder_ ? check_steps(run_.trainer, run_.plan.variables, progress_.step)
                                  : run_.trainer.record().loss;
-    checked_ = progress_;
-    const StepSpan span = std::exchange(unchecked_, {}) + StepSpan{.seconds = time.seconds()};
+    const StepMetrics metrics = account_for(take_unchecked(), loss, time.seconds());
+    if (recorder_) recorder_->step_done(with_communication(metrics));
+  }
+
+  UnreadSteps take_unchecked() {
+    return {progress_, learning_rate_, std::exchange(unchecked_, {})};
+  }
+
+  void log_requested_step() {
+    if (!requested_) return;
+    const UnreadSteps steps = *std::exchange(requested_, std::nullopt);
+    const Activity activity("step", steps.progress.step);
+    const Stopwatch time;
+    const auto [record, loss_parts] = run_.trainer.requested_result();
+    // This throws. The devices' record has counted the steps since the first that was not finite.
+    if (record.faulty_steps > 0) check_steps(run_.trainer, run_.plan.variables, progress_.step);
+    const StepMetrics metrics = account_for(steps, record.loss, time.seconds());
+    recorder_->earlier_step_done(with_communication(metrics), loss_parts);
+  }
+
+  // For steps that are done and finite.
+  StepMetrics account_for(const UnreadSteps& steps, float loss, double seconds_waited) {
+    checked_ = steps.progress;
+    const StepSpan span = steps.span + StepSpan{.seconds = seconds_waited};
     step_secs_ = span.seconds / span.steps;
-    report({.step = progress_.step,
+    warn_if_input_bound(span);
+    return {.step = checked_.step,
             .loss = loss,
-            .learning_rate = learning_rate_,
-            .epoch = static_cast<double>(progress_.position) / run_.plan.data.training->size(),
+            .learning_rate = steps.learning_rate,
+            .epoch = static_cast<double>(checked_.position) / run_.plan.data.training->size(),
             .steps = span.steps,
             .seconds = step_secs_,
-            .input_wait_seconds = span.input.waiting / span.steps});
-    warn_if_input_bound(span);
+            .input_wait_seconds = span.input.waiting / span.steps};
   }
 
   bool validation_is_due() const { return run_.validator && run_.validator->is_due(progress_); }
@@ -154,6 +188,8 @@ class Loop {
   // Input that fails or hangs should not cost the steps that are done.
   void take_batches() {
     wait_while_busy(run_.input, std::ssize(batches_), run_.trainer);
+    // The devices are idle then, and the line should not wait for the input too.
+    if (run_.input.must_wait_for(std::ssize(batches_))) log_requested_step();
     const auto give_up = [this] {
       step_sync_.sync({.has_no_input = true}, 0);
       try_to_save();
@@ -178,6 +214,7 @@ class Loop {
   void save_if_finite() {
     try {
       if (recorder_ && progress_.step > first_step_) {
+        log_requested_step();
         check_steps(run_.trainer, run_.plan.variables, progress_.step);
         recorder_->saver().save_now(progress_);
       }
@@ -186,13 +223,12 @@ class Loop {
     }
   }
 
-  void report(StepMetrics metrics) {
-    if (!recorder_) return;
+  StepMetrics with_communication(StepMetrics metrics) {
     if (run_.cluster.size() > 1 && recorder_->logs(metrics.step)) {
       const auto [share, straggler] = step_sync_.take_wait_stats();
       metrics.communication = {share, straggler, run_.cluster.name_of(straggler.value_or(0))};
     }
-    recorder_->step_done(std::move(metrics));
+    return metrics;
   }
 
   void warn_if_input_bound(const StepSpan& step) {
@@ -228,8 +264,9 @@ class Loop {
   const int64_t first_step_;
   std::vector<Batch> batches_;
   StepSpan unchecked_;
-  double learning_rate_ = 0;  // Of the step that was started last.
-  double step_secs_ = 0;      // Of the steps that were checked last.
+  std::optional<UnreadSteps> requested_;  // Those before the unchecked ones.
+  double learning_rate_ = 0;              // Of the step that was started last.
+  double step_secs_ = 0;                  // Of the steps that were checked last.
   StepSync step_sync_;
   InputWatch input_watch_;
   std::optional<RunRecorder> recorder_;

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/families.h"
 #include "graph/ops/fused.h"
+#include "graph/ops/lowered.h"
 #include "kernels/cuda/basic.h"
 #include "kernels/cuda/normalization.h"
 
@@ -12,6 +13,10 @@ Kernel fill(const Fill& op, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [op](const Call& call) {
     kernels::cuda::fill(element_count(op.shape), op.value, call.io.out(0), call.stream);
   });
+}
+
+Kernel constant(const Constant& op, const Signature& types, Context& gpu) {
+  return fill(op.fill, types, gpu);
 }
 
 // Adds up all the inputs.
@@ -104,7 +109,7 @@ Kernel dropout(const Dropout& op, const Signature& types, Context& gpu) {
 }  // namespace
 
 void add_basic(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, fill, add, add_all, scale, cast_values, gate, gate_grad);
+  table.add_with(gpu, fill, constant, add, add_all, scale, cast_values, gate, gate_grad);
   table.add_with(gpu, concat, fused_concat, slice_channels, repeat_channels, dropout);
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "graph/passes/plan_streams.h"
 
 namespace tic::cuda {
 namespace {
@@ -33,7 +34,7 @@ Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
 Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t bytes) {
   void* memory = nullptr;
   stream->attempt("pinning " + format_bytes(bytes) + " of host memory",
-                  [&] { check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault)); });
+                  [&] { check(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable)); });
   return own(stream, static_cast<std::byte*>(memory), cudaFreeHost);
 }
 
@@ -52,13 +53,11 @@ Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& gpu_m
     check(cublasSetStream(handle, stream_->handle()));
     check(cublasSetWorkspace(handle, cublas_workspace_.get(), kCublasWorkspaceBytes));
   });
-  stream_->attempt("starting cuDNN", [&] {
-    cudnnHandle_t handle = nullptr;
-    check(cudnnCreate(&handle));
-    cudnn_ = own(stream_, handle, cudnnDestroy);
-    check(cudnnSetStream(handle, stream_->handle()));
-  });
-  planner_ = {options, stream_->gpu_name(), cudnn_.get(), std::nullopt, stream_.get()};
+  planner_ = {options, stream_->gpu_name(), new_cudnn(stream_->handle()), std::nullopt,
+              stream_.get()};
+  for (int side = 1; options.streams && side < kStreams; ++side) {
+    planner_.side_cudnns.push_back(new_cudnn(stream_->new_kernel_stream()));
+  }
   if (options.caches_plans && !options.deterministic) planner_.cache = &cache_.emplace(gpu_model);
 }
 
@@ -70,6 +69,21 @@ Context::Context(const GpuSpec& spec, const GpuOptions& options) : precision_(*o
   planner_ = {.options = options,
               .gpu_name = std::string(spec.name),
               .offline_gpu = description.finalize()};
+}
+
+cudnnHandle_t Context::new_cudnn(cudaStream_t on) {
+  cudnnHandle_t handle = nullptr;
+  stream_->attempt("starting cuDNN", [&] {
+    check(cudnnCreate(&handle));
+    cudnns_.push_back(own(stream_, handle, cudnnDestroy));
+    check(cudnnSetStream(handle, on));
+  });
+  return handle;
+}
+
+cublasHandle_t Context::cublas() const {
+  ensure(stream_->selected() == 0, "cuBLAS is called on the main stream");
+  return cublas_.get();
 }
 
 Precision Context::precision_for(DType images) const {

@@ -16,10 +16,12 @@ namespace tic::cuda {
 // The libraries load their kernels at the first step, into memory that must still be free then.
 constexpr size_t kReservedForLibraries = 512 << 20;
 
-Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes);      // Zeroed.
-Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t bytes);  // On the host.
+Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes);  // Zeroed.
+// On the host, for any GPU to copy from or to.
+Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t bytes);
 
-// What one GPU's kernels are made with: the libraries' handles, all bound to its stream.
+// What one GPU's kernels are made with: the libraries' handles. cuDNN has one for each stream, and
+// cuBLAS one for the main stream.
 class Context {
  public:
   // The options have their precision set.
@@ -30,22 +32,25 @@ class Context {
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
-  cudaStream_t stream() const { return stream_->handle(); }
-  cublasHandle_t cublas() const { return cublas_.get(); }
+  cudaStream_t stream() const { return stream_->handle(); }  // The selected one.
+  cublasHandle_t cublas() const;
+  bool forks() const { return planner_.options.streams; }
 
   Precision precision() const { return precision_; }
   Precision precision_for(DType images) const;  // Of the products of such images.
   int64_t max_convolved_values() const { return planner_.options.max_convolved_values; }
 
-  // SlicedConvolution once for each shape.
+  // Made once for each shape.
   std::shared_ptr<ConvolutionPlan> plan(const Convolution& convolution);
 
  private:
+  cudnnHandle_t new_cudnn(cudaStream_t on);
+
   Precision precision_;
   std::shared_ptr<WatchedStream> stream_;
   Buffer cublas_workspace_;
   std::shared_ptr<cublasContext> cublas_;
-  std::shared_ptr<cudnnContext> cudnn_;
+  std::vector<std::shared_ptr<cudnnContext>> cudnns_;
   std::optional<PlanCache> cache_;
   Planner planner_;
   std::map<std::string, std::shared_ptr<ConvolutionPlan>> plans_;

@@ -1,6 +1,5 @@
-#include "graph/ops/convolution.h"
-
 #include "backends/cuda/families.h"
+#include "graph/ops/lowered.h"
 #include "kernels/cuda/basic.h"
 
 namespace tic::cuda {
@@ -23,57 +22,72 @@ int64_t examples_per_slice(const Sweep& sweep, int64_t depth, int64_t max_values
   return round_up(sweep.batch, slices * kPack) / slices;
 }
 
-// A cuDNN plan for each slice of the batch, and their scratch memory. That holds the weights in
-// cuDNN's order and in the images' element type, and then the workspace.
+// A cuDNN plan for each slice of the batch. The scratch memory holds spare memory for the kernel's
+// own use, and then the workspace.
 class SlicedConvolution {
  public:
-  SlicedConvolution(Direction direction, const Sweep& sweep, const TensorType& y, Context& gpu)
-      : packed_{y.dtype, {y.shape[3], sweep.rows.window * sweep.columns.window * sweep.channels}} {
-    const int64_t examples = examples_per_slice(sweep, y.shape[3], gpu.max_convolved_values());
-    const size_t x_bytes =
-        sweep.rows.input * sweep.columns.input * sweep.channels * size_of(y.dtype);
-    const size_t y_bytes = y.bytes() / sweep.batch;
+  SlicedConvolution(const Convolution& whole, Context& gpu) {
+    const Sweep& sweep = whole.sweep;
+    const int64_t examples = examples_per_slice(sweep, whole.depth, gpu.max_convolved_values());
+    const size_t value_bytes = size_of(image_type_of(whole.precision));
+    const size_t x_bytes = sweep.rows.input * sweep.columns.input * sweep.channels * value_bytes;
+    const size_t y_bytes = sweep.rows.output * sweep.columns.output * whole.depth * value_bytes;
     for (int64_t first = 0; first < sweep.batch; first += examples) {
-      Sweep slice = sweep;
-      slice.batch = std::min(examples, sweep.batch - first);
-      slices_.push_back({gpu.plan({direction, slice, y.shape[3], gpu.precision_for(y.dtype)}),
-                         first * x_bytes, first * y_bytes});
+      Convolution slice = whole;
+      slice.sweep.batch = std::min(examples, sweep.batch - first);
+      slices_.push_back({gpu.plan(slice), first * x_bytes, first * y_bytes});
+    }
+    if (whole.accumulates) spare_bytes_ = examples * x_bytes;
+    if (whole.direction == Direction::kWeightGrad && slices_.size() > 1) {
+      const int64_t weights =
+          whole.depth * sweep.rows.window * sweep.columns.window * sweep.channels;
+      spare_bytes_ = 2 * align_up(floats({weights}).bytes());
     }
   }
 
-  // For y, or the gradient of x.
-  void compute_images(const Call& call, const std::byte* x, const std::byte* y) const {
-    kernels::cuda::transpose(packed_.shape[1], packed_.shape[0], call.image(1),
-                             call.scratch_like(packed_), call.stream);
-    for (const Slice& slice : slices_) run(slice, call, x, y);
+  int slices() const { return static_cast<int>(slices_.size()); }
+
+  void compute(const Call& call, const std::byte* x, const std::byte* weights,
+               const std::byte* y) const {
+    for (const Slice& slice : slices_) slice.plan->run(data_of(slice, call, x, weights, y));
+  }
+
+  // Plans are tried on the spare memory, since each try would add to the sum again.
+  void add_to_x(const Call& call, const std::byte* x, const std::byte* weights,
+                const std::byte* y) const {
+    for (const Slice& slice : slices_) {
+      const ConvolutionData data = data_of(slice, call, x, weights, y);
+      slice.plan->run(data, {call.io.scratch, data.weights, data.y, data.workspace});
+    }
   }
 
   // cuDNN has no plan from bfloat16 images to a float gradient, so the gradient is rounded to
-  // bfloat16. Slices are added up in float, through the workspace, which is idle between them.
+  // bfloat16. Slices are added up in float, in the spare memory.
   void compute_weights(const Call& call, const std::byte* x, const std::byte* y) const {
-    const ImageOut sum = call.result(0);
-    ImageOut term = sum;
-    term.data = workspace(call);
+    if (slices_.size() == 1) return compute(call, x, call.io.outputs[0], y);
+    const int64_t count = call.types.out[0].elements();
+    const ImageOut sum{call.io.scratch};
+    const ImageOut term{call.io.scratch + spare_bytes_ / 2};
     for (const Slice& slice : slices_) {
       const bool is_first = &slice == &slices_.front();
-      run(slice, call, x, y);
-      kernels::cuda::transpose(packed_.shape[0], packed_.shape[1], call.scratch_like(packed_),
-                               is_first ? sum : term, call.stream);
-      if (!is_first) kernels::cuda::combine(packed_.elements(), {{sum, term}}, sum, call.stream);
+      slice.plan->run(data_of(slice, call, x, call.io.outputs[0], y));
+      kernels::cuda::cast(count, call.result(0), is_first ? sum : term, call.stream);
+      if (!is_first) kernels::cuda::combine(count, {{sum, term}}, sum, call.stream);
     }
+    kernels::cuda::cast(count, sum, call.result(0), call.stream);
   }
 
-  Kernel kernel(const Signature& types, Context& gpu, int launches_per_extra_slice,
+  Kernel kernel(const Signature& types, Context& gpu,
                 std::function<void(const Call&)> launch) const {
-    Kernel kernel = with_second_stage(kernel_of(types, gpu, std::move(launch)), packed_.bytes());
+    Kernel kernel = kernel_of(types, gpu, std::move(launch));
     kernel.library = "cuDNN";
-    kernel.launches += launches_per_extra_slice * (std::ssize(slices_) - 1);
-    size_t workspace_bytes = slices_.size() > 1 ? floats(packed_.shape).bytes() : 0;
+    kernel.launches = slices();
+    size_t workspace_bytes = 0;
     for (const Slice& slice : slices_) {
       workspace_bytes = std::max(workspace_bytes, slice.plan->workspace_bytes());
       kernel.engines.push_back(slice.plan);
     }
-    kernel.scratch_bytes += kWorkspaceAlignment + workspace_bytes;
+    kernel.scratch_bytes = spare_bytes_ + kWorkspaceAlignment + workspace_bytes;
     return kernel;
   }
 
@@ -86,50 +100,69 @@ class SlicedConvolution {
     size_t y_offset;
   };
 
-  std::byte* workspace(const Call& call) const {
-    std::byte* end_of_weights = call.io.scratch + packed_.bytes();
-    return end_of_weights + -reinterpret_cast<uintptr_t>(end_of_weights) % kWorkspaceAlignment;
-  }
-
-  void run(const Slice& slice, const Call& call, const std::byte* x, const std::byte* y) const {
-    slice.plan->run({.x = x + slice.x_offset,
-                     .weights = call.io.scratch,
-                     .y = y + slice.y_offset,
-                     .workspace = workspace(call)});
+  ConvolutionData data_of(const Slice& slice, const Call& call, const std::byte* x,
+                          const std::byte* weights, const std::byte* y) const {
+    std::byte* end_of_spare = call.io.scratch + spare_bytes_;
+    return {.x = x + slice.x_offset,
+            .weights = weights,
+            .y = y + slice.y_offset,
+            .workspace =
+                end_of_spare + -reinterpret_cast<uintptr_t>(end_of_spare) % kWorkspaceAlignment};
   }
 
   std::vector<Slice> slices_;
-  TensorType packed_;
+  size_t spare_bytes_ = 0;
 };
 
-Kernel conv(const Conv& op, const Signature& types, Context& gpu) {
-  const SlicedConvolution sliced(Direction::kForward, op.window.sweep(types.in[0].shape),
-                                 types.out[0], gpu);
-  return sliced.kernel(types, gpu, /*launches_per_extra_slice=*/1, [=](const Call& call) {
-    sliced.compute_images(call, call.io.inputs[0], call.io.outputs[0]);
+Convolution convolution_of(Direction direction, const Window& window, const Shape& x,
+                           const TensorType& y, const Context& gpu) {
+  return {direction, window.sweep(x), y.shape[3], gpu.precision_for(y.dtype)};
+}
+
+Kernel conv(const PackedConv& op, const Signature& types, Context& gpu) {
+  const SlicedConvolution sliced(
+      convolution_of(Direction::kForward, op.window, types.in[0].shape, types.out[0], gpu), gpu);
+  return sliced.kernel(types, gpu, [=](const Call& call) {
+    sliced.compute(call, call.io.inputs[0], call.io.inputs[1], call.io.outputs[0]);
   });
 }
 
-Kernel conv_input_grad(const ConvInputGrad& op, const Signature& types, Context& gpu) {
-  const SlicedConvolution sliced(Direction::kInputGrad, op.window.sweep(op.input_shape),
-                                 types.in[0], gpu);
-  return sliced.kernel(types, gpu, /*launches_per_extra_slice=*/1, [=](const Call& call) {
-    sliced.compute_images(call, call.io.outputs[0], call.io.inputs[0]);
+Kernel conv_input_grad(const PackedConvInputGrad& op, const Signature& types, Context& gpu) {
+  const SlicedConvolution sliced(
+      convolution_of(Direction::kInputGrad, op.window, op.input_shape, types.in[0], gpu), gpu);
+  return sliced.kernel(types, gpu, [=](const Call& call) {
+    sliced.compute(call, call.io.outputs[0], call.io.inputs[1], call.io.inputs[0]);
   });
 }
 
-Kernel conv_weight_grad(const ConvWeightGrad& op, const Signature& types, Context& gpu) {
-  const SlicedConvolution sliced(Direction::kWeightGrad, op.window.sweep(types.in[1].shape),
-                                 types.in[0], gpu);
-  return sliced.kernel(types, gpu, /*launches_per_extra_slice=*/3, [=](const Call& call) {
+Kernel add_conv_input_grad(const AddConvInputGrad& op, const Signature& types, Context& gpu) {
+  Convolution convolution =
+      convolution_of(Direction::kInputGrad, op.window, types.in[0].shape, types.in[1], gpu);
+  convolution.accumulates = true;
+  const SlicedConvolution sliced(convolution, gpu);
+  return sliced.kernel(types, gpu, [=](const Call& call) {
+    if (call.io.outputs[0] != call.io.inputs[0]) {
+      check(cudaMemcpyAsync(call.io.outputs[0], call.io.inputs[0], call.types.in[0].bytes(),
+                            cudaMemcpyDeviceToDevice, call.stream));
+    }
+    sliced.add_to_x(call, call.io.outputs[0], call.io.inputs[2], call.io.inputs[1]);
+  });
+}
+
+Kernel conv_weight_grad(const PackedConvWeightGrad& op, const Signature& types, Context& gpu) {
+  const SlicedConvolution sliced(
+      convolution_of(Direction::kWeightGrad, op.window, types.in[1].shape, types.in[0], gpu), gpu);
+  Kernel kernel = sliced.kernel(types, gpu, [=](const Call& call) {
     sliced.compute_weights(call, call.io.inputs[1], call.io.inputs[0]);
   });
+  if (sliced.slices() > 1) kernel.launches = 3 * sliced.slices();
+  return kernel;
 }
 
 }  // namespace
 
 void add_convolution(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, conv, conv_input_grad, conv_weight_grad);
+  table.add_with(gpu, conv, conv_input_grad, add_conv_input_grad, conv_weight_grad);
 }
 
 }  // namespace tic::cuda

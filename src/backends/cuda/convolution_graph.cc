@@ -92,7 +92,7 @@ Descriptor operation(const Convolution& convolution) {
       .set(names.y, tensor(type, kY, batch, rows.output, columns.output, convolution.depth))
       .set(names.window, window(rows, columns))
       .set(names.alpha, 1.0F)
-      .set(names.beta, 0.0F)
+      .set(names.beta, convolution.accumulates ? 1.0F : 0.0F)
       .finalize();
 }
 
@@ -105,7 +105,8 @@ std::string name_of(const Convolution& convolution) {
                        axis.padding);
   };
   const auto& [batch, channels, rows, columns] = convolution.sweep;
-  return fmt::format("{} in {}, batch {}, rows {}, columns {}, channels {} to {}",
+  return fmt::format("{}{} in {}, batch {}, rows {}, columns {}, channels {} to {}",
+                     convolution.accumulates ? "sum + " : "",
                      kDirections[static_cast<int>(convolution.direction)],
                      name_of(convolution.precision), batch, along(rows), along(columns), channels,
                      convolution.depth);

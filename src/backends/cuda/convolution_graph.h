@@ -18,6 +18,7 @@ struct Convolution {
   formulas::Sweep sweep;
   int64_t depth;                              // Of y.
   Precision precision = Precision::kFloat32;  // In bfloat16, all three tensors are.
+  bool accumulates = false;                   // The result is added to what its tensor holds.
 };
 
 // A unique key.

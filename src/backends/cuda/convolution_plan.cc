@@ -131,6 +131,11 @@ void ConvolutionPlan::run(const ConvolutionData& data) {
   chosen_ ? execute(*chosen_, pack) : choose(pack);
 }
 
+void ConvolutionPlan::run(const ConvolutionData& data, const ConvolutionData& trial) {
+  if (!chosen_) choose(variant_pack(trial));
+  execute(*chosen_, variant_pack(data));
+}
+
 void ConvolutionPlan::choose(const Descriptor& pack) {
   if (forced_) choose_if_it_runs(candidates_.at(*forced_), pack, "as a self-test asked");
   if (chosen_) return;
@@ -148,6 +153,7 @@ void ConvolutionPlan::choose(const Descriptor& pack) {
 }
 
 void ConvolutionPlan::choose_fastest(const Descriptor& pack) {
+  planner_.stream->wait_for_other_streams();  // Their kernels would slow some candidates.
   const Candidate* fastest = nullptr;
   float best_time = INFINITY;
   for (const Candidate& candidate : candidates_) {
@@ -193,7 +199,9 @@ float ConvolutionPlan::milliseconds_of(const Candidate& candidate, const Descrip
 }
 
 void ConvolutionPlan::execute(const Candidate& candidate, const Descriptor& pack) const {
-  check(cudnnBackendExecute(planner_.cudnn, candidate.plan.handle(), pack.handle()));
+  const int stream = planner_.stream != nullptr ? planner_.stream->selected() : 0;
+  cudnnHandle_t cudnn = stream == 0 ? planner_.cudnn : planner_.side_cudnns.at(stream - 1);
+  check(cudnnBackendExecute(cudnn, candidate.plan.handle(), pack.handle()));
 }
 
 void ConvolutionPlan::report(const Candidate& candidate, std::string_view why) const {

@@ -21,6 +21,7 @@ struct Planner {
   std::optional<Descriptor> offline_gpu{};  // In place of the handle, for an offline GPU.
   WatchedStream* stream = nullptr;          // The handle's, to time on.
   const PlanCache* cache = nullptr;
+  std::vector<cudnnHandle_t> side_cudnns{};  // To run plans on the streams after the main one.
 };
 
 // A cuDNN execution plan, as with PyTorch's cudnn.benchmark: the fastest of the heuristics' first
@@ -39,6 +40,9 @@ class ConvolutionPlan : public EngineChoice {
   // The first run makes the choice, on its real data, unless the cache had it. If no candidate
   // runs, the next configs that fit the workspace are tried.
   void run(const ConvolutionData& data);
+  // For a plan that accumulates, and so must run just once on its data. The choice is made on
+  // `trial`, whose result is thrown away.
+  void run(const ConvolutionData& data, const ConvolutionData& trial);
 
  private:
   struct Candidate {

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "backends/cuda/families.h"
+#include "backends/cuda/pinned_download.h"
 #include "backends/cuda/upload_queue.h"
+#include "runtime/failure.h"
 
 namespace tic::cuda {
 namespace {
@@ -40,6 +42,7 @@ CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string&
                        const GpuOptions& options)
     : options_(options),
       stream_(std::move(stream)),
+      streams_(*stream_),
       staging_(stream_),
       context_(stream_, gpu_model, options),
       kernels_(gpu_kernels(context_)) {}
@@ -64,6 +67,15 @@ FreeMemory CudaDevice::free_memory() {
   return {.bytes = free - std::min(free, kReservedForLibraries)};
 }
 
+// The system may limit pinned memory. If the GPU itself has failed, its next call says so.
+Buffer CudaDevice::allocate_pinned(size_t bytes) {
+  try {
+    return cuda::allocate_pinned(stream_, bytes);
+  } catch (const DeviceFailure&) {
+    return nullptr;
+  }
+}
+
 void CudaDevice::upload(const Tensor& on_host, const Tensor& to) {
   staging_.upload({on_host.data(), bytes_to_copy(on_host, to)}, to.data());
 }
@@ -81,6 +93,10 @@ void CudaDevice::copy(const Tensor& from, const Tensor& to) {
 
 Device::Uploader CudaDevice::prepare_uploads(Tensors to) {
   return UploadQueue(stream_, std::move(to));
+}
+
+std::unique_ptr<DelayedDownload> CudaDevice::prepare_downloads(Tensors from) {
+  return std::make_unique<PinnedDownload>(stream_, std::move(from));
 }
 
 Device::Work CudaDevice::record(Work work) {

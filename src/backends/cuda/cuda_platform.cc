@@ -9,7 +9,7 @@
 #include "backends/cuda/families.h"
 #include "backends/cuda/nccl_communicator.h"
 #include "backends/cuda/peer_route.h"
-#include "graph/ops/convolution.h"
+#include "graph/ops/lowered.h"
 #include "kernels/cuda/basic.h"
 
 namespace tic::cuda {
@@ -76,8 +76,8 @@ bool runs_our_kernels(const std::shared_ptr<WatchedStream>& stream) {
 // cuDNN loads most of itself only when it first plans.
 void check_cudnn_is_complete(Device& device) {
   try {
-    device.prepare(Conv{{.size = {3, 3}}},
-                   {{floats({1, 8, 8, 8}), floats({3, 3, 8, 8})}, {floats({1, 8, 8, 8})}});
+    device.prepare(PackedConv{{.size = {3, 3}}},
+                   {{floats({1, 8, 8, 8}), floats({8, 3, 3, 8})}, {floats({1, 8, 8, 8})}});
   } catch (const Error& error) {
     throw GpuUnavailable(
         {fmt::format("cuDNN cannot plan the simplest convolution ({})", error.what()),
@@ -124,6 +124,7 @@ class OfflineTarget : public Target {
   std::string description() const override { return name_; }
   Precision precision() const override { return context_.precision(); }
   bool supports(const Op& op) const override { return has_kernel(kernels_, op); }
+  bool forks() const override { return context_.forks(); }
   void make_current() override {}
 
   Kernel prepare(const Op& op, const Signature& types) override {

@@ -7,7 +7,7 @@ namespace tic::cuda {
 KernelTable gpu_kernels(Context& gpu) {
   KernelTable table;
   for (const auto add : {add_basic, add_convolution, add_dense, add_depthwise, add_image, add_loss,
-                         add_normalization, add_pooling, add_statistics, add_update}) {
+                         add_normalization, add_packing, add_pooling, add_statistics, add_update}) {
     add(table, gpu);
   }
   return table;

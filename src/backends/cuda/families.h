@@ -15,6 +15,7 @@ void add_depthwise(KernelTable& table, Context& gpu);
 void add_image(KernelTable& table, Context& gpu);
 void add_loss(KernelTable& table, Context& gpu);
 void add_normalization(KernelTable& table, Context& gpu);
+void add_packing(KernelTable& table, Context& gpu);
 void add_pooling(KernelTable& table, Context& gpu);
 void add_statistics(KernelTable& table, Context& gpu);
 void add_update(KernelTable& table, Context& gpu);

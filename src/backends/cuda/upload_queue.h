@@ -9,7 +9,8 @@
 namespace tic::cuda {
 
 // Double-buffered uploads, which overlap the previous step. The inputs are copied on a side stream
-// into a spare buffer on the GPU, from which the kernels' stream copies them into place.
+// into a spare buffer on the GPU, from which the kernels' stream copies them into place. An input
+// that is not in pinned memory is first copied there.
 class UploadQueue {
  public:
   UploadQueue(std::shared_ptr<WatchedStream> stream, Tensors to);
@@ -23,7 +24,10 @@ class UploadQueue {
     Buffer on_gpu;
     cudaEvent_t uploaded;
     cudaEvent_t unpacked;
+    Tensors sources{};  // Held, so that their memory is not reused while it is being read.
   };
+
+  void copy_to_gpu(Slot& slot, const Tensors& on_host);
 
   std::shared_ptr<WatchedStream> stream_;
   cudaStream_t copy_stream_;

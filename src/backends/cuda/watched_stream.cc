@@ -14,7 +14,7 @@ namespace tic::cuda {
 namespace {
 
 // A launch blocks, with no timeout, once about a thousand are queued. So the host stays at most
-// twice this many ops ahead.
+// twice this many ops and waits ahead of each stream.
 constexpr int64_t kOpsBetweenThrottles = 128;
 
 // Ordinary waits are shorter, and so never query the other GPUs.
@@ -45,9 +45,8 @@ bool poll(double seconds, const std::function<bool()>& is_done) {
 
 WatchedStream::WatchedStream(int gpu, std::string gpu_name, double timeout_secs)
     : gpu_(gpu), gpu_name_(std::move(gpu_name)), timeout_secs_(timeout_secs) {
-  attempt("start-up", [&] { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking)); });
+  new_kernel_stream();
   end_ = new_event();
-  throttle_events_ = {new_event(), new_event()};
   timers_ = {new_event(cudaEventDefault), new_event(cudaEventDefault)};
 }
 
@@ -55,7 +54,7 @@ WatchedStream::~WatchedStream() {
   release([&] {
     for (cudaEvent_t event : events_) cudaEventDestroy(event);
     for (cudaStream_t side : side_streams_) cudaStreamDestroy(side);
-    cudaStreamDestroy(stream_);
+    for (const Lane& lane : lanes_) cudaStreamDestroy(lane.stream);
   });
 }
 
@@ -77,10 +76,36 @@ void WatchedStream::attempt(std::string_view what, const std::function<void()>& 
 void WatchedStream::submit(std::string_view what, const std::function<void()>& calls) {
   attempt(what, calls);
   latest_ = what;
-  if (is_capturing_ || ++submissions_ % kOpsBetweenThrottles != 0) return;
-  std::swap(throttle_events_[0], throttle_events_[1]);
-  record(throttle_events_[1]);
-  synchronize(throttle_events_[0]);
+  throttle();
+}
+
+void WatchedStream::submit_wait(cudaEvent_t event) {
+  stream_wait_event(event, handle());
+  throttle();
+}
+
+void WatchedStream::wait_for_other_streams() {
+  for (const Lane& other : lanes_) {
+    if (other.stream == handle()) continue;
+    record(end_, other.stream);
+    submit_wait(end_);
+  }
+}
+
+void WatchedStream::throttle() {
+  Lane& lane = lanes_[selected_];
+  if (is_capturing_ || ++lane.submissions % kOpsBetweenThrottles != 0) return;
+  std::swap(lane.throttle_events[0], lane.throttle_events[1]);
+  record(lane.throttle_events[1]);
+  synchronize(lane.throttle_events[0]);
+}
+
+cudaStream_t WatchedStream::new_kernel_stream() {
+  cudaStream_t stream = nullptr;
+  attempt("start-up", [&] { check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)); });
+  lanes_.push_back({stream});
+  lanes_.back().throttle_events = {new_event(), new_event()};
+  return stream;
 }
 
 cudaStream_t WatchedStream::new_side_stream() {
@@ -145,19 +170,20 @@ float WatchedStream::milliseconds_in_graph(const std::function<void()>& work) {
 // A GPU that has failed is not busy. The next wait reports it.
 bool WatchedStream::is_busy() {
   cudaError_t status = cudaSuccess;
-  attempt(latest_, [&] { status = cudaStreamQuery(stream_); });
+  attempt(latest_, [&] { status = cudaStreamQuery(handle()); });
   return status == cudaErrorNotReady;
 }
 
 cudaGraphExec_t WatchedStream::capture(const std::function<void()>& work) {
   constexpr const char* kName = "recording a CUDA graph, which --nocuda_graphs does without";
   // In any other mode, calls from the other clones' threads could invalidate the capture.
-  attempt(kName, [&] { check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal)); });
+  attempt(kName,
+          [&] { check(cudaStreamBeginCapture(handle(), cudaStreamCaptureModeThreadLocal)); });
   std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> captured(nullptr, cudaGraphDestroy);
   const auto end = [&] {
     is_capturing_ = false;
     cudaGraph_t graph = nullptr;
-    const cudaError_t status = cudaStreamEndCapture(stream_, &graph);
+    const cudaError_t status = cudaStreamEndCapture(handle(), &graph);
     captured.reset(graph);
     return status;
   };
@@ -180,7 +206,7 @@ cudaGraphExec_t WatchedStream::capture(const std::function<void()>& work) {
 }
 
 void WatchedStream::launch(cudaGraphExec_t graph) {
-  submit("a CUDA graph", [&] { check(cudaGraphLaunch(graph, stream_)); });
+  submit("a CUDA graph", [&] { check(cudaGraphLaunch(graph, handle())); });
 }
 
 void WatchedStream::release(const std::function<void()>& calls) noexcept {
@@ -188,9 +214,13 @@ void WatchedStream::release(const std::function<void()>& calls) noexcept {
   try {
     if (!last_wait_succeeded_) return;
     if (const auto peers = peers_.lock()) peers->check(gpu_);
-    for (cudaStream_t side : side_streams_) {
-      record(end_, side);
-      stream_wait_event(end_, stream_);
+    const auto join = [&](cudaStream_t other) {
+      record(end_, other);
+      stream_wait_event(end_, handle());
+    };
+    for (cudaStream_t side : side_streams_) join(side);
+    for (const Lane& lane : lanes_) {
+      if (lane.stream != handle()) join(lane.stream);
     }
     record(end_);
     if (reaches(end_, kTimeoutSecs)) calls();

@@ -29,8 +29,9 @@ class Peers {
   virtual std::string describe_stall() const = 0;
 };
 
-// A GPU's main stream and its side streams. Every wait has a timeout, and every failure names the
-// GPU and the work. Each method makes the GPU current for its thread.
+// A GPU's streams: the main one, any others for kernels, and side streams for copies and
+// collectives. Work goes to the selected stream for kernels. Every wait has a timeout, and every
+// failure names the GPU and the work. Each method makes the GPU current for its thread.
 class WatchedStream {
  public:
   WatchedStream(int gpu, std::string gpu_name, double timeout_secs);
@@ -40,7 +41,9 @@ class WatchedStream {
 
   int gpu() const { return gpu_; }
   const std::string& gpu_name() const { return gpu_name_; }
-  cudaStream_t handle() const { return stream_; }
+  cudaStream_t handle() const { return lanes_[selected_].stream; }
+  int selected() const { return selected_; }  // The main stream is 0.
+  void select(int index) noexcept { selected_ = index; }
   const std::string& latest() const { return latest_; }  // What was submitted last.
   double timeout_secs() const { return timeout_secs_; }
   void set_timeout_secs(double seconds) { timeout_secs_ = seconds; }
@@ -50,12 +53,15 @@ class WatchedStream {
   void attempt(std::string_view what, const std::function<void()>& calls) const;
   // For calls that put work on the stream.
   void submit(std::string_view what, const std::function<void()>& calls);
+  void submit_wait(cudaEvent_t event);
+  void wait_for_other_streams();  // Those for kernels. The host does not wait.
 
-  // These two live as long as the stream. The event is recorded once already.
+  // These three live as long as the stream. The event is recorded once already.
+  cudaStream_t new_kernel_stream();
   cudaStream_t new_side_stream();
   cudaEvent_t new_event(unsigned flags = cudaEventDisableTiming);
 
-  void record(cudaEvent_t event) const { record(event, stream_); }
+  void record(cudaEvent_t event) const { record(event, handle()); }
   void record(cudaEvent_t event, cudaStream_t on) const;
   void stream_wait_event(cudaEvent_t event, cudaStream_t waiting) const;
 
@@ -79,20 +85,27 @@ class WatchedStream {
   [[noreturn]] void fail_stalled(std::string_view what_did_not_happen) const;
 
  private:
+  // A stream for kernels.
+  struct Lane {
+    cudaStream_t stream = nullptr;
+    std::array<cudaEvent_t, 2> throttle_events{};
+    int64_t submissions = 0;
+  };
+
+  void throttle();
   bool reaches(cudaEvent_t event, double seconds);
 
   int gpu_;
   std::string gpu_name_;
   double timeout_secs_;
   std::weak_ptr<const Peers> peers_;
-  cudaStream_t stream_ = nullptr;
+  std::vector<Lane> lanes_;
+  int selected_ = 0;
   std::vector<cudaStream_t> side_streams_;
   std::vector<cudaEvent_t> events_;
   cudaEvent_t end_ = nullptr;
-  std::array<cudaEvent_t, 2> throttle_events_{};
   std::array<cudaEvent_t, 2> timers_{};
   bool is_capturing_ = false;
-  int64_t submissions_ = 0;
   std::string latest_ = "start-up";
   bool last_wait_succeeded_ = true;
 };

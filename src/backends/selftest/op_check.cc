@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <span>
 
 #include "backends/reference/reference_device.h"
@@ -42,9 +43,9 @@ double error_against_reference(const OpCase& test, Device& device) {
 }
 
 std::shared_ptr<EngineChoice> engines_of(const OpCase& test, Target& target) {
-  for (const Node& node : test.graph.nodes()) {
-    if (!is_convolution(node.op)) continue;
-    const Kernel kernel = target.prepare(node.op, signature_of(test.graph, node));
+  if (std::ranges::none_of(test.graph.nodes(), is_convolution, &Node::op)) return nullptr;
+  const PreparedGraph prepared = prepare_for(target, fuse_for(target, test.graph));
+  for (const Kernel& kernel : prepared.kernels | std::views::reverse) {
     if (!kernel.engines.empty()) return kernel.engines.front();
   }
   return nullptr;

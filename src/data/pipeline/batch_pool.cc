@@ -25,10 +25,17 @@ struct BatchPool::FreeList {
   }
 };
 
-BatchPool::BatchPool(TensorType images, const std::vector<TargetInfo>& targets)
-    : free_list_(std::make_shared<FreeList>()) {
-  const int64_t rows = images.shape[0];
-  types_ = {std::move(images), jitter_type(rows), {DType::kInt64, {rows}}};
+BatchPool::BatchPool(TensorType images, const std::vector<TargetInfo>& targets,
+                     const Tensors& image_memory)
+    : images_type_(std::move(images)),
+      free_images_(std::make_shared<FreeList>()),
+      free_others_(std::make_shared<FreeList>()) {
+  for (const Tensor& memory : image_memory) {
+    ensure(memory.type() == images_type_, "the memory for images is of their type");
+    free_images_->push({std::make_shared<Tensor>(memory), memory.data()});
+  }
+  const int64_t rows = images_type_.shape[0];
+  types_ = {jitter_type(rows), {DType::kInt64, {rows}}};
   for (const TargetInfo& target : targets) {
     Shape& shape = types_.emplace_back(target.type).shape;
     shape.insert(shape.begin(), rows);
@@ -40,22 +47,24 @@ Batch BatchPool::take() {
   size_t bytes = 0;
   for (const TensorType& type : types_) bytes += align_up(type.bytes());
 
-  const Buffer buffer = take_buffer(bytes);
+  const Buffer buffer = take_buffer(free_others_, bytes);
   Tensors parts;
   std::byte* start = buffer.get();
   for (const TensorType& type : types_) {
     parts.emplace_back(type, Buffer(buffer, start));
     start += align_up(type.bytes());
   }
-  Batch batch{.images = parts[0], .jitter = parts[1], .keys = parts[2]};
-  for (size_t k = 3; const std::string& name : target_names_) batch.targets[name] = parts[k++];
+  Batch batch{.images = {images_type_, take_buffer(free_images_, align_up(images_type_.bytes()))},
+              .jitter = parts[0],
+              .keys = parts[1]};
+  for (size_t k = 2; const std::string& name : target_names_) batch.targets[name] = parts[k++];
   return batch;
 }
 
-Buffer BatchPool::take_buffer(size_t bytes) {
-  Buffer memory = free_list_->pop();
+Buffer BatchPool::take_buffer(const std::shared_ptr<FreeList>& free_list, size_t bytes) {
+  Buffer memory = free_list->pop();
   if (memory == nullptr) memory = allocate_on_host(bytes);
-  return {memory.get(), [memory, free_list = free_list_](std::byte*) { free_list->push(memory); }};
+  return {memory.get(), [memory, free_list](std::byte*) { free_list->push(memory); }};
 }
 
 }  // namespace tic

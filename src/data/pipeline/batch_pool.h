@@ -11,7 +11,9 @@ namespace tic {
 // They may be dropped on any thread, and after the pool itself.
 class BatchPool {
  public:
-  BatchPool(TensorType images, const std::vector<TargetInfo>& targets);
+  // Images go into the tensors of `image_memory` while any is free, and else into ordinary memory.
+  BatchPool(TensorType images, const std::vector<TargetInfo>& targets,
+            const Tensors& image_memory = {});
 
   // The tensors are not initialized.
   Batch take();
@@ -19,11 +21,13 @@ class BatchPool {
  private:
   struct FreeList;
 
-  Buffer take_buffer(size_t bytes);
+  static Buffer take_buffer(const std::shared_ptr<FreeList>& free_list, size_t bytes);
 
-  Types types_;  // Of the images, the jitter, the keys and each target.
+  TensorType images_type_;
+  Types types_;  // Of the jitter, the keys and each target.
   std::vector<std::string> target_names_;
-  std::shared_ptr<FreeList> free_list_;
+  std::shared_ptr<FreeList> free_images_;
+  std::shared_ptr<FreeList> free_others_;
 };
 
 }  // namespace tic

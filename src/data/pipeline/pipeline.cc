@@ -108,7 +108,7 @@ class InputPipeline::Workers {
       : options_(options),
         shared_(std::move(shared)),
         unopened_(positions),
-        pool_(std::move(images), shared_->dataset.info().targets),
+        pool_(std::move(images), shared_->dataset.info().targets, options.image_memory),
         bad_examples_(options.max_bad_examples, bad_example_action, options.reported_bad_examples) {
     skip_shards(options.shard.worker);
     for (int i = 0; i < options.prefetch_batches; ++i) open_batch();

@@ -35,6 +35,7 @@ struct InputOptions {
   CachePlan cache;               // For training alone.
   int64_t max_bad_examples = 0;  // The only number here that may be 0.
   std::set<int64_t> reported_bad_examples{};  // By an earlier pass over the dataset.
+  Tensors image_memory{};                     // To build batches' images in, such as pinned memory.
   InputShard shard;
   Augmentation augmentation;  // For training alone, as is the rest.
   bool balanced_sampling = false;

@@ -3,13 +3,19 @@
 #include <algorithm>
 #include <climits>
 #include <optional>
+#include <set>
 
 #include "base/tensor.h"
+#include "graph/ops/lowered.h"
 
 namespace tic {
 namespace {
 
 constexpr int kForever = INT_MAX;
+
+bool is_kept_between_runs(const Node& node) {
+  return !node.is_computed() || node.op.as<Constant>() != nullptr;
+}
 
 // A range of the arena, live from node `first` to node `last` inclusive.
 struct Block {
@@ -45,16 +51,16 @@ size_t pack(std::vector<Block>& blocks) {
 
 class Planner {
  public:
-  explicit Planner(const Graph& graph) : graph_(graph) {
+  Planner(const Graph& graph, const StreamPlan& streams) : graph_(graph), streams_(streams) {
     for (int node = 0; node < graph.nodes().size(); ++node) {
-      for (const Port input : graph.nodes()[node].inputs) last_reader_[input] = node;
+      for (const Port input : graph.nodes()[node].inputs) readers_[input].push_back(node);
       if (const auto* variable = graph.nodes()[node].op.as<Variable>()) {
         ensure(variables_.emplace(variable->name, Port{node, 0}).second, "a variable has one node");
         plan_.places[{node, 0}] = variable->name;
       }
     }
-    for (const auto& [name, port] : graph.outputs()) last_reader_[port] = kForever;
-    for (const auto& [name, port] : graph.assignments()) last_reader_[port] = kForever;
+    for (const auto& [name, port] : graph.outputs()) results_.insert(port);
+    for (const auto& [name, port] : graph.assignments()) results_.insert(port);
   }
 
   MemoryPlan plan(const std::vector<size_t>& scratch_bytes) && {
@@ -65,7 +71,7 @@ class Planner {
       for (int k = 0; k < graph_.nodes()[node].outputs.size(); ++k) {
         if (!plan_.places.contains({node, k})) assign_block({node, k});
       }
-      scratch_blocks.push_back(add_block(scratch_bytes[node], node, node));
+      scratch_blocks.push_back(add_block(scratch_bytes[node], node, streams_.last_beside(node)));
     }
 
     plan_.arena_bytes = pack(blocks_);
@@ -76,9 +82,24 @@ class Planner {
   }
 
  private:
-  int last_reader(Port port) const {
-    const auto found = last_reader_.find(port);
-    return found != last_reader_.end() ? found->second : port.node;
+  std::vector<int> readers_of(Port port) const {
+    const auto found = readers_.find(port);
+    return found != readers_.end() ? found->second : std::vector<int>{};
+  }
+
+  // The last node that may start while the value is still in use.
+  int end_of_life(Port port) const {
+    if (results_.contains(port)) return kForever;
+    int last = streams_.last_beside(port.node);
+    for (const int reader : readers_of(port)) last = std::max(last, streams_.last_beside(reader));
+    return last;
+  }
+
+  // How many reads of the value may be unfinished when the node starts, its own included.
+  int64_t reads_left(Port port, int node) const {
+    if (results_.contains(port)) return kForever;
+    return std::ranges::count_if(readers_of(port),
+                                 [&](int reader) { return !streams_.precedes(reader, node); });
   }
 
   // The input that this output may be written over, if its node is the last to read it.
@@ -86,37 +107,35 @@ class Planner {
     const Node& node = graph_.nodes()[output.node];
     if (!node.op.in_place()) return std::nullopt;
     const Port input = node.inputs[output.output];
-    if (last_reader(input) != output.node || std::ranges::count(node.inputs, input) > 1) {
-      return std::nullopt;
-    }
+    if (reads_left(input, output.node) > 1) return std::nullopt;
     return input;
   }
 
   void place_assignment(const std::string& variable, Port next) {
     const auto old = variables_.find(variable);
-    const bool old_is_dead = old == variables_.end() || last_reader(old->second) < next.node ||
+    const bool old_is_dead = old == variables_.end() || reads_left(old->second, next.node) == 0 ||
                              overwritable_input(next) == old->second;
     if (old_is_dead && !plan_.places.contains(next)) {
       plan_.places[next] = variable;
       return;
     }
-    ensure(old == variables_.end() || last_reader(old->second) != kForever,
+    ensure(old == variables_.end() || !results_.contains(old->second),
            "an assigned variable is not also an output");
     plan_.late_assignments[variable] = next;
   }
 
   void assign_block(Port port) {
     const size_t bytes = graph_.type(port).bytes();
-    if (!graph_.nodes()[port.node].is_computed()) {
+    if (is_kept_between_runs(graph_.nodes()[port.node])) {
       block_of_[port] = add_block(bytes, 0, kForever);
       return;
     }
     const std::optional<Port> input = overwritable_input(port);
-    if (input && block_of_.contains(*input) && graph_.nodes()[input->node].is_computed()) {
+    if (input && block_of_.contains(*input) && !is_kept_between_runs(graph_.nodes()[input->node])) {
       block_of_[port] = block_of_[*input];
-      blocks_[block_of_[port]].last = last_reader(port);
+      blocks_[block_of_[port]].last = end_of_life(port);
     } else {
-      block_of_[port] = add_block(bytes, port.node, last_reader(port));
+      block_of_[port] = add_block(bytes, port.node, end_of_life(port));
     }
   }
 
@@ -126,7 +145,9 @@ class Planner {
   }
 
   const Graph& graph_;
-  std::map<Port, int> last_reader_;
+  const StreamPlan& streams_;
+  std::map<Port, std::vector<int>> readers_;
+  std::set<Port> results_;
   std::map<std::string, Port> variables_;
   std::vector<Block> blocks_;
   std::map<Port, size_t> block_of_;
@@ -135,8 +156,9 @@ class Planner {
 
 }  // namespace
 
-MemoryPlan plan_memory(const Graph& graph, const std::vector<size_t>& scratch_bytes) {
-  return Planner(graph).plan(scratch_bytes);
+MemoryPlan plan_memory(const Graph& graph, const std::vector<size_t>& scratch_bytes,
+                       const StreamPlan& streams) {
+  return Planner(graph, streams).plan(scratch_bytes);
 }
 
 }  // namespace tic

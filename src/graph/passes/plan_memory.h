@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "graph/passes/plan_streams.h"
 
 namespace tic {
 
@@ -22,8 +23,10 @@ struct MemoryPlan {
   std::map<std::string, Port> late_assignments;
 };
 
-// Plans for running the nodes one after another, in order. Values whose lifetimes do not overlap
-// share memory. Inputs are never overwritten, and outputs last until the next run.
-MemoryPlan plan_memory(const Graph& graph, const std::vector<size_t>& scratch_bytes);
+// Values share memory if every use of one has finished before the other is made, however the
+// streams interleave. Inputs and constants are never overwritten, and outputs last until the next
+// run.
+MemoryPlan plan_memory(const Graph& graph, const std::vector<size_t>& scratch_bytes,
+                       const StreamPlan& streams = {});
 
 }  // namespace tic

@@ -17,10 +17,12 @@ void Rewriter::replace(const std::vector<Port>& old_outputs, Op op,
   Values inputs;
   for (const Port input : old_inputs) inputs.push_back(mapped_.at(input));
   const Values outputs = new_.add(std::move(op), inputs);
-  for (size_t k = 0; k < old_outputs.size(); ++k) {
-    ensure(outputs.at(k).type() == old_.type(old_outputs[k]), "a rewrite keeps types");
-    mapped_[old_outputs[k]] = outputs[k];
-  }
+  for (size_t k = 0; k < old_outputs.size(); ++k) replace(old_outputs[k], outputs.at(k));
+}
+
+void Rewriter::replace(Port old, Value next) {
+  ensure(next.type() == old_.type(old), "a rewrite keeps types");
+  mapped_[old] = next;
 }
 
 Graph Rewriter::finish() && {

@@ -17,6 +17,10 @@ class Rewriter {
   // Adds a node that reads the new values of `old_inputs`. Its outputs replace `old_outputs`.
   void replace(const std::vector<Port>& old_outputs, Op op, const std::vector<Port>& old_inputs);
 
+  // For a pass that adds nodes of its own.
+  Value new_value(Port old) const { return mapped_.at(old); }
+  void replace(Port old, Value next);
+
   // Carries over the outputs and assignments.
   Graph finish() &&;
 

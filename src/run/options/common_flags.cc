@@ -222,6 +222,9 @@ FlagGroup device_flags(CommonOptions& options) {
         "plan is then chosen by timing."},
        {"cuda_graphs", boolean(options.devices.cuda_graphs),
         "Replays a GPU's step as a CUDA graph. False launches each kernel on its own."},
+       {"cuda_streams", boolean(options.devices.cuda_streams),
+        "Runs a GPU's independent kernels side by side, which takes some more memory. False runs "
+        "them one after another."},
        excluded_engines_flag(options.devices.excluded_engines),
        per_job(
            {"log_device_placement", boolean(options.devices.log_placement),

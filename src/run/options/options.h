@@ -127,6 +127,7 @@ struct DoctorOptions {
   int batch_size = 32;
   std::optional<ImageSize> image_size;
   std::vector<std::string> excluded_engines;
+  bool cuda_streams = true;
   double burn_in_secs = 0;
   std::optional<bool> clone_on_cpu;
   double stall_timeout_secs = 60;

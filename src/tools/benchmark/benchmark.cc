@@ -94,7 +94,9 @@ void time_steps(const Setup& setup, StepTimer& timer, const Stopwatch& since_sta
                 Measurements& measured) {
   std::optional<StepInput> input;
   if (setup.dataset) {
-    input.emplace(open_training_input(setup.options.train, *setup.dataset), measured.subject);
+    input.emplace(
+        open_training_input(setup.options.train, *setup.dataset, {}, Cluster(), &timer.trainer()),
+        measured.subject);
     timer.start_step(input->next());
     timer.finish_steps();
   } else {

@@ -28,6 +28,12 @@ StepTimer::StepTimer(Trainer& trainer, const StepSettings& step, int clones, dou
   for (int clone = 0; clone < clones; ++clone) {
     synthetic_.push_back(synthetic_batch(step, /*key=*/clone));
   }
+  // As a run's batches are.
+  for (size_t clone = 0; const Tensor& pinned : trainer.pinned_images(clones)) {
+    Tensor& images = synthetic_[clone++].images;
+    std::copy_n(images.data(), images.type().bytes(), pinned.data());
+    images = pinned;
+  }
 }
 
 void StepTimer::start_step(std::span<const Batch> batches) {
@@ -41,10 +47,9 @@ void StepTimer::synthetic_step() {
 
 std::vector<double> StepTimer::time_steps(const Length& length,
                                           const std::function<void()>& start_one) {
-  constexpr int kStepsBetweenLogLines = 10;
-  const int burst = trainer_.is_asynchronous()
-                        ? std::min(kStepsBetweenLogLines, length.steps.value_or(INT_MAX))
-                        : 1;
+  constexpr int kStepsInBurst = 10;
+  const int burst =
+      trainer_.is_asynchronous() ? std::min(kStepsInBurst, length.steps.value_or(INT_MAX)) : 1;
   Length bursts = length;
   if (length.steps) bursts.steps = (*length.steps + burst - 1) / burst;
   const auto take_burst = [&] {

@@ -37,8 +37,8 @@ class StepTimer {
   void finish_steps() { last_loss_ = trainer_.record().loss; }
   void synthetic_step();
 
-  // These two return the times of these steps alone. A GPU takes its steps in bursts, as it does
-  // between a run's log lines, and each step counts with its burst's mean.
+  // These two return the times of these steps alone. A GPU takes its steps in bursts, since each
+  // wait leaves it idle, and each step counts with its burst's mean.
   std::vector<double> time_steps(const Length& length, const std::function<void()>& start_one);
   std::vector<double> time_synthetic_steps(const Length& length);
   Profile profile_synthetic_steps(int steps);

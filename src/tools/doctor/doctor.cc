@@ -8,6 +8,7 @@
 #include "backends/gpu_plugin.h"
 #include "backends/reference/reference_device.h"
 #include "backends/selftest/burn_in.h"
+#include "backends/selftest/stream_check.h"
 #include "base/log.h"
 #include "base/process/machine.h"
 #include "base/text.h"
@@ -33,18 +34,24 @@ std::string first_few(std::vector<std::string> all) {
   return join(all, "; ");
 }
 
+std::string cure_for(const OpFindings& ops) {
+  if (ops.has_wrong_engine) {
+    return fmt::format(
+        "If only a few of cuDNN's engines are wrong, --exclude_cudnn_engines rules them out. {}",
+        kSuspectHardware);
+  }
+  if (!ops.has_wrong_streams) return kSuspectHardware;
+  return fmt::format("--nocuda_streams runs kernels one after another. {}", kSuspectHardware);
+}
+
 Problem problem_of(const DeviceFindings& device) {
   const std::vector<std::string>& wrong = device.ops.wrong;
   return {fmt::format("{} gives wrong results in {}: {}", device.name,
                       count_of(wrong.size(), "check"), first_few(wrong)),
-          device.ops.has_wrong_engine
-              ? fmt::format("If only a few of cuDNN's engines are wrong, --exclude_cudnn_engines "
-                            "rules them out. {}",
-                            kSuspectHardware)
-              : kSuspectHardware};
+          cure_for(device.ops)};
 }
 
-Problem problem_of(const DeviceFindings& device, const ModelFindings& model) {
+Problem problem_of(const DeviceFindings& device, const ModelFindings& model, bool forks) {
   const GradientFindings& gradients = model.gradients;
   std::vector<std::string> wrong;
   for (const GradientError& error : std::span(gradients.errors).first(gradients.wrong())) {
@@ -54,7 +61,8 @@ Problem problem_of(const DeviceFindings& device, const ModelFindings& model) {
                       device.name, name_of(model.precision), gradients.loss, gradients.cpu_loss,
                       count_of(wrong.size(), "wrong gradient"), wrong.empty() ? "" : ": ",
                       first_few(wrong)),
-          kSuspectHardware};
+          forks ? fmt::format("If --nocuda_streams passes, train with it. {}", kSuspectHardware)
+                : kSuspectHardware};
 }
 
 class Doctor {
@@ -100,6 +108,7 @@ class Doctor {
     const auto open = [&](GpuOptions options) {
       options.stall_timeout_secs = options_.stall_timeout_secs;
       options.excluded_engines = options_.excluded_engines;
+      options.streams = options_.cuda_streams;
       return platform.open(gpu, options);
     };
     const GpuOptions exact{.precision = Precision::kFloat32, .deterministic = true};
@@ -133,7 +142,7 @@ class Doctor {
     if (!findings.ops.wrong.empty()) report_.problems.push_back(problem_of(findings));
     for (const ModelFindings& model : findings.model) {
       if (model.gradients.wrong() == 0 && model.gradients.has_right_loss()) continue;
-      report_.problems.push_back(problem_of(findings, model));
+      report_.problems.push_back(problem_of(findings, model, options_.cuda_streams));
     }
   }
 
@@ -149,6 +158,11 @@ class Doctor {
       }
       for (const uint64_t seed : {0, 1, 2}) {
         for (const OpCase& test : cases_of(seed)) checker.check(test, reference);
+      }
+      if (!findings.gpu) continue;
+      for (const OpCase& test : branching_cases(image_type_of(precision))) {
+        checker.check(test, reference);
+        if (device.forks()) checker.check_streams(test);
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/selftest/op_check.h"
+#include "backends/selftest/stream_check.h"
 
 namespace tic {
 namespace {
@@ -31,6 +32,13 @@ void OpChecker::check_new_engines(const OpCase& test, Device& baseline) {
     engines->force(k);
     check(test, baseline);
   }
+}
+
+void OpChecker::check_streams(const OpCase& test) {
+  ++findings_.checks;
+  if (has_same_bits_when_forked(test, device_)) return;
+  findings_.has_wrong_streams = true;
+  findings_.wrong.push_back(test.name + " differs on several streams");
 }
 
 bool OpChecker::has_run(const std::string& engine, const OpCase& test) const {

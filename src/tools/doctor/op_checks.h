@@ -14,6 +14,7 @@ struct OpFindings {
   double worst_error = 0;  // Among those in fp32 that passed.
   std::vector<std::string> wrong;
   bool has_wrong_engine = false;
+  bool has_wrong_streams = false;
   std::set<std::string> engines;  // That ran, with their precision: "forward:62 in bf16".
 
   int passed() const { return checks - static_cast<int>(wrong.size()); }
@@ -29,6 +30,10 @@ class OpChecker {
 
   // For a convolution: once with each engine that timing could choose, and that has not run yet.
   void check_new_engines(const OpCase& test, Device& baseline);
+
+  // For a deterministic device: the case as a program on several streams, replayed as a step is,
+  // must have the bits that its kernels give one after another.
+  void check_streams(const OpCase& test);
 
  private:
   bool has_run(const std::string& engine, const OpCase& test) const;

@@ -3,8 +3,9 @@
 #include "backends/cuda/watched_stream.h"
 #include "backends/selftest/link_check.h"
 #include "backends/selftest/op_check.h"
+#include "data/pipeline/batch_pool.h"
 #include "graph/ops/basic.h"
-#include "graph/ops/convolution.h"
+#include "graph/ops/lowered.h"
 #include "runtime/program.h"
 #include "tests/backends/cuda/on_double.h"
 #include "tests/support/matchers.h"
@@ -24,6 +25,43 @@ TEST(CudaDevice, CopiesMoreThanItsPinnedBuffersHold) {
   for (size_t k = 0; k < sent.size(); ++k) {
     EXPECT_TRUE(floats_of(copy_from(*gpu, on_device[k])) == floats_of(sent[k])) << k;
   }
+}
+
+TEST(PinnedBatches, AreUploadedInPlaceAndNotReusedMeanwhile) {
+  start_double();
+  const std::unique_ptr<Device> gpu = open_gpu(1);
+  const TensorType type = floats({4, 8, 8, 3});
+  const Tensor pinned(type, open_gpu(0)->allocate_pinned(type.bytes()));
+  BatchPool pool(type, {}, {pinned});
+  const Tensors on_gpu = {copy_to(*gpu, Tensor::scalar(0.0F)), copy_to(*gpu, Tensor::zeros(type)),
+                          copy_to(*gpu, Tensor::scalar(0.0F))};
+  const Device::Uploader upload = gpu->prepare_uploads(on_gpu);
+  const auto upload_a_batch_of = [&](float value) {
+    const Tensor images = pool.take().images;
+    std::ranges::fill(images.values<float>(), value);
+    upload({Tensor::scalar(value + 1), images, Tensor::scalar(value + 2)});
+    return images.data();
+  };
+
+  EXPECT_EQ(upload_a_batch_of(10), pinned.data());
+  // The double has not run the copy yet, so this shows where it reads.
+  pinned.values<float>().back() = 13;
+  EXPECT_EQ(floats_of(copy_from(*gpu, on_gpu[1])).back(), 13);
+  EXPECT_EQ(floats_of(copy_from(*gpu, on_gpu[0])).front(), 11);
+  EXPECT_EQ(floats_of(copy_from(*gpu, on_gpu[2])).front(), 12);
+
+  for (int k = 0; k < Device::kUploadsInFlight; ++k) {
+    EXPECT_NE(upload_a_batch_of(20), pinned.data());
+    EXPECT_THAT(floats_of(copy_from(*gpu, on_gpu[1])), testing::Each(20));
+  }
+  EXPECT_EQ(upload_a_batch_of(30), pinned.data());
+}
+
+TEST(PinnedBatches, AreDoneWithoutIfTheSystemRefuses) {
+  start_double("pinning_fails_from_bytes=100000000");
+  const std::unique_ptr<Device> gpu = open_gpu();
+  EXPECT_EQ(gpu->allocate_pinned(100'000'000), nullptr);
+  EXPECT_NE(gpu->allocate_pinned(1000), nullptr);
 }
 
 TEST(CudaDevice, NeverFillsTheQueue) {
@@ -71,11 +109,11 @@ TEST(CudaDevice, PassesOverPlansThatAreRefusedEarlyOrLate) {
 
 TEST(CudaDevice, NamesAConvolutionThatCudnnRejects) {
   start_double();
-  const Signature wrong_channels{{floats({2, 8, 8, 3}), floats({3, 3, 3, 4})},
+  const Signature wrong_channels{{floats({2, 8, 8, 3}), floats({4, 3, 3, 3})},
                                  {floats({2, 8, 8, 0})}};
-  EXPECT_THAT(
-      [&] { open_gpu(2)->prepare(Conv{{.size = {3, 3}}}, wrong_channels); },
-      fails_with("GPU 2 (double of H100) failed in Conv [2, 8, 8, 3]", "CUDNN_STATUS_BAD_PARAM"));
+  EXPECT_THAT([&] { open_gpu(2)->prepare(PackedConv{{.size = {3, 3}}}, wrong_channels); },
+              fails_with("GPU 2 (double of H100) failed in PackedConv [2, 8, 8, 3]",
+                         "CUDNN_STATUS_BAD_PARAM"));
 }
 
 TEST(Poll, EndsWithTheAnswerOrTheDeadline) {

@@ -90,7 +90,15 @@ TEST_F(LargeGpuCheck, SlowFailsWhenReplaysKeepAnOldBatch) {
   const Outcome outcome = rehearse("results");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.output, has_all(std::string("FAILED: ") + kStepCheck, "TOO FAR"));
-  EXPECT_EQ(check_named("results", "doctor")["status"], "passed");
+  EXPECT_EQ(check_named("results", "doctor")["status"], "failed");
+}
+
+TEST_F(LargeGpuCheck, SlowTellsAFaultInTheStreamsFromOneInAKernel) {
+  set_double("gpus=1,ignores_edges=1");
+  const Outcome outcome = rehearse("results");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.output, has_all("FAILED: doctor", std::string("FAILED: ") + kStepCheck));
+  EXPECT_EQ(rehearse("results", {"--nocuda_streams"}).status, 0);
 }
 
 TEST_F(LargeGpuCheck, KeepsTheSanitizersWholeLog) {
@@ -132,6 +140,9 @@ TEST_F(LargeGpuCheck, ProfilesUsAlone) {
   const Json figures = check_named("speed", "mobilenet_v1 at batch 2")["figures"];
   EXPECT_GT(figures["images_per_sec"], 0);
   EXPECT_FALSE(figures["profile"]["kernels"].empty());
+  EXPECT_GT(
+      check_named("speed", "mobilenet_v1 at batch 2 on one stream")["figures"]["images_per_sec"],
+      0);
   EXPECT_THAT(log_of("speed"), has_all("cuDNN's weight_grad:"));
 }
 

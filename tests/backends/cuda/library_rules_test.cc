@@ -49,10 +49,15 @@ TEST_F(CublasRule, OneThreadAtATimeUsesAHandle) {
   EXPECT_BREAKS_RULE((std::thread(keep_calling).detach(), keep_calling()), "one thread at a time");
 }
 
-TEST_F(CublasRule, AWorkspaceIsGivenAndServesOneStream) {
+TEST_F(CublasRule, AWorkspaceIsGivenAndServesOneStreamAtATime) {
   multiply();
-  bind(new_stream());
-  EXPECT_BREAKS_RULE(multiply(), "serves one stream");
+  cudaStream_t other = new_stream();
+  bind(other);
+  EXPECT_BREAKS_RULE(multiply(), "serves one stream at a time");
+  cudaEvent_t done = new_event();
+  cudaEventRecord(done, stream);
+  cudaStreamWaitEvent(other, done);
+  multiply();
   cublasSetStream(cublas, stream);
   EXPECT_BREAKS_RULE(multiply(), "given its workspace");
 }

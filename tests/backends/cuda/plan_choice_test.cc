@@ -1,7 +1,7 @@
 #include <set>
 
 #include "backends/selftest/interpreter.h"
-#include "graph/ops/convolution.h"
+#include "graph/ops/lowered.h"
 #include "tests/backends/cuda/on_double.h"
 #include "tests/support/tensors.h"
 #include "tests/support/test_files.h"
@@ -27,8 +27,8 @@ class PlanChoice : public testing::Test {
 
   std::set<std::string> convolve() const {
     cuda_double::take_journal(0);
-    run_op(*gpu, Conv{{.size = {3, 3}}},
-           {random_floats({2, 8, 8, 16}, 1), random_floats({3, 3, 16, 16}, 2)});
+    run_op(*gpu, PackedConv{{.size = {3, 3}}},
+           {random_floats({2, 8, 8, 16}, 1), random_floats({16, 3, 3, 16}, 2)});
     std::set<std::string> plans;
     for (const cuda_double::Entry& entry : cuda_double::take_journal(0)) {
       if (entry.what.starts_with("convolution")) plans.insert(entry.what);

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/diagnosis.h"
 #include "graph/ops/convolution.h"
+#include "graph/ops/lowered.h"
 #include "models/zoo/catalogue.h"
 #include "tests/backends/cuda/on_double.h"
 
@@ -30,12 +31,14 @@ int plan_convolutions(const Model& model, Device& gpu, std::set<std::string>& pl
                                  padding))
              .second)
       continue;
-    const TensorType& x = forward.in[0];
-    const TensorType& weights = forward.in[1];
+    TensorType x = forward.in[0];
+    if (x.dtype == DType::kBfloat16) x.shape[3] = std::max(x.shape[3], PadChannels::kChannels);
     const TensorType& y = forward.out[0];
-    gpu.prepare(node.op, forward);
-    gpu.prepare(ConvInputGrad{conv->window, x.shape}, {{y, weights}, {x}});
-    gpu.prepare(ConvWeightGrad{conv->window}, {{y, x}, {weights}});
+    const TensorType weights = PackedConvWeightGrad{conv->window}.infer({y, x})[0];
+    gpu.prepare(PackedConv{conv->window}, {{x, weights}, {y}});
+    gpu.prepare(PackedConvInputGrad{conv->window, x.shape}, {{y, weights}, {x}});
+    gpu.prepare(AddConvInputGrad{conv->window}, {{x, y, weights}, {x}});
+    gpu.prepare(PackedConvWeightGrad{conv->window}, {{y, x}, {weights}});
     ++count;
   }
   return count;
@@ -63,8 +66,8 @@ TEST_P(RealCudnn, PlansEveryConvolutionOfEveryModel) {
       EXPECT_NO_THROW(shapes += plan_convolutions(model, *gpu, planned)) << model.name;
     }
   }
-  // Three for each, but paddings of different names can come to the same, and share their plans.
-  EXPECT_GT(cuda_double::counts().plans, 2.5 * shapes);
+  // Four for each, but paddings of different names can come to the same, and share their plans.
+  EXPECT_GT(cuda_double::counts().plans, 3.5 * shapes);
   fmt::print("{} shapes, {} plans\n", shapes, cuda_double::counts().plans);
 }
 

@@ -40,7 +40,7 @@ class DoubleRule : public testing::Test {
 
   static float* pinned() {
     void* memory = nullptr;
-    cuda::check(cudaHostAlloc(&memory, kBytes, 0));
+    cuda::check(cudaHostAlloc(&memory, kBytes, cudaHostAllocPortable));
     return static_cast<float*>(memory);
   }
 

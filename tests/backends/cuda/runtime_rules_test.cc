@@ -153,8 +153,7 @@ TEST_F(DoubleRule, ACaptureHoldsNothingButWork) {
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
   EXPECT_BREAKS_RULE(on_gpu(), "freed during a capture");
   EXPECT_BREAKS_RULE(cudaEventQuery(event), "awaited during a capture");
-  EXPECT_BREAKS_RULE(cudaEventRecord(event, stream), "only kernels and copies");
-  EXPECT_BREAKS_RULE(cudaStreamWaitEvent(stream, event), "only kernels and copies");
+  EXPECT_BREAKS_RULE(cudaStreamWaitEvent(stream, event), "nothing outside it");
   EXPECT_BREAKS_RULE(cudaStreamBeginCapture(new_stream(), cudaStreamCaptureModeThreadLocal),
                      "do not nest");
   cudaGraph_t graph = nullptr;
@@ -162,6 +161,76 @@ TEST_F(DoubleRule, ACaptureHoldsNothingButWork) {
                      "on its own thread");
   cudaStreamEndCapture(stream, &graph);
   cudaGraphDestroy(graph);
+}
+
+class ForkedCapture : public DoubleRule {
+ protected:
+  // Draws the side stream into a capture, and then has the main one write 1 to the cell.
+  void fork(std::string_view settings = "") {
+    start_double(settings);
+    stream = new_stream();
+    side = new_stream();
+    event = new_event();
+    cell = on_gpu();
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
+    wait(side, stream);
+    fill(1, 1, cell, stream);
+  }
+
+  void wait(cudaStream_t waiting, cudaStream_t awaited) const {
+    cudaEventRecord(event, awaited);
+    cudaStreamWaitEvent(waiting, event);
+  }
+
+  float join_and_replay() const {
+    wait(stream, side);
+    cudaGraph_t graph = nullptr;
+    cuda::check(cudaStreamEndCapture(stream, &graph));
+    cudaGraphExec_t executable = nullptr;
+    cudaGraphInstantiateWithFlags(&executable, graph, 0);
+    cudaGraphDestroy(graph);
+    cudaGraphLaunch(executable, stream);
+    return first_of(cell);
+  }
+
+  cudaStream_t side = nullptr;
+  cudaEvent_t event = nullptr;
+  float* cell = nullptr;
+};
+
+TEST_F(ForkedCapture, RunsItsStreamsInEitherOrderUnlessOneWaits) {
+  const auto last_write = [&](std::string_view settings, bool waits) {
+    fork(settings);
+    if (waits) wait(side, stream);
+    fill(1, 2, cell, side);
+    return join_and_replay();
+  };
+  EXPECT_EQ(last_write("eager=0", false), 2);
+  EXPECT_EQ(last_write("eager=1", false), 1);
+  EXPECT_EQ(last_write("eager=0", true), 2);
+  EXPECT_EQ(last_write("eager=1", true), 2);
+}
+
+TEST_F(ForkedCapture, FailsUnlessItIsJoined) {
+  fork();
+  fill(1, 2, cell, side);
+  cudaGraph_t graph = nullptr;
+  EXPECT_BREAKS_RULE(cudaStreamEndCapture(side, &graph), "own thread and stream");
+  EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaErrorStreamCaptureUnjoined);
+}
+
+TEST_F(ForkedCapture, LeavesItsEventsUnusableUntilTheyAreRecordedAgain) {
+  fork();
+  join_and_replay();
+  EXPECT_BREAKS_RULE(cudaEventQuery(event), "only within its capture");
+  EXPECT_BREAKS_RULE(cudaStreamWaitEvent(stream, event), "only within its capture");
+  cudaEventRecord(event, stream);
+  EXPECT_EQ(cudaEventQuery(event), cudaSuccess);
+}
+
+TEST_F(DoubleRule, MemoryIsPinnedForAllDevices) {
+  void* memory = nullptr;
+  EXPECT_BREAKS_RULE(cudaHostAlloc(&memory, kBytes, cudaHostAllocDefault), "for all devices");
 }
 
 TEST_F(DoubleRule, OnlyTimedEventsGiveATime) {

@@ -185,6 +185,63 @@ TEST_P(Replay, EqualsPlainExecutionInEitherOrderOfTheStreams) {
   expect_close(state_after_steps("eager=1", true), plain, 0);
 }
 
+struct ForkedStep {
+  std::string name;
+  std::string model;
+  int image_size;
+  int clones;
+  int micro_batches;
+};
+
+class Forked : public testing::TestWithParam<ForkedStep> {};
+INSTANTIATE_TEST_SUITE_P(Steps, Forked,
+                         testing::Values(ForkedStep{"Buckets", "mobilenet_v2_035", 32, 2, 1},
+                                         ForkedStep{"MicroBatches", "mobilenet_v1_025", 32, 1, 2}),
+                         [](const auto& info) { return info.param.name; });
+INSTANTIATE_TEST_SUITE_P(SlowSteps, Forked,
+                         testing::Values(ForkedStep{"Residuals", "resnet18", 32, 1, 1},
+                                         ForkedStep{"Branches", "inception_v1", 32, 2, 1}),
+                         [](const auto& info) { return info.param.name; });
+
+TEST_P(Forked, HasTheBitsOfOneStreamInEitherOrder) {
+  StepSettings settings = small_model(GetParam().model, GetParam().image_size);
+  settings.options.micro_batches = GetParam().micro_batches;
+  const auto state_after_steps = [&](const char* order, bool graphs, bool streams) {
+    start_double(order);
+    GpuRun run(GetParam().clones, {.deterministic = true, .graphs = graphs, .streams = streams},
+               settings);
+    const std::vector<Entry> journal = run.start_steps(3);
+    if (graphs) EXPECT_EQ(std::ranges::max(journal, {}, &Entry::streams).streams > 1, streams);
+    run.check();
+    return run.trainer().download();
+  };
+  const NamedTensors on_one_stream = state_after_steps("", /*graphs=*/true, /*streams=*/false);
+  for (const char* order : {"eager=0", "eager=1"}) {
+    for (const bool graphs : {false, true}) {
+      expect_close(state_after_steps(order, graphs, /*streams=*/true), on_one_stream, 0);
+    }
+  }
+}
+
+TEST(RequestedResult, IsOfItsOwnStepAndLeavesTheGpuBusyWithTheNext) {
+  start_double();
+  GpuRun run(1);
+  run.start_steps(3);
+  run.trainer().request_result();
+  const float loss = run.trainer().record().loss;
+  const LossParts parts = run.trainer().loss_parts();
+  run.start_steps(1);
+  const StepResult late = run.trainer().requested_result();
+  EXPECT_EQ(late.record.loss, loss);
+  EXPECT_EQ(late.loss_parts.mean_of_clones, parts.mean_of_clones);
+  EXPECT_EQ(late.loss_parts.heads, parts.heads);
+
+  run.trainer().request_result();
+  run.start_steps(1);
+  EXPECT_NE(run.trainer().requested_result().record.loss, loss);
+  EXPECT_EQ(names_in(cuda_double::take_journal(0)), Words{"wait"});
+}
+
 TEST(UncheckedSteps, StillNameTheFirstThatWasNotFinite) {
   const auto message_after = [](int later_steps) {
     start_double();

@@ -192,6 +192,50 @@ TEST_F(GpuTraining, LargeAResumedRunHasTheBitsOfAnUnbrokenOne) {
   EXPECT_TRUE(checkpoint_bytes("gpu") == checkpoint_bytes());
 }
 
+// A step that is saved is read at once, and one that is only logged is read a step late.
+TEST_F(GpuTraining, LargeLateLogLinesAreOfTheirOwnSteps) {
+  const Words flags = tiny(7, 2) + Words{"--learning_rate_decay_type=cosine"};
+  const auto rows_of = [&](const std::string& train_dir, const Words& more) {
+    const std::string log = succeed(flags + Words{"--train_dir=" + train_dir} + more).log;
+    std::vector<Json> rows;
+    for (const std::string& line : split_lines(read_file(folder / train_dir / "metrics.jsonl"))) {
+      const Json row = Json::parse(line);
+      rows.push_back({row["step"], row["loss"], row["learning_rate"], row["epoch"]});
+      EXPECT_THAT(log, has_all(fmt::format("global step {}: loss = {:.4f}", row["step"].get<int>(),
+                                           row["loss"].get<float>())));
+    }
+    return rows;
+  };
+  const std::vector<Json> at_once = rows_of("at_once", {"--save_interval_steps=1"});
+  ASSERT_EQ(at_once.size(), 7);
+  EXPECT_EQ(rows_of("late", {"--save_summaries_secs=0"}), at_once);
+  EXPECT_EQ(rows_of("mixed", {"--save_interval_steps=3"}), at_once);
+  EXPECT_TRUE(checkpoint_bytes("late") == checkpoint_bytes("at_once"));
+}
+
+TEST_F(GpuTraining, LargeADivergenceThatIsReadLateNamesItsOwnStep) {
+  const auto ending_of = [&](const std::string& train_dir, const Words& more) {
+    const Outcome outcome =
+        run(lenet(30) + on_gpus() + more +
+            Words{"--train_dir=" + train_dir, "--optimizer=sgd", "--batch_size=2",
+                  "--learning_rate=1000", "--log_every_n_steps=1"});
+    EXPECT_NE(outcome.status, 0);
+    std::smatch found;
+    EXPECT_TRUE(std::regex_search(outcome.log, found, std::regex(" at step ([0-9]+)[.,]")));
+    EXPECT_EQ(losses(train_dir).size(), std::stoi(found[1]) - 1);
+    return std::stoi(found[1]);
+  };
+  const int step = ending_of("at_once", {"--save_interval_steps=1"});
+  EXPECT_GT(step, 1);
+  EXPECT_EQ(ending_of("late", {}), step);
+}
+
+TEST_F(GpuTraining, LargeAStopLosesNoLogLine) {
+  succeed(tiny(100000) + Words{"--max_train_secs=3"});
+  const int64_t steps = checkpoint().at("global_step").values<int64_t>()[0];
+  EXPECT_EQ(losses("run").size(), steps);
+}
+
 TEST_F(GpuTraining, LargeACheckpointMovesBetweenDevicesAndCountsOfClones) {
   succeed(tiny(1, 4));
   EXPECT_THAT(succeed(tiny(2, 2) + Words{"--clone_on_cpu"}).log,
@@ -211,8 +255,8 @@ TEST_F(GpuTraining, LargeACheckpointMovesBetweenDevicesAndCountsOfClones) {
 TEST_F(GpuTraining, LargeThePlacementShowsNoOpOnTheCpu) {
   const std::string log =
       succeed(lenet(0) + on_gpus() + Words{"--num_clones=2", "--log_device_placement"}).log;
-  EXPECT_THAT(
-      log, testing::ContainsRegex("clone_1/gradients/Conv [^\n]*: GPU 1 .double of H100., cuDNN"));
+  EXPECT_THAT(log, testing::ContainsRegex(
+                       "clone_1/gradients/PackedConv [^\n]*: GPU 1 .double of H100., cuDNN"));
   EXPECT_THAT(log, testing::ContainsRegex(
                        "clone_0/gradients/Dense [^\n]*: GPU 0 .double of H100., cuBLAS"));
   EXPECT_THAT(log, has_all("clone_1/AllReduce: NCCL", "clone_1/update/ApplyUpdate"));

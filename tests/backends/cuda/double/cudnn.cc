@@ -57,8 +57,9 @@ bool is_plain(const Record& record, Record::Name name) {
     case CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA:
     case CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA:
       return record.get<float>(name)[0] == 1;
-    case CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA:
     case CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA:
+      return record.get<float>(name)[0] == 0 || record.get<float>(name)[0] == 1;
+    case CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA:
     case CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA:
       return record.get<float>(name)[0] == 0;
     default:

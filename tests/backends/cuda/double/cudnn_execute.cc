@@ -116,12 +116,21 @@ void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream
     operands[k] = locate(*operation.parts.at(direction.tensors[k]), variant_pack);
   }
 
+  for (int k = 0; const auto& [numbers, size] : operands) {
+    const size_t operand_bytes = numbers.count * (numbers.is_bfloat16 ? 2 : 4);
+    check_use({numbers.data, operand_bytes, k++ == direction.result, stream});
+  }
+  const bool accumulates =
+      direction.compute == compute_x &&
+      operation.get<float>(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA)[0] == 1;
+
   const void* workspace = variant_pack.get<void*>(CUDNN_ATTR_VARIANT_PACK_WORKSPACE)[0];
   const size_t bytes = workspace_bytes(plan);
   check_workspace(workspace, bytes, stream);
   std::byte* scribbled = bytes > 0 ? on_device(workspace, bytes) : nullptr;
 
   // Timing runs one convolution a hundred times on end, and its result need be computed only once.
+  // If it accumulates, twice is enough to spoil the sum.
   const Flaws flaws = flaws_of(plan, direction, operands[1], stream);
   const std::string identity = fmt::format(
       "{} {} {} {} {} {} {} {}", fmt::ptr(&operation), fmt::ptr(operands[0].numbers.data),
@@ -129,7 +138,9 @@ void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream
       flaws.sums_in_any_order, flaws.drops_last_example, flaws.factor);
 
   const auto work = [=, &direction] {
-    if (std::exchange(machine().gpus[stream->gpu].latest_convolution, identity) == identity) return;
+    Gpu& gpu = machine().gpus[stream->gpu];
+    if (std::exchange(gpu.latest_convolution, identity) != identity) gpu.repeats_of_convolution = 0;
+    if (gpu.repeats_of_convolution++ >= (accumulates ? 2 : 1)) return;
     std::fill_n(scribbled, bytes, std::byte{0xFF});  // Shows a workspace that overlaps a tensor.
     std::array<std::vector<float>, 3> values;
     const auto images = [&](int k) {
@@ -139,9 +150,11 @@ void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream
     Convolution convolution{
         images(0), images(1), images(2), {strides[0], strides[1]}, {padding[0], padding[1]}};
     if (flaws.drops_last_example) --convolution.y.size[0];
+    const std::vector<float> sum = accumulates ? values[0] : std::vector<float>();
     direction.compute(convolution);
 
     std::vector<float>& result = values[direction.result];
+    for (size_t i = 0; i < sum.size(); ++i) result[i] += sum[i];
     if (flaws.sums_in_any_order) disturb(result);
     for (float& value : result) value *= flaws.factor;
     if (direction.compute == compute_y &&

@@ -20,6 +20,8 @@ ErrorText text_of(cudaError_t error) {
       return {"cudaErrorMemoryAllocation", "out of memory"};
     case cudaErrorLaunchFailure:
       return {"cudaErrorLaunchFailure", "unspecified launch failure"};
+    case cudaErrorStreamCaptureUnjoined:
+      return {"cudaErrorStreamCaptureUnjoined", "capturing stream has unjoined work"};
     default:
       return {"cudaErrorUnknown", "unknown error"};
   }

@@ -33,7 +33,8 @@ Counts counts();
 struct Entry {
   std::string what;
   bool on_side_stream = false;
-  std::vector<std::string> recorded{};  // Of a graph.
+  std::vector<std::string> recorded{};  // Of a graph,
+  int streams = 1;                      // and the streams that it was captured from.
 };
 
 // Since the last call.

@@ -26,9 +26,13 @@ std::vector<Gpu> visible_gpus(int count) {
   return gpus;
 }
 
-bool is_side_stream(cudaStream_t stream) {
-  return stream != &machine().gpus[stream->gpu].streams.front();
+int index_of(cudaStream_t stream) {
+  const std::list<CUstream_st>& all = machine().gpus[stream->gpu].streams;
+  const auto is_it = [&](const CUstream_st& own) { return &own == stream; };
+  return static_cast<int>(std::distance(all.begin(), std::ranges::find_if(all, is_it)));
 }
+
+bool is_side_stream(cudaStream_t stream) { return index_of(stream) > 0; }
 
 }  // namespace
 
@@ -110,9 +114,9 @@ void check_stream(cudaStream_t stream) {
   rule(!stream->has_nccl_call_in_progress, "nothing follows an NCCL call that is in progress");
 }
 
-void note(cudaStream_t stream, std::string what, std::vector<std::string> recorded) {
-  machine().gpus[stream->gpu].journal.push_back(
-      {std::move(what), is_side_stream(stream), std::move(recorded)});
+void note(cudaStream_t stream, Entry entry) {
+  entry.on_side_stream = is_side_stream(stream);
+  machine().gpus[stream->gpu].journal.push_back(std::move(entry));
 }
 
 void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int micros) {
@@ -124,12 +128,14 @@ void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, 
     };
   }
   if (stream->capture) {
-    stream->capture->micros += micros;
-    stream->capture->names.push_back(std::move(what));
-    stream->capture->work.push_back(std::move(work));
+    auto& [graph, after] = *stream->capture;
+    graph->micros += micros;
+    graph->names.push_back(std::move(what));
+    graph->nodes.push_back(
+        {std::move(work), std::exchange(after, {graph->nodes.size()}), index_of(stream)});
     return;
   }
-  note(stream, std::move(what));
+  note(stream, {std::move(what)});
   stream->micros += micros;
   enqueue_waiting(stream, [work = std::move(work)] {
     work();

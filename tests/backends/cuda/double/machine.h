@@ -19,11 +19,30 @@
 #include "tests/backends/cuda/double/settings.h"
 
 struct CUgraph_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
+  struct Node {
+    std::function<void()> work;
+    std::set<size_t> after;  // Earlier nodes.
+    int stream;              // Among its GPU's, in the order in which they were made.
+  };
+
   int gpu = 0;
   std::vector<std::string> names;
-  std::vector<std::function<void()>> work;
+  std::vector<Node> nodes;
   int64_t micros = 0;
 };
+
+namespace cuda_double {
+
+// For each stream, how many of its uses of memory are known to come first. See check_use.
+using Clock = std::map<cudaStream_t, int64_t>;
+
+// Where a stream or an event stands in a capture.
+struct CapturePoint {
+  std::shared_ptr<CUgraph_st> graph;
+  std::set<size_t> after{};
+};
+
+}  // namespace cuda_double
 
 // Work runs only when someone asks whether it is done, so a missing wait gives wrong numbers every
 // time.
@@ -33,7 +52,8 @@ struct CUstream_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
   int64_t finished = 0;
   int64_t micros = 0;  // What all the work so far will have taken.
   bool has_nccl_call_in_progress = false;
-  std::optional<CUgraph_st> capture{};
+  std::optional<cuda_double::CapturePoint> capture{};
+  cuda_double::Clock clock{};
 
   int64_t submitted() const { return finished + static_cast<int64_t>(queue.size()); }
 };
@@ -44,6 +64,8 @@ struct CUevent_st {  // NOLINT(readability-identifier-naming): CUDA's own name.
   cudaStream_t stream = nullptr;
   int64_t position = 0;
   int64_t micros = 0;
+  std::optional<cuda_double::CapturePoint> capture{};
+  cuda_double::Clock clock{};
 };
 
 namespace cuda_double {
@@ -56,10 +78,21 @@ struct Gpu {
   bool has_captured_a_step = false;
   // What the latest work computed, if that was a convolution. See cudnn_execute.cc.
   std::string latest_convolution;
+  int repeats_of_convolution = 0;
   size_t used_bytes = 0;
   std::list<CUstream_st> streams;
   std::set<int> mapped_peers;
   std::vector<Entry> journal;
+};
+
+// A library's use of some memory.
+struct Use {
+  const std::byte* start;
+  size_t bytes;
+  bool writes;
+  cudaStream_t stream;
+
+  auto operator<=>(const Use&) const = default;
 };
 
 struct Allocation {
@@ -68,7 +101,7 @@ struct Allocation {
   std::shared_ptr<std::byte> memory;
   size_t bytes = 0;
   int gpu = kPinned;
-  cudaStream_t workspace_of = nullptr;
+  std::map<Use, int64_t> uses{};  // Each with its stream's clock when it was last made.
 };
 
 struct Machine {
@@ -100,7 +133,7 @@ cudaError_t status_of(int gpu);
 
 // The stream must be one of the current GPU's own.
 void check_stream(cudaStream_t stream);
-void note(cudaStream_t stream, std::string what, std::vector<std::string> recorded = {});
+void note(cudaStream_t stream, Entry entry);
 // It goes into the journal, or into the graph that the stream is capturing.
 void enqueue(cudaStream_t stream, std::string what, std::function<void()> work, int micros = 1);
 void enqueue_waiting(cudaStream_t stream, std::function<bool()> try_work);

@@ -76,12 +76,20 @@ std::byte* on_device(const void* pointer, size_t bytes, size_t alignment) {
   return address;
 }
 
+void check_use(const Use& use) {
+  std::map<Use, int64_t>& uses = allocation_around(use.start)->uses;
+  for (const auto& [other, time] : uses) {
+    const bool overlap =
+        use.start < other.start + other.bytes && other.start < use.start + use.bytes;
+    if (!overlap || (!use.writes && !other.writes)) continue;
+    rule(use.stream->clock[other.stream] >= time,
+         "memory that is written serves one stream at a time");
+  }
+  uses[use] = ++use.stream->clock[use.stream];
+}
+
 void check_workspace(const void* pointer, size_t bytes, cudaStream_t user) {
-  if (bytes == 0) return;
-  cudaStream_t& owner =
-      allocation_around(on_device(pointer, bytes, kMallocAlignment))->workspace_of;
-  rule(owner == nullptr || owner == user, "a workspace serves one stream");
-  owner = user;
+  if (bytes > 0) check_use({on_device(pointer, bytes, kMallocAlignment), bytes, true, user});
 }
 
 void check_pinned(const void* pointer, size_t bytes) {
@@ -133,9 +141,24 @@ cudaError_t cudaFree(void* pointer) {
   return cudaSuccess;
 }
 
-cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) {
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   const Lock held = lock();
+  rule(flags == cudaHostAllocPortable, "memory is pinned for all devices");
+  if (bytes >= machine().settings.pinning_fails_from_bytes) return cudaErrorMemoryAllocation;
   *pointer = allocate(bytes, Allocation::kPinned);
+  return cudaSuccess;
+}
+
+// Since CUDA 11, ordinary memory is no error.
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  const Lock held = lock();
+  const std::byte* address = untagged(pointer);
+  const Allocation* allocation = allocation_around(address);
+  *attributes = {};
+  if (allocation != nullptr && holds(*allocation, address, 1)) {
+    attributes->type =
+        allocation->gpu == Allocation::kPinned ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
+  }
   return cudaSuccess;
 }
 

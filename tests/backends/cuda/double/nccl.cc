@@ -184,7 +184,7 @@ ncclResult_t join(ncclComm& comm, const Collective& wanted, const void* from, vo
     clique.unmet.erase(place);
   }
 
-  note(stream, wanted.kind == Kind::kAllReduce ? "all-reduce" : "broadcast");
+  note(stream, {wanted.kind == Kind::kAllReduce ? "all-reduce" : "broadcast"});
   enqueue_waiting(stream,
                   [collective, all = comm.clique] { return try_to_finish(*collective, *all); });
   comm.is_in_progress = true;

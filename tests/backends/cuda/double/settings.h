@@ -17,6 +17,7 @@ struct Settings {
   int64_t peers = 1;          // Whether the GPUs claim to reach each other's memory.
   int64_t reverse = 0;        // Whether a kernel's threads and blocks run last to first.
   // 1: all streams but the first GPU's first run their work as early as they may, not as late.
+  // In a graph, later streams then go before earlier ones.
   int64_t eager = 0;
   int64_t fastest_plan = 0;  // Of each convolution's plans, in the order in which they are made.
   int64_t slow_to_launch_plan = -1;  // It keeps the host longest, which a graph does not.
@@ -29,6 +30,7 @@ struct Settings {
   std::string p2p = "sound";         // hangs or corrupts, unless NCCL_P2P_DISABLE=1.
   std::string links = "sound";       // hangs or corrupts, whatever is set.
   int64_t malloc_fails_from_mib = kNever;
+  int64_t pinning_fails_from_bytes = kNever;
   int64_t refused_plans = 0;  // So many of each convolution's plans cannot be finalized,
   int64_t refused_runs = 0;   // and so many of the rest cannot be executed.
   // These are wrong only where a training step meets them, and pass the small checks of ops.
@@ -36,6 +38,7 @@ struct Settings {
   int64_t scaled_gradient_depth = 0;  // In a graph, the weights' gradient of a layer so deep
   int64_t gradient_factor = 1;        // is multiplied by this.
   int64_t stale_replays = 0;          // 1: no upload arrives once a step has been captured.
+  int64_t ignores_edges = 0;          // 1: a graph's streams do not wait for each other.
 
   // Faults of one GPU, from so many pieces of work on.
   int64_t faulty_gpu = 0;

@@ -1,5 +1,6 @@
 // The runtime's streams, events and copies.
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <utility>
@@ -21,13 +22,25 @@ const CUevent_st& recorded(cudaEvent_t event) {
 
 cudaError_t query(const CUevent_st& event) {
   rule(capturing_stream() == nullptr, "nothing is awaited during a capture");
+  rule(!event.capture, "a captured event is awaited only within its capture");
   const bool was_done = event.stream->finished >= event.position;
   const bool is_done = is_reached(event);
   if (!was_done && is_done) {
-    note(event.stream, machine().gpus[event.gpu].streams.front().queue.empty() ? "drain" : "wait");
+    note(event.stream,
+         {machine().gpus[event.gpu].streams.front().queue.empty() ? "drain" : "wait"});
   }
   if (const cudaError_t status = status_of(event.gpu); status != cudaSuccess) return status;
   return is_done ? cudaSuccess : cudaErrorNotReady;
+}
+
+// As in CUDA, the wait draws the stream into the capture.
+void join_capture(cudaStream_t stream, const CapturePoint& event) {
+  check_stream(stream);
+  cudaStream_t origin = capturing_stream();
+  rule(origin != nullptr && origin->capture->graph == event.graph && origin->gpu == stream->gpu,
+       "a captured event is awaited only within its capture");
+  if (!stream->capture) stream->capture = {event.graph};
+  stream->capture->after.insert(event.after.begin(), event.after.end());
 }
 
 std::string name_of(cudaMemcpyKind kind) {
@@ -73,7 +86,15 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   const Lock held = lock();
-  enqueue_waiting(stream, [as_it_is_now = recorded(event)] { return is_reached(as_it_is_now); });
+  for (const auto& [other, time] : recorded(event).clock) {
+    stream->clock[other] = std::max(stream->clock[other], time);
+  }
+  if (event->capture) {
+    join_capture(stream, *event->capture);
+  } else {
+    rule(!stream->capture, "a capture waits for nothing outside it");
+    enqueue_waiting(stream, [as_it_is_now = *event] { return is_reached(as_it_is_now); });
+  }
   return status_of(stream->gpu);
 }
 
@@ -94,8 +115,8 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const Lock held = lock();
   check_stream(stream);
   rule(event->gpu == stream->gpu, "an event is recorded on its own device");
-  rule(!stream->capture, "a capture holds only kernels and copies");
-  *event = {stream->gpu, event->is_timed, stream, stream->submitted(), stream->micros};
+  *event = {stream->gpu,    event->is_timed, stream,       stream->submitted(),
+            stream->micros, stream->capture, stream->clock};
   return status_of(stream->gpu);
 }
 
@@ -107,7 +128,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   const Lock held = lock();
   for (const CUevent_st& event : {recorded(start), recorded(end)}) {
-    rule(event.is_timed && event.stream->finished >= event.position,
+    rule(event.is_timed && !event.capture && event.stream->finished >= event.position,
          "only timed events that are reached give a time");
   }
   *milliseconds = (end->micros - start->micros) / 1000.0F;
