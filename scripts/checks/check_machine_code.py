@@ -93,7 +93,9 @@ def output_of(*command: str | Path) -> str:
 
 
 def readable(mangled: str) -> str:
-    name = re.sub(r"tic::kernels::cuda::|\(anonymous namespace\)::", "", output_of("c++filt", mangled))
+    name = re.sub(
+        r"tic::kernels::cuda::|\(anonymous namespace\)::", "", output_of("c++filt", mangled)
+    )
     name = re.sub(r"<(\d), .*?(\w+)\(.*", r"<\1, \2>", name) if "reduce_partials" in name else name
     return name.removeprefix("void ").split("(")[0].replace(" >", ">").strip()
 

@@ -8,6 +8,8 @@ Needs `pip install torch torchvision timm`. The tests themselves need none of th
 # mypy: ignore-errors
 
 from collections import Counter
+from functools import partial
+from operator import mul
 from unittest import mock
 
 import numpy as np
@@ -16,6 +18,7 @@ import torch
 from PIL import Image
 from record_torch_numbers import measure_rectangles
 from recording import DATA, write_json
+from timm.data import auto_augment
 from torchvision import transforms
 from torchvision.transforms import autoaugment
 
@@ -73,6 +76,21 @@ def record_draws(policy: torch.nn.Module, height: int, width: int, samples: int)
     return {"height": height, "width": width, "samples": samples, "draws": draws}
 
 
+def record_timms_edits(picture: np.ndarray) -> list[list]:
+    """Saves the picture, and below it what each operation of "inc1" makes of it, either way."""
+    style = {"img_mean": (124, 116, 104), "interpolation": Image.BICUBIC}
+    edits, results = [], [picture]
+    for magnitude in (4, 21):  # Of 30.
+        for operation in auto_augment.rand_augment_transform("rand-inc1", style).ops:
+            operation.prob, operation.magnitude = 1, magnitude / 3
+            for sign in (1, -1):
+                with mock.patch.object(auto_augment, "_randomly_negate", partial(mul, sign)):
+                    results.append(np.array(operation(Image.fromarray(picture))))
+                edits.append([operation.name.removesuffix("Increasing"), magnitude])
+    np.save(FOLDER / "timm.npy", np.vstack(results))
+    return edits
+
+
 def record_patches(height: int, width: int) -> dict:
     eraser = transforms.RandomErasing()
     image = torch.empty(1, height, width)
@@ -112,6 +130,7 @@ def main() -> None:
         "crops_twice_as_wide": [record_crops(375, 500, (0.08, 1), 2)],
     }
     write_json(FOLDER / "torchvision.json", record)
+    write_json(FOLDER / "timm.json", {"edits": record_timms_edits(made_picture(14, 17, 3))})
 
 
 if __name__ == "__main__":

@@ -180,7 +180,13 @@ def record_transforms() -> None:
             values = rounded(pixels.flatten()[::stride].tolist(), 6)
             shape = list(pixels.shape)
             rows.append(
-                {"files": files, "picture": name, "shape": shape, "stride": stride, "values": values}
+                {
+                    "files": files,
+                    "picture": name,
+                    "shape": shape,
+                    "stride": stride,
+                    "values": values,
+                }
             )
     lines = ",\n".join(json.dumps(row, separators=(",", ":")) for row in rows)
     (DATA / "imports" / "transforms.json").write_text(f"[{lines}]\n")

@@ -62,9 +62,13 @@ class Epochs:
         self.rates = []
         self.rows = []
 
-    def run(self, model: torch.nn.Module, optimizer: torch.optim.Optimizer, steps: Callable) -> None:
+    def run(
+        self, model: torch.nn.Module, optimizer: torch.optim.Optimizer, steps: Callable
+    ) -> None:
         if len(self.rates) == twins.EPOCH_OF_STEPS:
-            tensors = {row[0]: in_our_layout(t.detach()) for row, t in variables_of("resnet50", model)}
+            tensors = {
+                row[0]: in_our_layout(t.detach()) for row, t in variables_of("resnet50", model)
+            }
             initial = {name: tensor.numpy().copy() for name, tensor in tensors.items()}
             for name, values in twins.golden_variables(initial, LAST_LAYERS).items():
                 tensors[name].copy_(torch.tensor(values))
@@ -124,7 +128,9 @@ def resnet50(root: str) -> dict:
     def one_epoch(model, criterion, optimizer, loader, *others) -> None:  # noqa: ANN001, ANN002
         loaders.training = loader
         ours = batches(list(range(twins.STEP_BATCH)))
-        epochs.run(model, optimizer, lambda: train_one_epoch(model, criterion, optimizer, ours, *others))
+        epochs.run(
+            model, optimizer, lambda: train_one_epoch(model, criterion, optimizer, ours, *others)
+        )
 
     parser = script.get_args_parser()
     shrunk = twins.INPUT_SIDE / parser.get_default("val_crop_size")

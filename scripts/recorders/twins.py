@@ -20,7 +20,7 @@ STEP_BATCH = 8
 EPOCH_OF_STEPS = 15  # After every warm-up, so that the steps are large.
 
 INPUT_SIDE = 40
-SAMPLES = 20
+SAMPLES = 20_000
 
 Variables = dict[str, np.ndarray]
 Prefixes = str | tuple[str, ...]

@@ -20,8 +20,9 @@ std::vector<ModelVariable> variables_of(const ModelSpec& spec,
     if (options.stddev && variable.shape.size() > 1) {
       variable.initializer = truncated_normal(static_cast<float>(*options.stddev));
     }
-    if (options.zero_residual && variable.scales_residual_branch)
+    if (options.zero_residual && variable.scales_residual_branch) {
       variable.initializer = constant(0);
+    }
   }
   return variables;
 }

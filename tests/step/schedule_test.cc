@@ -1,5 +1,7 @@
 #include "step/schedule.h"
 
+#include <cmath>
+
 #include "run/plan/run_length.h"
 #include "tests/step/slim_flags.h"
 #include "tests/support/matchers.h"
@@ -38,6 +40,21 @@ TEST(Schedule, GivesPyTorchsAndTimmsRates) {
       EXPECT_NEAR(schedule.rate(step), rate, 1e-9) << "at step " << step;
       ++step;
     }
+  }
+}
+
+TEST(Schedule, ClimbsItsStaircaseAndJoinsADecayThatBeganAtStepZero) {
+  ScheduleOptions options{.decay_type = "cosine_by_epoch", .warmup_staircase = "0.1, 0.5"};
+  options.learning_rate = 2;
+  const Schedule schedule(options, {40, 10, /*length=*/16});
+  std::vector<double> rates;
+  for (const int step : {0, 3, 4, 7, 8, 11, 12, 16}) rates.push_back(schedule.rate(step));
+  EXPECT_THAT(rates, testing::Pointwise(testing::DoubleNear(1e-9),
+                                        {0.2, 0.2, 1.0, 1.0, 1.0, 1.0, 1 - std::sqrt(0.5), 0.0}));
+
+  for (const std::string bad : {"x", "-1", "2", "nan"}) {
+    options.warmup_staircase = "0.5," + bad;
+    EXPECT_THAT([&] { Schedule(options, {40, 10, 16}); }, fails_with("has \"" + bad));
   }
 }
 

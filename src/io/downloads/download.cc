@@ -201,8 +201,9 @@ std::optional<HttpFailure> try_head(const std::string& url,
   while (std::optional<HttpFailure> failure = http_head(request, final_headers, headers)) {
     if (!retries.wait_after(*failure)) return failure;
   }
-  if (!headers["content-type"].starts_with("text/html") || headers.contains("location"))
+  if (!headers["content-type"].starts_with("text/html") || headers.contains("location")) {
     return std::nullopt;
+  }
   return web_page(options);
 }
 

@@ -47,8 +47,9 @@ fs::path HubCache::our_ref(const std::string& revision) const {
 }
 
 std::optional<fs::path> HubCache::find(const std::string& snapshot, std::string_view name) const {
-  if (fs::path theirs = their_folder() / "snapshots" / snapshot / name; is_file(theirs))
+  if (fs::path theirs = their_folder() / "snapshots" / snapshot / name; is_file(theirs)) {
     return theirs;
+  }
   if (fs::path ours = download_folder(snapshot) / name; is_file(ours)) return ours;
   return std::nullopt;
 }

@@ -211,7 +211,9 @@ TEST_P(Forked, HasTheBitsOfOneStreamInEitherOrder) {
     GpuRun run(GetParam().clones, {.deterministic = true, .graphs = graphs, .streams = streams},
                settings);
     const std::vector<Entry> journal = run.start_steps(3);
-    if (graphs) EXPECT_EQ(std::ranges::max(journal, {}, &Entry::streams).streams > 1, streams);
+    if (graphs) {
+      EXPECT_EQ(std::ranges::max(journal, {}, &Entry::streams).streams > 1, streams);
+    }
     run.check();
     return run.trainer().download();
   };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,8 @@ Json torchvision(const std::string& key) { return recorded("augmentation/torchvi
 Image recorded_image(const std::string& name) { return reference_image("../augmentation/" + name); }
 
 // The original, and then the result of each edit.
-Image picture_in(const Image& stack, int64_t number) {
-  const int64_t height = stack.size.height / (1 + std::ssize(torchvision("edits")));
+Image picture_in(const Image& stack, int64_t number, const Json& edits = torchvision("edits")) {
+  const int64_t height = stack.size.height / (1 + std::ssize(edits));
   return cropped(stack, {number * height, 0, {height, stack.size.width}});
 }
 
@@ -36,6 +37,30 @@ TEST(ImageOperations, GivePillowsLevels) {
       EXPECT_EQ(image.levels, picture_in(stack, number++).levels) << edit << " on " << file;
     }
   }
+}
+
+TEST(TimmsRandAugment, GivesTimmsLevelsAtEachMagnitude) {
+  const Json edits = recorded("augmentation/timm.json", "edits");
+  const Image stack = recorded_image("timm.npy");
+  const Image original = picture_in(stack, 0, edits);
+  std::map<Json, std::set<std::vector<uint8_t>>> theirs;
+  for (int64_t number = 1; const Json& edit : edits) {
+    theirs[edit].insert(picture_in(stack, number++, edits).levels);
+  }
+
+  decltype(theirs) ours;
+  Random random(0);
+  for (const int magnitude : {4, 21}) {
+    const Augmentation options{.rand_augment_ops = 600, .rand_augment_magnitude = 1.0 * magnitude};
+    for (const Edit& edit : find_auto_augment("timm_rand").draw(options, original.size, random)) {
+      Image image = original;
+      edit.operation->apply(canvas_of(image), edit.amount,
+                            {.is_bicubic = true, .fill = {124, 116, 104}});
+      ours[Json::array({edit.operation->name, magnitude})].insert(image.levels);
+    }
+  }
+  EXPECT_EQ(ours.size(), theirs.size());
+  for (const auto& [edit, results] : theirs) EXPECT_EQ(ours[edit], results) << edit;
 }
 
 using Amounts = std::map<std::string, std::vector<double>>;

@@ -44,11 +44,15 @@ TEST(AugmentedStream, DependsOnTheSeedAndThePositionAlone) {
                              *rc::gen::element<std::optional<double>>(0.5, std::nullopt),
                          .mirror = true,
                          .max_shift = static_cast<int>(any_between(0, 3)),
-                         .auto_augment = *rc::gen::element("rand", "trivial"),
+                         .random_interpolation = *rc::gen::arbitrary<bool>(),
+                         .chroma_jitter = *rc::gen::arbitrary<bool>(),
+                         .auto_augment =
+                             *rc::gen::element<std::string>("rand", "timm_rand", "trivial"),
                          .rand_augment_deviation = 10,
                          .random_erase_prob = 0.5,
                          .random_erase_fill = *rc::gen::element("mean", "noise")},
         .balanced_sampling = *rc::gen::arbitrary<bool>()};
+    options.repetition = {.copies = static_cast<int>(any_between(1, 3)), .step_length = 4};
     const int64_t seed = any_between(0, 1000);
     std::vector<std::string> rows =
         take_rows(InputPipeline::for_training(dataset, options, seed, 0), 16);

@@ -98,6 +98,22 @@ TEST_F(RecipeBatch, GrowsTheRateOfLambByTheRoot) {
               has_all("divides 4", "--global_batch_size=8192 --learning_rate=0.01."));
 }
 
+using RecipeFlags = RecipeBatch;
+
+TEST_F(RecipeFlags, GiveWayToTheUsersWarmUp) {
+  const Words a1 = start("imagenet_resnet50_a1") +
+                   Words{"--nozero_init_residual", "--drop_path_rate=0", "--warmup_epochs=2"};
+  EXPECT_THAT(run(a1 + Words{"--warmup_staircase=0.5"}).log, has_all("two warm-ups"));
+  EXPECT_THAT(succeed(a1).log, has_all("warming up for 2 epochs"));
+  EXPECT_THAT(succeed({"--train_dir=run", "--warmup_staircase=0.1,0.2,0.3"}).log,
+              has_all("warming up for 3 epochs"));
+}
+
+TEST_F(RecipeFlags, SayWhatAnotherModelCannotTake) {
+  EXPECT_THAT(run(start("imagenet_resnet50_a1") + Words{"--drop_path_rate=0"}).log,
+              has_all("lenet has none", "--zero_init_residual=false"));
+}
+
 using ShippedModels = ProgramTest;
 
 TEST_F(ShippedModels, AreTheFilesInConfigs) {

@@ -134,8 +134,9 @@ testing::AssertionResult ends_on_the_sources_weights(const Twin& twin) {
   const bool is_near = std::ranges::all_of(errors, [](auto& e) { return e.first < kWorstError; });
   std::ranges::sort(errors);
   const double median = errors[errors.size() / 2].first;
-  std::cout << "DEBUG " << median << " " << errors.back().first << " " << errors.back().second
-            << " " << errors[errors.size() * 9 / 10].first << "\n";
+  if (std::getenv("DBG"))
+    std::cout << "DEBUG " << median << " " << errors.back().first << " " << errors.back().second
+              << "\n";
   return testing::AssertionResult(is_near && median < kMedianError)
          << "the median error is " << median << ", and the worst " << errors.back().first << ", in "
          << errors.back().second;
