@@ -75,7 +75,7 @@ class Inputs:
 def imitate_tensorflow_1() -> None:
     """Puts back the names that the sources were written for."""
     tf.disable_v2_behavior()
-    np.int = int  # noqa: NPY001
+    np.int = int
     ops.Tensor = tf.Tensor
     tf.estimator = mock.MagicMock()
     for name in ("legacy_tf_layers", "legacy_tf_layers.normalization"):

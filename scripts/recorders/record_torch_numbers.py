@@ -8,7 +8,6 @@ Needs `pip install torch torchvision timm`. The tests themselves need none of th
 # mypy: ignore-errors
 
 import json
-from pathlib import Path
 
 import numpy as np
 import timm.data

@@ -134,9 +134,6 @@ testing::AssertionResult ends_on_the_sources_weights(const Twin& twin) {
   const bool is_near = std::ranges::all_of(errors, [](auto& e) { return e.first < kWorstError; });
   std::ranges::sort(errors);
   const double median = errors[errors.size() / 2].first;
-  if (std::getenv("DBG"))
-    std::cout << "DEBUG " << median << " " << errors.back().first << " " << errors.back().second
-              << "\n";
   return testing::AssertionResult(is_near && median < kMedianError)
          << "the median error is " << median << ", and the worst " << errors.back().first << ", in "
          << errors.back().second;
@@ -244,7 +241,7 @@ INSTANTIATE_TEST_SUITE_P(
 
 INSTANTIATE_TEST_SUITE_P(
     SlowRecipeTwins, OtherSteps,
-    testing::Values(Departure{"imagenet_inception_v3", "--clip_gradient_norm=2"},
+    testing::Values(Departure{"imagenet_inception_v3", "--clip_gradient_norm=0.1"},
                     Departure{"imagenet_inception_v3", "--batch_norm_decay=0.9997"},
                     Departure{"imagenet_inception_v3", "--weight_decay=0.00001"},
                     Departure{"imagenet_inception_v3", "--label_smoothing=0"},
