@@ -19,7 +19,8 @@ import timm
 import torch
 import transformers
 from PIL import Image, ImageOps
-from record_torch_numbers import CLASSES, DATA, PICTURES, golden, rounded
+from record_torch_numbers import CLASSES, PICTURES
+from recording import DATA, golden, rounded
 
 PICTURE = "landscape_420.jpg"
 LOGITS_KEPT = 50
@@ -165,7 +166,8 @@ def record_transforms() -> None:
         transformers_case("MobileNetV1"),
         transformers_case("MobileNetV2", size=29, crop_size=14, do_normalize=False),
         transformers_case("MobileNetV2", size=10, crop_size=13, resample=3),
-        transformers_case("MobileNetV1", size={"height": 9, "width": 14}, do_center_crop=False),
+        # Not wide: Pillow 12 and 13 squash a tall picture's two axes in opposite orders.
+        transformers_case("MobileNetV1", size={"height": 14, "width": 9}, do_center_crop=False),
         transformers_case("ViT", size=12, rescale_factor=1 / 127.5, image_mean=1.0, image_std=1.0),
         transformers_case("ViT", size=12, do_rescale=False, image_mean=120.0, image_std=58.0),
         transformers_case("DeiT", size=15, crop_size=12),

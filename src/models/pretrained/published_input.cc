@@ -47,8 +47,9 @@ PreprocessingChanges changes_from(const Preprocessing& named, const Transform& w
     changes.mean = wanted.mean;
     changes.deviation = wanted.deviation;
   }
-  if (wanted.interpolation != name_of(named.interpolation))
+  if (wanted.interpolation != name_of(named.interpolation)) {
     changes.interpolation = wanted.interpolation;
+  }
   if (wanted.crop_fraction != named.crop_fraction) changes.crop_fraction = wanted.crop_fraction;
   if (wanted.crop_mode != "center") changes.crop_mode = wanted.crop_mode;
   return changes;
@@ -136,8 +137,9 @@ class ProcessorReader {
       defaults_ = *known;
     } else {
       defaults_ = model_type == "resnet" ? kConvNext : kMobileNet;
-      if (!kind.empty())
+      if (!kind.empty()) {
         note_mismatch(fmt::format("{} is a kind of processor that is not known", kind));
+      }
     }
   }
 
@@ -146,8 +148,9 @@ class ProcessorReader {
     read_framing();
     read_scaling();
     for (const char* step : kOtherSteps) {
-      if (config_.get<bool>(step) == true)
+      if (config_.get<bool>(step) == true) {
         note_mismatch(fmt::format("{} cannot be repeated", step + 1));
+      }
     }
     return {as_choices(transform_), mismatch_};
   }

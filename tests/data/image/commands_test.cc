@@ -89,7 +89,7 @@ TEST_F(LargeAugmentedRun, RefusesMistakenFlagsAndLeavesNoTrace) {
       {{"--train_image_size=0x28"}, "at least 1"},
       {{"--train_image_size=28x3"}, "4 or more on each side"},
       {{"--interpolation=bicubik"}, "Did you mean bicubic?"},
-      {{"--auto_augment=rand-m9"}, "Choose from: none, rand, trivial"},
+      {{"--auto_augment=rand-m9"}, "Choose from: none, rand, timm_rand, trivial"},
       {{"--rand_augment_magnitude=31"}, "at most 30"},
       {{"--random_erase_prob=25"}, "at most 1"},
       {{"--random_erase_fill=pixel"}, "Choose from: mean, noise"},
