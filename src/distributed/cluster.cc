@@ -7,6 +7,7 @@
 #include "base/as_error.h"
 #include "base/log_signature.h"
 #include "base/process/signals.h"
+#include "base/process/watchdog.h"
 #include "distributed/binding.h"
 #include "distributed/heartbeat.h"
 #include "distributed/host_share.h"
@@ -25,6 +26,9 @@ void Cluster::run(double stall_timeout_secs, const std::function<void(const Clus
   MpiThread mpi_thread(launch, stall_timeout_secs);
   const Cluster cluster(mpi_thread, launch.rank);
   sign_log({.name = cluster.name_of(launch.rank), .only_problems = launch.rank != 0});
+  // If a worker merely exits, Open MPI 5 has its peers abort the job with a status of its own.
+  const Watchdog::Ending ending(
+      [&] { mpi_thread.end_job(Error(ExitStatus::kStalled, "its stall ends the job")); });
   undo_default_binding(stall_timeout_secs);
   share_memory(cluster);
 

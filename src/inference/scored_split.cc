@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "data/datasets/classes.h"
 #include "data/datasets/hold_out.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
@@ -36,6 +37,21 @@ ExampleHistory history_for(const std::optional<RunRecord>& record, const Dataset
       record->format_version == 1 || record->may_be_its_dataset(options.directory);
   if (!may_be_its_own || !needs_hold_out(stored)) return {};
   fail("{}. If it has seen none, add {}", why_history_is_unknown(*record, options), kToScoreAll);
+}
+
+// A subset that was converted with no list of all the classes has labels of its own.
+void refuse_renumbered_imagenet(const std::optional<RunRecord>& record,
+                                const DatasetOptions& options) {
+  constexpr size_t kImageNetClasses = 1000;
+  if (options.name != "imagenet" || (record && record->may_be_its_dataset(options.directory))) {
+    return;
+  }
+  const auto names = read_class_names(options.directory);
+  if (!names || names->size() >= kImageNetClasses) return;
+  fail(
+      "labels.txt in {} has only {}, so its labels are not ImageNet's. Convert the subset again "
+      "with the devkit beside it, or match the classes by name with --dataset_name=",
+      options.directory, count_of(names->size(), "class"));
 }
 
 Indices those_with(const std::vector<Use>& uses, const std::function<bool(Use)>& is_wanted) {
@@ -88,6 +104,7 @@ ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOption
   ScoredSplit split;
   Indices chosen;
   if (cluster.is_chief()) {
+    refuse_renumbered_imagenet(record, wanted);
     chosen = choose_examples(*stored, wanted, history_for(record, wanted, stored->info()), split);
   }
   broadcast_from_chief(cluster, chosen);

@@ -156,7 +156,8 @@ double Schedule::rate(int64_t step) const {
 
 std::string Schedule::describe(double steps_in_a_pass) const {
   const auto span = [&](double steps) {
-    return fmt::format("{:.4g} epochs ({})", steps / steps_in_a_pass,
+    const std::string epochs = fmt::format("{:.4g}", steps / steps_in_a_pass);
+    return fmt::format("{} {} ({})", epochs, epochs == "1" ? "epoch" : "epochs",
                        count_of(std::llround(steps), "step"));
   };
   std::vector<std::string> milestones(curve_.milestones.size());

@@ -65,7 +65,8 @@ InputPipeline open_training_input(const TrainOptions& options, const Dataset& da
   InputOptions input = input_for(options.common);
   input.augmentation = options.augmentation;
   input.balanced_sampling = options.balanced_sampling;
-  input.repetition = {options.repeated_augmentation, options.global_batch()};
+  input.repetition = {options.repeated_augmentation,
+                      options.global_batch_size.value_or(options.global_batch())};
   input.shard = {cluster.rank(), cluster.size(), options.common.devices.clones};
   input.prefetch_batches *= options.step.micro_batches;
   if (trainer != nullptr) {

@@ -16,11 +16,13 @@ Words setting(const std::string& name, const std::string& value) { return {"--mc
 
 Words command_for(const TempFolder& folder, const std::vector<Worker>& workers,
                   const Words& options) {
-  // Jobs that start together would race to make one folder under /tmp.
-  Words command = Words{TIC_MPIRUN, "--allow-run-as-root", "--oversubscribe"} +
+  // Jobs that start together would race to make one folder under /tmp. As an option, Open MPI 5
+  // would take the second setting too, and its launcher refuses loopback.
+  const Words environment = {"/usr/bin/env", "TMPDIR=" + folder.path().string(),
+                             "OMPI_MCA_oob_tcp_if_include=lo"};
+  Words command = environment + Words{TIC_MPIRUN, "--allow-run-as-root", "--oversubscribe"} +
                   setting("pml", "ob1") + setting("btl", "tcp,self") +
-                  setting("btl_tcp_if_include", "lo") + setting("oob_tcp_if_include", "lo") +
-                  setting("orte_tmpdir_base", folder.path()) + options;
+                  setting("btl_tcp_if_include", "lo") + options;
   // Open MPI leaks, in libraries that it has unloaded before any suppression could name them.
   const char* asan_options = std::getenv("ASAN_OPTIONS");
   const std::string asan = fmt::format("ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0:{}",

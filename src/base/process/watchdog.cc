@@ -22,6 +22,9 @@ constexpr std::chrono::milliseconds kTick{100};
 
 std::atomic<int> pauses = 0;
 
+std::mutex ending_mutex;
+std::function<void()> ending;
+
 double processor_seconds_of_other_threads() {
   return processor_seconds_of_all_threads() - processor_seconds_of_this_thread();
 }
@@ -74,6 +77,8 @@ void Watchdog::report_and_rescue(double stalled_secs) {
   } catch (const std::exception& error) {
     log_warning("Nothing more was saved: {}", error.what());
   }
+  const std::scoped_lock ending_lock(ending_mutex);
+  if (ending) ending();
   exit_stalled();
 }
 
@@ -85,6 +90,16 @@ Watchdog::Rescue::Rescue(Watchdog& watchdog, std::function<void()> save) : watch
 Watchdog::Rescue::~Rescue() {
   const std::scoped_lock lock(watchdog_.rescue_mutex_);
   watchdog_.rescue_ = nullptr;
+}
+
+Watchdog::Ending::Ending(std::function<void()> end) {
+  const std::scoped_lock lock(ending_mutex);
+  ending = std::move(end);
+}
+
+Watchdog::Ending::~Ending() {
+  const std::scoped_lock lock(ending_mutex);
+  ending = nullptr;
 }
 
 Watchdog::Pause::Pause() { ++pauses; }

@@ -25,6 +25,15 @@ class Watchdog {
     Watchdog& watchdog_;
   };
 
+  // While it lives, any watchdog's stall calls `end` last, to end more than this process.
+  class Ending {
+   public:
+    explicit Ending(std::function<void()> end);
+    ~Ending();
+    Ending(const Ending&) = delete;
+    Ending& operator=(const Ending&) = delete;
+  };
+
   // While one lives, nothing counts as a stall. It is for work with deadlines of its own.
   class Pause {
    public:

@@ -193,7 +193,7 @@ Classes slims_classes(const DatasetOptions& options, const SlimSet& set, const S
   if (names && !names_fit) {
     log_warning(
         "labels.txt in {} is ignored: it has {}, but --dataset_name={} has {}. To use it, "
-        "drop the flag",
+        "give --dataset_name= with no value",
         options.directory, count_of(names->size(), "class"), options.name, set.num_classes);
   }
   return {names_fit ? *names : numbered_names(set.num_classes), ClassSource::kDatasetName,

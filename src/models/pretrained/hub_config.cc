@@ -30,6 +30,9 @@ struct FixedSetting {
 
 constexpr FixedSetting kFixedSettings[] = {
     {"*", "/global_pool", R"("avg")"},
+    {"*", "/model_args/global_pool", R"("avg")"},
+    {"*", "/model_args/output_stride", "32"},
+    {"resnet??", "/model_args/act_layer", R"("relu")"},
     {"resnet", "/hidden_act", R"("relu")"},
     {"resnet", "/downsample_in_first_stage", "false"},
     {"resnet", "/downsample_in_bottleneck", "false"},
@@ -46,6 +49,29 @@ void check_fixed_settings(const ConfigFile& config, const std::string& architect
     if (found == Json::parse(value)) continue;
     fail("{}: {} is {}, which makes it another network than ours. Use weights that have {}",
          config.path().string(), pointer + 1, found.dump(), value);
+  }
+}
+
+// timm passes these to the model's constructor, where most could change what it computes.
+void check_model_arguments(const ConfigFile& config, const std::string& architecture) {
+  // They show in the tensors' shapes, or matter only in training.
+  constexpr std::string_view kHarmless[] = {
+      "num_classes",    "in_chans",          "drop_rate",  "drop_path_rate", "drop_block_rate",
+      "zero_init_last", "drop_connect_rate", "exportable", "scriptable"};
+  const Json arguments = config.at("/model_args");
+  for (const auto& argument : arguments.items()) {
+    const auto is_checked = [&](const FixedSetting& setting) {
+      return matches_pattern(architecture, setting.architecture) &&
+             setting.pointer == "/model_args/" + argument.key();
+    };
+    if (argument.value().is_null() || std::ranges::count(kHarmless, argument.key()) > 0 ||
+        std::ranges::any_of(kFixedSettings, is_checked)) {
+      continue;
+    }
+    fail(
+        "{}: model_args sets {} to {}, which may make it another network than ours. If that is the "
+        "default of {}, remove it",
+        config.path().string(), argument.key(), argument.value().dump(), architecture);
   }
 }
 
@@ -89,6 +115,7 @@ HubConfig read_hub_config(const CheckpointLocation& location, const std::string&
       .is_multi_label = problem == "multi_label_classification"};
   require_importable(result.architecture, source);
   check_fixed_settings(config, result.architecture);
+  check_model_arguments(config, result.architecture);
   if (problem == "regression") {
     log_warning(
         "{} was trained for regression, so its probabilities mean nothing. Its values are what "

@@ -32,10 +32,13 @@ void divide_global_batch(TrainOptions& options) {
   const int64_t global = *options.global_batch_size;
   const int64_t clones = int64_t{options.common.devices.clones} * options.common.devices.workers;
   if (global % clones != 0) {
+    // In whole batches if it can, or else a prime share would leave batch norm one example.
+    const int64_t unit =
+        global > options.common.total_batch() ? options.common.total_batch() : clones;
     fail_usage(
         "--global_batch_size={} cannot be shared evenly among {}. Use {}, or a number of clones "
         "that divides it",
-        global, count_of(clones, "clone"), global - global % clones + clones);
+        global, count_of(clones, "clone"), global - global % unit + unit);
   }
 
   const int64_t share = global / clones;

@@ -8,6 +8,7 @@
 #include "data/image/choose_levels.h"
 #include "distributed/collectives.h"
 #include "io/checkpoints/checkpoint_state.h"
+#include "io/downloads/hub.h"
 #include "run/flags/flag_file.h"
 #include "run/options/shared_flags.h"
 #include "run/options/worker_flags.h"
@@ -76,23 +77,31 @@ EarlierRun broadcast_earlier_run(const Cluster& cluster, EarlierRun earlier) {
   return earlier;
 }
 
-std::string hub_commit_of(const WeightSource& source) {
-  if (source.resumed) return source.record ? source.record->hub_commit : "";
-  return source.weights ? source.weights->hub_commit : "";
+// With the commit that the run began from, so that its flags.txt repeats it once a branch has
+// moved.
+std::string checkpoint_path_to_record(const std::string& given, const WeightSource& source) {
+  if (source.resumed) {
+    const std::string first = source.record ? source.record->value_of("checkpoint_path") : "";
+    return first.starts_with(kHubScheme) ? first : given;
+  }
+  const bool has_commit = source.weights && !source.weights->hub_commit.empty();
+  return has_commit ? source.weights->hub_commit : given;
 }
 
 RunRecord record_of(const RunRequest& request, TrainOptions chosen, double hold_out_fraction) {
   TrainOptions set = options_from(request.settings, train_flags);
   if (chosen.common.file_model != nullptr) set.common.model_name.clear();  // It would be ignored.
   if (!set.num_epochs) set.min_number_of_steps.reset();
+  std::string& checkpoint_path = set.fine_tuning.checkpoint_path;
+  checkpoint_path = checkpoint_path_to_record(checkpoint_path, request.weight_source);
+  chosen.fine_tuning.checkpoint_path = checkpoint_path;
   chosen.common.dataset.validation_fraction = hold_out_fraction;
   const std::optional<RunRecord>& before = request.weight_source.record;
   return {.folder = chosen.train_dir,
           .set = Settings::of(train_flags(set), Source::kRecord),
           .chosen = Settings::of(train_flags(chosen), Source::kRecord),
           .recipe = before && before->format_version > 0 ? before->recipe
-                                                         : request.settings.value_of("recipe"),
-          .hub_commit = hub_commit_of(request.weight_source)};
+                                                         : request.settings.value_of("recipe")};
 }
 
 // Adds what the earlier record knew, and notes what has changed since.

@@ -23,7 +23,6 @@ namespace {
 // The comments at the end of flags.txt. Version 1 has only the count of examples.
 constexpr std::string_view kVersionNote = "# Format version: ";
 constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
-constexpr std::string_view kHubCommitNote = "# Began with the weights: ";
 constexpr std::string_view kMultiLabelNote = "# Heads with several labels, from 0: ";
 constexpr std::string_view kExamplesNote = "# Examples in the split: ";
 constexpr std::string_view kTrainingIdNote = "# Hash of the training data: ";
@@ -50,7 +49,6 @@ void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   }
   record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
   if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
-  record.hub_commit = note(kHubCommitNote);
   for (const std::string& head : split_list(std::string(note(kMultiLabelNote)))) {
     record.multi_label_heads.insert(parse_number<size_t>(head).value_or(0));
   }
@@ -74,7 +72,6 @@ std::string text_of(const RunRecord& record) {
   note(kVersionNote, kRunFormatVersion);
   if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
   if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
-  if (!record.hub_commit.empty()) note(kHubCommitNote, record.hub_commit);
   for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
   if (!record.multi_label_heads.empty())
     note(kMultiLabelNote, fmt::format("{}", fmt::join(record.multi_label_heads, ",")));

@@ -99,6 +99,8 @@ Description write_preview(TrainOptions training, const std::string& file) {
   check_augmentation(training);
   const std::unique_ptr<Dataset> dataset = open_training_dataset(common, weight_source);
 
+  // The sheet is the start of a whole step, whose length decides where pictures repeat.
+  training.global_batch_size = training.global_batch_size.value_or(common.total_batch());
   const int64_t max_examples =
       std::clamp<int64_t>(kMaxPreviewPixels / common.image_size->area(), 1, kMaxPreviewed);
   common.batch_size = static_cast<int>(std::min<int64_t>(common.batch_size, max_examples));

@@ -117,6 +117,21 @@ class ImageNet : public ConversionTest {
   const Words subset = whole_set + Words{"--allow_subset"};
 };
 
+TEST_F(ImageNet, IsNotScoredByNumberIfASubsetHasLabelsOfItsOwn) {
+  folder.write("in/train/n01440764/n01440764_1.JPEG", picture(1));
+  folder.write("in/train/n11939491/n11939491_1.JPEG", picture(2));
+  succeed(convert(subset + Words{"--dataset_split_name=train"}));
+  const Words imagenet = {"--dataset_name=imagenet", "--clone_on_cpu"};
+  succeed(imagenet + Words{"--dataset_dir=" + test_data("formats/imagenet").string(),
+                           "--model_name=lenet", "--train_image_size=8", "--train_dir=run",
+                           "--learning_rate_decay_type=fixed", "--max_number_of_steps=0"});
+  EXPECT_THAT(run(Words{"eval", "--checkpoint_path=run", "--dataset_dir=out",
+                        "--dataset_split_name=train"} +
+                  imagenet)
+                  .log,
+              has_all("only 3 classes", "not ImageNet's", "devkit"));
+}
+
 TEST_F(ImageNet, GoesFromTheArchivesToAScore) {
   // Otherwise validation would hold nothing but copies of what is trained on.
   for (int id = 1; id <= classes; ++id) {

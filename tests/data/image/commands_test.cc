@@ -143,6 +143,18 @@ TEST_F(Preview, UndoesTheScalingButNotTheJitter) {
   EXPECT_NE(first_pixel(show("inception")), first_pixel(original));
 }
 
+TEST_F(Preview, RepeatsPicturesOnlyAsTheWholeStepDoes) {
+  const auto classes_with = [&](const std::string& clones) {
+    const Words flags = {"--preview_file=sheet.png", "--json", "--batch_size=3", clones,
+                         "--repeated_augmentation=3"};
+    const std::vector<std::string> names =
+        Json::parse(succeed(Words{"inspect"} + lenet(1) + flags).output)["class_names"];
+    return std::set(names.begin(), names.end()).size();
+  };
+  EXPECT_EQ(classes_with("--num_clones=1"), 1);
+  EXPECT_EQ(classes_with("--num_clones=3"), 3);
+}
+
 TEST_F(Preview, NeedsADatasetAndThePngsName) {
   EXPECT_THAT(run({"inspect", "--preview_file=sheet.png"}).log, HasSubstr("--dataset_dir"));
   EXPECT_THAT(run(Words{"inspect", "--preview_file=flags.txt"} + lenet(1)).log, HasSubstr(".png"));

@@ -6,6 +6,7 @@
 #include "models/model_spec.h"
 #include "models/pretrained/hub_config.h"
 #include "runtime/program.h"
+#include "tests/support/matchers.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tensors.h"
 
@@ -76,6 +77,20 @@ TEST(PublishedInput, MayBeInsideAWholeProcessorsFile) {
   const InputChoices choices = input_described_by(files).choices;
   EXPECT_EQ(choices.image_size, 96);
   EXPECT_EQ(choices.changes.crop_fraction, 0.75);
+}
+
+TEST(TimmsModelArguments, AreRefusedIfTheyMayChangeTheNetwork) {
+  const auto reading = [](const std::string& arguments) {
+    return [arguments] {
+      input_described_by(
+          {{"config.json",
+            {{"architecture", "resnet18"}, {"model_args", Json::parse(arguments)}}}});
+    };
+  };
+  reading(R"({"num_classes": 2, "in_chans": 3, "global_pool": "avg", "act_layer": "relu"})")();
+  EXPECT_THAT(reading(R"({"act_layer": "silu"})"), fails_with("act_layer", "another network"));
+  EXPECT_THAT(reading(R"({"output_stride": 16})"), fails_with("output_stride", "another network"));
+  EXPECT_THAT(reading(R"({"aa_layer": "avg"})"), fails_with("aa_layer", "another network"));
 }
 
 }  // namespace

@@ -36,8 +36,11 @@ TEST_F(FromTheHub, ARunRecordsItsCommitAndKeepsThatWhenResumed) {
   const size_t requests = server.requests().size();
   succeed(training(2));
   EXPECT_EQ(server.requests().size(), requests);
-  EXPECT_THAT(read_file(folder / "run/flags.txt"),
-              testing::HasSubstr("# Began with the weights: hf://acme/net@" + made_commit('1')));
+  succeed({"--flagfile=run/flags.txt", "--train_dir=again"});
+  for (const char* file : {"run/flags.txt", "again/flags.txt"}) {
+    EXPECT_THAT(read_file(folder / file),
+                testing::HasSubstr("\n--checkpoint_path=hf://acme/net@" + made_commit('1')));
+  }
 }
 
 TEST_F(FromTheHub, WaitingForTheRateLimitIsNoStallAndEndsOnASignal) {

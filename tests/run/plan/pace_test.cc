@@ -29,7 +29,9 @@ TEST(GlobalBatch, IsMetExactlyWithTheLargestBatchThatIsAllowed) {
 TEST(GlobalBatch, MustBeSharedEvenly) {
   TrainOptions options{.global_batch_size = 256};
   options.common.devices.clones = 3;
-  EXPECT_THAT([&] { divide_global_batch(options); }, fails_with("3 clones", "Use 258"));
+  EXPECT_THAT([&] { divide_global_batch(options); }, fails_with("3 clones", "Use 288"));
+  options.common.batch_size = 128;
+  EXPECT_THAT([&] { divide_global_batch(options); }, fails_with("Use 258"));
 }
 
 class Pacing : public MishapTest {
