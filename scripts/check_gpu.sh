@@ -132,7 +132,8 @@ run_doctor() {
 train() {
   local run=$work/$1
   rm -rf "$run"
-  within 120 "${tic[@]}" --dataset_dir="$pictures" --train_dir="$run" "$streams" "${@:2}" 2>"$run.log"
+  within 120 "${tic[@]}" --dataset_dir="$pictures" --train_dir="$run" "$streams" "${@:2}" \
+    2>"$run.log"
   local status=$?
   cat "$run.log" >>"$log"
   ((status == 0)) || tail -n 2 "$run.log"
@@ -157,19 +158,20 @@ learns() {
   awk -v accuracy="$accuracy" 'BEGIN { exit !(accuracy >= 0.9) }'
 }
 
-# follows_the_cpu STEPS FLAGS...: in its losses, and a second run has the very same bits.
+# follows_the_cpu STEPS FLAGS...: in its losses, and a second run, on one stream, has the very same
+# bits.
 follows_the_cpu() {
   local flags=(--max_number_of_steps="$1" --log_every_n_steps=1 --optimizer=momentum
     --learning_rate_decay_type=fixed --precision=fp32 --deterministic "${@:2}")
   train cpu "${flags[@]}" --clone_on_cpu=True && train gpu "${flags[@]}" --clone_on_cpu=False &&
-    train again "${flags[@]}" --clone_on_cpu=False || return
+    streams=--nocuda_streams train again "${flags[@]}" --clone_on_cpu=False || return
   local cpu gpu repeats=false
   cpu=$(value loss "$work/cpu/metrics.jsonl")
   gpu=$(value loss "$work/gpu/metrics.jsonl")
   cmp -s "$work"/{gpu,again}/"model.ckpt-$1".data-00000-of-00001 && repeats=true
   printf '{"repeats":%s,"cpu_losses":[%s],"gpu_losses":[%s]}' "$repeats" "${cpu//$'\n'/,}" \
     "${gpu//$'\n'/,}" >"$figures"
-  echo "Two GPU runs have the same bits: $repeats"
+  echo "A second GPU run, on one stream, has the same bits: $repeats"
   paste <(echo "$cpu") <(echo "$gpu") | awk -v steps="$1" '
     { is_close = $2 > 0.999 * $1 && $2 < 1.001 * $1; good += is_close
       printf "step %d: loss %.6f on the CPU, %.6f on the GPU%s\n", NR, $1, $2, is_close ? "" : ": TOO FAR" }

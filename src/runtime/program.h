@@ -49,8 +49,8 @@ class Program {
 
   std::vector<std::string> output_names() const;
   const Tensor& output(const std::string& name) const {
-    return outputs_.at(name).from;
-  }  // On the device.
+    return outputs_.at(name).from;  // On the device.
+  }
   // On the host, and valid until this output is fetched again.
   const Tensor& fetch(const std::string& output);
 

@@ -28,7 +28,7 @@ class Saver {
   // unless it is the third in a row.
   void step_done(Progress progress, bool is_asked_to_save);
 
-  // The same for a step that is not to be saved.
+  // For a step that is not to be saved: reports an earlier save that has failed, as step_done does.
   void check_on_writing();
 
   // Returns once this step is on the disk, or fails.

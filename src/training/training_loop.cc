@@ -101,8 +101,11 @@ class Loop {
     // All workers have the same loss, and the chief is the one to say what is wrong with it.
     const float loss = recorder_ ? check_steps(run_.trainer, run_.plan.variables, progress_.step)
                                  : run_.trainer.record().loss;
-    const StepMetrics metrics = account_for(take_unchecked(), loss, time.seconds());
+    UnreadSteps steps = take_unchecked();
+    steps.span.seconds += time.seconds();
+    const StepMetrics metrics = account_for(steps, loss);
     if (recorder_) recorder_->step_done(with_communication(metrics));
+    warn_if_input_bound(steps.span);
   }
 
   UnreadSteps take_unchecked() {
@@ -111,22 +114,22 @@ class Loop {
 
   void log_requested_step() {
     if (!requested_) return;
-    const UnreadSteps steps = *std::exchange(requested_, std::nullopt);
+    UnreadSteps steps = *std::exchange(requested_, std::nullopt);
     const Activity activity("step", steps.progress.step);
     const Stopwatch time;
     const auto [record, loss_parts] = run_.trainer.requested_result();
-    // This throws. The devices' record has counted the steps since the first that was not finite.
+    // This throws, and names the first faulty step although later ones have been started.
     if (record.faulty_steps > 0) check_steps(run_.trainer, run_.plan.variables, progress_.step);
-    const StepMetrics metrics = account_for(steps, record.loss, time.seconds());
-    recorder_->earlier_step_done(with_communication(metrics), loss_parts);
+    steps.span.seconds += time.seconds();
+    recorder_->earlier_step_done(with_communication(account_for(steps, record.loss)), loss_parts);
+    warn_if_input_bound(steps.span);
   }
 
   // For steps that are done and finite.
-  StepMetrics account_for(const UnreadSteps& steps, float loss, double seconds_waited) {
+  StepMetrics account_for(const UnreadSteps& steps, float loss) {
     checked_ = steps.progress;
-    const StepSpan span = steps.span + StepSpan{.seconds = seconds_waited};
+    const StepSpan& span = steps.span;
     step_secs_ = span.seconds / span.steps;
-    warn_if_input_bound(span);
     return {.step = checked_.step,
             .loss = loss,
             .learning_rate = steps.learning_rate,
@@ -188,7 +191,7 @@ class Loop {
   // Input that fails or hangs should not cost the steps that are done.
   void take_batches() {
     wait_while_busy(run_.input, std::ssize(batches_), run_.trainer);
-    // The devices are idle then, and the line should not wait for the input too.
+    // If the input is late the devices are idle by now, and a log line need not wait for it too.
     if (run_.input.must_wait_for(std::ssize(batches_))) log_requested_step();
     const auto give_up = [this] {
       step_sync_.sync({.has_no_input = true}, 0);

@@ -213,21 +213,28 @@ TEST_F(GpuTraining, LargeLateLogLinesAreOfTheirOwnSteps) {
   EXPECT_TRUE(checkpoint_bytes("late") == checkpoint_bytes("at_once"));
 }
 
-TEST_F(GpuTraining, LargeADivergenceThatIsReadLateNamesItsOwnStep) {
+TEST_F(GpuTraining, LargeADivergenceThatIsReadLateNamesItsOwnStepAndIsNotSaved) {
   const auto ending_of = [&](const std::string& train_dir, const Words& more) {
     const Outcome outcome =
         run(lenet(30) + on_gpus() + more +
             Words{"--train_dir=" + train_dir, "--optimizer=sgd", "--batch_size=2",
                   "--learning_rate=1000", "--log_every_n_steps=1"});
-    EXPECT_NE(outcome.status, 0);
+    EXPECT_EQ(outcome.status, static_cast<int>(ExitStatus::kNotFinite));
     std::smatch found;
     EXPECT_TRUE(std::regex_search(outcome.log, found, std::regex(" at step ([0-9]+)[.,]")));
-    EXPECT_EQ(losses(train_dir).size(), std::stoi(found[1]) - 1);
-    return std::stoi(found[1]);
+    const int faulty = std::stoi(found[1]);
+    EXPECT_EQ(losses(train_dir).size(), faulty - 1);
+    for (const int step : {faulty, faulty + 1}) {
+      EXPECT_FALSE(fs::exists(folder / train_dir / fmt::format("model.ckpt-{}.index", step)));
+    }
+    return faulty;
   };
   const int step = ending_of("at_once", {"--save_interval_steps=1"});
-  EXPECT_GT(step, 1);
+  ASSERT_GT(step, 2);
+  EXPECT_TRUE(fs::exists(folder / "at_once" / fmt::format("model.ckpt-{}.index", step - 1)));
   EXPECT_EQ(ending_of("late", {}), step);
+  // The step that is started before the faulty one is read is due to be saved.
+  EXPECT_EQ(ending_of("due", {fmt::format("--save_interval_steps={}", step + 1)}), step);
 }
 
 TEST_F(GpuTraining, LargeAStopLosesNoLogLine) {
