@@ -21,12 +21,16 @@ class BatchPool {
  private:
   struct FreeList;
 
+  Buffer take_images();
   static Buffer take_buffer(const std::shared_ptr<FreeList>& free_list, size_t bytes);
+  // The memory goes back on the list when the result is dropped.
+  static Buffer lend(const Buffer& memory, const std::shared_ptr<FreeList>& free_list);
 
   TensorType images_type_;
   Types types_;  // Of the jitter, the keys and each target.
   std::vector<std::string> target_names_;
-  std::shared_ptr<FreeList> free_images_;
+  std::shared_ptr<FreeList> free_image_memory_;
+  std::shared_ptr<FreeList> free_images_;  // In ordinary memory.
   std::shared_ptr<FreeList> free_others_;
 };
 

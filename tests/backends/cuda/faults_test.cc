@@ -48,7 +48,7 @@ TEST_F(LargeFault, EveryPlanRefused) {
   set_double("refused_plans=1000");
   const Outcome outcome = run(tiny(1, 2));
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.log, has_all("GPU 0", "failed in Conv", "no plan",
+  EXPECT_THAT(outcome.log, has_all("GPU 0", "failed in PackedConv", "no plan",
                                    "CUDNN_STATUS_NOT_SUPPORTED (the plan is refused)"));
 }
 
@@ -56,7 +56,7 @@ TEST_F(LargeFault, NoPlanThatRuns) {
   set_double("refused_runs=1000");
   const Outcome outcome = run(tiny(1, 2));
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.log, has_all("after step 0,", "failed in Conv [2, 32, 32, 3]",
+  EXPECT_THAT(outcome.log, has_all("after step 0,", "failed in PackedConv [2, 32, 32, 3]",
                                    "none of its plans runs", "cuDNN says"));
 }
 

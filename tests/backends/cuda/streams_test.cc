@@ -127,13 +127,18 @@ TEST_F(ForkedProgram, UsesEveryStreamAndIsRightInEitherOrder) {
   }
 }
 
+// No convolution follows this kernel, so no rule is broken and only its results can tell.
 TEST_F(ForkedProgram, IsWrongIfAKernelMissesAWait) {
-  const Tamper drop_waits = [](PreparedGraph& prepared) {
-    StreamPlan::Slot& slot = prepared.streams.slots[nodes_of<Concat>(prepared.fused).back()];
-    ASSERT_FALSE(slot.waits.empty());
-    slot.waits.clear();
+  const auto unpack_on_the_main_stream = [](bool waits) {
+    return [waits](PreparedGraph& prepared) {
+      const int last_gradient = nodes_of<PackedConvWeightGrad>(prepared.fused).back();
+      const int unpack = nodes_of<UnpackGradients>(prepared.fused).back();
+      prepared.streams.slots[unpack] = {.stream = 0};
+      if (waits) prepared.streams.slots[unpack].waits = {last_gradient};
+    };
   };
-  EXPECT_FALSE(is_right("eager=0", drop_waits) && is_right("eager=1", drop_waits));
+  EXPECT_TRUE(is_right("eager=0", unpack_on_the_main_stream(/*waits=*/true)));
+  EXPECT_FALSE(is_right("eager=0", unpack_on_the_main_stream(/*waits=*/false)));
 }
 
 TEST_F(ForkedProgram, BreaksARuleIfAConvolutionMissesAWait) {
