@@ -153,6 +153,7 @@ TEST_F(ForkedProgram, BreaksARuleIfAConvolutionMissesAWait) {
 TEST_F(ForkedProgram, BreaksARuleIfItsMemoryIsPlannedForOneStream) {
   const Tamper share_memory = [](PreparedGraph& prepared) {
     std::vector<size_t> scratch_bytes;
+    scratch_bytes.reserve(prepared.kernels.size());
     for (const Kernel& kernel : prepared.kernels) scratch_bytes.push_back(kernel.scratch_bytes);
     prepared.plan = plan_memory(prepared.fused, scratch_bytes);
   };

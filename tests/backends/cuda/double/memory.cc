@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include "tests/backends/cuda/double/kernel_language.h"
 #include "tests/backends/cuda/double/machine.h"
@@ -144,7 +145,9 @@ cudaError_t cudaFree(void* pointer) {
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   const Lock held = lock();
   rule(flags == cudaHostAllocPortable, "memory is pinned for all devices");
-  if (bytes >= machine().settings.pinning_fails_from_bytes) return cudaErrorMemoryAllocation;
+  if (std::cmp_greater_equal(bytes, machine().settings.pinning_fails_from_bytes)) {
+    return cudaErrorMemoryAllocation;
+  }
   *pointer = allocate(bytes, Allocation::kPinned);
   return cudaSuccess;
 }
