@@ -7,6 +7,7 @@
 
 #include "data/image/decode.h"
 #include "tests/support/program.h"
+#include "tests/support/recorded.h"
 
 namespace tic {
 namespace {
