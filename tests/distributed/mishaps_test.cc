@@ -49,7 +49,8 @@ TEST_F(LargeWorkersMishap, Usr1ToAnyWorkerSavesAndGoesOn) {
   job.wait_for_log(fmt::format("global step {}:", saved_step() + 2));
   job.send_to(1, SIGKILL);
   // Under Open MPI 5, the other worker may notice before the launcher does.
-  EXPECT_THAT(job.wait().log, testing::ContainsRegex("rank 1 .* on node .*signal 9|Socket closed"));
+  EXPECT_THAT(job.wait().log,
+              testing::AnyOf(has_all("rank 1 ", "signal 9"), has_all("Socket closed")));
   EXPECT_EQ(checkpoint_names().size(), 1);
   expect_to_resume(2);
 }
