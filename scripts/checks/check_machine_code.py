@@ -12,14 +12,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-MAX_INSTRUCTIONS_PER_MULTIPLY_ADD = 4.0  # Of the 3x3 depthwise kernels in bf16.
-MIN_LOADS_IN_FLIGHT = 4
+# Of the kernels that run 3x3 depthwise convolutions in bf16, by stride. At stride 2 there are four
+# times as many inputs to normalize for each multiply-add.
+MAX_INSTRUCTIONS_PER_MULTIPLY_ADD = {1: 4.0, 2: 6.0}
 MIN_WARPS = 16
+# Of those, and of the kernels in STREAMING.
+MIN_LOADS_IN_FLIGHT = 4
 
-# The kernels that must keep several loads in flight, and those that are only shown.
-LIMITED = [
-    "tiled_depthwise_kernel",
-    "tiled_depthwise_grad_kernel",
+TILE_ROWS = 14  # Most tiles of MobileNet at batch 256 have 14 or 28.
+TILED = ["tiled_depthwise_kernel", "tiled_depthwise_grad_kernel"]
+# For a strip of a 3x3 window at stride 1: the trips of each loop, from the outermost in.
+GENERAL = {
+    "depthwise_kernel": (1, 3, 1, 3),  # Strips, rows, phases, taps.
+    "depthwise_weight_grad_kernel": (1,),
+    "depthwise_input_grad_kernel": (1, 3, 3),
+}
+STREAMING = [
     "moments_kernel",
     "affine_kernel",
     "affine_input_grad_kernel",
@@ -28,22 +36,17 @@ LIMITED = [
     "max_pool_grad_kernel",
     "avg_pool_kernel",
     "avg_pool_grad_kernel",
+    "sum_each_image_kernel",
+    "gate_kernel",
     "reduce_partials_kernel",
 ]
-SHOWN = [
-    "depthwise_kernel",
-    "depthwise_weight_grad_kernel",
-    "depthwise_input_grad_kernel",
-    "combine_kernel",
-    "gate_kernel",
-    "sum_each_image_kernel",
-]
+HOT = [*TILED, *GENERAL, *STREAMING, "combine_kernel"]
 
 # An instruction is two words. The second holds its scheduling bits.
 INSTRUCTION = re.compile(
-    r"/\*([0-9a-f]{4,})\*/\s+(?:@!?U?P\w+ )?(\S+)([^;]*);\s+/\* 0x\w+ \*/\s+/\* 0x(\w+) \*/"
+    r"/\*([0-9a-f]{4,})\*/\s+(?:@!?U?P\w+ )?([^\s;]+)([^;]*);\s+/\* 0x\w+ \*/\s+/\* 0x(\w+) \*/"
 )
-TILE_SHAPE = re.compile(r"TileShape<(Bfloats|Floats)<\d>, (\d), (\d),")
+TILE_WINDOW = re.compile(r"TileWindow<(\d), (\d)>")
 ACCESS_BYTES = {"U16": 2, "64": 8, "128": 16}
 
 
@@ -81,6 +84,14 @@ class Kernel:
     def family(self) -> str:
         return self.name.split("<")[0]
 
+    def is_bf16(self) -> bool:
+        return "Bfloats" in self.name
+
+    def window(self) -> tuple[int, int]:
+        """The side and the stride that a depthwise kernel is counted for."""
+        tiled = TILE_WINDOW.search(self.name)
+        return (int(tiled[1]), int(tiled[2])) if tiled else (3, 1)
+
     def resident_warps(self) -> int:
         """Each quarter of a multiprocessor has 512 registers for a lane, given out in eights."""
         by_registers = 4 * (512 // (-(-self.registers // 8) * 8))
@@ -93,10 +104,10 @@ def output_of(*command: str | Path) -> str:
 
 
 def readable(mangled: str) -> str:
-    name = re.sub(
-        r"tic::kernels::cuda::|\(anonymous namespace\)::", "", output_of("c++filt", mangled)
-    )
-    name = re.sub(r"<(\d), .*?(\w+)\(.*", r"<\1, \2>", name) if "reduce_partials" in name else name
+    name = output_of("c++filt", mangled)
+    name = re.sub(r"tic::kernels::cuda::|\(anonymous namespace\)::", "", name)
+    # Its second argument is a lambda, which is named after the function that it is in.
+    name = re.sub(r"(reduce_partials_kernel<\d), .*?(\w+)\(.*", r"\1, \2>", name)
     return name.removeprefix("void ").split("(")[0].replace(" >", ">").strip()
 
 
@@ -120,71 +131,85 @@ def loads_in(code: Code) -> Code:
     return [instruction for instruction in code if instruction.is_a("LDG")]
 
 
-def main_loop(code: Code) -> Code:
-    """Of the loops that load and hold no other such loop, the longest."""
+def loop_nest(code: Code) -> list[Code]:
+    """The longest loop that loads, the longest such loop within it, and so on."""
     loops = []
     for branch in code:
         if branch.is_a("BRA"):
             start = int(branch.operands.split()[-1], 16)
             loops.append([each for each in code if start <= each.address <= branch.address])
-    loops = [loop for loop in loops if loads_in(loop)]
-    innermost = [loop for loop in loops if not any(set(other) < set(loop) for other in loops)]
-    return max(innermost, key=len, default=code)
+    nest: list[Code] = []
+    for loop in sorted(filter(loads_in, loops), key=len, reverse=True):
+        if not nest or set(loop) < set(nest[-1]):
+            nest.append(loop)
+    return nest
 
 
-def loads_in_flight(loop: Code) -> int:
-    """How many loads are issued before the first instruction that waits for one of them."""
+def loads_in_flight(loop: Code) -> float:
+    """A trip's loads, over the times that it waits for one issued since it last waited."""
     pending = 0
-    count = 0
-    for instruction in loop:
-        if instruction.awaited_scoreboards() & pending:
-            break
-        if instruction.is_a("LDG"):
-            pending |= instruction.scoreboard()
-            count += 1
-    return count
+    for _trip in range(2):  # The second may wait for what the first left pending.
+        waits = 0
+        for instruction in loop:
+            if instruction.awaited_scoreboards() & pending:
+                waits += 1
+                pending = 0
+            if instruction.is_a("LDG"):
+                pending |= instruction.scoreboard()
+    return len(loads_in(loop)) / max(waits, 1)
 
 
-def multiply_adds(kernel: Kernel, loop: Code) -> int | None:
-    """Those that the convolution needs for the values that one trip stores."""
-    shape = TILE_SHAPE.search(kernel.name)
-    if shape is None:
-        return None
-    stored = sum(each.bytes_moved() for each in loop if each.is_a("STG"))
-    values = stored // (2 if shape[1] == "Bfloats" else 4)
-    taps, stride = int(shape[2]) ** 2, int(shape[3])
-    # Backwards the values are of dx, and there are two gradients.
-    needed = 2 * values * taps // stride**2 if "grad" in kernel.family() else values * taps
-    if not 0 < needed <= sum(each.is_a("FFMA", "FMUL") for each in loop):
+def executed(kernel: Kernel, nest: list[Code]) -> Code:
+    """What a depthwise kernel runs for one tile or strip, if it skips nothing."""
+    if kernel.family() in TILED:
+        # A thread has one tile, so all that comes before its walk counts too.
+        nest = [[each for each in kernel.code if each.address <= nest[0][-1].address], *nest]
+    trips = GENERAL.get(kernel.family(), (1, TILE_ROWS))
+    if len(trips) != len(nest):
+        sys.exit(f"error: {kernel.name} does not have the loops that this script expects")
+    code: Code = []
+    for loop, inner, count in reversed(list(zip(nest, [*nest[1:], []], trips, strict=True))):
+        code = count * (list(set(loop) - set(inner)) + code)
+    return code
+
+
+def useful_multiply_adds(kernel: Kernel, code: Code) -> int:
+    """Those that the convolution needs for the values that the code stores, and no others."""
+    stored = sum(each.bytes_moved() for each in code if each.is_a("STG"))
+    values = stored // (2 if kernel.is_bf16() else 4)
+    side, stride = kernel.window()
+    needed = values * side * side
+    if kernel.family() == "tiled_depthwise_grad_kernel":
+        needed = 2 * needed // (stride * stride)  # The values are of dx, and it has two gradients.
+    if not 0 < needed <= sum(each.is_a("FFMA", "FMUL") for each in code):
         sys.exit(f"error: the loop found in {kernel.name} is not its convolution")
     return needed
 
 
-def report(kernel: Kernel) -> list[str]:
+def report(kernel: Kernel, three_by_three: list[str]) -> list[str]:
     """Prints the kernel's row, and returns the limits that it misses."""
-    loop = main_loop(kernel.code)
-    needed = multiply_adds(kernel, loop)
-    ratio = len(loop) / needed if needed else None
+    nest = loop_nest(kernel.code)
+    loop = nest[-1] if nest else kernel.code
+    ratio = 0.0
+    if kernel.family() in (*TILED, *GENERAL):
+        code = executed(kernel, nest)
+        ratio = len(code) / useful_multiply_adds(kernel, code)
     loads = loads_in_flight(loop)
     warps = kernel.resident_warps()
-    total = sum(not each.is_a("NOP") for each in kernel.code)
-    shown_ratio = "" if ratio is None else f"{ratio:.2f}"
-    print(
-        f"{total:6} {len(loop):6} {shown_ratio:>8} {len(loads_in(loop)):6} {loads:10}"
-        f" {kernel.registers:10} {warps:6}"
-        f"  {kernel.name}"
-    )
+    shown_ratio = f"{ratio:.2f}" if ratio else ""
+    figures = f"{len(loop):5} {shown_ratio:>8} {loads:6.1f} {kernel.registers:10} {warps:6}"
+    print(f"{figures}  {kernel.name}")
 
     misses = []
-    if kernel.family() in LIMITED and loads < MIN_LOADS_IN_FLIGHT:
-        misses.append(f"{loads} loads in flight, of at least {MIN_LOADS_IN_FLIGHT}")
-    shape = TILE_SHAPE.search(kernel.name)
-    if ratio and shape and shape.group(1, 2) == ("Bfloats", "3"):
-        limit = MAX_INSTRUCTIONS_PER_MULTIPLY_ADD
-        if ratio > limit:
-            misses.append(f"{ratio:.2f} instructions for a multiply-add, of at most {limit}")
-        if warps < MIN_WARPS:
-            misses.append(f"{warps} resident warps, of at least {MIN_WARPS}")
+    side, stride = kernel.window()
+    is_limited = kernel.family() in three_by_three and kernel.is_bf16() and side == 3
+    limit = MAX_INSTRUCTIONS_PER_MULTIPLY_ADD[stride]
+    if (is_limited or kernel.family() in STREAMING) and loads < MIN_LOADS_IN_FLIGHT:
+        misses.append(f"{loads:.1f} loads in flight, of at least {MIN_LOADS_IN_FLIGHT}")
+    if is_limited and ratio > limit:
+        misses.append(f"{ratio:.2f} instructions for a multiply-add, of at most {limit}")
+    if is_limited and warps < MIN_WARPS:
+        misses.append(f"{warps} resident warps, of at least {MIN_WARPS}")
     return [f"{kernel.name} has {miss}" for miss in misses]
 
 
@@ -196,13 +221,16 @@ def main() -> None:
     except subprocess.CalledProcessError as failure:
         sys.exit(f"error: {failure.stderr.strip()}")
     # Channels that do not divide into packs are rare, and their kernels are not tuned.
-    hot = [k for k in kernels if k.family() in LIMITED + SHOWN and "OneValue" not in k.name]
+    hot = [k for k in kernels if k.family() in HOT and "OneValue" not in k.name]
     if not hot:
         sys.exit("error: found no hot kernel for sm_90. Add 90 to CMAKE_CUDA_ARCHITECTURES")
 
-    print("   All   Loop  Per MAC  Loads  In flight  Registers  Warps  Kernel")
-    hot.sort(key=lambda kernel: ((LIMITED + SHOWN).index(kernel.family()), kernel.name))
-    misses = [miss for kernel in hot for miss in report(kernel)]
+    # In a build with no tiled kernels, the general ones run the 3x3 windows.
+    has_tiled = set(TILED) <= {kernel.family() for kernel in hot}
+    three_by_three = TILED if has_tiled else [*TILED, *GENERAL]
+    print(" Loop  Per MAC  Loads  Registers  Warps  Kernel")
+    hot.sort(key=lambda kernel: (HOT.index(kernel.family()), kernel.name))
+    misses = [miss for kernel in hot for miss in report(kernel, three_by_three)]
     if misses:
         sys.exit("\n".join(f"error: {miss}" for miss in misses))
 
