@@ -162,8 +162,9 @@ TEST_F(GpuTraining, SlowLenetStaysWithTheCpuThroughoutARun) {
 
 // A net with batch norm and depthwise layers, until it has learnt the few pictures by heart.
 TEST_F(GpuTraining, LargeRunInBfloat16ReachesFloat32sLoss) {
-  constexpr int kSteps = 60;
-  constexpr int kLastSteps = 10;
+  // While the loss is still falling, rounding alone moves it by a fifth either way.
+  constexpr int kSteps = 120;
+  constexpr int kLastSteps = 20;
   const auto last_losses = [&](const std::string& precision) {
     succeed(tiny(kSteps) + Words{"--train_dir=" + precision, "--precision=" + precision,
                                  "--batch_size=8", "--preprocessing_name=lenet", "--optimizer=adam",
