@@ -1,3 +1,4 @@
+#include "kernels/cuda/arithmetic.cuh"
 #include "kernels/cuda/basic.h"
 #include "kernels/cuda/channel_sums.cuh"
 #include "kernels/formulas/dropout.h"
@@ -10,26 +11,37 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     combine_kernel(int64_t packs, Combination combination, ImageOut out) {
   grid_stride_loop(packs, [&](int64_t pack) {
     const int64_t i = pack * Pack::kLanes;
-    LanesOf<Pack> sum = Pack::load(combination.terms[0], i);
+    LanesOf<Pack> sum = load<Pack>(combination.terms[0], i);
     for (int k = 1; k < Combination::kMaxTerms; ++k) {
-      if (combination.terms[k].data != nullptr) sum += Pack::load(combination.terms[k], i);
+      if (combination.terms[k].data != nullptr) sum += load<Pack>(combination.terms[k], i);
     }
     for (float& value : sum.of)
       value = clamp_to_bounds(combination.clamp, combination.factor * value);
-    Pack::store(sum, out, i);
+    store<Pack>(sum, out, i);
   });
 }
 
 template <typename Pack>
+struct Factors {
+  Fetched<Pack> a;
+  Fetched<Pack> b;
+};
+
+template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    gate_kernel(Pixels all, int64_t pixels_per_image, ImageIn x, ImageIn gates, ImageOut y) {
+    gate_kernel(Pixels all, Divisor by_image_size, ImageIn x, ImageIn gates, ImageOut y) {
   const int64_t c = thread_channel<Pack>();
   if (c >= all.channels) return;
-  grid_stride_pixels(all.count, [&](int64_t pixel) {
-    LanesOf<Pack> gated{};
-    add_products(gated, load<Pack>(x, pixel, c), load<Pack>(gates, pixel / pixels_per_image, c));
-    store<Pack>(gated, y, pixel, c);
-  });
+  const auto fetch_factors = [&](int64_t pixel) {
+    return Factors<Pack>{fetch<Pack>(x, pixel, c),
+                         fetch<Pack>(gates, by_image_size.divide(pixel).quotient, c)};
+  };
+  grid_stride_fetches<kPixelsAtOnce>(all.count, fetch_factors,
+                                     [&](int64_t pixel, Factors<Pack> in) {
+                                       LanesOf<Pack> gated{};
+                                       add_products(gated, Pack::widen(in.a), Pack::widen(in.b));
+                                       store<Pack>(gated, y, pixel, c);
+                                     });
 }
 
 // A block takes one image at a time.
@@ -38,15 +50,22 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     sum_each_image_kernel(int64_t batch, Pixels each, ImageIn a, ImageIn b, float factor,
                           ImageOut out) {
   const int64_t c = thread_channel<Pack>();
+  const auto fetch_factors = [&](int64_t pixel) {
+    return Factors<Pack>{fetch<Pack>(a, pixel, c), fetch_unless_null<Pack>(b, pixel, c)};
+  };
   for (int64_t image = blockIdx.y; image < batch; image += gridDim.y) {
     LanesOf<Pack> sums[1] = {};
-    for (int64_t k = threadIdx.y; c < each.channels && k < each.count; k += blockDim.y) {
-      const int64_t pixel = image * each.count + k;
+    const auto add_pixel = [&](int64_t /*pixel*/, Factors<Pack> in) {
       if (b.data == nullptr) {
-        sums[0] += load<Pack>(a, pixel, c);
+        sums[0] += Pack::widen(in.a);
       } else {
-        add_products(sums[0], load<Pack>(a, pixel, c), load<Pack>(b, pixel, c));
+        add_products(sums[0], Pack::widen(in.a), Pack::widen(in.b));
       }
+    };
+    const int64_t first = image * each.count;
+    if (c < each.channels) {
+      fetch_and_use<kPixelsAtOnce>(first + threadIdx.y, first + each.count, blockDim.y,
+                                   fetch_factors, add_pixel);
     }
     sum_over_block(sums, each.channels, [&](int /*which*/, int64_t channel, float total) {
       set_value(out, image * each.channels + channel, factor * total);
@@ -80,14 +99,16 @@ void repeat_each(int64_t count, ImageIn x, int64_t times, ImageOut y, Stream str
 void gate(int64_t batch, Pixels image, ImageIn x, ImageIn gates, ImageOut y, Stream stream) {
   const Pixels all{batch * image.count, image.channels};
   with_pack(all.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(gate_kernel<Pack>, grid_over(all, Pack::kLanes), stream, all, image.count, x, gates, y);
+    launch(gate_kernel<Pack>,
+           grid_over(all, Pack::kLanes, {.min_pixels_per_thread = kPixelsAtOnce}), stream, all,
+           Divisor(image.count), x, gates, y);
   });
 }
 
 void sum_each_image(int64_t batch, Pixels image, ImageIn a, ImageIn b, float factor, ImageOut sums,
                     Stream stream) {
   with_pack(image.channels, {a}, [&]<typename Pack>(Pack) {
-    Grid grid = reduction_grid(image, Pack::kLanes, 1, {.min_pixels_per_thread = 4});
+    Grid grid = reduction_grid(image, Pack::kLanes, 1, {.min_pixels_per_thread = kPixelsAtOnce});
     grid.blocks.y = std::min(batch, kMaxBlocks);
     launch(sum_each_image_kernel<Pack>, grid, stream, batch, image, a, b, factor, sums);
   });

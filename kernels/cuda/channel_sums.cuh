@@ -64,12 +64,22 @@ __device__ void store_partial(const Lanes<kLanes> (&sums)[kSums], int64_t channe
 template <int kSums, typename Finish>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     reduce_partials_kernel(Pixels blocks, const float* partials, Finish finish) {
+  constexpr int kBlocksAtOnce = 8;
   const int64_t channel = thread_channel<OneValue>();
   const bool is_inside = channel < blocks.channels;
+  const int count = is_inside ? blocks.count : 0;
+  const int stride = blockDim.y;
   Sums<double, kSums> sums{};
-  for (int64_t block = threadIdx.y; is_inside && block < blocks.count; block += blockDim.y) {
-    for (int k = 0; k < kSums; ++k)
-      sums.of[k] += partials[(block * kSums + k) * blocks.channels + channel];
+  TIC_KEEP_LOOP
+  for (int first = threadIdx.y; first < count; first += kBlocksAtOnce * stride) {
+    Sums<float, kSums> terms[kBlocksAtOnce] = {};
+    TIC_UNROLL
+    for (int b = 0; b < kBlocksAtOnce; ++b) {
+      const int64_t block = first + b * stride;
+      for (int k = 0; k < kSums && block < count; ++k)
+        terms[b].of[k] = partials[(block * kSums + k) * blocks.channels + channel];
+    }
+    for (const Sums<float, kSums>& term : terms) sums += term;
   }
   sums = reduce_over_y(sums);
   if (is_inside && threadIdx.y == 0) finish(channel, sums);

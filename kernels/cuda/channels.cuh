@@ -63,14 +63,16 @@ class PackGradient {
         affine_(in.through.affine, channel),
         moments_term_(in.moments_term, channel) {}
 
-  __device__ LanesOf<Pack> at(int64_t pixel) const {
-    const LanesOf<Pack> dy = load<Pack>(dy_, pixel, channel_);
-    if (z_.data == nullptr) return dy;
-    const LanesOf<Pack> z = load<Pack>(z_, pixel, channel_);
+  __device__ LanesOf<Pack> operator()(const LanesOf<Pack>& dy, const LanesOf<Pack>& z) const {
     const LanesOf<Pack> masked = affine_.masked(dy, z);
     return make_lanes<Pack::kLanes>([&](int k) {
       return fmaf(masked[k], affine_.scale()[k], moments_term_.pre_activation(z, k));
     });
+  }
+
+  __device__ LanesOf<Pack> at(int64_t pixel) const {
+    const LanesOf<Pack> dy = load<Pack>(dy_, pixel, channel_);
+    return z_.data == nullptr ? dy : (*this)(dy, load<Pack>(z_, pixel, channel_));
   }
 
  private:
@@ -80,11 +82,5 @@ class PackGradient {
   PackAffine<Pack> affine_;
   PackAffine<Pack> moments_term_;
 };
-
-// The second launches of the two kinds of sums. Moments are of the distances from the first pixel
-// of `origin`, or from zero if that is null.
-void finish_moments(Pixels blocks, const float* partials, int64_t pixels, ImageIn origin,
-                    PairOut moments, Stream stream);
-void finish_sums(Pixels blocks, const float* partials, PairOut sums, Stream stream);
 
 }  // namespace tic::kernels::cuda

@@ -36,4 +36,16 @@ struct PerChannel {
 using PairIn = PerChannel<const float>;
 using PairOut = PerChannel<float>;
 
+// Two sums over each channel's pixels, as far as the kernel that reads the pixels takes them. A
+// launch from statistics.h finishes them.
+struct PairSums {
+  Pixels blocks;
+  const float* partials;  // [block, sum, channel]
+
+  // Only for moments. The sums are of the distances from the first pixel of `origin`, or from zero
+  // if that is null, and of their squares.
+  int64_t pixels = 0;
+  ImageIn origin{};
+};
+
 }  // namespace tic::kernels::cuda

@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
       }
     });
   }
-  if (io.moments.first != nullptr) store_partial(moments, sweep.channels, partials);
+  if (io.sums_moments) store_partial(moments, sweep.channels, partials);
 }
 
 }  // namespace
@@ -59,16 +59,17 @@ size_t depthwise_scratch_bytes(const Sweep& sweep) {
   return partials_bytes({output_strips(sweep).count(), sweep.channels}, 2, kStripLimits);
 }
 
-void depthwise(const Sweep& sweep, const DepthwiseForward& io, std::byte* scratch, Stream stream) {
+PairSums depthwise(const Sweep& sweep, const DepthwiseForward& io, std::byte* scratch,
+                   Stream stream) {
   auto* partials = reinterpret_cast<float*>(scratch);
   const Strips strips = output_strips(sweep);
-  with_pack(sweep.channels, {io.y}, [&]<typename Pack>(Pack) {
+  return with_pack(sweep.channels, {io.y}, [&]<typename Pack>(Pack) {
     const Grid grid =
         reduction_grid({strips.count(), sweep.channels}, Pack::kLanes, 2, kStripLimits);
     launch(depthwise_kernel<Pack>, grid, stream, sweep, strips, io, partials);
-    if (io.moments.first == nullptr) return;
-    finish_moments({grid.blocks.y, sweep.channels}, partials,
-                   sweep.batch * sweep.rows.output * sweep.columns.output, {}, io.moments, stream);
+    return PairSums{{grid.blocks.y, sweep.channels},
+                    partials,
+                    sweep.batch * sweep.rows.output * sweep.columns.output};
   });
 }
 

@@ -4,19 +4,20 @@
 #include "kernels/formulas/sweep.h"
 
 // A depthwise convolution, with the batch norms on either side of it: see ops/fused.h. What is null
-// is left out. The weights are [window rows, window columns, channels].
+// is left out. The weights are [window rows, window columns, channels]. These launchers take any
+// window, and tiled_depthwise.h has faster ones for the usual windows.
 namespace tic::kernels::cuda {
 
 struct DepthwiseForward {
   AppliedAffine x;
   const float* weights;
   ImageOut y;
-  PairOut moments{};  // They take a second launch.
+  bool sums_moments = false;  // Of y.
 };
 
 size_t depthwise_scratch_bytes(const formulas::Sweep& sweep);
-void depthwise(const formulas::Sweep& sweep, const DepthwiseForward& io, std::byte* scratch,
-               Stream stream);
+PairSums depthwise(const formulas::Sweep& sweep, const DepthwiseForward& io, std::byte* scratch,
+                   Stream stream);
 
 struct DepthwiseBackward {
   GradientIn dy;
@@ -24,16 +25,15 @@ struct DepthwiseBackward {
   const float* weights;
   ImageOut dx;
   float* dweights;
-  ImageIn addend{};  // To dx.
-  AppliedAffine x_came_from{};
-  PairOut daffine{};  // Of that affine. They take a fourth launch.
+  ImageIn addend{};             // To dx.
+  AppliedAffine x_came_from{};  // The sums that are returned are its coefficients' gradients.
 };
 
 // The launch for the weights comes first, and reads each pixel of dy once. So it is the one that
 // takes dy through its batch norm, and leaves the result in `dz`, an image like dy, for the launch
-// that gives dx. That reads each pixel several times.
+// that gives dx. That reads each pixel several times. There are three launches in all.
 size_t depthwise_grad_scratch_bytes(const formulas::Sweep& sweep);
-void depthwise_grad(const formulas::Sweep& sweep, const DepthwiseBackward& io, ImageOut dz,
-                    std::byte* scratch, Stream stream);
+PairSums depthwise_grad(const formulas::Sweep& sweep, const DepthwiseBackward& io, ImageOut dz,
+                        std::byte* scratch, Stream stream);
 
 }  // namespace tic::kernels::cuda

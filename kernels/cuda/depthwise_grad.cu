@@ -1,4 +1,5 @@
 #include "kernels/cuda/depthwise.h"
+#include "kernels/cuda/statistics.h"
 #include "kernels/cuda/strips.cuh"
 
 namespace tic::kernels::cuda {
@@ -151,7 +152,7 @@ __global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
                                 float* partials) {
   const int64_t c = thread_channel<Pack>();
   const int stride = sweep.columns.stride;
-  const bool has_sums = io.daffine.first != nullptr;
+  const bool has_sums = io.x_came_from.z.data != nullptr;
   LanesOf<Pack> daffine[2] = {};
   if (c < sweep.channels) {
     const PackAffine<Pack> affine(io.x_came_from.affine, c);
@@ -175,12 +176,6 @@ __global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
   if (has_sums) store_partial(daffine, sweep.channels, partials);
 }
 
-void finish_dweights(Pixels blocks, const float* partials, float* dweights, Stream stream) {
-  reduce_partials<1>(blocks, partials, stream, [=] __device__(int64_t weight, Sums<double, 1> sum) {
-    dweights[weight] = sum.of[0];
-  });
-}
-
 }  // namespace
 
 size_t depthwise_grad_scratch_bytes(const Sweep& sweep) {
@@ -190,23 +185,22 @@ size_t depthwise_grad_scratch_bytes(const Sweep& sweep) {
       partials_bytes({input_strips(sweep).count(), sweep.channels}, 2, kStripLimits));
 }
 
-void depthwise_grad(const Sweep& sweep, const DepthwiseBackward& io, ImageOut dz,
-                    std::byte* scratch, Stream stream) {
+PairSums depthwise_grad(const Sweep& sweep, const DepthwiseBackward& io, ImageOut dz,
+                        std::byte* scratch, Stream stream) {
   auto* partials = reinterpret_cast<float*>(scratch);
-  with_pack(sweep.channels, {io.dx}, [&]<typename Pack>(Pack) {
+  return with_pack(sweep.channels, {io.dx}, [&]<typename Pack>(Pack) {
     const Strips of_y = output_strips(sweep);
     Grid grid =
         reduction_grid({of_y.count(), sweep.channels}, Pack::kLanes, kTileSide, kWeightGradLimits);
     grid.blocks.z = divide_up(sweep.rows.window, kTileSide) * tiles_across(sweep.columns);
     launch(depthwise_weight_grad_kernel<Pack>, grid, stream, sweep, of_y, io, dz, partials);
-    finish_dweights({grid.blocks.y, weight_count(sweep)}, partials, io.dweights, stream);
+    finish_sums({grid.blocks.y, weight_count(sweep)}, partials, io.dweights, stream);
 
     const Strips of_x = input_strips(sweep);
     grid = reduction_grid({of_x.count(), sweep.channels}, Pack::kLanes, 2, kStripLimits);
     launch(depthwise_input_grad_kernel<Pack>, grid, stream, sweep, of_x, io,
            dz.data != nullptr ? ImageIn(dz) : io.dy.dy, partials);
-    if (io.daffine.first != nullptr)
-      finish_sums({grid.blocks.y, sweep.channels}, partials, io.daffine, stream);
+    return PairSums{{grid.blocks.y, sweep.channels}, partials};
   });
 }
 

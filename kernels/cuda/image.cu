@@ -49,7 +49,7 @@ __device__ void convert_group(const uint8_t* levels, formulas::Jitter jitter,
   }
   TIC_UNROLL
   for (int i = 0; i < kValuesPerGroup; i += Pack::kLanes) {
-    Pack::store(make_lanes<Pack::kLanes>([&](int k) { return values[i + k]; }), out, first + i);
+    store<Pack>(make_lanes<Pack::kLanes>([&](int k) { return values[i + k]; }), out, first + i);
   }
 }
 

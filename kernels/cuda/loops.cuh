@@ -18,11 +18,17 @@ constexpr int kMinBlocksPerSm = 2;
 // Several waves on the largest GPU. Beyond this, each thread takes more values.
 constexpr int64_t kMaxBlocks = 4096;
 
-// An array stays in registers only if every loop over it is unrolled.
+// A thread fetches so many pixels before it uses one, or half as many where registers are short.
+constexpr int kPixelsAtOnce = 4;
+
+// An array stays in registers only if every loop over it is unrolled. A loop that already does much
+// in a trip is kept, or it would need more registers than there are.
 #ifdef __CUDACC__
 #define TIC_UNROLL _Pragma("unroll")
+#define TIC_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define TIC_UNROLL
+#define TIC_KEEP_LOOP
 #endif
 
 #ifdef __CUDACC__
@@ -88,7 +94,32 @@ __device__ void grid_stride_pixels(int64_t count, Visit visit) {
   }
 }
 
-// Calls visit(index) likewise, in a grid from grid_along.
+// Calls use(pixel, fetch(pixel)) for pixels a stride apart. It fetches kAtOnce of them before it
+// uses one, so that their loads are in flight together.
+template <int kAtOnce, typename Fetch, typename Use>
+__device__ void fetch_and_use(int64_t begin, int64_t end, int64_t stride, Fetch fetch, Use use) {
+  TIC_KEEP_LOOP
+  for (int64_t first = begin; first < end; first += kAtOnce * stride) {
+    decltype(fetch(first)) fetched[kAtOnce] = {};
+    TIC_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) {
+      if (first + k * stride < end) fetched[k] = fetch(first + k * stride);
+    }
+    TIC_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) {
+      if (first + k * stride < end) use(first + k * stride, fetched[k]);
+    }
+  }
+}
+
+// The same for this thread's share of `count` pixels.
+template <int kAtOnce, typename Fetch, typename Use>
+__device__ void grid_stride_fetches(int64_t count, Fetch fetch, Use use) {
+  fetch_and_use<kAtOnce>(int64_t{blockIdx.y} * blockDim.y + threadIdx.y, count,
+                         int64_t{gridDim.y} * blockDim.y, fetch, use);
+}
+
+// Calls visit(index) for this thread's share of `count`, in a grid from grid_along.
 template <typename Visit>
 __device__ void grid_stride_loop(int64_t count, Visit visit) {
   const int64_t stride = int64_t{gridDim.x} * blockDim.x;

@@ -12,8 +12,9 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
   LanesOf<Pack> sums[2] = {};
   if (c < pixels.channels) {
     const LanesOf<Pack> origin = load<Pack>(z, 0, c);
-    grid_stride_pixels(pixels.count, [&](int64_t pixel) {
-      const LanesOf<Pack> values = load<Pack>(z, pixel, c);
+    const auto fetch_z = [&](int64_t pixel) { return fetch<Pack>(z, pixel, c); };
+    grid_stride_fetches<kPixelsAtOnce>(pixels.count, fetch_z, [&](int64_t, Fetched<Pack> fetched) {
+      const LanesOf<Pack> values = Pack::widen(fetched);
       const auto distance = make_lanes<Pack::kLanes>([&](int k) { return values[k] - origin[k]; });
       sums[0] += distance;
       add_products(sums[1], distance, distance);
@@ -28,10 +29,18 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
   const int64_t c = thread_channel<Pack>();
   if (c >= pixels.channels) return;
   const PackAffine<Pack> affine(applied.affine, c);
-  grid_stride_pixels(pixels.count, [&](int64_t pixel) {
-    LanesOf<Pack> values = affine(load<Pack>(applied.z, pixel, c));
+  struct Inputs {
+    Fetched<Pack> z;
+    Fetched<Pack> residual;
+  };
+  const auto fetch_inputs = [&](int64_t pixel) {
+    return Inputs{fetch<Pack>(applied.z, pixel, c),
+                  fetch_unless_null<Pack>(residual.values, pixel, c)};
+  };
+  grid_stride_fetches<kPixelsAtOnce>(pixels.count, fetch_inputs, [&](int64_t pixel, Inputs in) {
+    LanesOf<Pack> values = affine(Pack::widen(in.z));
     if (residual.values.data != nullptr) {
-      values += load<Pack>(residual.values, pixel, c);
+      values += Pack::widen(in.residual);
       for (float& value : values.of) value = clamp_to_bounds(residual.activation, value);
     }
     store<Pack>(values, y, pixel, c);
@@ -40,93 +49,103 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    affine_input_grad_kernel(Pixels pixels, GradientIn in, ImageOut dz) {
+    affine_input_grad_kernel(Pixels pixels, GradientIn gradient, ImageOut dz) {
   const int64_t c = thread_channel<Pack>();
   if (c >= pixels.channels) return;
-  const PackGradient<Pack> gradient(in, c);
-  grid_stride_pixels(pixels.count,
-                     [&](int64_t pixel) { store<Pack>(gradient.at(pixel), dz, pixel, c); });
+  const PackGradient<Pack> back(gradient, c);
+  struct Inputs {
+    Fetched<Pack> dy;
+    Fetched<Pack> z;
+  };
+  const auto fetch_inputs = [&](int64_t pixel) {
+    return Inputs{fetch<Pack>(gradient.dy, pixel, c), fetch<Pack>(gradient.through.z, pixel, c)};
+  };
+  grid_stride_fetches<kPixelsAtOnce / 2>(pixels.count, fetch_inputs, [&](int64_t pixel, Inputs in) {
+    store<Pack>(back(Pack::widen(in.dy), Pack::widen(in.z)), dz, pixel, c);
+  });
 }
 
 template <typename Pack>
-__device__ LanesOf<Pack> back_through_sum(const SumGradient& sum, int64_t pixel, int64_t c) {
-  LanesOf<Pack> gradient = load<Pack>(sum.dy, pixel, c);
-  if (sum.addend.data != nullptr) gradient += load<Pack>(sum.addend, pixel, c);
+struct SumInputs {
+  Fetched<Pack> dy;
+  Fetched<Pack> z;
+  Fetched<Pack> addend;
+  Fetched<Pack> y;
+};
+
+template <typename Pack>
+__device__ LanesOf<Pack> back_through_sum(const SumGradient& sum, const SumInputs<Pack>& in) {
+  LanesOf<Pack> gradient = Pack::widen(in.dy);
+  if (sum.addend.data != nullptr) gradient += Pack::widen(in.addend);
   if (sum.y.values.data != nullptr) {
-    const LanesOf<Pack> y = load<Pack>(sum.y.values, pixel, c);
+    const LanesOf<Pack> y = Pack::widen(in.y);
     for (int k = 0; k < Pack::kLanes; ++k) gradient[k] *= slope(sum.y.activation, y[k]);
   }
-  return sum.dsum.data != nullptr ? store<Pack>(gradient, sum.dsum, pixel, c) : gradient;
+  return gradient;
 }
 
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    affine_coefficients_grad_kernel(Pixels pixels, SumGradient gradient, AppliedAffine applied,
+    affine_coefficients_grad_kernel(Pixels pixels, SumGradient sum, AppliedAffine applied,
                                     float* partials) {
   const int64_t c = thread_channel<Pack>();
   LanesOf<Pack> sums[2] = {};
   if (c < pixels.channels) {
     const PackAffine<Pack> affine(applied.affine, c);
-    grid_stride_pixels(pixels.count, [&](int64_t pixel) {
-      const LanesOf<Pack> z = load<Pack>(applied.z, pixel, c);
-      affine.add_gradients(back_through_sum<Pack>(gradient, pixel, c), z, sums);
-    });
+    const auto fetch_inputs = [&](int64_t pixel) {
+      return SumInputs<Pack>{fetch<Pack>(sum.dy, pixel, c), fetch<Pack>(applied.z, pixel, c),
+                             fetch_unless_null<Pack>(sum.addend, pixel, c),
+                             fetch_unless_null<Pack>(sum.y.values, pixel, c)};
+    };
+    const auto add_pixel = [&](int64_t pixel, const SumInputs<Pack>& in) {
+      LanesOf<Pack> gradient = back_through_sum(sum, in);
+      if (sum.dsum.data != nullptr) gradient = store<Pack>(gradient, sum.dsum, pixel, c);
+      affine.add_gradients(gradient, Pack::widen(in.z), sums);
+    };
+    grid_stride_fetches<kPixelsAtOnce / 2>(pixels.count, fetch_inputs, add_pixel);
   }
   store_partial(sums, pixels.channels, partials);
 }
 
+Grid elementwise_grid(Pixels pixels, int lanes) {
+  return grid_over(pixels, lanes, {.min_pixels_per_thread = kPixelsAtOnce});
+}
+
 }  // namespace
-
-void finish_moments(Pixels blocks, const float* partials, int64_t pixels, ImageIn origin,
-                    PairOut moments, Stream stream) {
-  reduce_partials<2>(blocks, partials, stream, [=] __device__(int64_t c, Sums<double, 2> sums) {
-    const double distance = sums.of[0] / pixels;
-    const double variance = sums.of[1] / pixels - distance * distance;
-    moments.first[c] = (origin.data != nullptr ? value_at(origin, c) : 0) + distance;
-    moments.second[c] = variance < 0 ? 0 : variance;
-  });
-}
-
-void finish_sums(Pixels blocks, const float* partials, PairOut sums, Stream stream) {
-  reduce_partials<2>(blocks, partials, stream, [=] __device__(int64_t c, Sums<double, 2> totals) {
-    sums.first[c] = totals.of[0];
-    sums.second[c] = totals.of[1];
-  });
-}
 
 size_t pair_sums_scratch_bytes(Pixels pixels) { return partials_bytes(pixels, 2); }
 
-void moments(Pixels pixels, ImageIn z, PairOut moments, std::byte* scratch, Stream stream) {
+PairSums sum_moments(Pixels pixels, ImageIn z, std::byte* scratch, Stream stream) {
   auto* partials = reinterpret_cast<float*>(scratch);
-  with_pack(pixels.channels, {z}, [&]<typename Pack>(Pack) {
+  return with_pack(pixels.channels, {z}, [&]<typename Pack>(Pack) {
     const Grid grid = reduction_grid(pixels, Pack::kLanes, 2);
     launch(moments_kernel<Pack>, grid, stream, pixels, z, partials);
-    finish_moments({grid.blocks.y, pixels.channels}, partials, pixels.count, z, moments, stream);
+    return PairSums{{grid.blocks.y, pixels.channels}, partials, pixels.count, z};
   });
 }
 
 void affine(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y, Stream stream) {
   with_pack(pixels.channels, {applied.z, y}, [&]<typename Pack>(Pack) {
-    launch(affine_kernel<Pack>, grid_over(pixels, Pack::kLanes), stream, pixels, applied, residual,
-           y);
+    launch(affine_kernel<Pack>, elementwise_grid(pixels, Pack::kLanes), stream, pixels, applied,
+           residual, y);
   });
 }
 
 void affine_input_grad(Pixels pixels, GradientIn gradient, ImageOut dz, Stream stream) {
   with_pack(pixels.channels, {gradient.dy}, [&]<typename Pack>(Pack) {
-    launch(affine_input_grad_kernel<Pack>, grid_over(pixels, Pack::kLanes), stream, pixels,
+    launch(affine_input_grad_kernel<Pack>, elementwise_grid(pixels, Pack::kLanes), stream, pixels,
            gradient, dz);
   });
 }
 
-void affine_coefficients_grad(Pixels pixels, SumGradient gradient, AppliedAffine applied,
-                              PairOut daffine, std::byte* scratch, Stream stream) {
+PairSums sum_coefficients_grad(Pixels pixels, SumGradient gradient, AppliedAffine applied,
+                               std::byte* scratch, Stream stream) {
   auto* partials = reinterpret_cast<float*>(scratch);
-  with_pack(pixels.channels, {gradient.dy}, [&]<typename Pack>(Pack) {
+  return with_pack(pixels.channels, {gradient.dy}, [&]<typename Pack>(Pack) {
     const Grid grid = reduction_grid(pixels, Pack::kLanes, 2);
     launch(affine_coefficients_grad_kernel<Pack>, grid, stream, pixels, gradient, applied,
            partials);
-    finish_sums({grid.blocks.y, pixels.channels}, partials, daffine, stream);
+    return PairSums{{grid.blocks.y, pixels.channels}, partials};
   });
 }
 

@@ -5,10 +5,10 @@
 // Batch norm's passes over images. ops/normalization.h and ops/fused.h say what each computes.
 namespace tic::kernels::cuda {
 
-// For the launchers that take scratch memory. Each of those makes two launches.
+// For the launchers that take scratch memory, where they leave their sums.
 size_t pair_sums_scratch_bytes(Pixels pixels);
 
-void moments(Pixels pixels, ImageIn z, PairOut moments, std::byte* scratch, Stream stream);
+PairSums sum_moments(Pixels pixels, ImageIn z, std::byte* scratch, Stream stream);
 
 // What is added after an affine, unless it is null, and the clamp after that.
 struct Residual {
@@ -30,7 +30,8 @@ struct SumGradient {
   ImageOut dsum{};
 };
 
-void affine_coefficients_grad(Pixels pixels, SumGradient gradient, AppliedAffine applied,
-                              PairOut daffine, std::byte* scratch, Stream stream);
+// The gradients of the scale and the shift.
+PairSums sum_coefficients_grad(Pixels pixels, SumGradient gradient, AppliedAffine applied,
+                               std::byte* scratch, Stream stream);
 
 }  // namespace tic::kernels::cuda

@@ -141,7 +141,7 @@ void pad_channels(Pixels pixels, ImageIn x, ImageOut padded, Stream stream) {
     for (int c = 0; c < kPaddedChannels; ++c) {
       if (c < pixels.channels) values[c] = value_at(x, pixel * pixels.channels + c);
     }
-    EightBfloats::store(values, padded, pixel * kPaddedChannels);
+    store<EightBfloats>(values, padded, pixel * kPaddedChannels);
   });
 }
 
@@ -151,7 +151,7 @@ void convert_and_pad_pixels(Images images, const uint8_t* levels, formulas::Pixe
     Lanes<kPaddedChannels> values{};
     formulas::convert_pixel<3, 3>(levels + 3 * pixel, images.jitter[pixel / images.each.count],
                                   scaling, values.of);
-    EightBfloats::store(values, padded, pixel * kPaddedChannels);
+    store<EightBfloats>(values, padded, pixel * kPaddedChannels);
   });
 }
 

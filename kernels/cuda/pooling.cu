@@ -1,61 +1,148 @@
 #include <cmath>
 
+#include "kernels/cuda/arithmetic.cuh"
 #include "kernels/cuda/loops.cuh"
 #include "kernels/cuda/pooling.h"
+#include "kernels/cuda/short_axis.cuh"
 
+// Both directions gather, so no two threads write one value.
 namespace tic::kernels::cuda {
 namespace {
 
 using formulas::Sweep;
 
-Pixels input_pixels(const Sweep& sweep) {
-  return {sweep.batch * sweep.rows.input * sweep.columns.input, sweep.channels};
-}
+// So many cells are fetched at once: all of a 3 x 3 window, and all the windows over a pixel when
+// those are two apart, as a max pool's usually are.
+constexpr int kWindowCells = 9;
+constexpr int kStridedCells = 4;
 
-Pixels output_pixels(const Sweep& sweep) {
-  return {sweep.batch * sweep.rows.output * sweep.columns.output, sweep.channels};
-}
+struct Span {
+  int begin;
+  int end;
 
-// An input pixel under the window of an output pixel.
-struct Overlap {
-  int64_t input;
-  int64_t output;
-  int64_t tap;    // The cell of the window.
-  int64_t cells;  // How many of the window's cells lie on the image.
+  __device__ int length() const { return end - begin; }
 };
 
-// The two ways to walk a window, in row-major order. Both gather, so no two threads write one
-// value.
-template <typename Visit>
-__device__ void for_each_input_of(const Sweep& sweep, int64_t output, Visit visit) {
-  const auto& [batch, channels, rows, columns] = sweep;
-  const int64_t column = output % columns.output;
-  const int64_t row = output / columns.output % rows.output;
-  const int64_t image = output / columns.output / rows.output;
-  const formulas::Range ys = inputs_of(rows, row);
-  const formulas::Range xs = inputs_of(columns, column);
-  for (int64_t y = ys.begin; y < ys.end; ++y) {
-    for (int64_t x = xs.begin; x < xs.end; ++x) {
-      visit(Overlap{(image * rows.input + y) * columns.input + x, output,
-                    tap_of(rows, row, y) * columns.window + tap_of(columns, column, x),
-                    length(ys) * length(xs)});
-    }
-  }
-}
+// As inputs_of, outputs_of and tap_of in sweep.h, in 32 bits and with no division.
+class PoolAxis {
+ public:
+  explicit PoolAxis(const formulas::Axis& axis) : axis_(axis), by_stride_(axis.stride) {}
 
-template <typename Visit>
-__device__ void for_each_output_of(const Sweep& sweep, int64_t input, Visit visit) {
-  const auto& [batch, channels, rows, columns] = sweep;
-  const int64_t x = input % columns.input;
-  const int64_t y = input / columns.input % rows.input;
-  const int64_t image = input / columns.input / rows.input;
-  const formulas::Range over_rows = outputs_of(rows, y);
-  const formulas::Range over_columns = outputs_of(columns, x);
-  for (int64_t row = over_rows.begin; row < over_rows.end; ++row) {
-    for (int64_t column = over_columns.begin; column < over_columns.end; ++column) {
-      visit(Overlap{input, (image * rows.output + row) * columns.output + column,
-                    tap_of(rows, row, y) * columns.window + tap_of(columns, column, x),
-                    length(inputs_of(rows, row)) * length(inputs_of(columns, column))});
+  __device__ ShortAxis sizes() const { return ShortAxis(axis_); }
+
+  __device__ Span inputs_of(int output) const {
+    const ShortAxis axis = sizes();
+    const int begin = output * axis.stride - axis.padding;
+    const int end = begin + axis.window;
+    return {begin < 0 ? 0 : begin, end > axis.input ? axis.input : end};
+  }
+
+  __device__ Span outputs_of(int input) const {
+    const ShortAxis axis = sizes();
+    const int reach = input + axis.padding - axis.window + axis.stride;
+    const int begin = by_stride_.divide(reach < 0 ? 0 : reach).quotient;
+    const int end = by_stride_.divide(input + axis.padding).quotient + 1;
+    return {begin, end > axis.output ? axis.output : end};
+  }
+
+  __device__ int tap_of(int output, int input) const {
+    return input + sizes().padding - output * sizes().stride;
+  }
+
+ private:
+  formulas::Axis axis_;
+  Divisor by_stride_;
+};
+
+struct Cell {
+  int row;
+  int column;
+};
+
+// Some rows and columns of one image.
+struct Patch {
+  int64_t image_start;  // In pixels.
+  int image_width;
+  Span rows;
+  Span columns;
+
+  __device__ int64_t pixel_at(Cell cell) const {
+    return image_start + int64_t{cell.row} * image_width + cell.column;
+  }
+  __device__ Cell after(Cell cell) const {
+    if (cell.column + 1 < columns.end) return {cell.row, cell.column + 1};
+    return {cell.row + 1, columns.begin};
+  }
+};
+
+// A pool, as a kernel sees it whose threads each take pixels of one side of it.
+struct Pool {
+  struct Place {
+    int64_t image;
+    Cell cell;
+  };
+
+  Pool(const Sweep& sweep, int64_t height, int64_t width)
+      : pixels{sweep.batch * height * width, sweep.channels},
+        rows(sweep.rows),
+        columns(sweep.columns),
+        by_height(height),
+        by_width(width) {}
+
+  __device__ Place place_of(int64_t pixel) const {
+    const auto [line, column] = by_width.divide(pixel);
+    const auto [image, row] = by_height.divide(line);
+    return {image, {row, column}};
+  }
+
+  __device__ Patch inputs_of(Place output) const {
+    const int width = columns.sizes().input;
+    return {output.image * rows.sizes().input * width, width, rows.inputs_of(output.cell.row),
+            columns.inputs_of(output.cell.column)};
+  }
+  __device__ Patch outputs_of(Place input) const {
+    const int width = columns.sizes().output;
+    return {input.image * rows.sizes().output * width, width, rows.outputs_of(input.cell.row),
+            columns.outputs_of(input.cell.column)};
+  }
+
+  __device__ int tap_of(Cell output, Cell input) const {
+    return rows.tap_of(output.row, input.row) * columns.sizes().window +
+           columns.tap_of(output.column, input.column);
+  }
+  // Of each input in an average, which leaves out the padding.
+  __device__ float share_in(Cell output) const {
+    return reciprocal_of(rows.inputs_of(output.row).length() *
+                         columns.inputs_of(output.column).length());
+  }
+
+  Pixels pixels;
+  PoolAxis rows;
+  PoolAxis columns;
+  Divisor by_height;
+  Divisor by_width;
+};
+
+Pool over_inputs(const Sweep& sweep) { return {sweep, sweep.rows.input, sweep.columns.input}; }
+Pool over_outputs(const Sweep& sweep) { return {sweep, sweep.rows.output, sweep.columns.output}; }
+
+// Calls use(cell, fetch(its pixel)) in row-major order, with kAtOnce fetches in flight.
+template <int kAtOnce, typename Fetch, typename Use>
+__device__ void for_each_cell(const Patch& patch, Fetch fetch, Use use) {
+  if (patch.columns.length() <= 0) return;
+  TIC_KEEP_LOOP
+  for (Cell next{patch.rows.begin, patch.columns.begin}; next.row < patch.rows.end;) {
+    Cell cells[kAtOnce];
+    decltype(fetch(0)) fetched[kAtOnce] = {};
+    TIC_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) {
+      cells[k] = next;
+      if (next.row < patch.rows.end) fetched[k] = fetch(patch.pixel_at(next));
+      next = patch.after(next);
+    }
+    TIC_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) {
+      if (cells[k].row < patch.rows.end) use(cells[k], fetched[k]);
     }
   }
 }
@@ -63,67 +150,89 @@ __device__ void for_each_output_of(const Sweep& sweep, int64_t input, Visit visi
 // Stores each window's maximum, or with kStoresArgmax its tap. Of equal values, the first wins.
 template <typename Pack, bool kStoresArgmax>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    max_pool_kernel(Sweep sweep, int64_t pixels, ImageIn x, ImageOut out) {
+    max_pool_kernel(Pool pool, ImageIn x, ImageOut out) {
   const int64_t c = thread_channel<Pack>();
-  grid_stride_pixels(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
+  if (c >= pool.pixels.channels) return;
+  const auto fetch_x = [&](int64_t pixel) { return fetch<Pack>(x, pixel, c); };
+  grid_stride_pixels(pool.pixels.count, [&](int64_t pixel) {
+    const Pool::Place output = pool.place_of(pixel);
     LanesOf<Pack> maxima{};
     LanesOf<Pack> taps{};
     bool is_first = true;
-    for_each_input_of(sweep, pixel, [&](Overlap at) {
-      const LanesOf<Pack> values = load<Pack>(x, at.input, c);
+    const auto compare = [&](Cell input, Fetched<Pack> fetched) {
+      const LanesOf<Pack> values = Pack::widen(fetched);
+      const float tap = pool.tap_of(output.cell, input);
       for (int k = 0; k < Pack::kLanes; ++k) {
         const bool wins = is_first || values[k] > maxima[k];
         maxima[k] = wins ? values[k] : maxima[k];
-        taps[k] = wins ? static_cast<int>(at.tap) : taps[k];
+        taps[k] = wins ? tap : taps[k];
       }
       is_first = false;
-    });
+    };
+    for_each_cell<kWindowCells>(pool.inputs_of(output), fetch_x, compare);
     store<Pack>(kStoresArgmax ? taps : maxima, out, pixel, c);
   });
 }
 
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    max_pool_grad_kernel(Sweep sweep, int64_t pixels, ImageIn dy, ImageIn argmax, ImageOut dx) {
+    max_pool_grad_kernel(Pool pool, ImageIn dy, ImageIn argmax, ImageOut dx) {
   const int64_t c = thread_channel<Pack>();
-  grid_stride_pixels(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
+  if (c >= pool.pixels.channels) return;
+  struct Inputs {
+    Fetched<Pack> taps;
+    Fetched<Pack> dy;
+  };
+  const auto fetch_inputs = [&](int64_t pixel) {
+    return Inputs{fetch<Pack>(argmax, pixel, c), fetch<Pack>(dy, pixel, c)};
+  };
+  grid_stride_pixels(pool.pixels.count, [&](int64_t pixel) {
+    const Pool::Place input = pool.place_of(pixel);
     LanesOf<Pack> sums{};
-    for_each_output_of(sweep, pixel, [&](Overlap at) {
-      const LanesOf<Pack> taps = load<Pack>(argmax, at.output, c);
-      const LanesOf<Pack> gradients = load<Pack>(dy, at.output, c);
-      const float tap = static_cast<int>(at.tap);
+    for_each_cell<kStridedCells>(pool.outputs_of(input), fetch_inputs, [&](Cell output, Inputs in) {
+      const LanesOf<Pack> taps = Pack::widen(in.taps);
+      const LanesOf<Pack> gradients = Pack::widen(in.dy);
+      const float tap = pool.tap_of(output, input.cell);
       for (int k = 0; k < Pack::kLanes; ++k) sums[k] += taps[k] == tap ? gradients[k] : 0;
     });
     store<Pack>(sums, dx, pixel, c);
   });
 }
 
-template <typename Pack>
-__device__ void add_share(LanesOf<Pack>& sums, const LanesOf<Pack>& values, Overlap at) {
-  const float share = 1.0F / static_cast<int>(at.cells);
-  for (int k = 0; k < Pack::kLanes; ++k) sums[k] = fmaf(values[k], share, sums[k]);
+template <int kCount>
+__device__ void add_share(Lanes<kCount>& sums, const Lanes<kCount>& values, float share) {
+  for (int k = 0; k < kCount; ++k) sums[k] = fmaf(values[k], share, sums[k]);
 }
 
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    avg_pool_kernel(Sweep sweep, int64_t pixels, ImageIn x, ImageOut y) {
+    avg_pool_kernel(Pool pool, ImageIn x, ImageOut y) {
   const int64_t c = thread_channel<Pack>();
-  grid_stride_pixels(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
+  if (c >= pool.pixels.channels) return;
+  const auto fetch_x = [&](int64_t pixel) { return fetch<Pack>(x, pixel, c); };
+  grid_stride_pixels(pool.pixels.count, [&](int64_t pixel) {
+    const Pool::Place output = pool.place_of(pixel);
+    const float share = pool.share_in(output.cell);
     LanesOf<Pack> sums{};
-    for_each_input_of(sweep, pixel,
-                      [&](Overlap at) { add_share<Pack>(sums, load<Pack>(x, at.input, c), at); });
+    for_each_cell<kWindowCells>(pool.inputs_of(output), fetch_x, [&](Cell, Fetched<Pack> fetched) {
+      add_share(sums, Pack::widen(fetched), share);
+    });
     store<Pack>(sums, y, pixel, c);
   });
 }
 
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    avg_pool_grad_kernel(Sweep sweep, int64_t pixels, ImageIn dy, ImageOut dx) {
+    avg_pool_grad_kernel(Pool pool, ImageIn dy, ImageOut dx) {
   const int64_t c = thread_channel<Pack>();
-  grid_stride_pixels(c < sweep.channels ? pixels : 0, [&](int64_t pixel) {
+  if (c >= pool.pixels.channels) return;
+  const auto fetch_dy = [&](int64_t pixel) { return fetch<Pack>(dy, pixel, c); };
+  grid_stride_pixels(pool.pixels.count, [&](int64_t pixel) {
     LanesOf<Pack> sums{};
-    for_each_output_of(
-        sweep, pixel, [&](Overlap at) { add_share<Pack>(sums, load<Pack>(dy, at.output, c), at); });
+    const auto add_window = [&](Cell output, Fetched<Pack> fetched) {
+      add_share(sums, Pack::widen(fetched), pool.share_in(output));
+    };
+    for_each_cell<kWindowCells>(pool.outputs_of(pool.place_of(pixel)), fetch_dy, add_window);
     store<Pack>(sums, dx, pixel, c);
   });
 }
@@ -131,38 +240,35 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 }  // namespace
 
 void max_pool(const Sweep& sweep, ImageIn x, ImageOut y, Stream stream) {
-  const Pixels outputs = output_pixels(sweep);
+  const Pool pool = over_outputs(sweep);
   with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(max_pool_kernel<Pack, false>, grid_over(outputs, Pack::kLanes), stream, sweep,
-           outputs.count, x, y);
+    launch(max_pool_kernel<Pack, false>, grid_over(pool.pixels, Pack::kLanes), stream, pool, x, y);
   });
 }
 
 void max_pool_grad(const Sweep& sweep, ImageIn dy, ImageIn x, ImageOut argmax, ImageOut dx,
                    Stream stream) {
-  const Pixels outputs = output_pixels(sweep);
-  const Pixels inputs = input_pixels(sweep);
+  const Pool forward = over_outputs(sweep);
+  const Pool backward = over_inputs(sweep);
   with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(max_pool_kernel<Pack, true>, grid_over(outputs, Pack::kLanes), stream, sweep,
-           outputs.count, x, argmax);
-    launch(max_pool_grad_kernel<Pack>, grid_over(inputs, Pack::kLanes), stream, sweep, inputs.count,
+    launch(max_pool_kernel<Pack, true>, grid_over(forward.pixels, Pack::kLanes), stream, forward, x,
+           argmax);
+    launch(max_pool_grad_kernel<Pack>, grid_over(backward.pixels, Pack::kLanes), stream, backward,
            dy, argmax, dx);
   });
 }
 
 void avg_pool(const Sweep& sweep, ImageIn x, ImageOut y, Stream stream) {
-  const Pixels outputs = output_pixels(sweep);
+  const Pool pool = over_outputs(sweep);
   with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(avg_pool_kernel<Pack>, grid_over(outputs, Pack::kLanes), stream, sweep, outputs.count, x,
-           y);
+    launch(avg_pool_kernel<Pack>, grid_over(pool.pixels, Pack::kLanes), stream, pool, x, y);
   });
 }
 
 void avg_pool_grad(const Sweep& sweep, ImageIn dy, ImageOut dx, Stream stream) {
-  const Pixels inputs = input_pixels(sweep);
+  const Pool pool = over_inputs(sweep);
   with_pack(sweep.channels, {dy}, [&]<typename Pack>(Pack) {
-    launch(avg_pool_grad_kernel<Pack>, grid_over(inputs, Pack::kLanes), stream, sweep, inputs.count,
-           dy, dx);
+    launch(avg_pool_grad_kernel<Pack>, grid_over(pool.pixels, Pack::kLanes), stream, pool, dy, dx);
   });
 }
 

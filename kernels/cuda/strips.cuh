@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/cuda/channels.cuh"
-#include "kernels/formulas/sweep.h"
+#include "kernels/cuda/short_axis.cuh"
 
 // A depthwise kernel's thread takes a strip of pixels along a row, whose windows share most of
 // their values. The taps of a window's row are taken in phases, a stride apart. From one tap of a
@@ -15,24 +15,6 @@ constexpr int kStrip = 4;
 constexpr int kStripThreads = 128;
 constexpr GridLimits kStripLimits{
     .threads = kStripThreads, .min_pixels_per_thread = 2, .max_blocks = 2048};
-
-// A formulas::Axis in 32 bits, in which a GPU divides far faster.
-struct ShortAxis {
-  __device__ explicit ShortAxis(const formulas::Axis& axis)
-      : input(axis.input),
-        output(axis.output),
-        window(axis.window),
-        stride(axis.stride),
-        padding(axis.padding) {}
-
-  __device__ int taps_in_phase(int phase) const { return (window - phase + stride - 1) / stride; }
-
-  int input;
-  int output;
-  int window;
-  int stride;
-  int padding;
-};
 
 // The strips of a batch, row by row.
 struct Strips {

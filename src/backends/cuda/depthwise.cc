@@ -3,24 +3,13 @@
 #include "kernels/cuda/depthwise.h"
 
 #include "backends/cuda/families.h"
-#include "graph/ops/fused.h"
+#include "backends/cuda/first_stage.h"
+#include "kernels/cuda/tiled_depthwise.h"
 
 namespace tic::cuda {
 namespace {
 
 using formulas::Sweep;
-
-Kernel fused_conv(const FusedConv& op, const Signature& types, Context& gpu) {
-  const Sweep sweep = op.window.sweep(types.in[0].shape);
-  const Kernel kernel = kernel_of(types, gpu, [op, sweep](const Call& call) {
-    kernels::cuda::DepthwiseForward io{call.applied(0, op.affine), call.io.in(op.affine ? 3 : 1),
-                                       call.result(0)};
-    if (op.moments) io.moments = call.result_pair(1);
-    kernels::cuda::depthwise(sweep, io, call.io.scratch, call.stream);
-  });
-  return op.moments ? with_second_stage(kernel, kernels::cuda::depthwise_scratch_bytes(sweep))
-                    : kernel;
-}
 
 // In the order that ops/fused.h gives.
 kernels::cuda::DepthwiseBackward operands_of(const FusedConvGrad& op, const Call& call) {
@@ -33,28 +22,55 @@ kernels::cuda::DepthwiseBackward operands_of(const FusedConvGrad& op, const Call
   io.x = call.applied(take(op.affine ? 3 : 1), op.affine);
   io.weights = call.io.in(take(1));
   if (op.adds) io.addend = call.image(take(1));
-  if (op.coefficients_grad) {
-    io.x_came_from = call.applied(take(3), op.coefficients_grad);
-    io.daffine = call.result_pair(2);
-  }
+  if (op.coefficients_grad) io.x_came_from = call.applied(take(3), op.coefficients_grad);
   return io;
 }
 
-Kernel fused_conv_grad(const FusedConvGrad& op, const Signature& types, Context& gpu) {
-  const Sweep sweep = op.window.sweep(*op.dx);
+// With an affine before x, the fusion rule takes no other affine's coefficients.
+bool is_tiled(const FusedConvGrad& op, const Sweep& sweep) {
+  return (op.affine || !op.coefficients_grad) &&
+         kernels::cuda::has_tiled_depthwise_grad(
+             sweep, {op.affine.value_or(kLinear), op.affine_grad.value_or(kLinear), op.adds});
+}
+
+FirstStage tiled_grad(const FusedConvGrad& op, const Sweep& sweep, const Signature& types) {
+  const auto launch = [op, sweep](const Call& call) {
+    return kernels::cuda::tiled_depthwise_grad(sweep, operands_of(op, call), call.io.scratch,
+                                               call.stream);
+  };
+  const size_t partials_bytes = kernels::cuda::tiled_depthwise_grad_scratch_bytes(sweep);
+  // x is among the operands twice then, and is read once.
+  const size_t repeated_bytes = op.coefficients_grad ? types.out[0].bytes() : 0;
+  return {.launch = launch,
+          .bytes_moved = types.bytes() - repeated_bytes + 2 * partials_bytes,
+          .scratch_bytes = partials_bytes,
+          .launches = 2};
+}
+
+FirstStage general_grad(const FusedConvGrad& op, const Sweep& sweep, const Signature& types) {
   const TensorType& dy = types.in[0];
   const size_t dz_bytes = op.affine_grad ? align_up(dy.bytes()) : 0;
-  Kernel kernel = kernel_of(types, gpu, [op, sweep, dz_bytes](const Call& call) {
+  const auto launch = [op, sweep, dz_bytes](const Call& call) {
     const ImageOut dz = dz_bytes > 0 ? call.scratch_like(call.types.in[0]) : ImageOut{};
-    kernels::cuda::depthwise_grad(sweep, operands_of(op, call), dz, call.io.scratch + dz_bytes,
-                                  call.stream);
-  });
+    return kernels::cuda::depthwise_grad(sweep, operands_of(op, call), dz,
+                                         call.io.scratch + dz_bytes, call.stream);
+  };
   const size_t partials_bytes = kernels::cuda::depthwise_grad_scratch_bytes(sweep);
   const int sums = op.coefficients_grad ? 2 : 1;
-  kernel.scratch_bytes = dz_bytes + partials_bytes;
-  kernel.launches = 2 + sums;
-  *kernel.bytes_moved += dz_bytes + dy.bytes() + 2 * partials_bytes * sums;
-  return kernel;
+  return {.launch = launch,
+          .bytes_moved = types.bytes() + dz_bytes + dy.bytes() + 2 * partials_bytes * sums,
+          .scratch_bytes = dz_bytes + partials_bytes,
+          .launches = 3};
+}
+
+Kernel fused_conv(const FusedConv& op, const Signature& types, Context& gpu) {
+  const FirstStage stage = first_stage(op, types);
+  return op.moments ? with_moments(stage, types, gpu) : unfinished(stage, types, gpu);
+}
+
+Kernel fused_conv_grad(const FusedConvGrad& op, const Signature& types, Context& gpu) {
+  const FirstStage stage = first_stage(op, types);
+  return op.coefficients_grad ? with_daffine(stage, types, gpu) : unfinished(stage, types, gpu);
 }
 
 Kernel depthwise(const Depthwise& op, const Signature& types, Context& gpu) {
@@ -67,6 +83,27 @@ Kernel depthwise_grad(const DepthwiseGrad& op, const Signature& types, Context& 
 }
 
 }  // namespace
+
+FirstStage first_stage(const FusedConv& op, const Signature& types) {
+  using namespace kernels::cuda;
+  const Sweep sweep = op.window.sweep(types.in[0].shape);
+  const bool tiled = has_tiled_depthwise(sweep);
+  const auto launch = [op, sweep, tiled](const Call& call) {
+    const DepthwiseForward io{call.applied(0, op.affine), call.io.in(op.affine ? 3 : 1),
+                              call.result(0), op.moments};
+    return tiled ? tiled_depthwise(sweep, io, call.io.scratch, call.stream)
+                 : kernels::cuda::depthwise(sweep, io, call.io.scratch, call.stream);
+  };
+  if (!op.moments) return {launch, types.bytes()};
+  const size_t partials_bytes =
+      tiled ? tiled_depthwise_scratch_bytes(sweep) : depthwise_scratch_bytes(sweep);
+  return {launch, types.bytes() + 2 * partials_bytes, partials_bytes};
+}
+
+FirstStage first_stage(const FusedConvGrad& op, const Signature& types) {
+  const Sweep sweep = op.window.sweep(*op.dx);
+  return is_tiled(op, sweep) ? tiled_grad(op, sweep, types) : general_grad(op, sweep, types);
+}
 
 void add_depthwise(KernelTable& table, Context& gpu) {
   table.add_with(gpu, fused_conv, fused_conv_grad, depthwise, depthwise_grad);

@@ -111,29 +111,42 @@ void add_response_norm(CaseList& cases) {
   cases.add(LocalResponseNormGrad{kNorm}, {cases.values(x.shape()), x});
 }
 
+struct BlockOptions {
+  Activation before = kRelu6;
+  std::optional<Activation> after{};  // Drawn, if there is none.
+  bool adds = false;                  // To the gradient of the convolution's input.
+};
+
 // A depthwise convolution between two batch norms, with a residual: all that gets fused.
-void add_fused_block(CaseList& cases, const Window& window, const Shape& images) {
+void add_fused_block(CaseList& cases, const Window& window, const Shape& images,
+                     BlockOptions options = {}) {
   const Shape result = window.output_type(floats(images), images[3]).shape;
-  const Activation activation = kActivations[cases.from_one_to(std::size(kActivations)) - 1];
-  const Tensors inputs =
+  const Activation before = options.before;
+  const Activation after =
+      options.after.value_or(kActivations[cases.from_one_to(std::size(kActivations)) - 1]);
+  Tensors inputs =
       cases.affine_inputs(images) + cases.affine_inputs(result) +
       Tensors{cases.weights({window.size.height, window.size.width, images[3], 1}),
               cases.values(result), cases.values({images[3]}), cases.values({images[3]})};
+  if (options.adds) inputs.push_back(cases.values(images));
 
-  cases.add("fused block on " + to_string(images), inputs, [&](Graph& /*graph*/, const Values& in) {
+  const std::string name =
+      fmt::format("fused block of {} x {} at stride {} on {}", window.size.height,
+                  window.size.width, window.stride, to_string(images));
+  cases.add(name, inputs, [&](Graph& /*graph*/, const Values& in) {
     const Value weights = in[6];
     const Value dy = in[7];
-    const Value x = emit(Affine{kRelu6}, {in[0], in[1], in[2]});
+    const Value x = emit(Affine{before}, {in[0], in[1], in[2]});
     const Value y = emit(Depthwise{window}, {x, weights});
     const Values moments = emit_all(Moments{}, {y});
-    const Value with_residual =
-        emit(Add{kRelu}, {emit(Affine{activation}, {in[3], in[4], in[5]}), dy});
+    const Value with_residual = emit(Add{kRelu}, {emit(Affine{after}, {in[3], in[4], in[5]}), dy});
 
-    const Value direct = emit(AffineInputGrad{activation}, {dy, in[3], in[4], in[5]});
+    const Value direct = emit(AffineInputGrad{after}, {dy, in[3], in[4], in[5]});
     const Value dz = direct + emit(Affine{}, {in[3], in[8], in[9]});
     const Values back = emit_all(DepthwiseGrad{window}, {dz, x, weights});
-    const Values sums = emit_all(AffineCoefficientsGrad{kRelu6}, {back[0], in[0], in[1], in[2]});
-    return Values{y, moments[0], moments[1], with_residual, dz, back[0], back[1], sums[0], sums[1]};
+    const Value dx = options.adds ? in[10] + back[0] : back[0];
+    const Values sums = emit_all(AffineCoefficientsGrad{before}, {dx, in[0], in[1], in[2]});
+    return Values{y, moments[0], moments[1], with_residual, dz, dx, back[1], sums[0], sums[1]};
   });
 }
 
@@ -177,6 +190,52 @@ void add_fused_residual(CaseList& cases, const Shape& shape, Activation clamp, b
               const Value sum = emit(Add{clamp}, {in[3], emit(Affine{}, {in[0], in[1], in[2]})});
               const Value y = is_read_twice ? sum + emit(Scale{2}, {sum}) : sum;
               return differentiate(y, in[4], {in[0], in[1], in[2], in[3]});
+            });
+}
+
+// A batch norm's arithmetic with no sums before it to be fused with.
+void add_lone_statistics(CaseList& cases) {
+  const Shape shape = {cases.channels(90)};
+  const Tensors inputs = {cases.values(shape), cases.values(shape, 0.1F, 2), cases.values(shape),
+                          cases.values(shape), cases.values(shape),          cases.values(shape)};
+  cases.add("fused statistics on " + to_string(shape), inputs, [](Graph& graph, const Values& in) {
+    const Value min_rate = fill(graph, {}, 0.2F);
+    const Value mean = emit(MovingAverage{0.1F}, {in[4], in[0], min_rate});
+    const Value variance = emit(MovingAverage{0.3F, 1.5F}, {in[5], in[1], min_rate});
+    const Values affine = emit_all(BatchNormCoefficients{0.01F}, {in[0], in[1], in[2], in[3]});
+    const Values back =
+        emit_all(BatchNormCoefficientsGrad{0.01F}, {in[4], in[5], in[0], in[1], in[2]});
+    const Values term = emit_all(MomentsGrad{3}, {back[0], back[1], in[0]});
+    return Values{mean, variance, affine[0], affine[1], back[2], back[3], term[0], term[1]};
+  });
+}
+
+// A depthwise convolution between a frozen batch norm and one that keeps no moving statistics, and
+// then a residual sum.
+void add_normalized_depthwise(CaseList& cases) {
+  const Shape shape = {2, 3, 3 + cases.from_one_to(4), cases.channels(24)};
+  const auto positive = [&] { return cases.values({shape[3]}, 0.5F, 1); };
+  const Tensors inputs = {cases.values(shape, -2, 2),
+                          cases.weights({3, 3, shape[3], 1}),
+                          positive(),
+                          positive(),
+                          positive(),
+                          positive(),
+                          cases.values(shape)};
+  cases.add("normalized depthwise on " + to_string(shape), inputs,
+            [](Graph& /*graph*/, const Values& in) {
+              const auto normalized = [&](Value z, const Values& moments) {
+                const Values affine =
+                    emit_all(BatchNormCoefficients{0.01F}, {moments[0], moments[1], in[2], in[3]});
+                return emit(Affine{}, {z, affine[0], affine[1]});
+              };
+              const Value x = normalized(in[0], {in[4], in[5]});
+              const Value z = emit(Depthwise{{.size = {3, 3}}}, {x, in[1]});
+              const Value sum = in[0] + normalized(z, emit_all(Moments{}, {z}));
+              const Value y = sum + emit(Scale{2}, {sum});
+              Values results = differentiate(y, in[6], {in[0], in[1], in[2], in[3]});
+              results.push_back(y);
+              return results;
             });
 }
 
@@ -336,6 +395,8 @@ std::vector<OpCase> op_cases(uint64_t seed) {
   add_norms(cases);
   add_records(cases);
   add_standardizing(cases);
+  add_lone_statistics(cases);
+  add_normalized_depthwise(cases);
   return std::move(cases).finish();
 }
 
@@ -356,6 +417,22 @@ std::vector<OpCase> model_sized_cases(DType images) {
   add_fused_block(cases, {.size = {7, 7}, .stride = 2}, {2, 15, 30, 24});
   add_dense(cases, {8, 1, 1, 512}, 1001);
   add_normalization(cases, {8, 56, 56, 16});
+  return std::move(cases).finish();
+}
+
+// Odd and even sides meet the padding differently, and the channels leave a block partly idle.
+std::vector<OpCase> tiled_depthwise_cases(DType images) {
+  CaseList cases(0, images);
+  for (const int64_t side : {3, 5}) {
+    for (const int stride : {1, 2}) {
+      const auto with = [&](Padding padding) { return Window{{side, side}, stride, padding}; };
+      add_fused_block(cases, with(kSame), {2, 7, 14, 12}, {kRelu6, kRelu});
+      add_fused_block(cases, with(kCentred), {2, 10, 18, 4}, {kHardSwish, kHardSwish});
+      add_fused_block(cases, with(kSame), {1, 6, 9, 132}, {kHardSwish, kRelu6, stride == 1});
+      add_fused_block(cases, with(kValid), {3, 8, 15, 8}, {kLinear, kRelu6, stride == 1});
+      add_depthwise(cases, with(kCentred), {2, 1, 8, 8});
+    }
+  }
   return std::move(cases).finish();
 }
 

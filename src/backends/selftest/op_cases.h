@@ -29,6 +29,9 @@ std::vector<OpCase> bfloat16_cases(uint64_t seed);
 // Convolutions of the shapes that models have, for which libraries choose other algorithms.
 std::vector<OpCase> model_sized_cases(DType images = DType::kFloat32);
 
+// One or more for each of the GPU's specialized depthwise kernels.
+std::vector<OpCase> tiled_depthwise_cases(DType images);
+
 // The rest are compared with the CPU, as the reference is too slow for them. Each list is large,
 // and so is built on demand.
 using LazyCases = std::vector<std::function<std::vector<OpCase>()>>;

@@ -14,9 +14,10 @@ namespace {
 using namespace fusion;
 
 // In order: a rule may build on the ops that those before it made.
-constexpr Rule kRules[] = {batch_norm_grad, affine_add,     convolution, convolution_grad,
-                           affine_add_grad, add_all,        concat,      batch_norm_of_slice,
-                           statistics,      statistics_grad};
+constexpr Rule kRules[] = {batch_norm_grad,  affine_add,          convolution,
+                           convolution_grad, affine_add_grad,     add_all,
+                           concat,           batch_norm_of_slice, statistics,
+                           statistics_grad,  sums_and_statistics, sums_and_statistics_grad};
 
 // Nothing if the rule changes nothing.
 std::optional<Graph> apply_rule(Rule rule, const Graph& graph,

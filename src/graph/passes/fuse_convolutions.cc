@@ -89,9 +89,11 @@ std::optional<Fusion> convolution_grad(const Graph& graph, int node) {
   FusedConvGrad op{plain->window, plain->is_depthwise};
   Ports inputs = through_affine_grad(graph, dy, op);
   Ports replaced;
+  Ports x;
   if (plain->dweights) {
     op.dweights = graph.type(plain->dweights->result).shape;
-    inputs += through_affine(graph, plain->dweights->factor, op.affine);
+    x = through_affine(graph, plain->dweights->factor, op.affine);
+    inputs += x;
     replaced = {plain->dweights->result};
   }
   if (!plain->dx) return Fusion{replaced, op, inputs};
@@ -111,7 +113,9 @@ std::optional<Fusion> convolution_grad(const Graph& graph, int node) {
   replaced = Ports{dx} + replaced;
   if (const auto sums = match_reader<AffineCoefficientsGrad>(graph, dx)) {
     const Ports applied(sums->inputs.begin() + 1, sums->inputs.end());
-    if (are_ready_at(node, applied)) {
+    // A kernel may take it for granted that there is only one affine before x.
+    const bool is_another = op.affine && (applied != x || sums->op.activation != *op.affine);
+    if (are_ready_at(node, applied) && !is_another) {
       op.coefficients_grad = sums->op.activation;
       inputs += applied;
       replaced += {{sums->node, 0}, {sums->node, 1}};

@@ -44,6 +44,9 @@ std::optional<Fusion> affine_add_grad(const Graph& graph, int node);
 std::optional<Fusion> add_all(const Graph& graph, int node);
 std::optional<Fusion> concat(const Graph& graph, int node);
 
+std::optional<Fusion> sums_and_statistics(const Graph& graph, int node);
+std::optional<Fusion> sums_and_statistics_grad(const Graph& graph, int node);
+
 std::optional<Fusion> convolution(const Graph& graph, int node);
 std::optional<Fusion> convolution_grad(const Graph& graph, int node);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/tensor.h"
+#include "graph/ops/finished_sums.h"
 #include "graph/ops/lowered.h"
 
 namespace tic {
@@ -15,6 +16,11 @@ constexpr int kForever = INT_MAX;
 
 bool is_kept_between_runs(const Node& node) {
   return !node.is_computed() || node.op.as<Constant>() != nullptr;
+}
+
+bool may_be_in_place(const Op& op, int output) {
+  const auto* statistics = op.as<SumsAndStatistics>();
+  return statistics != nullptr ? output < statistics->outputs_in_place() : op.in_place();
 }
 
 // A range of the arena, live from node `first` to node `last` inclusive.
@@ -105,7 +111,7 @@ class Planner {
   // The input that this output may be written over, if its node is the last to read it.
   std::optional<Port> overwritable_input(Port output) const {
     const Node& node = graph_.nodes()[output.node];
-    if (!node.op.in_place()) return std::nullopt;
+    if (!may_be_in_place(node.op, output.output)) return std::nullopt;
     const Port input = node.inputs[output.output];
     if (reads_left(input, output.node) > 1) return std::nullopt;
     return input;

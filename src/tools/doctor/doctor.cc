@@ -160,6 +160,9 @@ class Doctor {
         for (const OpCase& test : cases_of(seed)) checker.check(test, reference);
       }
       if (!findings.gpu) continue;
+      for (const OpCase& test : tiled_depthwise_cases(image_type_of(precision))) {
+        checker.check(test, reference);
+      }
       for (const OpCase& test : branching_cases(image_type_of(precision))) {
         checker.check(test, reference);
         if (device.forks()) checker.check_streams(test);

@@ -47,7 +47,7 @@ INSTANTIATE_TEST_SUITE_P(LargeModels, CardPlan,
                          [](const auto& info) { return info.param.first; });
 
 // With the real plug-in, where it is built.
-TEST_P(CardPlan, MovesFewEnoughBytes) {
+TEST_P(CardPlan, MovesFewEnoughBytesInFewEnoughKernels) {
   if (fs::exists(fs::path(program_path()).replace_filename("libtrain_image_classifier_cuda.so")))
     unsetenv("TIC_CUDA_PLUGIN");
   const auto& [model, most_passes] = GetParam();
@@ -56,6 +56,10 @@ TEST_P(CardPlan, MovesFewEnoughBytes) {
                                     .output);
   EXPECT_EQ(plan["precision"], "bf16");
   EXPECT_EQ(plan["convolutions_without_tensor_cores"], 0);
+
+  const std::map<std::string, int> most_kernels = {
+      {"mobilenet_v1", 245}, {"mobilenet_v2", 460}, {"resnet50", 520}, {"inception_v3", 980}};
+  EXPECT_LE(plan["kernels"].get<int>(), most_kernels.at(model));
 
   // Millions of convolution outputs in an image, as timm counts them.
   const std::map<std::string, double> outputs = {

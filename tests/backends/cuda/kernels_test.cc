@@ -44,6 +44,7 @@ TEST(ThreadOrder, ChangesNoBit) {
     NamedTensors all;
     std::vector<OpCase> cases = op_cases(100);
     std::ranges::move(bfloat16_cases(101), std::back_inserter(cases));
+    std::ranges::move(tiled_depthwise_cases(DType::kBfloat16), std::back_inserter(cases));
     for (const OpCase& test : cases) {
       for (const auto& [name, tensor] : interpret(fuse_for(*gpu, test.graph), *gpu, test.given)) {
         all[fmt::format("{}: {}, {}", all.size(), test.name, name)] = tensor;
@@ -109,7 +110,8 @@ TEST(EveryOp, HasACaseAndAKernel) {
   EXPECT_THAT(covered,
               testing::IsSupersetOf({"AddAll", "AffineAdd", "AffineAddGrad", "FusedConcat",
                                      "FusedConv", "FusedConvGrad", "SliceBatchNormGrad",
-                                     "SliceCoefficientsGrad", "Statistics", "StatisticsGrad"}));
+                                     "SliceCoefficientsGrad", "Statistics", "StatisticsGrad",
+                                     "SumsAndStatistics", "SumsAndStatisticsGrad"}));
   EXPECT_THAT(covered, testing::IsSupersetOf(reference_kernels().op_names()));
 }
 

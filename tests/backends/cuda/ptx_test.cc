@@ -10,6 +10,10 @@
 namespace tic {
 namespace {
 
+// As mangled.
+constexpr const char* kFourFloats = "6FloatsILi4E";
+constexpr const char* kEightBfloats = "7BfloatsILi8E";
+
 struct Accesses {
   int wide = 0;  // Of 16 bytes.
   int narrow = 0;
@@ -81,8 +85,8 @@ std::vector<CompiledKernel> instances_of(const std::string& name, const std::str
 TEST(Ptx, HotKernelsLoadAndStoreSixteenBytesAtATime) {
   const std::vector<CompiledKernel> all = compiled_kernels();
   for (const HotKernel& hot : hot_kernels()) {
-    for (const std::string pack : {"FourFloats", "EightBfloats"}) {
-      if (pack == "EightBfloats" && !hot.takes_images) continue;
+    for (const std::string pack : {kFourFloats, kEightBfloats}) {
+      if (pack == kEightBfloats && !hot.takes_images) continue;
       SCOPED_TRACE(hot.name + " with " + pack);
       const std::vector<CompiledKernel> instances = instances_of(hot.name, pack, all);
       EXPECT_FALSE(instances.empty());

@@ -7,6 +7,7 @@
 #include "backends/selftest/interpreter.h"
 #include "base/random.h"
 #include "graph/ops/basic.h"
+#include "graph/ops/finished_sums.h"
 #include "graph/ops/fused.h"
 #include "graph/ops/pooling.h"
 #include "graph/passes/differentiate.h"
@@ -52,12 +53,44 @@ TEST(Differentiate, DoesNoWorkBelowTheFirstTrainedLayer) {
 }
 
 TEST(Fuse, CatchesEveryBlockOfMobilenet) {
-  const Graph fused = fuse(mobilenet_gradients(""), [](const Op&) { return true; });
+  const Graph fused = fuse(mobilenet_gradients(""), [](const Op& op) {
+    return op.as<SumsAndStatistics>() == nullptr && op.as<SumsAndStatisticsGrad>() == nullptr;
+  });
   EXPECT_EQ(count_ops<FusedConv>(fused), 52);
   EXPECT_EQ(count_ops<FusedConvGrad>(fused), 52);
   EXPECT_EQ(count_ops<AffineAdd>(fused), 10);
   EXPECT_EQ(count_ops<Moments>(fused) + count_ops<BatchNormGrad>(fused) + count_ops<Add>(fused), 0);
   EXPECT_EQ(count_ops<AffineCoefficientsGrad>(fused), 2);  // Before the pool, and the logits' bias.
+}
+
+TEST(Fuse, LeavesNoStatisticsApartFromTheirSums) {
+  const Graph fused = fuse(mobilenet_gradients(""), [](const Op&) { return true; });
+  EXPECT_EQ(count_ops<SumsAndStatistics>(fused), 52);
+  EXPECT_EQ(count_ops<SumsAndStatisticsGrad>(fused), 52);
+  EXPECT_EQ(count_ops<FusedConv>(fused), 0);  // Or it would run twice.
+}
+
+TEST(Fuse, KeepsStatisticsApartFromSumsThatAreReadBeforeThem) {
+  Graph graph;
+  const Value gamma = graph.input("gamma", floats({3}));
+  const Values moments = emit_all(Moments{}, {graph.input("z", floats({2, 4, 4, 3}))});
+  graph.output("mean", emit(Scale{2}, {moments[0]}));
+  graph.output("scale",
+               emit_all(BatchNormCoefficients{}, {moments[0], moments[1], gamma, gamma})[0]);
+  EXPECT_EQ(count_ops<SumsAndStatistics>(fuse(graph, [](const Op&) { return true; })), 0);
+}
+
+TEST(PlanMemory, WritesOnlyTheMovingStatisticsOfFusedSumsInPlace) {
+  Graph graph;
+  const auto computed = [&](const Shape& shape) { return fill(graph, shape, 1); };
+  const Values inputs = {computed({3}), computed({3}), computed({}),
+                         computed({3}), computed({3}), computed({2, 4, 4, 3})};
+  const int node = static_cast<int>(graph.nodes().size());
+  graph.add(SumsAndStatistics{Moments{}, {}, SumsAndStatistics::Moving{}}, inputs);
+  const MemoryPlan plan = plan_memory(graph, std::vector<size_t>(graph.nodes().size()));
+  for (int k = 0; k < inputs.size(); ++k) {
+    EXPECT_EQ(plan.places.at({node, k}) == plan.places.at({k, 0}), k < 2) << k;
+  }
 }
 
 TEST(Fuse, MakesNothingThatTheDeviceLacks) {

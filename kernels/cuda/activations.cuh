@@ -1,0 +1,57 @@
+#pragma once
+
+#include "kernels/cuda/arithmetic.cuh"
+#include "kernels/formulas/activation.h"
+
+// The two kinds of formulas::Activation, for kernels that are compiled for one of them.
+namespace tic::kernels::cuda {
+
+class Clamp {
+ public:
+  __device__ explicit Clamp(formulas::Activation clamp) : low_(clamp.low), high_(clamp.high) {}
+
+  __device__ float operator()(float x) const { return clamp_between(low_, high_, x); }
+
+  // Itself, or else one that gives zeros.
+  __device__ Clamp only_if(bool is_on) const { return is_on ? *this : Clamp({0, 0}); }
+
+  // Calls use(the gradient at x, given that at the result), unless it is zero.
+  template <typename Use>
+  __device__ void go_back(float x, float gradient, Use use) const {
+    if (x > low_ && x < high_) use(gradient);
+  }
+
+ private:
+  float low_;
+  float high_;
+};
+
+// formulas::kHardSwish, with its numbers in the instructions instead of in registers.
+class HardSwish {
+ public:
+  __device__ explicit HardSwish(formulas::Activation /*hard_swish*/) {}
+
+  __device__ float operator()(float x) const { return x * ramp(x); }
+
+  __device__ HardSwish only_if(bool is_on) const {
+    HardSwish swish = *this;
+    if (!is_on) swish.ramp_slope_ = swish.ramp_at_zero_ = 0;
+    return swish;
+  }
+
+  template <typename Use>
+  __device__ void go_back(float x, float gradient, Use use) const {
+    use(gradient * (fabsf(x) < kBound ? fmaf(x, ramp_slope_, ramp(x)) : ramp(x)));
+  }
+
+ private:
+  static constexpr float kBound = formulas::kHardSwish.high;
+  static constexpr float kRampSlope = formulas::kHardSwish.ramp_slope;
+
+  __device__ float ramp(float x) const { return saturate(fmaf(x, ramp_slope_, ramp_at_zero_)); }
+
+  float ramp_slope_ = kRampSlope;
+  float ramp_at_zero_ = kBound * kRampSlope;
+};
+
+}  // namespace tic::kernels::cuda

@@ -1,0 +1,302 @@
+#include "kernels/cuda/statistics.h"
+#include "kernels/cuda/tiled_depthwise.h"
+#include "kernels/cuda/tiles.cuh"
+
+namespace tic::kernels::cuda {
+namespace {
+
+using formulas::Sweep;
+
+// A thread keeps the weights and their gradients, so its pack is narrow.
+constexpr int kLanes = 2;
+using Values = Lanes<kLanes>;
+
+// Only a MobileNet's first block, which has no expansion, needs these. Elsewhere they would cost
+// registers, or time to compile.
+template <typename Window>
+constexpr bool kTakesAddend = Window::kSide == 3 && Window::kStride == 1;
+template <typename Window>
+constexpr bool kTakesSwishAndClamp = Window::kSide == 3;
+
+template <typename Window>
+struct Totals {
+  Values dweights[Window::kTaps];
+  Values daffine[2];
+};
+
+// Its tiles are of cells. A cell is the square of x, a stride wide, where one window starts, and
+// has that window's row and column. Each pixel of a cell meets the dz of that window and of those
+// just before it, which gives its dx and its share of the weights' gradients.
+template <typename Pack, typename Window, typename OfX, typename OfY>
+class BackwardWalk {
+ public:
+  __device__ BackwardWalk(const Sweep& sweep, const DepthwiseBackward& io)
+      : rows_(sweep.rows),
+        columns_(sweep.columns),
+        channels_(sweep.channels),
+        last_input_(sweep.batch * rows_.input * columns_.input * channels_ - kLanes),
+        last_output_(sweep.batch * rows_.output * columns_.output * channels_ - kLanes),
+        io_(io),
+        x_affine_(io.x.affine, 1),
+        y_affine_(io.dy.through.affine, 1),
+        moments_term_(io.dy.moments_term, 0),
+        x_activation_(io.x.affine.activation),
+        y_activation_(io.dy.through.affine.activation) {
+    load_weights<Pack>(io.weights, sweep.channels, weights_);
+  }
+
+  __device__ void walk(Tile tile, Totals<Window>& totals) const {
+    // Cells that are all padding have no tiles.
+    const int top = tile.top + rows_.padding / kStride;
+    const int bottom = tile.bottom + rows_.padding / kStride;
+    const int left = tile.left + columns_.padding / kStride;
+
+    Gradients dz;
+    TIC_UNROLL
+    for (int r = 0; r < kOverlap; ++r) {
+      const Cells above{tile.image, top - kOverlap + r, left};
+      compute_dz(fetch_outputs(above), above, dz[r + 1]);
+    }
+    // Each trip ends with the next one's fetches. Within a trip, ptxas would move each down to its
+    // use to save registers, and then wait for them one by one.
+    Cells cells{tile.image, top, left};
+    Outputs outputs = fetch_outputs(cells);
+    Inputs inputs = fetch_inputs(io_.x.z, input_rows(cells));
+    TIC_KEEP_LOOP
+    while (true) {
+      const InputRows rows = input_rows(cells);
+      const Inputs addend = has_addend() ? fetch_inputs(io_.addend, rows) : Inputs{};
+      move_down(dz);
+      compute_dz(outputs, cells, dz[kOverlap]);
+      for_each_input(cells, [&](int r, int k) {
+        Values dx = Pack::widen(addend.of[r][k]);
+        add_pixel(Pack::widen(inputs.of[r][k]), r, k, dz, dx, totals);
+        store<Pack>(dx, io_.dx, rows.of[r][k]);
+      });
+      if (++cells.row == bottom) return;
+      outputs = fetch_outputs(cells);
+      inputs = fetch_inputs(io_.x.z, input_rows(cells));
+    }
+  }
+
+ private:
+  static constexpr int kSide = Window::kSide;
+  static constexpr int kStride = Window::kStride;
+  static constexpr int kOverlap = Window::kOverlap;
+  static constexpr int kInputSpan = kTileColumns * kStride;
+  static constexpr int kOutputSpan = kOverlap + kTileColumns;
+
+  using Gradients = Values[kOverlap + 1][kOutputSpan];  // Of z, up to the current row.
+
+  // One row of a tile.
+  struct Cells {
+    int image;
+    int row;
+    int left;
+  };
+
+  struct Outputs {
+    Fetched<Pack> dy[kOutputSpan];
+    Fetched<Pack> z[kOutputSpan];
+  };
+
+  struct InputRows {
+    PackRow<Pack> of[kStride];
+  };
+
+  struct Inputs {
+    Fetched<Pack> of[kStride][kInputSpan];
+  };
+
+  __device__ bool has_addend() const { return kTakesAddend<Window> && io_.addend.data != nullptr; }
+
+  __device__ bool is_output(Cells cells, int k) const {
+    return is_index(cells.row, rows_.output) &&
+           is_index(cells.left - kOverlap + k, columns_.output);
+  }
+
+  __device__ InputRows input_rows(Cells cells) const {
+    const int top = cells.image * rows_.input + cells.row * kStride - rows_.padding;
+    const int left = cells.left * kStride - columns_.padding;
+    InputRows rows;
+    for (int r = 0; r < kStride; ++r) rows.of[r] = {(top + r) * columns_.input + left, channels_};
+    return rows;
+  }
+
+  // Calls visit(row, column) for those pixels of the cells that are not padding.
+  template <typename Visit>
+  __device__ void for_each_input(Cells cells, Visit visit) const {
+    const int left = cells.left * kStride - columns_.padding;
+    TIC_UNROLL
+    for (int r = 0; r < kStride; ++r) {
+      if (kStride > 1 && !is_index(cells.row * kStride - rows_.padding + r, rows_.input)) continue;
+      TIC_UNROLL
+      for (int k = 0; k < kInputSpan; ++k) {
+        if (k > 0 && k >= columns_.input - left) break;
+        if (k >= kStride - 1 || left + k >= 0) visit(r, k);
+      }
+    }
+  }
+
+  // For the padding it fetches some other pack of the batch, which costs less than a branch.
+  __device__ static Fetched<Pack> fetch_within(ImageIn image, uint32_t index, uint32_t last) {
+    return load_here(address_of<Pack>(image, index < last ? index : last));
+  }
+
+  __device__ Inputs fetch_inputs(ImageIn image, const InputRows& rows) const {
+    Inputs inputs;
+    TIC_UNROLL
+    for (int r = 0; r < kStride; ++r) {
+      TIC_UNROLL
+      for (int k = 0; k < kInputSpan; ++k)
+        inputs.of[r][k] = fetch_within(image, rows.of[r][k], last_input_);
+    }
+    return inputs;
+  }
+
+  __device__ Outputs fetch_outputs(Cells cells) const {
+    const int row = cells.image * rows_.output + cells.row;
+    const PackRow<Pack> pixels(row * columns_.output + cells.left - kOverlap, channels_);
+    Outputs outputs;
+    TIC_UNROLL
+    for (int k = 0; k < kOutputSpan; ++k) {
+      outputs.dy[k] = fetch_within(io_.dy.dy, pixels[k], last_output_);
+      outputs.z[k] = fetch_within(io_.dy.through.z, pixels[k], last_output_);
+    }
+    return outputs;
+  }
+
+  __device__ void compute_dz(const Outputs& outputs, Cells cells, Values (&dz)[kOutputSpan]) const {
+    TIC_UNROLL
+    for (int k = 0; k < kOutputSpan; ++k) {
+      const Values dy = Pack::widen(outputs.dy[k]);
+      const Values z = Pack::widen(outputs.z[k]);
+      for (int lane = 0; lane < kLanes; ++lane) {
+        float sum = moments_term_(z, lane);
+        y_activation_.go_back(y_affine_(z, lane), dy[lane], [&](float gradient) {
+          sum = fmaf(gradient, y_affine_.scale[lane], sum);
+        });
+        dz[k][lane] = is_output(cells, k) ? sum : 0;
+      }
+    }
+  }
+
+  // For the pixel in row r and column k of the cells: adds to its dx, and to the totals.
+  __device__ void add_pixel(const Values& z, int r, int k, const Gradients& dz, Values& dx,
+                            Totals<Window>& totals) const {
+    const Values x =
+        make_lanes<kLanes>([&](int lane) { return x_activation_(x_affine_(z, lane)); });
+    TIC_UNROLL
+    for (int tap_row = 0; tap_row < kSide; ++tap_row) {
+      TIC_UNROLL
+      for (int tap_column = 0; tap_column < kSide; ++tap_column) {
+        if (tap_row % kStride != r || tap_column % kStride != k % kStride) continue;
+        const Values& gradient =
+            dz[kOverlap - tap_row / kStride][kOverlap + k / kStride - tap_column / kStride];
+        const int tap = tap_row * kSide + tap_column;
+        add_products(dx, gradient, weights_[tap]);
+        add_products(totals.dweights[tap], gradient, x);
+      }
+    }
+    for (int lane = 0; lane < kLanes; ++lane) {
+      x_activation_.go_back(x_affine_(z, lane), dx[lane], [&](float gradient) {
+        totals.daffine[0][lane] = fmaf(gradient, z[lane], totals.daffine[0][lane]);
+        totals.daffine[1][lane] += gradient;
+      });
+    }
+  }
+
+  __device__ static void move_down(Gradients& dz) {
+    TIC_UNROLL
+    for (int r = 0; r < kOverlap; ++r) {
+      TIC_UNROLL
+      for (int k = 0; k < kOutputSpan; ++k) dz[r][k] = dz[r + 1][k];
+    }
+  }
+
+  ShortAxis rows_;
+  ShortAxis columns_;
+  uint32_t channels_;
+  uint32_t last_input_;  // The index of the last pack.
+  uint32_t last_output_;
+  const DepthwiseBackward& io_;
+  PackCoefficients<Pack> x_affine_;
+  PackCoefficients<Pack> y_affine_;
+  PackCoefficients<Pack> moments_term_;
+  OfX x_activation_;
+  OfY y_activation_;
+  Values weights_[Window::kTaps];
+};
+
+struct Partials {
+  float* dweights;  // [block, tap, channel]
+  float* daffine;
+};
+
+template <typename Pack, typename Window, typename OfX, typename OfY>
+__global__ void __launch_bounds__(kTileThreads, kTileBlocksPerSm<Pack, Window>)
+    tiled_depthwise_grad_kernel(Sweep sweep, Tiles tiles, DepthwiseBackward io, Partials partials) {
+  Totals<Window> totals = {};
+  if (tiles.include_this_thread<Pack>())
+    BackwardWalk<Pack, Window, OfX, OfY>(sweep, io).walk(tiles.of_this_thread(), totals);
+  store_partial(totals.dweights, sweep.channels, partials.dweights);
+  __syncthreads();  // Before the next sums overwrite the table.
+  store_partial(totals.daffine, sweep.channels, partials.daffine);
+}
+
+template <typename Pack, typename Window>
+auto kernel_for(const DepthwiseBackward& io) {
+  if (!is_swish(io.x.affine.activation))
+    return tiled_depthwise_grad_kernel<Pack, Window, Clamp, Clamp>;
+  if constexpr (kTakesSwishAndClamp<Window>) {
+    if (!is_swish(io.dy.through.affine.activation))
+      return tiled_depthwise_grad_kernel<Pack, Window, HardSwish, Clamp>;
+  }
+  return tiled_depthwise_grad_kernel<Pack, Window, HardSwish, HardSwish>;
+}
+
+int64_t cells_along(const formulas::Axis& axis) {
+  return (axis.padding + axis.input - 1) / axis.stride - axis.padding / axis.stride + 1;
+}
+
+Tiles tiles_of(const Sweep& sweep) {
+  return {sweep, cells_along(sweep.rows), cells_along(sweep.columns), kLanes};
+}
+
+int taps_of(const Sweep& sweep) { return sweep.rows.window * sweep.columns.window; }
+
+}  // namespace
+
+bool has_tiled_depthwise_grad(const Sweep& sweep, const DepthwiseGradOptions& options) {
+  bool fits = false;
+  with_tile_window(sweep, [&]<typename Window>(Window) {
+    const bool has_activations = is_swish(options.of_x) == is_swish(options.of_y) ||
+                                 (is_swish(options.of_x) && kTakesSwishAndClamp<Window>);
+    fits = has_activations && (!options.adds || kTakesAddend<Window>);
+  });
+  return fits && sweep.channels % kLanes == 0 && tiles_of(sweep).are_within_limits(sweep);
+}
+
+size_t tiled_depthwise_grad_scratch_bytes(const Sweep& sweep) {
+  return tiles_of(sweep).partials_bytes(taps_of(sweep) + 2);
+}
+
+PairSums tiled_depthwise_grad(const Sweep& sweep, DepthwiseBackward io, std::byte* scratch,
+                              Stream stream) {
+  // With no affine after the convolution, any z will do.
+  if (io.dy.through.z.data == nullptr) io.dy.through.z = io.dy.dy;
+  const Tiles tiles = tiles_of(sweep);
+  const int taps = taps_of(sweep);
+  const Grid grid = tiles.grid(taps);
+  const Partials partials{reinterpret_cast<float*>(scratch),
+                          reinterpret_cast<float*>(scratch + tiles.partials_bytes(taps))};
+  with_tile_window(sweep, [&]<typename Window>(Window) {
+    with_lanes<kLanes>(io.dx.storage, [&]<typename Pack>(Pack) {
+      launch(kernel_for<Pack, Window>(io), grid, stream, sweep, tiles, io, partials);
+    });
+  });
+  finish_sums({grid.blocks.y, taps * sweep.channels}, partials.dweights, io.dweights, stream);
+  return {{grid.blocks.y, sweep.channels}, partials.daffine};
+}
+
+}  // namespace tic::kernels::cuda
