@@ -5,9 +5,10 @@ target_include_directories(tic_formulas INTERFACE ${PROJECT_SOURCE_DIR})
 tic_library(cpu_kernels
   SOURCES cpu/channel_sums.cc cpu/copy.cc cpu/elementwise.cc cpu/gate.cc cpu/normalization.cc
           cpu/parallel.cc cpu/pixel_io.cc cpu/pixels.cc cpu/pooling.cc cpu/response_norm.cc
-          cpu/update.cc
+          cpu/team.cc cpu/update.cc
           cpu/convolution/dense.cc cpu/convolution/depthwise.cc cpu/convolution/depthwise_rows.cc
-          cpu/convolution/direct_method.cc cpu/convolution/job.cc cpu/convolution/pass.cc
+          cpu/convolution/direct_method.cc cpu/convolution/job.cc cpu/convolution/pairs.cc
+          cpu/convolution/pass.cc
           cpu/convolution/plan.cc cpu/convolution/product.cc cpu/convolution/row_ring.cc
           cpu/convolution/winograd_method.cc cpu/convolution/winograd_transform.cc
   USES tic::formulas

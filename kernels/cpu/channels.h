@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "kernels/cpu/elements.h"
 #include "kernels/formulas/activation.h"
 
 // Arithmetic with one constant for each channel, on tensors whose channels come last.
@@ -22,7 +23,7 @@ struct ChannelAffine {
 
 // An affine together with its input, which is what its gradients need.
 struct AppliedAffine {
-  const float* z;
+  const void* z;  // Of the element type of the kernel's other images.
   ChannelAffine affine;
 };
 

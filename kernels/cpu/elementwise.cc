@@ -25,10 +25,24 @@ void for_each_vector_in_parallel(int64_t count, const Body& body) {
   });
 }
 
-void add(int64_t count, const float* a, const float* b, formulas::Activation clamp, float* sum) {
-  for_each_vector_in_parallel(count, [=](auto d, int64_t i) HWY_ATTR {
-    const auto bare = hn::Add(hn::LoadU(d, a + i), hn::LoadU(d, b + i));
-    hn::StoreU(Clamp{clamp}.apply(d, bare), d, sum + i);
+void add(int64_t count, Element element, const void* a, const void* b, formulas::Activation clamp,
+         void* sum) {
+  with_element(element, [=]<typename T>(T) {
+    for_each_vector_in_parallel(count, [=](auto d, int64_t i) HWY_ATTR {
+      const auto bare =
+          hn::Add(load(d, static_cast<const T*>(a) + i), load(d, static_cast<const T*>(b) + i));
+      store(d, Clamp{clamp}.apply(d, bare), static_cast<T*>(sum) + i);
+    });
+  });
+}
+
+void convert(int64_t count, Element old_element, const void* from, Element element, void* to) {
+  with_element(old_element, [=]<typename From>(From) {
+    with_element(element, [=]<typename To>(To) {
+      for_each_vector_in_parallel(count, [=](auto d, int64_t i) HWY_ATTR {
+        store(d, load(d, static_cast<const From*>(from) + i), static_cast<To*>(to) + i);
+      });
+    });
   });
 }
 
@@ -80,8 +94,14 @@ HWY_EXPORT(simd_target);
 const char* simd_target() { return HWY_DYNAMIC_DISPATCH(simd_target)(); }
 
 HWY_EXPORT(add);
-void add(int64_t count, const float* a, const float* b, formulas::Activation clamp, float* sum) {
-  HWY_DYNAMIC_DISPATCH(add)(count, a, b, clamp, sum);
+void add(int64_t count, Element element, const void* a, const void* b, formulas::Activation clamp,
+         void* sum) {
+  HWY_DYNAMIC_DISPATCH(add)(count, element, a, b, clamp, sum);
+}
+
+HWY_EXPORT(convert);
+void convert(int64_t count, Element old_element, const void* from, Element element, void* to) {
+  HWY_DYNAMIC_DISPATCH(convert)(count, old_element, from, element, to);
 }
 
 HWY_EXPORT(scale);

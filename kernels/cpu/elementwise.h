@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/cpu/elements.h"
 #include "kernels/formulas/activation.h"
 
 // An output may be the same memory as the first input.
@@ -11,7 +12,10 @@ namespace tic::kernels::cpu {
 // The SIMD instructions that the kernels use on this machine, in Highway's words.
 const char* simd_target();
 
-void add(int64_t count, const float* a, const float* b, formulas::Activation clamp, float* sum);
+void add(int64_t count, Element element, const void* a, const void* b, formulas::Activation clamp,
+         void* sum);
+
+void convert(int64_t count, Element old_element, const void* from, Element element, void* to);
 
 void scale(int64_t count, const float* x, float factor, float* scaled);
 

@@ -8,8 +8,9 @@
 namespace tic::kernels::cpu {
 
 // `y` may be the same memory as `x`.
-void gate(int64_t batch, Pixels image, const float* x, const float* gates, float* y);
+void gate(int64_t batch, Pixels image, Element element, const void* x, const void* gates, void* y);
 
-void gate_grad(int64_t batch, Pixels image, const float* dy, const float* x, float* dgates);
+void gate_grad(int64_t batch, Pixels image, Element element, const void* dy, const void* x,
+               void* dgates);
 
 }  // namespace tic::kernels::cpu

@@ -1,5 +1,7 @@
 #include "kernels/cpu/normalization.h"
 
+#include <algorithm>
+
 #include "kernels/cpu/parallel.h"
 
 // clang-format off
@@ -13,19 +15,31 @@ HWY_BEFORE_NAMESPACE();
 namespace tic::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-void affine_add_share(const Share& share, int64_t channels, AppliedAffine branch,
-                      const float* residual, formulas::Activation clamp, float* y) {
+template <typename T>
+void affine_add_share(const Share& share, int64_t channels, AppliedAffine branch, const T* residual,
+                      formulas::Activation clamp, T* y) {
+  const auto* z = static_cast<const T*>(branch.z);
   with_activation(branch.affine.activation, [=](auto activation) HWY_ATTR {
     const auto block = [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
       const auto scale = hn::LoadU(d, branch.affine.scale + c);
       const auto shift = hn::LoadU(d, branch.affine.shift + c);
       for (int k = 0; k < pixels; ++k) {
         const int64_t i = (first + k) * channels + c;
-        const auto term = activation.apply(d, hn::MulAdd(hn::LoadU(d, branch.z + i), scale, shift));
-        hn::StoreU(Clamp{clamp}.apply(d, hn::Add(term, hn::LoadU(d, residual + i))), d, y + i);
+        const auto term = activation.apply(d, hn::MulAdd(load(d, z + i), scale, shift));
+        store(d, Clamp{clamp}.apply(d, hn::Add(term, load(d, residual + i))), y + i);
       }
     };
     for_each_block(share.end, channels, block, share.begin);
+  });
+}
+
+void affine_add(Pixels pixels, Element element, const AppliedAffine& branch, const void* residual,
+                formulas::Activation clamp, void* y) {
+  parallel_for(pixels.count, pixels.channels, [&](const Share& share) {
+    with_element(element, [&]<typename T>(T) {
+      affine_add_share(share, pixels.channels, branch, static_cast<const T*>(residual), clamp,
+                       static_cast<T*>(y));
+    });
   });
 }
 
@@ -35,32 +49,55 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace tic::kernels::cpu {
+namespace {
 
-void load_all(int64_t pixels, formulas::Range channels, const Source& source, Rows to) {
-  parallel_for(pixels, length(channels), [&](const Share& share) {
-    source.load({share.begin, share.end - share.begin, channels}, to.from(share.begin));
-  });
+void transfer_through_cache(const Run& all, const Source& source, const Sink& sink,
+                            ChannelSums& sums) {
+  constexpr int64_t kFloats = 4096;
+  alignas(kCacheLineBytes) float buffer[kFloats];
+  const int64_t depth = std::min(all.channels.end, kFloats);
+  const int64_t end = all.first + all.count;
+  for (int64_t first = all.first; first < end; first += kFloats / depth) {
+    for (int64_t c = 0; c < all.channels.end; c += depth) {
+      const Run run{first,
+                    std::min(kFloats / depth, end - first),
+                    {c, std::min(c + depth, all.channels.end)}};
+      source.load(run, {buffer, depth});
+      sink.store(run, {buffer, depth}, sums);
+    }
+  }
 }
 
-size_t store_all_scratch_bytes(int64_t depth) {
+// Where one side holds plain floats, it serves as the other's rows.
+void transfer_run(const Run& run, const Source& source, const Sink& sink, ChannelSums& sums) {
+  if (sink.element == Element::kFloat32 && !sink.sums && sink.addend == nullptr) {
+    source.load(run, Rows{static_cast<float*>(sink.values), sink.depth}.from(run.first));
+  } else if (source.element == Element::kFloat32 && !source.affine && !source.gradient) {
+    const ConstRows rows{static_cast<const float*>(source.values), source.depth};
+    sink.store(run, rows.from(run.first), sums);
+  } else {
+    transfer_through_cache(run, source, sink, sums);
+  }
+}
+
+}  // namespace
+
+size_t transfer_scratch_bytes(int64_t depth) {
   return ChannelSums::scratch_bytes(worker_count(), depth);
 }
 
-void store_all(int64_t pixels, ConstRows from, const Sink& sink, std::byte* scratch) {
-  const int workers = parallel_for(pixels, sink.depth, [&](const Share& share) {
-    ChannelSums sums(scratch, share.worker, sink.depth);
-    sink.store({share.begin, share.end - share.begin, {0, sink.depth}}, from.from(share.begin),
-               sums);
+void transfer(Pixels pixels, const Source& source, const Sink& sink, std::byte* scratch) {
+  const int workers = parallel_for(pixels.count, pixels.channels, [&](const Share& share) {
+    ChannelSums sums(scratch, share.worker, sink.sums ? sink.depth : 0);
+    transfer_run({share.begin, share.end - share.begin, {0, pixels.channels}}, source, sink, sums);
   });
-  sink.finish(scratch, workers, pixels);
+  sink.finish(scratch, workers, pixels.count);
 }
 
-HWY_EXPORT(affine_add_share);
-void affine_add(Pixels pixels, const AppliedAffine& branch, const float* residual,
-                formulas::Activation clamp, float* y) {
-  parallel_for(pixels.count, pixels.channels, [&](const Share& share) {
-    HWY_DYNAMIC_DISPATCH(affine_add_share)(share, pixels.channels, branch, residual, clamp, y);
-  });
+HWY_EXPORT(affine_add);
+void affine_add(Pixels pixels, Element element, const AppliedAffine& branch, const void* residual,
+                formulas::Activation clamp, void* y) {
+  HWY_DYNAMIC_DISPATCH(affine_add)(pixels, element, branch, residual, clamp, y);
 }
 
 }  // namespace tic::kernels::cpu

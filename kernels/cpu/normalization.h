@@ -9,13 +9,13 @@
 // may be the same memory as the first input.
 namespace tic::kernels::cpu {
 
-void load_all(int64_t pixels, formulas::Range channels, const Source& source, Rows to);
-
-size_t store_all_scratch_bytes(int64_t depth);
-void store_all(int64_t pixels, ConstRows from, const Sink& sink, std::byte* scratch);
+// Reads the first channels of each pixel through the source, and hands them to the sink. Only a
+// sink that sums needs scratch memory.
+size_t transfer_scratch_bytes(int64_t depth);
+void transfer(Pixels pixels, const Source& source, const Sink& sink, std::byte* scratch = nullptr);
 
 // clamp(affine(z) + residual).
-void affine_add(Pixels pixels, const AppliedAffine& branch, const float* residual,
-                formulas::Activation clamp, float* y);
+void affine_add(Pixels pixels, Element element, const AppliedAffine& branch, const void* residual,
+                formulas::Activation clamp, void* y);
 
 }  // namespace tic::kernels::cpu

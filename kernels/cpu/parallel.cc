@@ -3,6 +3,9 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <optional>
+
+#include "kernels/cpu/team.h"
 
 #ifdef __x86_64__
 #include <pmmintrin.h>
@@ -22,29 +25,35 @@ void flush_denormals() {
 #endif
 }
 
+void set_up_thread() {
+  flush_denormals();
+  omp_set_num_threads(1);  // For oneDNN, which each worker calls on its own share.
+}
+
+thread_local std::optional<Team> team;
+
 }  // namespace
 
 void use_workers(int count) {
-  // oneDNN gives wrong sums, or hangs, if its team is smaller than it was promised.
-  omp_set_dynamic(0);
-  omp_set_max_active_levels(1);
-  omp_set_num_threads(std::min(count, max_workers()));
-#pragma omp parallel
-  flush_denormals();
+  set_up_thread();
+  if (count != worker_count()) team.emplace(count, set_up_thread);
 }
 
 int max_workers() { return omp_get_thread_limit(); }
 
-int worker_count() { return omp_get_max_threads(); }
+int worker_count() { return team ? team->size() : 1; }
 
 int run_shares(int64_t items, int64_t values_per_item,
                const std::function<void(const Share&)>& work) {
   const int64_t worthwhile = std::min(items, items * values_per_item / kGrainSize);
   const int workers = static_cast<int>(std::clamp<int64_t>(worthwhile, 1, worker_count()));
-  // Always the whole team or none: GNU OpenMP ends the threads that a smaller team leaves out.
-#pragma omp parallel for schedule(static, 1) if (workers > 1)
-  for (int worker = 0; worker < workers; ++worker) {
+  const auto do_share = [&](int worker) {
     work({worker, items * worker / workers, items * (worker + 1) / workers});
+  };
+  if (workers > 1) {
+    team->run(workers, std::cref(do_share));
+  } else {
+    do_share(0);
   }
   return workers;
 }

@@ -6,7 +6,7 @@
 
 #include "kernels/cpu/scratch.h"
 
-// Each thread that runs kernels has its own OpenMP team of workers, which oneDNN uses too.
+// Each thread that runs kernels has its own team of workers.
 namespace tic::kernels::cpu {
 
 // Sizes the calling thread's team, and has it flush denormal numbers to zero, as TensorFlow does:

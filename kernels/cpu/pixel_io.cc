@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/copy.h"
-
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/pixel_io.cc"
@@ -15,10 +13,10 @@ HWY_BEFORE_NAMESPACE();
 namespace tic::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-template <typename Float>
-RowsOf<Float> rows_of(Float* image, int64_t depth, const Run& run) {
+template <typename T, typename Void>
+RowsOf<T> rows_of(Void* image, int64_t depth, const Run& run) {
   if (image == nullptr) return {};
-  return {image + run.first * depth + run.channels.begin, run.step * depth};
+  return {static_cast<T*>(image) + run.first * depth + run.channels.begin, run.step * depth};
 }
 
 template <typename Block>
@@ -39,24 +37,31 @@ ChannelAffine for_run(const ChannelAffine& affine, const Run& run) {
   return {affine.scale + run.channels.begin, affine.shift + run.channels.begin, affine.activation};
 }
 
-template <typename Activation>
-void load_affine(const Run& run, ConstRows z, ChannelAffine affine, Activation activation,
+template <typename T>
+void load_plain(const Run& run, RowsOf<const T> from, Rows to) {
+  for_each_block_of(run, [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
+    for (int k = 0; k < pixels; ++k) hn::StoreU(load(d, from[first + k] + c), d, to[first + k] + c);
+  });
+}
+
+template <typename T, typename Activation>
+void load_affine(const Run& run, RowsOf<const T> z, ChannelAffine affine, Activation activation,
                  Rows to) {
   const auto block = [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
     const auto scale = hn::LoadU(d, affine.scale + c);
     const auto shift = hn::LoadU(d, affine.shift + c);
     for (int k = 0; k < pixels; ++k) {
-      const auto input = hn::MulAdd(hn::LoadU(d, z[first + k] + c), scale, shift);
+      const auto input = hn::MulAdd(load(d, z[first + k] + c), scale, shift);
       hn::StoreU(activation.apply(d, input), d, to[first + k] + c);
     }
   };
   for_each_block_of(run, block);
 }
 
-template <typename Activation>
+template <typename T, typename Activation>
 void load_gradient(const Source& source, const Run& run, Activation activation, Rows to) {
-  const ConstRows dy = rows_of(source.values, source.depth, run);
-  const ConstRows z = rows_of(source.gradient->through.z, source.depth, run);
+  const auto dy = rows_of<const T>(source.values, source.depth, run);
+  const auto z = rows_of<const T>(source.gradient->through.z, source.depth, run);
   const ChannelAffine affine = for_run(source.gradient->through.affine, run);
   const ChannelAffine moments_term = for_run(source.gradient->moments_term, run);
   const auto block = [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
@@ -67,9 +72,9 @@ void load_gradient(const Source& source, const Run& run, Activation activation, 
     const auto offset =
         moments_term.scale != nullptr ? hn::LoadU(d, moments_term.shift + c) : hn::Zero(d);
     for (int k = 0; k < pixels; ++k) {
-      const auto input = hn::LoadU(d, z[first + k] + c);
+      const auto input = load(d, z[first + k] + c);
       const auto gradient =
-          activation.backward(d, hn::MulAdd(input, scale, shift), hn::LoadU(d, dy[first + k] + c));
+          activation.backward(d, hn::MulAdd(input, scale, shift), load(d, dy[first + k] + c));
       const auto dz = hn::MulAdd(gradient, scale, hn::MulAdd(input, slope, offset));
       hn::StoreU(dz, d, to[first + k] + c);
     }
@@ -77,36 +82,41 @@ void load_gradient(const Source& source, const Run& run, Activation activation, 
   for_each_block_of(run, block);
 }
 
-void load_run(const Source& source, const Run& run, Rows to) {
-  const ConstRows from = rows_of(source.values, source.depth, run);
+template <typename T>
+void load_elements(const Source& source, const Run& run, Rows to) {
+  const auto from = rows_of<const T>(source.values, source.depth, run);
   if (source.affine) {
     with_activation(source.affine->activation, [&](auto activation) HWY_ATTR {
       load_affine(run, from, for_run(*source.affine, run), activation, to);
     });
   } else if (source.gradient) {
-    with_activation(source.gradient->through.affine.activation,
-                    [&](auto activation) HWY_ATTR { load_gradient(source, run, activation, to); });
+    with_activation(source.gradient->through.affine.activation, [&](auto activation) HWY_ATTR {
+      load_gradient<T>(source, run, activation, to);
+    });
   } else {
-    copy_rows(run.count, length(run.channels), from, to);
+    load_plain(run, from, to);
   }
 }
 
-// Stores a run, and calls sum(d, the values of a block, its first pixel, its first channel).
-template <typename Sum>
+void load_run(const Source& source, const Run& run, Rows to) {
+  with_element(source.element, [&]<typename T>(T) { load_elements<T>(source, run, to); });
+}
+
+// Stores a run, and calls sum(d, the stored values of a block, its first pixel, its first channel).
+template <typename T, typename Sum>
 HWY_INLINE void store_blocks(const Sink& sink, const Run& run, ConstRows from, Sum sum) {
-  const ConstRows addend = rows_of(sink.addend, sink.depth, run);
-  const Rows to = rows_of(sink.values, sink.depth, run);
-  const bool stores = to.data != nullptr && (to.data != from.data || addend.data != nullptr);
+  const auto addend = rows_of<const T>(sink.addend, sink.depth, run);
+  const auto to = rows_of<T>(sink.values, sink.depth, run);
   const auto block = [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
     hn::Vec<decltype(d)> values[decltype(pixels)::value];
     for (int k = 0; k < pixels; ++k) values[k] = hn::LoadU(d, from[first + k] + c);
     if (addend.data != nullptr) {
       for (int k = 0; k < pixels; ++k) {
-        values[k] = hn::Add(values[k], hn::LoadU(d, addend[first + k] + c));
+        values[k] = hn::Add(values[k], load(d, addend[first + k] + c));
       }
     }
-    if (stores) {
-      for (int k = 0; k < pixels; ++k) hn::StoreU(values[k], d, to[first + k] + c);
+    if (to.data != nullptr) {
+      for (int k = 0; k < pixels; ++k) values[k] = store(d, values[k], to[first + k] + c);
     }
     sum(d, values, first, c);
   };
@@ -114,6 +124,7 @@ HWY_INLINE void store_blocks(const Sink& sink, const Run& run, ConstRows from, S
 }
 
 // Sums the values and their squares.
+template <typename T>
 void store_with_moments(const Sink& sink, const Run& run, ConstRows from, ChannelPair sums) {
   const auto sum = [=](auto d, const auto& values, int64_t /*first*/, int64_t c) HWY_ATTR {
     auto total = hn::Zero(d);
@@ -125,13 +136,13 @@ void store_with_moments(const Sink& sink, const Run& run, ConstRows from, Channe
     add_to(d, sums.first + c, total);
     add_to(d, sums.second + c, squares);
   };
-  store_blocks(sink, run, from, sum);
+  store_blocks<T>(sink, run, from, sum);
 }
 
-template <typename Activation>
+template <typename T, typename Activation>
 void store_with_gradients(const Sink& sink, const Run& run, ConstRows from, Activation activation,
                           ChannelPair sums) {
-  const ConstRows z = rows_of(sink.gradient_of->z, sink.depth, run);
+  const auto z = rows_of<const T>(sink.gradient_of->z, sink.depth, run);
   const ChannelAffine affine = for_run(sink.gradient_of->affine, run);
   const auto sum = [=](auto d, const auto& values, int64_t pixel, int64_t c) HWY_ATTR {
     const auto scale = hn::LoadU(d, affine.scale + c);
@@ -139,7 +150,7 @@ void store_with_gradients(const Sink& sink, const Run& run, ConstRows from, Acti
     auto dscale = hn::Zero(d);
     auto dshift = hn::Zero(d);
     for (const auto dy : values) {
-      const auto input = hn::LoadU(d, z[pixel++] + c);
+      const auto input = load(d, z[pixel++] + c);
       const auto gradient = activation.backward(d, hn::MulAdd(input, scale, shift), dy);
       dscale = hn::MulAdd(gradient, input, dscale);
       dshift = hn::Add(dshift, gradient);
@@ -147,11 +158,12 @@ void store_with_gradients(const Sink& sink, const Run& run, ConstRows from, Acti
     add_to(d, sums.first + c, dscale);
     add_to(d, sums.second + c, dshift);
   };
-  store_blocks(sink, run, from, sum);
+  store_blocks<T>(sink, run, from, sum);
 }
 
-void store_run(const Sink& sink, const Run& run, ConstRows from, ChannelSums& part) {
-  if (!sink.sums) return store_blocks(sink, run, from, [](const auto&... /*block*/) {});
+template <typename T>
+void store_elements(const Sink& sink, const Run& run, ConstRows from, ChannelSums& part) {
+  if (!sink.sums) return store_blocks<T>(sink, run, from, [](const auto&... /*block*/) {});
 
   for (int64_t done = 0; done < run.count; done += ChannelSums::kPixelsPerRun) {
     Run piece = run;
@@ -162,12 +174,16 @@ void store_run(const Sink& sink, const Run& run, ConstRows from, ChannelSums& pa
                               reserved.second + run.channels.begin};
     if (sink.gradient_of) {
       with_activation(sink.gradient_of->affine.activation, [&](auto activation) HWY_ATTR {
-        store_with_gradients(sink, piece, from.from(done), activation, sums);
+        store_with_gradients<T>(sink, piece, from.from(done), activation, sums);
       });
     } else {
-      store_with_moments(sink, piece, from.from(done), sums);
+      store_with_moments<T>(sink, piece, from.from(done), sums);
     }
   }
+}
+
+void store_run(const Sink& sink, const Run& run, ConstRows from, ChannelSums& part) {
+  with_element(sink.element, [&]<typename T>(T) { store_elements<T>(sink, run, from, part); });
 }
 
 }  // namespace
@@ -176,13 +192,24 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace tic::kernels::cpu {
+namespace {
+
+// A lookahead counts in floats.
+void add_values(const void* image, Element element, int64_t first, int64_t count,
+                Lookahead& ahead) {
+  const int64_t in_a_float = element == Element::kBfloat16 ? 2 : 1;
+  ahead.add(static_cast<const float*>(image), first / in_a_float, count / in_a_float);
+}
+
+}  // namespace
 
 HWY_EXPORT(load_run);
 void Source::load(const Run& run, Rows to) const { HWY_DYNAMIC_DISPATCH(load_run)(*this, run, to); }
 
 void Source::look_ahead(int64_t first_pixel, int64_t pixels, Lookahead& ahead) const {
-  ahead.add(values, first_pixel * depth, pixels * depth);
-  if (gradient) ahead.add(gradient->through.z, first_pixel * depth, pixels * depth);
+  add_values(values, element, first_pixel * depth, pixels * depth, ahead);
+  if (gradient)
+    add_values(gradient->through.z, element, first_pixel * depth, pixels * depth, ahead);
 }
 
 HWY_EXPORT(store_run);
@@ -198,8 +225,8 @@ void Sink::finish(std::byte* scratch, int64_t parts, int64_t pixels) const {
 
 // The z of `gradient_of` is left out: it is nearly always the kernel's own input, just read.
 void Sink::look_ahead(int64_t first_pixel, int64_t pixels, Lookahead& ahead) const {
-  ahead.add(values, first_pixel * depth, pixels * depth);
-  ahead.add(addend, first_pixel * depth, pixels * depth);
+  add_values(values, element, first_pixel * depth, pixels * depth, ahead);
+  add_values(addend, element, first_pixel * depth, pixels * depth, ahead);
 }
 
 }  // namespace tic::kernels::cpu

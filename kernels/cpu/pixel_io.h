@@ -25,8 +25,9 @@ struct Run {
 
 // An image to read: as it is stored, or through one of the options.
 struct Source {
-  const float* values = nullptr;
+  const void* values = nullptr;
   int64_t depth = 0;
+  Element element = Element::kFloat32;
 
   std::optional<ChannelAffine> affine;
 
@@ -45,16 +46,16 @@ struct Source {
 
 // An image to write, and what to sum over it. With no values, it only sums.
 struct Sink {
-  float* values = nullptr;
+  void* values = nullptr;
   int64_t depth = 0;
-  const float* addend = nullptr;  // An image that is added first.
+  Element element = Element::kFloat32;
+  const void* addend = nullptr;  // An image that is added first.
 
   // The mean and the variance. Or, if the image is the gradient at the result of `gradient_of`,
   // the gradients of that affine's scale and shift.
   std::optional<ChannelPair> sums;
   std::optional<AppliedAffine> gradient_of;
 
-  // `from` may be the very place where the run goes.
   void store(const Run& run, ConstRows from, ChannelSums& part) const;
   // Once each pixel has been stored, and the ChannelSums of the parts are destroyed.
   void finish(std::byte* scratch, int64_t parts, int64_t pixels) const;

@@ -60,43 +60,45 @@ void for_each_window(const Sweep& sweep, const Visit& visit) {
   });
 }
 
-template <typename D>
-HWY_INLINE hn::Vec<D> largest(D d, Cells cells, const float* x) {
-  auto maximum = hn::LoadU(d, x + cells.first);
-  for_each_cell(cells,
-                [&](int64_t at) HWY_ATTR { maximum = hn::Max(maximum, hn::LoadU(d, x + at)); });
+template <typename D, typename T>
+HWY_INLINE hn::Vec<D> largest(D d, Cells cells, const T* x) {
+  auto maximum = load(d, x + cells.first);
+  for_each_cell(cells, [&](int64_t at) HWY_ATTR { maximum = hn::Max(maximum, load(d, x + at)); });
   return maximum;
 }
 
-void max_pool(const Sweep& sweep, const float* x, float* y) {
+template <typename T>
+void max_pool_elements(const Sweep& sweep, const T* x, T* y) {
   for_each_window(sweep, [=](int64_t output, Cells cells) HWY_ATTR {
     for_each_vector(sweep.channels, [=](auto d, int64_t c) HWY_ATTR {
-      hn::StoreU(largest(d, cells, x + c), d, y + output + c);
+      store(d, largest(d, cells, x + c), y + output + c);
     });
   });
 }
 
 // Gives one window's gradient to its first maximum, in `depth` channels.
-void scatter_to_maximum(Cells cells, int64_t depth, const float* dy, const float* x, float* dx) {
+template <typename T>
+void scatter_to_maximum(Cells cells, int64_t depth, const T* dy, const T* x, T* dx) {
   for_each_vector(depth, [=](auto d, int64_t c) HWY_ATTR {
     const auto maximum = largest(d, cells, x + c);
-    auto remaining = hn::LoadU(d, dy + c);
+    auto remaining = load(d, dy + c);
     for_each_cell(cells, [&](int64_t at) HWY_ATTR {
-      const auto is_maximum = hn::Eq(hn::LoadU(d, x + at + c), maximum);
+      const auto is_maximum = hn::Eq(load(d, x + at + c), maximum);
       add_to(d, dx + at + c, hn::IfThenElseZero(is_maximum, remaining));
       remaining = hn::IfThenZeroElse(is_maximum, remaining);
     });
   });
 }
 
-void max_pool_grad_slab(const Sweep& sweep, int64_t image, int64_t depth, const float* dy,
-                        const float* x, float* dx) {
+template <typename T>
+void max_pool_grad_slab(const Sweep& sweep, int64_t image, int64_t depth, const T* dy, const T* x,
+                        T* dx) {
   const auto& [batch, channels, rows, columns] = sweep;
   const int64_t pixels = rows.input * columns.input;
   int64_t cleared = 0;
   const auto clear_up_to = [&](int64_t pixel) {
     for (; cleared < pixel; ++cleared) {
-      std::fill_n(dx + (image * pixels + cleared) * sweep.channels, depth, 0);
+      std::fill_n(dx + (image * pixels + cleared) * sweep.channels, depth, T{});
     }
   };
   for (int64_t out_y = 0; out_y < rows.output; ++out_y) {
@@ -110,7 +112,8 @@ void max_pool_grad_slab(const Sweep& sweep, int64_t image, int64_t depth, const 
 }
 
 // Windows overlap, so one image's windows cannot be split among workers.
-void max_pool_grad(const Sweep& sweep, const float* dy, const float* x, float* dx) {
+template <typename T>
+void max_pool_grad_elements(const Sweep& sweep, const T* dy, const T* x, T* dx) {
   const int64_t pixels = sweep.rows.input * sweep.columns.input;
   parallel_for_images(sweep.batch, pixels, sweep.channels, [&](const Slab& slab) {
     const int64_t c = slab.first_channel;
@@ -118,17 +121,18 @@ void max_pool_grad(const Sweep& sweep, const float* dy, const float* x, float* d
   });
 }
 
-void average_window(Cells cells, int64_t depth, const float* x, float* y) {
+template <typename T>
+void average_window(Cells cells, int64_t depth, const T* x, T* y) {
   const float share = 1.0F / (cells.rows * cells.columns);
   for_each_vector(depth, [=](auto d, int64_t c) HWY_ATTR {
     auto sum = hn::Zero(d);
-    for_each_cell(cells,
-                  [&](int64_t at) HWY_ATTR { sum = hn::Add(sum, hn::LoadU(d, x + at + c)); });
-    hn::StoreU(hn::Mul(sum, hn::Set(d, share)), d, y + c);
+    for_each_cell(cells, [&](int64_t at) HWY_ATTR { sum = hn::Add(sum, load(d, x + at + c)); });
+    store(d, hn::Mul(sum, hn::Set(d, share)), y + c);
   });
 }
 
-void avg_pool(const Sweep& sweep, const float* x, float* y) {
+template <typename T>
+void avg_pool_elements(const Sweep& sweep, const T* x, T* y) {
   if (sweep.rows.output * sweep.columns.output > 1) {
     return for_each_window(sweep, [=](int64_t output, Cells cells) HWY_ATTR {
       average_window(cells, sweep.channels, x, y + output);
@@ -143,24 +147,32 @@ void avg_pool(const Sweep& sweep, const float* x, float* y) {
 }
 
 // One pixel of dx gathers from the windows that cover it. `dy` is its own image's.
-void avg_pool_grad_pixel(const Sweep& sweep, int64_t in_y, int64_t in_x, const float* dy,
-                         float* dx) {
-  std::fill_n(dx, sweep.channels, 0);
+template <typename T>
+void avg_pool_grad_pixel(const Sweep& sweep, int64_t in_y, int64_t in_x, const T* dy, T* dx) {
   const Range rows = outputs_of(sweep.rows, in_y);
   const Range columns = outputs_of(sweep.columns, in_x);
-  for (int64_t out_y = rows.begin; out_y < rows.end; ++out_y) {
-    for (int64_t out_x = columns.begin; out_x < columns.end; ++out_x) {
-      const Cells cells = cells_of(sweep, 0, out_y, out_x);
-      const float share = 1.0F / (cells.rows * cells.columns);
-      const float* from = dy + (out_y * sweep.columns.output + out_x) * sweep.channels;
-      for_each_vector(sweep.channels, [=](auto d, int64_t c) HWY_ATTR {
-        add_product_to(d, dx + c, hn::LoadU(d, from + c), hn::Set(d, share));
-      });
+  constexpr int64_t kMaxDepth = 1024;  // Of the sums, which stay floats until the end.
+  for (int64_t first = 0; first < sweep.channels; first += kMaxDepth) {
+    const int64_t depth = std::min(kMaxDepth, sweep.channels - first);
+    float sums[kMaxDepth];
+    std::fill_n(sums, depth, 0);
+    for (int64_t out_y = rows.begin; out_y < rows.end; ++out_y) {
+      for (int64_t out_x = columns.begin; out_x < columns.end; ++out_x) {
+        const Cells cells = cells_of(sweep, 0, out_y, out_x);
+        const float share = 1.0F / (cells.rows * cells.columns);
+        const T* from = dy + (out_y * sweep.columns.output + out_x) * sweep.channels + first;
+        for_each_vector(depth, [=, &sums](auto d, int64_t c) HWY_ATTR {
+          add_product_to(d, sums + c, load(d, from + c), hn::Set(d, share));
+        });
+      }
     }
+    for_each_vector(depth, [=, &sums](auto d, int64_t c)
+                               HWY_ATTR { store(d, load(d, sums + c), dx + first + c); });
   }
 }
 
-void avg_pool_grad(const Sweep& sweep, const float* dy, float* dx) {
+template <typename T>
+void avg_pool_grad_elements(const Sweep& sweep, const T* dy, T* dx) {
   const int64_t row_length = sweep.columns.input * sweep.channels;
   const int64_t dy_image_size = sweep.rows.output * sweep.columns.output * sweep.channels;
   parallel_for(sweep.batch * sweep.rows.input, row_length, [&](const Share& share) {
@@ -174,6 +186,31 @@ void avg_pool_grad(const Sweep& sweep, const float* dy, float* dx) {
   });
 }
 
+void max_pool(const Sweep& sweep, Element element, const void* x, void* y) {
+  with_element(element, [&]<typename T>(T) {
+    max_pool_elements(sweep, static_cast<const T*>(x), static_cast<T*>(y));
+  });
+}
+
+void max_pool_grad(const Sweep& sweep, Element element, const void* dy, const void* x, void* dx) {
+  with_element(element, [&]<typename T>(T) {
+    max_pool_grad_elements(sweep, static_cast<const T*>(dy), static_cast<const T*>(x),
+                           static_cast<T*>(dx));
+  });
+}
+
+void avg_pool(const Sweep& sweep, Element element, const void* x, void* y) {
+  with_element(element, [&]<typename T>(T) {
+    avg_pool_elements(sweep, static_cast<const T*>(x), static_cast<T*>(y));
+  });
+}
+
+void avg_pool_grad(const Sweep& sweep, Element element, const void* dy, void* dx) {
+  with_element(element, [&]<typename T>(T) {
+    avg_pool_grad_elements(sweep, static_cast<const T*>(dy), static_cast<T*>(dx));
+  });
+}
+
 }  // namespace
 }  // namespace tic::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -182,23 +219,24 @@ HWY_AFTER_NAMESPACE();
 namespace tic::kernels::cpu {
 
 HWY_EXPORT(max_pool);
-void max_pool(const formulas::Sweep& sweep, const float* x, float* y) {
-  HWY_DYNAMIC_DISPATCH(max_pool)(sweep, x, y);
+void max_pool(const formulas::Sweep& sweep, Element element, const void* x, void* y) {
+  HWY_DYNAMIC_DISPATCH(max_pool)(sweep, element, x, y);
 }
 
 HWY_EXPORT(max_pool_grad);
-void max_pool_grad(const formulas::Sweep& sweep, const float* dy, const float* x, float* dx) {
-  HWY_DYNAMIC_DISPATCH(max_pool_grad)(sweep, dy, x, dx);
+void max_pool_grad(const formulas::Sweep& sweep, Element element, const void* dy, const void* x,
+                   void* dx) {
+  HWY_DYNAMIC_DISPATCH(max_pool_grad)(sweep, element, dy, x, dx);
 }
 
 HWY_EXPORT(avg_pool);
-void avg_pool(const formulas::Sweep& sweep, const float* x, float* y) {
-  HWY_DYNAMIC_DISPATCH(avg_pool)(sweep, x, y);
+void avg_pool(const formulas::Sweep& sweep, Element element, const void* x, void* y) {
+  HWY_DYNAMIC_DISPATCH(avg_pool)(sweep, element, x, y);
 }
 
 HWY_EXPORT(avg_pool_grad);
-void avg_pool_grad(const formulas::Sweep& sweep, const float* dy, float* dx) {
-  HWY_DYNAMIC_DISPATCH(avg_pool_grad)(sweep, dy, dx);
+void avg_pool_grad(const formulas::Sweep& sweep, Element element, const void* dy, void* dx) {
+  HWY_DYNAMIC_DISPATCH(avg_pool_grad)(sweep, element, dy, dx);
 }
 
 }  // namespace tic::kernels::cpu

@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "kernels/cpu/elements.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tic::kernels::cpu::HWY_NAMESPACE {
 
@@ -44,8 +46,38 @@ HWY_INLINE void for_each_block(int64_t pixels, int64_t channels, Body body, int6
 }
 
 template <typename D>
-HWY_INLINE void add_to(D d, float* sum, hn::Vec<D> term) {
-  hn::StoreU(hn::Add(hn::LoadU(d, sum), term), d, sum);
+HWY_INLINE hn::Vec<D> load(D d, const float* from) {
+  return hn::LoadU(d, from);
+}
+
+template <typename D>
+HWY_INLINE hn::Vec<D> load(D d, const Bfloat16* from) {
+  const auto halves = hn::LoadU(hn::Rebind<int16_t, D>(), &from->bits);
+  return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToSigned<D>(), halves)));
+}
+
+// Both return what a load would then give.
+template <typename D>
+HWY_INLINE hn::Vec<D> store(D d, hn::Vec<D> value, float* to) {
+  hn::StoreU(value, d, to);
+  return value;
+}
+
+// To the nearest, and from a tie to even. The NaNs that arithmetic makes stay NaN.
+template <typename D>
+HWY_INLINE hn::Vec<D> store(D d, hn::Vec<D> value, Bfloat16* to) {
+  const hn::RebindToSigned<D> words;
+  const hn::Rebind<int16_t, D> halves;
+  const auto bits = hn::BitCast(words, value);
+  const auto is_odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(words, 1));
+  const auto upper = hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(words, 0x7FFF)), is_odd));
+  hn::StoreU(hn::DemoteTo(halves, upper), halves, &to->bits);
+  return hn::BitCast(d, hn::ShiftLeft<16>(upper));
+}
+
+template <typename D, typename T>
+HWY_INLINE void add_to(D d, T* sum, hn::Vec<D> term) {
+  store(d, hn::Add(load(d, sum), term), sum);
 }
 
 template <typename D>

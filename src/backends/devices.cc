@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "distributed/agreement.h"
+#include "distributed/collectives.h"
 #include "distributed/worker_communicator.h"
 
 namespace tic {
@@ -88,9 +89,7 @@ OpenGpus open_gpus(const DeviceOptions& options, const BusIds& taken) {
   return {&platform, std::move(sites), untried, std::move(bus_ids)};
 }
 
-bool needs_a_gpu(std::optional<Precision> precision) {
-  return precision && precision != Precision::kFloat32;
-}
+bool needs_a_gpu(std::optional<Precision> precision) { return precision == Precision::kTf32; }
 
 // Nothing if the CPU is to be used. An explicit request for GPUs never falls back to the CPU.
 std::optional<OpenGpus> choose_gpus(const DeviceOptions& options, const BusIds& taken) {
@@ -160,14 +159,23 @@ std::vector<CloneSite> form_clones(std::vector<CloneSite> devices, int devices_p
   return clones;
 }
 
-std::vector<CloneSite> share_cpu(const DeviceOptions& options, const Cluster& cluster) {
+Precision cpu_precision(const DeviceOptions& options, const Cluster& cluster) {
   if (needs_a_gpu(options.precision)) {
-    fail("--precision={} is for GPUs, and the CPU computes in fp32 alone. Use --precision=auto",
+    fail("--precision={} is for GPUs, and the CPU computes in fp32 or bf16. Use --precision=auto",
          name_of(*options.precision));
   }
+  if (options.precision) return *options.precision;
+  if (options.resumes) return options.earlier_precision.value_or(Precision::kFloat32);
+  const bool is_float32 = fastest_cpu_precision() == Precision::kFloat32;
+  return is_true_on_any_worker(cluster, is_float32) ? Precision::kFloat32 : Precision::kBfloat16;
+}
+
+std::vector<CloneSite> share_cpu(const DeviceOptions& options, const Cluster& cluster) {
+  const Precision precision = cpu_precision(options, cluster);
   const int threads_each = std::max(*options.threads / options.devices(), 1);
   std::vector<CloneSite> devices(options.devices());
-  for (CloneSite& site : devices) site.device = std::make_unique<CpuDevice>(threads_each);
+  for (CloneSite& site : devices)
+    site.device = std::make_unique<CpuDevice>(threads_each, precision);
   return form_clones(std::move(devices), options.devices_per_clone, [&](auto& same_index) {
     assign_communicators(make_worker_communicators(cluster, options.clones), same_index);
   });
@@ -182,6 +190,9 @@ GpuOptions gpu_options(const DeviceOptions& options) {
                  .streams = options.cuda_streams,
                  .stall_timeout_secs = options.stall_timeout_secs,
                  .excluded_engines = options.excluded_engines};
+  if (!gpu.precision && options.earlier_precision == Precision::kFloat32) {
+    gpu.precision = Precision::kFloat32;
+  }
   if (options.log_placement) gpu.log_engine = [](const std::string& line) { log_info("{}", line); };
   return gpu;
 }

@@ -19,6 +19,10 @@ struct DeviceOptions {
   std::optional<bool> clone_on_cpu;    // Unset: a single clone may fall back to the CPU.
   std::optional<int> threads;          // For all clones together.
   std::optional<Precision> precision;  // Unset: the fastest that the devices have.
+  // Not flags. Where that is unset, a resumed run goes on as before: on the CPU in any case, and on
+  // GPUs if it recorded its precision and they have that.
+  std::optional<Precision> earlier_precision;
+  bool resumes = false;
   bool deterministic = false;
   bool cuda_graphs = true;
   bool cuda_streams = true;

@@ -9,7 +9,7 @@
 
 namespace tic {
 
-// Only a GPU's images are ever bfloat16.
+// Only images and their gradients are ever bfloat16.
 enum class DType { kFloat32, kFloat64, kInt32, kInt64, kUint8, kBfloat16 };
 
 size_t size_of(DType dtype);

@@ -26,6 +26,7 @@ TrainResult train(const Settings& given, const Cluster& cluster) {
   RunFolder folder(cluster.is_chief() ? as_given.train_dir : "");
   RunRequest request = request_run(given, cluster);
   std::vector<CloneSite> sites = open_devices(request.options.common.devices, cluster);
+  request.options.common.devices.precision = sites.front().device->precision();
   const RunPlan plan = plan_run(request, cluster);
   log_summary(plan, request.kept, sites, cluster);
 

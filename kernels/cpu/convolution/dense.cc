@@ -17,11 +17,12 @@ void for_each_job(const Plan& plan, const Work& work) {
 
 }  // namespace
 
-DenseConvolution::DenseConvolution(const std::vector<Pass>& passes, Products products)
+DenseConvolution::DenseConvolution(const std::vector<Pass>& passes, Element element,
+                                   Products products)
     : products_(products) {
   for (const Pass& pass : passes) {
     const Plan& plan = plans_.emplace_back(
-        choose_plan(pass, int{products.results} + int{products.dweights}, worker_count()));
+        choose_plan(pass, element, int{products.results} + int{products.dweights}, worker_count()));
     for (int64_t index = 0; index < plan.jobs(); index += plan.cell_groups) {
       ScratchAllocator counter;
       const Job job(plan, products, index, counter);
@@ -32,14 +33,15 @@ DenseConvolution::DenseConvolution(const std::vector<Pass>& passes, Products pro
   }
 }
 
-DenseConvolution DenseConvolution::forward(const formulas::Sweep& sweep, int64_t depth) {
-  return {{forward_pass(sweep, depth)}, {.results = true}};
+DenseConvolution DenseConvolution::forward(const formulas::Sweep& sweep, int64_t depth,
+                                           Element element) {
+  return {{forward_pass(sweep, depth)}, element, {.results = true}};
 }
 
 DenseConvolution DenseConvolution::backward(const formulas::Sweep& sweep, int64_t depth,
-                                            Products wanted) {
-  if (!wanted.results) return {{forward_pass(sweep, depth)}, wanted};
-  DenseConvolution convolution(backward_passes(sweep, depth), wanted);
+                                            Element element, Products wanted) {
+  if (!wanted.results) return {{forward_pass(sweep, depth)}, element, wanted};
+  DenseConvolution convolution(backward_passes(sweep, depth), element, wanted);
 
   // An image smaller than the stride lacks some phases, whose taps then meet only padding.
   const auto& [batch, channels, rows, columns] = sweep;
@@ -51,6 +53,10 @@ DenseConvolution DenseConvolution::backward(const formulas::Sweep& sweep, int64_
 
 bool DenseConvolution::uses_winograd() const {
   return std::ranges::any_of(plans_, [](const Plan& plan) { return plan.tiling.has_value(); });
+}
+
+bool DenseConvolution::uses_pairs() const {
+  return std::ranges::count(plans_, Factors::kPairs, &Plan::factors) > 0;
 }
 
 void DenseConvolution::run(const Forward& io, std::byte* scratch) const {

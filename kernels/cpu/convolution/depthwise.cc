@@ -18,28 +18,64 @@ int64_t weight_count(const Sweep& sweep) {
 }
 
 // Holds rows of x going forward, and of dy going backward. A window fits in either margin.
-RowRing::Layout ring_of(const Sweep& sweep, int64_t height, int64_t width) {
-  return {sweep.rows.window, height, width, sweep.columns.window, sweep.channels};
+RowRing::Layout ring_of(const Sweep& sweep, int64_t height, int64_t width, int64_t depth) {
+  return {sweep.rows.window, height, width, sweep.columns.window, depth};
 }
 
 // One worker's scratch memory, which its ring follows.
 struct Workspace {
   Workspace(const Sweep& sweep, ScratchAllocator& memory)
       : dweights(memory.take(weight_count(sweep))),
-        x_row(memory.take(sweep.columns.input * sweep.channels)),
+        row(memory.take(sweep.columns.input * sweep.channels)),
         taps(memory.take<Tap>(sweep.rows.window * sweep.columns.window)) {}
 
   float* dweights;
-  float* x_row;
+  float* row;  // Of y; or of x, which dx then replaces.
   Tap* taps;
 };
 
 size_t worker_bytes(const Sweep& sweep) {
   ScratchAllocator counter;
   const Workspace work(sweep, counter);
-  const RowRing larger_ring(ring_of(sweep, sweep.rows.input, sweep.columns.input), counter);
+  const RowRing larger_ring(ring_of(sweep, sweep.rows.input, sweep.columns.input, sweep.channels),
+                            counter);
   return counter.taken();
 }
+
+// Some channels of some rows, which count through the batch.
+struct Piece {
+  Range rows;
+  Range channels;
+};
+
+// Workers take whole rows if each then has a few. Otherwise the channels are cut into slabs too,
+// and the items to share out are the rows of one slab after another.
+class Division {
+ public:
+  Division(int64_t rows, int64_t channels) : rows_(rows), channels_(channels) {
+    constexpr int64_t kMinRows = 4;  // With fewer, a worker mostly loads its neighbours' rows.
+    constexpr int64_t kUnit = 32;    // A line of the cache, in either element type.
+    const int64_t slabs = divide_up(kMinRows * worker_count(), rows);
+    depth_ = std::min(round_up(divide_up(channels, slabs), kUnit), channels);
+  }
+
+  int64_t items() const { return rows_ * divide_up(channels_, depth_); }
+  int64_t depth() const { return depth_; }
+
+  template <typename Visit>
+  void for_each_piece(const Share& share, const Visit& visit) const {
+    for (int64_t slab = share.begin / rows_; slab * rows_ < share.end; ++slab) {
+      visit(Piece{{std::max<int64_t>(share.begin - slab * rows_, 0),
+                   std::min(share.end - slab * rows_, rows_)},
+                  {slab * depth_, std::min((slab + 1) * depth_, channels_)}});
+    }
+  }
+
+ private:
+  int64_t rows_;
+  int64_t channels_;
+  int64_t depth_;
+};
 
 // The ChannelSums of all workers, and then a piece for each.
 struct Scratch {
@@ -84,8 +120,8 @@ Lookahead look_ahead(const Sweep& sweep, const Backward& io, int64_t row) {
 }
 
 // The taps of the first pixel of one row of y.
-std::span<const Tap> forward_taps(const Sweep& sweep, int64_t row, RowRing& x, Tap* taps,
-                                  Lookahead& ahead) {
+std::span<const Tap> forward_taps(const Sweep& sweep, int64_t row, int64_t depth, RowRing& x,
+                                  Tap* taps, Lookahead& ahead) {
   const auto& [batch, channels, rows, columns] = sweep;
   const int64_t out_y = row % rows.output;
   Tap* next_tap = taps;
@@ -94,35 +130,34 @@ std::span<const Tap> forward_taps(const Sweep& sweep, int64_t row, RowRing& x, T
     const float* pixels = x.row(row / rows.output, in_y, &ahead);
     const int64_t first_tap = tap_of(rows, out_y, in_y) * columns.window;
     for (int64_t k = 0; k < columns.window; ++k) {
-      *next_tap++ = {pixels + (k - columns.padding) * channels, (first_tap + k) * channels};
+      *next_tap++ = {pixels + (k - columns.padding) * depth, (first_tap + k) * channels};
     }
   }
   return {taps, next_tap};
 }
 
-void forward_share(const Sweep& sweep, const Forward& io, const Share& share,
-                   const Scratch& scratch) {
+// `memory` is what follows the workspace.
+void forward_piece(const Sweep& sweep, const Forward& io, const Piece& piece, const Workspace& work,
+                   ScratchAllocator memory, ChannelSums& sums) {
   const auto& [batch, channels, rows, columns] = sweep;
-  ScratchAllocator memory = scratch.of(share.worker);
-  const Workspace work(sweep, memory);
-  RowRing x(ring_of(sweep, rows.input, columns.input), memory);
-  x.start(io.x);
-  ChannelSums sums(scratch.sums, share.worker, channels);
+  const int64_t depth = length(piece.channels);
+  const float* weights = io.weights + piece.channels.begin;
+  RowRing x(ring_of(sweep, rows.input, columns.input, depth), memory);
+  x.start(io.x, piece.channels.begin);
 
-  for (int64_t row = share.begin; row < share.end; ++row) {
-    Lookahead ahead = look_ahead(sweep, io, row);
-    const Run run{row * columns.output, columns.output, {0, channels}, 1, &ahead};
-    const Rows y{io.y.values + run.first * channels, channels};
-    const std::span<const Tap> taps = forward_taps(sweep, row, x, work.taps, ahead);
-    convolve_row({columns.output, channels, columns.stride, taps, io.weights}, y.data, ahead);
-    if (io.y.sums) io.y.store(run, y, sums);
+  for (int64_t row = piece.rows.begin; row < piece.rows.end; ++row) {
+    Lookahead ahead = depth == channels ? look_ahead(sweep, io, row) : Lookahead();
+    const std::span<const Tap> taps = forward_taps(sweep, row, depth, x, work.taps, ahead);
+    convolve_row({columns.output, depth, columns.stride, taps, weights}, work.row, ahead);
+    io.y.store({row * columns.output, columns.output, piece.channels, 1, &ahead}, {work.row, depth},
+               sums);
   }
 }
 
 // The taps that meet one pixel of x, in the given row of the batch. Every stride-th pixel after it
 // meets the same ones, at consecutive pixels of dy.
-std::span<const Tap> backward_taps(const Sweep& sweep, int64_t row, int64_t in_x, RowRing& dy,
-                                   Tap* taps, Lookahead& ahead) {
+std::span<const Tap> backward_taps(const Sweep& sweep, int64_t row, int64_t in_x, int64_t depth,
+                                   RowRing& dy, Tap* taps, Lookahead& ahead) {
   const auto& [batch, channels, rows, columns] = sweep;
   const int64_t in_y = row % rows.input;
   const int64_t padded_x = in_x + columns.padding;
@@ -133,35 +168,33 @@ std::span<const Tap> backward_taps(const Sweep& sweep, int64_t row, int64_t in_x
     const int64_t first_tap = tap_of(rows, out_y, in_y) * columns.window;
     int64_t out_x = padded_x / columns.stride;
     for (int64_t k = padded_x % columns.stride; k < columns.window; k += columns.stride) {
-      *next_tap++ = {pixels + out_x-- * channels, (first_tap + k) * channels};
+      *next_tap++ = {pixels + out_x-- * depth, (first_tap + k) * channels};
     }
   }
   return {taps, next_tap};
 }
 
-void backward_share(const Sweep& sweep, const Backward& io, const Share& share,
-                    const Scratch& scratch) {
+void backward_piece(const Sweep& sweep, const Backward& io, const Piece& piece,
+                    const Workspace& work, ScratchAllocator memory, ChannelSums& sums) {
   const auto& [batch, channels, rows, columns] = sweep;
-  ScratchAllocator memory = scratch.of(share.worker);
-  const Workspace work(sweep, memory);
-  RowRing dy(ring_of(sweep, rows.output, columns.output), memory);
-  dy.start(io.dy);
-  ChannelSums sums(scratch.sums, share.worker, channels);
-  std::fill_n(work.dweights, weight_count(sweep), 0);
+  const int64_t depth = length(piece.channels);
+  const float* weights = io.weights + piece.channels.begin;
+  RowRing dy(ring_of(sweep, rows.output, columns.output, depth), memory);
+  dy.start(io.dy, piece.channels.begin);
 
-  for (int64_t row = share.begin; row < share.end; ++row) {
-    Lookahead ahead = look_ahead(sweep, io, row);
-    const Run run{row * columns.input, columns.input, {0, channels}, 1, &ahead};
-    const Rows x{work.x_row, channels};
-    const Rows dx{io.dx.values + run.first * channels, channels};
-    io.x.load(run, x);
+  for (int64_t row = piece.rows.begin; row < piece.rows.end; ++row) {
+    Lookahead ahead = depth == channels ? look_ahead(sweep, io, row) : Lookahead();
+    const Run run{row * columns.input, columns.input, piece.channels, 1, &ahead};
+    const Rows pixels{work.row, depth};
+    io.x.load(run, pixels);
     for (int64_t first = 0; first < std::min(columns.stride, columns.input); ++first) {
       const int64_t count = divide_up(columns.input - first, columns.stride);
-      const std::span<const Tap> taps = backward_taps(sweep, row, first, dy, work.taps, ahead);
-      convolve_row_backward({count, channels, columns.stride, taps, io.weights}, x[first],
-                            dx[first], work.dweights, ahead);
+      const std::span<const Tap> taps =
+          backward_taps(sweep, row, first, depth, dy, work.taps, ahead);
+      convolve_row_backward({count, depth, columns.stride, taps, weights}, pixels[first],
+                            work.dweights + piece.channels.begin, ahead);
     }
-    if (io.dx.sums || io.dx.addend != nullptr) io.dx.store(run, dx, sums);
+    io.dx.store(run, pixels, sums);
   }
 }
 
@@ -184,21 +217,36 @@ size_t depthwise_scratch_bytes(const Sweep& sweep) {
 }
 
 void depthwise(const Sweep& sweep, const Forward& io, std::byte* scratch) {
-  const Scratch pieces(sweep, scratch);
+  const Scratch workspaces(sweep, scratch);
   const int64_t rows = sweep.batch * sweep.rows.output;
-  const int workers =
-      parallel_for(rows, sweep.columns.input * sweep.channels,
-                   [&](const Share& share) { forward_share(sweep, io, share, pieces); });
+  const Division division(rows, sweep.channels);
+  const int workers = parallel_for(
+      division.items(), sweep.columns.input * division.depth(), [&](const Share& share) {
+        ScratchAllocator memory = workspaces.of(share.worker);
+        const Workspace work(sweep, memory);
+        ChannelSums sums(workspaces.sums, share.worker, sweep.channels);
+        division.for_each_piece(share, [&](const Piece& piece) {
+          forward_piece(sweep, io, piece, work, memory, sums);
+        });
+      });
   io.y.finish(scratch, workers, rows * sweep.columns.output);
 }
 
 void depthwise(const Sweep& sweep, const Backward& io, std::byte* scratch) {
-  const Scratch pieces(sweep, scratch);
+  const Scratch workspaces(sweep, scratch);
   const int64_t rows = sweep.batch * sweep.rows.input;
-  const int workers =
-      parallel_for(rows, sweep.columns.input * sweep.channels,
-                   [&](const Share& share) { backward_share(sweep, io, share, pieces); });
-  sum_weight_grads(sweep, pieces, workers, io.dweights);
+  const Division division(rows, sweep.channels);
+  const int workers = parallel_for(
+      division.items(), sweep.columns.input * division.depth(), [&](const Share& share) {
+        ScratchAllocator memory = workspaces.of(share.worker);
+        const Workspace work(sweep, memory);
+        ChannelSums sums(workspaces.sums, share.worker, sweep.channels);
+        std::fill_n(work.dweights, weight_count(sweep), 0);
+        division.for_each_piece(share, [&](const Piece& piece) {
+          backward_piece(sweep, io, piece, work, memory, sums);
+        });
+      });
+  sum_weight_grads(sweep, workspaces, workers, io.dweights);
   io.dx.finish(scratch, workers, rows * sweep.columns.input);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/cpu/convolution/pairs.h"
+
 namespace tic::kernels::cpu {
 namespace {
 
@@ -31,11 +33,19 @@ Job::Job(const Plan& plan, Products products, int64_t index, ScratchAllocator& m
       cells_(plan.cells_of(index)),
       channels_(plan.channels_of(index)),
       layout_(plan.inner(), length(channels_)),
+      weights_layout_(divide_up(plan.inner(), plan.factors == Factors::kPairs ? 2 : 1),
+                      length(channels_)),
       matrix_step_(pitch_for(layout_.size())),
-      weights_(memory.take(products.results ? plan.points() * matrix_step_ : 0)),
+      weights_(
+          memory.take(products.results ? plan.points() * pitch_for(weights_layout_.size()) : 0)),
       dweights_(memory.take(products.dweights ? plan.points() * matrix_step_ : 0)),
       patches_(take_stack(memory, plan, plan.inner())),
       results_(take_stack(memory, plan, length(channels_))) {
+  if (plan.factors == Factors::kPairs) {
+    const Panel largest = weights_layout_.panel(0);
+    unpaired_panel_ = memory.take(2 * length(largest.rows) * largest.pitch);
+    paired_patches_ = memory.take_rows(divide_up(plan.block, 2), plan.inner());
+  }
   if (plan.tiling) {
     method_ = &winograd_.emplace(plan, channels_, memory);
   } else {
@@ -85,6 +95,49 @@ Lookahead Job::look_ahead(const PassOperands& io, Range block) const {
   return ahead;
 }
 
+void Job::read_weights(const float* weights) {
+  for (int64_t index = 0; index < weights_layout_.panel_count(); ++index) {
+    const Panel panel = weights_layout_.panel(index);
+    const Stack to = stack_of(panel, weights_);
+    if (plan_.factors == Factors::kFloats) {
+      method_->read_weights(weights, panel.rows, channels_of(panel), to);
+      continue;
+    }
+    const Range rows{2 * panel.rows.begin, std::min(2 * panel.rows.end, plan_.inner())};
+    const Rows unpaired{unpaired_panel_, panel.pitch};
+    method_->read_weights(weights, rows, channels_of(panel), {unpaired, 0});
+    pair_rows(length(rows), panel.pitch, unpaired, to.rows);
+  }
+}
+
+void Job::multiply_floats(Range block, Lookahead& ahead) {
+  for (int64_t point = 0; point < plan_.points(); ++point) {
+    if (products_.dweights) {
+      correlate(Factors::kFloats, length(block), patches_.of(point), results_.of(point), layout_,
+                dweights_ + point * matrix_step_, block.begin > cells_.begin, ahead);
+    }
+    if (products_.results) {
+      multiply(Factors::kFloats, length(block), patches_.of(point), layout_,
+               weights_ + point * matrix_step_, results_.of(point), ahead);
+    }
+  }
+}
+
+void Job::multiply_pairs(Range block, Lookahead& ahead) {
+  const int64_t count = length(block);
+  if (products_.dweights) {
+    pair_rows(count, plan_.inner(), patches_.rows, paired_patches_);
+    pair_rows(count, length(channels_), results_.rows, results_.rows);
+    correlate(Factors::kPairs, divide_up(count, 2), paired_patches_, results_.rows, layout_,
+              dweights_, block.begin > cells_.begin, ahead);
+  }
+  if (products_.results) {
+    pair_columns(count, plan_.inner(), patches_.rows);
+    multiply(Factors::kPairs, count, patches_.rows, weights_layout_, weights_, results_.rows,
+             ahead);
+  }
+}
+
 void Job::run_block(const PassOperands& io, Range block, ChannelSums& sums) {
   Lookahead ahead = look_ahead(io, block);
   for_each_segment(block, patches_,
@@ -95,15 +148,10 @@ void Job::run_block(const PassOperands& io, Range block, ChannelSums& sums) {
       method_->read_partner(io.partner, cells, to);
     });
   }
-  for (int64_t point = 0; point < plan_.points(); ++point) {
-    if (products_.dweights) {
-      correlate(length(block), patches_.of(point), results_.of(point), layout_,
-                dweights_ + point * matrix_step_, block.begin > cells_.begin, ahead);
-    }
-    if (products_.results) {
-      multiply(length(block), patches_.of(point), layout_, weights_ + point * matrix_step_,
-               results_.of(point), ahead);
-    }
+  if (plan_.factors == Factors::kPairs) {
+    multiply_pairs(block, ahead);
+  } else {
+    multiply_floats(block, ahead);
   }
   if (products_.results) {
     for_each_segment(block, results_, [&](const RowSegment& cells, Stack from) {
@@ -122,10 +170,7 @@ void Job::run(const PassOperands& io, ChannelSums& sums) {
     return;
   }
 
-  for (int64_t index = 0; products_.results && index < layout_.panel_count(); ++index) {
-    const Panel panel = layout_.panel(index);
-    method_->read_weights(io.weights, panel.rows, channels_of(panel), stack_of(panel, weights_));
-  }
+  if (products_.results) read_weights(io.weights);
   method_->start(io.source);
   for (int64_t first = cells_.begin; first < cells_.end; first += plan_.block) {
     run_block(io, {first, std::min(first + plan_.block, cells_.end)}, sums);

@@ -41,6 +41,9 @@ class Job {
   template <typename Visit>
   void for_each_segment(formulas::Range cells, Stack stack, const Visit& visit) const;
   Lookahead look_ahead(const PassOperands& io, formulas::Range block) const;
+  void read_weights(const float* weights);
+  void multiply_floats(formulas::Range block, Lookahead& ahead);
+  void multiply_pairs(formulas::Range block, Lookahead& ahead);
   void run_block(const PassOperands& io, formulas::Range block, ChannelSums& sums);
 
   Stack stack_of(const Panel& panel, float* matrices) const;
@@ -50,12 +53,16 @@ class Job {
   Products products_;
   formulas::Range cells_;
   formulas::Range channels_;
-  PanelLayout layout_;
+  PanelLayout layout_;          // Of dweights.
+  PanelLayout weights_layout_;  // The same, or in pairs half as high.
   int64_t matrix_step_;
   float* weights_;
   float* dweights_;
   Stack patches_;
   Stack results_;  // Holds the partner first.
+  // Only for products in pairs.
+  float* unpaired_panel_ = nullptr;
+  Rows paired_patches_{};
   std::optional<DirectMethod> direct_;
   std::optional<WinogradMethod> winograd_;
   Method* method_;

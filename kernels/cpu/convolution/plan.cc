@@ -3,32 +3,36 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/cpu/convolution/product.h"
-
 namespace tic::kernels::cpu {
 namespace {
 
 // Workers must not share a cache line of the results.
 constexpr int64_t kChannelUnit = kCacheLineFloats;
 
-std::vector<std::optional<Tiling>> tilings_of(const Pass& pass) {
-  std::vector<std::optional<Tiling>> tilings = {std::nullopt};
+// Winograd's transforms would magnify bfloat16's rounding, so only the direct method takes pairs.
+std::vector<Plan> methods_for(const Pass& pass, Element element) {
+  std::vector<Plan> plans = {{pass}};
+  if (element == Element::kBfloat16 && has_fast_pairs() && pass.taps() > 0) {
+    plans.push_back({.pass = pass, .factors = Factors::kPairs});
+  }
   const auto& [batch, channels, rows, columns] = pass.sweep;
-  if (rows.stride > 1 || columns.stride > 1 || pass.taps() == 1) return tilings;
+  if (rows.stride > 1 || columns.stride > 1 || pass.taps() == 1) return plans;
   for (const winograd::Algorithm& down : winograd::kAlgorithms) {
     for (const winograd::Algorithm& across : winograd::kAlgorithms) {
       if (down.taps == rows.window && across.taps == columns.window &&
           down.error_gain * across.error_gain <= winograd::kMaxErrorGain) {
-        tilings.emplace_back(Tiling{&down, &across});
+        plans.push_back({pass, Tiling{&down, &across}});
       }
     }
   }
-  return tilings;
+  return plans;
 }
 
 // Of the largest job, in multiply-adds. The constants are what handling one value costs in those.
 double cost_of(const Plan& plan, int products) {
-  const double cost_of_an_image_value = plan.tiling ? 20 : 6;
+  const bool in_pairs = plan.factors == Factors::kPairs;
+  const double cost_of_a_product = in_pairs ? 0.5 : 1;
+  const double cost_of_an_image_value = plan.tiling ? 20 : in_pairs ? 8 : 6;
   const double cost_of_a_weight = plan.tiling ? 30 : 20;
   constexpr double kCostOfWakingTheTeam = 50'000;
 
@@ -36,18 +40,18 @@ double cost_of(const Plan& plan, int products) {
   const auto weights = static_cast<double>(plan.inner() * plan.max_channels());
   const auto image_values = static_cast<double>(plan.inner() + products * plan.max_channels());
   const double for_each_point =
-      cells * (products * weights + image_values * cost_of_an_image_value) +
+      cells * (products * weights * cost_of_a_product + image_values * cost_of_an_image_value) +
       products * weights * cost_of_a_weight;
   return plan.points() * for_each_point + (plan.jobs() > 1 ? kCostOfWakingTheTeam : 0);
 }
 
 // A block's rows should stay in L2, yet be enough to pay for streaming the weights.
 int64_t block_of(const Plan& plan) {
-  constexpr int64_t kMinCells = 48;
+  const int64_t min_cells = plan.factors == Factors::kPairs ? 96 : 48;
   constexpr int64_t kMaxCells = 192;
   const int64_t budget = plan.tiling ? 64 << 10 : 16 << 10;  // In floats.
   const int64_t floats_of_a_cell = plan.points() * (plan.inner() + plan.max_channels());
-  const int64_t wanted = std::clamp(budget / floats_of_a_cell, kMinCells, kMaxCells);
+  const int64_t wanted = std::clamp(budget / floats_of_a_cell, min_cells, kMaxCells);
 
   const int64_t cells = divide_up(plan.cells(), plan.cell_groups);
   const int64_t blocks = std::max<int64_t>((cells + wanted / 2) / wanted, 1);
@@ -74,12 +78,12 @@ int64_t Plan::max_channels() const {
   return std::min(divide_up(units, channel_groups) * kChannelUnit, pass.depth);
 }
 
-Plan choose_plan(const Pass& pass, int products, int workers) {
+Plan choose_plan(const Pass& pass, Element element, int products, int workers) {
   Plan best{pass};
   const int64_t max_groups = std::min<int64_t>(workers, divide_up(pass.depth, kChannelUnit));
-  for (const std::optional<Tiling>& tiling : tilings_of(pass)) {
+  for (Plan plan : methods_for(pass, element)) {
     for (int64_t channel_groups = 1; channel_groups <= max_groups; ++channel_groups) {
-      Plan plan{.pass = pass, .tiling = tiling, .channel_groups = channel_groups};
+      plan.channel_groups = channel_groups;
       plan.cell_groups = std::min(workers / channel_groups, plan.cells());
       if (cost_of(plan, products) < cost_of(best, products)) best = plan;
     }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernels/cpu/convolution/pass.h"
+#include "kernels/cpu/convolution/product.h"
 #include "kernels/cpu/convolution/winograd_matrices.h"
 
 namespace tic::kernels::cpu {
@@ -19,6 +20,7 @@ struct Tiling {
 struct Plan {
   Pass pass;
   std::optional<Tiling> tiling;
+  Factors factors = Factors::kFloats;
 
   // A job takes one group of the cells and one of the results' channels.
   int64_t cell_groups = 1;
@@ -42,6 +44,6 @@ struct Plan {
 
 // The plan that should take the least time. It comes from counting and never from timing, so that
 // runs repeat. `products` is two for a pass that has both results and a partner.
-Plan choose_plan(const Pass& pass, int products, int workers);
+Plan choose_plan(const Pass& pass, Element element, int products, int workers);
 
 }  // namespace tic::kernels::cpu

@@ -21,6 +21,31 @@ constexpr int kVectorsPerPanel = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
 int64_t vector_lanes() { return kLanes; }
 int64_t panel_columns() { return kVectorsPerPanel * kLanes; }
 
+struct FloatFactors {
+  static HWY_INLINE hn::Vec<Floats> multiply_add(hn::Vec<Floats> a, hn::Vec<Floats> b,
+                                                 hn::Vec<Floats> sum) {
+    return hn::MulAdd(a, b, sum);
+  }
+};
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+// Intel's processors have the instruction too, but at half the rate of their products of floats.
+bool has_fast_pairs() { return __builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd"); }
+
+// Highway 1.0 has no target with this instruction, so its intrinsic could not be inlined here.
+struct PairFactors {
+  static HWY_INLINE hn::Vec<Floats> multiply_add(hn::Vec<Floats> a, hn::Vec<Floats> b,
+                                                 hn::Vec<Floats> sum) {
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
+  }
+};
+#else
+bool has_fast_pairs() { return false; }
+
+using PairFactors = FloatFactors;  // Never chosen.
+#endif
+
 // c = a * b, where b is a panel wide. The steps through `a` allow for a transpose.
 struct Product {
   int64_t rows;
@@ -37,7 +62,7 @@ struct Product {
   int64_t prefetch_floats;
 };
 
-template <int kRows, int kVectors>
+template <typename Factor, int kRows, int kVectors>
 HWY_INLINE void multiply_block(const Product& p, int64_t first_row, Prefetcher prefetcher) {
   const Floats d;
   hn::Vec<Floats> sums[kRows][kVectors];
@@ -54,7 +79,8 @@ HWY_INLINE void multiply_block(const Product& p, int64_t first_row, Prefetcher p
     for (int v = 0; v < kVectors; ++v) right[v] = hn::LoadU(d, b + v * kLanes);
     for (int r = 0; r < kRows; ++r) {
       const auto left = hn::Set(d, a[r * a_row_step]);
-      for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+      for (int v = 0; v < kVectors; ++v)
+        sums[r][v] = Factor::multiply_add(left, right[v], sums[r][v]);
     }
     prefetcher.step();
     a += p.a_inner_step;
@@ -73,19 +99,20 @@ HWY_INLINE void multiply_block(const Product& p, int64_t first_row, Prefetcher p
   }
 }
 
-template <int kRows, int kVectors>
+template <typename Factor, int kRows, int kVectors>
 HWY_INLINE void multiply_last_rows(const Product& p, int64_t first_row) {
   if constexpr (kRows > 0) {
-    if (p.rows - first_row == kRows) return multiply_block<kRows, kVectors>(p, first_row, {});
-    multiply_last_rows<kRows - 1, kVectors>(p, first_row);
+    if (p.rows - first_row == kRows)
+      return multiply_block<Factor, kRows, kVectors>(p, first_row, {});
+    multiply_last_rows<Factor, kRows - 1, kVectors>(p, first_row);
   }
 }
 
-template <int kVectors = kVectorsPerPanel>
+template <typename Factor, int kVectors = kVectorsPerPanel>
 void multiply_panel(const Product& product, int64_t columns, Lookahead& ahead) {
   if constexpr (kVectors > 1) {
     if (columns <= (kVectors - 1) * kLanes) {
-      return multiply_panel<kVectors - 1>(product, columns, ahead);
+      return multiply_panel<Factor, kVectors - 1>(product, columns, ahead);
     }
   }
   // With fewer than eight accumulators, the FMAs' latency would stall the loop.
@@ -99,13 +126,18 @@ void multiply_panel(const Product& product, int64_t columns, Lookahead& ahead) {
     const Prefetcher prefetcher =
         ahead.empty() ? Prefetcher(p.prefetch_start + block * prefetch_per_block, prefetch_step)
                       : ahead.take(p.inner, kCyclesPerStep);
-    multiply_block<kRows, kVectors>(p, block * kRows, prefetcher);
+    multiply_block<Factor, kRows, kVectors>(p, block * kRows, prefetcher);
   }
-  multiply_last_rows<kRows - 1, kVectors>(p, blocks * kRows);
+  multiply_last_rows<Factor, kRows - 1, kVectors>(p, blocks * kRows);
 }
 
-void multiply(int64_t count, ConstRows a, const PanelLayout& layout, const float* weights, Rows out,
-              Lookahead& ahead) {
+void multiply_panel(Factors factors, const Product& product, int64_t columns, Lookahead& ahead) {
+  if (factors == Factors::kPairs) return multiply_panel<PairFactors>(product, columns, ahead);
+  multiply_panel<FloatFactors>(product, columns, ahead);
+}
+
+void multiply(Factors factors, int64_t count, ConstRows a, const PanelLayout& layout,
+              const float* weights, Rows out, Lookahead& ahead) {
   for (int64_t index = 0; index < layout.panel_count(); ++index) {
     const Panel panel = layout.panel(index);
     const int64_t size = length(panel.rows) * panel.pitch;
@@ -119,12 +151,12 @@ void multiply(int64_t count, ConstRows a, const PanelLayout& layout, const float
                           .adds = panel.rows.begin > 0,
                           .prefetch_start = Address(weights) + panel.offset + size,
                           .prefetch_floats = size};
-    multiply_panel(product, length(panel.columns), ahead);
+    multiply_panel(factors, product, length(panel.columns), ahead);
   }
 }
 
-void correlate(int64_t count, ConstRows a, ConstRows b, const PanelLayout& layout, float* sums,
-               bool adds, Lookahead& ahead) {
+void correlate(Factors factors, int64_t count, ConstRows a, ConstRows b, const PanelLayout& layout,
+               float* sums, bool adds, Lookahead& ahead) {
   for (int64_t index = 0; index < layout.panel_count(); ++index) {
     const Panel panel = layout.panel(index);
     const Product product{
@@ -138,7 +170,7 @@ void correlate(int64_t count, ConstRows a, ConstRows b, const PanelLayout& layou
         .adds = adds,
         .prefetch_start = Address(sums) + panel.offset + 2 * kRowsPerBlock * panel.pitch,
         .prefetch_floats = length(panel.rows) * panel.pitch};
-    multiply_panel(product, length(panel.columns), ahead);
+    multiply_panel(factors, product, length(panel.columns), ahead);
   }
 }
 
@@ -174,16 +206,19 @@ Panel PanelLayout::panel(int64_t index) const {
           .pitch = std::min(panel_columns_, padded_columns_ - left)};
 }
 
+HWY_EXPORT(has_fast_pairs);
+bool has_fast_pairs() { return HWY_DYNAMIC_DISPATCH(has_fast_pairs)(); }
+
 HWY_EXPORT(multiply);
-void multiply(int64_t count, ConstRows a, const PanelLayout& layout, const float* weights, Rows out,
-              Lookahead& ahead) {
-  HWY_DYNAMIC_DISPATCH(multiply)(count, a, layout, weights, out, ahead);
+void multiply(Factors factors, int64_t count, ConstRows a, const PanelLayout& layout,
+              const float* weights, Rows out, Lookahead& ahead) {
+  HWY_DYNAMIC_DISPATCH(multiply)(factors, count, a, layout, weights, out, ahead);
 }
 
 HWY_EXPORT(correlate);
-void correlate(int64_t count, ConstRows a, ConstRows b, const PanelLayout& layout, float* sums,
-               bool adds, Lookahead& ahead) {
-  HWY_DYNAMIC_DISPATCH(correlate)(count, a, b, layout, sums, adds, ahead);
+void correlate(Factors factors, int64_t count, ConstRows a, ConstRows b, const PanelLayout& layout,
+               float* sums, bool adds, Lookahead& ahead) {
+  HWY_DYNAMIC_DISPATCH(correlate)(factors, count, a, b, layout, sums, adds, ahead);
 }
 
 }  // namespace tic::kernels::cpu

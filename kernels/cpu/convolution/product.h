@@ -40,12 +40,18 @@ class PanelLayout {
   int64_t panels_down_;
 };
 
+// Whether this processor multiplies pairs of bfloat16 (see pairs.h) faster than two floats.
+bool has_fast_pairs();
+
+// What the operands hold. Sums are always floats.
+enum class Factors { kFloats, kPairs };
+
 // out = a * weights, over `count` rows.
-void multiply(int64_t count, ConstRows a, const PanelLayout& layout, const float* weights, Rows out,
-              Lookahead& ahead);
+void multiply(Factors factors, int64_t count, ConstRows a, const PanelLayout& layout,
+              const float* weights, Rows out, Lookahead& ahead);
 
 // sums = transpose(a) * b, over `count` rows of both; or += if `adds`.
-void correlate(int64_t count, ConstRows a, ConstRows b, const PanelLayout& layout, float* sums,
-               bool adds, Lookahead& ahead);
+void correlate(Factors factors, int64_t count, ConstRows a, ConstRows b, const PanelLayout& layout,
+               float* sums, bool adds, Lookahead& ahead);
 
 }  // namespace tic::kernels::cpu

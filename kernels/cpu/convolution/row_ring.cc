@@ -12,8 +12,9 @@ RowRing::RowRing(const Layout& layout, ScratchAllocator& memory)
                              2 * left_margin_ + layout.width * layout.depth + kCacheLineFloats)),
       slot_rows_(memory.take<int64_t>(layout.slots)) {}
 
-void RowRing::start(const Source& source) {
+void RowRing::start(const Source& source, int64_t first_channel) {
   source_ = &source;
+  channels_ = {first_channel, first_channel + layout_.depth};
   std::fill(rows_[0], rows_[layout_.slots + 1], 0);
   std::fill_n(slot_rows_, layout_.slots, -1);
 }
@@ -23,7 +24,7 @@ const float* RowRing::row(int64_t image, int64_t y, Lookahead* ahead) {
   const int64_t row = image * layout_.height + y;
   const int64_t slot = row % layout_.slots;
   if (slot_rows_[slot] != row) {
-    source_->load({row * layout_.width, layout_.width, {0, layout_.depth}, 1, ahead},
+    source_->load({row * layout_.width, layout_.width, channels_, 1, ahead},
                   {first_pixel(slot), layout_.depth});
     slot_rows_[slot] = row;
   }

@@ -23,7 +23,7 @@ class RowRing {
   RowRing(const Layout& layout, ScratchAllocator& memory);
 
   // Call it before the first row. The source must outlive the reading.
-  void start(const Source& source);
+  void start(const Source& source, int64_t first_channel = 0);
 
   // The row's first real pixel, valid until `slots` later rows are read. Rows above and below the
   // image are zeros.
@@ -37,6 +37,7 @@ class RowRing {
   Rows rows_;            // The slots, then the row of zeros.
   int64_t* slot_rows_;
   const Source* source_ = nullptr;
+  formulas::Range channels_{};
 };
 
 }  // namespace tic::kernels::cpu

@@ -12,37 +12,44 @@ namespace tic::cpu {
 namespace {
 
 Kernel add(const Add& op, const Signature& types) {
-  return {[op, count = types.out[0].elements()](const Operands& io) {
-    kernels::cpu::add(count, io.in(0), io.in(1), op.activation, io.out(0));
+  return {[op, type = types.out[0]](const Operands& io) {
+    kernels::cpu::add(type.elements(), element_of(type), io.in(0), io.in(1), op.activation,
+                      io.out(0));
+  }};
+}
+
+Kernel cast(const Cast& /*op*/, const Signature& types) {
+  return {[from = types.in[0], to = types.out[0]](const Operands& io) {
+    kernels::cpu::convert(from.elements(), element_of(from), io.in(0), element_of(to), io.out(0));
   }};
 }
 
 Pixels one_image(const Shape& images) { return {images[1] * images[2], images[3]}; }
 
 Kernel gate(const Gate& /*op*/, const Signature& types) {
-  return {[images = types.in[0].shape](const Operands& io) {
-    kernels::cpu::gate(images[0], one_image(images), io.in(0), io.in(1), io.out(0));
+  return {[images = types.in[0].shape, element = element_of(types.in[0])](const Operands& io) {
+    kernels::cpu::gate(images[0], one_image(images), element, io.in(0), io.in(1), io.out(0));
   }};
 }
 
 Kernel gate_grad(const GateGrad& /*op*/, const Signature& types) {
-  return {[images = types.in[0].shape](const Operands& io) {
-    kernels::cpu::gate_grad(images[0], one_image(images), io.in(0), io.in(1), io.out(0));
+  return {[images = types.in[0].shape, element = element_of(types.in[0])](const Operands& io) {
+    kernels::cpu::gate_grad(images[0], one_image(images), element, io.in(0), io.in(1), io.out(0));
   }};
 }
 
 Kernel fused_concat(const FusedConcat& op, const Signature& types) {
   return {[op, types, indices = op.part_inputs()](const Operands& io) {
-    float* to = io.out(0);
+    const Element element = element_of(types.out[0]);
+    std::byte* to = io.outputs[0];
     for (int k = 0; const int index : indices) {
       const Pixels part = pixels_of(types.in[index]);
-      kernels::cpu::Source source{io.in(index), part.channels};
+      kernels::cpu::Source source{io.in(index), part.channels, element};
       if (const auto& activation = op.affines[k++]) {
         source.affine = {io.in(index + 1), io.in(index + 2), *activation};
       }
-      kernels::cpu::load_all(part.count, {0, part.channels}, source,
-                             {to, types.out[0].shape.back()});
-      to += part.channels;
+      kernels::cpu::transfer(part, source, {to, types.out[0].shape.back(), element});
+      to += types.in[index].bytes() / part.count;
     }
   }};
 }
@@ -52,10 +59,10 @@ Kernel concat(const Concat& /*op*/, const Signature& types) {
 }
 
 Kernel slice_channels(const SliceChannels& op, const Signature& types) {
-  return {[op, slice = pixels_of(types.out[0]),
-           whole_depth = types.in[0].shape.back()](const Operands& io) {
-    kernels::cpu::load_all(slice.count, {op.first, op.first + op.depth}, {io.in(0), whole_depth},
-                           {io.out(0), op.depth});
+  return {[op, whole = types.in[0], slice = pixels_of(types.out[0])](const Operands& io) {
+    const std::byte* first = io.inputs[0] + op.first * (whole.bytes() / whole.elements());
+    kernels::cpu::transfer(slice, {first, whole.shape.back(), element_of(whole)},
+                           {io.out(0), op.depth, element_of(whole)});
   }};
 }
 
@@ -79,7 +86,7 @@ Kernel convert_pixels(const ConvertPixels& op, const Signature& types) {
 }  // namespace
 
 void add_basic(KernelTable& table) {
-  table.add(add, gate, gate_grad, repeat_channels, convert_pixels);
+  table.add(add, cast, gate, gate_grad, repeat_channels, convert_pixels);
   table.add(concat, fused_concat, slice_channels);
 }
 

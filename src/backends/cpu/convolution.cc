@@ -3,6 +3,7 @@
 #include "graph/ops/convolution.h"
 
 #include "backends/cpu/families.h"
+#include "backends/cpu/widening.h"
 #include "graph/ops/fused.h"
 #include "kernels/cpu/convolution/dense.h"
 #include "kernels/cpu/convolution/depthwise.h"
@@ -29,8 +30,8 @@ class OperandReader {
   ChannelAffine affine(Activation activation) { return {input(), input(), activation}; }
   AppliedAffine applied(Activation activation) { return {input(), affine(activation)}; }
 
-  Source image(int64_t depth, std::optional<Activation> through) {
-    Source source{input(), depth};
+  Source image(int64_t depth, Element element, std::optional<Activation> through) {
+    Source source{input(), depth, element};
     if (through) source.affine = affine(*through);
     return source;
   }
@@ -41,27 +42,28 @@ class OperandReader {
   int outputs_ = 0;
 };
 
-struct Depths {
-  int64_t x;
-  int64_t y;
+struct Layout {
+  int64_t x_depth;
+  int64_t y_depth;
+  Element element;
 };
 
-Forward operands_of(const FusedConv& op, Depths depths, OperandReader next) {
-  Forward io{.x = next.image(depths.x, op.affine),
+Forward operands_of(const FusedConv& op, Layout layout, OperandReader next) {
+  Forward io{.x = next.image(layout.x_depth, layout.element, op.affine),
              .weights = next.input(),
-             .y = {next.output(), depths.y}};
+             .y = {next.output(), layout.y_depth, layout.element}};
   if (op.moments) io.y.sums = next.sums();
   return io;
 }
 
-Backward operands_of(const FusedConvGrad& op, Depths depths, OperandReader next) {
-  Backward io{.dy = {next.input(), depths.y}};
+Backward operands_of(const FusedConvGrad& op, Layout layout, OperandReader next) {
+  Backward io{.dy = {next.input(), layout.y_depth, layout.element}};
   if (op.affine_grad) io.dy.gradient = {.through = next.applied(*op.affine_grad)};
   if (op.through_moments) io.dy.gradient->moments_term = next.affine(kLinear);
-  if (op.dweights) io.x = next.image(depths.x, op.affine);
+  if (op.dweights) io.x = next.image(layout.x_depth, layout.element, op.affine);
   if (op.dx) {
     io.weights = next.input();
-    io.dx = {next.output(), depths.x};
+    io.dx = {next.output(), layout.x_depth, layout.element};
   }
   if (op.dweights) io.dweights = next.output();
   if (op.adds) io.dx.addend = next.input();
@@ -73,38 +75,43 @@ Backward operands_of(const FusedConvGrad& op, Depths depths, OperandReader next)
 }
 
 template <typename FusedOp>
-Kernel depthwise_kernel(const FusedOp& op, const formulas::Sweep& sweep) {
-  const auto run = [op, sweep](const Operands& io) {
-    const Depths depths{sweep.channels, sweep.channels};
-    kernels::cpu::depthwise(sweep, operands_of(op, depths, OperandReader(io)), io.scratch);
+Kernel depthwise_kernel(const FusedOp& op, const formulas::Sweep& sweep, Element element) {
+  const auto run = [op, sweep, element](const Operands& io) {
+    const Layout layout{sweep.channels, sweep.channels, element};
+    kernels::cpu::depthwise(sweep, operands_of(op, layout, OperandReader(io)), io.scratch);
   };
   return {run, kernels::cpu::depthwise_scratch_bytes(sweep)};
 }
 
 template <typename FusedOp>
-Kernel dense_kernel(const FusedOp& op, Depths depths, const DenseConvolution& convolution) {
-  const auto run = [op, depths, convolution](const Operands& io) {
-    convolution.run(operands_of(op, depths, OperandReader(io)), io.scratch);
+Kernel dense_kernel(const FusedOp& op, Layout layout, const DenseConvolution& convolution) {
+  const auto run = [op, layout, convolution](const Operands& io) {
+    convolution.run(operands_of(op, layout, OperandReader(io)), io.scratch);
   };
-  return {run, convolution.scratch_bytes(),
-          convolution.uses_winograd() ? "own Winograd kernel" : ""};
+  Kernel kernel{run, convolution.scratch_bytes()};
+  if (convolution.uses_pairs()) kernel.library = "own bf16 products";
+  if (convolution.uses_winograd()) kernel.library = "own Winograd kernel";
+  return kernel;
 }
 
 Kernel fused_conv(const FusedConv& op, const Signature& types) {
   const formulas::Sweep sweep = op.window.sweep(types.in[0].shape);
-  if (op.is_depthwise) return depthwise_kernel(op, sweep);
+  const Element element = element_of(types.in[0]);
+  if (op.is_depthwise) return depthwise_kernel(op, sweep, element);
   const int64_t depth = types.out[0].shape.back();
-  return dense_kernel(op, {sweep.channels, depth}, DenseConvolution::forward(sweep, depth));
+  return dense_kernel(op, {sweep.channels, depth, element},
+                      DenseConvolution::forward(sweep, depth, element));
 }
 
 Kernel fused_conv_grad(const FusedConvGrad& op, const Signature& types) {
   const int x = 1 + (op.affine_grad ? 3 : 0) + (op.through_moments ? 2 : 0);
   const formulas::Sweep sweep = op.window.sweep(op.dx ? *op.dx : types.in[x].shape);
-  if (op.is_depthwise) return depthwise_kernel(op, sweep);
+  const Element element = element_of(types.in[0]);
+  if (op.is_depthwise) return depthwise_kernel(op, sweep, element);
   const int64_t depth = types.in[0].shape.back();
   const kernels::cpu::Products wanted{op.dx.has_value(), op.dweights.has_value()};
-  return dense_kernel(op, {sweep.channels, depth},
-                      DenseConvolution::backward(sweep, depth, wanted));
+  return dense_kernel(op, {sweep.channels, depth, element},
+                      DenseConvolution::backward(sweep, depth, element, wanted));
 }
 
 // A kernel that covers its input makes a matrix product, whose weights need no packing. Packing
@@ -118,19 +125,23 @@ bool is_fully_connected(const Window& window, const Shape& x) {
 }
 
 Kernel conv(const Conv& op, const Signature& types) {
-  if (is_fully_connected(op.window, types.in[0].shape)) return dense({}, types);
+  if (is_fully_connected(op.window, types.in[0].shape)) {
+    return in_floats(types, std::bind_front(dense, Dense{}));
+  }
   return fused_conv({op.window}, types);
 }
 
 Kernel conv_input_grad(const ConvInputGrad& op, const Signature& types) {
   if (is_fully_connected(op.window, op.input_shape)) {
-    return dense_input_grad({op.input_shape}, types);
+    return in_floats(types, std::bind_front(dense_input_grad, DenseInputGrad{op.input_shape}));
   }
   return fused_conv_grad({.window = op.window, .dx = op.input_shape}, types);
 }
 
 Kernel conv_weight_grad(const ConvWeightGrad& op, const Signature& types) {
-  if (is_fully_connected(op.window, types.in[1].shape)) return dense_weight_grad({}, types);
+  if (is_fully_connected(op.window, types.in[1].shape)) {
+    return in_floats(types, std::bind_front(dense_weight_grad, DenseWeightGrad{}));
+  }
   return fused_conv_grad({.window = op.window, .dweights = types.out[0].shape}, types);
 }
 

@@ -5,13 +5,17 @@
 #include <algorithm>
 
 #include "backends/cpu/families.h"
+#include "backends/cpu/widening.h"
 #include "backends/reference/reference_device.h"
 #include "base/text.h"
 #include "graph/ops/basic.h"
+#include "graph/ops/fused.h"
 #include "graph/ops/image.h"
 #include "graph/ops/loss.h"
 #include "graph/ops/normalization.h"
+#include "graph/ops/pooling.h"
 #include "graph/ops/record.h"
+#include "kernels/cpu/convolution/product.h"
 #include "kernels/cpu/elementwise.h"
 #include "kernels/cpu/parallel.h"
 
@@ -35,10 +39,26 @@ KernelTable cpu_kernels() {
   return table;
 }
 
+template <OpStruct... Ops>
+bool is_any_of(const Op& op) {
+  return (... || (op.as<Ops>() != nullptr));
+}
+
+bool has_bfloat16_kernel(const Op& op) {
+  return is_any_of<Add, Cast, Gate, GateGrad, Concat, FusedConcat, SliceChannels>(op) ||
+         is_any_of<Conv, ConvInputGrad, ConvWeightGrad, Depthwise, DepthwiseGrad, FusedConv,
+                   FusedConvGrad>(op) ||
+         is_any_of<Moments, Affine, AffineAdd, AffineInputGrad, AffineCoefficientsGrad,
+                   BatchNormGrad>(op) ||
+         is_any_of<MaxPool, MaxPoolGrad, AvgPool, AvgPoolGrad>(op);
+}
+
 }  // namespace
 
-CpuDevice::CpuDevice(int threads)
-    : HostDevice(cpu_kernels()), threads_(std::min(threads, kernels::cpu::max_workers())) {}
+CpuDevice::CpuDevice(int threads, Precision precision)
+    : HostDevice(cpu_kernels()),
+      threads_(std::min(threads, kernels::cpu::max_workers())),
+      precision_(precision) {}
 
 std::string CpuDevice::description() const {
   const std::string_view target = kernels::cpu::simd_target();
@@ -47,6 +67,16 @@ std::string CpuDevice::description() const {
 }
 
 void CpuDevice::make_current() { kernels::cpu::use_workers(threads_); }
+
+Kernel CpuDevice::prepare(const Op& op, const Signature& types) {
+  if (has_bfloat16_kernel(op)) return HostDevice::prepare(op, types);
+  return cpu::in_floats(types,
+                        [&](const Signature& wide) { return HostDevice::prepare(op, wide); });
+}
+
+Precision fastest_cpu_precision() {
+  return kernels::cpu::has_fast_pairs() ? Precision::kBfloat16 : Precision::kFloat32;
+}
 
 std::string onednn_version() {
   const dnnl_version_t& version = *dnnl_version();

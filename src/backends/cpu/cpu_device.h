@@ -10,14 +10,20 @@ namespace tic {
 // rest. The same inputs and thread count give the same bits.
 class CpuDevice : public HostDevice {
  public:
-  explicit CpuDevice(int threads);
+  explicit CpuDevice(int threads, Precision precision = Precision::kFloat32);
 
   std::string description() const override;
+  Precision precision() const override { return precision_; }
   void make_current() override;
+  Kernel prepare(const Op& op, const Signature& types) override;
 
  private:
   int threads_;
+  Precision precision_;
 };
+
+// bfloat16 if this processor trains faster in that. It works on any.
+Precision fastest_cpu_precision();
 
 std::string onednn_version();
 

@@ -1,9 +1,14 @@
 #include <dnnl.hpp>
 
+#include <atomic>
+
 #include "backends/cpu/families.h"
+#include "kernels/cpu/parallel.h"
 
 namespace tic::cpu {
 namespace {
+
+using formulas::Range;
 
 // A row-major matrix among the inputs, and whether to take its transpose.
 struct Factor {
@@ -11,14 +16,30 @@ struct Factor {
   bool transposed = false;
 };
 
-// [rows, inner] x [inner, columns].
+// [rows, inner] x [inner, columns]. Workers share out the longer side of the result, which also
+// divides the larger factor among them.
 Kernel product(int64_t rows, int64_t inner, int64_t columns, Factor a, Factor b) {
+  const int64_t a_pitch = a.transposed ? rows : inner;
+  const int64_t b_pitch = b.transposed ? inner : columns;
+  const auto multiply = [=](const Operands& io, Range down, Range across) {
+    return dnnl::sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', length(down),
+                       length(across), inner, 1,
+                       io.in(a.input) + down.begin * (a.transposed ? 1 : a_pitch), a_pitch,
+                       io.in(b.input) + across.begin * (b.transposed ? b_pitch : 1), b_pitch, 0,
+                       io.out(0) + down.begin * columns + across.begin, columns);
+  };
   const auto run = [=](const Operands& io) {
-    const dnnl::status status =
-        dnnl::sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', rows, columns, inner, 1,
-                    io.in(a.input), a.transposed ? rows : inner, io.in(b.input),
-                    b.transposed ? inner : columns, 0, io.out(0), columns);
-    ensure(status == dnnl::status::success, "oneDNN multiplies matrices");
+    constexpr int64_t kUnit = kernels::cpu::kCacheLineFloats;
+    const int64_t longer = std::max(rows, columns);
+    const int64_t units = kernels::cpu::divide_up(longer, kUnit);
+    std::atomic<bool> has_failed = false;
+    kernels::cpu::parallel_for(units, inner * std::min(rows, columns), [&](const auto& share) {
+      const Range part{share.begin * kUnit, std::min(share.end * kUnit, longer)};
+      const dnnl::status status =
+          rows > columns ? multiply(io, part, {0, columns}) : multiply(io, {0, rows}, part);
+      if (status != dnnl::status::success) has_failed = true;
+    });
+    ensure(!has_failed, "oneDNN multiplies matrices");
   };
   return {.run = run, .library = "oneDNN"};
 }

@@ -6,7 +6,12 @@
 
 namespace tic::cpu {
 
+using kernels::cpu::Element;
 using kernels::cpu::Pixels;
+
+inline Element element_of(const TensorType& type) {
+  return type.dtype == DType::kBfloat16 ? Element::kBfloat16 : Element::kFloat32;
+}
 
 inline Pixels pixels_of(const TensorType& type) {
   return {type.elements() / type.shape.back(), type.shape.back()};

@@ -13,23 +13,23 @@ using kernels::cpu::Source;
 // Writes the first input to the output, through what `describe` sets.
 template <typename Describe>
 Kernel load_all(const Signature& types, const Describe& describe) {
-  return {[describe, pixels = pixels_of(types.in[0])](const Operands& io) {
-    Source source{io.in(0), pixels.channels};
+  return {[describe, pixels = pixels_of(types.in[0]),
+           element = element_of(types.in[0])](const Operands& io) {
+    Source source{io.in(0), pixels.channels, element};
     describe(io, source);
-    kernels::cpu::load_all(pixels.count, {0, pixels.channels}, source,
-                           {io.out(0), pixels.channels});
+    kernels::cpu::transfer(pixels, source, {io.out(0), pixels.channels, element});
   }};
 }
 
 // Sums over the first input, which is an image, or with an activation the gradient at an Affine.
 Kernel sum_all(const Signature& types, std::optional<Activation> activation) {
   const Pixels pixels = pixels_of(types.in[0]);
-  const auto run = [pixels, activation](const Operands& io) {
-    Sink sink{.depth = pixels.channels, .sums = {{io.out(0), io.out(1)}}};
+  const auto run = [pixels, activation, element = element_of(types.in[0])](const Operands& io) {
+    Sink sink{.depth = pixels.channels, .element = element, .sums = {{io.out(0), io.out(1)}}};
     if (activation) sink.gradient_of = {io.in(1), {io.in(2), io.in(3), *activation}};
-    kernels::cpu::store_all(pixels.count, {io.in(0), pixels.channels}, sink, io.scratch);
+    kernels::cpu::transfer(pixels, {io.in(0), pixels.channels, element}, sink, io.scratch);
   };
-  return {run, kernels::cpu::store_all_scratch_bytes(pixels.channels)};
+  return {run, kernels::cpu::transfer_scratch_bytes(pixels.channels)};
 }
 
 Kernel moments(const Moments& /*op*/, const Signature& types) {
@@ -60,10 +60,11 @@ Kernel batch_norm_grad(const BatchNormGrad& op, const Signature& types) {
 }
 
 Kernel affine_add(const AffineAdd& op, const Signature& types) {
-  return {[op, pixels = pixels_of(types.in[0])](const Operands& io) {
-    kernels::cpu::affine_add(pixels, {io.in(0), {io.in(1), io.in(2), op.activation}}, io.in(3),
-                             op.sum_activation, io.out(0));
-  }};
+  return {
+      [op, pixels = pixels_of(types.in[0]), element = element_of(types.in[0])](const Operands& io) {
+        kernels::cpu::affine_add(pixels, element, {io.in(0), {io.in(1), io.in(2), op.activation}},
+                                 io.in(3), op.sum_activation, io.out(0));
+      }};
 }
 
 Kernel local_response_norm(const LocalResponseNorm& op, const Signature& types) {

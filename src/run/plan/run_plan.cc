@@ -96,12 +96,14 @@ RunRecord record_of(const RunRequest& request, TrainOptions chosen, double hold_
   checkpoint_path = checkpoint_path_to_record(checkpoint_path, request.weight_source);
   chosen.fine_tuning.checkpoint_path = checkpoint_path;
   chosen.common.dataset.validation_fraction = hold_out_fraction;
+  const std::optional<Precision> precision = chosen.common.devices.precision;
   const std::optional<RunRecord>& before = request.weight_source.record;
   return {.folder = chosen.train_dir,
           .set = Settings::of(train_flags(set), Source::kRecord),
           .chosen = Settings::of(train_flags(chosen), Source::kRecord),
           .recipe = before && before->format_version > 0 ? before->recipe
-                                                         : request.settings.value_of("recipe")};
+                                                         : request.settings.value_of("recipe"),
+          .precision = precision ? std::string(name_of(*precision)) : ""};
 }
 
 // Adds what the earlier record knew, and notes what has changed since.
@@ -152,6 +154,17 @@ void settle_levels(const Cluster& cluster, LevelOptions& levels, TrainingData& d
   if (data.validation) data.validation = with_levels(std::move(data.validation), levels.mapping());
 }
 
+// Only the chief has the record.
+void keep_precision(const WeightSource& source, DeviceOptions& devices, const Cluster& cluster) {
+  std::string name = source.resumed && source.record ? source.record->precision : "";
+  devices.resumes = source.resumed.has_value();
+  broadcast_from_chief(cluster, name);
+  broadcast_from_chief(cluster, devices.resumes);
+  for (const Precision precision : {Precision::kFloat32, Precision::kBfloat16}) {
+    if (name == name_of(precision)) devices.earlier_precision = precision;
+  }
+}
+
 }  // namespace
 
 RunRequest request_run(const Settings& given, const Cluster& cluster) {
@@ -179,6 +192,7 @@ RunRequest request_run(const Settings& given, const Cluster& cluster) {
   check_replicas(options.replicas, find_launch());
   request.weight_source = open_weight_source(options, resumed, cluster);
   request.weight_source.record = std::move(earlier.record);
+  keep_precision(request.weight_source, options.common.devices, cluster);
   options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
   require_recipes_batch(request.settings, request.weight_source.record, options);
   divide_global_batch(options);

@@ -22,6 +22,7 @@ namespace {
 
 // The comments at the end of flags.txt. Version 1 has only the count of examples.
 constexpr std::string_view kVersionNote = "# Format version: ";
+constexpr std::string_view kPrecisionNote = "# Precision: ";
 constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
 constexpr std::string_view kMultiLabelNote = "# Heads with several labels, from 0: ";
 constexpr std::string_view kExamplesNote = "# Examples in the split: ";
@@ -49,6 +50,7 @@ void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   }
   record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
   if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
+  record.precision = note(kPrecisionNote);
   for (const std::string& head : split_list(std::string(note(kMultiLabelNote)))) {
     record.multi_label_heads.insert(parse_number<size_t>(head).value_or(0));
   }
@@ -72,6 +74,7 @@ std::string text_of(const RunRecord& record) {
   note(kVersionNote, kRunFormatVersion);
   if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
   if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
+  if (!record.precision.empty()) note(kPrecisionNote, record.precision);
   for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
   if (!record.multi_label_heads.empty())
     note(kMultiLabelNote, fmt::format("{}", fmt::join(record.multi_label_heads, ",")));

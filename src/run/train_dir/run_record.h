@@ -37,6 +37,7 @@ struct RunRecord {
   Settings chosen;                         // What the run chose for the others.
   std::string recipe;                      // That it began with.
   bool has_unknown_recipe = false;         // As it began in a version that recorded none.
+  std::string precision;                   // Of its last job. Format version 1 has none.
   std::set<size_t> multi_label_heads;
   DataSummary data;
   std::vector<std::string> earlier_flags;  // A line for each resume that changed some.

@@ -107,7 +107,7 @@ std::optional<Finding> waits_for_cores(const Measurements& measured) {
                              "run.",
                              percent(share)),
                  "Stop what else keeps the cores busy (see top), or lower --num_threads to the "
-                 "cores that are free. Where they must be shared, set OMP_WAIT_POLICY=passive."};
+                 "cores that are free."};
 }
 
 std::optional<Finding> far_below_ceilings(const Measurements& measured) {
