@@ -49,11 +49,8 @@ if ! $all; then
     programs=(base graph distributed backends cuda io data models tasks step fuzz app)
 fi
 if [[ $sanitizers == thread ]]; then
-  programs=(base distributed data step training)
+  programs=(base backends distributed data step training)
   left_out+=('^distributed\.[^.]*Worker')  # Open MPI is not built for TSan.
-  # GNU OpenMP's barriers are invisible to TSan, so every kernel would look like a race. With this
-  # limit each clone runs its kernels itself, and all the threads that remain are our own.
-  export OMP_THREAD_LIMIT=1
   # The program may leave through _exit. That joins no thread, and would lose the status of a race
   # that was reported earlier.
   tsan_options="halt_on_error=1 report_thread_leaks=0 suppressions='$PWD/tests/support/tsan.supp'"
@@ -90,6 +87,5 @@ if ((${#programs[@]} > 0)); then
 fi
 cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
 
-# Tests run side by side, so a thread that waits must not hold on to its core.
-OMP_WAIT_POLICY=passive ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure \
+ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure \
   --no-tests=error "${selection[@]}"

@@ -34,17 +34,18 @@ class Model:
     image_size: int
     batch_size: int
     least_speed_ratio: float
+    least_speed_ratio_with_bfloat16: float
     most_memory_ratio: float
     rounds: int = 15  # Short steps feel the drift more, and more of them cost little.
     has_auxiliary_head: bool = False
 
 
 MODELS = {
-    "mobilenet_v1": Model("mobilenetv1_100", 224, 16, 1.6, 1 / 2),
-    "mobilenet_v2": Model("mobilenetv2_100", 224, 16, 2.0, 1 / 2),
-    "mobilenet_v3_large": Model("mobilenetv3_large_100", 224, 16, 1.8, 1 / 2),
-    "inception_v3": Model("inception_v3", 299, 8, 1.4, 2 / 3, rounds=5, has_auxiliary_head=True),
-    "resnet50": Model("resnet50", 224, 16, 1.3, 2 / 3, rounds=5),
+    "mobilenet_v1": Model("mobilenetv1_100", 224, 16, 1.7, 2.4, 1 / 2),
+    "mobilenet_v2": Model("mobilenetv2_100", 224, 16, 2.0, 2.5, 1 / 2),
+    "mobilenet_v3_large": Model("mobilenetv3_large_100", 224, 16, 2.0, 2.5, 1 / 2),
+    "inception_v3": Model("inception_v3", 299, 8, 1.7, 1.5, 2 / 3, rounds=5, has_auxiliary_head=True),
+    "resnet50": Model("resnet50", 224, 16, 1.5, 1.5, 2 / 3, rounds=5),
 }
 
 # The same at any batch size. ResNet-50 has none.
@@ -62,7 +63,7 @@ COLUMNS = (
     "Rounds",
     "Speed over PyTorch (range)",
     "Target",
-    "Images/s, ours / eager / compiled",
+    "Images/s, ours / PyTorch's modes",
     "Peak MiB, ours / PyTorch",
     "Memory ratio",
     "Target",
@@ -79,6 +80,26 @@ class Record:
     step_secs: list[float] = field(default_factory=list)  # The median of each turn.
     peak_mib: float = 0
     imports_mib: float = 0
+
+
+@dataclass(frozen=True)
+class Mode:
+    """Of PyTorch. On a GPU, the peer itself takes bfloat16 if it can."""
+
+    compiled: bool
+    bfloat16: bool = False
+
+
+def processor_has_bfloat16() -> bool:
+    """Without those instructions PyTorch emulates them, and is slower than in fp32."""
+    features = Path("/proc/cpuinfo").read_text().split()
+    return not {"avx512_bf16", "amx_bf16", "bf16"}.isdisjoint(features)
+
+
+def modes_to_try(options: argparse.Namespace) -> list[Mode]:
+    precisions = [False, True] if not options.gpu and processor_has_bfloat16() else [False]
+    compilations = [False] if options.eager_only else [False, True]
+    return [Mode(compiled, bfloat16) for bfloat16 in precisions for compiled in compilations]
 
 
 def optimizer_for(options: argparse.Namespace) -> str:
@@ -133,7 +154,7 @@ class Peer:
         if not line:
             sys.exit(
                 f"error: the peer ended with status {self.process.wait()}. It needs torch and "
-                "timm, and memory for two copies of the model; torch.compile also needs g++ and "
+                "timm, and memory for a copy of the model in each mode; torch.compile also needs g++ and "
                 "Python's headers. --eager_only leaves that out"
             )
         # OpenMP's threads spin for a while after their work. A stopped process takes no core.
@@ -157,7 +178,7 @@ def peer_environment(threads: int) -> dict[str, str]:
 
 @contextmanager
 def start_peer(
-    model: Model, batch_size: int, options: argparse.Namespace, compiled: bool
+    model: Model, batch_size: int, options: argparse.Namespace, mode: Mode
 ) -> Iterator[Peer]:
     command = [
         options.peer_python,
@@ -172,8 +193,10 @@ def start_peer(
         command.append("--auxiliary_head")
     if options.gpu:
         command.append("--gpu")
-    if compiled:
+    if mode.compiled:
         command.append("--compile")
+    if mode.bfloat16:
+        command.append("--bfloat16")
     environment = peer_environment(options.threads)
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
@@ -195,22 +218,20 @@ def log(message: str) -> None:
 
 
 def measure(name: str, batch_size: int, options: argparse.Namespace) -> tuple[Record, list[Record]]:
-    """Ours, and the peers', eager first. They have a turn before and after each of ours."""
+    """Ours, and the peers'. They have a turn before and after each of ours."""
     ours = Ours(name, batch_size, options)
     rounds = options.rounds or (GPU_ROUNDS if options.gpu else MODELS[name].rounds)
     with ExitStack() as running:
         peers = []
-        for compiled in (False,) if options.eager_only else (False, True):
-            mode = "torch.compile, which can take minutes" if compiled else "eager PyTorch"
-            log(f"{name}: starting {mode}")
-            peers.append(
-                running.enter_context(start_peer(MODELS[name], batch_size, options, compiled))
-            )
+        for mode in modes_to_try(options):
+            kind = "torch.compile, which can take minutes" if mode.compiled else "eager PyTorch"
+            log(f"{name}: starting {kind}{' in bf16' if mode.bfloat16 else ''}")
+            peers.append(running.enter_context(start_peer(MODELS[name], batch_size, options, mode)))
         for turn in range(rounds + 1):
             if turn > 0:
                 log(f"{name}: round {turn} of {rounds}")
                 ours.take_turn()
-            # Reversed each time, so that neither peer is always the nearer to our turn.
+            # Reversed each time, so that no peer is always the nearest to our turn.
             for peer in peers if turn % 2 == 0 else reversed(peers):
                 peer.take_turn()
     return ours.record, [peer.record for peer in peers]
@@ -221,7 +242,7 @@ def speed_ratios(ours: Record, peer: Record) -> list[float]:
     return [theirs / own for theirs, own in zip(around, ours.step_secs, strict=True)]
 
 
-def ratios_over_faster_peer(ours: Record, peers: list[Record]) -> list[float]:
+def ratios_over_fastest_peer(ours: Record, peers: list[Record]) -> list[float]:
     return min((speed_ratios(ours, peer) for peer in peers), key=median)
 
 
@@ -231,7 +252,7 @@ def figures_of(batch_size: int, ours: Record, peers: list[Record]) -> dict[str, 
 
     return {
         "batch_size": batch_size,
-        "speed_ratio": median(ratios_over_faster_peer(ours, peers)),
+        "speed_ratio": median(ratios_over_fastest_peer(ours, peers)),
         "ours": side(ours),
         "pytorch": [side(peer) for peer in peers],
     }
@@ -240,17 +261,19 @@ def figures_of(batch_size: int, ours: Record, peers: list[Record]) -> dict[str, 
 def table_row(
     name: str, batch_size: int, ours: Record, peers: list[Record], on_gpu: bool
 ) -> list[str]:
-    """Speed is held against the faster peer, and memory against the smaller."""
+    """Speed is held against the fastest peer, and memory against the smallest."""
     model = MODELS[name]
-    ratios = ratios_over_faster_peer(ours, peers)
+    ratios = ratios_over_fastest_peer(ours, peers)
     rates = [f"{batch_size / median(record.step_secs):.1f}" for record in (ours, *peers)]
-    if len(peers) == 1:
-        rates.append("not run")
     peak_mib = min(peer.peak_mib for peer in peers)
     beyond_imports_mib = min(peer.peak_mib - peer.imports_mib for peer in peers)
     memory_ratio = ours.peak_mib / peak_mib
 
-    least_speed = GPU_SPEED_RATIOS.get(name) if on_gpu else model.least_speed_ratio
+    least_speed: float | None = model.least_speed_ratio
+    if on_gpu:
+        least_speed = GPU_SPEED_RATIOS.get(name)
+    elif processor_has_bfloat16():
+        least_speed = model.least_speed_ratio_with_bfloat16
     most_memory = None if on_gpu else model.most_memory_ratio
 
     def target(value: float | None, is_met: Callable[[float], bool]) -> str:

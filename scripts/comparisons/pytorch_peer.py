@@ -34,7 +34,9 @@ class Trainer:
         if self.on_gpu:
             # The default stream cannot be captured, and autograd keeps to the stream it began on.
             torch.cuda.set_stream(torch.cuda.Stream())
-        self.in_bfloat16 = self.on_gpu and torch.cuda.get_device_capability() >= (8, 0)
+        self.in_bfloat16: bool = options.bfloat16 or (
+            self.on_gpu and torch.cuda.get_device_capability() >= (8, 0)
+        )
 
         heads = {"aux_logits": True} if options.auxiliary_head else {}
         self.network = timm.create_model(options.model, num_classes=CLASSES, **heads)
@@ -50,6 +52,7 @@ class Trainer:
         self.loss = compiled(self.plain_loss, self.on_gpu) if options.compile else self.plain_loss
         self.step: Callable[[], None] = self.plain_step
         self.mode = "compiled" if options.compile else "eager"
+        self.mode += " in bf16" if self.in_bfloat16 else " in fp32"
 
     def plain_loss(self, images: object, labels: object) -> Any:  # noqa: ANN401
         heads = self.network(images)
@@ -132,6 +135,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--optimizer", choices=["rmsprop", "momentum"], required=True)
     parser.add_argument("--compile", action="store_true")
+    parser.add_argument("--bfloat16", action="store_true", help="on the CPU too")
     parser.add_argument("--gpu", action="store_true")
     return parser.parse_args()
 

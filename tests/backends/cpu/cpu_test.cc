@@ -37,6 +37,16 @@ TEST_P(CpuKernel, Depthwise) {
   }
 }
 
+// Too few rows for the threads, so that the channels are shared out too.
+TEST_P(CpuKernel, DepthwiseOnManyCores) {
+  for (const Window& window : {Window{.size = {3, 3}}, Window{.size = {5, 5}, .stride = 2}}) {
+    const Tensor x = random_floats({2, 5, 23, 333}, 1);
+    const Tensor weights = random_floats({window.size.height, window.size.width, 333, 1}, 2);
+    const Tensor dy = expect_matches_reference(Depthwise{window}, {x, weights}, {7, 64});
+    expect_matches_reference(DepthwiseGrad{window}, {dy, x, weights}, {7, 64});
+  }
+}
+
 TEST_P(CpuKernel, Pools) {
   for (int seed = 0; seed < 40; ++seed) {
     const WindowCase test = random_window_case(seed, 90);
