@@ -89,7 +89,18 @@ OpenGpus open_gpus(const DeviceOptions& options, const BusIds& taken) {
   return {&platform, std::move(sites), untried, std::move(bus_ids)};
 }
 
-bool needs_a_gpu(std::optional<Precision> precision) { return precision == Precision::kTf32; }
+bool has_a_gpu() {
+  try {
+    return !open_gpu_platform().visible_gpus().empty();
+  } catch (const GpuUnavailable&) {
+    return false;
+  }
+}
+
+// The CPU has bf16 too, but whoever has a GPU means that.
+bool needs_a_gpu(std::optional<Precision> precision) {
+  return precision == Precision::kTf32 || (precision == Precision::kBfloat16 && has_a_gpu());
+}
 
 // Nothing if the CPU is to be used. An explicit request for GPUs never falls back to the CPU.
 std::optional<OpenGpus> choose_gpus(const DeviceOptions& options, const BusIds& taken) {
@@ -160,9 +171,9 @@ std::vector<CloneSite> form_clones(std::vector<CloneSite> devices, int devices_p
 }
 
 Precision cpu_precision(const DeviceOptions& options, const Cluster& cluster) {
-  if (needs_a_gpu(options.precision)) {
-    fail("--precision={} is for GPUs, and the CPU computes in fp32 or bf16. Use --precision=auto",
-         name_of(*options.precision));
+  if (options.precision == Precision::kTf32) {
+    fail(
+        "--precision=tf32 is for GPUs, and the CPU computes in fp32 or bf16. Use --precision=auto");
   }
   if (options.precision) return *options.precision;
   if (options.resumes) return options.earlier_precision.value_or(Precision::kFloat32);

@@ -25,7 +25,8 @@ void expect_conv_matches_reference(const WindowCase& test, int64_t depth,
 }
 
 Plan forward_plan(const WindowCase& test, int64_t depth, int workers) {
-  return choose_plan(forward_pass(test.window.sweep(test.images), depth), 1, workers);
+  return choose_plan(forward_pass(test.window.sweep(test.images), depth),
+                     kernels::cpu::Element::kFloat32, 1, workers);
 }
 
 class CpuConvolution : public OnEachTarget {};
@@ -77,7 +78,7 @@ TEST(CpuConvolutionPlan, WinogradAlongOneAxisWithoutPaddingOrBehindAStride) {
   }
   const WindowCase halving{{{3, 3}, 2, kValid}, {8, 23, 23, 70}};
   const auto phases = kernels::cpu::backward_passes(halving.window.sweep(halving.images), 90);
-  ASSERT_TRUE(choose_plan(phases[0], 1, 1).tiling);
+  ASSERT_TRUE(choose_plan(phases[0], kernels::cpu::Element::kFloat32, 1, 1).tiling);
   expect_conv_matches_reference(halving, 90);
 }
 

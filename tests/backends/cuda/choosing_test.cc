@@ -101,13 +101,18 @@ TEST_F(LargeChoosing, ThePrecisionIsTheGpusBestOrTheOneAskedFor) {
   EXPECT_THAT(with("card=A100", {"--precision=auto"}).log, HasSubstr("Precision: bf16"));
   EXPECT_THAT(with("card=A100", {"--precision=tf32"}).log, HasSubstr("Precision: tf32"));
   EXPECT_THAT(with("card=T4", {"--precision=auto"}).log, HasSubstr("Precision: fp32"));
-  for (const auto& [settings, flag, cause] : {std::tuple{"card=T4", "--seed=0", "T4) has no bf16"},
+  for (const auto& [settings, flag, cause] : {std::tuple{"card=T4", "--seed=0", "T4) has no tf32"},
                                               {"driver=none", "--seed=0", "no NVIDIA driver"},
                                               {"", "--clone_on_cpu", "the CPU computes in fp32"}}) {
-    const Outcome refused = with(settings, {"--precision=bf16", flag});
+    const Outcome refused = with(settings, {"--precision=tf32", flag});
     EXPECT_EQ(refused.status, 1);
-    EXPECT_THAT(refused.log, has_all("--precision=bf16", cause));
+    EXPECT_THAT(refused.log, has_all("--precision=tf32", cause));
   }
+  const Outcome on_an_old_gpu = with("card=T4", {"--precision=bf16"});
+  EXPECT_EQ(on_an_old_gpu.status, 1);
+  EXPECT_THAT(on_an_old_gpu.log, has_all("--precision=bf16", "T4) has no bf16"));
+  EXPECT_THAT(with("driver=none", {"--precision=bf16"}).log,
+              has_all("on the CPU", "Precision: bf16"));
   EXPECT_EQ(with("", {"--precision=fp16"}).status, 2);
 }
 
