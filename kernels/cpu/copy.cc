@@ -43,9 +43,18 @@ HWY_INLINE void transpose_square(ConstRows from, Rows to) {
 void transpose_rows(int64_t count, int64_t width, ConstRows from, Rows to) {
   const int64_t square_rows = count / kSquare * kSquare;
   const int64_t square_columns = width / kSquare * kSquare;
-  for (int64_t row = 0; row < square_rows; row += kSquare) {
+  // Rows that lie far apart crowd into a few of the cache's sets, so each is finished at once.
+  if (from.pitch >= to.pitch) {
+    for (int64_t row = 0; row < square_rows; row += kSquare) {
+      for (int64_t c = 0; c < square_columns; c += kSquare) {
+        transpose_square(from.from(row, c), to.from(c, row));
+      }
+    }
+  } else {
     for (int64_t c = 0; c < square_columns; c += kSquare) {
-      transpose_square(from.from(row, c), to.from(c, row));
+      for (int64_t row = 0; row < square_rows; row += kSquare) {
+        transpose_square(from.from(row, c), to.from(c, row));
+      }
     }
   }
   for (int64_t row = 0; row < count; ++row) {

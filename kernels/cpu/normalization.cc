@@ -51,6 +51,15 @@ HWY_AFTER_NAMESPACE();
 namespace tic::kernels::cpu {
 namespace {
 
+Lookahead look_ahead(const Source& source, const Sink& sink, int64_t first, int64_t count) {
+  Lookahead ahead;
+  source.look_ahead(first, count, ahead);
+  if (sink.gradient_of) {
+    Source{sink.gradient_of->z, sink.depth, sink.element}.look_ahead(first, count, ahead);
+  }
+  return ahead;
+}
+
 void transfer_through_cache(const Run& all, const Source& source, const Sink& sink,
                             ChannelSums& sums) {
   constexpr int64_t kFloats = 4096;
@@ -58,10 +67,10 @@ void transfer_through_cache(const Run& all, const Source& source, const Sink& si
   const int64_t depth = std::min(all.channels.end, kFloats);
   const int64_t end = all.first + all.count;
   for (int64_t first = all.first; first < end; first += kFloats / depth) {
+    const int64_t count = std::min(kFloats / depth, end - first);
+    Lookahead ahead = look_ahead(source, sink, first + count, std::min(count, end - first - count));
     for (int64_t c = 0; c < all.channels.end; c += depth) {
-      const Run run{first,
-                    std::min(kFloats / depth, end - first),
-                    {c, std::min(c + depth, all.channels.end)}};
+      const Run run{first, count, {c, std::min(c + depth, all.channels.end)}, 1, &ahead};
       source.load(run, {buffer, depth});
       sink.store(run, {buffer, depth}, sums);
     }

@@ -107,6 +107,9 @@ template <typename T, typename Sum>
 HWY_INLINE void store_blocks(const Sink& sink, const Run& run, ConstRows from, Sum sum) {
   const auto addend = rows_of<const T>(sink.addend, sink.depth, run);
   const auto to = rows_of<T>(sink.values, sink.depth, run);
+  const bool is_in_place = static_cast<const void*>(to.data) == from.data;
+  const bool stores = to.data != nullptr && (!is_in_place || addend.data != nullptr);
+  if (!stores && !sink.sums) return;
   const auto block = [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
     hn::Vec<decltype(d)> values[decltype(pixels)::value];
     for (int k = 0; k < pixels; ++k) values[k] = hn::LoadU(d, from[first + k] + c);
@@ -115,7 +118,7 @@ HWY_INLINE void store_blocks(const Sink& sink, const Run& run, ConstRows from, S
         values[k] = hn::Add(values[k], load(d, addend[first + k] + c));
       }
     }
-    if (to.data != nullptr) {
+    if (stores) {
       for (int k = 0; k < pixels; ++k) values[k] = store(d, values[k], to[first + k] + c);
     }
     sum(d, values, first, c);
@@ -210,6 +213,13 @@ void Source::look_ahead(int64_t first_pixel, int64_t pixels, Lookahead& ahead) c
   add_values(values, element, first_pixel * depth, pixels * depth, ahead);
   if (gradient)
     add_values(gradient->through.z, element, first_pixel * depth, pixels * depth, ahead);
+}
+
+std::optional<Rows> Sink::place_of(const Run& run) const {
+  if (element != Element::kFloat32 || length(run.channels) < depth || run.step > 1) {
+    return std::nullopt;
+  }
+  return Rows{static_cast<float*>(values) + run.first * depth, depth};
 }
 
 HWY_EXPORT(store_run);

@@ -56,6 +56,9 @@ struct Sink {
   std::optional<ChannelPair> sums;
   std::optional<AppliedAffine> gradient_of;
 
+  // Where the run goes, if it lies there as floats with no gaps. A kernel that computes into that
+  // place overlaps its arithmetic with the writing, and may then give it to `store` as `from`.
+  std::optional<Rows> place_of(const Run& run) const;
   void store(const Run& run, ConstRows from, ChannelSums& part) const;
   // Once each pixel has been stored, and the ChannelSums of the parts are destroyed.
   void finish(std::byte* scratch, int64_t parts, int64_t pixels) const;

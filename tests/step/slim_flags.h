@@ -14,6 +14,7 @@ inline TrainOptions options_from(const Json& slim_flags) {
     settings.add({name, value.is_string() ? value.get<std::string>() : value.dump()});
   }
   TrainOptions options;
+  options.common.devices.precision = Precision::kFloat32;
   settings.apply(train_flags(options));
   return options;
 }

@@ -151,7 +151,8 @@ std::vector<CloneSite> on_cpu(int clones, int devices = 1) {
   return open_devices({.clones = clones,
                        .devices_per_clone = devices,
                        .clone_on_cpu = true,
-                       .threads = clones * devices});
+                       .threads = clones * devices,
+                       .precision = Precision::kFloat32});
 }
 
 TEST(Trainer, RoundsFollowClones) {

@@ -41,8 +41,9 @@ TEST_F(Placement, AnyLayersOnAnyDevicesGiveTheUnsplitWeights) {
 
 TEST_F(Placement, TheLogHasTheBytesThatCross) {
   // Four pooled pictures of 7 x 7 x 64 floats go there, and their gradient comes back.
-  const std::string log = expect_as_unsplit(
-      lenet(2), split_as("LeNet/fc3=1, LeNet/fc4/=1") + Words{"--log_device_placement"});
+  const std::string log =
+      expect_as_unsplit(lenet(2) + Words{"--precision=fp32"},
+                        split_as("LeNet/fc3=1, LeNet/fc4/=1") + Words{"--log_device_placement"});
   EXPECT_THAT(log, has_all("float32 [4, 7, 7, 64]: from device 0 to 1", "from device 1 to 0",
                            "transfer: 100,352 bytes"));
 }

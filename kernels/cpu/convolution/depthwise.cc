@@ -30,7 +30,7 @@ struct Workspace {
         taps(memory.take<Tap>(sweep.rows.window * sweep.columns.window)) {}
 
   float* dweights;
-  float* row;  // Of y; or of x, which dx then replaces.
+  float* row;  // Of x; and of y or dx, where those cannot be computed in place.
   Tap* taps;
 };
 
@@ -148,9 +148,10 @@ void forward_piece(const Sweep& sweep, const Forward& io, const Piece& piece, co
   for (int64_t row = piece.rows.begin; row < piece.rows.end; ++row) {
     Lookahead ahead = depth == channels ? look_ahead(sweep, io, row) : Lookahead();
     const std::span<const Tap> taps = forward_taps(sweep, row, depth, x, work.taps, ahead);
-    convolve_row({columns.output, depth, columns.stride, taps, weights}, work.row, ahead);
-    io.y.store({row * columns.output, columns.output, piece.channels, 1, &ahead}, {work.row, depth},
-               sums);
+    const Run run{row * columns.output, columns.output, piece.channels, 1, &ahead};
+    const Rows y = io.y.place_of(run).value_or(Rows{work.row, depth});
+    convolve_row({columns.output, depth, columns.stride, taps, weights}, y.data, ahead);
+    io.y.store(run, y, sums);
   }
 }
 
@@ -185,16 +186,17 @@ void backward_piece(const Sweep& sweep, const Backward& io, const Piece& piece,
   for (int64_t row = piece.rows.begin; row < piece.rows.end; ++row) {
     Lookahead ahead = depth == channels ? look_ahead(sweep, io, row) : Lookahead();
     const Run run{row * columns.input, columns.input, piece.channels, 1, &ahead};
-    const Rows pixels{work.row, depth};
-    io.x.load(run, pixels);
+    const Rows x{work.row, depth};
+    const Rows dx = io.dx.place_of(run).value_or(x);
+    io.x.load(run, x);
     for (int64_t first = 0; first < std::min(columns.stride, columns.input); ++first) {
       const int64_t count = divide_up(columns.input - first, columns.stride);
       const std::span<const Tap> taps =
           backward_taps(sweep, row, first, depth, dy, work.taps, ahead);
-      convolve_row_backward({count, depth, columns.stride, taps, weights}, pixels[first],
+      convolve_row_backward({count, depth, columns.stride, taps, weights}, x[first], dx[first],
                             work.dweights + piece.channels.begin, ahead);
     }
-    io.dx.store(run, pixels, sums);
+    io.dx.store(run, dx, sums);
   }
 }
 

@@ -40,7 +40,8 @@ void convolve_row(const DepthwiseRow& row, float* y, Lookahead& ahead) {
   for_each_block<kColumns>(row.columns, channels, block);
 }
 
-void convolve_row_backward(const DepthwiseRow& row, float* x, float* dweights, Lookahead& ahead) {
+void convolve_row_backward(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
+                           Lookahead& ahead) {
   const int64_t channels = row.channels;
   const int64_t step = row.stride * channels;
   Prefetcher prefetcher = prefetcher_for(row, 2 * kColumns, ahead);
@@ -62,7 +63,7 @@ void convolve_row_backward(const DepthwiseRow& row, float* x, float* dweights, L
       }
       hn::StoreU(dweight, d, dweights + tap.weights + c);
     }
-    for (int k = 0; k < width; ++k) hn::StoreU(sums[k], d, x + (column + k) * step + c);
+    for (int k = 0; k < width; ++k) hn::StoreU(sums[k], d, dx + (column + k) * step + c);
   };
   for_each_block<kColumns>(row.columns, channels, block);
 }
@@ -80,8 +81,9 @@ void convolve_row(const DepthwiseRow& row, float* y, Lookahead& ahead) {
 }
 
 HWY_EXPORT(convolve_row_backward);
-void convolve_row_backward(const DepthwiseRow& row, float* x, float* dweights, Lookahead& ahead) {
-  HWY_DYNAMIC_DISPATCH(convolve_row_backward)(row, x, dweights, ahead);
+void convolve_row_backward(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
+                           Lookahead& ahead) {
+  HWY_DYNAMIC_DISPATCH(convolve_row_backward)(row, x, dx, dweights, ahead);
 }
 
 }  // namespace tic::kernels::cpu

@@ -26,7 +26,8 @@ struct DepthwiseRow {
 // The taps are in x.
 void convolve_row(const DepthwiseRow& row, float* y, Lookahead& ahead);
 
-// The taps are in dy. Replaces x by dx, and adds to dweights.
-void convolve_row_backward(const DepthwiseRow& row, float* x, float* dweights, Lookahead& ahead);
+// The taps are in dy. `dx` may be the same memory as `x`. Adds to dweights.
+void convolve_row_backward(const DepthwiseRow& row, const float* x, float* dx, float* dweights,
+                           Lookahead& ahead);
 
 }  // namespace tic::kernels::cpu

@@ -31,7 +31,8 @@ std::vector<Plan> methods_for(const Pass& pass, Element element) {
 // Of the largest job, in multiply-adds. The constants are what handling one value costs in those.
 double cost_of(const Plan& plan, int products) {
   const bool in_pairs = plan.factors == Factors::kPairs;
-  const double cost_of_a_product = in_pairs ? 0.5 : 1;
+  // Pairs halve both the instructions and the weights that stream through the cache.
+  const double cost_of_a_product = in_pairs ? 1.0 / 3 : 1;
   const double cost_of_an_image_value = plan.tiling ? 20 : in_pairs ? 8 : 6;
   const double cost_of_a_weight = plan.tiling ? 30 : 20;
   constexpr double kCostOfWakingTheTeam = 50'000;
@@ -47,7 +48,7 @@ double cost_of(const Plan& plan, int products) {
 
 // A block's rows should stay in L2, yet be enough to pay for streaming the weights.
 int64_t block_of(const Plan& plan) {
-  const int64_t min_cells = plan.factors == Factors::kPairs ? 96 : 48;
+  const int64_t min_cells = plan.factors == Factors::kPairs ? 144 : 48;
   constexpr int64_t kMaxCells = 192;
   const int64_t budget = plan.tiling ? 64 << 10 : 16 << 10;  // In floats.
   const int64_t floats_of_a_cell = plan.points() * (plan.inner() + plan.max_channels());

@@ -109,7 +109,7 @@ HWY_INLINE void multiply_last_rows(const Product& p, int64_t first_row) {
 }
 
 template <typename Factor, int kVectors = kVectorsPerPanel>
-void multiply_panel(const Product& product, int64_t columns, Lookahead& ahead) {
+HWY_NOINLINE void multiply_panel(const Product& product, int64_t columns, Lookahead& ahead) {
   if constexpr (kVectors > 1) {
     if (columns <= (kVectors - 1) * kLanes) {
       return multiply_panel<Factor, kVectors - 1>(product, columns, ahead);

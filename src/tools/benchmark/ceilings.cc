@@ -30,7 +30,7 @@ struct Microbenchmark {
 };
 
 // The sides are no powers of two, whose rows would compete for the same lines of the cache.
-Microbenchmark matrix_product(Precision precision) {
+Microbenchmark matrix_product(Precision precision, bool on_cpu) {
   Microbenchmark benchmark{
       .op = Dense{},
       .min_size = 96,
@@ -42,6 +42,12 @@ Microbenchmark matrix_product(Precision precision) {
     benchmark.op = DenseWeightGrad{};  // The one product that has no weights to round first.
     benchmark.operands = [](int64_t side) {
       return Types(2, {DType::kBfloat16, {side, 1, 1, side}});
+    };
+  }
+  if (precision == Precision::kBfloat16 && on_cpu) {
+    benchmark.op = ConvWeightGrad{{.size = {1, 1}}};  // Its fully connected layers are in fp32.
+    benchmark.operands = [](int64_t side) {
+      return Types(2, {DType::kBfloat16, {1, 1, side, side}});
     };
   }
   return benchmark;
@@ -127,8 +133,9 @@ double best_rate(const Microbenchmark& benchmark, Device& device) {
 
 Rates measure_ceilings(Device& device) {
   device.make_current();
-  return {.flops = best_rate(matrix_product(device.precision()), device),
-          .bytes = best_rate(array_sum(), device)};
+  return {
+      .flops = best_rate(matrix_product(device.precision(), device.free_memory().is_ram), device),
+      .bytes = best_rate(array_sum(), device)};
 }
 
 }  // namespace tic

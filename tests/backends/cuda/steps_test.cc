@@ -153,7 +153,9 @@ TEST(MicroBatches, FollowClonesInEitherOrderOfTheStreams) {
 
 TEST(EveryRegularizer, FollowsTheCpuInFloat32AndBfloat16) {
   const StepSettings settings = with_every_regularizer(tiny_settings({}, clipped_lamb()));
-  const TinyRun on_cpu = run_tiny(settings, open_devices({.clone_on_cpu = true, .threads = 1}));
+  const TinyRun on_cpu = run_tiny(
+      settings,
+      open_devices({.clone_on_cpu = true, .threads = 1, .precision = Precision::kFloat32}));
   start_double();
   expect_same_to_rounding(run_tiny(settings, open_sites(1, kExactly)), on_cpu);
   const GpuOptions halved{.precision = Precision::kBfloat16, .deterministic = true};

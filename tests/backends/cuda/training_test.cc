@@ -46,6 +46,7 @@ std::map<std::string, double> errors_of_change(const NamedTensors& start,
 
 class GpuTraining : public GpuProgramTest {
  protected:
+  static Words on_the_cpu() { return {"--clone_on_cpu", "--precision=fp32"}; }
   static Words on_gpus() {
     return {"--train_dir=gpu", "--clone_on_cpu=False", "--precision=fp32", "--deterministic"};
   }
@@ -68,7 +69,7 @@ TEST_F(GpuTraining, LargeAccumulatesAndValidatesAsTheCpuDoes) {
                                        "--moving_average_decay=0.9",
                                        "--eval_split_name=test",
                                        "--eval_every_n_steps=2"};
-  succeed(words);
+  succeed(words + on_the_cpu());
   succeed(words + on_gpus());
   const auto validation_losses = [&](const std::string& train_dir) {
     return losses(train_dir, "validation.jsonl");
@@ -296,7 +297,7 @@ TEST_F(GpuTraining, LargeThePlacementNamesEachConvolutionsEngine) {
 
 TEST_F(GpuTraining, LearnsTagsAsTheCpuDoes) {
   const Words flags = write_tagged_pictures(folder, 10) + Words{"--mixup_alpha=0.5"};
-  succeed(flags + Words{"--clone_on_cpu"});
+  succeed(flags + on_the_cpu());
   succeed(flags + on_gpus());
   const Json on_cpu = Json::parse(read_file(folder / "run/validation.jsonl"));
   const Json on_gpu = Json::parse(read_file(folder / "gpu/validation.jsonl"));

@@ -100,9 +100,9 @@ TEST_F(LargeOwnNetworks, TrainEachHeadOnItsOwnLabel) {
   folder.write("photos/labels.txt", "dark\nlight\n");
   // It is flat, so that training's rounding after the resize changes nothing.
   folder.write("photos/dark/0.png", encode_png(std::vector<uint8_t>(144, 20), {12, 12}, 1));
-  const Words one_step =
-      training(1) + Words{"--log_every_n_steps=1", "--learning_rate=0", "--validation_fraction=0",
-                          "--weight_decay=0", "--dropout_keep_prob=1"};
+  const Words one_step = training(1) + Words{"--log_every_n_steps=1",   "--learning_rate=0",
+                                             "--validation_fraction=0", "--weight_decay=0",
+                                             "--dropout_keep_prob=1",   "--precision=fp32"};
   succeed(one_step);
   const Json guess = Json::parse(succeed(predict + Words{"--json", "--logits"}).output);
   const auto cross_entropy = [&](int head, int label) {

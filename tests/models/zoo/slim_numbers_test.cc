@@ -172,7 +172,9 @@ TEST_P(SlimNumbers, RegularizationLoss) {
 TEST_P(SlimNumbers, TotalLossGradientsAndMovingStatistics) {
   const Json& test = slim["cases"]["training"];
   const Json& tolerance = test["tolerance"];
-  Trainer trainer(momentum_step_for(test), open_devices({.clone_on_cpu = true, .threads = 2}));
+  Trainer trainer(
+      momentum_step_for(test),
+      open_devices({.clone_on_cpu = true, .threads = 2, .precision = Precision::kFloat32}));
   trainer.load(weights);
   trainer.start_step(std::vector{batch_for(test)}, 0, 0.1);
   const float total_loss = trainer.record().loss;

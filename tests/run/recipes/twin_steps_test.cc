@@ -33,6 +33,7 @@ std::map<std::string, Json> rows_by_name(const Twin& twin) {
 std::vector<std::string> small_sizes(const Twin& twin) {
   const Json& steps = twin.source["steps"];
   return {"--clone_on_cpu",
+          "--precision=fp32",
           "--num_threads=2",
           "--train_image_size=" + steps["side"].dump(),
           "--num_clones=" + steps["clones"].dump(),
