@@ -44,7 +44,9 @@ MODELS = {
     "mobilenet_v1": Model("mobilenetv1_100", 224, 16, 1.7, 2.4, 1 / 2),
     "mobilenet_v2": Model("mobilenetv2_100", 224, 16, 2.0, 2.5, 1 / 2),
     "mobilenet_v3_large": Model("mobilenetv3_large_100", 224, 16, 2.0, 2.5, 1 / 2),
-    "inception_v3": Model("inception_v3", 299, 8, 1.7, 1.5, 2 / 3, rounds=5, has_auxiliary_head=True),
+    "inception_v3": Model(
+        "inception_v3", 299, 8, 1.7, 1.5, 2 / 3, rounds=5, has_auxiliary_head=True
+    ),
     "resnet50": Model("resnet50", 224, 16, 1.5, 1.5, 2 / 3, rounds=5),
 }
 
@@ -154,8 +156,8 @@ class Peer:
         if not line:
             sys.exit(
                 f"error: the peer ended with status {self.process.wait()}. It needs torch and "
-                "timm, and memory for a copy of the model in each mode; torch.compile also needs g++ and "
-                "Python's headers. --eager_only leaves that out"
+                "timm, and memory for a copy of the model in each mode; torch.compile also needs "
+                "g++ and Python's headers. --eager_only leaves that out"
             )
         # OpenMP's threads spin for a while after their work. A stopped process takes no core.
         self.process.send_signal(signal.SIGSTOP)
