@@ -24,7 +24,9 @@ constexpr const char* kSuspectHardware =
     "persists on another GPU, it is our fault: please report it with this output";
 
 std::vector<Precision> precisions_of(const std::optional<GpuInfo>& gpu) {
-  if (!gpu || !gpu->has_tf32_and_bfloat16) return {Precision::kFloat32};
+  const bool has_bfloat16 =
+      gpu ? gpu->has_tf32_and_bfloat16 : fastest_cpu_precision() == Precision::kBfloat16;
+  if (!has_bfloat16) return {Precision::kFloat32};
   return {Precision::kFloat32, Precision::kBfloat16};
 }
 
