@@ -147,10 +147,10 @@ __device__ void for_each_cell(const Patch& patch, Fetch fetch, Use use) {
   }
 }
 
-// Stores each window's maximum, or with kStoresArgmax its tap. Of equal values, the first wins.
+// Stores each window's maximum, and with kStoresArgmax its tap. Of equal values, the first wins.
 template <typename Pack, bool kStoresArgmax>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
-    max_pool_kernel(Pool pool, ImageIn x, ImageOut out) {
+    max_pool_kernel(Pool pool, ImageIn x, ImageOut y, ImageOut argmax) {
   const int64_t c = thread_channel<Pack>();
   if (c >= pool.pixels.channels) return;
   const auto fetch_x = [&](int64_t pixel) { return fetch<Pack>(x, pixel, c); };
@@ -170,7 +170,8 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
       is_first = false;
     };
     for_each_cell<kWindowCells>(pool.inputs_of(output), fetch_x, compare);
-    store<Pack>(kStoresArgmax ? taps : maxima, out, pixel, c);
+    if (y.data != nullptr) store<Pack>(maxima, y, pixel, c);
+    if (kStoresArgmax) store<Pack>(taps, argmax, pixel, c);
   });
 }
 
@@ -239,22 +240,19 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 
 }  // namespace
 
-void max_pool(const Sweep& sweep, ImageIn x, ImageOut y, Stream stream) {
+void max_pool(const Sweep& sweep, ImageIn x, ImageOut y, ImageOut argmax, Stream stream) {
   const Pool pool = over_outputs(sweep);
   with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(max_pool_kernel<Pack, false>, grid_over(pool.pixels, Pack::kLanes), stream, pool, x, y);
+    launch(argmax.data != nullptr ? max_pool_kernel<Pack, true> : max_pool_kernel<Pack, false>,
+           grid_over(pool.pixels, Pack::kLanes), stream, pool, x, y, argmax);
   });
 }
 
-void max_pool_grad(const Sweep& sweep, ImageIn dy, ImageIn x, ImageOut argmax, ImageOut dx,
-                   Stream stream) {
-  const Pool forward = over_outputs(sweep);
-  const Pool backward = over_inputs(sweep);
-  with_pack(sweep.channels, {x}, [&]<typename Pack>(Pack) {
-    launch(max_pool_kernel<Pack, true>, grid_over(forward.pixels, Pack::kLanes), stream, forward, x,
-           argmax);
-    launch(max_pool_grad_kernel<Pack>, grid_over(backward.pixels, Pack::kLanes), stream, backward,
-           dy, argmax, dx);
+void max_pool_grad(const Sweep& sweep, ImageIn dy, ImageIn argmax, ImageOut dx, Stream stream) {
+  const Pool pool = over_inputs(sweep);
+  with_pack(sweep.channels, {dy}, [&]<typename Pack>(Pack) {
+    launch(max_pool_grad_kernel<Pack>, grid_over(pool.pixels, Pack::kLanes), stream, pool, dy,
+           argmax, dx);
   });
 }
 

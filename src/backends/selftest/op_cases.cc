@@ -83,6 +83,10 @@ void add_pooling(CaseList& cases, const Window& window, const Shape& images) {
   cases.add(MaxPool{window}, {x});
   const Tensor dy = cases.values(cases.add(AvgPool{window}, {x}));
   cases.add(MaxPoolGrad{window}, {dy, x});
+  cases.add(fmt::format("max pool and its gradient on {}", to_string(images)), {dy, x},
+            [&](Graph& /*graph*/, const Values& in) {
+              return Values{emit(MaxPool{window}, {in[1]}), emit(MaxPoolGrad{window}, in)};
+            });
   cases.add(AvgPoolGrad{window, images}, {dy});
   cases.add(AvgPool{{{images[1], images[2]}, 1, kValid}}, {x});
 }

@@ -49,7 +49,7 @@ void find_accumulations(const Graph& graph, int sum, Accumulations& found) {
 }  // namespace
 
 Graph lower(const Graph& fused) {
-  return prune(hoist_constants(accumulate_input_gradients(pack_convolutions(fused))));
+  return prune(hoist_constants(keep_argmax(accumulate_input_gradients(pack_convolutions(fused)))));
 }
 
 Graph accumulate_input_gradients(const Graph& graph) {

@@ -9,8 +9,8 @@ namespace tic {
 // all-reduce, so the buckets shrink.
 constexpr double kSharesLeftAfterBuckets[] = {1.0 / 2, 1.0 / 8, 1.0 / 32};
 
-// Rewrites a fused graph with the ops of ops/lowered.h, by the three passes below. The result is
-// pruned.
+// Rewrites a fused graph with the ops of ops/lowered.h and ops/argmax_pooling.h, by the passes
+// below. The result is pruned.
 Graph lower(const Graph& fused);
 
 // One op packs all weights at the start, and one for each bucket unpacks their gradients. Images in
@@ -19,6 +19,9 @@ Graph pack_convolutions(const Graph& graph);
 
 // A packed convolution adds its input's gradient to an earlier term of the sum that it goes into.
 Graph accumulate_input_gradients(const Graph& graph);
+
+// A max pool keeps where its maxima were, so that its gradient need not read the images again.
+Graph keep_argmax(const Graph& graph);
 
 // Makes a Constant of each Fill that is not assigned to a variable.
 Graph hoist_constants(const Graph& graph);

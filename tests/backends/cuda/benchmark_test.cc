@@ -42,7 +42,8 @@ class CardPlan : public GpuProgramTest,
                  public testing::WithParamInterface<std::pair<std::string, double>> {};
 INSTANTIATE_TEST_SUITE_P(LargeModels, CardPlan,
                          testing::Values(std::pair{"mobilenet_v1", 15},
-                                         std::pair{"mobilenet_v2", 15}, std::pair{"resnet50", 18},
+                                         std::pair{"mobilenet_v2", 15},
+                                         std::pair{"resnet50", 16.45},
                                          std::pair{"inception_v3", 21}),
                          [](const auto& info) { return info.param.first; });
 

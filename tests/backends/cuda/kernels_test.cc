@@ -107,11 +107,11 @@ TEST(EveryOp, HasACaseAndAKernel) {
       if (gpu->supports(node.op) || is_convolution(node.op)) covered.insert(node.op.name());
     }
   }
-  EXPECT_THAT(covered,
-              testing::IsSupersetOf({"AddAll", "AffineAdd", "AffineAddGrad", "FusedConcat",
-                                     "FusedConv", "FusedConvGrad", "SliceBatchNormGrad",
-                                     "SliceCoefficientsGrad", "Statistics", "StatisticsGrad",
-                                     "SumsAndStatistics", "SumsAndStatisticsGrad"}));
+  EXPECT_THAT(covered, testing::IsSupersetOf(
+                           {"AddAll", "AffineAdd", "AffineAddGrad", "FusedConcat", "FusedConv",
+                            "FusedConvGrad", "MaxPoolAndArgmax", "MaxUnpool", "SliceBatchNormGrad",
+                            "SliceCoefficientsGrad", "Statistics", "StatisticsGrad",
+                            "SumsAndStatistics", "SumsAndStatisticsGrad"}));
   EXPECT_THAT(covered, testing::IsSupersetOf(reference_kernels().op_names()));
 }
 
