@@ -26,6 +26,24 @@ class Clamp {
   float high_;
 };
 
+// A Clamp for a kernel that goes both ways. Its bounds are the next floats inwards, so it leaves x
+// unchanged exactly where the slope is one, and one comparison finds that instead of two.
+class InnerClamp {
+ public:
+  __device__ explicit InnerClamp(formulas::Activation clamp)
+      : clamp_({nextafterf(clamp.low, clamp.high), nextafterf(clamp.high, clamp.low)}) {}
+
+  __device__ float operator()(float x) const { return clamp_(x); }
+
+  template <typename Use>
+  __device__ void go_back(float x, float gradient, Use use) const {
+    if (clamp_(x) == x) use(gradient);
+  }
+
+ private:
+  Clamp clamp_;
+};
+
 // formulas::kHardSwish, with its numbers in the instructions instead of in registers.
 class HardSwish {
  public:

@@ -37,10 +37,21 @@ __device__ inline int clamp_index(int index, int count) {
   return below_count > 0 ? below_count : 0;
 }
 
-// Keeps the compiler from folding the way that a number was made into the arithmetic after it.
-__device__ inline uint32_t opaque(uint32_t number) {
-  asm("" : "+r"(number));
-  return number;
+// pointer + step * steps, in one instruction. In any plainer form, ptxas makes the product apart,
+// often keeps it in two registers, and adds it with two more instructions.
+template <typename T>
+__device__ T* advanced(T* pointer, int step, int steps) {
+#ifdef __CUDA_ARCH__
+  if (steps == 0) return pointer;
+  asm("{ .reg .s32 low, high; mov.b64 {low, high}, %0;"
+      "mad.lo.cc.s32 low, %1, %2, low; madc.hi.s32 high, %1, %2, high;"
+      "mov.b64 %0, {low, high}; }"
+      : "+l"(pointer)
+      : "r"(step), "r"(steps * int{sizeof(T)}));
+  return pointer;
+#else
+  return pointer + int64_t{step} * steps;
+#endif
 }
 
 // A plain load, which nvcc may not move down into the branch that uses its result.

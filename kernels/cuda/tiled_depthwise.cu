@@ -9,6 +9,10 @@ using formulas::Sweep;
 template <typename Window>
 constexpr int kLanesFor = Window::kSide == 3 ? 4 : 2;
 
+// With few multiply-adds for each input, it takes a wider tile to pay for the edges.
+template <typename Window>
+constexpr int kColumnsFor = Window::kSide == 3 && Window::kStride == 2 ? 7 : 4;
+
 // Its tiles are of y. Each row of x is added to all the rows of y that it lies under, and a row of
 // y is stored once its window has passed.
 template <typename Pack, typename Window, typename Activate>
@@ -27,72 +31,83 @@ class ForwardWalk {
   }
 
   __device__ void walk(Tile tile, Values (&moments)[2]) const {
-    // A row's last tile overlaps the one before it, so that only a tile's edges can meet padding.
-    const int left = clamp_index(tile.left, columns_.output - kTileColumns + 1);
-    const Input x{tile.image * rows_.input, left * kStride - columns_.padding};
     Sums sums = {};
-    add_rows<0, kSide - kStride>(x, tile.top, sums);
+    add_rows<0, kSide - kStride>(tile, tile.top, sums, [](int /*s*/) { return true; });
     TIC_KEEP_LOOP
     for (int row = tile.top; row < tile.bottom; ++row) {
-      add_rows<kSide - kStride, kStride>(x, row, sums);
-      const PackRow<Pack> y((tile.image * rows_.output + row) * columns_.output + left, channels_);
-      TIC_UNROLL
-      for (int s = 0; s < kTileColumns; ++s) {
-        if (s + 1 < kTileColumns && left + s < tile.left) continue;
-        const Values stored = store<Pack>(sums[0][s], io_.y, y[s]);
+      for (Values& sum : sums[Window::kOverlap]) sum = {};
+      const RowOut<Pack> y(io_.y, (tile.image * rows_.output + row) * columns_.output + tile.left,
+                           channels_);
+      add_rows<kSide - kStride, kStride>(tile, row, sums, [&](int s) {
+        const Values stored = y.store(sums[0][s], s);
         moments[0] += stored;
         add_products(moments[1], stored, stored);
-      }
-      move_down(sums);
+        move_down(sums, s);
+        return s + 1 < tile.own_columns;
+      });
     }
   }
 
  private:
   static constexpr int kSide = Window::kSide;
   static constexpr int kStride = Window::kStride;
-  static constexpr int kSpan = (kTileColumns - 1) * kStride + kSide;  // The columns of x.
+  static constexpr int kColumns = kColumnsFor<Window>;
+  // So many windows are fetched together. A wide tile leaves registers for few.
+  static constexpr int kWindowsAtOnce = kColumns > 4 ? 2 : kColumns;
+  static constexpr int kSpan = (kColumns - 1) * kStride + kSide;  // The columns of x.
 
-  using Sums = Values[Window::kOverlap + 1][kTileColumns];  // From the current row of y on.
-
-  struct Input {
-    int first_row;  // Of the image, in the batch.
-    int left;
-  };
+  using Sums = Values[Window::kOverlap + 1][kColumns];  // From the current row of y on.
 
   // Whether this one of so many rows or columns, under some windows, can lie in the padding.
   __device__ static constexpr bool is_edge(int index, int count) {
     return index < kSide / 2 || index >= count - kSide / 2;
   }
 
-  // Adds the rows of x under kCount rows of the current window, from its row kFirst on. In the
-  // padding, it loads the nearest pixel and turns the activation off.
-  template <int kFirst, int kCount>
-  __device__ void add_rows(Input x, int output_row, Sums& sums) const {
+  // Adds the rows of x under kCount rows of the current windows, from their row kFirst on. As it
+  // passes each window, it calls go_on(its column). In the padding, it turns the activation off.
+  template <int kFirst, int kCount, typename GoOn>
+  __device__ void add_rows(Tile tile, int output_row, Sums& sums, GoOn go_on) const {
     const int top = output_row * kStride - rows_.padding + kFirst;
+    const int left = tile.left * kStride - columns_.padding;
+    bool is_inside[kCount];
+    RowIn<Pack> z[kCount];
+    TIC_UNROLL
+    for (int r = 0; r < kCount; ++r) {
+      is_inside[r] = is_index(top + r, rows_.input);
+      const int row = is_edge(kFirst + r, kSide) ? clamp_index(top + r, rows_.input) : top + r;
+      z[r] = {io_.x.z, (tile.image * rows_.input + row) * columns_.input + left, channels_};
+    }
     Fetched<Pack> fetched[kCount][kSpan];
     TIC_UNROLL
-    for (int r = 0; r < kCount; ++r) {
-      const int row = is_edge(kFirst + r, kSide) ? clamp_index(top + r, rows_.input) : top + r;
-      const PackRow<Pack> z((x.first_row + row) * columns_.input + x.left, channels_);
+    for (int s = 0; s < kColumns; ++s) {
       TIC_UNROLL
       for (int k = 0; k < kSpan; ++k) {
-        const int column = is_edge(k, kSpan) ? clamp_index(x.left + k, columns_.input) - x.left : k;
-        fetched[r][k] = fetch<Pack>(io_.x.z, z[column]);
+        if (first_window_over(k) / kWindowsAtOnce * kWindowsAtOnce != s) continue;
+        const int column = is_edge(k, kSpan) ? clamp_index(left + k, columns_.input) - left : k;
+        for (int r = 0; r < kCount; ++r) fetched[r][k] = z[r].fetch(column);
       }
-    }
-    TIC_UNROLL
-    for (int r = 0; r < kCount; ++r) {
-      const Activate in_row =
-          activate_.only_if(!is_edge(kFirst + r, kSide) || is_index(top + r, rows_.input));
       TIC_UNROLL
       for (int k = 0; k < kSpan; ++k) {
-        const Activate activate =
-            in_row.only_if(!is_edge(k, kSpan) || is_index(x.left + k, columns_.input));
-        const Values z = Pack::widen(fetched[r][k]);
-        add_pixel(make_lanes<Pack::kLanes>([&](int lane) { return activate(affine_(z, lane)); }),
-                  kFirst + r, k, sums);
+        if (first_window_over(k) != s) continue;
+        TIC_UNROLL
+        for (int r = 0; r < kCount; ++r) {
+          const Activate activate =
+              activate_.only_if(!is_edge(kFirst + r, kSide) || is_inside[r])
+                  .only_if(!is_edge(k, kSpan) || is_index(left + k, columns_.input));
+          add_pixel(normalized(fetched[r][k], activate), kFirst + r, k, sums);
+        }
       }
+      if (!go_on(s)) return;
     }
+  }
+
+  __device__ static constexpr int first_window_over(int column) {
+    return column < kSide ? 0 : (column - kSide) / kStride + 1;
+  }
+
+  __device__ Values normalized(Fetched<Pack> fetched, Activate activate) const {
+    const Values z = Pack::widen(fetched);
+    return make_lanes<Pack::kLanes>([&](int lane) { return activate(affine_(z, lane)); });
   }
 
   // The pixel's row and column count from the corner of the current row's first window.
@@ -100,7 +115,7 @@ class ForwardWalk {
     TIC_UNROLL
     for (int later = 0; later <= Window::kOverlap; ++later) {
       TIC_UNROLL
-      for (int s = 0; s < kTileColumns; ++s) {
+      for (int s = 0; s < kColumns; ++s) {
         const int tap_row = row - later * kStride;
         const int tap_column = column - s * kStride;
         if (!is_index(tap_row, kSide) || !is_index(tap_column, kSide)) continue;
@@ -109,13 +124,9 @@ class ForwardWalk {
     }
   }
 
-  __device__ static void move_down(Sums& sums) {
+  __device__ static void move_down(Sums& sums, int s) {
     TIC_UNROLL
-    for (int s = 0; s < kTileColumns; ++s) {
-      TIC_UNROLL
-      for (int later = 0; later < Window::kOverlap; ++later) sums[later][s] = sums[later + 1][s];
-      sums[Window::kOverlap][s] = {};
-    }
+    for (int later = 0; later < Window::kOverlap; ++later) sums[later][s] = sums[later + 1][s];
   }
 
   ShortAxis rows_;
@@ -138,7 +149,7 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocksPerSm<Pack, Window>)
 
 template <typename Window>
 Tiles tiles_of(const Sweep& sweep) {
-  return {sweep, sweep.rows.output, sweep.columns.output, kLanesFor<Window>};
+  return {sweep, sweep.rows.output, sweep.columns.output, kColumnsFor<Window>, kLanesFor<Window>};
 }
 
 }  // namespace
@@ -146,7 +157,7 @@ Tiles tiles_of(const Sweep& sweep) {
 bool has_tiled_depthwise(const Sweep& sweep) {
   bool fits = false;
   with_tile_window(sweep, [&]<typename Window>(Window) {
-    fits = sweep.channels % kLanesFor<Window> == 0 && sweep.columns.output >= kTileColumns &&
+    fits = sweep.channels % kLanesFor<Window> == 0 && sweep.columns.output >= kColumnsFor<Window> &&
            tiles_of<Window>(sweep).are_within_limits(sweep);
   });
   return fits;

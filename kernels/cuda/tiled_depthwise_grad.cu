@@ -9,6 +9,7 @@ using formulas::Sweep;
 
 // A thread keeps the weights and their gradients, so its pack is narrow.
 constexpr int kLanes = 2;
+constexpr int kColumns = 4;
 using Values = Lanes<kLanes>;
 
 // Only a MobileNet's first block, which has no expansion, needs these. Elsewhere they would cost
@@ -34,8 +35,7 @@ class BackwardWalk {
       : rows_(sweep.rows),
         columns_(sweep.columns),
         channels_(sweep.channels),
-        last_input_(sweep.batch * rows_.input * columns_.input * channels_ - kLanes),
-        last_output_(sweep.batch * rows_.output * columns_.output * channels_ - kLanes),
+        last_output_(sweep.batch * rows_.output * columns_.output - 1),
         io_(io),
         x_affine_(io.x.affine, 1),
         y_affine_(io.dy.through.affine, 1),
@@ -61,21 +61,26 @@ class BackwardWalk {
     // use to save registers, and then wait for them one by one.
     Cells cells{tile.image, top, left};
     Outputs outputs = fetch_outputs(cells);
-    Inputs inputs = fetch_inputs(io_.x.z, input_rows(cells));
+    Inputs inputs = fetch_inputs(io_.x.z, cells);
     TIC_KEEP_LOOP
     while (true) {
-      const InputRows rows = input_rows(cells);
-      const Inputs addend = has_addend() ? fetch_inputs(io_.addend, rows) : Inputs{};
+      const Inputs addend = has_addend() ? fetch_inputs(io_.addend, cells) : Inputs{};
       move_down(dz);
       compute_dz(outputs, cells, dz[kOverlap]);
-      for_each_input(cells, [&](int r, int k) {
-        Values dx = Pack::widen(addend.of[r][k]);
-        add_pixel(Pack::widen(inputs.of[r][k]), r, k, dz, dx, totals);
-        store<Pack>(dx, io_.dx, rows.of[r][k]);
-      });
+      TIC_UNROLL
+      for (int r = 0; r < kStride; ++r) {
+        const int row = input_row(cells, r);
+        if (kStride > 1 && !is_index(row, rows_.input)) continue;
+        const RowOut<Pack> dx_row(io_.dx, first_input(cells, row), channels_);
+        for_each_own_input(cells, tile.own_columns, [&](int k) {
+          Values dx = Pack::widen(addend.of[r][k]);
+          add_pixel(Pack::widen(inputs.of[r][k]), r, k, dz, dx, totals);
+          dx_row.store(dx, k);
+        });
+      }
       if (++cells.row == bottom) return;
       outputs = fetch_outputs(cells);
-      inputs = fetch_inputs(io_.x.z, input_rows(cells));
+      inputs = fetch_inputs(io_.x.z, cells);
     }
   }
 
@@ -83,8 +88,8 @@ class BackwardWalk {
   static constexpr int kSide = Window::kSide;
   static constexpr int kStride = Window::kStride;
   static constexpr int kOverlap = Window::kOverlap;
-  static constexpr int kInputSpan = kTileColumns * kStride;
-  static constexpr int kOutputSpan = kOverlap + kTileColumns;
+  static constexpr int kInputSpan = kColumns * kStride;
+  static constexpr int kOutputSpan = kOverlap + kColumns;
 
   using Gradients = Values[kOverlap + 1][kOutputSpan];  // Of z, up to the current row.
 
@@ -100,70 +105,76 @@ class BackwardWalk {
     Fetched<Pack> z[kOutputSpan];
   };
 
-  struct InputRows {
-    PackRow<Pack> of[kStride];
-  };
-
   struct Inputs {
     Fetched<Pack> of[kStride][kInputSpan];
   };
 
   __device__ bool has_addend() const { return kTakesAddend<Window> && io_.addend.data != nullptr; }
 
-  __device__ bool is_output(Cells cells, int k) const {
+  __device__ int input_row(Cells cells, int r) const {
+    return cells.row * kStride - rows_.padding + r;
+  }
+  __device__ int input_left(Cells cells) const { return cells.left * kStride - columns_.padding; }
+  __device__ int first_input(Cells cells, int row) const {
+    return (cells.image * rows_.input + row) * columns_.input + input_left(cells);
+  }
+
+  // Only the columns at a tile's edges can lie outside their image.
+  __device__ static constexpr bool is_inner_input(int k) {
+    return k >= kStride - 1 && k <= kInputSpan - kStride;
+  }
+  __device__ static constexpr bool is_inner_output(int k) { return k >= kOverlap && k < kColumns; }
+
+  __device__ bool has_input(Cells cells, int k) const {
+    return is_inner_input(k) || is_index(input_left(cells) + k, columns_.input);
+  }
+  __device__ bool has_output(Cells cells, int k) const {
     return is_index(cells.row, rows_.output) &&
-           is_index(cells.left - kOverlap + k, columns_.output);
+           (is_inner_output(k) || is_index(cells.left - kOverlap + k, columns_.output));
   }
 
-  __device__ InputRows input_rows(Cells cells) const {
-    const int top = cells.image * rows_.input + cells.row * kStride - rows_.padding;
-    const int left = cells.left * kStride - columns_.padding;
-    InputRows rows;
-    for (int r = 0; r < kStride; ++r) rows.of[r] = {(top + r) * columns_.input + left, channels_};
-    return rows;
-  }
-
-  // Calls visit(row, column) for those pixels of the cells that are not padding.
+  // Calls visit(column) for those columns of the first so many cells that are not padding.
   template <typename Visit>
-  __device__ void for_each_input(Cells cells, Visit visit) const {
-    const int left = cells.left * kStride - columns_.padding;
+  __device__ void for_each_own_input(Cells cells, int count, Visit visit) const {
     TIC_UNROLL
-    for (int r = 0; r < kStride; ++r) {
-      if (kStride > 1 && !is_index(cells.row * kStride - rows_.padding + r, rows_.input)) continue;
-      TIC_UNROLL
-      for (int k = 0; k < kInputSpan; ++k) {
-        if (k > 0 && k >= columns_.input - left) break;
-        if (k >= kStride - 1 || left + k >= 0) visit(r, k);
-      }
+    for (int k = 0; k < kInputSpan; ++k) {
+      if (k > 0 && k % kStride == 0 && k / kStride == count) break;
+      if (has_input(cells, k)) visit(k);
     }
   }
 
-  // For the padding it fetches some other pack of the batch, which costs less than a branch.
-  __device__ static Fetched<Pack> fetch_within(ImageIn image, uint32_t index, uint32_t last) {
-    return load_here(address_of<Pack>(image, index < last ? index : last));
-  }
-
-  __device__ Inputs fetch_inputs(ImageIn image, const InputRows& rows) const {
+  // For the padding these two fetch some other pixel of the batch, which costs less than a branch.
+  __device__ Inputs fetch_inputs(ImageIn image, Cells cells) const {
     Inputs inputs;
     TIC_UNROLL
     for (int r = 0; r < kStride; ++r) {
+      const int row =
+          kStride > 1 ? clamp_index(input_row(cells, r), rows_.input) : input_row(cells, r);
+      const RowIn<Pack> pixels(image, first_input(cells, row), channels_);
       TIC_UNROLL
       for (int k = 0; k < kInputSpan; ++k)
-        inputs.of[r][k] = fetch_within(image, rows.of[r][k], last_input_);
+        inputs.of[r][k] = pixels.fetch(has_input(cells, k) ? k : kStride - 1);
     }
     return inputs;
   }
 
   __device__ Outputs fetch_outputs(Cells cells) const {
-    const int row = cells.image * rows_.output + cells.row;
-    const PackRow<Pack> pixels(row * columns_.output + cells.left - kOverlap, channels_);
+    const int row = cells.image * rows_.output + clamp_index(cells.row, rows_.output);
+    const int first = row * columns_.output + cells.left - kOverlap;
     Outputs outputs;
     TIC_UNROLL
     for (int k = 0; k < kOutputSpan; ++k) {
-      outputs.dy[k] = fetch_within(io_.dy.dy, pixels[k], last_output_);
-      outputs.z[k] = fetch_within(io_.dy.through.z, pixels[k], last_output_);
+      // An edge gets an address of its own, or its offset would hold a register for the whole walk.
+      const int pixel = is_inner_output(k) ? first : within_outputs(first + k);
+      const int column = is_inner_output(k) ? k : 0;
+      outputs.dy[k] = RowIn<Pack>(io_.dy.dy, pixel, channels_).fetch(column);
+      outputs.z[k] = RowIn<Pack>(io_.dy.through.z, pixel, channels_).fetch(column);
     }
     return outputs;
+  }
+
+  __device__ int within_outputs(uint32_t pixel) const {
+    return pixel < last_output_ ? pixel : last_output_;
   }
 
   __device__ void compute_dz(const Outputs& outputs, Cells cells, Values (&dz)[kOutputSpan]) const {
@@ -176,7 +187,7 @@ class BackwardWalk {
         y_activation_.go_back(y_affine_(z, lane), dy[lane], [&](float gradient) {
           sum = fmaf(gradient, y_affine_.scale[lane], sum);
         });
-        dz[k][lane] = is_output(cells, k) ? sum : 0;
+        dz[k][lane] = has_output(cells, k) ? sum : 0;
       }
     }
   }
@@ -216,9 +227,8 @@ class BackwardWalk {
 
   ShortAxis rows_;
   ShortAxis columns_;
-  uint32_t channels_;
-  uint32_t last_input_;  // The index of the last pack.
-  uint32_t last_output_;
+  int channels_;
+  uint32_t last_output_;  // The last pixel of the batch.
   const DepthwiseBackward& io_;
   PackCoefficients<Pack> x_affine_;
   PackCoefficients<Pack> y_affine_;
@@ -247,7 +257,7 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocksPerSm<Pack, Window>)
 template <typename Pack, typename Window>
 auto kernel_for(const DepthwiseBackward& io) {
   if (!is_swish(io.x.affine.activation))
-    return tiled_depthwise_grad_kernel<Pack, Window, Clamp, Clamp>;
+    return tiled_depthwise_grad_kernel<Pack, Window, InnerClamp, Clamp>;
   if constexpr (kTakesSwishAndClamp<Window>) {
     if (!is_swish(io.dy.through.affine.activation))
       return tiled_depthwise_grad_kernel<Pack, Window, HardSwish, Clamp>;
@@ -260,7 +270,7 @@ int64_t cells_along(const formulas::Axis& axis) {
 }
 
 Tiles tiles_of(const Sweep& sweep) {
-  return {sweep, cells_along(sweep.rows), cells_along(sweep.columns), kLanes};
+  return {sweep, cells_along(sweep.rows), cells_along(sweep.columns), kColumns, kLanes};
 }
 
 int taps_of(const Sweep& sweep) { return sweep.rows.window * sweep.columns.window; }
@@ -274,7 +284,8 @@ bool has_tiled_depthwise_grad(const Sweep& sweep, const DepthwiseGradOptions& op
                                  (is_swish(options.of_x) && kTakesSwishAndClamp<Window>);
     fits = has_activations && (!options.adds || kTakesAddend<Window>);
   });
-  return fits && sweep.channels % kLanes == 0 && tiles_of(sweep).are_within_limits(sweep);
+  return fits && cells_along(sweep.columns) >= kColumns && sweep.channels % kLanes == 0 &&
+         tiles_of(sweep).are_within_limits(sweep);
 }
 
 size_t tiled_depthwise_grad_scratch_bytes(const Sweep& sweep) {

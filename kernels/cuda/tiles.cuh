@@ -12,7 +12,6 @@
 namespace tic::kernels::cuda {
 
 constexpr int kTileThreads = 128;
-constexpr int kTileColumns = 4;
 
 template <int kWindowSide, int kWindowStride>
 struct TileWindow {
@@ -57,20 +56,24 @@ void with_lanes(Storage storage, const Use& use) {
   storage == Storage::kFloat32 ? use(Floats<kLanes>{}) : use(Bfloats<kLanes>{});
 }
 
+// The first tile of a row may overlap the second, so that only a tile's edges can meet padding.
 struct Tile {
   int image;
   int top;
   int bottom;  // Beyond its last row.
   int left;
+  int own_columns;  // It leaves the rest to the next tile.
 };
 
 // A batch's tiles, row by row. Tall tiles share the most, and short ones let a small batch fill the
 // GPU.
 class Tiles {
  public:
-  // The channels must divide into packs of so many lanes.
-  Tiles(const formulas::Sweep& sweep, int64_t rows, int64_t columns, int lanes)
+  // The channels must divide into packs of so many lanes, and the columns must fill a tile.
+  Tiles(const formulas::Sweep& sweep, int64_t rows, int64_t columns, int width, int lanes)
       : lanes_(lanes),
+        width_(width),
+        overlap_(across(columns) * width - columns),
         rows_(rows),
         height_(height_for(rows, sweep.batch * across(columns) * (sweep.channels / lanes))),
         all_{sweep.batch * divide_up(rows, height_) * across(columns), sweep.channels},
@@ -106,13 +109,15 @@ class Tiles {
     const auto [image, down] = by_down_.divide(line);
     const int top = down * height_;
     const int bottom = top + height_ < rows_ ? top + height_ : rows_;
-    return {static_cast<int>(image), top, bottom, across * kTileColumns};
+    const int right = (across + 1) * width_ - overlap_;
+    const int left = across > 0 ? right - width_ : 0;
+    return {static_cast<int>(image), top, bottom, left, right - left};
   }
 
  private:
   __device__ static int thread_index() { return blockIdx.y * blockDim.y + threadIdx.y; }
 
-  static int64_t across(int64_t columns) { return divide_up(columns, kTileColumns); }
+  int64_t across(int64_t columns) const { return divide_up(columns, width_); }
 
   static int64_t height_for(int64_t rows, int64_t threads_in_a_row) {
     constexpr int64_t kThreadsToFillAGpu = 1 << 16;  // An H100 holds 16 warps 132 times.
@@ -123,6 +128,8 @@ class Tiles {
   }
 
   int64_t lanes_;
+  int width_;
+  int overlap_;
   int64_t rows_;
   int64_t height_;
   Pixels all_;
@@ -130,21 +137,35 @@ class Tiles {
   Divisor by_down_;
 };
 
-// The index of this thread's pack in each pixel of a row, from some pixel on. It is unsigned, or
-// nvcc would do the arithmetic in 64 bits, and opaque, or it would give each column a register.
-template <typename Pack>
+// This thread's pack in each pixel of a row of an image, from some pixel on.
+template <typename Pack, typename Element>
 class PackRow {
  public:
   PackRow() = default;
-  __device__ PackRow(int first_pixel, uint32_t channels)
-      : first_(opaque(first_pixel * channels + thread_channel<Pack>())), channels_(channels) {}
+  template <typename Image>
+  __device__ PackRow(Image image, int first_pixel, int channels)
+      : channels_(channels),
+        first_(static_cast<Element*>(image.data) +
+               (first_pixel * channels + static_cast<int>(thread_channel<Pack>()))) {}
 
-  __device__ uint32_t operator[](int column) const { return first_ + column * channels_; }
+  __device__ Fetched<Pack> fetch(int column) const {
+    return load_here(reinterpret_cast<const Fetched<Pack>*>(at(column)));
+  }
+  __device__ LanesOf<Pack> store(const LanesOf<Pack>& lanes, int column) const {
+    return Pack::store(lanes, at(column));
+  }
 
  private:
-  uint32_t first_;
-  uint32_t channels_;
+  __device__ Element* at(int column) const { return advanced(first_, channels_, column); }
+
+  int channels_;
+  Element* first_;
 };
+
+template <typename Pack>
+using RowIn = PackRow<Pack, const typename Pack::Element>;
+template <typename Pack>
+using RowOut = PackRow<Pack, typename Pack::Element>;
 
 // z * scale + shift, for this thread's pack.
 template <typename Pack>

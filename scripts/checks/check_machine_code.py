@@ -12,9 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-# Of the kernels that run 3x3 depthwise convolutions in bf16, by stride. At stride 2 there are four
-# times as many inputs to normalize for each multiply-add.
-MAX_INSTRUCTIONS_PER_MULTIPLY_ADD = {1: 4.0, 2: 6.0}
+# Of the kernels that run 3x3 depthwise convolutions in bf16.
+MAX_INSTRUCTIONS_PER_MULTIPLY_ADD = 4.0
 MIN_WARPS = 16
 # Of those, and of the kernels in STREAMING.
 MIN_LOADS_IN_FLIGHT = 4
@@ -201,9 +200,9 @@ def report(kernel: Kernel, three_by_three: list[str]) -> list[str]:
     print(f"{figures}  {kernel.name}")
 
     misses = []
-    side, stride = kernel.window()
+    side, _ = kernel.window()
     is_limited = kernel.family() in three_by_three and kernel.is_bf16() and side == 3
-    limit = MAX_INSTRUCTIONS_PER_MULTIPLY_ADD[stride]
+    limit = MAX_INSTRUCTIONS_PER_MULTIPLY_ADD
     if (is_limited or kernel.family() in STREAMING) and loads < MIN_LOADS_IN_FLIGHT:
         misses.append(f"{loads:.1f} loads in flight, of at least {MIN_LOADS_IN_FLIGHT}")
     if is_limited and ratio > limit:

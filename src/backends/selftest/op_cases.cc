@@ -432,7 +432,7 @@ std::vector<OpCase> tiled_depthwise_cases(DType images) {
       const auto with = [&](Padding padding) { return Window{{side, side}, stride, padding}; };
       add_fused_block(cases, with(kSame), {2, 7, 14, 12}, {kRelu6, kRelu});
       add_fused_block(cases, with(kCentred), {2, 10, 18, 4}, {kHardSwish, kHardSwish});
-      add_fused_block(cases, with(kSame), {1, 6, 9, 132}, {kHardSwish, kRelu6, stride == 1});
+      add_fused_block(cases, with(kSame), {1, 6, 13, 132}, {kHardSwish, kRelu6, stride == 1});
       add_fused_block(cases, with(kValid), {3, 8, 15, 8}, {kLinear, kRelu6, stride == 1});
       add_depthwise(cases, with(kCentred), {2, 1, 8, 8});
     }

@@ -31,14 +31,14 @@ void add_plain_cases(CaseList& cases, const Window& window, const Shape& images)
   cases.add(DepthwiseGrad{window}, {dy, x, weights});
 }
 
-// A tile is four columns wide, and here two rows high.
+// A tile is four or seven columns wide, and here two rows high.
 TEST(TiledDepthwise, MatchesTheReferenceWhereverTheImageEndsInATile) {
   CaseList cases(0);
   for (const int64_t side : {3, 5}) {
     for (const int stride : {1, 2}) {
       for (const Padding padding : {kSame, kCentred, kValid}) {
         const int64_t least = padding == kValid ? side : 1;
-        for (int64_t more = 0; more < 16; ++more) {
+        for (int64_t more = 0; more < 32; ++more) {
           add_plain_cases(cases, {{side, side}, stride, padding},
                           {2, least + more % 5, least + more, 4});
         }
@@ -106,6 +106,10 @@ TEST(TiledDepthwise, HasACaseForEveryKernel) {
   EXPECT_EQ(covered.names.size(), 18);
 }
 
+int64_t count_nans(const Tensor& tensor) {
+  return std::ranges::count_if(tensor.values<float>(), [](float v) { return std::isnan(v); });
+}
+
 // The kernels load real pixels in place of the padding, some of them from other images.
 TEST(TiledDepthwise, KeepsNanWithinItsWindows) {
   start_double();
@@ -118,11 +122,28 @@ TEST(TiledDepthwise, KeepsNanWithinItsWindows) {
   x.values<float>()[2 * image - 1] = NAN;
   const Tensor weights = Tensor::zeros(floats({3, 3, 4, 1}));
 
-  const auto count_nans = [](const Tensor& tensor) {
-    return std::ranges::count_if(tensor.values<float>(), [](float v) { return std::isnan(v); });
-  };
   EXPECT_EQ(count_nans(run_op(*gpu, Depthwise{window}, {x, weights})[0]), 8);
   EXPECT_EQ(count_nans(run_op(*gpu, DepthwiseGrad{window}, {x, x, weights})[0]), 8);
+}
+
+TEST(TiledDepthwise, KeepsNanThroughAClamp) {
+  CaseList cases(0);
+  const Tensors affine = cases.affine_inputs({2, 6, 18, 4});
+  affine[0].values<float>()[(18 + 5) * 4] = NAN;  // Under the centre of one window only.
+  const Window window{{3, 3}, 2};
+  cases.add("clamped", affine + Tensors{cases.weights({3, 3, 4, 1}), cases.values({2, 3, 9, 4})},
+            [&](Graph& /*graph*/, const Values& in) {
+              const Value x = emit(Affine{kRelu6}, {in[0], in[1], in[2]});
+              return Values{emit(Depthwise{window}, {x, in[3]}),
+                            emit_all(DepthwiseGrad{window}, {in[4], x, in[3]})[1]};
+            });
+  const OpCase test = std::move(cases).finish().front();
+
+  start_double();
+  const std::unique_ptr<Device> gpu = open_gpu();
+  const NamedTensors results = interpret(fuse_for(*gpu, test.graph), *gpu, test.given);
+  EXPECT_EQ(results.size(), 2);
+  for (const auto& [name, result] : results) EXPECT_EQ(count_nans(result), 1) << name;
 }
 
 TEST(TiledDepthwise, LeavesBatchesBeyond32BitsToTheGeneralKernels) {
