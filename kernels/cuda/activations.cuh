@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cfloat>
+
 #include "kernels/cuda/arithmetic.cuh"
 #include "kernels/formulas/activation.h"
 
@@ -31,7 +33,7 @@ class Clamp {
 class InnerClamp {
  public:
   __device__ explicit InnerClamp(formulas::Activation clamp)
-      : clamp_({nextafterf(clamp.low, clamp.high), nextafterf(clamp.high, clamp.low)}) {}
+      : clamp_({just_above(clamp.low), -just_above(-clamp.high)}) {}
 
   __device__ float operator()(float x) const { return clamp_(x); }
 
@@ -41,6 +43,11 @@ class InnerClamp {
   }
 
  private:
+  // Never a denormal, which a host may take for zero.
+  __device__ static float just_above(float bound) {
+    return bound == 0 ? FLT_MIN : nextafterf(bound, INFINITY);
+  }
+
   Clamp clamp_;
 };
 
