@@ -164,7 +164,7 @@ TEST_F(GpuTraining, SlowLenetStaysWithTheCpuThroughoutARun) {
 // A net with batch norm and depthwise layers, until it has learnt the few pictures by heart.
 TEST_F(GpuTraining, LargeRunInBfloat16ReachesFloat32sLoss) {
   // While the loss is still falling, rounding alone moves it by a fifth either way.
-  constexpr int kSteps = 120;
+  constexpr int kSteps = 200;
   constexpr int kLastSteps = 20;
   const auto last_losses = [&](const std::string& precision) {
     succeed(tiny(kSteps) + Words{"--train_dir=" + precision, "--precision=" + precision,
