@@ -120,10 +120,12 @@ class BackwardWalk {
   }
 
   // Only the columns at a tile's edges can lie outside their image.
-  __device__ static constexpr bool is_inner_input(int k) {
+  __device__ static bool is_inner_input(int k) {
     return k >= kStride - 1 && k <= kInputSpan - kStride;
   }
-  __device__ static constexpr bool is_inner_output(int k) { return k >= kOverlap && k < kColumns; }
+  __device__ static bool is_inner_output(int k) {
+    return is_index(k - kOverlap, kColumns - kOverlap);
+  }
 
   __device__ bool has_input(Cells cells, int k) const {
     return is_inner_input(k) || is_index(input_left(cells) + k, columns_.input);
