@@ -45,8 +45,9 @@ class BoundWorker : public ProgramTest {
   // As Open MPI 5 starts it, on one core.
   Outcome run_with(const Words& placement) const {
     fs::remove_all(folder / "run");
-    const Words launcher = {"PRTE_LAUNCHED=1", "OMPI_COMM_WORLD_SIZE=1", "OMPI_COMM_WORLD_RANK=0",
-                            "OMP_NUM_THREADS=", "LD_LIBRARY_PATH=" TIC_PMIX_DOUBLE_FOLDER};
+    const Words launcher = {
+        "PRTE_LAUNCHED=1", "OMPI_COMM_WORLD_SIZE=1", "OMPI_COMM_WORLD_RANK=0",
+        "OMP_NUM_THREADS=", std::string("LD_LIBRARY_PATH=") + TIC_PMIX_DOUBLE_FOLDER};
     const Words bound = {"taskset", "--cpu-list", std::to_string(sched_getcpu()), program_path()};
     Outcome outcome =
         run(launcher + placement + bound + lenet(0) + Words{"--num_threads="}, "/usr/bin/env");

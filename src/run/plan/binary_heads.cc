@@ -60,7 +60,7 @@ Pretrained with_binary_heads_for(const DatasetInfo& dataset, const ModelSpec& sp
     if (dataset.targets[head].is_multi_label) {
       if (stored.size() == 2) stored.erase(stored.begin());
     } else if (const std::optional<int> positive = positive_class_among(names, stored)) {
-      log_info("The checkpoint's one logit{} is taken to mean \"{}\" above 0, and \"{}\" below",
+      log_info(R"(The checkpoint's one logit{} is taken to mean "{}" above 0, and "{}" below)",
                for_head(spec, head), names[*positive], names[1 - *positive]);
       pretrained.checkpoint =
           with_two_logits(pretrained.checkpoint, head_variables(spec, head), *positive);

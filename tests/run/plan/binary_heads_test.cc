@@ -1,6 +1,7 @@
 // Weights with one logit, which here is -1 for every picture.
 
 #include <cmath>
+#include <numbers>
 
 #include "tests/models/pretrained/made_weights.h"
 #include "tests/support/program.h"
@@ -37,7 +38,7 @@ class OneLogit : public ProgramTest {
 
   const Words eval = {"eval", "--checkpoint_path=saved", "--dataset_dir=photos", "--clone_on_cpu",
                       "--json"};
-  const double positive = 1 / (1 + std::exp(1.0));
+  const double positive = 1 / (1 + std::numbers::e);
 };
 
 TEST_F(OneLogit, PredictsBySigmoidThePositiveClass) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 
 #include "graph/ops/basic.h"
 #include "step/step_graphs.h"
@@ -159,7 +160,7 @@ testing::AssertionResult starts_as_the_source(const Twin& twin) {
     const Json& row = rows.at(name);
     // Five standard errors of a difference of two samples, and the recording's four digits.
     const double allowed = row[kFirstDeviation].get<double>() * (5 / std::sqrt(count) + 1e-3);
-    if (std::abs(mean - row[kFirstMean].get<double>()) > std::sqrt(2) * allowed ||
+    if (std::abs(mean - row[kFirstMean].get<double>()) > std::numbers::sqrt2 * allowed ||
         std::abs(deviation - row[kFirstDeviation].get<double>()) > allowed) {
       return testing::AssertionFailure()
              << "a mean of " << mean << " and a deviation of " << deviation << " for " << row;
