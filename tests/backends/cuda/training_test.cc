@@ -140,7 +140,7 @@ TEST_P(FollowsTheCpu, StepByStep) {
   write_checkpoint(folder / "run/model.ckpt-0", start);
   fs::copy(folder / "run", folder / "gpu");
 
-  succeed(flags);
+  succeed(flags + on_the_cpu());
   EXPECT_THAT(succeed(flags + on_gpus()).log,
               has_all(fmt::format("GPU {}", GetParam().clones - 1)));
   ASSERT_EQ(losses("run").size(), 3);
@@ -153,7 +153,7 @@ TEST_P(FollowsTheCpu, StepByStep) {
 TEST_F(GpuTraining, SlowLenetStaysWithTheCpuThroughoutARun) {
   const Words flags = lenet(6) + Words{"--num_clones=4", "--batch_size=2", "--optimizer=momentum",
                                        "--learning_rate=0.001", "--log_every_n_steps=1"};
-  succeed(flags);
+  succeed(flags + on_the_cpu());
   succeed(flags + on_gpus());
   expect_close(losses("gpu"), losses("run"), {.relative = 1e-4});
   const NamedTensors weights = checkpoint("gpu");
