@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "models/pretrained/patterns.h"
 #include "models/pretrained/pytorch_names.h"
 
@@ -112,16 +111,11 @@ HubConfig read_hub_config(const CheckpointLocation& location, const std::string&
   HubConfig result{
       .architecture = timms_name.value_or(config.get<std::string>("/model_type").value_or("")),
       .class_names = class_names_in(config),
-      .is_multi_label = problem == "multi_label_classification"};
+      .is_multi_label = problem == "multi_label_classification",
+      .is_regression = problem == "regression"};
   require_importable(result.architecture, source);
   check_fixed_settings(config, result.architecture);
   check_model_arguments(config, result.architecture);
-  if (problem == "regression") {
-    log_warning(
-        "{} was trained for regression, so its probabilities mean nothing. Its values are what "
-        "`predict --json --logits` prints",
-        source);
-  }
 
   if (result.architecture.empty()) return result;
   if (timms_name) {
@@ -129,9 +123,8 @@ HubConfig read_hub_config(const CheckpointLocation& location, const std::string&
   } else if (const std::optional<ConfigFile> processor = preprocessor_config(location)) {
     result.input = transformers_input(*processor, result.architecture);
   } else {
-    log_warning(
-        "{} has no preprocessor_config.json, so its model's usual preprocessing and image size "
-        "are taken",
+    result.input.mismatch = fmt::format(
+        "{} has no preprocessor_config.json, which would say how its pictures were prepared",
         source);
   }
   return result;

@@ -15,6 +15,7 @@ struct HubConfig {
   PublishedInput input;
   std::vector<std::string> class_names;
   bool is_multi_label = false;
+  bool is_regression = false;
 };
 
 // Fails for an architecture that is not ours, which saves downloading it, and for settings that

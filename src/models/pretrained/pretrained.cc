@@ -27,6 +27,7 @@ Pretrained open_pretrained(const std::string& checkpoint_path) {
           .input_mismatch = std::move(config.input.mismatch),
           .wrappers_tensors = std::move(weights.wrappers_tensors),
           .is_multi_label = config.is_multi_label,
+          .is_regression = config.is_regression,
           .class_names = {std::move(config.class_names)}};
 }
 

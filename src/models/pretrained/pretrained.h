@@ -18,6 +18,7 @@ struct Pretrained {
   std::string input_mismatch;  // Says what `input` cannot repeat of its preprocessing.
   std::vector<std::string> wrappers_tensors;  // Those beside the network, which are not imported.
   bool is_multi_label = false;                // By its config.json.
+  bool is_regression = false;                 // Likewise.
 
   // These are set once the model is known.
   ClassNames class_names;  // For each head.

@@ -56,14 +56,25 @@ std::string as_flags(const PreprocessingChanges& changes) {
 }
 
 // Fine-tuning adapts weights to another input. As they are, they would give wrong answers.
-void check_input(const Pretrained& pretrained, CheckpointUse use) {
+void check_input(const Pretrained& pretrained, const Model& model, CheckpointUse use) {
   if (pretrained.input_mismatch.empty()) return;
   const InputChoices& nearest = pretrained.input;
   if (use == CheckpointUse::kAsTrained) {
     fail("{}. Say with flags how to prepare pictures. The nearest are --preprocessing_name={}{}",
-         pretrained.input_mismatch, nearest.preprocessing_name, as_flags(nearest.changes));
+         pretrained.input_mismatch,
+         nearest.preprocessing_name.empty() ? model.preprocessing : nearest.preprocessing_name,
+         as_flags(nearest.changes));
   }
   log_warning("{}. Fine-tuning goes on with the nearest preprocessing", pretrained.input_mismatch);
+}
+
+void check_classifies(const Pretrained& pretrained, CheckpointUse use) {
+  if (!pretrained.is_regression || use == CheckpointUse::kToFineTune) return;
+  fail(
+      "{} was trained for regression, so it has no classes to score or predict. Fine-tune it, or "
+      "if "
+      "it is a classifier, correct problem_type in its config.json",
+      pretrained.checkpoint.prefix().string());
 }
 
 // They may be a head, or a scaling of the input, without which the answers would be wrong.
@@ -79,20 +90,34 @@ void check_wrappers_tensors(const Pretrained& pretrained, CheckpointUse use) {
   log_warning("{}. Fine-tuning leaves them out", finding);
 }
 
+template <typename Visit>
+void for_each_setting(const Visit& visit) {
+  visit(&PreprocessingChanges::interpolation);
+  visit(&PreprocessingChanges::crop);
+  visit(&PreprocessingChanges::crop_mode);
+  visit(&PreprocessingChanges::crop_fraction);
+  visit(&PreprocessingChanges::mean);
+  visit(&PreprocessingChanges::deviation);
+}
+
 // A preprocessing that is asked for by name has its own scaling and framing. But to repeat the name
 // that a run has recorded asks for nothing new.
 void replace_preprocessing(Pretrained& pretrained, const std::string& name,
                            const PreprocessingChanges& given) {
   InputChoices& input = pretrained.input;
   if (!pretrained.is_imported && name == input.preprocessing_name) return;
-  if (input.changes.mean && !given.mean && !given.deviation) {
-    log_warning("{} preprocessing replaces the checkpoint's own{}", name,
-                as_flags({.mean = input.changes.mean, .deviation = input.changes.deviation}));
+  PreprocessingChanges dropped = std::exchange(input.changes, {});
+  if (!pretrained.is_imported) {
+    std::swap(input.changes.interpolation, dropped.interpolation);
+    std::swap(input.changes.crop, dropped.crop);
+  }
+  for_each_setting([&]<typename Value>(Value PreprocessingChanges::* setting) {
+    if (given.*setting != Value()) dropped.*setting = Value();
+  });
+  if (dropped != PreprocessingChanges()) {
+    log_warning("{} preprocessing replaces the checkpoint's own{}", name, as_flags(dropped));
   }
   input.preprocessing_name = name;
-  input.changes = pretrained.is_imported
-                      ? PreprocessingChanges()
-                      : PreprocessingChanges{input.changes.interpolation, input.changes.crop};
   pretrained.input_mismatch.clear();
 }
 
@@ -101,16 +126,10 @@ void take_input(const InputChoices& input, CommonOptions& options) {
   if (options.preprocessing_name.empty()) options.preprocessing_name = input.preprocessing_name;
   if (!options.image_size) options.image_size = input.image_size;
   PreprocessingChanges taken;
-  const auto take = [&]<typename Value>(Value PreprocessingChanges::* field) {
-    if (options.preprocessing_changes.*field != Value()) return;
-    options.preprocessing_changes.*field = taken.*field = input.changes.*field;
-  };
-  take(&PreprocessingChanges::interpolation);
-  take(&PreprocessingChanges::crop);
-  take(&PreprocessingChanges::crop_mode);
-  take(&PreprocessingChanges::crop_fraction);
-  take(&PreprocessingChanges::mean);
-  take(&PreprocessingChanges::deviation);
+  for_each_setting([&]<typename Value>(Value PreprocessingChanges::* setting) {
+    if (options.preprocessing_changes.*setting != Value()) return;
+    options.preprocessing_changes.*setting = taken.*setting = input.changes.*setting;
+  });
   if (taken != PreprocessingChanges()) log_info("Taking the checkpoint's own{}", as_flags(taken));
 }
 
@@ -156,7 +175,7 @@ void choose_input(Pretrained& pretrained, const ModelFile* new_file, CommonOptio
   }
   if (!asked_for.empty())
     replace_preprocessing(pretrained, asked_for, options.preprocessing_changes);
-  check_input(pretrained, use);
+  check_input(pretrained, model_of(options), use);
   take_input(pretrained.input, options);
 }
 
@@ -227,6 +246,7 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
 
   Pretrained pretrained = open_pretrained(checkpoint_path);
   check_wrappers_tensors(pretrained, use);
+  check_classifies(pretrained, use);
   const bool is_runs_copy = use_copy_beside(pretrained.checkpoint, options);
   use_given_model_file(options);
   if (options.model_name.empty()) options.model_name = recognised_model(pretrained).name;

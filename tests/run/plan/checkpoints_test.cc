@@ -184,7 +184,8 @@ TEST_F(OwnPreprocessing, HoldsThroughFineTuningResumingAndMovingTheRun) {
 TEST_F(OwnPreprocessing, GivesWayToAPreprocessingThatIsNamed) {
   const Words named = {"--preprocessing_name=timm_tf_bilinear"};
   EXPECT_THAT(succeed(training("run", 0) + Words{"--checkpoint_path=saved"} + named).log,
-              HasSubstr("replaces the checkpoint's own --image_mean=0.35,0.38,0.41"));
+              testing::ContainsRegex("replaces the checkpoint's own[^\n]* --crop_mode=[^\n]* "
+                                     "--image_mean=0.35,0.38,0.41"));
   const Json replaced = logits("saved", named);
   save_pretrained(folder, record, golden_state_dict(record));
   EXPECT_EQ(replaced, logits("saved", {"--crop_mode=center"}));
@@ -215,6 +216,28 @@ TEST_F(Checkpoints, AnInputThatCannotBeRepeatedIsOnlyForFineTuningUnlessOneIsNam
   succeed(predict + Words{"--preprocessing_name=timm_tf_bilinear"});
   EXPECT_THAT(succeed(on("flowers", 0) + Words{"--checkpoint_path=saved"}).log,
               has_all("do_resize", its_input));
+}
+
+TEST_F(Checkpoints, WeightsWithNoProcessorAreNotScoredWithAGuessedOne) {
+  fs::remove(save_pretrained(folder, record, golden_state_dict(record)) /
+             "preprocessor_config.json");
+  const Words predict = {"predict", "--checkpoint_path=saved", picture_of(record)};
+  const Outcome refused = run(predict);
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.log,
+              has_all("has no preprocessor_config.json", "--preprocessing_name=inception"));
+  succeed(predict + Words{"--preprocessing_name=inception"});
+  succeed(on("flowers", 0) + Words{"--checkpoint_path=saved"});
+}
+
+TEST_F(Checkpoints, ARegressionHeadGivesNoProbabilitiesButItsNetworkCanBeFineTuned) {
+  Json regression = record;
+  regression["files"]["config.json"]["problem_type"] = "regression";
+  save_pretrained(folder, regression, golden_state_dict(record));
+  const Outcome refused = run({"predict", "--checkpoint_path=saved", picture_of(record)});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.log, has_all("was trained for regression", "problem_type"));
+  succeed(on("flowers", 0) + Words{"--checkpoint_path=saved"});
 }
 
 TEST_F(Checkpoints, AWrappersOwnLayersAreLeftOutOnlyForFineTuning) {
