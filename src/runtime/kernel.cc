@@ -26,6 +26,14 @@ std::string describe(std::string_view op, const Signature& types) {
   return fmt::format("{} {} -> {}", op, shapes_of(types.in), shapes_of(types.out));
 }
 
+void KernelTable::borrow_all(const KernelTable& other, Adapter adapt) {
+  for (const auto& [name, preparer] : other.preparers_) {
+    preparers_[name] = [adapt, prepare = preparer](const Op& op, const Signature& types) {
+      return adapt(types, std::bind_front(prepare, op));
+    };
+  }
+}
+
 std::vector<std::string_view> KernelTable::op_names() const {
   std::vector<std::string_view> names;
   names.reserve(preparers_.size());

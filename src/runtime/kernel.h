@@ -94,6 +94,10 @@ class KernelTable {
     (preparers_.emplace(Ops::kName, other.preparers_.at(Ops::kName)), ...);
   }
 
+  // Each of the other's kernels is made through `adapt`.
+  using Adapter = Kernel (*)(const Signature&, const std::function<Kernel(const Signature&)>&);
+  void borrow_all(const KernelTable& other, Adapter adapt);
+
   bool has(const Op& op) const { return preparers_.contains(op.name()); }
 
   std::vector<std::string_view> op_names() const;

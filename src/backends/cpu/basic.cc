@@ -85,9 +85,9 @@ Kernel convert_pixels(const ConvertPixels& op, const Signature& types) {
 
 }  // namespace
 
-void add_basic(KernelTable& table) {
-  table.add(add, cast, gate, gate_grad, repeat_channels, convert_pixels);
-  table.add(concat, fused_concat, slice_channels);
+void add_basic(Kernels& kernels) {
+  kernels.any_element.add(add, cast, gate, gate_grad, concat, fused_concat, slice_channels);
+  kernels.floats_only.add(repeat_channels, convert_pixels);
 }
 
 }  // namespace tic::cpu

@@ -159,9 +159,9 @@ Kernel depthwise_grad(const DepthwiseGrad& op, const Signature& types) {
 
 }  // namespace
 
-void add_convolution(KernelTable& table) {
-  table.add(fused_conv, fused_conv_grad);
-  table.add(conv, conv_input_grad, conv_weight_grad, depthwise, depthwise_grad);
+void add_convolution(Kernels& kernels) {
+  kernels.any_element.add(fused_conv, fused_conv_grad);
+  kernels.any_element.add(conv, conv_input_grad, conv_weight_grad, depthwise, depthwise_grad);
 }
 
 }  // namespace tic::cpu

@@ -9,11 +9,9 @@
 #include "backends/reference/reference_device.h"
 #include "base/text.h"
 #include "graph/ops/basic.h"
-#include "graph/ops/fused.h"
 #include "graph/ops/image.h"
 #include "graph/ops/loss.h"
 #include "graph/ops/normalization.h"
-#include "graph/ops/pooling.h"
 #include "graph/ops/record.h"
 #include "kernels/cpu/convolution/product.h"
 #include "kernels/cpu/elementwise.h"
@@ -23,34 +21,20 @@ namespace tic {
 namespace {
 
 KernelTable cpu_kernels() {
-  KernelTable table;
-  cpu::add_basic(table);
-  cpu::add_convolution(table);
-  cpu::add_dense(table);
-  cpu::add_normalization(table);
-  cpu::add_pooling(table);
-  cpu::add_update(table);
+  cpu::Kernels kernels;
+  for (const auto add : {cpu::add_basic, cpu::add_convolution, cpu::add_dense,
+                         cpu::add_normalization, cpu::add_pooling, cpu::add_update}) {
+    add(kernels);
+  }
   // These see a few values for each channel or example, so plain loops cost nothing.
-  table.borrow<Fill, Scale, Dropout, Standardize, MomentsGrad, BatchNormCoefficients,
-               BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy, CrossEntropyGrad,
-               SigmoidLoss, SigmoidLossGrad, RecordStep, KeepPeaks>(reference_kernels());
+  kernels.floats_only.borrow<Fill, Scale, Dropout, Standardize, MomentsGrad, BatchNormCoefficients,
+                             BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy,
+                             CrossEntropyGrad, SigmoidLoss, SigmoidLossGrad, RecordStep, KeepPeaks>(
+      reference_kernels());
   // One pass over the input costs little beside any model.
-  table.borrow<MixPairs>(reference_kernels());
-  return table;
-}
-
-template <OpStruct... Ops>
-bool is_any_of(const Op& op) {
-  return (... || (op.as<Ops>() != nullptr));
-}
-
-bool has_bfloat16_kernel(const Op& op) {
-  return is_any_of<Add, Cast, Gate, GateGrad, Concat, FusedConcat, SliceChannels>(op) ||
-         is_any_of<Conv, ConvInputGrad, ConvWeightGrad, Depthwise, DepthwiseGrad, FusedConv,
-                   FusedConvGrad>(op) ||
-         is_any_of<Moments, Affine, AffineAdd, AffineInputGrad, AffineCoefficientsGrad,
-                   BatchNormGrad>(op) ||
-         is_any_of<MaxPool, MaxPoolGrad, AvgPool, AvgPoolGrad>(op);
+  kernels.floats_only.borrow<MixPairs>(reference_kernels());
+  kernels.any_element.borrow_all(kernels.floats_only, cpu::in_floats);
+  return kernels.any_element;
 }
 
 }  // namespace
@@ -67,12 +51,6 @@ std::string CpuDevice::description() const {
 }
 
 void CpuDevice::make_current() { kernels::cpu::use_workers(threads_); }
-
-Kernel CpuDevice::prepare(const Op& op, const Signature& types) {
-  if (has_bfloat16_kernel(op)) return HostDevice::prepare(op, types);
-  return cpu::in_floats(types,
-                        [&](const Signature& wide) { return HostDevice::prepare(op, wide); });
-}
 
 Precision fastest_cpu_precision() {
   return kernels::cpu::has_fast_pairs() ? Precision::kBfloat16 : Precision::kFloat32;

@@ -15,7 +15,6 @@ class CpuDevice : public HostDevice {
   std::string description() const override;
   Precision precision() const override { return precision_; }
   void make_current() override;
-  Kernel prepare(const Op& op, const Signature& types) override;
 
  private:
   int threads_;

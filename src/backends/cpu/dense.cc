@@ -65,6 +65,8 @@ Kernel dense_weight_grad(const DenseWeightGrad& /*op*/, const Signature& types) 
   return product(weights[0], types.in[0].shape[0], weights[1], {1, true}, {0});
 }
 
-void add_dense(KernelTable& table) { table.add(dense, dense_input_grad, dense_weight_grad); }
+void add_dense(Kernels& kernels) {
+  kernels.floats_only.add(dense, dense_input_grad, dense_weight_grad);
+}
 
 }  // namespace tic::cpu

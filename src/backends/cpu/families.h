@@ -22,11 +22,16 @@ Kernel dense(const Dense& op, const Signature& types);
 Kernel dense_input_grad(const DenseInputGrad& op, const Signature& types);
 Kernel dense_weight_grad(const DenseWeightGrad& op, const Signature& types);
 
-void add_basic(KernelTable& table);
-void add_convolution(KernelTable& table);
-void add_dense(KernelTable& table);
-void add_normalization(KernelTable& table);
-void add_pooling(KernelTable& table);
-void add_update(KernelTable& table);
+struct Kernels {
+  KernelTable any_element;
+  KernelTable floats_only;  // Images in bfloat16 are widened for these.
+};
+
+void add_basic(Kernels& kernels);
+void add_convolution(Kernels& kernels);
+void add_dense(Kernels& kernels);
+void add_normalization(Kernels& kernels);
+void add_pooling(Kernels& kernels);
+void add_update(Kernels& kernels);
 
 }  // namespace tic::cpu

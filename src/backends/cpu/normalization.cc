@@ -85,10 +85,10 @@ Kernel local_response_norm_grad(const LocalResponseNormGrad& op, const Signature
 
 }  // namespace
 
-void add_normalization(KernelTable& table) {
-  table.add(moments, affine, affine_add, affine_input_grad, affine_coefficients_grad,
-            batch_norm_grad);
-  table.add(local_response_norm, local_response_norm_grad);
+void add_normalization(Kernels& kernels) {
+  kernels.any_element.add(moments, affine, affine_add, affine_input_grad, affine_coefficients_grad,
+                          batch_norm_grad);
+  kernels.floats_only.add(local_response_norm, local_response_norm_grad);
 }
 
 }  // namespace tic::cpu

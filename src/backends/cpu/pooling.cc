@@ -32,8 +32,8 @@ Kernel avg_pool_grad(const AvgPoolGrad& op, const Signature& types) {
 
 }  // namespace
 
-void add_pooling(KernelTable& table) {
-  table.add(max_pool, max_pool_grad, avg_pool, avg_pool_grad);
+void add_pooling(Kernels& kernels) {
+  kernels.any_element.add(max_pool, max_pool_grad, avg_pool, avg_pool_grad);
 }
 
 }  // namespace tic::cpu

@@ -64,8 +64,8 @@ Kernel weight_penalty(const WeightPenalty& op, const Signature& types) {
 
 }  // namespace
 
-void add_update(KernelTable& table) {
-  table.add(apply_update, clip_norm, trusted_step, moving_average, weight_penalty);
+void add_update(Kernels& kernels) {
+  kernels.floats_only.add(apply_update, clip_norm, trusted_step, moving_average, weight_penalty);
 }
 
 }  // namespace tic::cpu
