@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "backends/selftest/case_list.h"
+#include "backends/selftest/layer_cases.h"
 #include "graph/ops/basic.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/image.h"
@@ -17,12 +17,9 @@
 #include "graph/passes/differentiate.h"
 #include "kernels/formulas/averaging.h"
 #include "kernels/formulas/norms.h"
-#include "runtime/prepared_graph.h"
 
 namespace tic {
 namespace {
-
-constexpr Activation kActivations[] = {kLinear, kRelu, kRelu6, kHardSwish};
 
 void add_basic(CaseList& cases) {
   const Shape shape = cases.images();
@@ -43,29 +40,6 @@ void add_basic(CaseList& cases) {
   cases.add(Dropout{.keep_probability = 0.7F, .layer_key = stable_hash("layer")}, {a, keys});
 }
 
-void add_conv(CaseList& cases, const Window& window, const Shape& images, int64_t depth) {
-  const Tensor x = cases.values(images);
-  const Tensor weights = cases.weights({window.size.height, window.size.width, images[3], depth});
-  const Tensor dy = cases.values(cases.add(Conv{window}, {x, weights}));
-  cases.add(ConvInputGrad{window, images}, {dy, weights});
-  cases.add(ConvWeightGrad{window}, {dy, x});
-}
-
-void add_depthwise(CaseList& cases, const Window& window, const Shape& images) {
-  const Tensor x = cases.values(images);
-  const Tensor weights = cases.weights({window.size.height, window.size.width, images[3], 1});
-  const Tensor dy = cases.values(cases.add(Depthwise{window}, {x, weights}));
-  cases.add(DepthwiseGrad{window}, {dy, x, weights});
-}
-
-void add_dense(CaseList& cases, const Shape& images, int64_t depth) {
-  const Tensor x = cases.values(images);
-  const Tensor weights = cases.values({element_count(images) / images[0], depth});
-  const Tensor dy = cases.values(cases.add(Dense{}, {x, weights}));
-  cases.add(DenseInputGrad{images}, {dy, weights});
-  cases.add(DenseWeightGrad{}, {dy, x});
-}
-
 void add_products(CaseList& cases) {
   const auto [conv_window, conv_images] = cases.window(20);
   add_conv(cases, conv_window, conv_images, cases.from_one_to(37));
@@ -78,80 +52,11 @@ void add_products(CaseList& cases) {
   add_dense(cases, {cases.from_one_to(9), 2, 3, cases.from_one_to(20)}, cases.from_one_to(70));
 }
 
-void add_pooling(CaseList& cases, const Window& window, const Shape& images) {
-  const Tensor x = cases.eighths(images, -1, 0.5F);
-  cases.add(MaxPool{window}, {x});
-  const Tensor dy = cases.values(cases.add(AvgPool{window}, {x}));
-  cases.add(MaxPoolGrad{window}, {dy, x});
-  cases.add(fmt::format("max pool and its gradient on {}", to_string(images)), {dy, x},
-            [&](Graph& /*graph*/, const Values& in) {
-              return Values{emit(MaxPool{window}, {in[1]}), emit(MaxPoolGrad{window}, in)};
-            });
-  cases.add(AvgPoolGrad{window, images}, {dy});
-  cases.add(AvgPool{{{images[1], images[2]}, 1, kValid}}, {x});
-}
-
-void add_normalization(CaseList& cases, const Shape& shape) {
-  const auto any = [&] { return cases.values({shape[3]}); };
-  const auto positive = [&] { return cases.values({shape[3]}, 0.1F, 2); };
-  const Tensors affine = cases.affine_inputs(shape);
-  const Tensor dy = cases.values(shape);
-
-  cases.add(Moments{}, {dy});
-  cases.add(MomentsGrad{3}, {any(), any(), any()});
-  cases.add(BatchNormCoefficients{0.01F}, {any(), positive(), any(), any()});
-  cases.add(BatchNormCoefficientsGrad{0.01F}, {any(), any(), any(), positive(), any()});
-  for (const Activation activation : kActivations) {
-    cases.add(Affine{activation}, affine);
-    cases.add(AffineInputGrad{activation}, Tensors{dy} + affine);
-    cases.add(AffineCoefficientsGrad{activation}, Tensors{dy} + affine);
-  }
-}
-
 void add_response_norm(CaseList& cases) {
   constexpr formulas::ResponseNorm kNorm{.radius = 4, .bias = 1, .alpha = 0.3F, .beta = 0.75F};
   const Tensor x = cases.values(cases.images());
   cases.add(LocalResponseNorm{kNorm}, {x});
   cases.add(LocalResponseNormGrad{kNorm}, {cases.values(x.shape()), x});
-}
-
-struct BlockOptions {
-  Activation before = kRelu6;
-  std::optional<Activation> after{};  // Drawn, if there is none.
-  bool adds = false;                  // To the gradient of the convolution's input.
-};
-
-// A depthwise convolution between two batch norms, with a residual: all that gets fused.
-void add_fused_block(CaseList& cases, const Window& window, const Shape& images,
-                     BlockOptions options = {}) {
-  const Shape result = window.output_type(floats(images), images[3]).shape;
-  const Activation before = options.before;
-  const Activation after =
-      options.after.value_or(kActivations[cases.from_one_to(std::size(kActivations)) - 1]);
-  Tensors inputs =
-      cases.affine_inputs(images) + cases.affine_inputs(result) +
-      Tensors{cases.weights({window.size.height, window.size.width, images[3], 1}),
-              cases.values(result), cases.values({images[3]}), cases.values({images[3]})};
-  if (options.adds) inputs.push_back(cases.values(images));
-
-  const std::string name =
-      fmt::format("fused block of {} x {} at stride {} on {}", window.size.height,
-                  window.size.width, window.stride, to_string(images));
-  cases.add(name, inputs, [&](Graph& /*graph*/, const Values& in) {
-    const Value weights = in[6];
-    const Value dy = in[7];
-    const Value x = emit(Affine{before}, {in[0], in[1], in[2]});
-    const Value y = emit(Depthwise{window}, {x, weights});
-    const Values moments = emit_all(Moments{}, {y});
-    const Value with_residual = emit(Add{kRelu}, {emit(Affine{after}, {in[3], in[4], in[5]}), dy});
-
-    const Value direct = emit(AffineInputGrad{after}, {dy, in[3], in[4], in[5]});
-    const Value dz = direct + emit(Affine{}, {in[3], in[8], in[9]});
-    const Values back = emit_all(DepthwiseGrad{window}, {dz, x, weights});
-    const Value dx = options.adds ? in[10] + back[0] : back[0];
-    const Values sums = emit_all(AffineCoefficientsGrad{before}, {dx, in[0], in[1], in[2]});
-    return Values{y, moments[0], moments[1], with_residual, dz, dx, back[1], sums[0], sums[1]};
-  });
 }
 
 // Batch norm with ops that the differentiation and the layers put around it.
@@ -183,18 +88,6 @@ void add_fused_branches(CaseList& cases) {
           results.push_back(gradient);
         return results;
       });
-}
-
-// A residual sum whose result is read twice, or once, and its gradients.
-void add_fused_residual(CaseList& cases, const Shape& shape, Activation clamp, bool is_read_twice) {
-  const Tensors inputs =
-      cases.affine_inputs(shape) + Tensors{cases.eighths(shape, -2, 2), cases.values(shape)};
-  cases.add("fused residual on " + to_string(shape), inputs,
-            [=](Graph& /*graph*/, const Values& in) {
-              const Value sum = emit(Add{clamp}, {in[3], emit(Affine{}, {in[0], in[1], in[2]})});
-              const Value y = is_read_twice ? sum + emit(Scale{2}, {sum}) : sum;
-              return differentiate(y, in[4], {in[0], in[1], in[2], in[3]});
-            });
 }
 
 // A batch norm's arithmetic with no sums before it to be fused with.
@@ -382,14 +275,6 @@ CaseList cases_with_images(uint64_t seed, DType images) {
   return cases;
 }
 
-LazyCases::value_type lazily(DType images, const std::function<void(CaseList&)>& add) {
-  return [=] {
-    CaseList cases(0, images);
-    add(cases);
-    return std::move(cases).finish();
-  };
-}
-
 }  // namespace
 
 std::vector<OpCase> op_cases(uint64_t seed) {
@@ -438,70 +323,6 @@ std::vector<OpCase> tiled_depthwise_cases(DType images) {
     }
   }
   return std::move(cases).finish();
-}
-
-LazyCases engine_cases(DType images) {
-  struct Layer {
-    Window window;
-    Shape images;
-    int64_t depth;
-  };
-  const Layer layers[] = {
-      {{.size = {1, 1}}, {32, 1, 1, 2048}, 1001},
-      {{.size = {7, 7}, .stride = 2, .padding = kCentred}, {4, 224, 224, 3}, 64},
-      {{.size = {1, 7}}, {8, 17, 17, 160}, 160},
-      {{.size = {1, 1}}, {8, 70, 70, 32}, 64},
-      {{.size = {3, 3}, .stride = 2}, {8, 56, 56, 32}, 64},
-      {{.size = {3, 3}, .stride = 2, .padding = kValid}, {8, 35, 35, 96}, 96},
-      {{.size = {3, 3}, .stride = 2}, {8, 56, 56, 128}, 128},
-      {{.size = {3, 3}}, {16, 56, 56, 64}, 64},
-      {{.size = {5, 5}, .padding = kValid}, {32, 5, 5, 128}, 768},
-      {{.size = {3, 3}, .padding = kValid}, {8, 149, 149, 32}, 32}};
-  LazyCases lists;
-  for (const Layer& layer : layers) {
-    lists.push_back(lazily(images, [layer](CaseList& cases) {
-      add_conv(cases, layer.window, layer.images, layer.depth);
-    }));
-  }
-  return lists;
-}
-
-// A thread takes eight channels at once if they divide, and else one. Kernels that sum have the
-// highest cap, and reach it with the odd channels, on a million pixels.
-LazyCases capped_grid_cases(DType images) {
-  LazyCases lists;
-  for (const Shape& shape : {Shape{8, 182, 182, 32}, Shape{8, 420, 420, 3}}) {
-    lists.push_back(lazily(
-        images, [shape](CaseList& cases) { add_fused_block(cases, {.size = {3, 3}}, shape); }));
-    lists.push_back(lazily(images, [shape](CaseList& cases) {
-      add_fused_residual(cases, shape, kRelu, /*is_read_twice=*/true);
-      cases.add(Moments{}, {cases.values(shape)});
-    }));
-    lists.push_back(
-        lazily(images, [shape](CaseList& cases) { add_pooling(cases, {.size = {3, 3}}, shape); }));
-  }
-  return lists;
-}
-
-LazyCases convolution_cases(const Graph& graph, DType images) {
-  LazyCases lists;
-  std::set<std::string> seen;
-  for (const Node& node : graph.nodes()) {
-    if (!is_convolution(node.op)) continue;
-    const Signature types = signature_of(graph, node);
-    if (!seen.insert(describe(node.op.name(), types)).second) continue;
-    lists.push_back(lazily(images, [op = node.op, in = types.in](CaseList& cases) {
-      const bool takes_weights = op.as<ConvWeightGrad>() == nullptr;
-      cases.add(op, {cases.values(in[0].shape),
-                     takes_weights ? cases.weights(in[1].shape) : cases.values(in[1].shape)});
-    }));
-  }
-  return lists;
-}
-
-bool is_convolution(const Op& op) {
-  return op.as<Conv>() != nullptr || op.as<ConvInputGrad>() != nullptr ||
-         op.as<ConvWeightGrad>() != nullptr;
 }
 
 }  // namespace tic

@@ -7,6 +7,7 @@
 
 #include "backends/reference/reference_device.h"
 #include "backends/selftest/interpreter.h"
+#include "backends/selftest/large_cases.h"
 #include "runtime/prepared_graph.h"
 
 namespace tic {

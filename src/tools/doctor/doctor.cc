@@ -8,6 +8,7 @@
 #include "backends/gpu_plugin.h"
 #include "backends/reference/reference_device.h"
 #include "backends/selftest/burn_in.h"
+#include "backends/selftest/large_cases.h"
 #include "backends/selftest/stream_check.h"
 #include "base/log.h"
 #include "base/process/machine.h"

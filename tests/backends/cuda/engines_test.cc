@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "backends/selftest/large_cases.h"
 #include "backends/selftest/op_check.h"
 #include "graph/ops/convolution.h"
 #include "runtime/prepared_graph.h"

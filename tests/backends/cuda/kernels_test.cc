@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu_device.h"
 #include "backends/reference/reference_device.h"
 #include "backends/selftest/interpreter.h"
+#include "backends/selftest/large_cases.h"
 #include "backends/selftest/op_check.h"
 #include "runtime/prepared_graph.h"
 #include "tests/backends/cuda/on_double.h"
