@@ -92,14 +92,16 @@ class Mode:
     bfloat16: bool = False
 
 
-def processor_has_bfloat16() -> bool:
+def takes_bfloat16_on_cpu(options: argparse.Namespace) -> bool:
     """Without those instructions PyTorch emulates them, and is slower than in fp32."""
+    if options.gpu or options.fp32_only:
+        return False
     features = Path("/proc/cpuinfo").read_text().split()
     return not {"avx512_bf16", "amx_bf16", "bf16"}.isdisjoint(features)
 
 
 def modes_to_try(options: argparse.Namespace) -> list[Mode]:
-    precisions = [False, True] if not options.gpu and processor_has_bfloat16() else [False]
+    precisions = [False, True] if takes_bfloat16_on_cpu(options) else [False]
     compilations = [False] if options.eager_only else [False, True]
     return [Mode(compiled, bfloat16) for bfloat16 in precisions for compiled in compilations]
 
@@ -124,6 +126,7 @@ class Ours:
             f"--timed_steps={options.steps}",
             f"--optimizer={optimizer_for(options)}",
             f"--clone_on_cpu={not options.gpu}",
+            f"--precision={'fp32' if options.fp32_only else 'auto'}",
             "--noceilings",
             "--json",
         ]
@@ -261,7 +264,7 @@ def figures_of(batch_size: int, ours: Record, peers: list[Record]) -> dict[str, 
 
 
 def table_row(
-    name: str, batch_size: int, ours: Record, peers: list[Record], on_gpu: bool
+    name: str, batch_size: int, ours: Record, peers: list[Record], options: argparse.Namespace
 ) -> list[str]:
     """Speed is held against the fastest peer, and memory against the smallest."""
     model = MODELS[name]
@@ -272,16 +275,16 @@ def table_row(
     memory_ratio = ours.peak_mib / peak_mib
 
     least_speed: float | None = model.least_speed_ratio
-    if on_gpu:
+    if options.gpu:
         least_speed = GPU_SPEED_RATIOS.get(name)
-    elif processor_has_bfloat16():
+    elif takes_bfloat16_on_cpu(options):
         least_speed = model.least_speed_ratio_with_bfloat16
-    most_memory = None if on_gpu else model.most_memory_ratio
+    most_memory = None if options.gpu else model.most_memory_ratio
 
     def target(value: float | None, is_met: Callable[[float], bool]) -> str:
         if value is None:
             return "none"
-        if not on_gpu and batch_size != model.batch_size:
+        if not options.gpu and batch_size != model.batch_size:
             return f"{value:.2f} at batch {model.batch_size}"
         return f"{value:.2f}, {'met' if is_met(value) else 'missed'}"
 
@@ -319,7 +322,9 @@ def parse_options() -> argparse.Namespace:
         help="our turns (default: 15 for MobileNets, 5 for others, 2 on a GPU)",
     )
     add("--steps", type=count, help="timed steps in a turn (default: 3, and 30 on a GPU)")
-    add("--gpu", action="store_true", help="on the first GPU, in bfloat16 if it has that")
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--gpu", action="store_true", help="on the first GPU, in bfloat16 if it has that")
+    where("--fp32_only", action="store_true", help="on the CPU, as if it had no bfloat16")
     add("--image_size", type=count, help="default: the model's own")
     add("--eager_only", action="store_true", help="leave out torch.compile")
     add("--batch_size", type=count, help="default: 16, and 8 for inception_v3")
@@ -351,7 +356,7 @@ def main() -> None:
     for name in options.models:
         batch_size = options.batch_size or MODELS[name].batch_size
         ours, peers = measure(name, batch_size, options)
-        lines.append(table_line(table_row(name, batch_size, ours, peers, options.gpu)))
+        lines.append(table_line(table_row(name, batch_size, ours, peers, options)))
         log(lines[-1])
         figures[name] = figures_of(batch_size, ours, peers)
         if options.json_file:
