@@ -6,13 +6,14 @@ tic_library(cpu_kernels
   SOURCES cpu/channel_sums.cc cpu/copy.cc cpu/elementwise.cc cpu/gate.cc cpu/normalization.cc
           cpu/parallel.cc cpu/pixel_io.cc cpu/pixels.cc cpu/pooling.cc cpu/response_norm.cc
           cpu/team.cc cpu/update.cc
-          cpu/convolution/dense.cc cpu/convolution/depthwise.cc cpu/convolution/depthwise_rows.cc
-          cpu/convolution/direct_method.cc cpu/convolution/job.cc cpu/convolution/pairs.cc
-          cpu/convolution/pass.cc
+          cpu/convolution/arithmetic.cc cpu/convolution/dense.cc cpu/convolution/depthwise.cc
+          cpu/convolution/depthwise_rows.cc cpu/convolution/direct_method.cc cpu/convolution/job.cc
+          cpu/convolution/onednn_multiplier.cc cpu/convolution/onednn_products.cc
+          cpu/convolution/own_multipliers.cc cpu/convolution/pairs.cc cpu/convolution/pass.cc
           cpu/convolution/plan.cc cpu/convolution/product.cc cpu/convolution/row_ring.cc
           cpu/convolution/winograd_method.cc cpu/convolution/winograd_transform.cc
   USES tic::formulas
-  HIDES external::highway OpenMP::OpenMP_CXX)
+  HIDES external::dnnl external::highway OpenMP::OpenMP_CXX)
 # Highway includes each file again for each SIMD target.
 set_target_properties(tic_cpu_kernels PROPERTIES UNITY_BUILD OFF)
 # The kernels keep vectors in arrays, which SVE's have no size for; such machines run NEON.

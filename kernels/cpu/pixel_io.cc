@@ -106,9 +106,12 @@ void load_run(const Source& source, const Run& run, Rows to) {
 template <typename T, typename Sum>
 HWY_INLINE void store_blocks(const Sink& sink, const Run& run, ConstRows from, Sum sum) {
   const auto addend = rows_of<const T>(sink.addend, sink.depth, run);
+  const auto clamped = rows_of<const T>(sink.clamped.result, sink.depth, run);
+  const Clamp clamp{sink.clamped.clamp};
   const auto to = rows_of<T>(sink.values, sink.depth, run);
   const bool is_in_place = static_cast<const void*>(to.data) == from.data;
-  const bool stores = to.data != nullptr && (!is_in_place || addend.data != nullptr);
+  const bool changes = addend.data != nullptr || clamped.data != nullptr;
+  const bool stores = to.data != nullptr && (!is_in_place || changes);
   if (!stores && !sink.sums) return;
   const auto block = [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
     hn::Vec<decltype(d)> values[decltype(pixels)::value];
@@ -116,6 +119,11 @@ HWY_INLINE void store_blocks(const Sink& sink, const Run& run, ConstRows from, S
     if (addend.data != nullptr) {
       for (int k = 0; k < pixels; ++k) {
         values[k] = hn::Add(values[k], load(d, addend[first + k] + c));
+      }
+    }
+    if (clamped.data != nullptr) {
+      for (int k = 0; k < pixels; ++k) {
+        values[k] = clamp.backward(d, load(d, clamped[first + k] + c), values[k]);
       }
     }
     if (stores) {
@@ -233,10 +241,14 @@ void Sink::finish(std::byte* scratch, int64_t parts, int64_t pixels) const {
   store_moments(scratch, parts, {pixels, depth}, *sums);
 }
 
-// The z of `gradient_of` is left out: it is nearly always the kernel's own input, just read.
+// The kernel has just read its own input, which is the clamp's result or else the z of
+// `gradient_of`.
 void Sink::look_ahead(int64_t first_pixel, int64_t pixels, Lookahead& ahead) const {
   add_values(values, element, first_pixel * depth, pixels * depth, ahead);
   add_values(addend, element, first_pixel * depth, pixels * depth, ahead);
+  if (clamped.result != nullptr && gradient_of) {
+    add_values(gradient_of->z, element, first_pixel * depth, pixels * depth, ahead);
+  }
 }
 
 }  // namespace tic::kernels::cpu

@@ -51,6 +51,13 @@ struct Sink {
   Element element = Element::kFloat32;
   const void* addend = nullptr;  // An image that is added first.
 
+  // The sum is the gradient at the result of a clamp, and that at its input is written.
+  struct Clamped {
+    const void* result = nullptr;
+    formulas::Activation clamp = formulas::kLinear;
+  };
+  Clamped clamped;
+
   // The mean and the variance. Or, if the image is the gradient at the result of `gradient_of`,
   // the gradients of that affine's scale and shift.
   std::optional<ChannelPair> sums;

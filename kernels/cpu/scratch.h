@@ -12,6 +12,8 @@ constexpr int64_t kCacheLineBytes = kCacheLineFloats * sizeof(float);
 constexpr int64_t divide_up(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
 constexpr int64_t round_up(int64_t count, int64_t unit) { return divide_up(count, unit) * unit; }
 
+constexpr int64_t whole_lines(int64_t floats) { return round_up(floats, kCacheLineFloats); }
+
 // The bytes of whole cache lines that hold `count` values, so that workers never share one.
 template <typename T>
 constexpr size_t padded_bytes(int64_t count) {

@@ -89,6 +89,12 @@ class KernelTable {
     (add_one<Ops>(prepare, std::ref(context)), ...);
   }
 
+  // For functions that need one of their device's settings.
+  template <typename Setting, OpStruct... Ops>
+  void add_given(Setting setting, Kernel (*... prepare)(const Ops&, const Signature&, Setting)) {
+    (add_one<Ops>(prepare, setting), ...);
+  }
+
   template <OpStruct... Ops>
   void borrow(const KernelTable& other) {
     (preparers_.emplace(Ops::kName, other.preparers_.at(Ops::kName)), ...);

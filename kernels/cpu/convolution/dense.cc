@@ -17,15 +17,14 @@ void for_each_job(const Plan& plan, const Work& work) {
 
 }  // namespace
 
-DenseConvolution::DenseConvolution(const std::vector<Pass>& passes, Element element,
+DenseConvolution::DenseConvolution(const std::vector<Pass>& passes, Arithmetic allowed,
                                    Products products)
     : products_(products) {
   for (const Pass& pass : passes) {
-    const Plan& plan = plans_.emplace_back(
-        choose_plan(pass, element, int{products.results} + int{products.dweights}, worker_count()));
+    const Plan& plan = plans_.emplace_back(choose_plan(pass, products, allowed, worker_count()));
     for (int64_t index = 0; index < plan.jobs(); index += plan.cell_groups) {
       ScratchAllocator counter;
-      const Job job(plan, products, index, counter);
+      const Job job(plan, index, counter);
       job_bytes_ = std::max(job_bytes_, counter.taken());
     }
     max_jobs_ = std::max(max_jobs_, plan.jobs());
@@ -34,14 +33,14 @@ DenseConvolution::DenseConvolution(const std::vector<Pass>& passes, Element elem
 }
 
 DenseConvolution DenseConvolution::forward(const formulas::Sweep& sweep, int64_t depth,
-                                           Element element) {
-  return {{forward_pass(sweep, depth)}, element, {.results = true}};
+                                           Arithmetic allowed) {
+  return {{forward_pass(sweep, depth)}, allowed, {.results = true}};
 }
 
 DenseConvolution DenseConvolution::backward(const formulas::Sweep& sweep, int64_t depth,
-                                            Element element, Products wanted) {
-  if (!wanted.results) return {{forward_pass(sweep, depth)}, element, wanted};
-  DenseConvolution convolution(backward_passes(sweep, depth), element, wanted);
+                                            Arithmetic allowed, Products wanted) {
+  if (!wanted.results) return {{forward_pass(sweep, depth)}, allowed, wanted};
+  DenseConvolution convolution(backward_passes(sweep, depth), allowed, wanted);
 
   // An image smaller than the stride lacks some phases, whose taps then meet only padding.
   const auto& [batch, channels, rows, columns] = sweep;
@@ -55,8 +54,8 @@ bool DenseConvolution::uses_winograd() const {
   return std::ranges::any_of(plans_, [](const Plan& plan) { return plan.tiling.has_value(); });
 }
 
-bool DenseConvolution::uses_pairs() const {
-  return std::ranges::count(plans_, Factors::kPairs, &Plan::factors) > 0;
+bool DenseConvolution::uses(Arithmetic arithmetic) const {
+  return std::ranges::count(plans_, arithmetic, &Plan::arithmetic) > 0;
 }
 
 void DenseConvolution::run(const Forward& io, std::byte* scratch) const {
@@ -81,7 +80,7 @@ void DenseConvolution::run(const PassOperands& io, std::byte* scratch) const {
     for_each_job(plan, [&](int64_t index) {
       ScratchAllocator memory = memory_of(index, scratch);
       ChannelSums sums(scratch, parts + index, plan.pass.depth);
-      Job(plan, products_, index, memory).run(io, sums);
+      Job(plan, index, memory).run(io, sums);
     });
     if (products_.dweights) reduce_dweights(plan, io.dweights, scratch);
     parts += plan.jobs();
@@ -97,14 +96,14 @@ void DenseConvolution::reduce_dweights(const Plan& plan, float* dweights,
                                        std::byte* scratch) const {
   for_each_job(plan, [&](int64_t index) {
     ScratchAllocator memory = memory_of(index, scratch);
-    Job job(plan, products_, index, memory);
+    Job job(plan, index, memory);
     const int64_t group = index % plan.cell_groups;
     const formulas::Range panels{job.panel_count() * group / plan.cell_groups,
                                  job.panel_count() * (group + 1) / plan.cell_groups};
     for (int64_t k = 1; k < plan.cell_groups && length(panels) > 0; ++k) {
       const int64_t other_index = index - group + (group + k) % plan.cell_groups;
       ScratchAllocator others_memory = memory_of(other_index, scratch);
-      const Job other(plan, products_, other_index, others_memory);
+      const Job other(plan, other_index, others_memory);
       for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
         job.add_dweights_of(other, panel);
       }

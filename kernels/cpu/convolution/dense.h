@@ -13,19 +13,19 @@ namespace tic::kernels::cpu {
 // forward one, and `depth` is that of y.
 class DenseConvolution {
  public:
-  static DenseConvolution forward(const formulas::Sweep& sweep, int64_t depth, Element element);
-  static DenseConvolution backward(const formulas::Sweep& sweep, int64_t depth, Element element,
+  static DenseConvolution forward(const formulas::Sweep& sweep, int64_t depth, Arithmetic allowed);
+  static DenseConvolution backward(const formulas::Sweep& sweep, int64_t depth, Arithmetic allowed,
                                    Products wanted);
 
   size_t scratch_bytes() const { return sums_bytes_ + max_jobs_ * job_bytes_; }
   bool uses_winograd() const;
-  bool uses_pairs() const;
+  bool uses(Arithmetic arithmetic) const;
 
   void run(const Forward& io, std::byte* scratch) const;
   void run(const Backward& io, std::byte* scratch) const;
 
  private:
-  DenseConvolution(const std::vector<Pass>& passes, Element element, Products products);
+  DenseConvolution(const std::vector<Pass>& passes, Arithmetic allowed, Products products);
 
   ScratchAllocator memory_of(int64_t job, std::byte* scratch) const;
   void run(const PassOperands& io, std::byte* scratch) const;

@@ -2,16 +2,26 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/convolution/pairs.h"
-
 namespace tic::kernels::cpu {
 namespace {
 
 using formulas::Range;
 
-Stack take_stack(ScratchAllocator& memory, const Plan& plan, int64_t width) {
-  const int64_t point_step = pitch_for(plan.block * pitch_for(width));
-  return {{memory.take(plan.points() * point_step), pitch_for(width)}, point_step};
+Stack take_stack(ScratchAllocator& memory, const Plan& plan, int64_t pitch) {
+  const int64_t point_step = pitch_for(plan.block * pitch);
+  return {{memory.take(plan.points() * point_step), pitch}, point_step};
+}
+
+Stack take_results(ScratchAllocator& memory, const Plan& plan, int64_t channels) {
+  const bool is_dense = plan.arithmetic == Arithmetic::kOneDnn;
+  return take_stack(memory, plan, is_dense ? whole_lines(channels) : pitch_for(channels));
+}
+
+Matrices take_dweights(ScratchAllocator& memory, const Plan& plan, Range channels) {
+  const PanelLayout layout = plan.arithmetic == Arithmetic::kOneDnn
+                                 ? PanelLayout::row_major(plan.inner(), length(channels))
+                                 : PanelLayout(plan.inner(), length(channels));
+  return {layout, plan.products.dweights ? plan.points() : 0, channels, memory};
 }
 
 // The pixels of a tensor that lie as far into it as these cells do into theirs, and `lead` further.
@@ -27,38 +37,25 @@ void look_ahead_in(const Image& image, int64_t pixels, int64_t lead, const Plan&
 
 }  // namespace
 
-Job::Job(const Plan& plan, Products products, int64_t index, ScratchAllocator& memory)
+Job::Job(const Plan& plan, int64_t index, ScratchAllocator& memory)
     : plan_(plan),
-      products_(products),
       cells_(plan.cells_of(index)),
       channels_(plan.channels_of(index)),
-      layout_(plan.inner(), length(channels_)),
-      weights_layout_(divide_up(plan.inner(), plan.factors == Factors::kPairs ? 2 : 1),
-                      length(channels_)),
-      matrix_step_(pitch_for(layout_.size())),
-      weights_(
-          memory.take(products.results ? plan.points() * pitch_for(weights_layout_.size()) : 0)),
-      dweights_(memory.take(products.dweights ? plan.points() * matrix_step_ : 0)),
-      patches_(take_stack(memory, plan, plan.inner())),
-      results_(take_stack(memory, plan, length(channels_))) {
-  if (plan.factors == Factors::kPairs) {
-    const Panel largest = weights_layout_.panel(0);
-    unpaired_panel_ = memory.take(2 * length(largest.rows) * largest.pitch);
-    paired_patches_ = memory.take_rows(divide_up(plan.block, 2), plan.inner());
-  }
+      dweights_(take_dweights(memory, plan, channels_)),
+      patches_(take_stack(memory, plan, pitch_for(plan.inner()))),
+      results_(take_results(memory, plan, length(channels_))) {
   if (plan.tiling) {
-    method_ = &winograd_.emplace(plan, channels_, memory);
+    method_ = &some_method_.emplace<WinogradMethod>(plan, channels_, memory);
   } else {
-    method_ = &direct_.emplace(plan, channels_, memory);
+    method_ = &some_method_.emplace<DirectMethod>(plan, channels_, memory);
   }
-}
-
-Stack Job::stack_of(const Panel& panel, float* matrices) const {
-  return {{matrices + panel.offset, panel.pitch}, matrix_step_};
-}
-
-Range Job::channels_of(const Panel& panel) const {
-  return {channels_.begin + panel.columns.begin, channels_.begin + panel.columns.end};
+  if (plan.arithmetic == Arithmetic::kOneDnn) {
+    multiplier_ = &some_multiplier_.emplace<OneDnnMultiplier>(plan, channels_, memory);
+  } else if (plan.arithmetic == Arithmetic::kPairs) {
+    multiplier_ = &some_multiplier_.emplace<PairMultiplier>(plan, channels_, memory);
+  } else {
+    multiplier_ = &some_multiplier_.emplace<FloatMultiplier>(plan, channels_, memory);
+  }
 }
 
 // Calls visit(cells along one row, their part of the stack).
@@ -95,65 +92,19 @@ Lookahead Job::look_ahead(const PassOperands& io, Range block) const {
   return ahead;
 }
 
-void Job::read_weights(const float* weights) {
-  for (int64_t index = 0; index < weights_layout_.panel_count(); ++index) {
-    const Panel panel = weights_layout_.panel(index);
-    const Stack to = stack_of(panel, weights_);
-    if (plan_.factors == Factors::kFloats) {
-      method_->read_weights(weights, panel.rows, channels_of(panel), to);
-      continue;
-    }
-    const Range rows{2 * panel.rows.begin, std::min(2 * panel.rows.end, plan_.inner())};
-    const Rows unpaired{unpaired_panel_, panel.pitch};
-    method_->read_weights(weights, rows, channels_of(panel), {unpaired, 0});
-    pair_rows(length(rows), panel.pitch, unpaired, to.rows);
-  }
-}
-
-void Job::multiply_floats(Range block, Lookahead& ahead) {
-  for (int64_t point = 0; point < plan_.points(); ++point) {
-    if (products_.dweights) {
-      correlate(Factors::kFloats, length(block), patches_.of(point), results_.of(point), layout_,
-                dweights_ + point * matrix_step_, block.begin > cells_.begin, ahead);
-    }
-    if (products_.results) {
-      multiply(Factors::kFloats, length(block), patches_.of(point), layout_,
-               weights_ + point * matrix_step_, results_.of(point), ahead);
-    }
-  }
-}
-
-void Job::multiply_pairs(Range block, Lookahead& ahead) {
-  const int64_t count = length(block);
-  if (products_.dweights) {
-    pair_rows(count, plan_.inner(), patches_.rows, paired_patches_);
-    pair_rows(count, length(channels_), results_.rows, results_.rows);
-    correlate(Factors::kPairs, divide_up(count, 2), paired_patches_, results_.rows, layout_,
-              dweights_, block.begin > cells_.begin, ahead);
-  }
-  if (products_.results) {
-    pair_columns(count, plan_.inner(), patches_.rows);
-    multiply(Factors::kPairs, count, patches_.rows, weights_layout_, weights_, results_.rows,
-             ahead);
-  }
-}
-
 void Job::run_block(const PassOperands& io, Range block, ChannelSums& sums) {
   Lookahead ahead = look_ahead(io, block);
   for_each_segment(block, patches_,
                    [&](const RowSegment& cells, Stack to) { method_->read_patches(cells, to); });
 
-  if (products_.dweights) {
+  if (plan_.products.dweights) {
     for_each_segment(block, results_, [&](const RowSegment& cells, Stack to) {
       method_->read_partner(io.partner, cells, to);
     });
   }
-  if (plan_.factors == Factors::kPairs) {
-    multiply_pairs(block, ahead);
-  } else {
-    multiply_floats(block, ahead);
-  }
-  if (products_.results) {
+  multiplier_->multiply({length(block), patches_, results_, block.begin == cells_.begin}, dweights_,
+                        ahead);
+  if (plan_.products.results) {
     for_each_segment(block, results_, [&](const RowSegment& cells, Stack from) {
       method_->write_results(from, cells, io.results, sums);
     });
@@ -166,11 +117,11 @@ void Job::run(const PassOperands& io, ChannelSums& sums) {
     const auto write_zeros = [&](const RowSegment& cells, Stack zeros) {
       method_->write_results(zeros, cells, io.results, sums);
     };
-    if (products_.results) for_each_segment(cells_, {{results_.rows.data, 0}, 0}, write_zeros);
+    if (plan_.products.results) for_each_segment(cells_, {{results_.rows.data, 0}, 0}, write_zeros);
     return;
   }
 
-  if (products_.results) read_weights(io.weights);
+  if (plan_.products.results) multiplier_->read_weights(*method_, io.weights);
   method_->start(io.source);
   for (int64_t first = cells_.begin; first < cells_.end; first += plan_.block) {
     run_block(io, {first, std::min(first + plan_.block, cells_.end)}, sums);
@@ -178,17 +129,18 @@ void Job::run(const PassOperands& io, ChannelSums& sums) {
 }
 
 void Job::add_dweights_of(const Job& other, int64_t index) {
-  const Panel panel = layout_.panel(index);
+  const Panel panel = dweights_.layout().panel(index);
   for (int64_t point = 0; point < plan_.points(); ++point) {
-    float* sums = stack_of(panel, dweights_).of(point).data;
-    const float* terms = stack_of(panel, other.dweights_).of(point).data;
+    float* sums = dweights_.stack_of(panel).of(point).data;
+    const float* terms = other.dweights_.stack_of(panel).of(point).data;
     for (int64_t i = 0; i < length(panel.rows) * panel.pitch; ++i) sums[i] += terms[i];
   }
 }
 
 void Job::write_dweights(int64_t index, float* dweights) {
-  const Panel panel = layout_.panel(index);
-  method_->write_dweights(stack_of(panel, dweights_), panel.rows, channels_of(panel), dweights);
+  const Panel panel = dweights_.layout().panel(index);
+  method_->write_dweights(dweights_.stack_of(panel), panel.rows, dweights_.channels_of(panel),
+                          dweights);
 }
 
 }  // namespace tic::kernels::cpu

@@ -1,18 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <variant>
 
 #include "kernels/cpu/convolution/direct_method.h"
+#include "kernels/cpu/convolution/onednn_multiplier.h"
+#include "kernels/cpu/convolution/own_multipliers.h"
 #include "kernels/cpu/convolution/winograd_method.h"
 
 namespace tic::kernels::cpu {
-
-// Which of a pass's two products are wanted.
-struct Products {
-  bool results;
-  bool dweights;
-};
 
 struct PassOperands {
   const Source& source;
@@ -26,14 +22,14 @@ struct PassOperands {
 // on the same memory finds the sums that it left.
 class Job {
  public:
-  Job(const Plan& plan, Products products, int64_t index, ScratchAllocator& memory);
+  Job(const Plan& plan, int64_t index, ScratchAllocator& memory);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
   void run(const PassOperands& io, ChannelSums& sums);
 
   // Jobs with the same channels have the same panels of dweights, which are then put together.
-  int64_t panel_count() const { return layout_.panel_count(); }
+  int64_t panel_count() const { return dweights_.layout().panel_count(); }
   void add_dweights_of(const Job& other, int64_t index);
   void write_dweights(int64_t index, float* dweights);
 
@@ -41,31 +37,20 @@ class Job {
   template <typename Visit>
   void for_each_segment(formulas::Range cells, Stack stack, const Visit& visit) const;
   Lookahead look_ahead(const PassOperands& io, formulas::Range block) const;
-  void read_weights(const float* weights);
-  void multiply_floats(formulas::Range block, Lookahead& ahead);
-  void multiply_pairs(formulas::Range block, Lookahead& ahead);
   void run_block(const PassOperands& io, formulas::Range block, ChannelSums& sums);
 
-  Stack stack_of(const Panel& panel, float* matrices) const;
-  formulas::Range channels_of(const Panel& panel) const;
-
   const Plan& plan_;
-  Products products_;
   formulas::Range cells_;
   formulas::Range channels_;
-  PanelLayout layout_;          // Of dweights.
-  PanelLayout weights_layout_;  // The same, or in pairs half as high.
-  int64_t matrix_step_;
-  float* weights_;
-  float* dweights_;
+  Matrices dweights_;
   Stack patches_;
   Stack results_;  // Holds the partner first.
-  // Only for products in pairs.
-  float* unpaired_panel_ = nullptr;
-  Rows paired_patches_{};
-  std::optional<DirectMethod> direct_;
-  std::optional<WinogradMethod> winograd_;
+
+  // A job is made for each run, so it keeps these off the heap.
+  std::variant<std::monostate, DirectMethod, WinogradMethod> some_method_;
+  std::variant<std::monostate, FloatMultiplier, PairMultiplier, OneDnnMultiplier> some_multiplier_;
   Method* method_;
+  Multiplier* multiplier_;
 };
 
 }  // namespace tic::kernels::cpu

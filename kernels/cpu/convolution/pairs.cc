@@ -1,5 +1,7 @@
 #include "kernels/cpu/convolution/pairs.h"
 
+#include <cstring>
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/convolution/pairs.cc"
@@ -18,15 +20,16 @@ HWY_INLINE hn::Vec<Words> load_rounded(const float* from) {
   return hn::Add(hn::BitCast(Words(), hn::LoadU(Floats(), from)), hn::Set(Words(), 0x8000));
 }
 
-void pair_columns(int64_t count, int64_t width, Rows rows) {
+void pair_columns(int64_t count, int64_t width, ConstRows from, Rows to) {
   const hn::Rebind<int16_t, Floats> halves;
   for (int64_t row = 0; row < count; ++row) {
-    float* values = rows[row];
-    if (width % 2 == 1) values[width] = 0;
+    const float* values = from[row];
+    auto* rounded = reinterpret_cast<int16_t*>(to[row]);
     for (int64_t c = 0; c < width; c += hn::Lanes(Floats())) {
       hn::StoreU(hn::DemoteTo(halves, hn::ShiftRight<16>(load_rounded(values + c))), halves,
-                 reinterpret_cast<int16_t*>(values) + c);
+                 rounded + c);
     }
+    if (width % 2 == 1) std::memset(rounded + width, 0, sizeof(int16_t));
   }
 }
 
@@ -53,8 +56,8 @@ HWY_AFTER_NAMESPACE();
 namespace tic::kernels::cpu {
 
 HWY_EXPORT(pair_columns);
-void pair_columns(int64_t count, int64_t width, Rows rows) {
-  HWY_DYNAMIC_DISPATCH(pair_columns)(count, width, rows);
+void pair_columns(int64_t count, int64_t width, ConstRows from, Rows to) {
+  HWY_DYNAMIC_DISPATCH(pair_columns)(count, width, from, to);
 }
 
 HWY_EXPORT(pair_rows);

@@ -10,7 +10,7 @@
 namespace tic::kernels::cpu {
 
 // Makes half as many columns. The last of an odd number is paired with zero.
-void pair_columns(int64_t count, int64_t width, Rows rows);
+void pair_columns(int64_t count, int64_t width, ConstRows from, Rows to);
 
 // Makes half as many rows, likewise.
 void pair_rows(int64_t count, int64_t width, ConstRows from, Rows to);

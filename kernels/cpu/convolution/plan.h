@@ -1,13 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 
+#include "kernels/cpu/convolution/arithmetic.h"
+#include "kernels/cpu/convolution/onednn_products.h"
 #include "kernels/cpu/convolution/pass.h"
 #include "kernels/cpu/convolution/product.h"
 #include "kernels/cpu/convolution/winograd_matrices.h"
 
 namespace tic::kernels::cpu {
+
+// Which of a pass's two products are wanted.
+struct Products {
+  bool results;
+  bool dweights;
+};
 
 // Winograd's algorithm for each axis.
 struct Tiling {
@@ -19,13 +29,17 @@ struct Tiling {
 // row of one matrix product, or of one for each of Winograd's points.
 struct Plan {
   Pass pass;
+  Products products;
+  Arithmetic arithmetic = Arithmetic::kFloats;
   std::optional<Tiling> tiling;
-  Factors factors = Factors::kFloats;
 
   // A job takes one group of the cells and one of the results' channels.
   int64_t cell_groups = 1;
   int64_t channel_groups = 1;
   int64_t block = 1;  // The most cells that a job has in cache at once.
+
+  // With that arithmetic, by a job's channels in whole cache lines.
+  std::map<int64_t, std::shared_ptr<const OneDnnProducts>> onednn;
 
   int64_t cell_height() const { return tiling ? tiling->down->outputs : 1; }
   int64_t cell_width() const { return tiling ? tiling->across->outputs : 1; }
@@ -43,7 +57,7 @@ struct Plan {
 };
 
 // The plan that should take the least time. It comes from counting and never from timing, so that
-// runs repeat. `products` is two for a pass that has both results and a partner.
-Plan choose_plan(const Pass& pass, Element element, int products, int workers);
+// runs repeat. It takes floats or the arithmetic that is `allowed`.
+Plan choose_plan(const Pass& pass, Products products, Arithmetic allowed, int workers);
 
 }  // namespace tic::kernels::cpu

@@ -184,10 +184,19 @@ namespace tic::kernels::cpu {
 HWY_EXPORT(vector_lanes);
 HWY_EXPORT(panel_columns);
 PanelLayout::PanelLayout(int64_t rows, int64_t columns)
+    : PanelLayout(rows, columns, round_up(columns, HWY_DYNAMIC_DISPATCH(vector_lanes)()),
+                  HWY_DYNAMIC_DISPATCH(panel_columns)()) {}
+
+PanelLayout PanelLayout::row_major(int64_t rows, int64_t columns) {
+  return {rows, columns, whole_lines(columns), whole_lines(columns)};
+}
+
+PanelLayout::PanelLayout(int64_t rows, int64_t columns, int64_t padded_columns,
+                         int64_t panel_columns)
     : rows_(rows),
       columns_(columns),
-      padded_columns_(round_up(columns, HWY_DYNAMIC_DISPATCH(vector_lanes)())),
-      panel_columns_(HWY_DYNAMIC_DISPATCH(panel_columns)()),
+      padded_columns_(padded_columns),
+      panel_columns_(panel_columns),
       panels_across_(divide_up(columns, panel_columns_)) {
   constexpr int64_t kMaxFloats = 4608;  // Leaves space in 32 KiB for the rows that stream past.
   const int64_t some_rows = std::max<int64_t>(rows, 1);

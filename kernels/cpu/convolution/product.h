@@ -25,12 +25,16 @@ struct Panel {
 class PanelLayout {
  public:
   PanelLayout(int64_t rows, int64_t columns);
+  // With panels as wide as the matrix, in whole cache lines. Our own products cannot take those.
+  static PanelLayout row_major(int64_t rows, int64_t columns);
 
   int64_t size() const { return rows_ * padded_columns_; }
   int64_t panel_count() const { return panels_down_ * panels_across_; }
   Panel panel(int64_t index) const;
 
  private:
+  PanelLayout(int64_t rows, int64_t columns, int64_t padded_columns, int64_t panel_columns);
+
   int64_t rows_;
   int64_t columns_;
   int64_t padded_columns_;

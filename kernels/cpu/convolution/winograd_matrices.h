@@ -25,6 +25,7 @@ struct Algorithm {
 inline constexpr Algorithm kAlgorithms[] = {
     {1, 1, 1.0, {}},
     {4, 2, 1.7, {0.375, -0.375, 1.25, -1.25}},
+    {2, 3, 1.3, {0, 1, -1}},
     {4, 3, 2.2, {0, 0.625, -0.625, 1.5, -1.5}},
     {5, 3, 3.1, {0.25, -0.25, 0.875, -0.875, 1.75, -1.75}},
     {4, 5, 4.4, {0, 0.5, -0.5, 1, -1, 2, -2}},
@@ -32,6 +33,8 @@ inline constexpr Algorithm kAlgorithms[] = {
 
 // The gains of two axes multiply. Up to this, results stay within 1e-5 of the largest.
 constexpr double kMaxErrorGain = 20;
+// Up to this, they stay within what storing them twice in bfloat16 may lose.
+constexpr double kMaxErrorGainInBfloat16 = 1.7;
 
 // The last two are the transposes, which carry gradients.
 enum class Kind { kInput, kWeights, kOutput, kWeightsBack, kOutputBack };

@@ -67,6 +67,7 @@ Backward operands_of(const FusedConvGrad& op, Layout layout, OperandReader next)
   }
   if (op.dweights) io.dweights = next.output();
   if (op.adds) io.dx.addend = next.input();
+  if (op.clamp_grad) io.dx.clamped = {io.x.values, *op.clamp_grad};
   if (op.coefficients_grad) {
     io.dx.gradient_of = next.applied(*op.coefficients_grad);
     io.dx.sums = next.sums();
@@ -89,29 +90,36 @@ Kernel dense_kernel(const FusedOp& op, Layout layout, const DenseConvolution& co
     convolution.run(operands_of(op, layout, OperandReader(io)), io.scratch);
   };
   Kernel kernel{run, convolution.scratch_bytes()};
-  if (convolution.uses_pairs()) kernel.library = "own bf16 products";
-  if (convolution.uses_winograd()) kernel.library = "own Winograd kernel";
+  if (convolution.uses(Arithmetic::kOneDnn)) {
+    kernel.library = "oneDNN";
+  } else if (convolution.uses(Arithmetic::kPairs)) {
+    kernel.library = convolution.uses_winograd() ? "own bf16 Winograd kernel" : "own bf16 products";
+  } else if (convolution.uses_winograd()) {
+    kernel.library = "own Winograd kernel";
+  }
   return kernel;
 }
 
-Kernel fused_conv(const FusedConv& op, const Signature& types) {
+Kernel fused_conv(const FusedConv& op, const Signature& types, Arithmetic in_bfloat16) {
   const formulas::Sweep sweep = op.window.sweep(types.in[0].shape);
   const Element element = element_of(types.in[0]);
   if (op.is_depthwise) return depthwise_kernel(op, sweep, element);
+  const Arithmetic allowed = element == Element::kBfloat16 ? in_bfloat16 : Arithmetic::kFloats;
   const int64_t depth = types.out[0].shape.back();
   return dense_kernel(op, {sweep.channels, depth, element},
-                      DenseConvolution::forward(sweep, depth, element));
+                      DenseConvolution::forward(sweep, depth, allowed));
 }
 
-Kernel fused_conv_grad(const FusedConvGrad& op, const Signature& types) {
+Kernel fused_conv_grad(const FusedConvGrad& op, const Signature& types, Arithmetic in_bfloat16) {
   const int x = 1 + (op.affine_grad ? 3 : 0) + (op.through_moments ? 2 : 0);
   const formulas::Sweep sweep = op.window.sweep(op.dx ? *op.dx : types.in[x].shape);
   const Element element = element_of(types.in[0]);
   if (op.is_depthwise) return depthwise_kernel(op, sweep, element);
+  const Arithmetic allowed = element == Element::kBfloat16 ? in_bfloat16 : Arithmetic::kFloats;
   const int64_t depth = types.in[0].shape.back();
   const kernels::cpu::Products wanted{op.dx.has_value(), op.dweights.has_value()};
   return dense_kernel(op, {sweep.channels, depth, element},
-                      DenseConvolution::backward(sweep, depth, element, wanted));
+                      DenseConvolution::backward(sweep, depth, allowed, wanted));
 }
 
 // A kernel that covers its input makes a matrix product, whose weights need no packing. Packing
@@ -124,29 +132,29 @@ bool is_fully_connected(const Window& window, const Shape& x) {
   return covers(sweep.rows) && covers(sweep.columns);
 }
 
-Kernel conv(const Conv& op, const Signature& types) {
+Kernel conv(const Conv& op, const Signature& types, Arithmetic in_bfloat16) {
   if (is_fully_connected(op.window, types.in[0].shape)) {
     return in_floats(types, std::bind_front(dense, Dense{}));
   }
-  return fused_conv({op.window}, types);
+  return fused_conv({op.window}, types, in_bfloat16);
 }
 
-Kernel conv_input_grad(const ConvInputGrad& op, const Signature& types) {
+Kernel conv_input_grad(const ConvInputGrad& op, const Signature& types, Arithmetic in_bfloat16) {
   if (is_fully_connected(op.window, op.input_shape)) {
     return in_floats(types, std::bind_front(dense_input_grad, DenseInputGrad{op.input_shape}));
   }
-  return fused_conv_grad({.window = op.window, .dx = op.input_shape}, types);
+  return fused_conv_grad({.window = op.window, .dx = op.input_shape}, types, in_bfloat16);
 }
 
-Kernel conv_weight_grad(const ConvWeightGrad& op, const Signature& types) {
+Kernel conv_weight_grad(const ConvWeightGrad& op, const Signature& types, Arithmetic in_bfloat16) {
   if (is_fully_connected(op.window, types.in[1].shape)) {
     return in_floats(types, std::bind_front(dense_weight_grad, DenseWeightGrad{}));
   }
-  return fused_conv_grad({.window = op.window, .dweights = types.out[0].shape}, types);
+  return fused_conv_grad({.window = op.window, .dweights = types.out[0].shape}, types, in_bfloat16);
 }
 
 Kernel depthwise(const Depthwise& op, const Signature& types) {
-  return fused_conv({.window = op.window, .is_depthwise = true}, types);
+  return fused_conv({.window = op.window, .is_depthwise = true}, types, Arithmetic::kFloats);
 }
 
 Kernel depthwise_grad(const DepthwiseGrad& op, const Signature& types) {
@@ -154,14 +162,15 @@ Kernel depthwise_grad(const DepthwiseGrad& op, const Signature& types) {
                            .is_depthwise = true,
                            .dweights = types.out[1].shape,
                            .dx = types.out[0].shape};
-  return fused_conv_grad(both, types);
+  return fused_conv_grad(both, types, Arithmetic::kFloats);
 }
 
 }  // namespace
 
-void add_convolution(Kernels& kernels) {
-  kernels.any_element.add(fused_conv, fused_conv_grad);
-  kernels.any_element.add(conv, conv_input_grad, conv_weight_grad, depthwise, depthwise_grad);
+void add_convolution(Kernels& kernels, Arithmetic in_bfloat16) {
+  kernels.any_element.add_given(in_bfloat16, fused_conv, fused_conv_grad, conv, conv_input_grad,
+                                conv_weight_grad);
+  kernels.any_element.add(depthwise, depthwise_grad);
 }
 
 }  // namespace tic::cpu

@@ -13,19 +13,20 @@
 #include "graph/ops/loss.h"
 #include "graph/ops/normalization.h"
 #include "graph/ops/record.h"
-#include "kernels/cpu/convolution/product.h"
 #include "kernels/cpu/elementwise.h"
 #include "kernels/cpu/parallel.h"
 
 namespace tic {
 namespace {
 
-KernelTable cpu_kernels() {
+KernelTable cpu_kernels(cpu::Arithmetic in_bfloat16) {
   cpu::Kernels kernels;
-  for (const auto add : {cpu::add_basic, cpu::add_convolution, cpu::add_dense,
-                         cpu::add_normalization, cpu::add_pooling, cpu::add_update}) {
-    add(kernels);
-  }
+  cpu::add_basic(kernels);
+  cpu::add_convolution(kernels, in_bfloat16);
+  cpu::add_dense(kernels);
+  cpu::add_normalization(kernels);
+  cpu::add_pooling(kernels);
+  cpu::add_update(kernels);
   // These see a few values for each channel or example, so plain loops cost nothing.
   kernels.floats_only.borrow<Fill, Scale, Dropout, Standardize, MomentsGrad, BatchNormCoefficients,
                              BatchNormCoefficientsGrad, SmoothTargets, CrossEntropy,
@@ -39,8 +40,8 @@ KernelTable cpu_kernels() {
 
 }  // namespace
 
-CpuDevice::CpuDevice(int threads, Precision precision)
-    : HostDevice(cpu_kernels()),
+CpuDevice::CpuDevice(int threads, Precision precision, cpu::Arithmetic in_bfloat16)
+    : HostDevice(cpu_kernels(in_bfloat16)),
       threads_(std::min(threads, kernels::cpu::max_workers())),
       precision_(precision) {}
 
@@ -53,7 +54,8 @@ std::string CpuDevice::description() const {
 void CpuDevice::make_current() { kernels::cpu::use_workers(threads_); }
 
 Precision fastest_cpu_precision() {
-  return kernels::cpu::has_fast_pairs() ? Precision::kBfloat16 : Precision::kFloat32;
+  const bool is_float32 = kernels::cpu::fastest_arithmetic() == cpu::Arithmetic::kFloats;
+  return is_float32 ? Precision::kFloat32 : Precision::kBfloat16;
 }
 
 std::string onednn_version() {

@@ -2,10 +2,12 @@
 
 #include "graph/ops/convolution.h"
 #include "kernels/cpu/channels.h"
+#include "kernels/cpu/convolution/arithmetic.h"
 #include "runtime/kernel.h"
 
 namespace tic::cpu {
 
+using kernels::cpu::Arithmetic;
 using kernels::cpu::Element;
 using kernels::cpu::Pixels;
 
@@ -28,7 +30,7 @@ struct Kernels {
 };
 
 void add_basic(Kernels& kernels);
-void add_convolution(Kernels& kernels);
+void add_convolution(Kernels& kernels, Arithmetic in_bfloat16);
 void add_dense(Kernels& kernels);
 void add_normalization(Kernels& kernels);
 void add_pooling(Kernels& kernels);

@@ -127,8 +127,9 @@ struct FusedConvGrad {
   std::optional<Shape> dweights{};     // Takes x.
   std::optional<Activation> affine{};  // x goes through this Affine first.
 
-  std::optional<Shape> dx{};                      // Takes the weights.
-  bool adds = false;                              // To dx.
+  std::optional<Shape> dx{};               // Takes the weights.
+  bool adds = false;                       // To dx.
+  std::optional<Activation> clamp_grad{};  // dx then goes back through this clamp, which gave x.
   std::optional<Activation> coefficients_grad{};  // This AffineCoefficientsGrad of dx.
 
   Types infer(const Types& in) const;

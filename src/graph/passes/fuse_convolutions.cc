@@ -110,6 +110,12 @@ std::optional<Fusion> convolution_grad(const Graph& graph, int node) {
     inputs += {sum->inputs[0]};
     dropped = {std::exchange(dx, {sum->node, 0})};
   }
+  const auto clamp = match_reader<AffineInputGrad>(graph, dx);
+  if (!op.is_depthwise && is_clamp_grad(graph, clamp) && x == Ports{clamp->inputs[1]} &&
+      has_one_reader(graph, dx)) {
+    op.clamp_grad = clamp->op.activation;
+    dropped += {std::exchange(dx, {clamp->node, 0})};
+  }
   replaced = Ports{dx} + replaced;
   if (const auto sums = match_reader<AffineCoefficientsGrad>(graph, dx)) {
     const Ports applied(sums->inputs.begin() + 1, sums->inputs.end());

@@ -14,17 +14,6 @@ std::optional<Match<Add>> match_plain_sum(const Graph& graph, int node) {
   return sum && sum->op.activation == kLinear ? sum : std::nullopt;
 }
 
-bool is_filled_with(const Graph& graph, Port value, float number) {
-  const auto filled = match<Fill>(graph, value.node);
-  return filled && filled->op.value == number;
-}
-
-// What Add's gradient rule makes of its clamp.
-bool is_clamp_grad(const Graph& graph, const std::optional<Match<AffineInputGrad>>& grad) {
-  return grad && is_filled_with(graph, grad->inputs[2], 1) &&
-         is_filled_with(graph, grad->inputs[3], 0);
-}
-
 void add_parts(const Graph& graph, const Ports& parts, FusedConcat& op, Ports& inputs) {
   for (const Port part : parts) {
     if (const auto plain = match<Concat>(graph, part.node)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "graph/ops/basic.h"
 #include "graph/ops/normalization.h"
 #include "graph/passes/patterns.h"
 
@@ -30,6 +31,15 @@ inline Ports through_affine(const Graph& graph, Port x, std::optional<Activation
   if (!affine) return {x};
   activation = affine->op.activation;
   return affine->inputs;
+}
+
+// What Add's gradient rule makes of its clamp.
+inline bool is_clamp_grad(const Graph& graph, const std::optional<Match<AffineInputGrad>>& grad) {
+  const auto is_filled_with = [&](int input, float number) {
+    const auto filled = match<Fill>(graph, grad->inputs[input].node);
+    return filled && filled->op.value == number;
+  };
+  return grad && is_filled_with(2, 1) && is_filled_with(3, 0);
 }
 
 using Rule = std::optional<Fusion> (*)(const Graph& graph, int node);

@@ -8,6 +8,7 @@ namespace tic {
 namespace {
 
 namespace winograd = kernels::cpu::winograd;
+using kernels::cpu::Arithmetic;
 using kernels::cpu::choose_plan;
 using kernels::cpu::forward_pass;
 using kernels::cpu::Plan;
@@ -25,8 +26,8 @@ void expect_conv_matches_reference(const WindowCase& test, int64_t depth,
 }
 
 Plan forward_plan(const WindowCase& test, int64_t depth, int workers) {
-  return choose_plan(forward_pass(test.window.sweep(test.images), depth),
-                     kernels::cpu::Element::kFloat32, 1, workers);
+  return choose_plan(forward_pass(test.window.sweep(test.images), depth), {.results = true},
+                     Arithmetic::kFloats, workers);
 }
 
 class CpuConvolution : public OnEachTarget {};
@@ -54,10 +55,11 @@ TEST_P(CpuConvolution, WeightsOfSeveralPanelsEachWay) {
 TEST_P(CpuConvolution, LargeEnoughForEachWinogradAlgorithm) {
   for (const winograd::Algorithm& algorithm : winograd::kAlgorithms) {
     if (algorithm.taps == 1) continue;
-    // One pixel short of whole tiles, and with channels that fill no vector.
-    const int64_t side = 3 * algorithm.outputs - 1;
+    // With channels that fill no vector, and one pixel short of whole tiles. The smallest tile wins
+    // only on the smallest images.
+    const int64_t side = algorithm.outputs == 2 ? 2 : 3 * algorithm.outputs - 1;
     const Size window{algorithm.taps == 7 ? 3 : algorithm.taps, algorithm.taps};
-    const WindowCase test{{.size = window}, {5, side, side, 43}};
+    const WindowCase test{{.size = window}, {side == 2 ? 50 : 5, side, side, 43}};
     const Plan plan = forward_plan(test, 53, 1);
     ASSERT_TRUE(plan.tiling && plan.tiling->across == &algorithm) << test.describe();
     expect_conv_matches_reference(test, 53);
@@ -78,7 +80,7 @@ TEST(CpuConvolutionPlan, WinogradAlongOneAxisWithoutPaddingOrBehindAStride) {
   }
   const WindowCase halving{{{3, 3}, 2, kValid}, {8, 23, 23, 70}};
   const auto phases = kernels::cpu::backward_passes(halving.window.sweep(halving.images), 90);
-  ASSERT_TRUE(choose_plan(phases[0], kernels::cpu::Element::kFloat32, 1, 1).tiling);
+  ASSERT_TRUE(choose_plan(phases[0], {.results = true}, Arithmetic::kFloats, 1).tiling);
   expect_conv_matches_reference(halving, 90);
 }
 

@@ -130,5 +130,34 @@ TEST_P(CpuFusedKernel, BatchNormGradientAndResidual) {
   expect_fused_matches_reference(true, {FusedConvGrad::kName}, FusedConvGrad::kName);
 }
 
+// Two of ResNet's units: the second's convolution reads the clamped sum of the first.
+TEST_P(CpuFusedKernel, DenseTakesItsGradientBackThroughTheSumBeforeIt) {
+  for (int seed = 0; seed < 12; ++seed) {
+    const auto [window, images] = random_block(seed, /*is_depthwise=*/false).shape;
+    NamedTensors given;
+    Graph graph;
+    const auto input = [&](const std::string& name, const Shape& shape) {
+      return graph.input(name, (given[name] = random_floats(shape, given.size(), -4, 4)).type());
+    };
+    const Values sources = {
+        input("z", images), input("scale", {images[3]}), input("shift", {images[3]}),
+        input("residual", images),
+        input("weights", {window.size.height, window.size.width, images[3], 1 + seed * 5})};
+    const Value branch = emit(Affine{}, {sources[0], sources[1], sources[2]});
+    const Value x = emit(Add{seed % 3 == 0 ? kRelu6 : kRelu}, {branch, sources[3]});
+    Value y = emit(Conv{window}, {x, sources[4]});
+    if (seed % 2 == 1) y = emit(Concat{}, {y, emit(AvgPool{window}, {x})});
+    for (const Value gradient : differentiate(y, input("dy", y.shape()), sources)) {
+      graph.output(fmt::format("gradient {}", graph.outputs().size()), gradient);
+    }
+
+    CpuDevice cpu(1 + seed % 3);
+    const Graph fused = fuse(graph, [&](const Op& op) { return cpu.supports(op); });
+    ASSERT_THAT(op_names(fused), Each(testing::Ne(AffineCoefficientsGrad::kName))) << seed;
+    ReferenceDevice reference;
+    expect_close(interpret(fused, cpu, given), interpret(graph, reference, given), 1e-5);
+  }
+}
+
 }  // namespace
 }  // namespace tic
