@@ -73,6 +73,14 @@ class Lookahead {
     return part;
   }
 
+  void fetch_the_rest() {
+    for (; !empty(); ++current_) {
+      const Span& span = spans_[current_];
+      for (int64_t k = 0; k < span.count; k += kCacheLineFloats)
+        (Address(span.start) + k).prefetch();
+    }
+  }
+
  private:
   static constexpr int kMaxSpans = 8;
 

@@ -23,11 +23,13 @@ template <typename Block>
 HWY_INLINE void for_each_block_of(const Run& run, Block block) {
   constexpr int kPixels = 4;
   const int64_t blocks = run.count * length(run.channels) / (kPixels * hn::Lanes(Floats()));
-  Prefetcher prefetcher =
-      run.ahead != nullptr ? run.ahead->take(blocks, kCacheLineFloats) : Prefetcher();
+  constexpr int kLinesPerBlock = 2;  // What a block of the widest vectors reads in bfloat16.
+  Prefetcher prefetcher = run.ahead != nullptr
+                              ? run.ahead->take(kLinesPerBlock * blocks, kCacheLineFloats)
+                              : Prefetcher();
   for_each_block<kPixels>(run.count, length(run.channels),
                           [=, &prefetcher](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
-                            prefetcher.step();
+                            for (int line = 0; line < kLinesPerBlock; ++line) prefetcher.step();
                             block(pixels, d, first, c);
                           });
 }
@@ -39,6 +41,13 @@ ChannelAffine for_run(const ChannelAffine& affine, const Run& run) {
 
 template <typename T>
 void load_plain(const Run& run, RowsOf<const T> from, Rows to) {
+  // A picture's three channels fill no vector, but its row does.
+  const int64_t depth = length(run.channels);
+  if (depth < hn::Lanes(Floats()) && from.pitch == depth && to.pitch == depth) {
+    return for_each_vector(run.count * depth, [=](auto d, int64_t i) HWY_ATTR {
+      hn::StoreU(load(d, from.data + i), d, to.data + i);
+    });
+  }
   for_each_block_of(run, [=](auto pixels, auto d, int64_t first, int64_t c) HWY_ATTR {
     for (int k = 0; k < pixels; ++k) hn::StoreU(load(d, from[first + k] + c), d, to[first + k] + c);
   });

@@ -104,6 +104,7 @@ void Job::run_block(const PassOperands& io, Range block, ChannelSums& sums) {
   }
   multiplier_->multiply({length(block), patches_, results_, block.begin == cells_.begin}, dweights_,
                         ahead);
+  ahead.fetch_the_rest();  // A thin layer's products are too short to have fetched it all.
   if (plan_.products.results) {
     for_each_segment(block, results_, [&](const RowSegment& cells, Stack from) {
       method_->write_results(from, cells, io.results, sums);

@@ -24,7 +24,7 @@ struct Traits {
 // the cache. AMX multiplies 16 rows at once; its costs are estimates.
 constexpr Traits kTraits[] = {
     {1, 1, winograd::kMaxErrorGain, 48, 192, kRowsPerBlock},
-    {1.0 / 3, 4.0 / 3, winograd::kMaxErrorGainInBfloat16, 144, 192, kRowsPerBlock},
+    {1.0 / 3, 4.0 / 3, winograd::kMaxErrorGainInBfloat16, 96, 192, kRowsPerBlock},
     {1.0 / 8, 2, 0, 256, 512, 32}};
 
 const Traits& traits_of(const Plan& plan) { return kTraits[static_cast<int>(plan.arithmetic)]; }

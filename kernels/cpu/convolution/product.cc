@@ -115,8 +115,8 @@ HWY_NOINLINE void multiply_panel(const Product& product, int64_t columns, Lookah
       return multiply_panel<Factor, kVectors - 1>(product, columns, ahead);
     }
   }
-  // With fewer than eight accumulators, the FMAs' latency would stall the loop.
-  constexpr int kRows = kVectors == 1 ? 8 : kRowsPerBlock;
+  // With fewer than twelve accumulators, the latency of a product of pairs would stall the loop.
+  constexpr int kRows = kVectors == 1 ? 2 * kRowsPerBlock : kRowsPerBlock;
   constexpr int kCyclesPerStep = kRows * kVectors / 2 + 2;
   const Product p = product;  // A copy, which no store can alias.
   const int64_t blocks = p.rows / kRows;
