@@ -17,6 +17,9 @@ Examples:
 
   # Several, side by side
   train_image_classifier report runs/* --output_file=comparison.html
+
+  # Their scores, for a spreadsheet
+  train_image_classifier report runs/* --csv > scores.csv
 )";
 
 }  // namespace
@@ -25,7 +28,11 @@ Flags report_flags(ReportOptions& options) {
   return {{"Report",
            {{"output_file", path(options.output_file),
              "The page to write. Unset: report.html, in the run's folder, or for several runs in "
-             "the current one."}}}};
+             "the current one."},
+            {"json", boolean(options.json),
+             "Prints a row for each run, and the mean and spread of runs that differ only in their "
+             "seed. No page is written without --output_file."},
+            {"csv", boolean(options.csv), "Prints the same as one table."}}}};
 }
 
 void run_report(const Arguments& arguments) {

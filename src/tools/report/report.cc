@@ -1,5 +1,6 @@
 #include "tools/report/report.h"
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 #include <thread>
@@ -13,6 +14,7 @@
 #include "run/train_dir/run_record.h"
 #include "run/train_dir/train_dir_names.h"
 #include "tools/report/page.h"
+#include "tools/report/table.h"
 
 namespace tic {
 namespace {
@@ -22,7 +24,9 @@ std::vector<fs::path> folders_among(const std::vector<std::string>& paths) {
   std::vector<fs::path> folders;
   for (const std::string& path : paths) {
     if (is_folder(path)) {
-      folders.emplace_back(path);
+      // A run that is named twice would count twice in its group's mean.
+      const auto is_it = [&](const fs::path& other) { return fs::equivalent(other, path); };
+      if (std::ranges::none_of(folders, is_it)) folders.emplace_back(path);
     } else if (is_file(path)) {
       log_warning("Passing over {}, which is a file and not a run's folder", path);
     } else {
@@ -68,12 +72,17 @@ void warn_of_problems(const RunFiles& run) {
 }  // namespace
 
 void report(const ReportOptions& options) {
+  if (options.json && options.csv) fail_usage("--json and --csv are both given. Choose one");
   const std::vector<fs::path> folders = folders_among(options.train_dirs);
   std::vector<RunFiles> runs;
   for (const fs::path& folder : folders) {
     runs.push_back(read_run_files(folder, recorded_flags));
     warn_of_problems(runs.back());
   }
+  if (options.json) print_result(report_json(runs));
+  if (options.csv) print_data(report_csv(runs));
+  if ((options.json || options.csv) && options.output_file.empty()) return;
+
   const fs::path file = output_file_for(options, folders);
   require_replaceable(file, is_report_page, "Give `report` another --output_file");
   if (file.has_parent_path()) make_folders(file.parent_path());

@@ -8,9 +8,12 @@ namespace tic {
 struct ReportOptions {
   std::vector<std::string> train_dirs;  // Not a flag.
   std::string output_file;
+  bool json = false;
+  bool csv = false;
 };
 
 // Writes one HTML page about the runs, and logs where. What a run lacks is said on the page.
+// With `json` or `csv` it prints a table, and writes the page only if that has a name.
 void report(const ReportOptions& options);
 
 // Writes report.html in the folder. The run is safe by now, so whatever goes wrong is a warning,
