@@ -109,6 +109,8 @@ def slims_hard_sigmoid(x: torch.Tensor, _inplace: bool = False) -> torch.Tensor:
 
 def record_made_weights() -> None:
     record_timm("resnet18.a1_in1k", "resnet18", 64)
+    for name in ("mobilenetv3_small_100", "mobilenetv4_conv_small", "mobilenetv4_conv_medium"):
+        record_timm(name, name, 64)
     # These weights all come from Slim, so timm is made to compute as Slim does: it rounds the
     # gate's 1/6, has no gamma in Inception, and leaves padding out of averages.
     with mock.patch("torch.nn.functional.hardsigmoid", slims_hard_sigmoid):
@@ -196,7 +198,12 @@ def record_transforms() -> None:
 
 def record_published_weights() -> None:
     logits = {}
-    for name in ("timm/resnet18.a1_in1k", "timm/resnet50.a1_in1k"):
+    for name in (
+        "timm/resnet18.a1_in1k",
+        "timm/resnet50.a1_in1k",
+        "timm/mobilenetv3_small_100.lamb_in1k",
+        "timm/mobilenetv4_conv_small.e2400_r224_in1k",
+    ):
         logits[name] = logits_of(through_timm(timm.create_model(f"hf_hub:{name}", pretrained=True)))
     name = "microsoft/resnet-50"
     model = transformers.AutoModelForImageClassification.from_pretrained(name)

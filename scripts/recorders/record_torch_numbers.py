@@ -39,7 +39,9 @@ def golden_batch(batch: int, side: int) -> torch.Tensor:
 
 
 def in_our_layout(tensor: torch.Tensor) -> torch.Tensor:
-    """A view, with weights as [height, width, in, out]."""
+    """A view, with weights as [height, width, in, out], or a depthwise kernel's with 1 last."""
+    if tensor.ndim == 4 and tensor.shape[1] == 1:
+        return tensor.permute(2, 3, 0, 1)
     if tensor.ndim == 2:
         tensor = tensor[:, :, None, None]
     return tensor.permute(2, 3, 1, 0) if tensor.ndim == 4 else tensor
@@ -51,7 +53,7 @@ def variables_of(name: str, model: torch.nn.Module) -> list[tuple[list, torch.Te
 
     def add(leaf: str, tensor: torch.Tensor, initializer: str, offset: float, scale: float) -> None:
         shape = list(in_our_layout(tensor).shape)
-        trainable, decayed = int(tensor.requires_grad), int(leaf == "weights")
+        trainable, decayed = int(tensor.requires_grad), int(leaf.endswith("weights"))
         row = [f"{scope}/{leaf}", shape, trainable, initializer, decayed, offset, scale]
         variables.append((row, tensor))
 
@@ -59,17 +61,24 @@ def variables_of(name: str, model: torch.nn.Module) -> list[tuple[list, torch.Te
         if isinstance(module, torch.nn.Conv2d):
             scope = f"{name}/{path.replace('.', '/')}"
             scale = round((3 / module.weight[0].numel()) ** 0.5, 3)
-            add("weights", module.weight, "kaiming_fan_out", 0, scale)
+            leaf = "depthwise_weights" if module.groups > 1 else "weights"
+            add(leaf, module.weight, "kaiming_fan_out", 0, scale)
+            if module.bias is not None:
+                add("biases", module.bias, "constant:0", 0, 0.1)
         elif isinstance(module, torch.nn.BatchNorm2d):
-            add("BatchNorm/gamma", module.weight, "constant:1", 1, 0.2)
+            # With full-size branches, so many blocks would magnify float32's rounding in training.
+            damping = 0.25 if name in ("resnet101", "resnet152") and path.endswith("bn3") else 1
+            add("BatchNorm/gamma", module.weight, "constant:1", damping, 0.2 * damping)
             add("BatchNorm/beta", module.bias, "constant:0", 0, 0.2)
             add("BatchNorm/moving_mean", module.running_mean, "constant:0", 0, 0.1)
             add("BatchNorm/moving_variance", module.running_var, "constant:1", 1, 0.3)
         elif isinstance(module, torch.nn.Linear):
             scope = f"{name}/{path}"
-            initializer = f"uniform:{np.float32(module.in_features**-0.5):.7g}"
+            is_resnet = name.startswith("resnet")
+            fan = module.in_features if is_resnet else module.out_features
+            initializer = f"uniform:{np.float32(fan**-0.5):.7g}"
             add("weights", module.weight, initializer, 0, 0.03)
-            add("biases", module.bias, initializer, 0, 0.1)
+            add("biases", module.bias, initializer if is_resnet else "constant:0", 0, 0.1)
     return variables
 
 
@@ -115,8 +124,9 @@ def training_case(model: torch.nn.Module, variables: list, side: int) -> dict:
     }
 
 
-def record_model(name: str) -> None:
-    model = torchvision.models.get_model(name, num_classes=CLASSES).double()
+def record_model(name: str, default_size: int = 224) -> None:
+    create = torchvision.models.get_model if name.startswith("resnet") else timm.create_model
+    model = create(name, num_classes=CLASSES).double()
     variables = variables_of(name, model)
     for (variable, shape, *_, offset, scale), tensor in variables:
         values = offset + scale * golden(variable, np.arange(tensor.numel()))
@@ -129,7 +139,7 @@ def record_model(name: str) -> None:
         "training": training_case(model, variables, 112),
     }
     record = {
-        "default_image_size": 224,
+        "default_image_size": default_size,
         "channels": 3,
         "num_classes": CLASSES,
         "keep_probs": [],
@@ -210,6 +220,10 @@ def record_preprocessing() -> None:
 
 if __name__ == "__main__":
     torch.manual_seed(0)
-    record_model("resnet18")
-    record_model("resnet50")
+    for layers in (18, 34, 50, 101, 152):
+        record_model(f"resnet{layers}")
+    for size in ("large", "small"):
+        record_model(f"mobilenetv3_{size}_100")
+    for size, side in (("small", 224), ("medium", 256), ("large", 384)):
+        record_model(f"mobilenetv4_conv_{size}", side)
     record_preprocessing()

@@ -233,7 +233,12 @@ constexpr ModelFamily kModelFamilies[] = {
     {"vgg_", "vgg"},
     {"resnet_", "vgg"},
     {"resnet18", "torchvision"},
+    {"resnet34", "torchvision"},
     {"resnet50", "torchvision"},
+    {"resnet101", "torchvision"},
+    {"resnet152", "torchvision"},
+    {"mobilenetv3_", "timm"},
+    {"mobilenetv4_", "timm"},
 };
 
 struct NamedInterpolation {

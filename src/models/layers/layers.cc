@@ -60,12 +60,11 @@ Value weights(const Scope& s, const Shape& shape, const LayerOptions& options,
                     s.defaults().weight_role);
 }
 
-// MobileNets do not decay these weights, which are few.
 Value convolve_depthwise(const Scope& s, Value x, Size kernel, int64_t multiplier,
                          const LayerOptions& options) {
   const Value w =
       s.variable("depthwise_weights", {kernel.height, kernel.width, x.depth(), multiplier},
-                 options.weights.value_or(s.defaults().weights), kUndecayed);
+                 options.weights.value_or(s.defaults().weights), s.defaults().depthwise_role);
   if (multiplier > 1) x = emit(RepeatChannels{multiplier}, {x});
   return emit(Depthwise{{kernel, options.stride, options.padding}}, {x, w});
 }
@@ -137,11 +136,10 @@ Layer scale_by(float factor) {
   };
 }
 
-// relu6(x + 3) / 6, with the sixth rounded as in Slim.
-Layer hard_sigmoid() {
-  return [](const Scope&, Value x) {
+Layer hard_sigmoid(float sixth) {
+  return [=](const Scope&, Value x) {
     const Value ramp = emit(Affine{kRelu6}, {x, for_each_channel(x, 1), for_each_channel(x, 3)});
-    return emit(Scale{0.16667F}, {ramp});
+    return emit(Scale{sixth}, {ramp});
   };
 }
 

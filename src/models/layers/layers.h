@@ -46,7 +46,7 @@ Layer logits_conv(const std::string& name, int64_t classes,
 Layer batch_norm(const std::string& name);
 
 Layer scale_by(float factor);
-Layer hard_sigmoid();
+Layer hard_sigmoid(float sixth);  // relu6(x + 3) / 6. Slim rounds the sixth.
 
 Layer max_pool(const Window& window);
 Layer avg_pool(const Window& window);

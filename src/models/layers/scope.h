@@ -23,6 +23,8 @@ struct LayerDefaults {
   Initializer biases = constant(0);
   VariableRole weight_role = VariableRole::kDecayed;
   VariableRole bias_role = VariableRole::kUndecayed;
+  VariableRole depthwise_role =
+      VariableRole::kUndecayed;  // Slim's MobileNets leave these few alone.
 };
 
 // A name prefix and layer defaults within a network: Slim's variable_scope and arg_scope in one.

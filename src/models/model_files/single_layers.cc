@@ -126,7 +126,8 @@ Layer read_response_norm(const LayerEntry& entry) {
 }
 
 Layer read_squeeze_excite(const LayerEntry& entry) {
-  return with_defaults(own_defaults(entry), {in_scope(entry.name, {mobilenet::squeeze_excite})});
+  const auto gate = [](const Scope& s, Value x) { return mobilenet::squeeze_excite(s, x); };
+  return with_defaults(own_defaults(entry), {in_scope(entry.name, {gate})});
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ constexpr FixedSetting kFixedSettings[] = {
     {"*", "/global_pool", R"("avg")"},
     {"*", "/model_args/global_pool", R"("avg")"},
     {"*", "/model_args/output_stride", "32"},
-    {"resnet??", "/model_args/act_layer", R"("relu")"},
+    {"resnet[0-9]*", "/model_args/act_layer", R"("relu")"},
     {"resnet", "/hidden_act", R"("relu")"},
     {"resnet", "/downsample_in_first_stage", "false"},
     {"resnet", "/downsample_in_bottleneck", "false"},

@@ -31,6 +31,16 @@ Modules timm_resnet(const Unit& unit) {
   return {convolution, join(names, ".")};
 }
 
+// Likewise. A block numbers its batch norms, unless each lies in a module with its convolution.
+Modules timm_mobilenet(const Unit& unit) {
+  Strings names = names_in(unit.scope);
+  const std::string convolution = join(names, ".");
+  if (convolution == "conv_head") return {convolution, "norm_head"};
+  const bool has_own_module = names.size() == 5;  // blocks, 2, 0, dw_mid, conv
+  names.back() = has_own_module ? "bn" : fmt::format("bn{}", unit.norms_before + 1);
+  return {convolution, join(names, ".")};
+}
+
 // In the order in which both Slim and timm declare them.
 Strings inception_branches(const std::string& block) {
   if (block.starts_with("Mixed_5")) {
@@ -126,7 +136,15 @@ Modules transformers_mobilenet_v2(const Unit& unit) {
 // clang-format off
 constexpr Naming kNamings[] = {
     {"resnet18",            "resnet18",               timm_resnet},
+    {"resnet34",            "resnet34",               timm_resnet},
     {"resnet50",            "resnet50",               timm_resnet},
+    {"resnet101",           "resnet101",              timm_resnet},
+    {"resnet152",           "resnet152",              timm_resnet},
+    {"mobilenetv3_large_100",   "mobilenetv3_large_100",   timm_mobilenet},
+    {"mobilenetv3_small_100",   "mobilenetv3_small_100",   timm_mobilenet},
+    {"mobilenetv4_conv_small",  "mobilenetv4_conv_small",  timm_mobilenet},
+    {"mobilenetv4_conv_medium", "mobilenetv4_conv_medium", timm_mobilenet},
+    {"mobilenetv4_conv_large",  "mobilenetv4_conv_large",  timm_mobilenet},
     {"inception_v3",        "inception_v3",           timm_inception_v3},
     {"mobilenet_v3_large*", "tf_mobilenetv3_large_*", timm_mobilenet_v3<1, 2, 3, 4, 2, 3>},
     {"mobilenet_v3_small*", "tf_mobilenetv3_small_*", timm_mobilenet_v3<1, 2, 3, 2, 3>},
@@ -139,6 +157,22 @@ constexpr Naming kNamings[] = {
 }  // namespace
 
 std::span<const Naming> all_namings() { return kNamings; }
+
+// timm's inception_v3 counts the padding in its averages, and Slim's does not.
+std::optional<std::string> timm_architecture_of(std::string_view model_name) {
+  static const std::map<std::string_view, std::string> of_slims_models = {
+      {"mobilenet_v3_large", "tf_mobilenetv3_large_100"},
+      {"mobilenet_v3_small", "tf_mobilenetv3_small_100"},
+      {"mobilenet_v3_large_minimalistic", "tf_mobilenetv3_large_minimal_100"},
+      {"mobilenet_v3_small_minimalistic", "tf_mobilenetv3_small_minimal_100"}};
+  if (of_slims_models.contains(model_name)) return of_slims_models.at(model_name);
+  const auto has_timms_scopes = [&](const Naming& naming) {
+    return naming.models == model_name &&
+           (naming.modules_of == timm_resnet || naming.modules_of == timm_mobilenet);
+  };
+  if (std::ranges::none_of(kNamings, has_timms_scopes)) return std::nullopt;
+  return std::string(model_name);
+}
 
 std::string importable_architectures() {
   std::vector<std::string> names;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@ namespace tic {
 struct Unit {
   std::string scope;       // Below the model's own: Mixed_5b/Branch_1/Conv2d_0a_1x1.
   int place_in_block = 0;  // How many units before it share its first name.
+  int norms_before = 0;    // How many units before it in its innermost scope have a batch norm.
 };
 
 // PyTorch has a module for each of the two.
@@ -28,6 +30,9 @@ struct Naming {
 };
 
 std::span<const Naming> all_namings();
+
+// The architecture of timm's that computes what this model does, if there is one.
+std::optional<std::string> timm_architecture_of(std::string_view model_name);
 
 // For messages.
 std::string importable_architectures();

@@ -10,22 +10,12 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "models/pretrained/counterparts.h"
 #include "models/pretrained/patterns.h"
-#include "models/pretrained/pytorch_names.h"
-#include "models/pretrained/variable_specs.h"
 #include "models/zoo/catalogue.h"
 
 namespace tic {
 namespace {
-
-constexpr std::string_view kBatchNormScope = "/BatchNorm";
-
-// A variable of ours, and the name of its values in a state dict.
-struct Counterpart {
-  VariableSpec ours;
-  std::string theirs;
-  bool is_of_head = false;
-};
 
 // How a state dict maps onto one model.
 struct Mapping {
@@ -38,63 +28,10 @@ struct Mapping {
   std::vector<std::string> outside;   // The stored names that are not under it.
 
   bool has_whole_trunk = true;
+  const Naming* rival = nullptr;  // Of another model, which the tensors fit just as well.
 
   size_t misfits() const { return problems.size() + outside.size(); }
 };
-
-std::vector<Counterpart> counterparts_in(const Model& model, const Naming& naming) {
-  static const std::map<std::string, std::string> their_leaves = {
-      {"weights", "weight"},
-      {"depthwise_weights", "weight"},
-      {"biases", "bias"},
-      {"gamma", "weight"},
-      {"beta", "bias"},
-      {"moving_mean", "running_mean"},
-      {"moving_variance", "running_var"}};
-
-  const std::vector<VariableSpec> specs = variable_specs_of(model);
-  const std::string head = fs::path(specs.back().name).parent_path();
-  std::vector<Counterpart> counterparts;
-  std::map<std::string, int> units_in_block;
-  Modules modules;
-  for (const VariableSpec& variable : specs) {
-    const std::string scope = fs::path(variable.name).parent_path();
-    const std::string leaf = fs::path(variable.name).filename();
-    if (leaf.ends_with("weights")) {  // Each unit starts with them.
-      const std::string unit = scope.substr(scope.find('/') + 1);
-      modules = naming.modules_of({unit, units_in_block[unit.substr(0, unit.find('/'))]++});
-    }
-    const std::string& path =
-        scope.ends_with(kBatchNormScope) ? modules.batch_norm : modules.convolution;
-    counterparts.push_back({variable, path + "." + their_leaves.at(leaf), scope == head});
-  }
-  return counterparts;
-}
-
-// From [out, in, height, width], or a linear layer's [out, in], to [height, width, in, out]. A
-// depthwise kernel has its channels first there, and third here.
-Shape in_our_layout(Shape shape, const std::string& our_name) {
-  if (shape.size() == 2) shape.resize(4, 1);
-  if (shape.size() != 4) return shape;
-  if (our_name.ends_with("depthwise_weights")) std::swap(shape[0], shape[1]);
-  return {shape[2], shape[3], shape[1], shape[0]};
-}
-
-Tensor in_our_layout(const Tensor& theirs, const TensorType& type) {
-  if (type.shape.size() != 4) return theirs;
-  const int64_t outs = theirs.shape()[0];
-  const int64_t ins = theirs.shape()[1];
-  const int64_t cells = type.shape[0] * type.shape[1];
-  const Tensor ours(type, allocate_on_host(type.bytes()));
-  const std::span<float> from = theirs.values<float>();
-  auto to = ours.values<float>().begin();
-  for (int64_t cell = 0; cell < cells; ++cell) {
-    for (int64_t in = 0; in < ins; ++in) {
-      for (int64_t out = 0; out < outs; ++out) *to++ = from[(out * ins + in) * cells + cell];
-    }
-  }
-  return ours;
-}
 
 bool is_counter(const std::string& name) {
   return name.ends_with("num_batches_tracked") || name.ends_with("n_averaged");
@@ -230,6 +167,8 @@ std::optional<Mapping> closest_mapping(const CheckpointReader& state_dict,
       if (mapping.types.empty()) continue;
       if (!closest || mapping.misfits() < closest->misfits()) {
         closest = std::move(mapping);
+      } else if (mapping.misfits() == closest->misfits() && mapping.problems.empty()) {
+        closest->rival = &naming;
       }
     }
   }
@@ -253,6 +192,12 @@ ImportedWeights import_pytorch_weights(const CheckpointReader& state_dict,
     fail("{} is closest to {}, but differs in {}: {}{}. Use one of these architectures: {}", file,
          mapping->model->name, count_of(count, "tensor"), mapping->problems.front(),
          count > 1 ? ", and so on" : "", importable_architectures());
+  }
+  if (mapping->rival != nullptr) {
+    fail(
+        "{} fits both {} and {}, which have the same tensors and give different answers. Put the "
+        "config.json that was saved with it beside it",
+        file, mapping->naming->architecture, mapping->rival->architecture);
   }
   if (architecture.empty()) {
     log_warning(

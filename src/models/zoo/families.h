@@ -21,10 +21,16 @@ Architecture mobilenet_v3_large(MobilenetForm form);
 Architecture mobilenet_v3_small(MobilenetForm form);
 Architecture mobilenet_edgetpu(double depth_multiplier);
 
+// timm's, under its names.
+Architecture mobilenetv3_large_100();
+Architecture mobilenetv3_small_100();
+Architecture mobilenetv4_conv_small();
+Architecture mobilenetv4_conv_medium();
+Architecture mobilenetv4_conv_large();
+
 Architecture resnet_v1(int layers);
 Architecture resnet_v2(int layers);
-Architecture resnet18();
-Architecture resnet50();
+Architecture torchvision_resnet(int layers);
 
 Architecture vgg_a();
 Architecture vgg_16();

@@ -22,12 +22,13 @@ int round_depth(double depth) {
   return rounded < 0.9 * depth ? rounded + 8 : rounded;
 }
 
-Value squeeze_excite(const Scope& s, Value x) {
-  const Value gates = chain(s, x,
-                            {global_avg_pool(),
-                             conv("Conv", round_depth(x.depth() / 4.0), {1, 1},
-                                  {.activation = kRelu, .batch_norm = false}),
-                             conv("Conv_1", x.depth(), {1, 1}, kLinearWithBias), hard_sigmoid()});
+Value squeeze_excite(const Scope& s, Value x, const GateStyle& style) {
+  const Value gates =
+      chain(s, x,
+            {global_avg_pool(),
+             conv(style.reducing, round_depth(x.depth() / 4.0), {1, 1},
+                  {.activation = kRelu, .batch_norm = false}),
+             conv(style.expanding, x.depth(), {1, 1}, kLinearWithBias), hard_sigmoid(style.sixth)});
   return emit(Gate{}, {x, gates});
 }
 

@@ -26,8 +26,15 @@ struct Bottleneck {
   bool shortcut = true;  // Where the shapes allow one.
 };
 
+// The scopes of a gate's two layers, and its arithmetic. The defaults are Slim's.
+struct GateStyle {
+  const char* reducing = "Conv";
+  const char* expanding = "Conv_1";
+  float sixth = 0.16667F;
+};
+
 // Figure 4 of arXiv:1905.02244: the mean of each channel decides how much of each gets through.
-Value squeeze_excite(const Scope& s, Value x);
+Value squeeze_excite(const Scope& s, Value x, const GateStyle& style = {});
 
 // Expands, filters with the scope's activation, and projects with none.
 Layer inverted_residual(const Bottleneck& block);

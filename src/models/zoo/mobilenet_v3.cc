@@ -1,9 +1,10 @@
-// MobileNet v3, arXiv:1905.02244.
+// MobileNet v3, arXiv:1905.02244, as Slim builds it and as timm does.
 
 #include <span>
 
 #include "models/zoo/families.h"
 #include "models/zoo/mobilenet_parts.h"
+#include "models/zoo/timm_parts.h"
 
 namespace tic {
 namespace {
@@ -77,9 +78,44 @@ Architecture mobilenet_v3(std::span<const Row> rows, int last_depth, MobilenetFo
   return {"MobilenetV3", defaults_with(activation), trunk, {Head{logits}}};
 }
 
+Layer timm_block_of(const Row& row, bool expands) {
+  const auto gate = [](const Scope& s, Value x) {
+    return squeeze_excite(s / "se", x, {"conv_reduce", "conv_expand", 1.0F / 6});
+  };
+  Layers branch;
+  if (expands) branch.push_back(conv("conv_pw", row.expanded_depth, {1, 1}));
+  branch.push_back(depthwise("conv_dw", {row.kernel, row.kernel}, timm::strided(row.stride)));
+  if (row.squeeze_excite) branch.emplace_back(gate);
+  branch.push_back(
+      conv(expands ? "conv_pwl" : "conv_pw", row.depth, {1, 1}, {.activation = kLinear}));
+  return with_defaults(timm::defaults_with(row.activation),
+                       {timm::with_shortcut(branch, row.stride)});
+}
+
+// A stage is the blocks of one depth.
+Architecture timm_mobilenet_v3(const std::string& scope, std::span<const Row> rows,
+                               int last_depth) {
+  std::vector<Layers> stages;
+  for (size_t k = 0; k < rows.size(); ++k) {
+    if (k == 0 || rows[k].depth != rows[k - 1].depth) stages.emplace_back();
+    stages.back().push_back(timm_block_of(rows[k], /*expands=*/k > 0));
+  }
+  stages.push_back({conv("conv", 6 * rows.back().depth, {1, 1})});
+  const Trunk trunk = timm::trunk_of(conv("conv_stem", 16, {3, 3}, timm::strided(2)), stages,
+                                     conv("conv_head", last_depth, {1, 1}, {.batch_norm = false}));
+  return {scope, timm::defaults_with(kHardSwish), trunk, {Head{timm::classifier}}};
+}
+
 }  // namespace
 
 Architecture mobilenet_v3_large(MobilenetForm form) { return mobilenet_v3(kLarge, 1280, form); }
 Architecture mobilenet_v3_small(MobilenetForm form) { return mobilenet_v3(kSmall, 1024, form); }
+
+Architecture mobilenetv3_large_100() {
+  return timm_mobilenet_v3("mobilenetv3_large_100", kLarge, 1280);
+}
+Architecture mobilenetv3_small_100() {
+  return timm_mobilenet_v3("mobilenetv3_small_100", kSmall, 1024);
+}
 
 }  // namespace tic

@@ -1,6 +1,7 @@
 // ResNet v1.5, as torchvision and timm define it: the ResNet of arXiv:1512.03385, with each stride
 // in a 3x3 convolution. Scopes are torchvision's module names.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -28,6 +29,20 @@ Layers bottleneck(int width, int stride) {
           conv("conv2", width, {3, 3}, {.stride = stride, .padding = kCentred}),
           conv("conv3", 4 * width, {1, 1}, {.activation = kLinear})};
 }
+
+struct ResnetSize {
+  int layers;
+  Branch branch;
+  std::array<int, 4> blocks;
+};
+
+// Table 1.
+constexpr ResnetSize kResnetSizes[] = {
+    { 18, basic,      {2, 2,  2, 2}},
+    { 34, basic,      {3, 4,  6, 3}},
+    { 50, bottleneck, {3, 4,  6, 3}},
+    {101, bottleneck, {3, 4, 23, 3}},
+    {152, bottleneck, {3, 8, 36, 3}}};
 
 // clang-format on
 
@@ -68,7 +83,10 @@ Architecture resnet(const std::string& scope, Branch branch, std::array<int, 4> 
 
 }  // namespace
 
-Architecture resnet18() { return resnet("resnet18", basic, {2, 2, 2, 2}); }
-Architecture resnet50() { return resnet("resnet50", bottleneck, {3, 4, 6, 3}); }
+Architecture torchvision_resnet(int layers) {
+  const auto* size = std::ranges::find(kResnetSizes, layers, &ResnetSize::layers);
+  ensure(size != std::end(kResnetSizes), "a ResNet has one of the paper's depths");
+  return resnet(fmt::format("resnet{}", layers), size->branch, size->blocks);
+}
 
 }  // namespace tic

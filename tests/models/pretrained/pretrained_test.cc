@@ -115,8 +115,18 @@ TEST_F(Import, NamesATensorThatIsMissingOrMisshapen) {
 TEST_F(Import, RefusesTheSameTensorsInAnotherNetwork) {
   record["files"]["config.json"]["tf_padding"] = false;
   EXPECT_THAT([&] { open(); }, fails_with("config.json: tf_padding is false"));
-  record["files"]["config.json"] = {{"architecture", "mobilenetv3_large_100"}};
-  EXPECT_THAT([&] { open(); }, fails_with("mobilenetv3_large_100", "tf_mobilenetv3_large_*"));
+  record["files"]["config.json"] = {{"architecture", "mobilenetv2_100"}};
+  EXPECT_THAT([&] { open(); }, fails_with("mobilenetv2_100", "tf_mobilenetv3_large_*"));
+}
+
+// They differ only in their padding and their epsilon.
+TEST_F(Import, DoesNotGuessWhichOfTimmsMobileNetsABareStateDictIs) {
+  record = recorded_import("timm_mobilenetv3_small_100");
+  state_dict = golden_state_dict(record);
+  record["files"] = Json::object();
+  EXPECT_THAT(
+      [&] { open(); },
+      fails_with("fits both mobilenetv3_small_100 and tf_mobilenetv3_small_*", "config.json"));
 }
 
 HubConfig config_from(const std::string& text) {

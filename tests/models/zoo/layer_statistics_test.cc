@@ -71,7 +71,9 @@ class LayerStatistics : public RecordedModel {
 
 std::vector<std::string> slims_models() {
   std::vector<std::string> names = names_of(all_models());
-  std::erase_if(names, [](const auto& name) { return name == "resnet18" || name == "resnet50"; });
+  std::erase_if(names, [](const auto& name) {
+    return find_model(name).preprocessing == "torchvision" || name.starts_with("mobilenetv");
+  });
   return names;
 }
 

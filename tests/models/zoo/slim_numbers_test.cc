@@ -117,7 +117,8 @@ std::vector<std::string> small_families() {
 }
 
 std::vector<std::string> large_families() {
-  return {"inception_v2", "inception_v3", "resnet_v2_50", "resnet18", "alexnet_v2"};
+  return {"inception_v2", "inception_v3",          "resnet_v2_50",          "resnet18",
+          "alexnet_v2",   "mobilenetv3_small_100", "mobilenetv4_conv_small"};
 }
 
 std::vector<std::string> all_others() {

@@ -37,9 +37,12 @@ TEST_P(Imported, GivesTheLogitsOfItsLibrary) {
 
 INSTANTIATE_TEST_SUITE_P(Small, Imported,
                          testing::Values("transformers_mobilenet_v1_025",
-                                         "timm_tf_mobilenetv3_small_100"));
+                                         "timm_tf_mobilenetv3_small_100",
+                                         "timm_mobilenetv3_small_100",
+                                         "timm_mobilenetv4_conv_small"));
 INSTANTIATE_TEST_SUITE_P(SlowLarge, Imported,
                          testing::Values("timm_resnet18", "timm_inception_v3",
+                                         "timm_mobilenetv4_conv_medium",
                                          "timm_tf_mobilenetv3_large_100",
                                          "timm_tf_mobilenetv3_small_minimal_100",
                                          "transformers_mobilenet_v2"));
@@ -59,7 +62,9 @@ TEST_P(SlowPublished, GivesTheLogitsOfItsLibrary) {
 
 INSTANTIATE_TEST_SUITE_P(OnTheHub, SlowPublished,
                          testing::Values("timm/resnet18.a1_in1k", "timm/resnet50.a1_in1k",
-                                         "microsoft/resnet-50"));
+                                         "microsoft/resnet-50",
+                                         "timm/mobilenetv3_small_100.lamb_in1k",
+                                         "timm/mobilenetv4_conv_small.e2400_r224_in1k"));
 
 // These two tolerances are half of the last recorded digit, and 1e-4 for float32.
 TEST(FromSlim, TheConvertedMobileNetGetsTwelveOfSixteenPhotos) {
