@@ -7,13 +7,16 @@ namespace {
 
 constexpr std::string_view kExportIntroduction =
     R"(Writes a checkpoint's model as one ONNX file, for any batch size, with the class names and the
-preprocessing in its metadata.
+preprocessing in its metadata. Or writes its weights for PyTorch's timm.
 
 Usage: train_image_classifier export --checkpoint_path=PATH --output_file=FILE --flag=value ...
 
 Examples:
   # One of this program's runs
   train_image_classifier export --checkpoint_path=runs/photos --output_file=photos.onnx
+
+  # For timm.create_model("local-dir:for_timm", pretrained=True)
+  train_image_classifier export --checkpoint_path=runs/photos --output_file=for_timm/model.safetensors
 
   # Somebody else's checkpoint
   train_image_classifier export --checkpoint_path=mobilenet_v2_1.0_224.ckpt \
@@ -28,7 +31,8 @@ Flags export_flags(ExportOptions& options) {
       {{"checkpoint_path", path_or_url(options.checkpoint_path),
         "The weights: a checkpoint, or a folder, archive, URL or hf://owner/name. A flags.txt "
         "beside it supplies the flags of the model."},
-       {"output_file", path(options.output_file), "The ONNX file to write."},
+       {"output_file", path(options.output_file),
+        "The file to write: NAME.onnx, or FOLDER/model.safetensors, with a config.json for timm."},
        {"moving_average_decay", number(options.moving_average_decay, kZeroToOne),
         "0 exports the plain weights, and any other value their moving averages. Unset: the "
         "averages, if the checkpoint has them."},

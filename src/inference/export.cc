@@ -14,6 +14,7 @@
 #include "inference/onnx/metadata.h"
 #include "inference/onnx/serialize.h"
 #include "inference/onnx/translate.h"
+#include "inference/timm_export.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"
 #include "tasks/tasks.h"
@@ -21,16 +22,21 @@
 namespace tic {
 namespace {
 
+bool is_for_timm(const fs::path& file) {
+  return to_lower(file.extension().string()) == ".safetensors";
+}
+
 void check_output_file(const fs::path& file) {
   if (file.empty()) fail_usage("--output_file is missing. Give it a name, such as model.onnx");
   if (!file.has_filename() || is_folder(file)) {
     fail("--output_file={} is a folder. Name a file, such as {}", file.string(),
          shell_quoted((file / "model.onnx").string()));
   }
+  if (is_for_timm(file)) return check_timm_output(file);
   if (to_lower(file.extension().string()) != ".onnx") {
     fail_usage(
-        "--output_file={} does not end in .onnx, and ONNX is the only format that export "
-        "writes. Use --output_file={}",
+        "--output_file={} does not end in .onnx or .safetensors, the formats that export writes. "
+        "Use --output_file={}",
         file.string(), shell_quoted(fs::path(file).replace_extension(".onnx").string()));
   }
   require_replaceable(file, is_exported_model, "Choose another --output_file");
@@ -55,15 +61,6 @@ void check_finite(const NamedTensors& variables, const CheckpointReader& checkpo
   }
 }
 
-OnnxModel network_of(const ModelSpec& spec, const CheckpointReader& checkpoint, bool use_averages) {
-  const auto [graph, variables] = inference_graph(spec);
-  NamedTensors values = read_for_inference(variables, *spec.model, checkpoint, use_averages);
-  check_finite(values, checkpoint);
-  OnnxModel model = translate_to_onnx(graph, std::move(values), output_names(spec));
-  model.name = spec.model->name;
-  return model;
-}
-
 std::string describe(const OnnxPort& port) {
   return fmt::format("{} [batch, {}", port.name, to_string(port.example_shape).substr(1));
 }
@@ -83,7 +80,7 @@ void write_model(const OnnxModel& model, const fs::path& file) {
 
 void export_model(ExportOptions options) {
   const Watchdog watchdog(options.common.devices.stall_timeout_secs);
-  require_onnx();
+  if (!is_for_timm(options.output_file)) require_onnx();
   require_checkpoint_path(options.checkpoint_path);
   check_output_file(options.output_file);
 
@@ -94,16 +91,25 @@ void export_model(ExportOptions options) {
   const bool use_averages = uses_averages(checkpoint, options.moving_average_decay);
 
   log_info("Exporting {}", checkpoint.prefix().string());
-  OnnxModel model = network_of(spec, checkpoint, use_averages);
+  const auto [graph, variables] = inference_graph(spec);
+  NamedTensors values = read_for_inference(variables, *spec.model, checkpoint, use_averages);
+  check_finite(values, checkpoint);
   log_model(spec, common, use_averages);
   log_if_best_scores_higher(options.checkpoint_path, checkpoint);
 
+  const ClassNames class_names = class_names_to_print(options.labels_file, pretrained, spec);
+  if (is_for_timm(options.output_file)) {
+    return write_for_timm(spec, values, class_names.front(), options.output_file);
+  }
+
+  OnnxModel model = translate_to_onnx(graph, std::move(values), output_names(spec));
+  model.name = spec.model->name;
   ModelMetadata metadata{.preprocessing = *spec.preprocessing,
                          .exif_rotation = common.dataset.exif_rotation.value_or(true),
                          .levels = common.levels.mapping(),
                          .global_step = global_step_of(checkpoint),
                          .has_averaged_weights = use_averages};
-  metadata.class_names = class_names_to_print(options.labels_file, pretrained, spec);
+  metadata.class_names = class_names;
   for (size_t head = 0; head < spec.heads(); ++head)
     metadata.activations.push_back(make_task()->activation(spec, head));
   add_metadata(model, metadata);

@@ -15,7 +15,7 @@ struct ExportOptions {
   std::optional<double> moving_average_decay;
 };
 
-// Writes a checkpoint's model as an ONNX file.
+// Writes a checkpoint's model as an ONNX file, or for timm, by the ending of the output file.
 void export_model(ExportOptions options);
 
 }  // namespace tic
