@@ -215,8 +215,9 @@ FlagGroup device_flags(CommonOptions& options) {
         "True runs on the CPU, and false on GPUs. Unset: GPUs, though one clone falls back to "
         "the CPU, with a warning."},
        {"precision", precision(options.devices.precision),
-        "fp32, tf32 or bf16. auto is bf16 on Ampere and later GPUs and on Zen 4 and later "
-        "processors, and fp32 elsewhere. A resumed run keeps its own. Weights "
+        "fp32, tf32 or bf16. auto is bf16 on Ampere and later GPUs, on Zen 4 and later "
+        "processors and on those with AMX, and fp32 elsewhere. A resumed run keeps its own. "
+        "Weights "
         "and checkpoints are always fp32."},
        {"deterministic", boolean(options.devices.deterministic),
         "Makes runs on GPUs repeat and resume bit for bit, as those on the CPU always do. No "
