@@ -54,7 +54,8 @@ TEST_F(ReportTable, AveragesNoScoreThatSomeRunsLackOrTookOnAnotherSplit) {
 }
 
 TEST_F(ReportTable, HasTheScoresThatEvalGivesARealRun) {
-  succeed(lenet(4) + Words{"--eval_every_n_steps=2", "--eval_split_name=test"});
+  succeed(lenet(4) +
+          Words{"--eval_every_n_steps=2", "--eval_split_name=test", "--log_every_n_steps=1"});
   const auto accuracy_of = [&](const std::string& checkpoint) {
     return nlohmann::json::parse(
         succeed({"eval", "--checkpoint_path=" + checkpoint, "--json"}).output)["accuracy"];
