@@ -117,10 +117,12 @@ class LargeManual : public ProgramTest, public testing::WithParamInterface<std::
     } else {
       fs::create_directory_symlink(test_data("formats/imagenet"), folder / "imagenet");
     }
+    // The smallest model that will do. timm has no CifarNet.
+    const std::string model = has(script, "model.safetensors") ? "resnet18" : "cifarnet";
     for (const std::string run : {"runs/a", "runs/photos"}) {
       const bool is_started = has(script, "--train_dir=" + run) &&
                               !has(script, "train_image_classifier --train_dir=" + run);
-      if (has(script, run) && !is_started) train("cifarnet", run, {"--eval_every_n_steps=1"});
+      if (has(script, run) && !is_started) train(model, run, {"--eval_every_n_steps=1"});
     }
     if (has(script, "--recipe=finetune")) train("resnet18", "stand_ins/resnet18");
     if (has(script, "stand_ins/mobilenet")) train("mobilenet_v1_025", "stand_ins/mobilenet_v1_025");

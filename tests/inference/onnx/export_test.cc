@@ -400,7 +400,8 @@ INSTANTIATE_TEST_SUITE_P(Slow, BuiltInModel,
                                          Case{"inception_v4", 107},
                                          Case{"inception_resnet_v2", 107}, Case{"resnet50", 64},
                                          Case{"alexnet_v2", 224}, Case{"overfeat", 231},
-                                         Case{"vgg_a", 224}),
+                                         Case{"vgg_a", 224}, Case{"mobilenetv3_small_100", 70},
+                                         Case{"mobilenetv4_conv_small", 64}),
                          case_name);
 
 TEST_F(ExportedModel, GivesPredictsTagsThroughTheManualsScript) {
