@@ -47,7 +47,7 @@ def in_our_layout(tensor: torch.Tensor) -> torch.Tensor:
     return tensor.permute(2, 3, 1, 0) if tensor.ndim == 4 else tensor
 
 
-def variables_of(name: str, model: torch.nn.Module) -> list[tuple[list, torch.Tensor]]:
+def variables_of(name: str, model: torch.nn.Module, gain: float) -> list[tuple[list, torch.Tensor]]:
     """Each tensor, with its row in the recorded table."""
     variables = []
 
@@ -60,7 +60,7 @@ def variables_of(name: str, model: torch.nn.Module) -> list[tuple[list, torch.Te
     for path, module in model.named_modules():
         if isinstance(module, torch.nn.Conv2d):
             scope = f"{name}/{path.replace('.', '/')}"
-            scale = round((3 / module.weight[0].numel()) ** 0.5, 3)
+            scale = round((gain / module.weight[0].numel()) ** 0.5, 3)
             leaf = "depthwise_weights" if module.groups > 1 else "weights"
             add(leaf, module.weight, "kaiming_fan_out", 0, scale)
             if module.bias is not None:
@@ -124,10 +124,11 @@ def training_case(model: torch.nn.Module, variables: list, side: int) -> dict:
     }
 
 
-def record_model(name: str, default_size: int = 224) -> None:
+def record_model(name: str, default_size: int = 224, gain: float = 3) -> None:
+    """`gain` is of the weights' variance. It must let the picture reach the logits, near size 1."""
     create = torchvision.models.get_model if name.startswith("resnet") else timm.create_model
     model = create(name, num_classes=CLASSES).double()
-    variables = variables_of(name, model)
+    variables = variables_of(name, model, gain)
     for (variable, shape, *_, offset, scale), tensor in variables:
         values = offset + scale * golden(variable, np.arange(tensor.numel()))
         in_our_layout(tensor.data).copy_(torch.tensor(values).float().reshape(shape))
@@ -222,8 +223,9 @@ if __name__ == "__main__":
     torch.manual_seed(0)
     for layers in (18, 34, 50, 101, 152):
         record_model(f"resnet{layers}")
-    for size in ("large", "small"):
-        record_model(f"mobilenetv3_{size}_100")
-    for size, side in (("small", 224), ("medium", 256), ("large", 384)):
-        record_model(f"mobilenetv4_conv_{size}", side)
+    record_model("mobilenetv3_large_100", gain=5.25)
+    record_model("mobilenetv3_small_100", gain=6.75)
+    record_model("mobilenetv4_conv_small", gain=3.5)
+    record_model("mobilenetv4_conv_medium", 256)
+    record_model("mobilenetv4_conv_large", 384)
     record_preprocessing()
