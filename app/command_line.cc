@@ -22,6 +22,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"train", run_train},
     {"eval", run_eval},
+    {"cross_validate", run_cross_validate},
     {"predict", run_predict},
     {"report", run_report},
     {"export", run_export},

@@ -5,11 +5,13 @@
 #include "run/flags/flag_file.h"
 #include "run/options/shared_flags.h"
 #include "tools/report/report.h"
+#include "training/cross_validation/cross_validate.h"
 
 // Each turns its arguments into options and runs its command, or prints its help.
 namespace tic {
 
 void run_train(const Arguments& arguments);
+void run_cross_validate(const Arguments& arguments);
 void run_eval(const Arguments& arguments);
 void run_predict(const Arguments& arguments);
 void run_report(const Arguments& arguments);
@@ -21,6 +23,7 @@ void run_doctor(const Arguments& arguments);
 
 // Each command's flags. The options must outlive the flags that are bound to them.
 Flags benchmark_flags(BenchmarkOptions& options);  // Its own group, and then training's.
+Flags cross_validate_flags(CrossValidationOptions& options, TrainOptions& training);  // Likewise.
 Flags convert_flags(ConvertOptions& options);
 Flags doctor_flags(DoctorOptions& options);
 Flags eval_flags(EvalOptions& options);

@@ -43,6 +43,9 @@ Flags predict_flags(PredictOptions& options) {
         "How many classes to print for each picture."},
        {"json", boolean(options.format.json), "Prints a line of JSON for each picture."},
        {"logits", boolean(options.format.logits), "Adds every class's logit to that line."},
+       {"embeddings", boolean(options.format.embeddings),
+        "Adds the vector that the first head's last layer takes. Weights with no head give only "
+        "that."},
        {"csv", boolean(options.format.csv), "Prints a header, and a row for each picture."}}};
   return {prediction, output, model_flags(options.common, "eval_image_size"),
           device_flags(options.common)};

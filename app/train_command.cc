@@ -16,19 +16,20 @@ constexpr std::string_view kTrainIntroduction =
 Usage: train_image_classifier [COMMAND] --flag=value ...
 
 Commands:
-  train      Trains, resumes or fine-tunes. The default, and what this page is about.
-  eval       Scores a checkpoint. See: train_image_classifier eval --help
-  predict    Classifies pictures.
-  report     Writes one HTML page about one or several runs.
-  export     Writes a checkpoint as an ONNX file.
-  convert    Downloads a dataset, or turns ImageNet's archives or any other into shards.
-  benchmark  Times a model and its input, and says whether that speed is normal.
-  inspect    Lists the models, or describes a model, a checkpoint or a dataset.
-  doctor     Lists and tests the devices and their links.
+  train           Trains, resumes or fine-tunes. The default, and what this page is about.
+  eval            Scores a checkpoint. See: train_image_classifier eval --help
+  cross_validate  Trains and scores on several folds, and finds labels that may be wrong.
+  predict         Classifies pictures, or gives their embeddings.
+  report          Writes one HTML page about one or several runs.
+  export          Writes a checkpoint as an ONNX file, or for timm.
+  convert         Downloads a dataset, or turns ImageNet's archives or any other into shards.
+  benchmark       Times a model and its input, and says whether that speed is normal.
+  inspect         Lists the models, or describes a model, a checkpoint or a dataset.
+  doctor          Lists and tests the devices and their links.
 
 Examples:
   # A folder of photos, with a subfolder for each class
-  train_image_classifier --recipe=finetune --dataset_dir=photos
+  train_image_classifier --recipe=linear_probe --dataset_dir=photos
 
   # Slim's ImageNet shards, on four GPUs
   train_image_classifier --dataset_name=imagenet --dataset_dir=imagenet --train_dir=runs/inception \

@@ -5,7 +5,7 @@
 #include "kernels/cuda/arithmetic.cuh"
 #include "kernels/formulas/activation.h"
 
-// The two kinds of formulas::Activation, for kernels that are compiled for one of them.
+// Kinds of formulas::Activation, for kernels that are compiled for one of them.
 namespace tic::kernels::cuda {
 
 class Clamp {
@@ -15,7 +15,9 @@ class Clamp {
   __device__ float operator()(float x) const { return clamp_between(low_, high_, x); }
 
   // Itself, or else one that gives zeros.
-  __device__ Clamp only_if(bool is_on) const { return is_on ? *this : Clamp({0, 0}); }
+  __device__ Clamp only_if(bool is_on) const {
+    return is_on ? *this : Clamp({.low = 0, .high = 0});
+  }
 
   // Calls use(the gradient at x, given that at the result), unless it is zero.
   template <typename Use>
@@ -33,7 +35,7 @@ class Clamp {
 class InnerClamp {
  public:
   __device__ explicit InnerClamp(formulas::Activation clamp)
-      : clamp_({just_above(clamp.low), -just_above(-clamp.high)}) {}
+      : clamp_({.low = just_above(clamp.low), .high = -just_above(-clamp.high)}) {}
 
   __device__ float operator()(float x) const { return clamp_(x); }
 
@@ -71,12 +73,33 @@ class HardSwish {
 
  private:
   static constexpr float kBound = formulas::kHardSwish.high;
-  static constexpr float kRampSlope = formulas::kHardSwish.ramp_slope;
+  static constexpr float kRampSlope = formulas::kRampSlope;
 
   __device__ float ramp(float x) const { return saturate(fmaf(x, ramp_slope_, ramp_at_zero_)); }
 
   float ramp_slope_ = kRampSlope;
   float ramp_at_zero_ = kBound * kRampSlope;
+};
+
+class Silu {
+ public:
+  __device__ explicit Silu(formulas::Activation /*silu*/) {}
+
+  __device__ float operator()(float x) const { return is_on_ ? x * formulas::logistic(x) : 0; }
+
+  __device__ Silu only_if(bool is_on) const {
+    Silu silu = *this;
+    silu.is_on_ = is_on_ && is_on;
+    return silu;
+  }
+
+  template <typename Use>
+  __device__ void go_back(float x, float gradient, Use use) const {
+    use(gradient * smooth_slope(formulas::Activation{formulas::Activation::Kind::kSilu}, x));
+  }
+
+ private:
+  bool is_on_ = true;
 };
 
 }  // namespace tic::kernels::cuda

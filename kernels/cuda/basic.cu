@@ -91,6 +91,13 @@ void cast(int64_t count, ImageIn from, ImageOut to, Stream stream) {
   for_each_index(count, stream, [=] __device__(int64_t i) { set_value(to, i, value_at(from, i)); });
 }
 
+void pad_channels(int64_t pixels, ImageIn x, int64_t before, ImageOut y, Stream stream) {
+  for_each_index(pixels * y.depth, stream, [=] __device__(int64_t i) {
+    const int64_t c = i % y.depth - before;
+    set_value(y, i, c >= 0 && c < x.depth ? value_at(x, i / y.depth * x.depth + c) : 0);
+  });
+}
+
 void repeat_each(int64_t count, ImageIn x, int64_t times, ImageOut y, Stream stream) {
   for_each_index(count * times, stream,
                  [=] __device__(int64_t i) { set_value(y, i, value_at(x, i / times)); });

@@ -19,6 +19,9 @@ struct Combination {
 void combine(int64_t count, const Combination& combination, ImageOut out, Stream stream);
 
 void cast(int64_t count, ImageIn from, ImageOut to, Stream stream);
+// Puts `before` zeros before the channels of each pixel, and fills up with more.
+void pad_channels(int64_t pixels, ImageIn x, int64_t before, ImageOut y, Stream stream);
+
 void repeat_each(int64_t count, ImageIn x, int64_t times, ImageOut y, Stream stream);
 
 // The gates are [batch, channels].

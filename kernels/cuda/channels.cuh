@@ -29,14 +29,22 @@ class PackAffine {
   // z itself, if there is no affine.
   __device__ Values operator()(const Values& z) const {
     if (!exists_) return z;
+    if (is_smooth(activation_)) {
+      return make_lanes<Pack::kLanes>(
+          [&](int k) { return activate_smooth(activation_, pre_activation(z, k)); });
+    }
     return make_lanes<Pack::kLanes>(
-        [&](int k) { return activate(activation_, pre_activation(z, k)); });
+        [&](int k) { return activate_piecewise(activation_, pre_activation(z, k)); });
   }
 
   // The gradient before the activation.
   __device__ Values masked(const Values& dy, const Values& z) const {
+    if (is_smooth(activation_)) {
+      return make_lanes<Pack::kLanes>(
+          [&](int k) { return dy[k] * smooth_slope(activation_, pre_activation(z, k)); });
+    }
     return make_lanes<Pack::kLanes>(
-        [&](int k) { return dy[k] * slope(activation_, pre_activation(z, k)); });
+        [&](int k) { return dy[k] * piecewise_slope(activation_, pre_activation(z, k)); });
   }
 
   // Adds one pixel's share to the gradients of the scale and the shift.

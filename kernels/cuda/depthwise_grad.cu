@@ -41,6 +41,7 @@ template <typename Pack>
 __device__ void load_dz(const Sweep& sweep, const PackGradient<Pack>& gradient, ImageOut dz,
                         Strips::Place strip, LanesOf<Pack> (&packs)[kStrip]) {
   const int64_t row_start = (strip.image * sweep.rows.output + strip.row) * sweep.columns.output;
+  TIC_UNROLL
   for (int s = 0; s < kStrip; ++s) {
     const int column = strip.in_row * kStrip + s;
     packs[s] = column < sweep.columns.output ? gradient.at(row_start + column) : LanesOf<Pack>{};

@@ -21,16 +21,6 @@ constexpr int64_t kMaxBlocks = 4096;
 // A thread fetches so many pixels before it uses one, or half as many where registers are short.
 constexpr int kPixelsAtOnce = 4;
 
-// An array stays in registers only if every loop over it is unrolled. A loop that already does much
-// in a trip is kept, or it would need more registers than there are.
-#ifdef __CUDACC__
-#define TIC_UNROLL _Pragma("unroll")
-#define TIC_KEEP_LOOP _Pragma("unroll 1")
-#else
-#define TIC_UNROLL
-#define TIC_KEEP_LOOP
-#endif
-
 #ifdef __CUDACC__
 template <typename T>
 __device__ T* shared_memory() {

@@ -79,7 +79,7 @@ __device__ LanesOf<Pack> back_through_sum(const SumGradient& sum, const SumInput
   if (sum.addend.data != nullptr) gradient += Pack::widen(in.addend);
   if (sum.y.values.data != nullptr) {
     const LanesOf<Pack> y = Pack::widen(in.y);
-    for (int k = 0; k < Pack::kLanes; ++k) gradient[k] *= slope(sum.y.activation, y[k]);
+    for (int k = 0; k < Pack::kLanes; ++k) gradient[k] *= piecewise_slope(sum.y.activation, y[k]);
   }
   return gradient;
 }

@@ -134,7 +134,7 @@ void unpack_filters(const std::vector<Filter>& filters, Stream stream) {
   move_filters<false>(filters, stream);
 }
 
-void pad_channels(Pixels pixels, ImageIn x, ImageOut padded, Stream stream) {
+void pad_for_tensor_cores(Pixels pixels, ImageIn x, ImageOut padded, Stream stream) {
   for_each_index(pixels.count, stream, [=] __device__(int64_t pixel) {
     Lanes<kPaddedChannels> values{};
     TIC_UNROLL

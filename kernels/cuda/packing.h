@@ -25,7 +25,7 @@ void pack_filters(const std::vector<Filter>& filters, Stream stream);
 void unpack_filters(const std::vector<Filter>& filters, Stream stream);
 
 // Both write eight channels of bfloat16, of which those beyond the source's are zeros.
-void pad_channels(Pixels pixels, ImageIn x, ImageOut padded, Stream stream);
+void pad_for_tensor_cores(Pixels pixels, ImageIn x, ImageOut padded, Stream stream);
 void convert_and_pad_pixels(Images images, const uint8_t* levels, formulas::PixelScaling scaling,
                             ImageOut padded, Stream stream);
 

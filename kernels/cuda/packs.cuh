@@ -14,6 +14,16 @@
 // many numbers for each channel take narrower packs.
 namespace tic::kernels::cuda {
 
+// An array stays in registers only if every loop over it is unrolled. A loop that already does much
+// in a trip is kept, or it would need more registers than there are.
+#ifdef __CUDACC__
+#define TIC_UNROLL _Pragma("unroll")
+#define TIC_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define TIC_UNROLL
+#define TIC_KEEP_LOOP
+#endif
+
 template <int kCount>
 struct Lanes {
   float of[kCount];
@@ -26,6 +36,7 @@ struct Lanes {
 template <int kCount, typename Compute>
 __device__ Lanes<kCount> make_lanes(Compute compute) {
   Lanes<kCount> lanes;
+  TIC_UNROLL
   for (int lane = 0; lane < kCount; ++lane) lanes[lane] = compute(lane);
   return lanes;
 }

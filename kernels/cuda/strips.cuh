@@ -63,6 +63,7 @@ template <typename Pack>
 class SlidingStrip {
  public:
   __device__ explicit SlidingStrip(const RowReader<Pack>& read) : read_(read) {
+    TIC_UNROLL
     for (int s = 1; s < kStrip; ++s) packs_[s] = read(s - 1);
   }
 

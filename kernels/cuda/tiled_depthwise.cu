@@ -147,6 +147,13 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocksPerSm<Pack, Window>)
   if (io.sums_moments) store_partial(moments, sweep.channels, partials);
 }
 
+template <typename Pack, typename Window>
+auto kernel_for(formulas::Activation of_x) {
+  if (is_clamp(of_x)) return tiled_depthwise_kernel<Pack, Window, Clamp>;
+  if (of_x == formulas::kSilu) return tiled_depthwise_kernel<Pack, Window, Silu>;
+  return tiled_depthwise_kernel<Pack, Window, HardSwish>;
+}
+
 template <typename Window>
 Tiles tiles_of(const Sweep& sweep) {
   return {sweep, sweep.rows.output, sweep.columns.output, kColumnsFor<Window>, kLanesFor<Window>};
@@ -154,7 +161,8 @@ Tiles tiles_of(const Sweep& sweep) {
 
 }  // namespace
 
-bool has_tiled_depthwise(const Sweep& sweep) {
+bool has_tiled_depthwise(const Sweep& sweep, formulas::Activation of_x) {
+  if (is_smooth(of_x) && of_x != formulas::kSilu) return false;
   bool fits = false;
   with_tile_window(sweep, [&]<typename Window>(Window) {
     fits = sweep.channels % kLanesFor<Window> == 0 && sweep.columns.output >= kColumnsFor<Window> &&
@@ -178,9 +186,8 @@ PairSums tiled_depthwise(const Sweep& sweep, const DepthwiseForward& io, std::by
     const Tiles tiles = tiles_of<Window>(sweep);
     grid = tiles.grid(2);
     with_lanes<kLanesFor<Window>>(io.y.storage, [&]<typename Pack>(Pack) {
-      launch(is_swish(io.x.affine.activation) ? tiled_depthwise_kernel<Pack, Window, HardSwish>
-                                              : tiled_depthwise_kernel<Pack, Window, Clamp>,
-             grid, stream, sweep, tiles, io, partials);
+      launch(kernel_for<Pack, Window>(io.x.affine.activation), grid, stream, sweep, tiles, io,
+             partials);
     });
   });
   return {{grid.blocks.y, sweep.channels},

@@ -5,7 +5,7 @@
 // The launchers of depthwise.h, specialized for 3 x 3 and 5 x 5 windows at strides 1 and 2.
 namespace tic::kernels::cuda {
 
-bool has_tiled_depthwise(const formulas::Sweep& sweep);
+bool has_tiled_depthwise(const formulas::Sweep& sweep, formulas::Activation of_x);
 size_t tiled_depthwise_scratch_bytes(const formulas::Sweep& sweep);
 PairSums tiled_depthwise(const formulas::Sweep& sweep, const DepthwiseForward& io,
                          std::byte* scratch, Stream stream);

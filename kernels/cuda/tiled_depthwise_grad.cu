@@ -258,10 +258,11 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocksPerSm<Pack, Window>)
 
 template <typename Pack, typename Window>
 auto kernel_for(const DepthwiseBackward& io) {
-  if (!is_swish(io.x.affine.activation))
-    return tiled_depthwise_grad_kernel<Pack, Window, InnerClamp, Clamp>;
+  const formulas::Activation of_x = io.x.affine.activation;
+  if (is_clamp(of_x)) return tiled_depthwise_grad_kernel<Pack, Window, InnerClamp, Clamp>;
+  if (of_x == formulas::kSilu) return tiled_depthwise_grad_kernel<Pack, Window, Silu, Silu>;
   if constexpr (kTakesSwishAndClamp<Window>) {
-    if (!is_swish(io.dy.through.affine.activation))
+    if (is_clamp(io.dy.through.affine.activation))
       return tiled_depthwise_grad_kernel<Pack, Window, HardSwish, Clamp>;
   }
   return tiled_depthwise_grad_kernel<Pack, Window, HardSwish, HardSwish>;
@@ -282,9 +283,12 @@ int taps_of(const Sweep& sweep) { return sweep.rows.window * sweep.columns.windo
 bool has_tiled_depthwise_grad(const Sweep& sweep, const DepthwiseGradOptions& options) {
   bool fits = false;
   with_tile_window(sweep, [&]<typename Window>(Window) {
-    const bool has_activations = is_swish(options.of_x) == is_swish(options.of_y) ||
-                                 (is_swish(options.of_x) && kTakesSwishAndClamp<Window>);
-    fits = has_activations && (!options.adds || kTakesAddend<Window>);
+    const auto [of_x, of_y, adds] = options;
+    const bool has_activations =
+        of_x.kind == of_y.kind
+            ? !is_smooth(of_x) || of_x == formulas::kSilu
+            : of_x == formulas::kHardSwish && is_clamp(of_y) && kTakesSwishAndClamp<Window>;
+    fits = has_activations && (!adds || kTakesAddend<Window>);
   });
   return fits && cells_along(sweep.columns) >= kColumns && sweep.channels % kLanes == 0 &&
          tiles_of(sweep).are_within_limits(sweep);

@@ -6,22 +6,42 @@
 
 namespace tic::formulas {
 
-// An activation passes values between two bounds, and clamps the rest. A swish instead multiplies
-// each value by a ramp, which climbs from zero at the low bound to one at the high.
 struct Activation {
-  float low;
-  float high;
-  float ramp_slope = 0;  // 1 / (high - low) for a swish, and zero for a clamp.
+  enum class Kind {
+    kClamp,      // Passes values between the two bounds, and clamps the rest.
+    kHardSwish,  // x times a ramp, which climbs from zero at the low bound to one at the high.
+    kSigmoid,
+    kSilu,  // x * sigmoid(x).
+    kGelu,  // x times the normal distribution's share below x: the form with erf, and not tanh.
+  };
+
+  Kind kind = Kind::kClamp;
+  float low = -INFINITY;
+  float high = INFINITY;
 
   friend bool operator==(Activation, Activation) = default;
 };
 
-constexpr Activation kLinear{-INFINITY, INFINITY};
-constexpr Activation kRelu{0, INFINITY};
-constexpr Activation kRelu6{0, 6};
-constexpr Activation kHardSwish{-3, 3, 1.0F / 6};  // x * relu6(x + 3) / 6.
+constexpr Activation kLinear{};
+constexpr Activation kRelu{.low = 0};
+constexpr Activation kRelu6{.low = 0, .high = 6};
+constexpr Activation kHardSwish{Activation::Kind::kHardSwish, -3, 3};
+constexpr Activation kSigmoid{Activation::Kind::kSigmoid};
+constexpr Activation kSilu{Activation::Kind::kSilu};
+constexpr Activation kGelu{Activation::Kind::kGelu};
 
-TIC_FORMULA bool is_swish(Activation activation) { return activation.ramp_slope > 0; }
+constexpr float kRampSlope = 1 / (kHardSwish.high - kHardSwish.low);
+constexpr float kRootOfAHalf = 0.70710678F;
+constexpr float kPeakOfNormal = 0.39894228F;  // 1 / sqrt(2 pi).
+
+TIC_FORMULA bool is_clamp(Activation activation) {
+  return activation.kind == Activation::Kind::kClamp;
+}
+
+// The others are cheap enough to choose between for each value.
+TIC_FORMULA bool is_smooth(Activation activation) {
+  return !is_clamp(activation) && activation.kind != Activation::Kind::kHardSwish;
+}
 
 // NaN stays NaN, so that a diverged run shows in its loss.
 TIC_FORMULA float clamp_to_bounds(Activation activation, float x) {
@@ -29,19 +49,50 @@ TIC_FORMULA float clamp_to_bounds(Activation activation, float x) {
   return x > activation.high ? activation.high : x;
 }
 
-TIC_FORMULA float ramp(Activation swish, float x) {
-  return (clamp_to_bounds(swish, x) - swish.low) * swish.ramp_slope;
+TIC_FORMULA float ramp(Activation hard_swish, float x) {
+  return (clamp_to_bounds(hard_swish, x) - hard_swish.low) * kRampSlope;
+}
+
+TIC_FORMULA float logistic(float x) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(1, 1 + __expf(-x));  // Four instructions, where the exact ones take thirty.
+#else
+  return 1 / (1 + expf(-x));
+#endif
+}
+
+TIC_FORMULA float normal_share_below(float x) { return 0.5F + 0.5F * erff(x * kRootOfAHalf); }
+
+TIC_FORMULA float activate_piecewise(Activation activation, float x) {
+  return is_clamp(activation) ? clamp_to_bounds(activation, x) : x * ramp(activation, x);
+}
+
+TIC_FORMULA float activate_smooth(Activation activation, float x) {
+  if (activation.kind == Activation::Kind::kGelu) return x * normal_share_below(x);
+  return activation.kind == Activation::Kind::kSilu ? x * logistic(x) : logistic(x);
 }
 
 TIC_FORMULA float activate(Activation activation, float x) {
-  return is_swish(activation) ? x * ramp(activation, x) : clamp_to_bounds(activation, x);
+  return is_smooth(activation) ? activate_smooth(activation, x) : activate_piecewise(activation, x);
 }
 
 // As in TensorFlow, a clamp's slope at a bound is zero.
-TIC_FORMULA float slope(Activation activation, float x) {
+TIC_FORMULA float piecewise_slope(Activation activation, float x) {
   const float clamp_slope = x > activation.low && x < activation.high ? 1 : 0;
-  if (!is_swish(activation)) return clamp_slope;
-  return ramp(activation, x) + x * clamp_slope * activation.ramp_slope;
+  return is_clamp(activation) ? clamp_slope : ramp(activation, x) + x * clamp_slope * kRampSlope;
+}
+
+TIC_FORMULA float smooth_slope(Activation activation, float x) {
+  if (activation.kind == Activation::Kind::kGelu) {
+    return normal_share_below(x) + x * kPeakOfNormal * expf(-0.5F * x * x);
+  }
+  const float sigmoid = logistic(x);
+  const float its_slope = sigmoid * (1 - sigmoid);
+  return activation.kind == Activation::Kind::kSilu ? sigmoid + x * its_slope : its_slope;
+}
+
+TIC_FORMULA float slope(Activation activation, float x) {
+  return is_smooth(activation) ? smooth_slope(activation, x) : piecewise_slope(activation, x);
 }
 
 }  // namespace tic::formulas

@@ -15,12 +15,13 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import safetensors.torch
 import timm
 import torch
 import transformers
 from PIL import Image, ImageOps
-from record_torch_numbers import CLASSES, PICTURES
-from recording import DATA, golden, rounded
+from record_torch_numbers import CLASSES
+from recording import DATA, PICTURES, golden, rounded
 
 PICTURE = "landscape_420.jpg"
 LOGITS_KEPT = 50
@@ -29,28 +30,35 @@ GAIN = 7  # Of the weights' variance. With much less, the picture fades out befo
 Classify = Callable[[Image.Image], torch.Tensor]
 
 
-def fill_with_golden(model: torch.nn.Module, gamma_scale: float) -> list[list]:
-    """Returns a row for each module: its path, its weight's shape, and its kind."""
+def fill_with_golden(state_dict: dict, gain: float, gamma_scale: float = 0.2) -> list[list]:
+    """Returns a row for each module, or parameter on its own: its path, its shape, and its kind."""
     rows = []
 
-    def fill(name: str, tensor: torch.Tensor, offset: float, scale: float) -> None:
+    def fill(name: str, offset: float, scale: float) -> None:
+        tensor = state_dict[name]
         values = offset + scale * golden(name, np.arange(tensor.numel()))
-        tensor.data.copy_(torch.tensor(values).reshape(tensor.shape))
+        tensor.copy_(torch.tensor(values).reshape(tensor.shape))
 
-    for path, module in model.named_modules():
-        if isinstance(module, torch.nn.BatchNorm2d):
+    for name, tensor in state_dict.items():
+        path, _, leaf = name.rpartition(".")
+        if leaf == "bias":
+            fill(name, 0, 0.1)
+        elif leaf == "running_mean":
+            fill(name, 0, 0.1)
+        elif leaf == "running_var":
+            fill(name, 1, 0.3)
+        elif leaf == "weight" and tensor.ndim > 1:
+            fill(name, 0, (gain / tensor[0].numel()) ** 0.5)
+            kind = "biased" if f"{path}.bias" in state_dict else "plain"
+            rows.append([path, list(tensor.shape), kind])
+        elif leaf == "weight":
+            fill(name, 1, gamma_scale)
             kind = "norm" if gamma_scale else "unscaled_norm"
-            fill(f"{path}.weight", module.weight, 1, gamma_scale)
-            fill(f"{path}.running_mean", module.running_mean, 0, 0.1)
-            fill(f"{path}.running_var", module.running_var, 1, 0.3)
-        elif isinstance(module, torch.nn.Conv2d | torch.nn.Linear):
-            kind = "plain" if module.bias is None else "biased"
-            fill(f"{path}.weight", module.weight, 0, (GAIN / module.weight[0].numel()) ** 0.5)
-        else:
-            continue
-        if module.bias is not None:
-            fill(f"{path}.bias", module.bias, 0, 0.1)
-        rows.append([path, list(module.weight.shape), kind])
+            is_batch_norm = f"{path}.running_mean" in state_dict
+            rows.append([path, list(tensor.shape), kind if is_batch_norm else "layer_norm"])
+        elif leaf != "num_batches_tracked":
+            fill(name, 0, 0.5)
+            rows.append([name, list(tensor.shape), "parameter"])
     return rows
 
 
@@ -69,38 +77,50 @@ def through_transformers(model: torch.nn.Module, processor: Callable) -> Classif
     return lambda picture: model.eval()(**processor(picture, return_tensors="pt")).logits
 
 
+def embedding_through_transformers(model: torch.nn.Module, processor: Callable) -> Classify:
+    return lambda picture: model.eval()(**processor(picture, return_tensors="pt")).pooler_output
+
+
 def write(name: str, record: dict) -> None:
     text = json.dumps({"picture": PICTURE} | record, separators=(",", ":"))
     (DATA / "imports" / f"{name}.json").write_text(text.replace('],["', '],\n["') + "\n")
 
 
-def record(name: str, ours: str, modules: list, folder: Path, classify: Classify) -> None:
+def record(name: str, ours: str, weights: dict, folder: Path, classify: Classify) -> None:
     files = {file.name: json.loads(file.read_text()) for file in sorted(folder.glob("*.json"))}
     logits = logits_of(classify)
     mirrored = logits_of(lambda picture: classify(ImageOps.mirror(picture)))
     change = np.abs(np.subtract(logits, mirrored)).max() / np.abs(logits).max()
     print(f"{name}: mirroring the picture moves the logits by {change:.2%} of the largest")
-    write(name, {"model_name": ours, "logits": logits, "files": files, "modules": modules})
+    write(name, {"model_name": ours, "logits": logits, "files": files} | weights)
 
 
-def record_timm(name: str, ours: str, side: int, gamma_scale: float = 0.2) -> None:
+def record_timm(name: str, ours: str, side: int, gain: float = GAIN, **fill: float) -> None:
     overlay = {"input_size": (3, side, side)}
     model = timm.create_model(name, num_classes=CLASSES, pretrained_cfg_overlay=overlay)
-    modules = fill_with_golden(model, gamma_scale)
+    weights = {"gain": gain, "modules": fill_with_golden(model.state_dict(), gain, **fill)}
     with tempfile.TemporaryDirectory() as folder:
         timm.models._hub.save_config_for_hf(model, Path(folder) / "config.json")
-        record(f"timm_{name.split('.')[0]}", ours, modules, Path(folder), through_timm(model))
+        record(f"timm_{name.split('.')[0]}", ours, weights, Path(folder), through_timm(model))
 
 
-def record_transformers(ours: str, config: object, processor: Callable) -> None:
+def record_transformers(ours: str, config: object, processor: Callable, gain: float = GAIN) -> None:
+    """DINOv2 is published without a head, so its class token stands in for the logits."""
     config.num_labels = CLASSES
-    model = transformers.AutoModelForImageClassification.from_config(config)
-    modules = fill_with_golden(model, gamma_scale=0.2)
+    library, through = transformers.AutoModelForImageClassification, through_transformers
+    if config.model_type == "dinov2":
+        library, through = transformers.AutoModel, embedding_through_transformers
     with tempfile.TemporaryDirectory() as folder:
-        config.save_pretrained(folder)
+        # Through the file, whose names are not always those of the modules.
+        library.from_config(config).save_pretrained(folder)
         processor.save_pretrained(folder)
-        classify = through_transformers(model, processor)
-        record(f"transformers_{ours}", ours, modules, Path(folder), classify)
+        file = Path(folder) / "model.safetensors"
+        state_dict = safetensors.torch.load(file.read_bytes())
+        state_dict = {name: state_dict[name].clone() for name in sorted(state_dict)}
+        weights = {"gain": gain, "modules": fill_with_golden(state_dict, gain)}
+        safetensors.torch.save_file(state_dict, file, {"format": "pt"})
+        classify = through(library.from_pretrained(folder), processor)
+        record(f"transformers_{ours}", ours, weights, Path(folder), classify)
 
 
 def slims_hard_sigmoid(x: torch.Tensor, _inplace: bool = False) -> torch.Tensor:
@@ -131,6 +151,35 @@ def record_made_weights() -> None:
         "mobilenet_v2",
         transformers.MobileNetV2Config(),
         transformers.MobileNetV2ImageProcessorPil(**sizes),
+    )
+
+
+def record_made_backbones() -> None:
+    record_timm("efficientnet_b0.ra_in1k", "efficientnet_b0", 64, gain=9)
+    record_timm("tf_efficientnet_b0.in1k", "tf_efficientnet_b0", 64, gain=9)
+    record_timm("convnext_atto.d2_in1k", "convnext_atto", 64, gain=3)
+    record_timm("vit_tiny_patch16_224.augreg_in21k_ft_in1k", "vit_tiny", 64, gain=3)
+    record_timm("vit_small_patch14_dinov2.lvd142m", "dinov2_small", 56, gain=3)
+
+    tiny = {"hidden_size": 192, "num_attention_heads": 3, "intermediate_size": 768}
+    record_transformers(
+        "vit_tiny",
+        transformers.ViTConfig(image_size=64, **tiny),
+        transformers.ViTImageProcessorPil(size={"height": 64, "width": 64}),
+        gain=3,
+    )
+    record_transformers(
+        "convnext_atto",
+        transformers.ConvNextConfig(hidden_sizes=[40, 80, 160, 320], depths=[2, 2, 6, 2]),
+        transformers.ConvNextImageProcessorPil(size={"shortest_edge": 64}),
+        gain=3,
+    )
+    # Its positions are for a larger picture than the processor's, as in the published one.
+    record_transformers(
+        "dinov2_small",
+        transformers.Dinov2Config(hidden_size=384, num_attention_heads=6, image_size=126),
+        transformers.BitImageProcessorPil(size={"shortest_edge": 64}, crop_size=56),
+        gain=3,
     )
 
 
@@ -203,17 +252,30 @@ def record_published_weights() -> None:
         "timm/resnet50.a1_in1k",
         "timm/mobilenetv3_small_100.lamb_in1k",
         "timm/mobilenetv4_conv_small.e2400_r224_in1k",
+        "timm/efficientnet_b0.ra_in1k",
+        "timm/tf_efficientnetv2_s.in21k_ft_in1k",
+        "timm/convnext_tiny.fb_in1k",
+        "timm/vit_small_patch16_224.augreg_in21k_ft_in1k",
     ):
         logits[name] = logits_of(through_timm(timm.create_model(f"hf_hub:{name}", pretrained=True)))
-    name = "microsoft/resnet-50"
-    model = transformers.AutoModelForImageClassification.from_pretrained(name)
-    processor = transformers.ConvNextImageProcessorPil.from_pretrained(name)
-    logits[name] = logits_of(through_transformers(model, processor))
-    write("published", {"logits": logits})
+    for name, kind in (("microsoft/resnet-50", "ConvNext"), ("google/vit-base-patch16-224", "ViT")):
+        model = transformers.AutoModelForImageClassification.from_pretrained(name)
+        processor = getattr(transformers, f"{kind}ImageProcessorPil").from_pretrained(name)
+        logits[name] = logits_of(through_transformers(model, processor))
+
+    name = "facebook/dinov2-small"
+    model = transformers.AutoModel.from_pretrained(name)
+    embeddings = {}
+    for side in (224, 112):
+        sizes = {"size": {"shortest_edge": side * 256 // 224}, "crop_size": side}
+        processor = transformers.BitImageProcessorPil.from_pretrained(name, **sizes)
+        embeddings[side] = logits_of(embedding_through_transformers(model, processor))
+    write("published", {"logits": logits, "dinov2_embeddings": embeddings})
 
 
 if __name__ == "__main__":
     (DATA / "imports").mkdir(exist_ok=True)
     record_made_weights()
+    record_made_backbones()
     record_transforms()
     record_published_weights()

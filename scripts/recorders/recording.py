@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 DATA = Path(__file__).resolve().parents[2] / "tests" / "fixtures"
+PICTURES = DATA / "preprocessing"
 
 
 def golden(name: str, indices: np.ndarray) -> np.ndarray:

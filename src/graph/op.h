@@ -49,6 +49,11 @@ class Op {
     return std::any_cast<T>(&op_);
   }
 
+  template <OpStruct... Ts>
+  bool is_any_of() const {
+    return ((as<Ts>() != nullptr) || ...);
+  }
+
  private:
   template <OpStruct T>
   static Values gradient_of(const Op& self, [[maybe_unused]] const Backward& backward) {

@@ -36,10 +36,7 @@ Workload inference_workload(const ModelSpec& spec) {
 }
 
 Evaluator::Evaluator(const ModelSpec& spec, Device& device)
-    : device_(&device),
-      heads_(spec.heads()),
-      inference_(inference_graph(spec)),
-      program_(compile(spec)) {}
+    : device_(&device), inference_(inference_graph(spec)), program_(compile(spec)) {}
 
 Evaluator::Evaluator(const ModelSpec& spec, const CheckpointReader& checkpoint, bool use_averages,
                      Device& device)
@@ -71,9 +68,10 @@ void Evaluator::load(const NamedTensors& on_host) {
 HeadOutputs Evaluator::run(const Batch& batch) {
   for (const auto& [name, tensor] : image_inputs(batch)) program_.feed(name, tensor);
   program_.run();
-  HeadOutputs logits(heads_);
-  for (size_t k = 0; k < heads_; ++k) logits[k] = program_.fetch(logits_of_head(k)).values<float>();
-  return logits;
+  HeadOutputs outputs(inference_.graph.outputs().size());
+  for (size_t k = 0; k < outputs.size(); ++k)
+    outputs[k] = program_.fetch(inference_output(k)).values<float>();
+  return outputs;
 }
 
 }  // namespace tic

@@ -41,7 +41,6 @@ class Evaluator {
   Program compile(const ModelSpec& spec);
 
   Device* device_;
-  size_t heads_;
   InferenceGraph inference_;
   NamedTensors folded_;  // On the device.
   Program program_;

@@ -45,7 +45,7 @@ void check_output_file(const fs::path& file) {
 std::vector<OutputName> output_names(const ModelSpec& spec) {
   std::vector<OutputName> names(spec.heads());
   for (size_t k = 0; k < names.size(); ++k) {
-    names[k] = {logits_of_head(k), names.size() == 1 ? "logits" : "logits_" + spec.head(k).name};
+    names[k] = {inference_output(k), names.size() == 1 ? "logits" : "logits_" + spec.head(k).name};
   }
   return names;
 }
@@ -88,6 +88,8 @@ void export_model(ExportOptions options) {
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   const CommonOptions common = with_choices_made(options.common, "eval_image_size");
   const ModelSpec spec = stored_spec(pretrained, common, stand_in_dataset(1));
+  require_head(pretrained, *spec.model);
+  if (is_for_timm(options.output_file)) check_timm_has(spec);
   const bool use_averages = uses_averages(checkpoint, options.moving_average_decay);
 
   log_info("Exporting {}", checkpoint.prefix().string());

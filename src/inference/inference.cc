@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "data/datasets/classes.h"
 #include "io/text/labels.h"
+#include "models/pretrained/recognition.h"
 #include "run/plan/choices.h"
 #include "run/train_dir/best_score.h"
 #include "run/train_dir/metrics_file.h"
@@ -37,7 +38,20 @@ std::vector<std::string> read_labels_file(const std::string& labels_file, int cl
   return names;
 }
 
+bool lacks_head(const Pretrained& pretrained, const Model& model) {
+  return pretrained.is_imported && model.file == nullptr &&
+         stored_sizes(model, pretrained.checkpoint.types()).classes.front() == 0;
+}
+
 }  // namespace
+
+void require_head(const Pretrained& pretrained, const Model& model) {
+  if (!lacks_head(pretrained, model)) return;
+  fail(
+      "{} has no head, and so no classes. Train one with --recipe=linear_probe and this "
+      "--checkpoint_path, or take its features with `predict --json --embeddings`",
+      pretrained.checkpoint.prefix().string());
+}
 
 void require_checkpoint_path(const std::string& checkpoint_path) {
   if (!checkpoint_path.empty()) return;
@@ -77,9 +91,15 @@ ModelSpec stored_spec(const Pretrained& pretrained, const CommonOptions& options
 
 LoadedModel load_for_inference(const Pretrained& pretrained, const CommonOptions& options,
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
-                               Device& device) {
+                               Device& device, bool with_embedding) {
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   ModelSpec spec = stored_spec(pretrained, options, data);
+  if (with_embedding && lacks_head(pretrained, *spec.model)) {
+    spec.part = ModelPart::kTrunk;
+  } else {
+    require_head(pretrained, *spec.model);
+    spec.gives_embedding = with_embedding;
+  }
   spec.image_type = image_type_of(device.precision());
   const bool use_averages = uses_averages(checkpoint, moving_average_decay);
   LoadedModel model{spec, Evaluator(spec, checkpoint, use_averages, device)};

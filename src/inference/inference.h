@@ -25,16 +25,19 @@ void log_model(const ModelSpec& spec, const CommonOptions& options, bool use_ave
 ModelSpec stored_spec(const Pretrained& pretrained, const CommonOptions& options,
                       const DatasetInfo& data);
 
+// Fails for weights that were published without one.
+void require_head(const Pretrained& pretrained, const Model& model);
+
 struct LoadedModel {
   ModelSpec spec;  // With the classes as stored.
   Evaluator evaluator;
 };
 
 // Puts the checkpoint's weights or averages on the device, and logs which. The options have their
-// choices made.
+// choices made. An embedding is the last output, and of weights with no head the only one.
 LoadedModel load_for_inference(const Pretrained& pretrained, const CommonOptions& options,
                                const DatasetInfo& data, std::optional<double> moving_average_decay,
-                               Device& device);
+                               Device& device, bool with_embedding = false);
 
 // The outputs of one row of a batch. `example` is its index, for the error if one is not finite.
 HeadOutputs finite_row(const HeadOutputs& batch, int64_t row, int64_t batch_size,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/passes/prune.h"
+#include "models/features.h"
 #include "models/pretrained/mismatches.h"
 #include "step/names.h"
 
@@ -44,14 +45,17 @@ std::vector<ModelVariable> as_stored(std::vector<ModelVariable> variables, const
 InferenceGraph inference_graph(const ModelSpec& spec) {
   InferenceGraph inference;
   Network network{inference.graph};
-  const Values outputs = add_model(network, spec);
-  for (size_t k = 0; k < spec.heads(); ++k) inference.graph.output(logits_of_head(k), outputs[k]);
+  Values outputs = add_model(network, spec);
+  outputs.resize(spec.part == ModelPart::kTrunk ? 1 : spec.heads());
+  if (spec.gives_embedding) outputs.push_back(cast(embedding_behind(outputs[0]), DType::kFloat32));
+  for (size_t k = 0; k < outputs.size(); ++k)
+    inference.graph.output(inference_output(k), outputs[k]);
   inference.graph = prune(inference.graph);  // Of the heads that only help in training.
   inference.variables = variables_read(network);
   return inference;
 }
 
-std::string logits_of_head(size_t head) { return fmt::format("logits_{}", head); }
+std::string inference_output(size_t index) { return fmt::format("output_{}", index); }
 
 NamedTensors read_for_inference(const std::vector<ModelVariable>& variables, const Model& model,
                                 const CheckpointReader& checkpoint, bool use_averages) {

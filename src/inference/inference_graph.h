@@ -13,9 +13,9 @@ struct InferenceGraph {
   std::vector<ModelVariable> variables;  // Those that it reads.
 };
 
-// From a ModelSpec's inputs to an output for each head that gives an answer.
+// From a ModelSpec's inputs to an output for each head that gives an answer, or for the features.
 InferenceGraph inference_graph(const ModelSpec& spec);
-std::string logits_of_head(size_t head);
+std::string inference_output(size_t index);
 
 // The variables, or their moving averages, under the variables' own names.
 NamedTensors read_for_inference(const std::vector<ModelVariable>& variables, const Model& model,

@@ -21,11 +21,13 @@ namespace {
 void check_flags(const PredictionFormat& options) {
   if (options.json && options.csv) fail_usage("--json and --csv are both given. Choose one");
   if (options.logits && !options.json) fail_usage("--logits are printed only in JSON. Add --json");
+  if (options.embeddings && !options.json)
+    fail_usage("--embeddings are printed only in JSON. Add --json");
 }
 
 // Returns how many could not be read.
 int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedModel& model,
-                 const PredictionWriter& writer) {
+                 const PredictionWriter& writer, bool with_embeddings) {
   InputOptions reading = input_for(options);
   reading.max_bad_examples = kAnyNumberOfBadExamples;
   InputPipeline input = InputPipeline::for_evaluation(pictures, reading);
@@ -36,8 +38,13 @@ int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedMo
     const HeadOutputs outputs = model.evaluator.run(*batch);
     for (int64_t row = 0; row < batch->examples; ++row, ++index) {
       if (input.bad_examples().contains(index)) continue;
-      const HeadOutputs example = finite_row(outputs, row, options.batch_size, pictures, index);
-      print_data(writer.entry(pictures.location(index), example));
+      HeadOutputs example = finite_row(outputs, row, options.batch_size, pictures, index);
+      std::span<const float> embedding;
+      if (with_embeddings) {
+        embedding = example.back();
+        example.pop_back();
+      }
+      print_data(writer.entry(pictures.location(index), example, embedding));
     }
     if (bar) bar->update(index);
   }
@@ -64,14 +71,19 @@ void predict(PredictOptions options) {
 
   log_info("Classifying {} with {}", count_of(pictures->size(), "picture"),
            pretrained.checkpoint.prefix().string());
-  LoadedModel model = load_for_inference(pretrained, common, stand_in_dataset(1),
-                                         options.moving_average_decay, *device);
+  LoadedModel model =
+      load_for_inference(pretrained, common, stand_in_dataset(1), options.moving_average_decay,
+                         *device, options.format.embeddings);
   log_if_best_scores_higher(options.checkpoint_path, pretrained.checkpoint);
-  const std::unique_ptr<PredictionWriter> writer = make_task()->prediction_writer(
-      model.spec, class_names_to_print(options.labels_file, pretrained, model.spec),
-      options.format);
+  const ClassNames class_names =
+      model.spec.part == ModelPart::kTrunk
+          ? ClassNames()
+          : class_names_to_print(options.labels_file, pretrained, model.spec);
+  const std::unique_ptr<PredictionWriter> writer =
+      make_task()->prediction_writer(model.spec, class_names, options.format);
   print_result(writer->header());
-  const int64_t unreadable = classify(*pictures, common, model, *writer) + list.problems.size();
+  const int64_t unreadable =
+      classify(*pictures, common, model, *writer, options.format.embeddings) + list.problems.size();
   if (unreadable > 0) {
     fail("{} of {} could not be read; see the warnings above", with_commas(unreadable),
          count_of(pictures->size() + list.problems.size(), "input"));

@@ -15,6 +15,7 @@ namespace {
 InputPipeline open_input(const ScoringPass& pass) {
   InputOptions input = input_for(pass.options);
   input.shard = {pass.cluster.rank(), pass.cluster.size()};
+  input.features = pass.features;
   input.max_bad_examples = pass.options.dataset.max_bad_examples.value_or(0);
   if (pass.reported_bad_examples != nullptr) {
     input.reported_bad_examples = *pass.reported_bad_examples;
@@ -23,12 +24,12 @@ InputPipeline open_input(const ScoringPass& pass) {
 }
 
 void add_batch(const ScoringPass& pass, int64_t number, const Batch& batch,
-               const HeadOutputs& outputs, const BadExamples& bad, Evaluation& evaluation) {
+               const HeadOutputs& outputs, const BadExamples& bad, const TakeExample& take) {
   const int64_t batch_size = pass.options.batch_size;
   for (int64_t row = 0; row < batch.examples; ++row) {
     const int64_t index = number * batch_size + row;
     if (bad.contains(index)) continue;
-    evaluation.add(index, finite_row(outputs, row, batch_size, pass.dataset, index), batch, row);
+    take(index, finite_row(outputs, row, batch_size, pass.dataset, index), batch, row);
   }
 }
 
@@ -52,7 +53,7 @@ Infer on_one_device(Evaluator& evaluator) {
   };
 }
 
-void score(const ScoringPass& pass, const Infer& infer, Evaluation& evaluation) {
+std::set<int64_t> infer_each(const ScoringPass& pass, const Infer& infer, const TakeExample& take) {
   const Cluster& cluster = pass.cluster;
   const int64_t batch_size = pass.options.batch_size;
   const int64_t batches = std::min((pass.dataset.size() + batch_size - 1) / batch_size,
@@ -69,8 +70,7 @@ void score(const ScoringPass& pass, const Infer& infer, Evaluation& evaluation) 
     }
     const std::vector<HeadOutputs> outputs = infer(taken);
     for (size_t k = 0; k < taken.size(); ++k) {
-      add_batch(pass, first + k * cluster.size(), taken[k], outputs[k], input.bad_examples(),
-                evaluation);
+      add_batch(pass, first + k * cluster.size(), taken[k], outputs[k], input.bad_examples(), take);
     }
     if (!bar) continue;
     const int64_t by_all = std::min(next, batches);
@@ -79,15 +79,23 @@ void score(const ScoringPass& pass, const Infer& infer, Evaluation& evaluation) 
       log_info("Evaluation [{}/{}]", by_all, batches);
     }
   }
+  return input.bad_examples().indices();
+}
+
+void score(const ScoringPass& pass, const Infer& infer, Evaluation& evaluation) {
+  const Cluster& cluster = pass.cluster;
+  const auto take = [&](const auto&... example) {
+    evaluation.add(example...);
+    if (pass.hooks.take_example) pass.hooks.take_example(example...);
+  };
+  const std::set<int64_t> bad = infer_each(pass, infer, take);
 
   pass.hooks.before_gathering();
   evaluation.gather(cluster);
   const int64_t limit = pass.options.dataset.max_bad_examples.value_or(0);
-  evaluation.bad_examples = bad_examples_of_all(cluster, input.bad_examples().count(), limit);
-  if (pass.reported_bad_examples != nullptr) {
-    const std::set<int64_t>& met = input.bad_examples().indices();
-    pass.reported_bad_examples->insert(met.begin(), met.end());
-  }
+  evaluation.bad_examples = bad_examples_of_all(cluster, std::ssize(bad), limit);
+  if (pass.reported_bad_examples != nullptr)
+    pass.reported_bad_examples->insert(bad.begin(), bad.end());
   if (cluster.is_chief() && evaluation.examples() == 0) {
     fail("none of the {} could be scored; see the warnings above",
          count_of(evaluation.bad_examples, "example"));

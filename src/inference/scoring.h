@@ -13,6 +13,10 @@
 // One pass over a split, for eval and for validation while training.
 namespace tic {
 
+// For example `index` of the split, which is that row of the batch. Its outputs are finite.
+using TakeExample =
+    std::function<void(int64_t index, const HeadOutputs& outputs, const Batch& batch, int64_t row)>;
+
 // For a caller that has something to lose if the pass fails or stalls. Either may throw.
 struct ScoringHooks {
   std::function<Batch(InputPipeline&)> take_batch = [](InputPipeline& input) {
@@ -20,6 +24,7 @@ struct ScoringHooks {
   };
   // After this worker's last batch, and before the pass's first collective.
   std::function<void()> before_gathering = [] {};
+  TakeExample take_example{};  // If set, it gets each example that the evaluation does.
 };
 
 struct ScoringPass {
@@ -30,11 +35,15 @@ struct ScoringPass {
   bool logs_progress = false;
   std::set<int64_t>* reported_bad_examples = nullptr;  // By earlier passes. This one's are added.
   ScoringHooks hooks{};
+  std::shared_ptr<const FeatureTable> features{};  // For a model that takes those.
 };
 
 // Takes at most one batch for each clone. The outputs are valid until the next call.
 using Infer = std::function<std::vector<HeadOutputs>(std::span<const Batch>)>;
 Infer on_one_device(Evaluator& evaluator);
+
+// Runs this worker's batches, and returns the bad examples among them.
+std::set<int64_t> infer_each(const ScoringPass& pass, const Infer& infer, const TakeExample& take);
 
 // Adds every example to the evaluation. Each worker runs its own batches. All must call it
 // together, and all get the totals.

@@ -7,10 +7,13 @@
 #include "base/log.h"
 #include "base/output_files.h"
 #include "base/text.h"
+#include "graph/ops/pooling.h"
+#include "inference/inference_graph.h"
 #include "io/checkpoints/safetensors_writer.h"
 #include "io/text/json.h"
+#include "models/layers/tokens.h"
 #include "models/pretrained/counterparts.h"
-#include "models/pretrained/patterns.h"
+#include "models/pretrained/published_models.h"
 #include "models/zoo/catalogue.h"
 #include "run/train_dir/train_dir_names.h"
 
@@ -63,42 +66,49 @@ ReportJson fractions_of(formulas::Rgb levels, int64_t channels) {
   return {fraction(levels.r), fraction(levels.g), fraction(levels.b)};
 }
 
+std::string module_of(const Counterpart& counterpart) {
+  const std::string& name = counterpart.theirs.front();
+  return name.substr(0, name.rfind('.'));
+}
+
 ReportJson config_for(const ModelSpec& spec, const std::string& architecture,
                       const std::vector<std::string>& class_names) {
   const Preprocessing& preprocessing = *spec.preprocessing;
   const int64_t channels = spec.grayscale ? 1 : spec.pixel_channels;
-  const bool is_resnet = architecture.starts_with("resnet");
+  const Naming& naming = *find_naming(architecture);
+  const std::vector<Counterpart> counterparts = counterparts_in(*spec.model, naming);
+  const auto has_positions = [](const Counterpart& one) { return one.is(kPatchPositions); };
   ReportJson config = {{"producer", kProducer},
                        {"architecture", architecture},
                        {"num_classes", spec.classes.front()},
                        {"label_names", class_names},
                        {"pretrained_cfg",
                         {{"input_size", {channels, spec.image_size.height, spec.image_size.width}},
+                         {"fixed_input_size", std::ranges::any_of(counterparts, has_positions)},
                          {"interpolation", name_of(preprocessing.interpolation)},
                          {"crop_mode", crop_mode_for(preprocessing)},
                          {"crop_pct", preprocessing.crop_fraction},
                          {"mean", fractions_of(preprocessing.scaling.mean, channels)},
                          {"std", fractions_of(preprocessing.scaling.deviation, channels)},
                          {"num_classes", spec.classes.front()},
-                         {"first_conv", is_resnet ? "conv1" : "conv_stem"},
-                         {"classifier", is_resnet ? "fc" : "classifier"}}}};
-  if (channels == 1) config["model_args"] = {{"in_chans", 1}};
+                         {"first_conv", module_of(counterparts.front())},
+                         {"classifier", module_of(counterparts.back())}}}};
+  ReportJson arguments = ReportJson::parse(naming.model_args);
+  if (channels == 1) arguments["in_chans"] = 1;
+  if (!arguments.empty()) config["model_args"] = arguments;
   // transformers' key, which timm ignores and we read.
   if (spec.is_multi_label(0)) config["problem_type"] = "multi_label_classification";
   return config;
 }
 
-NamedTensors state_dict_of(const Model& model, const std::string& architecture,
-                           const NamedTensors& variables) {
-  const auto naming = std::ranges::find_if(all_namings(), [&](const Naming& candidate) {
-    return matches_pattern(architecture, candidate.architecture);
-  });
-  NamedTensors state_dict;
-  for (const Counterpart& counterpart : counterparts_in(model, *naming)) {
-    state_dict[counterpart.theirs] =
-        in_their_layout(variables.at(counterpart.ours.name), counterpart);
+void check_epsilons(const NamedTensors& variables) {
+  for (const auto& [name, tensor] : variables) {
+    if (!name.ends_with(kEpsilonName) || tensor.values<float>()[0] == kLayerNormEpsilon) continue;
+    fail(
+        "these weights' layer norms have an epsilon of {}, and timm's have {}. Export to ONNX, or "
+        "fine-tune them first, which takes timm's",
+        tensor.values<float>()[0], kLayerNormEpsilon);
   }
-  return state_dict;
 }
 
 }  // namespace
@@ -119,11 +129,27 @@ void check_timm_output(const fs::path& weights_file) {
   require_replaceable(folder / kConfigName, is_our_config, kCure);
 }
 
+void check_timm_has(const ModelSpec& spec) {
+  architecture_for(*spec.model);
+  crop_mode_for(*spec.preprocessing);
+  const Graph graph = inference_graph(spec).graph;
+  for (const Node& node : graph.nodes()) {
+    const auto* pool = node.op.as<AvgPool>();
+    if (pool == nullptr || pool->window.stride == 1) continue;
+    fail(
+        "at {} px, {} leaves the last row and column out of its last average, and timm does not. "
+        "Export to ONNX, or give another --eval_image_size",
+        to_string(spec.image_size), spec.model->name);
+  }
+}
+
 void write_for_timm(const ModelSpec& spec, const NamedTensors& variables,
                     const std::vector<std::string>& class_names, const fs::path& weights_file) {
   const std::string architecture = architecture_for(*spec.model);
+  check_epsilons(variables);
   const ReportJson config = config_for(spec, architecture, class_names);
-  const std::string weights = to_safetensors(state_dict_of(*spec.model, architecture, variables));
+  const std::string weights =
+      to_safetensors(state_dict_of(*spec.model, *find_naming(architecture), variables));
 
   const fs::path folder = weights_file.parent_path();
   if (!folder.empty()) make_folders(folder);

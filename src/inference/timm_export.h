@@ -13,6 +13,8 @@ namespace tic {
 void check_timm_output(const fs::path& weights_file);
 
 // Fails if timm has no such network, or cannot prepare its pictures alike.
+void check_timm_has(const ModelSpec& spec);
+
 void write_for_timm(const ModelSpec& spec, const NamedTensors& variables,
                     const std::vector<std::string>& class_names, const fs::path& weights_file);
 

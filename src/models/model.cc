@@ -8,6 +8,7 @@ EndPoints Trunk::build(const Scope& scope, Value images) const {
   EndPoints end_points{.last = images};
   for (const Stage& stage : stages) {
     end_points.last = chain(scope, end_points.last, stage.layers);
+    scope.end_level();
     if (!stage.end_point.empty()) end_points.by_name[stage.end_point] = end_points.last;
   }
   return end_points;
@@ -26,9 +27,13 @@ std::span<const Head> Architecture::main_heads() const {
 }
 
 Values Architecture::build(const Scope& root, Value images, std::span<const int> classes) const {
+  return build_heads(root, trunk.build(scope_in(root), images), classes);
+}
+
+Values Architecture::build_heads(const Scope& root, const EndPoints& end_points,
+                                 std::span<const int> classes) const {
   ensure(classes.size() == main_heads().size(), "each main head has a number of classes");
-  const Scope s = (root / scope).with(defaults);
-  const EndPoints end_points = trunk.build(s, images);
+  const Scope s = scope_in(root);
 
   Values outputs(heads.size());
   const auto build_head = [&](size_t k, int head_classes) {
@@ -39,6 +44,7 @@ Values Architecture::build(const Scope& root, Value images, std::span<const int>
   // Auxiliary heads first, which gives the variables Slim's order.
   for (size_t k = classes.size(); k < heads.size(); ++k) build_head(k, classes.front());
   for (size_t k = 0; k < classes.size(); ++k) build_head(k, classes[k]);
+  s.end_level();
   return outputs;
 }
 

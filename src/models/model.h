@@ -61,6 +61,12 @@ struct Architecture {
 
   // Returns the output of each head. `classes` has a number for each main head.
   Values build(const Scope& root, Value images, std::span<const int> classes) const;
+
+  // Likewise, from what the trunk has given.
+  Values build_heads(const Scope& root, const EndPoints& end_points,
+                     std::span<const int> classes) const;
+
+  Scope scope_in(const Scope& root) const { return (root / scope).with(defaults); }
 };
 
 struct ModelFile;
@@ -72,7 +78,9 @@ struct Model {
   int default_image_size;
   int min_image_size = 1;
   std::shared_ptr<const ModelFile> file;  // Null for a built-in model.
+  std::string_view built_in_trunk;        // The model that a file's trunk starts with, if any.
 
+  std::string_view name_of_trunk() const { return file != nullptr ? built_in_trunk : name; }
   std::span<const Head> heads() const { return architecture.main_heads(); }
 
   // With the same number of classes in every head.

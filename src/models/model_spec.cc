@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "graph/ops/basic.h"
 #include "graph/ops/image.h"
+#include "models/features.h"
 
 namespace tic {
 namespace {
@@ -10,15 +11,20 @@ namespace {
 constexpr const char* kPixels = "pixels";
 constexpr const char* kJitter = "jitter";
 
-TensorType pixels_type(const ModelSpec& spec) {
-  return {spec.pixel_type, spec.image_size.of_batch(spec.batch_size, spec.pixel_channels)};
+Values build_part(const ModelSpec& spec, const Scope& root, Value input) {
+  if (spec.part == ModelPart::kTrunk) return {build_features(*spec.model, root, input)};
+  if (spec.part == ModelPart::kHeads)
+    return build_on_features(*spec.model, root, input, spec.classes);
+  return spec.model->architecture.build(root, input, spec.classes);
 }
 
 }  // namespace
 
 Value add_preprocessing(Graph& graph, const ModelSpec& spec) {
-  const Value pixels = graph.input(kPixels, pixels_type(spec));
+  const Value pixels = graph.input(kPixels, input_type(spec));
   const Value jitter = graph.input(kJitter, jitter_type(spec.batch_size));
+
+  if (spec.part == ModelPart::kHeads) return pixels;
 
   const int channels = spec.grayscale ? 1 : spec.pixel_channels;
   ConvertPixels convert{spec.preprocessing->scaling, channels};
@@ -43,7 +49,7 @@ std::string describe_head(const ModelSpec& spec, size_t head) {
 }
 
 Values add_model(Network& network, const ModelSpec& spec, Value images) {
-  Values outputs = spec.model->architecture.build(Scope(network), images, spec.classes);
+  Values outputs = build_part(spec, Scope(network), images);
   for (Value& output : outputs) output = cast(output, DType::kFloat32);
   return outputs;
 }
@@ -56,14 +62,27 @@ NamedTensors image_inputs(const Batch& batch) {
   return {{kPixels, batch.images}, {kJitter, batch.jitter}};
 }
 
-std::vector<ModelVariable> variables_of(const ModelSpec& spec) {
+std::vector<ModelVariable> variables_of(ModelSpec spec) {
+  spec.part = ModelPart::kWhole;
   Graph graph;
   Network network{graph};
   add_model(network, spec);
   return network.variables;
 }
 
-size_t batch_bytes(const ModelSpec& spec) { return pixels_type(spec).bytes(); }
+int64_t feature_depth(ModelSpec spec) {
+  spec.part = ModelPart::kTrunk;
+  Graph graph;
+  Network network{graph};
+  return add_model(network, spec).front().depth();
+}
+
+TensorType input_type(const ModelSpec& spec) {
+  if (spec.part == ModelPart::kHeads) return floats({spec.batch_size, 1, 1, feature_depth(spec)});
+  return {spec.pixel_type, spec.image_size.of_batch(spec.batch_size, spec.pixel_channels)};
+}
+
+size_t batch_bytes(const ModelSpec& spec) { return input_type(spec).bytes(); }
 
 size_t prefetched_batch_bytes(const ModelSpec& spec) {
   return (1 + kPrefetchSteps) * batch_bytes(spec);

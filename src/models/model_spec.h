@@ -10,6 +10,13 @@
 
 namespace tic {
 
+// What of a model runs. models/features.h says where it is cut.
+enum class ModelPart {
+  kWhole,
+  kTrunk,  // Its one output is the features.
+  kHeads,  // A Batch has features in place of pictures. Auxiliary heads are left out.
+};
+
 // A model with its preprocessing and its sizes: all that lies between a Batch and the heads'
 // outputs.
 struct ModelSpec {
@@ -23,6 +30,8 @@ struct ModelSpec {
   DType pixel_type = DType::kUint8;
   DType image_type = DType::kFloat32;  // Within the model. The outputs are always float32.
   std::vector<bool> multi_label;       // For each main head, or empty if none is.
+  ModelPart part = ModelPart::kWhole;
+  bool gives_embedding = false;  // Whether inference has that as a last output.
 
   bool is_multi_label(size_t head) const { return !multi_label.empty() && multi_label[head]; }
   size_t heads() const { return classes.size(); }
@@ -45,7 +54,13 @@ Values add_model(Network& network, const ModelSpec& spec, Value images);
 // add_preprocessing, and then add_model.
 Values add_model(Network& network, const ModelSpec& spec);
 
-std::vector<ModelVariable> variables_of(const ModelSpec& spec);
+// Of the whole model, whatever part runs.
+std::vector<ModelVariable> variables_of(ModelSpec spec);
+
+int64_t feature_depth(ModelSpec spec);
+
+// Of Batch::images.
+TensorType input_type(const ModelSpec& spec);
 
 // The steps for which batches are prefetched.
 constexpr int kPrefetchSteps = 2;

@@ -82,7 +82,7 @@ std::string advice_for_scope(const std::string& scope,
 
 Names trained_variables(const std::vector<ModelVariable>& variables, const std::string& scopes) {
   std::vector<ModelVariable> trainable = variables;
-  std::erase_if(trainable, [](const auto& v) { return v.role == VariableRole::kStatistic; });
+  std::erase_if(trainable, [](const auto& v) { return !is_trainable(v.role); });
   Names trained = pick(trainable, split_list(scopes).empty() ? ".*" : scopes, "trainable_scopes",
                        starts_like_pattern);
   if (trained.empty()) {

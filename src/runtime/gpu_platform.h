@@ -62,6 +62,7 @@ struct GpuOptions {
   std::vector<std::string> excluded_engines{};  // By Engine::name.
   bool caches_plans = true;                     // Whether timed choices are kept between runs.
   int64_t max_convolved_values = INT32_MAX;     // In one call to cuDNN. Only tests lower it.
+  int64_t max_attention_weights = 1 << 26;      // In memory at once. Likewise.
   // If set, called on the device's thread with a line for each convolution, once its engine is
   // chosen.
   std::function<void(const std::string&)> log_engine{};

@@ -5,7 +5,7 @@
 #include "graph/ops/record.h"
 #include "models/layers/initializer.h"
 #include "step/names.h"
-#include "step/step_graphs.h"
+#include "step/update_spans.h"
 
 namespace tic {
 namespace {
@@ -50,6 +50,24 @@ class Allocator {
   CloneState& state_;
 };
 
+// Each is a view of the trained weights, of their slots and of their gradients.
+void name_update_spans(const StepSettings& settings, Device& device, NamedTensors& variables) {
+  const std::string trained = all_trained(settings.groups).name;
+  for (const UpdateSpan& span : update_spans(settings)) {
+    const auto part_of = [&](const std::string& whole) {
+      return variables.at(whole).view(span.offset, span.type());
+    };
+    variables[span.name] = part_of(trained);
+    variables[gradient_of(span.name)] = part_of(gradient_of(trained));
+    for (const Optimizer::Slot& slot : settings.optimizer.slots) {
+      variables[slot_of(span.name, slot.name)] = part_of(slot_of(trained, slot.name));
+    }
+    if (settings.optimizer.has_trust_ratios()) {
+      variables[chunks_of(span.name)] = copy_to(device, split_into_chunks(span.variables));
+    }
+  }
+}
+
 }  // namespace
 
 CloneState allocate_state(const StepSettings& settings, bool with_averages, Device& device) {
@@ -74,12 +92,10 @@ CloneState allocate_state(const StepSettings& settings, bool with_averages, Devi
   for (const auto& [name, base] : settings.optimizer.powers) {
     state.shared.push_back(allocator.single(name, floats({}), base, kYes));
   }
-  if (settings.optimizer.has_trust_ratios() && trained.bytes > 0) {
-    state.variables[kTrustChunks] = copy_to(device, trust_chunks(settings));
-  }
   if (with_averages) allocator.flat_buffer(all, average_of, 0, kYes);
 
   allocator.flat_buffer(trained, gradient_of, 0, kNo);
+  name_update_spans(settings, device, state.variables);
   allocator.single(kMeanLoss, floats({}), 0, kNo);
   if (settings.options.micro_batches > 1) {
     allocator.single(accumulator_of(gradient_of(trained.name)), trained.type(), 0, kNo);

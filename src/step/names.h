@@ -22,9 +22,9 @@ inline std::string gradient_of(const std::string& variable) {
   return slot_of(variable, "gradient");
 }
 inline std::string peaks_of(const std::string& buffer) { return slot_of(buffer, "peaks"); }
+inline std::string chunks_of(const std::string& span) { return slot_of(span, "chunks"); }
 inline std::string accumulator_of(const std::string& sum) { return slot_of(sum, "accumulator"); }
 constexpr const char* kMeanLoss = "mean_loss";
-constexpr const char* kTrustChunks = "chunks";
 constexpr const char* kStepRecord = "step_record";
 
 }  // namespace tic

@@ -7,6 +7,7 @@
 #include "graph/ops/update.h"
 #include "graph/passes/differentiate.h"
 #include "step/names.h"
+#include "step/update_spans.h"
 
 namespace tic {
 namespace {
@@ -35,6 +36,11 @@ TrainingMode training_mode(Graph& graph, const StepSettings& settings, bool upda
       .dropout_keep_prob = options.dropout_keep_prob,
       .batch_norm_decay = options.batch_norm_decay,
       .drop_path_rates = drop_path_rates(settings)};
+  for (const VariableGroup& group : settings.groups) {
+    if (group.trained || !options.keep_frozen_statistics) continue;
+    for (const VariableGroup::Member& member : group.members)
+      mode.keep_statistics.insert(member.name);
+  }
   if (updates_statistics) mode.min_statistics_rate = graph.input(kMinStatisticsRate, floats({}));
   return mode;
 }
@@ -87,6 +93,32 @@ Value carry(SplitGraph& graph, Value value, int from, int to) {
   graph.edges.push_back({from, to, value.type()});
   emit_all(Send{edge}, {value});
   return graph.parts[to].add(Receive{edge, value.type()}, {})[0];
+}
+
+void update_span(const StepSettings& settings, const UpdateSpan& span, Value rate,
+                 const Values& powers) {
+  Graph& graph = *rate.graph;
+  const Optimizer& optimizer = settings.optimizer;
+  std::vector<std::string> updated = {span.name};
+  for (const Optimizer::Slot& slot : optimizer.slots)
+    updated.push_back(slot_of(span.name, slot.name));
+
+  Values inputs;
+  for (const std::string& name : updated) inputs.push_back(graph.variable(name, span.type()));
+  inputs.push_back(graph.variable(gradient_of(span.name), span.type()));
+  inputs.push_back(rate);
+  inputs.insert(inputs.end(), powers.begin(), powers.end());
+
+  const ApplyUpdate update{.rule = optimizer.rule,
+                           .weight_decay = static_cast<float>(settings.options.weight_decay),
+                           .undecayed = span.undecayed};
+  Values next = emit_all(update, inputs);
+  if (optimizer.has_trust_ratios()) {
+    const Value chunks =
+        graph.variable(chunks_of(span.name), split_into_chunks(span.variables).type());
+    next[0] = emit(TrustedStep{}, {inputs[0], next[0], rate, chunks});
+  }
+  for (size_t k = 0; k < updated.size(); ++k) graph.assign(updated[k], next[k]);
 }
 
 }  // namespace
@@ -167,54 +199,20 @@ SplitGraph clipping_graph(const StepSettings& settings) {
 
 Graph update_graph(const StepSettings& settings) {
   const Optimizer& optimizer = settings.optimizer;
-  const VariableGroup trained = all_trained(settings.groups);
-  std::vector<std::string> updated = {trained.name};
-  for (const Optimizer::Slot& slot : optimizer.slots) {
-    updated.push_back(slot_of(trained.name, slot.name));
-  }
-
   Graph graph;
-  Values inputs;
-  for (const std::string& name : updated) inputs.push_back(graph.variable(name, trained.type()));
-  inputs.push_back(graph.variable(gradient_of(trained.name), trained.type()));
-  const Value rate = inputs.emplace_back(graph.input(kLearningRate, floats({})));
-  const size_t first_power = inputs.size();
-  for (const auto& power : optimizer.powers) {
-    inputs.push_back(graph.variable(power.name, floats({})));
-  }
+  const Value rate = graph.input(kLearningRate, floats({}));
+  Values powers;
+  for (const auto& power : optimizer.powers)
+    powers.push_back(graph.variable(power.name, floats({})));
 
-  const VariableGroup& first = settings.groups.front();
-  const ApplyUpdate update{.rule = optimizer.rule,
-                           .weight_decay = static_cast<float>(settings.options.weight_decay),
-                           .undecayed = first.decayed ? 0 : first.type().elements()};
-  Values next = emit_all(update, inputs);
-  if (optimizer.has_trust_ratios()) {
-    const Value chunks = graph.variable(kTrustChunks, trust_chunks(settings).type());
-    next[0] = emit(TrustedStep{}, {inputs[0], next[0], rate, chunks});
+  for (const UpdateSpan& span : update_spans(settings)) {
+    const Value own_rate = span.rate_factor == 1 ? rate : emit(Scale{span.rate_factor}, {rate});
+    update_span(settings, span, own_rate, powers);
   }
-  // A device may have nothing but frozen layers.
-  for (size_t k = 0; k < updated.size() && trained.bytes > 0; ++k) {
-    graph.assign(updated[k], next[k]);
-  }
-
-  for (size_t k = 0; k < optimizer.powers.size(); ++k) {
-    const auto& [name, base] = optimizer.powers[k];
-    graph.assign(name, emit(Scale{base}, {inputs[first_power + k]}));
+  for (size_t k = 0; const auto& [name, base] : optimizer.powers) {
+    graph.assign(name, emit(Scale{base}, {powers[k++]}));
   }
   return graph;
-}
-
-// As in timm, only variables under weight decay have a trust ratio.
-Tensor trust_chunks(const StepSettings& settings) {
-  std::vector<Span> spans;
-  for (const VariableGroup& group : settings.groups) {
-    if (!group.trained) continue;
-    for (const VariableGroup::Member& member : group.members) {
-      const auto length = static_cast<int64_t>(align_up(member.type.bytes()) / sizeof(float));
-      spans.push_back({length, group.decayed && settings.options.weight_decay > 0});
-    }
-  }
-  return split_into_chunks(spans);
 }
 
 Graph checking_graph(const StepSettings& settings) {

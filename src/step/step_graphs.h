@@ -40,9 +40,6 @@ SplitGraph clipping_graph(const StepSettings& settings);
 
 // Applies the all-reduced gradients and the weight decay.
 Graph update_graph(const StepSettings& settings);
-// On the host: what the update graph reads as kTrustChunks, if the optimizer has trust ratios.
-Tensor trust_chunks(const StepSettings& settings);
-
 // Moves the step record on, with the weight decay's part of the next step's loss. Every variable is
 // in that sum, if only times zero, so the same pass over memory shows whether all are still finite.
 // The first time that they are not, it keeps the peaks of the variables and of the gradients.

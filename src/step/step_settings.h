@@ -20,7 +20,9 @@ struct StepOptions {
   std::optional<double> batch_norm_decay;
   bool batch_norm_warmup = true;
   double drop_path_rate = 0;  // Of the last residual block.
-  int micro_batches = 1;      // Not a flag: how many each clone accumulates for one update.
+  double layer_decay = 1;
+  bool keep_frozen_statistics = false;
+  int micro_batches = 1;  // Not a flag: how many each clone accumulates for one update.
 
   bool keeps_averages() const { return moving_average_decay.value_or(0) != 0; }
 };
@@ -33,25 +35,18 @@ struct StepSettings {
   VariableGroups groups;
   Placement placement{};
   std::shared_ptr<const Task> task = make_task();
+  std::map<std::string, float> rate_factors{};  // By the variables' names. Empty: all have 1.
 
   // With only the variables that are on this one of a clone's devices.
   StepSettings part(int device) const {
-    return {spec, options, optimizer, placement.groups_on(device, groups), placement, task};
+    return {spec,      options, optimizer,   placement.groups_on(device, groups),
+            placement, task,    rate_factors};
   }
 };
 
-// Training all layers, unless `trainable_scopes` says otherwise.
-inline StepSettings step_for(const ModelSpec& spec, const StepOptions& options = {},
-                             const OptimizerOptions& optimizer = {},
-                             const std::string& trainable_scopes = "") {
-  std::vector<ModelVariable> variables = variables_of(spec);
-  for (ModelVariable& variable : variables) {
-    if (options.decay_all_variables && variable.role == VariableRole::kUndecayed) {
-      variable.role = VariableRole::kDecayed;
-    }
-  }
-  return {spec, options, make_optimizer(optimizer),
-          group_variables(variables, trained_variables(variables, trainable_scopes))};
-}
+// Training all layers that the spec runs, unless `trainable_scopes` says otherwise.
+StepSettings step_for(const ModelSpec& spec, const StepOptions& options = {},
+                      const OptimizerOptions& optimizer = {},
+                      const std::string& trainable_scopes = "");
 
 }  // namespace tic

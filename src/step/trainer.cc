@@ -36,10 +36,6 @@ LossParts whole_loss(const std::vector<LossParts>& parts) {
   return whole;
 }
 
-TensorType images_type_of(const ModelSpec& spec) {
-  return {spec.pixel_type, spec.image_size.of_batch(spec.batch_size, spec.pixel_channels)};
-}
-
 }  // namespace
 
 template <typename Ask>
@@ -55,7 +51,7 @@ Trainer::Trainer(StepSettings settings, std::vector<CloneSite> sites)
     : sites_(std::move(sites)),
       devices_(settings.placement.devices),
       micro_batches_(settings.options.micro_batches),
-      images_type_(images_type_of(settings.spec)),
+      images_type_(input_type(settings.spec)),
       clones_(sites_.size() * devices_),
       team_(static_cast<int>(clones_.size()), [this] { abort(); }) {
   settings.spec.image_type = image_type_of(sites_[0].device->precision());

@@ -26,6 +26,7 @@ class Trainer {
   std::map<std::string, TensorType> stored_types() const;
 
   std::vector<std::string> placement() const;
+  std::string describe_device() const { return sites_[0].device->description(); }
 
   void load(const NamedTensors& on_host);
   // Until the next step or load, every call gives the same copy. Do not write to it.

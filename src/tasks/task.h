@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/random.h"
 #include "distributed/cluster.h"
+#include "io/text/json.h"
 #include "models/model_spec.h"
 #include "tasks/class_matching.h"
 #include "tasks/metrics.h"
@@ -46,6 +47,10 @@ class Evaluation {
   virtual std::string text_report() const = 0;
   virtual std::string json_report(const Coverage& coverage, int64_t global_step) const = 0;
 
+  // The examples whose labels the model contradicts, the most firmly first. Each has `file`,
+  // `label` and `predicted`, and so many of the first have a `thumbnail`.
+  virtual ReportJson suspects(const Dataset& split, size_t thumbnails) const = 0;
+
   // For the chief. It makes the folder, replaces each file atomically, and reads a few pictures of
   // the split again. It writes nothing if any of the names is taken by somebody else's file.
   virtual void write_files(const fs::path& folder, const Dataset& split,
@@ -60,6 +65,7 @@ struct PredictionFormat {
   bool json = false;
   bool csv = false;
   bool logits = false;
+  bool embeddings = false;
 };
 
 class PredictionWriter {
@@ -67,8 +73,10 @@ class PredictionWriter {
   virtual ~PredictionWriter() = default;
 
   virtual std::string header() const = 0;
-  // The outputs are finite.
-  virtual std::string entry(const std::string& file, const HeadOutputs& outputs) const = 0;
+  // The outputs are finite. There are none if the weights have no head, and no embedding unless the
+  // format asks for one.
+  virtual std::string entry(const std::string& file, const HeadOutputs& outputs,
+                            std::span<const float> embedding) const = 0;
 };
 
 struct Losses {

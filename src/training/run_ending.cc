@@ -65,13 +65,17 @@ TrainResult run_to_the_end(const TrainingRun& run) {
       run.cluster.is_chief() ? run_chiefs_steps(run, progress) : run_steps(run, progress);
   log_bad_examples(run.input);
   if (run.cluster.is_chief() && is_finished(run.plan.options, run.validator, progress)) {
-    log_finish(run, progress);
-    return result_of(run.plan, run.folder->path(), run.validator);
+    if (!run.plan.options.fold) log_finish(run, progress);
+    TrainResult result = result_of(run.plan, run.folder->path(), run.validator);
+    result.is_finished = true;
+    return result;
   }
   if (run.cluster.is_chief()) {
     log_info("Stopped after step {}, {}. To resume: {}", progress.step,
              signal ? fmt::format("on signal {}", *signal) : "as --max_train_secs is up",
-             flags_to_resume(run.folder->path()));
+             run.plan.options.fold
+                 ? "cross_validate " + flags_to_resume(run.folder->path().parent_path())
+                 : flags_to_resume(run.folder->path()));
   }
   if (signal && !is_finished(run.plan.options, run.validator, progress)) {
     throw StoppedBySignal{*signal};

@@ -12,7 +12,8 @@
 
 namespace tic {
 
-TrainResult train(const Settings& given, const Cluster& cluster) {
+TrainResult train(const Settings& given, const Cluster& cluster,
+                  const std::optional<FoldJob>& fold) {
   const Stopwatch since_launch;
   TrainOptions as_given = options_from(given, train_flags);
   Signals signals;
@@ -27,7 +28,9 @@ TrainResult train(const Settings& given, const Cluster& cluster) {
   RunRequest request = request_run(given, cluster);
   std::vector<CloneSite> sites = open_devices(request.options.common.devices, cluster);
   request.options.common.devices.precision = sites.front().device->precision();
+  if (fold) request.options.fold = fold->fold;
   const RunPlan plan = plan_run(request, cluster);
+  if (fold) fold->when_planned(plan);
   log_summary(plan, request.kept, sites, cluster);
 
   // Make it ready.
@@ -38,17 +41,22 @@ TrainResult train(const Settings& given, const Cluster& cluster) {
   std::optional<Validator> validator;
   if (plan.data.validation != nullptr) validator.emplace(plan, trainer, cluster);
   if (plan.resumes && is_finished(plan.options, validator, plan.start)) {
-    return cluster.is_chief() ? leave_finished(request, plan, folder, validator) : TrainResult();
+    if (fold) fold->when_finished(plan, trainer);
+    return cluster.is_chief() && !fold ? leave_finished(request, plan, folder, validator)
+                                       : TrainResult();
   }
   InputPipeline input =
-      open_training_input(plan.options, *plan.data.training, plan.start, cluster, &trainer);
+      open_training_input(plan.options, *plan.data.training, plan.start, cluster, &trainer,
+                          features_for_run(plan, *plan.data.training, trainer));
 
   // Nothing is written until all is known to work, so a mistaken command leaves no trace.
   cluster.barrier();
   TrainDir* train_dir = cluster.is_chief() ? &folder.open(request, plan) : nullptr;
   if (train_dir != nullptr && validator) validator->best().open(train_dir->path());
-  return run_to_the_end(
+  TrainResult result = run_to_the_end(
       {plan, input, trainer, cluster, train_dir, validator, signals, watchdog, since_launch});
+  if (fold && result.is_finished) fold->when_finished(plan, trainer);
+  return result;
 }
 
 }  // namespace tic

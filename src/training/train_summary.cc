@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "run/flags/flag_file.h"
+#include "training/validation.h"
 
 namespace tic {
 namespace {
@@ -17,7 +18,7 @@ std::string describe_parameters(const RunPlan& plan) {
     trained += member.type.elements();
   }
   for (const ModelVariable& variable : plan.variables) {
-    if (variable.role != VariableRole::kStatistic) all += element_count(variable.shape);
+    if (is_trainable(variable.role)) all += element_count(variable.shape);
   }
   const std::string parameters = count_of(all, "parameter");
   return trained == all ? parameters
@@ -54,10 +55,12 @@ std::string describe_length(std::optional<int64_t> steps, double steps_per_epoch
 void log_validation_plan(const TrainOptions& options, const Dataset& split) {
   const ValidationOptions& validation = options.validation;
   const double epochs = validation.every_n_epochs.value_or(1);
-  log_info("Validation: {} of split {}, every {}, with the {}", count_of(split.size(), "example"),
-           split.info().split,
-           validation.every_n_steps ? count_of(*validation.every_n_steps, "step")
-                                    : fmt::format("{:g} epoch{}", epochs, epochs == 1 ? "" : "s"),
+  std::string when = validation.every_n_steps
+                         ? "every " + count_of(*validation.every_n_steps, "step")
+                         : fmt::format("every {:g} epoch{}", epochs, epochs == 1 ? "" : "s");
+  if (validates_only_at_the_end(options)) when = "at the end";
+  log_info("Validation: {} of split {}, {}, with the {}", count_of(split.size(), "example"),
+           split.info().split, when,
            options.step.keeps_averages() ? "moving averages" : "plain weights");
 }
 

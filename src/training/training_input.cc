@@ -60,7 +60,8 @@ std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options,
 }
 
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
-                                  Progress start, const Cluster& cluster, Trainer* trainer) {
+                                  Progress start, const Cluster& cluster, Trainer* trainer,
+                                  std::shared_ptr<const FeatureTable> features) {
   check_augmentation(options);
   InputOptions input = input_for(options.common);
   input.augmentation = options.augmentation;
@@ -74,10 +75,15 @@ InputPipeline open_training_input(const TrainOptions& options, const Dataset& da
     const int batches = input.prefetch_batches + trainer->batches_in_use() + 1;
     input.image_memory = trainer->pinned_images(batches);
   }
-  input.cache = plan_cache(dataset, {.megabytes = options.input_cache_mb,
-                                     .examples_to_read = examples_left(options, start),
-                                     .free_memory = available_memory()});
-  log_cache(input.cache);
+  if (features != nullptr) {
+    input.reported_bad_examples = features->bad_examples;
+    input.features = std::move(features);
+  } else {
+    input.cache = plan_cache(dataset, {.megabytes = options.input_cache_mb,
+                                       .examples_to_read = examples_left(options, start),
+                                       .free_memory = available_memory()});
+    log_cache(input.cache);
+  }
   input.max_bad_examples =
       options.common.dataset.max_bad_examples.value_or(default_max_bad_examples(dataset.size()));
   return InputPipeline::for_training(dataset, input, options.seed, start.position);

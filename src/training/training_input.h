@@ -24,7 +24,8 @@ std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options,
 // that is left. Given the trainer, it builds images in its pinned memory, and must not outlive it.
 InputPipeline open_training_input(const TrainOptions& options, const Dataset& dataset,
                                   Progress start = {}, const Cluster& cluster = Cluster(),
-                                  Trainer* trainer = nullptr);
+                                  Trainer* trainer = nullptr,
+                                  std::shared_ptr<const FeatureTable> features = nullptr);
 
 // For the end of a run. Says nothing if there were none.
 void log_bad_examples(const InputPipeline& input);

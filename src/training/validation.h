@@ -4,12 +4,15 @@
 #include <set>
 #include <vector>
 
-#include "inference/scoring.h"
 #include "run/plan/run_plan.h"
 #include "step/trainer.h"
 #include "training/best_checkpoint.h"
+#include "training/split_scorer.h"
 
 namespace tic {
+
+// Heads train on cached features in seconds, so unless a flag says otherwise that is all they get.
+bool validates_only_at_the_end(const TrainOptions& options);
 
 // Scores a run's weights between its steps, on all its clones, and keeps the best. Every worker has
 // one, and all come to the same decisions. The constructor's arguments must outlive it.
@@ -29,17 +32,12 @@ class Validator {
   ValidationMetrics validate(Progress progress, const ScoringHooks& hooks);
 
  private:
-  void load_weights();
   bool update_best(const Evaluation& evaluation, Progress progress);
 
   const RunPlan& plan_;
-  Trainer& trainer_;
   const Cluster& cluster_;
-  CommonOptions scoring_options_;
-  ModelSpec spec_;
-  std::set<int64_t> reported_bad_examples_;
+  SplitScorer scorer_;
   std::optional<BestCheckpoint> best_;
-  std::vector<std::optional<Evaluator>> evaluators_;  // One for each clone.
   ValidationHistory history_;
 };
 

@@ -21,6 +21,7 @@ namespace {
 
 KernelTable cpu_kernels(cpu::Arithmetic in_bfloat16) {
   cpu::Kernels kernels;
+  cpu::add_attention(kernels, in_bfloat16);
   cpu::add_basic(kernels);
   cpu::add_convolution(kernels, in_bfloat16);
   cpu::add_dense(kernels);
@@ -34,6 +35,8 @@ KernelTable cpu_kernels(cpu::Arithmetic in_bfloat16) {
       reference_kernels());
   // One pass over the input costs little beside any model.
   kernels.floats_only.borrow<MixPairs>(reference_kernels());
+  // These only copy.
+  kernels.any_element.borrow<PadChannels, Reshape>(reference_kernels());
   kernels.any_element.borrow_all(kernels.floats_only, cpu::in_floats);
   return kernels.any_element;
 }

@@ -29,6 +29,7 @@ struct Kernels {
   KernelTable floats_only;  // Images in bfloat16 are widened for these.
 };
 
+void add_attention(Kernels& kernels, Arithmetic in_bfloat16);
 void add_basic(Kernels& kernels);
 void add_convolution(Kernels& kernels, Arithmetic in_bfloat16);
 void add_dense(Kernels& kernels);

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/families.h"
 #include "graph/ops/fused.h"
+#include "kernels/cpu/layer_norm.h"
 #include "kernels/cpu/response_norm.h"
 
 namespace tic::cpu {
@@ -67,6 +68,18 @@ Kernel affine_add(const AffineAdd& op, const Signature& types) {
       }};
 }
 
+Kernel layer_norm(const LayerNorm& /*op*/, const Signature& types) {
+  return {[pixels = pixels_of(types.in[0]), element = element_of(types.in[0])](const Operands& io) {
+    kernels::cpu::layer_norm(pixels, element, io.in(0), *io.in(1), io.out(0), io.out(1));
+  }};
+}
+
+Kernel layer_norm_grad(const LayerNormGrad& /*op*/, const Signature& types) {
+  return {[pixels = pixels_of(types.in[0]), element = element_of(types.in[0])](const Operands& io) {
+    kernels::cpu::layer_norm_grad(pixels, element, io.in(0), io.in(1), io.in(2), io.out(0));
+  }};
+}
+
 Kernel local_response_norm(const LocalResponseNorm& op, const Signature& types) {
   const Pixels pixels = pixels_of(types.in[0]);
   const auto run = [op, pixels](const Operands& io) {
@@ -87,7 +100,7 @@ Kernel local_response_norm_grad(const LocalResponseNormGrad& op, const Signature
 
 void add_normalization(Kernels& kernels) {
   kernels.any_element.add(moments, affine, affine_add, affine_input_grad, affine_coefficients_grad,
-                          batch_norm_grad);
+                          batch_norm_grad, layer_norm, layer_norm_grad);
   kernels.floats_only.add(local_response_norm, local_response_norm_grad);
 }
 

@@ -90,6 +90,17 @@ Kernel slice_channels(const SliceChannels& op, const Signature& types, Context& 
   return kernel;
 }
 
+Kernel pad_channels(const PadChannels& op, const Signature& types, Context& gpu) {
+  return kernel_of(types, gpu, [op](const Call& call) {
+    kernels::cuda::pad_channels(pixels_of(call.types.in[0]).count, call.image(0), op.before,
+                                call.result(0), call.stream);
+  });
+}
+
+Kernel reshape(const Reshape& /*op*/, const Signature& types, Context& gpu) {
+  return kernel_of(types, gpu, [](const Call& call) { call.copy_unless_in_place(); });
+}
+
 Kernel repeat_channels(const RepeatChannels& op, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [op](const Call& call) {
     kernels::cuda::repeat_each(call.types.in[0].elements(), call.image(0), op.times, call.result(0),
@@ -110,7 +121,8 @@ Kernel dropout(const Dropout& op, const Signature& types, Context& gpu) {
 
 void add_basic(KernelTable& table, Context& gpu) {
   table.add_with(gpu, fill, constant, add, add_all, scale, cast_values, gate, gate_grad);
-  table.add_with(gpu, concat, fused_concat, slice_channels, repeat_channels, dropout);
+  table.add_with(gpu, concat, fused_concat, slice_channels, pad_channels, reshape);
+  table.add_with(gpu, repeat_channels, dropout);
 }
 
 }  // namespace tic::cuda

@@ -31,6 +31,12 @@ ImageOut Call::result(int output, int64_t first) const {
 
 ImageOut Call::scratch_like(const TensorType& type) const { return image_at(io.scratch, type, 0); }
 
+void Call::copy_unless_in_place() const {
+  if (io.outputs[0] == io.inputs[0]) return;
+  check(cudaMemcpyAsync(io.outputs[0], io.inputs[0], types.in[0].bytes(), cudaMemcpyDeviceToDevice,
+                        stream));
+}
+
 kernels::cuda::ChannelAffine Call::affine(int input, formulas::Activation activation) const {
   return {io.in(input), io.in(input + 1), activation};
 }

@@ -26,6 +26,9 @@ struct Call {
   ImageOut result(int output, int64_t first = 0) const;
   ImageOut scratch_like(const TensorType& type) const;
 
+  // From the first input to the first output.
+  void copy_unless_in_place() const;
+
   // These take two or three operands, from this index on.
   kernels::cuda::PairIn pair(int input) const { return {io.in(input), io.in(input + 1)}; }
   kernels::cuda::PairOut result_pair(int output) const {

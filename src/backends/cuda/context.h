@@ -39,6 +39,7 @@ class Context {
   Precision precision() const { return precision_; }
   Precision precision_for(DType images) const;  // Of the products of such images.
   int64_t max_convolved_values() const { return planner_.options.max_convolved_values; }
+  int64_t max_attention_weights() const { return planner_.options.max_attention_weights; }
 
   // Made once for each shape.
   std::shared_ptr<ConvolutionPlan> plan(const Convolution& convolution);

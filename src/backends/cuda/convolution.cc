@@ -141,10 +141,7 @@ Kernel add_conv_input_grad(const AddConvInputGrad& op, const Signature& types, C
   convolution.accumulates = true;
   const SlicedConvolution sliced(convolution, gpu);
   return sliced.kernel(types, gpu, [=](const Call& call) {
-    if (call.io.outputs[0] != call.io.inputs[0]) {
-      check(cudaMemcpyAsync(call.io.outputs[0], call.io.inputs[0], call.types.in[0].bytes(),
-                            cudaMemcpyDeviceToDevice, call.stream));
-    }
+    call.copy_unless_in_place();
     sliced.add_to_x(call, call.io.outputs[0], call.io.inputs[2], call.io.inputs[1]);
   });
 }

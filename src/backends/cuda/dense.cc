@@ -1,5 +1,4 @@
-#include <utility>
-
+#include "backends/cuda/cublas_types.h"
 #include "backends/cuda/families.h"
 #include "graph/ops/convolution.h"
 #include "kernels/cuda/basic.h"
@@ -15,24 +14,14 @@ struct Factor {
   int row_length(int rows, int columns) const { return operation == CUBLAS_OP_N ? columns : rows; }
 };
 
-int narrow(int64_t side) {
-  if (!std::in_range<int>(side)) throw LibraryError("the matrix is too large for cuBLAS");
-  return static_cast<int>(side);
-}
-
-cudaDataType data_type_of(const TensorType& type) {
-  return type.dtype == DType::kBfloat16 ? CUDA_R_16BF : CUDA_R_32F;
-}
-
 // [rows, inner] x [inner, columns]. cuBLAS sees each matrix as its transpose, so b comes first.
 // Both must be of one element type, so weights are first rounded to that of a.
 Kernel product(const Signature& types, Context& gpu, int rows, int inner, int columns, Factor a,
                Factor b) {
   const TensorType b_as_a = types.in[a.input].reshaped(types.in[b.input].shape);
   const bool rounds = b_as_a != types.in[b.input];
-  const cublasComputeType_t arithmetic = gpu.precision_for(b_as_a.dtype) == Precision::kTf32
-                                             ? CUBLAS_COMPUTE_32F_FAST_TF32
-                                             : CUBLAS_COMPUTE_32F;
+  const cudaDataType factors = cublas_type_of(b_as_a.dtype);
+  const cublasComputeType_t arithmetic = cublas_arithmetic_for(b_as_a.dtype, gpu);
   Kernel kernel = kernel_of(types, gpu, [=, &gpu](const Call& call) {
     if (rounds) {
       kernels::cuda::cast(b_as_a.elements(), call.image(b.input), call.scratch_like(b_as_a),
@@ -40,11 +29,11 @@ Kernel product(const Signature& types, Context& gpu, int rows, int inner, int co
     }
     const float one = 1;
     const float zero = 0;
-    check(cublasGemmEx(gpu.cublas(), b.operation, a.operation, columns, rows, inner, &one,
-                       rounds ? call.io.scratch : call.io.inputs[b.input], data_type_of(b_as_a),
-                       b.row_length(inner, columns), call.io.inputs[a.input], data_type_of(b_as_a),
-                       a.row_length(rows, inner), &zero, call.io.outputs[0],
-                       data_type_of(call.types.out[0]), columns, arithmetic, CUBLAS_GEMM_DEFAULT));
+    check(cublasGemmEx(
+        gpu.cublas(), b.operation, a.operation, columns, rows, inner, &one,
+        rounds ? call.io.scratch : call.io.inputs[b.input], factors, b.row_length(inner, columns),
+        call.io.inputs[a.input], factors, a.row_length(rows, inner), &zero, call.io.outputs[0],
+        cublas_type_of(call.types.out[0].dtype), columns, arithmetic, CUBLAS_GEMM_DEFAULT));
   });
   kernel.library = "cuBLAS";
   return rounds ? with_second_stage(kernel, b_as_a.bytes()) : kernel;

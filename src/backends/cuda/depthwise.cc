@@ -87,7 +87,7 @@ Kernel depthwise_grad(const DepthwiseGrad& op, const Signature& types, Context& 
 FirstStage first_stage(const FusedConv& op, const Signature& types) {
   using namespace kernels::cuda;
   const Sweep sweep = op.window.sweep(types.in[0].shape);
-  const bool tiled = has_tiled_depthwise(sweep);
+  const bool tiled = has_tiled_depthwise(sweep, op.affine.value_or(kLinear));
   const auto launch = [op, sweep, tiled](const Call& call) {
     const DepthwiseForward io{call.applied(0, op.affine), call.io.in(op.affine ? 3 : 1),
                               call.result(0), op.moments};

@@ -8,6 +8,7 @@ namespace tic::cuda {
 KernelTable gpu_kernels(Context& gpu);
 bool has_kernel(const KernelTable& table, const Op& op);
 
+void add_attention(KernelTable& table, Context& gpu);
 void add_basic(KernelTable& table, Context& gpu);
 void add_convolution(KernelTable& table, Context& gpu);
 void add_dense(KernelTable& table, Context& gpu);

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/families.h"
 #include "backends/cuda/first_stage.h"
+#include "kernels/cuda/layer_norm.h"
 #include "kernels/cuda/response_norm.h"
 
 namespace tic::cuda {
@@ -54,6 +55,20 @@ Kernel slice_batch_norm_grad(const SliceBatchNormGrad& op, const Signature& type
 
 Kernel batch_norm_grad(const BatchNormGrad& op, const Signature& types, Context& gpu) {
   return slice_batch_norm_grad({0, op.activation}, types, gpu);
+}
+
+Kernel layer_norm(const LayerNorm& /*op*/, const Signature& types, Context& gpu) {
+  return kernel_of(types, gpu, [](const Call& call) {
+    kernels::cuda::layer_norm(pixels_of(call.types.in[0]), call.image(0), call.io.in(1),
+                              call.result(0), call.io.out(1), call.stream);
+  });
+}
+
+Kernel layer_norm_grad(const LayerNormGrad& /*op*/, const Signature& types, Context& gpu) {
+  return kernel_of(types, gpu, [](const Call& call) {
+    kernels::cuda::layer_norm_grad(pixels_of(call.types.in[0]), call.image(0), call.image(1),
+                                   call.io.in(2), call.result(0), call.stream);
+  });
 }
 
 Kernel response_norm(const LocalResponseNorm& op, const Signature& types, Context& gpu) {
@@ -111,7 +126,7 @@ FirstStage first_stage(const AffineAddGrad& op, const Signature& types) {
 void add_normalization(KernelTable& table, Context& gpu) {
   table.add_with(gpu, affine, affine_add, affine_input_grad, batch_norm_grad,
                  slice_batch_norm_grad);
-  table.add_with(gpu, response_norm, response_norm_grad);
+  table.add_with(gpu, layer_norm, layer_norm_grad, response_norm, response_norm_grad);
 }
 
 }  // namespace tic::cuda

@@ -46,10 +46,10 @@ Kernel unpack_gradients(const UnpackGradients& /*op*/, const Signature& types, C
   });
 }
 
-Kernel pad_channels(const PadChannels& /*op*/, const Signature& types, Context& gpu) {
+Kernel pad_for_tensor_cores(const PadForTensorCores& /*op*/, const Signature& types, Context& gpu) {
   return kernel_of(types, gpu, [](const Call& call) {
-    kernels::cuda::pad_channels(pixels_of(call.types.in[0]), call.image(0), call.result(0),
-                                call.stream);
+    kernels::cuda::pad_for_tensor_cores(pixels_of(call.types.in[0]), call.image(0), call.result(0),
+                                        call.stream);
   });
 }
 
@@ -65,7 +65,7 @@ Kernel convert_and_pad_pixels(const ConvertAndPadPixels& op, const Signature& ty
 }  // namespace
 
 void add_packing(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, pack_weights, unpack_gradients, pad_channels, convert_and_pad_pixels);
+  table.add_with(gpu, pack_weights, unpack_gradients, pad_for_tensor_cores, convert_and_pad_pixels);
 }
 
 }  // namespace tic::cuda

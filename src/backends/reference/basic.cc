@@ -73,6 +73,27 @@ Kernel slice_channels(const SliceChannels& op, const Signature& types) {
   }};
 }
 
+// These two move bytes, and so serve any element type.
+
+Kernel pad_channels(const PadChannels& op, const Signature& types) {
+  return {[op, x = types.in[0]](const Operands& io) {
+    const size_t value_bytes = size_of(x.dtype);
+    const size_t pixel_bytes = x.shape.back() * value_bytes;
+    std::byte* next = io.outputs[0];
+    for (size_t first = 0; first < x.bytes(); first += pixel_bytes) {
+      next = std::fill_n(next, op.before * value_bytes, std::byte{0});
+      next = std::copy_n(io.inputs[0] + first, pixel_bytes, next);
+      next = std::fill_n(next, op.after * value_bytes, std::byte{0});
+    }
+  }};
+}
+
+Kernel reshape(const Reshape& /*op*/, const Signature& types) {
+  return {[bytes = types.in[0].bytes()](const Operands& io) {
+    if (io.outputs[0] != io.inputs[0]) std::copy_n(io.inputs[0], bytes, io.outputs[0]);
+  }};
+}
+
 Kernel repeat_channels(const RepeatChannels& op, const Signature& types) {
   return {[op, count = types.out[0].elements()](const Operands& io) {
     for (int64_t i = 0; i < count; ++i) io.out(0)[i] = io.in(0)[i / op.times];
@@ -96,7 +117,7 @@ Kernel dropout(const Dropout& op, const Signature& types) {
 
 void add_basic(KernelTable& table) {
   table.add(fill, add, scale, gate, gate_grad);
-  table.add(concat, slice_channels, repeat_channels, dropout);
+  table.add(concat, slice_channels, pad_channels, reshape, repeat_channels, dropout);
 }
 
 }  // namespace tic::reference

@@ -4,6 +4,7 @@
 
 namespace tic::reference {
 
+void add_attention(KernelTable& table);
 void add_basic(KernelTable& table);
 void add_convolution(KernelTable& table);
 void add_image(KernelTable& table);

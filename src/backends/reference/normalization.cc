@@ -103,6 +103,47 @@ Kernel affine_coefficients_grad(const AffineCoefficientsGrad& op, const Signatur
   }};
 }
 
+// Of term(index), over the channels of one pixel.
+template <typename Term>
+double mean_over_channels(int64_t pixel, int64_t channels, const Term& term) {
+  double sum = 0;
+  for (int64_t c = 0; c < channels; ++c) sum += term(pixel * channels + c);
+  return sum / channels;
+}
+
+Kernel layer_norm(const LayerNorm& /*op*/, const Signature& types) {
+  return {[type = types.in[0]](const Operands& io) {
+    const float* x = io.in(0);
+    const int64_t channels = type.shape.back();
+    for (int64_t pixel = 0; pixel < values_per_channel(type); ++pixel) {
+      const double mean = mean_over_channels(pixel, channels, [&](int64_t i) { return x[i]; });
+      const double variance =
+          mean_over_channels(pixel, channels, [&](int64_t i) { return std::pow(x[i] - mean, 2); });
+      const double factor = 1 / std::sqrt(variance + *io.in(1));
+      io.out(1)[pixel] = factor;
+      for (int64_t i = pixel * channels; i < (pixel + 1) * channels; ++i) {
+        io.out(0)[i] = (x[i] - mean) * factor;
+      }
+    }
+  }};
+}
+
+Kernel layer_norm_grad(const LayerNormGrad& /*op*/, const Signature& types) {
+  return {[type = types.in[0]](const Operands& io) {
+    const float* dy = io.in(0);
+    const float* y = io.in(1);
+    const int64_t channels = type.shape.back();
+    for (int64_t pixel = 0; pixel < values_per_channel(type); ++pixel) {
+      const double mean = mean_over_channels(pixel, channels, [&](int64_t i) { return dy[i]; });
+      const double along_y =
+          mean_over_channels(pixel, channels, [&](int64_t i) { return double{dy[i]} * y[i]; });
+      for (int64_t i = pixel * channels; i < (pixel + 1) * channels; ++i) {
+        io.out(0)[i] = (dy[i] - mean - y[i] * along_y) * io.in(2)[pixel];
+      }
+    }
+  }};
+}
+
 // Calls visit(index, the indices of its neighbouring channels, bias + alpha * their squares).
 template <typename Visit>
 void for_each_response(formulas::ResponseNorm norm, const TensorType& type, const float* x,
@@ -143,7 +184,7 @@ Kernel local_response_norm_grad(const LocalResponseNormGrad& op, const Signature
 void add_normalization(KernelTable& table) {
   table.add(moments, moments_grad, batch_norm_coefficients, batch_norm_coefficients_grad);
   table.add(affine, affine_input_grad, affine_coefficients_grad);
-  table.add(local_response_norm, local_response_norm_grad);
+  table.add(layer_norm, layer_norm_grad, local_response_norm, local_response_norm_grad);
 }
 
 }  // namespace tic::reference

@@ -6,6 +6,7 @@ namespace tic {
 
 KernelTable reference_kernels() {
   KernelTable table;
+  reference::add_attention(table);
   reference::add_basic(table);
   reference::add_convolution(table);
   reference::add_image(table);

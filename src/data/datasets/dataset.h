@@ -59,6 +59,8 @@ struct EncodedExample {
 
   // After --labels_offset, and always below the class count.
   int32_t label(size_t head = 0) const { return targets.at(head).values<int32_t>()[0]; }
+
+  std::string target_bytes() const;  // Those of each target, end to end.
 };
 
 // An example that is corrupt, and so fails on every read. Another example may replace it. A disk or

@@ -199,6 +199,15 @@ std::vector<Indices> identical_examples(const Fingerprints& fingerprints) {
   return groups;
 }
 
+Indices originals_of(const Fingerprints& fingerprints) {
+  Indices originals(fingerprints.size());
+  std::iota(originals.begin(), originals.end(), 0);
+  for (const Indices& identical : identical_examples(fingerprints)) {
+    for (const int64_t index : identical) originals[index] = identical.front();
+  }
+  return originals;
+}
+
 uint64_t hash_of_examples(const Dataset& dataset, const Indices& indices,
                           const Fingerprints& fingerprints) {
   constexpr int64_t kSamples = 64;

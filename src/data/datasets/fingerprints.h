@@ -29,6 +29,9 @@ uint64_t hash_of_source(const EncodedExample& example);
 // The indices of the examples that have the same contents, for each that several have.
 std::vector<Indices> identical_examples(const Fingerprints& fingerprints);
 
+// The index of the first example that is identical to each.
+Indices originals_of(const Fingerprints& fingerprints);
+
 // A hash of some examples with their labels, to tell whether data has changed. The order of the
 // examples and the names of their files do not count. A split of records that has no fingerprints,
 // as it may be a terabyte, is known by its labels and by a sample.

@@ -21,20 +21,12 @@ struct ClassPool {
   Indices unused;
 };
 
-// The index of the first example that is identical to each.
-Indices originals_of(const Fingerprints& fingerprints) {
-  Indices originals(fingerprints.size());
-  std::iota(originals.begin(), originals.end(), 0);
-  for (const Indices& identical : identical_examples(fingerprints)) {
-    for (const int64_t index : identical) originals[index] = identical.front();
-  }
-  return originals;
-}
-
 int64_t share_of(int64_t examples, double fraction) {
   if (examples < 2) return 0;
   return std::clamp<int64_t>(std::llround(fraction * examples), 1, examples - 1);
 }
+
+}  // namespace
 
 HoldOutSplit partitioned(int64_t examples, const std::function<bool(int64_t)>& is_held_out) {
   HoldOutSplit parts;
@@ -43,8 +35,6 @@ HoldOutSplit partitioned(int64_t examples, const std::function<bool(int64_t)>& i
   }
   return parts;
 }
-
-}  // namespace
 
 HoldOutSplit hold_out(const Dataset& train, const Fingerprints& fingerprints,
                       const ExampleHistory& history) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "data/datasets/example_history.h"
 
 // Holding a validation split out of the split train.
@@ -9,6 +11,8 @@ struct HoldOutSplit {
   Indices training;
   Indices validation;
 };
+
+HoldOutSplit partitioned(int64_t examples, const std::function<bool(int64_t)>& is_held_out);
 
 // Holds out the dataset's hold_out_fraction of each class that has two distinct
 // examples or more: at least one, and not all. The choice depends on their contents, and not on

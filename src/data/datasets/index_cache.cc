@@ -1,12 +1,12 @@
 #include "data/datasets/index_cache.h"
 
-#include <cstring>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
 #include "base/file_version.h"
+#include "io/bytes.h"
 #include "io/records/example.h"
 #include "io/records/tfrecord.h"
 
@@ -20,13 +20,12 @@ constexpr int kIndexVersion = 3;
 
 template <typename T>
 std::string framed_array(const std::vector<T>& array) {
-  return frame_record({reinterpret_cast<const char*>(array.data()), array.size() * sizeof(T)});
+  return frame_record(array_to_bytes(array));
 }
 
 template <typename T>
 void unpack_array(const std::string& bytes, std::vector<T>& array) {
-  array.resize(bytes.size() / sizeof(T));
-  if (!array.empty()) std::memcpy(array.data(), bytes.data(), array.size() * sizeof(T));
+  array = array_from_bytes<T>(bytes);
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ struct Augmentation {
   double rand_augment_prob = 1;
   double random_erase_prob = 0;
   std::string random_erase_fill = "mean";
+
+  bool operator==(const Augmentation&) const = default;
 };
 
 }  // namespace tic

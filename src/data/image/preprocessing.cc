@@ -239,6 +239,12 @@ constexpr ModelFamily kModelFamilies[] = {
     {"resnet152", "torchvision"},
     {"mobilenetv3_", "timm"},
     {"mobilenetv4_", "timm"},
+    {"efficientnet_", "timm"},
+    {"tf_efficientnet_", "timm"},
+    {"tf_efficientnetv2_", "timm_tf_bicubic"},
+    {"convnext_", "timm"},
+    {"vit_", "timm_tf_bicubic"},
+    {"dinov2_", "timm"},
 };
 
 struct NamedInterpolation {
@@ -284,6 +290,17 @@ std::optional<ChannelValues> parse_channel_values(std::string_view text) {
 
 std::string to_string(const ChannelValues& values) {
   return fmt::format("{}", fmt::join(values, ","));
+}
+
+std::string as_flags(const PreprocessingChanges& changes) {
+  std::string flags;
+  if (!changes.interpolation.empty()) flags += " --interpolation=" + changes.interpolation;
+  if (changes.crop) flags += fmt::format(" --crop={}", *changes.crop);
+  if (!changes.crop_mode.empty()) flags += " --crop_mode=" + changes.crop_mode;
+  if (changes.crop_fraction) flags += fmt::format(" --crop_fraction={}", *changes.crop_fraction);
+  if (changes.mean) flags += " --image_mean=" + to_string(*changes.mean);
+  if (changes.deviation) flags += " --image_std=" + to_string(*changes.deviation);
+  return flags;
 }
 
 Preprocessing changed(Preprocessing preprocessing, const PreprocessingChanges& changes) {

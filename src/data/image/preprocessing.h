@@ -59,6 +59,8 @@ struct PreprocessingChanges {
   bool operator==(const PreprocessingChanges&) const = default;
 };
 
+std::string as_flags(const PreprocessingChanges& changes);  // With a space before each.
+
 Preprocessing changed(Preprocessing preprocessing, const PreprocessingChanges& changes);
 
 // An evaluation framing of timm's or transformers', by --crop_mode.

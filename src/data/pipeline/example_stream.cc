@@ -28,6 +28,23 @@ std::span<T> row_of(const Tensor& tensor, int64_t row) {
 
 Size image_size(const Batch& batch) { return {batch.images.shape()[1], batch.images.shape()[2]}; }
 
+void write_targets(const DatasetInfo& info, std::string_view bytes, const Batch& batch,
+                   int64_t row) {
+  for (const TargetInfo& target : info.targets) {
+    const Tensor slot = row_view(batch.targets.at(target.name), row);
+    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(slot.data()), slot.type().bytes()));
+  }
+}
+
+void write_features(const Dataset& dataset, const FeatureTable& features, int64_t index,
+                    const Batch& batch, int64_t row) {
+  if (features.bad_examples.contains(index)) {
+    throw BadExample(dataset.location(index) + ": it has no features, as it could not be decoded");
+  }
+  std::ranges::copy(features.row(index), row_of<float>(batch.images, row).begin());
+  write_targets(dataset.info(), features.targets[index], batch, row);
+}
+
 // Writes the picture as `frame` says, given its size, and the targets.
 template <typename Level, typename Frame>
 void write_example(PictureSource& source, int64_t index, Interpolation interpolation,
@@ -38,14 +55,11 @@ void write_example(PictureSource& source, int64_t index, Interpolation interpola
     framing = frame(picture);
     return framing.crop;
   };
-  auto [pixels, targets] = source.fetch(index, choose_crop, times);
+  const auto [pixels, targets] = source.fetch(index, choose_crop, times);
 
   const Stopwatch augmenting;
   resample(pixels, framing.resampling, interpolation, row_of<Level>(batch.images, row));
-  for (const TargetInfo& target : source.info().targets) {
-    const Tensor slot = row_view(batch.targets.at(target.name), row);
-    targets.remove_prefix(targets.copy(reinterpret_cast<char*>(slot.data()), slot.type().bytes()));
-  }
+  write_targets(source.info(), targets, batch, row);
   times.augmenting += augmenting.seconds();
   ++times.examples;
 }
@@ -55,17 +69,61 @@ void write_draws(formulas::Jitter jitter, uint64_t key, const Batch& batch, int6
   std::memcpy(row_of<float>(batch.jitter, row).data(), &jitter, sizeof(jitter));
 }
 
+// Which example a position of a training stream gets.
+class ExampleChooser {
+ public:
+  ExampleChooser(Order order, int64_t examples, uint64_t seed)
+      : order_(std::move(order)),
+        examples_(examples),
+        replacement_key_(derive_key(seed, "replacement")) {}
+
+  // Calls write(index) until it throws no BadExample.
+  template <typename Write>
+  void write_good_example(int64_t position, StreamStats& stats, const Write& write) {
+    Random replacements(formulas::random_bits(replacement_key_, position));
+    int64_t index = order_.index_at(position, examples_);
+    for (int tries = 0; tries < kMaxTriesPerRow; ++tries) {
+      try {
+        return write(index);
+      } catch (const BadExample& bad) {
+        stats.bad_examples.push_back({position, index, bad.what()});
+      }
+      index = replacements.below(examples_);
+    }
+    fail(
+        "{}. That makes {} bad draws in a row, so there is too little to train on. `inspect "
+        "--dataset_dir` lists the bad examples",
+        stats.bad_examples.back().message, kMaxTriesPerRow);
+  }
+
+ private:
+  Order order_;
+  int64_t examples_;
+  uint64_t replacement_key_;
+};
+
+// Calls write(), or if that throws a BadExample, leaves padding.
+template <typename Write>
+void write_unless_bad(int64_t position, const Batch& batch, int64_t row, StreamStats& stats,
+                      const Write& write) {
+  write_draws({}, /*key=*/0, batch, row);
+  try {
+    write();
+  } catch (const BadExample& bad) {
+    stats.bad_examples.push_back({position, position, bad.what()});
+    write_padding(batch, row);
+  }
+}
+
 class TrainingStream {
  public:
   TrainingStream(const Dataset& dataset, Order order, const Preprocessing& preprocessing,
                  const Augmentation& augmentation, uint64_t seed, PictureCache* cache)
       : source_(dataset, preprocessing.jpeg_dct, cache),
         augmenter_(augmentation, preprocessing),
-        order_(std::move(order)),
-        examples_(dataset.size()),
+        chooser_(std::move(order), dataset.size(), seed),
         augmentation_key_(derive_key(seed, "augmentation")),
-        retouching_key_(derive_key(seed, "retouching")),
-        replacement_key_(derive_key(seed, "replacement")) {}
+        retouching_key_(derive_key(seed, "retouching")) {}
 
   void operator()(int64_t position, const Batch& batch, int64_t row, StreamStats& stats) {
     Random random(formulas::random_bits(augmentation_key_, position));
@@ -78,21 +136,10 @@ class TrainingStream {
       return augmenter_.frame(picture, image_size(batch), draws);
     };
 
-    Random replacements(formulas::random_bits(replacement_key_, position));
-    int64_t index = order_.index_at(position, examples_);
-    for (int tries = 0; tries < kMaxTriesPerRow; ++tries) {
-      try {
-        write_example<uint8_t>(source_, index, interpolation, frame, batch, row, stats.times);
-        return retouch(position, batch, row, stats.times);
-      } catch (const BadExample& bad) {
-        stats.bad_examples.push_back({position, index, bad.what()});
-      }
-      index = replacements.below(examples_);
-    }
-    fail(
-        "{}. That makes {} bad draws in a row, so there is too little to train on. `inspect "
-        "--dataset_dir` lists the bad examples",
-        stats.bad_examples.back().message, kMaxTriesPerRow);
+    chooser_.write_good_example(position, stats, [&](int64_t index) {
+      write_example<uint8_t>(source_, index, interpolation, frame, batch, row, stats.times);
+    });
+    retouch(position, batch, row, stats.times);
   }
 
  private:
@@ -106,11 +153,9 @@ class TrainingStream {
 
   PictureSource source_;
   Augmenter augmenter_;
-  Order order_;
-  int64_t examples_;
+  ExampleChooser chooser_;
   uint64_t augmentation_key_;
   uint64_t retouching_key_;
-  uint64_t replacement_key_;
 };
 
 }  // namespace
@@ -125,22 +170,38 @@ ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& pre
   return [source = PictureSource(dataset, preprocessing.jpeg_dct, /*cache=*/nullptr),
           preprocessing](int64_t position, const Batch& batch, int64_t row,
                          StreamStats& stats) mutable {
-    write_draws({}, /*key=*/0, batch, row);
     Framing framing;
     const auto frame = [&](Size picture) {
       framing =
           preprocessing.evaluation_framing(picture, image_size(batch), preprocessing.crop_fraction);
       return framing;
     };
-    try {
+    write_unless_bad(position, batch, row, stats, [&] {
       write_example<float>(source, position, preprocessing.interpolation, frame, batch, row,
                            stats.times);
       paint_padding(preprocessing, framing.resampling, row_of<float>(batch.images, row));
-    } catch (const BadExample& bad) {
-      stats.bad_examples.push_back({position, position, bad.what()});
-      write_padding(batch, row);
-    }
+    });
   };
+}
+
+ExampleStream training_stream(const Dataset& dataset, const Order& order,
+                              const FeatureTable& features, uint64_t seed) {
+  return [&dataset, &features, chooser = ExampleChooser(order, dataset.size(), seed),
+          dropout_key = derive_key(seed, "augmentation")](int64_t position, const Batch& batch,
+                                                          int64_t row, StreamStats& stats) mutable {
+    write_draws({}, formulas::random_bits(dropout_key, position), batch, row);
+    chooser.write_good_example(position, stats, [&](int64_t index) {
+      write_features(dataset, features, index, batch, row);
+    });
+  };
+}
+
+ExampleStream evaluation_stream(const Dataset& dataset, const FeatureTable& features) {
+  return
+      [&dataset, &features](int64_t position, const Batch& batch, int64_t row, StreamStats& stats) {
+        write_unless_bad(position, batch, row, stats,
+                         [&] { write_features(dataset, features, position, batch, row); });
+      };
 }
 
 void write_padding(const Batch& batch, int64_t row) {

@@ -10,6 +10,7 @@
 #include "data/pipeline/bad_examples.h"
 #include "data/pipeline/batch.h"
 #include "data/pipeline/example_order.h"
+#include "data/pipeline/feature_table.h"
 #include "data/pipeline/input_times.h"
 #include "data/pipeline/picture_cache.h"
 
@@ -35,6 +36,11 @@ ExampleStream training_stream(const Dataset& dataset, const Order& order,
 
 // A position is an example's index. Writes float32 images, and padding for a bad example.
 ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& preprocessing);
+
+// The same two, with the table's features in place of pictures. It must outlive them.
+ExampleStream training_stream(const Dataset& dataset, const Order& order,
+                              const FeatureTable& features, uint64_t seed);
+ExampleStream evaluation_stream(const Dataset& dataset, const FeatureTable& features);
 
 // Zeros and neutral jitter, for the rows that fill up the last batch of an evaluation.
 void write_padding(const Batch& batch, int64_t row);

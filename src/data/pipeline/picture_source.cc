@@ -29,10 +29,7 @@ PictureSource::Crop PictureSource::read_and_decode(int64_t index, const ChooseCr
   const Stopwatch reading;
   const EncodedExample example = dataset_.read(index);
   times.reading += reading.seconds();
-  last_targets_.clear();
-  for (const Tensor& target : example.targets) {
-    last_targets_.append(reinterpret_cast<const char*>(target.data()), target.type().bytes());
-  }
+  last_targets_ = example.target_bytes();
 
   const Activity activity("decoding");
   const Stopwatch decoding;

@@ -40,13 +40,16 @@ struct Positions {
 
 // All that the threads use. They share its ownership, so that a stuck thread can be detached.
 struct SharedState {
-  explicit SharedState(const Dataset& given)
-      : own_dataset(given.share()), dataset(own_dataset != nullptr ? *own_dataset : given) {}
+  SharedState(const Dataset& given, const InputOptions& options)
+      : own_dataset(given.share()),
+        dataset(own_dataset != nullptr ? *own_dataset : given),
+        features(options.features) {}
 
   const std::shared_ptr<const Dataset> own_dataset;  // Null if the caller's has to be used.
   const Dataset& dataset;
-  std::unique_ptr<PictureCache> cache;  // May be null.
-  ExampleStream stream;                 // Each thread takes a copy.
+  const std::shared_ptr<const FeatureTable> features;  // May be null.
+  std::unique_ptr<PictureCache> cache;                 // May be null.
+  ExampleStream stream;                                // Each thread takes a copy.
   BatchQueue queue;
   std::atomic<int64_t> rows_per_claim = 1;
 };
@@ -88,6 +91,7 @@ Reader start_reader(const std::shared_ptr<SharedState>& shared, size_t number) {
 }
 
 TensorType images_type(DType dtype, const Dataset& dataset, const InputOptions& options) {
+  if (options.features) return floats({options.batch_size, 1, 1, options.features->depth});
   return {dtype, options.image_size.of_batch(options.batch_size, dataset.info().channels)};
 }
 
@@ -213,23 +217,27 @@ class InputPipeline::Workers {
 InputPipeline InputPipeline::for_training(const Dataset& dataset, const InputOptions& options,
                                           uint64_t seed, int64_t first_position) {
   ensure(first_position >= 0, "the stream starts at position 0");
-  auto shared = std::make_shared<SharedState>(dataset);
+  auto shared = std::make_shared<SharedState>(dataset, options);
   if (options.cache.budget > 0) {
     shared->cache = std::make_unique<PictureCache>(dataset.size(), options.cache.budget);
   }
   const Order order = options.balanced_sampling
                           ? Order{BalancedOrder(strata_of(dataset), seed), options.repetition}
                           : Order{ExampleOrder(dataset.shard_sizes(), seed), options.repetition};
-  shared->stream = training_stream(shared->dataset, order, checked_preprocessing(options),
-                                   options.augmentation, seed, shared->cache.get());
+  shared->stream = options.features
+                       ? training_stream(shared->dataset, order, *shared->features, seed)
+                       : training_stream(shared->dataset, order, checked_preprocessing(options),
+                                         options.augmentation, seed, shared->cache.get());
   return InputPipeline(
       std::make_unique<Workers>(std::move(shared), Positions{.first = first_position},
                                 images_type(DType::kUint8, dataset, options), options, "replaced"));
 }
 
 InputPipeline InputPipeline::for_evaluation(const Dataset& dataset, const InputOptions& options) {
-  auto shared = std::make_shared<SharedState>(dataset);
-  shared->stream = evaluation_stream(shared->dataset, checked_preprocessing(options));
+  auto shared = std::make_shared<SharedState>(dataset, options);
+  shared->stream = options.features
+                       ? evaluation_stream(shared->dataset, *shared->features)
+                       : evaluation_stream(shared->dataset, checked_preprocessing(options));
   return InputPipeline(std::make_unique<Workers>(
       std::move(shared), Positions{.end = dataset.size()},
       images_type(DType::kFloat32, dataset, options), options, "left out"));

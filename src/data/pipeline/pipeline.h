@@ -13,6 +13,7 @@
 #include "data/pipeline/bottleneck.h"
 #include "data/pipeline/cache_plan.h"
 #include "data/pipeline/example_order.h"
+#include "data/pipeline/feature_table.h"
 #include "data/pipeline/input_times.h"
 
 namespace tic {
@@ -37,7 +38,8 @@ struct InputOptions {
   std::set<int64_t> reported_bad_examples{};  // By an earlier pass over the dataset.
   Tensors image_memory{};                     // To build batches' images in, such as pinned memory.
   InputShard shard;
-  Augmentation augmentation;  // For training alone, as is the rest.
+  std::shared_ptr<const FeatureTable> features{};  // If set, they take the place of the pictures.
+  Augmentation augmentation;                       // For training alone, as is the rest.
   bool balanced_sampling = false;
   Repetition repetition;
 };

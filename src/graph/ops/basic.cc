@@ -9,7 +9,7 @@ namespace tic {
 
 Types Add::infer(const Types& in) const {
   ensure(in[0] == in[1], "both terms of a sum have one shape");
-  ensure(!is_swish(activation), "a sum's activation is a clamp");
+  ensure(is_clamp(activation), "a sum's activation is a clamp");
   return {in[0]};
 }
 
@@ -61,6 +61,25 @@ Types SliceChannels::infer(const Types& in) const {
   ensure(first + depth <= sliced.back(), "a slice lies inside its input");
   sliced.back() = depth;
   return {in[0].reshaped(sliced)};
+}
+
+Values SliceChannels::gradient(const Backward& b) const {
+  return {emit(PadChannels{first, b.inputs[0].depth() - first - depth}, b.output_gradients)};
+}
+
+Types PadChannels::infer(const Types& in) const {
+  Shape padded = in[0].shape;
+  padded.back() += before + after;
+  return {in[0].reshaped(padded)};
+}
+
+Values PadChannels::gradient(const Backward& b) const {
+  return {emit(SliceChannels{before, b.inputs[0].depth()}, b.output_gradients)};
+}
+
+Types Reshape::infer(const Types& in) const {
+  ensure(element_count(shape) == in[0].elements(), "a reshape keeps the number of values");
+  return {in[0].reshaped(shape)};
 }
 
 Types RepeatChannels::infer(const Types& in) const {

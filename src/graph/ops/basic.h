@@ -20,7 +20,7 @@ struct Fill {
   Types infer(const Types& /*in*/) const { return {floats(shape)}; }
 };
 
-// (a, b) -> activation(a + b), all of one shape. The activation is a clamp, and not a swish.
+// (a, b) -> activation(a + b), all of one shape. The activation is a clamp.
 struct Add {
   static constexpr std::string_view kName = "Add";
   static constexpr bool kInPlace = true;
@@ -84,6 +84,29 @@ struct SliceChannels {
   int64_t depth = 0;
 
   Types infer(const Types& in) const;
+  Values gradient(const Backward& b) const;
+};
+
+// (x) -> x with channels of zeros before and after its own.
+struct PadChannels {
+  static constexpr std::string_view kName = "PadChannels";
+  int64_t before = 0;
+  int64_t after = 0;
+
+  Types infer(const Types& in) const;
+  Values gradient(const Backward& b) const;
+};
+
+// (x) -> the same values in another shape. It copies nothing where it runs in place.
+struct Reshape {
+  static constexpr std::string_view kName = "Reshape";
+  static constexpr bool kInPlace = true;
+  Shape shape;
+
+  Types infer(const Types& in) const;
+  Values gradient(const Backward& b) const {
+    return {emit(Reshape{b.inputs[0].shape()}, b.output_gradients)};
+  }
 };
 
 // (x) -> x with each channel `times` times in a row. Only images are repeated, so it has no

@@ -38,8 +38,8 @@ struct UnpackGradients {
 };
 
 // (x) -> x with channels of zeros added, up to kChannels.
-struct PadChannels {
-  static constexpr std::string_view kName = "PadChannels";
+struct PadForTensorCores {
+  static constexpr std::string_view kName = "PadForTensorCores";
   static constexpr int64_t kChannels = 8;  // What tensor cores take at once, in bfloat16.
 
   Types infer(const Types& in) const {
@@ -48,12 +48,12 @@ struct PadChannels {
   }
 };
 
-// (uint8 colour pixels, jitter) -> PadChannels(ConvertPixels(pixels, jitter)), in bfloat16.
+// (uint8 colour pixels, jitter) -> PadForTensorCores(ConvertPixels(pixels, jitter)), in bfloat16.
 struct ConvertAndPadPixels {
   static constexpr std::string_view kName = "ConvertAndPadPixels";
   ConvertPixels convert;
 
-  Types infer(const Types& in) const { return PadChannels{}.infer(convert.infer(in)); }
+  Types infer(const Types& in) const { return PadForTensorCores{}.infer(convert.infer(in)); }
 };
 
 // (x, packed weights) -> y.

@@ -31,6 +31,15 @@ Values Affine::gradient(const Backward& b) const {
   return {emit(AffineInputGrad{activation}, operands), coefficients[0], coefficients[1]};
 }
 
+Types LayerNorm::infer(const Types& in) const {
+  return {in[0], floats({values_per_channel(in[0])})};
+}
+
+// From the results alone, so that x need not be kept.
+Values LayerNorm::gradient(const Backward& b) const {
+  return {emit(LayerNormGrad{}, {b.output_gradients[0], b.outputs[0], b.outputs[1]})};
+}
+
 Values LocalResponseNorm::gradient(const Backward& b) const {
   return {emit(LocalResponseNormGrad{norm}, {b.output_gradients[0], b.inputs[0]})};
 }

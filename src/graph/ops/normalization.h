@@ -18,10 +18,13 @@
 namespace tic {
 
 using formulas::Activation;
+using formulas::kGelu;
 using formulas::kHardSwish;
 using formulas::kLinear;
 using formulas::kRelu;
 using formulas::kRelu6;
+using formulas::kSigmoid;
+using formulas::kSilu;
 
 TensorType per_channel(const TensorType& x);
 int64_t values_per_channel(const TensorType& x);
@@ -84,6 +87,23 @@ struct AffineCoefficientsGrad {
   Activation activation = kLinear;
 
   Types infer(const Types& in) const { return {in[2], in[3]}; }
+};
+
+// (x, epsilon [1]) -> y = (x - mean) * factor, factor = 1 / sqrt(variance + epsilon), over the
+// channels of each pixel. Its gamma and beta are an Affine, which the next convolution can absorb.
+struct LayerNorm {
+  static constexpr std::string_view kName = "LayerNorm";
+
+  Types infer(const Types& in) const;
+  Values gradient(const Backward& b) const;
+};
+
+// (dy, y, factor) -> dx.
+struct LayerNormGrad {
+  static constexpr std::string_view kName = "LayerNormGrad";
+  static constexpr bool kInPlace = true;
+
+  Types infer(const Types& in) const { return {in[0]}; }
 };
 
 // (x) -> y.

@@ -20,6 +20,8 @@ struct Window {
 
   formulas::Sweep sweep(const Shape& images) const;
   TensorType output_type(const TensorType& images, int64_t depth) const;
+
+  bool operator==(const Window&) const = default;
 };
 
 }  // namespace tic

@@ -37,10 +37,6 @@ struct Gradients {
   std::optional<Product> dx{};
 };
 
-bool have_same_geometry(const Window& a, const Window& b) {
-  return a.size == b.size && a.stride == b.stride && a.padding == b.padding;
-}
-
 std::optional<Gradients> match_gradients(const Graph& graph, int node) {
   if (const auto both = match<DepthwiseGrad>(graph, node)) {
     return Gradients{.window = both->op.window,
@@ -55,7 +51,7 @@ std::optional<Gradients> match_gradients(const Graph& graph, int node) {
   if (!first) return std::nullopt;
   Gradients found{.window = first->op.window, .dweights = {{first->inputs[1], {node, 0}}}};
   const auto second = match_reader<ConvInputGrad>(graph, first->inputs[0]);
-  if (second && second->node > node && have_same_geometry(first->op.window, second->op.window) &&
+  if (second && second->node > node && first->op.window == second->op.window &&
       second->op.input_shape == graph.type(first->inputs[1]).shape) {
     found.dx = {second->inputs[1], {second->node, 0}};
   }

@@ -14,7 +14,7 @@ namespace tic {
 namespace {
 
 bool needs_padding(const TensorType& x) {
-  return x.dtype == DType::kBfloat16 && x.shape.back() < PadChannels::kChannels;
+  return x.dtype == DType::kBfloat16 && x.shape.back() < PadForTensorCores::kChannels;
 }
 
 // One way to pack one tensor of weights.
@@ -34,7 +34,7 @@ std::optional<Packing> packing_of(const Graph& graph, const Node& node) {
   const Port weights = node.inputs[1];
   const bool is_padded = is_forward && needs_padding(images);
   return Packing{weights, images.dtype,
-                 is_padded ? PadChannels::kChannels : graph.type(weights).shape[2]};
+                 is_padded ? PadForTensorCores::kChannels : graph.type(weights).shape[2]};
 }
 
 class ConvolutionPacker {
@@ -120,7 +120,7 @@ class ConvolutionPacker {
     const auto* convert = source.op.as<ConvertPixels>();
     const bool is_from_colour_bytes = convert != nullptr && convert->channels == 3 &&
                                       graph_.type(source.inputs[0]).dtype == DType::kUint8;
-    if (!is_from_colour_bytes) return emit(PadChannels{}, {rewriter_.new_value(x)});
+    if (!is_from_colour_bytes) return emit(PadForTensorCores{}, {rewriter_.new_value(x)});
     return emit(ConvertAndPadPixels{*convert},
                 {rewriter_.new_value(source.inputs[0]), rewriter_.new_value(source.inputs[1])});
   }

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "graph/ops/attention.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/lowered.h"
 #include "graph/ops/transfer.h"
@@ -15,12 +16,7 @@ namespace {
 
 using Clock = StreamPlan::Clock;
 
-template <typename... Ops>
-bool is_any_of(const Op& op) {
-  return ((op.as<Ops>() != nullptr) || ...);
-}
-
-bool does_work(const Node& node) { return node.is_computed() && !is_any_of<Constant>(node.op); }
+bool does_work(const Node& node) { return node.is_computed() && !node.op.is_any_of<Constant>(); }
 
 Clock no_nodes() {
   Clock clock;
@@ -91,9 +87,10 @@ class StreamPlanner {
 
   // A node carries on a stream whose work it has to wait for anyway, at best that of an input.
   int choose_stream(const Node& node, const Clock& needed) const {
-    if (is_any_of<PackedConvWeightGrad, UnpackGradients>(node.op)) return kWeightGradientStream;
+    if (node.op.is_any_of<PackedConvWeightGrad, UnpackGradients>()) return kWeightGradientStream;
     // Their library needs a large workspace for each stream that it is called on.
-    if (is_any_of<Dense, DenseInputGrad, DenseWeightGrad>(node.op)) return 0;
+    if (node.op.is_any_of<Dense, DenseInputGrad, DenseWeightGrad, Attention, AttentionGrad>())
+      return 0;
 
     const auto branches = std::span(last_).first(kWeightGradientStream);
     for (int stream = 0; stream < branches.size(); ++stream) {
@@ -145,7 +142,7 @@ class StreamPlanner {
 
 StreamPlan plan_streams(const Graph& graph, const std::vector<size_t>& scratch_bytes,
                         size_t window_bytes) {
-  const auto convolves = [](const Node& node) { return is_any_of<PackedConv>(node.op); };
+  const auto convolves = [](const Node& node) { return node.op.is_any_of<PackedConv>(); };
   if (std::ranges::none_of(graph.nodes(), convolves)) return {};
   return StreamPlanner(graph, scratch_bytes, window_bytes).plan();
 }

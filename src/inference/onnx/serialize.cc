@@ -54,7 +54,8 @@ void write_node(const OnnxNode& node, onnx::NodeProto& message) {
 void write_constant(const std::string& name, const Tensor& tensor, onnx::TensorProto& message) {
   static_assert(std::endian::native == std::endian::little, "as raw_data is");
   message.set_name(name);
-  message.set_data_type(onnx::TensorProto::FLOAT);
+  message.set_data_type(tensor.type().dtype == DType::kInt64 ? onnx::TensorProto::INT64
+                                                             : onnx::TensorProto::FLOAT);
   for (const int64_t size : tensor.shape()) message.add_dims(size);
   message.set_raw_data(tensor.data(), tensor.type().bytes());
 }

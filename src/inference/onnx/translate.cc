@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "backends/reference/reference_device.h"
+#include "backends/selftest/interpreter.h"
 #include "graph/ops/basic.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/image.h"
@@ -13,14 +15,12 @@
 #include "graph/ops/pooling.h"
 #include "graph/passes/fold_batch_norm.h"
 #include "graph/passes/patterns.h"
+#include "inference/onnx/builder.h"
 
 namespace tic {
 namespace {
 
-using Name = std::string;  // Of a value in the ONNX graph.
-
 constexpr const char* kInput = "images";
-constexpr int64_t kChannelAxis = 1;
 
 bool is_all(const Tensor& tensor, float value) {
   return std::ranges::all_of(tensor.values<float>(), [&](float x) { return x == value; });
@@ -57,7 +57,8 @@ OnnxAttributes attributes_of(const Window& window, const Shape& images) {
       {"pads", Shape{rows.padding, columns.padding, padding_after(rows), padding_after(columns)}}};
 }
 
-// Every value stays [batch, channels, height, width] up to the outputs, so nothing is transposed.
+// Every value stays [batch, channels, height, width] up to the outputs, so only tokens are
+// transposed.
 class Translator {
  public:
   Translator(const Graph& folded, NamedTensors variables)
@@ -66,11 +67,14 @@ class Translator {
   OnnxModel translate(const std::vector<OutputName>& outputs) && {
     for (int index = 0; index < graph_.nodes().size(); ++index) {
       const Node& node = graph_.nodes()[index];
-      if (node.is_computed() && node.op.as<Fill>() == nullptr) names_[{index, 0}] = name_for(node);
+      if (node.op.as<Input>() != nullptr) names_[{index, 0}] = kInput;
+      const auto is_of_images = [&](Port operand) { return names_.contains(operand); };
+      if (std::ranges::any_of(node.inputs, is_of_images)) names_[{index, 0}] = name_for(node);
     }
     for (const auto& [in_graph, in_onnx] : outputs) {
       const Port logits = graph_.outputs().at(in_graph);
-      model_.nodes.push_back({"Flatten", {names_.at(logits)}, in_onnx, {{"axis", kChannelAxis}}});
+      model_.nodes.push_back(
+          {"Flatten", {names_.at(logits)}, in_onnx, {{"axis", kOnnxChannelAxis}}});
       model_.outputs.push_back({in_onnx, {graph_.type(logits).shape.back()}});
     }
     return std::move(model_);
@@ -78,7 +82,7 @@ class Translator {
 
  private:
   // Adds what computes the node's result.
-  Name name_for(const Node& node) {
+  OnnxName name_for(const Node& node) {
     const Op& op = node.op;
     if (op.as<ConvertPixels>() || op.as<Standardize>()) return images(node.outputs[0].shape);
     if (const auto* conv = op.as<Conv>()) return convolve(node, conv->window);
@@ -86,21 +90,34 @@ class Translator {
     if (op.as<RepeatChannels>()) return input(node);  // The Depthwise after it has groups instead.
     if (op.as<Dense>()) return convolve(node, window_over(input_shape(node)));
     if (const auto* affine = op.as<Affine>()) {
-      return activate(affine->activation, scale_and_shift(node));
+      return onnx_.activate(affine->activation, scale_and_shift(node));
     }
-    if (const auto* sum = op.as<Add>()) return activate(sum->activation, add("Add", inputs(node)));
-    if (const auto* scale = op.as<Scale>()) return add("Mul", {input(node), number(scale->factor)});
-    if (op.as<Gate>()) return add("Mul", inputs(node));
-    if (op.as<Concat>()) return add("Concat", inputs(node), {{"axis", kChannelAxis}});
+    if (const auto* sum = op.as<Add>())
+      return onnx_.activate(sum->activation, onnx_.add("Add", inputs(node)));
+    if (const auto* scale = op.as<Scale>())
+      return onnx_.add("Mul", {input(node), onnx_.number(scale->factor)});
+    if (op.as<Gate>()) return onnx_.add("Mul", inputs(node));
+    if (op.as<Concat>()) return onnx_.add("Concat", inputs(node), {{"axis", kOnnxChannelAxis}});
     if (const auto* pool = op.as<MaxPool>()) {
-      return add("MaxPool", inputs(node), attributes_of(pool->window, input_shape(node)));
+      return onnx_.add("MaxPool", inputs(node), attributes_of(pool->window, input_shape(node)));
     }
     if (const auto* pool = op.as<AvgPool>()) return average(node, pool->window);
-    if (const auto* lrn = op.as<LocalResponseNorm>()) return normalize(input(node), lrn->norm);
+    if (const auto* lrn = op.as<LocalResponseNorm>())
+      return onnx_.response_norm(input(node), lrn->norm);
+    if (op.as<LayerNorm>())
+      return onnx_.layer_norm(input(node), values_of(node.inputs[1]).values<float>()[0]);
+    if (const auto* attention = op.as<Attention>())
+      return onnx_.attention(input(node), *attention, input_shape(node));
+    if (const auto* slice = op.as<SliceChannels>())
+      return onnx_.slice_channels(input(node), slice->first, slice->depth);
+    if (const auto* pad = op.as<PadChannels>())
+      return onnx_.pad_channels(input(node), pad->before, pad->after);
+    if (const auto* reshape = op.as<Reshape>())
+      return onnx_.reshape(input(node), input_shape(node), reshape->shape);
     fail("internal error: the op {} has no translation to ONNX", op.name());
   }
 
-  Name images(const Shape& shape) {
+  OnnxName images(const Shape& shape) {
     model_.input = {kInput, {shape[3], shape[1], shape[2]}};
     return kInput;
   }
@@ -109,28 +126,28 @@ class Translator {
     return {.size = {images[1], images[2]}, .padding = kValid};
   }
 
-  Name convolve(const Node& node, const Window& window) {
-    const Name& weights = graph_.nodes()[node.inputs[1].node].op.as<Variable>()->name;
+  OnnxName convolve(const Node& node, const Window& window) {
+    const OnnxName& weights = graph_.nodes()[node.inputs[1].node].op.as<Variable>()->name;
     const Tensor stored = std::move(variables_.extract(weights).mapped());  // Freed as we go.
     model_.constants[weights] = filters_first(stored, window.size, node.outputs[0].shape[3]);
     OnnxAttributes attributes = attributes_of(window, input_shape(node));
     if (node.op.as<Depthwise>()) attributes["group"] = stored.shape()[2];
-    return add("Conv", {input(node), weights}, std::move(attributes));
+    return onnx_.add("Conv", {input(node), weights}, std::move(attributes));
   }
 
-  Name scale_and_shift(const Node& affine) {
+  OnnxName scale_and_shift(const Node& affine) {
     const Tensor scale = values_of(affine.inputs[1]);
     const Tensor shift = values_of(affine.inputs[2]);
-    Name x = input(affine);
+    OnnxName x = input(affine);
     if (!is_all(scale, 1)) {
-      x = add("Mul", {x, for_each_channel(scale)});
+      x = onnx_.add("Mul", {x, for_each_channel(scale)});
     } else if (is_fresh_convolution(affine.inputs[0])) {
-      std::vector<Name>& operands = model_.nodes.back().inputs;
+      std::vector<OnnxName>& operands = model_.nodes.back().inputs;
       operands.push_back(operands[1] + "/bias");
       model_.constants[operands.back()] = shift;
       return x;
     }
-    return is_all(shift, 0) ? x : add("Add", {x, for_each_channel(shift)});
+    return is_all(shift, 0) ? x : onnx_.add("Add", {x, for_each_channel(shift)});
   }
 
   // Whether the value is the last node added, a convolution with no bias yet and no other reader.
@@ -141,72 +158,35 @@ class Translator {
            patterns::has_one_reader(graph_, value);
   }
 
-  Name activate(Activation activation, const Name& x) {
-    if (activation == kLinear) return x;
-    if (activation == kRelu) return add("Relu", {x});
-    if (!is_swish(activation)) {
-      return add("Clip", {x, number(activation.low), number(activation.high)});
-    }
-    const float slope = activation.ramp_slope;
-    const Name ramp =
-        add("HardSigmoid", {x}, {{"alpha", slope}, {"beta", -activation.low * slope}});
-    return add("Mul", {x, ramp});
-  }
-
-  Name average(const Node& node, const Window& window) {
+  OnnxName average(const Node& node, const Window& window) {
     const Shape& shape = input_shape(node);
     if (window.padding == kValid && window.size == window_over(shape).size) {
-      return add("GlobalAveragePool", inputs(node));
+      return onnx_.add("GlobalAveragePool", inputs(node));
     }
     OnnxAttributes attributes = attributes_of(window, shape);
     attributes["count_include_pad"] = int64_t{0};
-    return add("AveragePool", inputs(node), std::move(attributes));
+    return onnx_.add("AveragePool", inputs(node), std::move(attributes));
   }
 
-  Name normalize(const Name& x, const formulas::ResponseNorm& norm) {
-    // ONNX Runtime refuses either zero, with which the neighbours do not matter.
-    if (norm.alpha == 0 || norm.beta == 0) {
-      return add("Mul", {x, number(std::pow(norm.bias, -norm.beta))});
-    }
-    const int64_t size = 2 * norm.radius + 1;
-    return add("LRN", {x},
-               {{"size", size},
-                {"bias", norm.bias},
-                {"alpha", norm.alpha * size},  // ONNX divides it by the size.
-                {"beta", norm.beta}});
+  OnnxName for_each_channel(const Tensor& values) {
+    return onnx_.constant(values.view(0, floats({1, values.type().elements(), 1, 1})));
   }
 
-  Name add(const std::string& op, std::vector<Name> operands, OnnxAttributes attributes = {}) {
-    Name output = fmt::format("{}_{}", op, model_.nodes.size());
-    model_.nodes.push_back({op, std::move(operands), output, std::move(attributes)});
-    return output;
-  }
-
-  Name constant(const Tensor& values) {
-    Name name = fmt::format("constant_{}", model_.constants.size());
-    model_.constants[name] = values;
-    return name;
-  }
-
-  Name number(float value) { return constant(Tensor::scalar(value)); }
-
-  Name for_each_channel(const Tensor& values) {
-    return constant(values.view(0, floats({1, values.type().elements(), 1, 1})));
-  }
-
+  // Of what does not depend on the images.
   Tensor values_of(Port known) const {
-    const Op& op = graph_.nodes()[known.node].op;
-    if (const auto* variable = op.as<Variable>()) return variables_.at(variable->name);
-    const auto* filled = op.as<Fill>();
-    ensure(filled != nullptr, "an inference graph's scales and shifts are constants");
-    return Tensor::of(filled->shape, std::vector(element_count(filled->shape), filled->value));
+    const Node& node = graph_.nodes()[known.node];
+    if (const auto* variable = node.op.as<Variable>()) return variables_.at(variable->name);
+    Tensors operands;
+    for (const Port operand : node.inputs) operands.push_back(values_of(operand));
+    ReferenceDevice host;
+    return run_op(host, node.op, operands)[known.output];
   }
 
   const Shape& input_shape(const Node& node) const { return graph_.type(node.inputs[0]).shape; }
-  const Name& input(const Node& node) const { return names_.at(node.inputs[0]); }
+  const OnnxName& input(const Node& node) const { return names_.at(node.inputs[0]); }
 
-  std::vector<Name> inputs(const Node& node) const {
-    std::vector<Name> names;
+  std::vector<OnnxName> inputs(const Node& node) const {
+    std::vector<OnnxName> names;
     names.reserve(node.inputs.size());
     for (const Port value : node.inputs) names.push_back(names_.at(value));
     return names;
@@ -214,8 +194,9 @@ class Translator {
 
   const Graph& graph_;
   NamedTensors variables_;
-  std::map<Port, Name> names_;
+  std::map<Port, OnnxName> names_;
   OnnxModel model_;
+  OnnxBuilder onnx_{model_};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "io/bytes.h"
 #include "io/text/json.h"
 
 namespace tic {
@@ -27,8 +28,7 @@ std::string to_safetensors(const NamedTensors& tensors) {
 
   std::string bytes;
   bytes.reserve(sizeof(uint64_t) + header.size() + end);
-  const uint64_t length = header.size();
-  bytes.append(reinterpret_cast<const char*>(&length), sizeof(length)).append(header);
+  bytes.append(to_bytes<uint64_t>(header.size())).append(header);
   for (const auto& [name, tensor] : tensors) {
     bytes.append(reinterpret_cast<const char*>(tensor.data()), tensor.type().bytes());
   }

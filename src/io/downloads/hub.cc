@@ -179,6 +179,11 @@ fs::path HubModel::weights() const {
     // A later job may be offline, and must not find the weights without these.
     for (const std::string_view name : kDescriptionFiles) find(name);
     file = download_weights();
+    if (file && !card()) {
+      DownloadOptions options = hub_download_options();
+      options.tries = 1;  // The weights are of use without it.
+      try_download(url_of(kModelCard), cache_.download_folder(snapshot_) / kModelCard, options);
+    }
   }
   if (!file) fail_without_weights();
   cache_.set_snapshot_of(revision_, snapshot_);

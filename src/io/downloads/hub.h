@@ -16,6 +16,8 @@ constexpr std::string_view kHubScheme = "hf://";
 constexpr std::string_view kDescriptionFiles[] = {"config.json", "preprocessor_config.json",
                                                   "processor_config.json"};
 
+constexpr std::string_view kModelCard = "README.md";
+
 // One commit of a model on the Hugging Face Hub, or on the mirror that HF_ENDPOINT names. Files are
 // downloaded when they are asked for, unless they are cached.
 class HubModel {
@@ -29,6 +31,9 @@ class HubModel {
 
   // The file of safetensors, or the index of its shards.
   fs::path weights() const;
+
+  // It comes with the weights, if it can be had. This asks the Hub nothing.
+  std::optional<fs::path> card() const { return cache_.find(snapshot_, kModelCard); }
 
   // hf://owner/name@commit. Empty, if the files came from a mirror that names no commits.
   std::string pinned_address() const;

@@ -180,7 +180,9 @@ CheckpointLocation locate_here(const fs::path& path) {
     if (is_safetensors(prefix) && is_file(file)) return file;
     return std::nullopt;
   };
-  return {[prefix] { return fs::path(prefix); }, description};
+  return {.prefix = [prefix] { return fs::path(prefix); },
+          .description = description,
+          .model_card = std::bind_front(description, kModelCard)};
 }
 
 CheckpointLocation locate_on_the_web(const std::string& url) {
@@ -203,7 +205,8 @@ CheckpointLocation locate_on_the_web(const std::string& url) {
 CheckpointLocation locate_on_the_hub(const std::string& address) {
   const HubModel model(address);
   return {[model] { return model.weights(); },
-          [model](std::string_view name) { return model.find(name); }, model.pinned_address()};
+          [model](std::string_view name) { return model.find(name); }, model.pinned_address(),
+          [model] { return model.card(); }};
 }
 
 }  // namespace

@@ -17,6 +17,8 @@ struct CheckpointLocation {
   // A file that describes safetensors, such as config.json. Nothing for other formats.
   std::function<std::optional<fs::path>(std::string_view name)> description;
   std::string hub_commit;  // hf://owner/name@commit, where the Hub has named the commit.
+  // The README.md beside safetensors, if it is at hand once `prefix` has been called. May be null.
+  std::function<std::optional<fs::path>()> model_card{};
 };
 
 // Takes what find_checkpoint does, an archive, a URL, or hf://owner/name.

@@ -28,6 +28,8 @@ constexpr Initializer constant(float value) { return {Initializer::Kind::kConsta
 // Between -limit and limit.
 constexpr Initializer uniform(float limit) { return {Initializer::Kind::kUniform, limit}; }
 
+constexpr Initializer normal(float deviation) { return {Initializer::Kind::kNormal, deviation}; }
+
 // Normal values, redrawn beyond two deviations.
 constexpr Initializer truncated_normal(float deviation) {
   return {Initializer::Kind::kTruncatedNormal, deviation};

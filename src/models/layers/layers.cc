@@ -38,9 +38,22 @@ Values batch_norm_coefficients(const Scope& s, Value z, const BatchNorm& options
   const Values moving = {s.variable("moving_mean", channels, constant(0), kStatistic),
                          s.variable("moving_variance", channels, constant(1), kStatistic)};
 
-  const Values moments = s.training() ? emit_all(Moments{}, {z}) : moving;
-  if (s.training()) update_statistics(s, options, moving, moments, values_per_channel(z.type()));
+  const bool is_training =
+      s.training() && !s.training()->keep_statistics.contains((s / "beta").name());
+  const Values moments = is_training ? emit_all(Moments{}, {z}) : moving;
+  if (is_training) update_statistics(s, options, moving, moments, values_per_channel(z.type()));
   return emit_all(BatchNormCoefficients{options.epsilon}, {moments[0], moments[1], gamma, beta});
+}
+
+// The scale and shift that add a bias to z. A layer scale goes into both, which saves a pass over
+// z.
+Values bias_coefficients(const Scope& s, Value z, const LayerOptions& options) {
+  const Value biases =
+      s.variable("biases", {z.depth()}, s.defaults().biases, s.defaults().bias_role);
+  if (!options.layer_scale) return {for_each_channel(z, 1), biases};
+  const Value scale =
+      s.variable("layer_scale", {z.depth()}, constant(*options.layer_scale), kUndecayed);
+  return {scale, emit(Affine{}, {biases, scale, for_each_channel(z, 0)})};
 }
 
 Value normalize_and_activate(const Scope& s, Value z, const LayerOptions& options) {
@@ -48,8 +61,7 @@ Value normalize_and_activate(const Scope& s, Value z, const LayerOptions& option
   const Values coefficients =
       defaults.batch_norm && options.batch_norm
           ? batch_norm_coefficients(s / "BatchNorm", z, *defaults.batch_norm)
-          : Values{for_each_channel(z, 1),
-                   s.variable("biases", {z.depth()}, defaults.biases, defaults.bias_role)};
+          : bias_coefficients(s, z, options);
   return emit(Affine{options.activation.value_or(defaults.activation)},
               {z, coefficients[0], coefficients[1]});
 }
@@ -129,6 +141,16 @@ Layer batch_norm(const std::string& name) {
   };
 }
 
+Layer layer_norm(const std::string& name) {
+  return [=](const Scope& outer, Value x) {
+    const Scope s = outer / name;
+    const Value gamma = s.variable("gamma", {x.depth()}, constant(1), kUndecayed);
+    const Value beta = s.variable("beta", {x.depth()}, constant(0), kUndecayed);
+    const Value epsilon = s.variable(kEpsilonName, {1}, constant(kLayerNormEpsilon), kSetting);
+    return emit(Affine{}, {emit_all(LayerNorm{}, {x, epsilon})[0], gamma, beta});
+  };
+}
+
 // An Affine rather than a Scale, since a sum that follows is then fused with it.
 Layer scale_by(float factor) {
   return [=](const Scope&, Value x) {
@@ -193,6 +215,13 @@ Value drop_path(const Scope& scope, Value branch) {
       emit(Dropout{keep, derive_key(block, "drop path")}, {ones, training->example_keys});
   const Value gates = emit(RepeatChannels{branch.depth()}, {gate});
   return emit(Gate{}, {branch, cast(gates, branch.type().dtype)});
+}
+
+Layer with_shortcut(const Layers& branch, int stride) {
+  return [=](const Scope& s, Value in) {
+    const Value x = chain(s, in, branch);
+    return stride == 1 && x.depth() == in.depth() ? drop_path(s, x) + in : x;
+  };
 }
 
 Layer side_by_side(const Layers& layers) {

@@ -24,6 +24,8 @@ struct LayerOptions {
   std::optional<Activation> activation;
   std::optional<Initializer> weights;
   bool batch_norm = true;  // False gives a bias, even where the scope has a batch norm.
+  // A learned factor for each channel, after the bias, that starts at this (arXiv:2103.17239).
+  std::optional<float> layer_scale;
 };
 
 constexpr LayerOptions kLinearWithBias{.activation = kLinear, .batch_norm = false};
@@ -45,6 +47,11 @@ Layer logits_conv(const std::string& name, int64_t classes,
 // The scope's batch norm and activation, with no weights before them.
 Layer batch_norm(const std::string& name);
 
+// Over the channels of each pixel, with a gamma and a beta. Its epsilon is a setting.
+constexpr float kLayerNormEpsilon = 1e-6F;
+constexpr std::string_view kEpsilonName = "epsilon";
+Layer layer_norm(const std::string& name);
+
 Layer scale_by(float factor);
 Layer hard_sigmoid(float sixth);  // relu6(x + 3) / 6. Slim rounds the sixth.
 
@@ -60,6 +67,9 @@ Layer dropout(const std::string& name, double keep_probability);
 
 // Stochastic depth. Each residual block passes its branch through it once, before the sum.
 Value drop_path(const Scope& scope, Value branch);
+
+// The branch, with its input added where the shapes allow that.
+Layer with_shortcut(const Layers& branch, int stride = 1);
 
 // Applies each layer to the same input, and joins the results by depth.
 Layer side_by_side(const Layers& layers);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,12 @@ enum class VariableRole {
   kDecayed,    // Trainable, and under weight decay.
   kUndecayed,  // Trainable.
   kStatistic,  // A batch norm's moving mean or variance.
+  kSetting,    // A number that publishers of weights differ in, and so a checkpoint records.
 };
+
+constexpr bool is_trainable(VariableRole role) {
+  return role == VariableRole::kDecayed || role == VariableRole::kUndecayed;
+}
 
 struct ModelVariable {
   std::string name;  // As in Slim's checkpoints.
@@ -21,6 +27,7 @@ struct ModelVariable {
   Initializer initializer;
   VariableRole role;
   bool scales_residual_branch = false;  // The gamma of a batch norm that ends such a branch.
+  int level = 0;  // For layer-wise decay: from 1 at the first layer up to the heads.
 };
 
 // What layers need to train, rather than to infer.
@@ -32,6 +39,8 @@ struct TrainingMode {
   std::optional<double> dropout_keep_prob;
   std::optional<double> batch_norm_decay;
   std::vector<double> drop_path_rates;  // For each residual block in turn, or none.
+  std::set<std::string>
+      keep_statistics;  // A batch norm whose beta is named here acts as in inference.
 };
 
 // A network while its layers are added to a graph.

@@ -1,6 +1,7 @@
 #include "models/layers/scope.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tic {
 namespace {
@@ -44,6 +45,16 @@ int Scope::add_residual_block(Value branch) const {
     network_->variables[gamma - network_->variable_values.begin()].scales_residual_branch = true;
   }
   return network_->residual_blocks++;
+}
+
+void Scope::end_level() const {
+  const auto newest_first = std::views::reverse(network_->variables);
+  const auto earlier = std::ranges::find_if(newest_first, &ModelVariable::level);
+  const std::ranges::subrange own(newest_first.begin(), earlier);
+  const bool has_weights =
+      std::ranges::any_of(own, [](const auto& variable) { return variable.shape.size() > 1; });
+  const int level = earlier == newest_first.end() ? 1 : earlier->level + (has_weights ? 1 : 0);
+  for (ModelVariable& variable : own) variable.level = level;
 }
 
 }  // namespace tic

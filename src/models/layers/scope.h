@@ -23,8 +23,8 @@ struct LayerDefaults {
   Initializer biases = constant(0);
   VariableRole weight_role = VariableRole::kDecayed;
   VariableRole bias_role = VariableRole::kUndecayed;
-  VariableRole depthwise_role =
-      VariableRole::kUndecayed;  // Slim's MobileNets leave these few alone.
+  // Slim's MobileNets leave these few alone.
+  VariableRole depthwise_role = VariableRole::kUndecayed;
 };
 
 // A name prefix and layer defaults within a network: Slim's variable_scope and arg_scope in one.
@@ -41,6 +41,10 @@ class Scope {
 
   // Counts one more, and returns its number, from zero.
   int add_residual_block(Value branch) const;
+
+  // Gives the variables since the last call their level. With only vectors among them, such as a
+  // last norm's, it is that of the variables before.
+  void end_level() const;
 
   const std::string& name() const { return name_; }
   const LayerDefaults& defaults() const { return defaults_; }

@@ -8,11 +8,9 @@ struct NamedActivation {
   Activation activation;
 };
 
-constexpr NamedActivation kActivations[] = {{"relu", kRelu},
-                                            {"relu6", kRelu6},
-                                            {"hard_swish", kHardSwish},
-                                            {"none", kLinear},
-                                            {"linear", kLinear}};
+constexpr NamedActivation kActivations[] = {
+    {"relu", kRelu}, {"relu6", kRelu6},     {"hard_swish", kHardSwish}, {"silu", kSilu},
+    {"gelu", kGelu}, {"sigmoid", kSigmoid}, {"none", kLinear},          {"linear", kLinear}};
 
 struct NamedInitializer {
   std::string_view name;

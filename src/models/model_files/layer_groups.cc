@@ -76,9 +76,9 @@ Value usual_shortcut(const Scope& s, Value x, Value residual) {
       s, x, {conv(kShortcut, residual.depth(), {1, 1}, {.stride = stride, .activation = kLinear})});
 }
 
-// Add's own activation can only clamp, so a swish needs an op of its own.
+// Add's own activation can only clamp, so any other needs an op of its own.
 Value activated_sum(Value a, Value b, Activation activation) {
-  if (!is_swish(activation)) return emit(Add{activation}, {a, b});
+  if (is_clamp(activation)) return emit(Add{activation}, {a, b});
   return emit(Affine{activation},
               {a + b, fill(*a.graph, {a.depth()}, 1), fill(*a.graph, {a.depth()}, 0)});
 }

@@ -150,6 +150,7 @@ Model read_model(const Entry& top, const std::shared_ptr<const ModelFile>& file)
       top.at("name").place().refuse("{} is the scope of the trunk's model. Choose another name",
                                     file->name);
     }
+    model.built_in_trunk = built_in->name;
     model.preprocessing = built_in->preprocessing;
     model.default_image_size = built_in->default_image_size;
   }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "models/pretrained/patterns.h"
 #include "models/pretrained/pytorch_names.h"
+#include "models/zoo/families.h"
 
 namespace tic {
 namespace {
@@ -12,10 +13,7 @@ namespace {
 using Json = nlohmann::json;
 
 void require_importable(const std::string& architecture, const std::string& source) {
-  const auto is_ours = [&](const Naming& naming) {
-    return matches_pattern(architecture, naming.architecture);
-  };
-  if (architecture.empty() || std::ranges::any_of(all_namings(), is_ours)) return;
+  if (architecture.empty() || find_naming(architecture) != nullptr) return;
   fail("{} has the architecture {}, which cannot be imported. Use one of these: {}", source,
        architecture, importable_architectures());
 }
@@ -28,8 +26,11 @@ struct FixedSetting {
 };
 
 constexpr FixedSetting kFixedSettings[] = {
-    {"*", "/global_pool", R"("avg")"},
-    {"*", "/model_args/global_pool", R"("avg")"},
+    {"!(vit_*|deit_*)", "/global_pool", R"("avg")"},
+    {"!(vit_*|deit_*)", "/model_args/global_pool", R"("avg")"},
+    {"@(vit|deit)_*", "/global_pool", R"("token")"},
+    {"@(vit|deit)_*", "/model_args/global_pool", R"("token")"},
+    {"@(vit|dinov2|convnext)", "/hidden_act", R"("gelu")"},
     {"*", "/model_args/output_stride", "32"},
     {"resnet[0-9]*", "/model_args/act_layer", R"("relu")"},
     {"resnet", "/hidden_act", R"("relu")"},
@@ -55,16 +56,26 @@ void check_fixed_settings(const ConfigFile& config, const std::string& architect
 void check_model_arguments(const ConfigFile& config, const std::string& architecture) {
   // They show in the tensors' shapes, or matter only in training.
   constexpr std::string_view kHarmless[] = {
-      "num_classes",    "in_chans",          "drop_rate",  "drop_path_rate", "drop_block_rate",
-      "zero_init_last", "drop_connect_rate", "exportable", "scriptable"};
+      "num_classes",     "in_chans",       "drop_rate",         "drop_path_rate",
+      "drop_block_rate", "zero_init_last", "drop_connect_rate", "exportable",
+      "scriptable",      "img_size",       "dynamic_img_size"};
   const Json arguments = config.at("/model_args");
+  const Json needed = Json::parse(find_naming(architecture)->model_args);
+  for (const auto& argument : needed.items()) {
+    if (config.at("/model_args/" + argument.key()) == argument.value()) continue;
+    fail(
+        "{}: {} is our network only with the model_args {}, which these weights lack. Use one of "
+        "these architectures: {}",
+        config.path().string(), architecture, needed.dump(), importable_architectures());
+  }
+
   for (const auto& argument : arguments.items()) {
     const auto is_checked = [&](const FixedSetting& setting) {
       return matches_pattern(architecture, setting.architecture) &&
              setting.pointer == "/model_args/" + argument.key();
     };
     if (argument.value().is_null() || std::ranges::count(kHarmless, argument.key()) > 0 ||
-        std::ranges::any_of(kFixedSettings, is_checked)) {
+        needed.contains(argument.key()) || std::ranges::any_of(kFixedSettings, is_checked)) {
       continue;
     }
     fail(
@@ -72,6 +83,17 @@ void check_model_arguments(const ConfigFile& config, const std::string& architec
         "default of {}, remove it",
         config.path().string(), argument.key(), argument.value().dump(), architecture);
   }
+}
+
+// The tensors have the same shapes for any number of heads.
+void check_attention_heads(const ConfigFile& config) {
+  const std::optional<int64_t> heads = config.get<int64_t>("/num_attention_heads");
+  const std::optional<int64_t> depth = config.get<int64_t>("/hidden_size");
+  if (!heads || !depth || *heads == *depth / kDepthOfAnAttentionHead) return;
+  fail(
+      "{}: num_attention_heads is {}, which makes it another network than ours. Use weights that "
+      "have {}",
+      config.path().string(), *heads, *depth / kDepthOfAnAttentionHead);
 }
 
 // A processor that was saved whole has its preprocessor's settings inside its own file.
@@ -108,20 +130,24 @@ HubConfig read_hub_config(const CheckpointLocation& location, const std::string&
   const ConfigFile config(*file);
   const std::optional<std::string> timms_name = config.get<std::string>("/architecture");
   const std::string problem = config.get<std::string>("/problem_type").value_or("");
-  HubConfig result{
-      .architecture = timms_name.value_or(config.get<std::string>("/model_type").value_or("")),
-      .class_names = class_names_in(config),
-      .is_multi_label = problem == "multi_label_classification",
-      .is_regression = problem == "regression"};
-  require_importable(result.architecture, source);
-  check_fixed_settings(config, result.architecture);
-  check_model_arguments(config, result.architecture);
+  const std::string architecture =
+      timms_name.value_or(config.get<std::string>("/model_type").value_or(""));
+  HubConfig result{.network = {architecture},
+                   .class_names = class_names_in(config),
+                   .is_multi_label = problem == "multi_label_classification",
+                   .is_regression = problem == "regression"};
+  require_importable(architecture, source);
+  check_fixed_settings(config, architecture);
+  if (architecture.empty()) return result;
+  check_model_arguments(config, architecture);
+  check_attention_heads(config);
+  result.network.layer_norm_epsilon = config.get_number("/layer_norm_eps", 0, 1);
 
-  if (result.architecture.empty()) return result;
   if (timms_name) {
     result.input = timm_input(config);
+    result.network.image_size = result.input.choices.image_size;
   } else if (const std::optional<ConfigFile> processor = preprocessor_config(location)) {
-    result.input = transformers_input(*processor, result.architecture);
+    result.input = transformers_input(*processor, architecture);
   } else {
     result.input.mismatch = fmt::format(
         "{} has no preprocessor_config.json, which would say how its pictures were prepared",

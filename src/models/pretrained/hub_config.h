@@ -5,13 +5,14 @@
 
 #include "io/downloads/locate.h"
 #include "models/pretrained/published_input.h"
+#include "models/pretrained/pytorch_weights.h"
 
 namespace tic {
 
 // What config.json and preprocessor_config.json say about the weights beside them. Whatever they
 // leave out is empty.
 struct HubConfig {
-  std::string architecture;  // timm's architecture, or transformers' model_type.
+  NetworkConfig network;
   PublishedInput input;
   std::vector<std::string> class_names;
   bool is_multi_label = false;

@@ -27,7 +27,14 @@ struct Pretrained {
   std::vector<size_t> binary_heads;
 };
 
-// Takes all that --checkpoint_path does, and downloads what it must.
-Pretrained open_pretrained(const std::string& checkpoint_path);
+enum class CheckpointUse {
+  kAsTrained,  // To score or resume.
+  kToFineTune,
+};
+
+// Takes all that --checkpoint_path does, and downloads what it must. To fine-tune, it takes timm's
+// ways where transformers' differ only by a rounding, so that the result can be exported to timm.
+Pretrained open_pretrained(const std::string& checkpoint_path,
+                           CheckpointUse use = CheckpointUse::kAsTrained);
 
 }  // namespace tic

@@ -92,14 +92,25 @@ struct Processor {
 
 constexpr Processor kConvNext{"ConvNext", {.shortest_edge = 384}, /*crops=*/false, "bicubic"};
 constexpr Processor kMobileNet{"MobileNet", {.shortest_edge = 256}, /*crops=*/true};
+constexpr Processor kVit{"ViT", {.size = {224, 224}}};
+constexpr Processor kBit{"Bit",     {.shortest_edge = 224}, /*crops=*/true, "bicubic",
+                         kClipMean, kClipDeviation};
+
 constexpr Processor kProcessors[] = {
     kConvNext,
     kMobileNet,
-    {"ViT", {.size = {224, 224}}},
+    kVit,
+    kBit,
     {"DeiT", {.size = {256, 256}}, /*crops=*/true, "bicubic"},
-    {"Bit", {.shortest_edge = 224}, /*crops=*/true, "bicubic", kClipMean, kClipDeviation},
     {"CLIP", {.shortest_edge = 224}, /*crops=*/true, "bicubic", kClipMean, kClipDeviation},
 };
+
+// Where a file names no kind.
+const Processor& usual_processor_for(const std::string& model_type) {
+  if (model_type == "vit") return kVit;
+  if (model_type == "dinov2") return kBit;
+  return model_type.starts_with("mobilenet") ? kMobileNet : kConvNext;
+}
 
 // Steps of other processors, which we lack.
 constexpr const char* kOtherSteps[] = {"/do_flip_channel_order", "/include_top", "/rescale_offset",
@@ -136,7 +147,7 @@ class ProcessorReader {
     if (known != std::end(kProcessors)) {
       defaults_ = *known;
     } else {
-      defaults_ = model_type == "resnet" ? kConvNext : kMobileNet;
+      defaults_ = usual_processor_for(model_type);
       if (!kind.empty()) {
         note_mismatch(fmt::format("{} is a kind of processor that is not known", kind));
       }

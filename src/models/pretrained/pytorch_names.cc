@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "models/pretrained/patterns.h"
 
 namespace tic {
 namespace {
@@ -32,13 +33,16 @@ Modules timm_resnet(const Unit& unit) {
 }
 
 // Likewise. A block numbers its batch norms, unless each lies in a module with its convolution.
-Modules timm_mobilenet(const Unit& unit) {
+Modules timm_efficientnet(const Unit& unit) {
   Strings names = names_in(unit.scope);
   const std::string convolution = join(names, ".");
-  if (convolution == "conv_head") return {convolution, "norm_head"};
   const bool has_own_module = names.size() == 5;  // blocks, 2, 0, dw_mid, conv
   names.back() = has_own_module ? "bn" : fmt::format("bn{}", unit.norms_before + 1);
   return {convolution, join(names, ".")};
+}
+
+Modules timm_mobilenet(const Unit& unit) {
+  return unit.scope == "conv_head" ? Modules{"conv_head", "norm_head"} : timm_efficientnet(unit);
 }
 
 // In the order in which both Slim and timm declare them.
@@ -66,15 +70,33 @@ Modules timm_inception_v3(const Unit& unit) {
 }
 
 // Slim numbers the blocks straight through, and timm within stages of these lengths.
-template <int... kStageLengths>
-Modules timm_mobilenet_v3(const Unit& unit) {
-  if (unit.scope == "Conv") return {"conv_stem", "bn1"};
-  if (unit.scope == "Conv_2") return {"conv_head"};
-  if (unit.scope.starts_with("Logits")) return {"classifier"};
-  if (unit.scope == "Conv_1") {
-    const std::string last = fmt::format("blocks.{}.0.", sizeof...(kStageLengths));
-    return {last + "conv", last + "bn1"};
+std::string path_of_block(int block, std::initializer_list<int> stage_lengths) {
+  int stage = 0;
+  for (const int length : stage_lengths) {
+    if (block < length) break;
+    block -= length;
+    ++stage;
   }
+  return fmt::format("blocks.{}.{}.", stage, block);
+}
+
+Modules within(const std::string& path, const Modules& modules) {
+  return {path + modules.convolution, path + modules.batch_norm};
+}
+
+Modules timm_mobilenet_v1(const Unit& unit) {
+  if (unit.scope == "Conv2d_0") return {"conv_stem", "bn1"};
+  if (unit.scope.starts_with("Logits")) return {"classifier"};
+  const int block = number_ending(unit.scope.substr(0, unit.scope.rfind('_'))) - 1;
+  return within(path_of_block(block, {1, 2, 2, 6, 2}), unit.scope.ends_with("pointwise")
+                                                           ? Modules{"conv_pw", "bn2"}
+                                                           : Modules{"conv_dw", "bn1"});
+}
+
+// What MobileNet v2 and v3 have in common.
+Modules timm_bottlenecks(const Unit& unit, std::initializer_list<int> stage_lengths) {
+  if (unit.scope == "Conv") return {"conv_stem", "bn1"};
+  if (unit.scope.starts_with("Logits")) return {"classifier"};
 
   static const std::map<std::string, Modules> of_first_block = {
       {"depthwise", {"conv_dw", "bn1"}},
@@ -87,14 +109,22 @@ Modules timm_mobilenet_v3(const Unit& unit) {
       {"project", {"conv_pwl", "bn3"}}, {"Conv", {"se.conv_reduce"}},
       {"Conv_1", {"se.conv_expand"}},
   };
-  constexpr int kLengths[] = {kStageLengths...};
   const Strings names = names_in(unit.scope);
-  int stage = 0;
-  int block = number_ending(names.front());
-  while (block >= kLengths[stage]) block -= kLengths[stage++];
-  const std::string path = fmt::format("blocks.{}.{}.", stage, block);
-  const Modules& modules = (stage == 0 ? of_first_block : of_other_blocks).at(names.back());
-  return {path + modules.convolution, path + modules.batch_norm};
+  const int block = number_ending(names.front());
+  return within(path_of_block(block, stage_lengths),
+                (block == 0 ? of_first_block : of_other_blocks).at(names.back()));
+}
+
+Modules timm_mobilenet_v2(const Unit& unit) {
+  if (unit.scope == "Conv_1") return {"conv_head", "bn2"};
+  return timm_bottlenecks(unit, {1, 2, 3, 4, 3, 3, 1});
+}
+
+template <int... kStageLengths>
+Modules timm_mobilenet_v3(const Unit& unit) {
+  if (unit.scope == "Conv_2") return {"conv_head"};
+  if (unit.scope != "Conv_1") return timm_bottlenecks(unit, {kStageLengths...});
+  return within(fmt::format("blocks.{}.0.", sizeof...(kStageLengths)), {"conv", "bn1"});
 }
 
 Modules transformers_layer(const std::string& path) {
@@ -115,8 +145,8 @@ Modules transformers_mobilenet_v1(const Unit& unit) {
   if (unit.scope == "Conv2d_0") return transformers_layer("conv_stem");
   if (unit.scope.starts_with("Logits")) return {"classifier"};
   const int block = number_ending(unit.scope.substr(0, unit.scope.rfind('_')));
-  const int within = unit.scope.ends_with("pointwise") ? 1 : 0;
-  return transformers_layer(fmt::format("layer.{}", 2 * (block - 1) + within));
+  const int half = unit.scope.ends_with("pointwise") ? 1 : 0;
+  return transformers_layer(fmt::format("layer.{}", 2 * (block - 1) + half));
 }
 
 Modules transformers_mobilenet_v2(const Unit& unit) {
@@ -132,52 +162,124 @@ Modules transformers_mobilenet_v2(const Unit& unit) {
   return transformers_layer(path + "." + layers.at(names.back()));
 }
 
-// timm's MobileNets pad as TensorFlow does only where their names start with tf_.
 // clang-format off
+
+constexpr Renaming kTimmsTransformers[] = {
+    {"attn.proj.layer_scale", "ls1.gamma"},
+    {"mlp.fc2.layer_scale",   "ls2.gamma"},
+    {"pos_embed.*",           "pos_embed"}};
+
+constexpr Renaming kTimmsConvNext[] = {{"mlp.fc2.layer_scale", "gamma"}};
+
+constexpr Renaming kTransformersVit[] = {
+    {"^patch_embed.proj", "embeddings.patch_embeddings.projection"},
+    {"^cls_token",        "embeddings.cls_token"},
+    {"^pos_embed.*",      "embeddings.position_embeddings"},
+    {"^blocks",           "encoder.layer"},
+    {"norm1",             "layernorm_before"},
+    {"attn.qkv",          "attention.attention.{query,key,value}"},
+    {"attn.proj",         "attention.output.dense"},
+    {"norm2",             "layernorm_after"},
+    {"mlp.fc1",           "intermediate.dense"},
+    {"mlp.fc2",           "output.dense"},
+    {"^norm",             "layernorm"},
+    {"^head",             "classifier"}};
+
+constexpr Renaming kTransformersDinov2[] = {
+    {"^patch_embed.proj",     "embeddings.patch_embeddings.projection"},
+    {"^cls_token",            "embeddings.cls_token"},
+    {"^pos_embed.*",          "embeddings.position_embeddings"},
+    {"^blocks",               "encoder.layer"},
+    {"attn.proj.layer_scale", "layer_scale1.lambda1"},
+    {"mlp.fc2.layer_scale",   "layer_scale2.lambda1"},
+    {"attn.qkv",              "attention.attention.{query,key,value}"},
+    {"attn.proj",             "attention.output.dense"},
+    {"^norm",                 "layernorm"}};
+
+constexpr Renaming kTransformersConvNext[] = {
+    {"^stem.0",             "embeddings.patch_embeddings"},
+    {"^stem.1",             "embeddings.layernorm"},
+    {"^stages",             "encoder.stages"},
+    {"downsample",          "downsampling_layer"},
+    {"blocks",              "layers"},
+    {"conv_dw",             "dwconv"},
+    {"mlp.fc2.layer_scale", "layer_scale_parameter"},
+    {"mlp.fc",              "pwconv"},
+    {"^head.norm",          "layernorm"},
+    {"^head.fc",            "classifier"},
+    {"\\.norm",             ".layernorm"}};
+
+constexpr std::string_view kAsInTensorFlow = R"({"pad_type": "same", "bn_eps": 0.001})";
+
 constexpr Naming kNamings[] = {
-    {"resnet18",            "resnet18",               timm_resnet},
-    {"resnet34",            "resnet34",               timm_resnet},
-    {"resnet50",            "resnet50",               timm_resnet},
-    {"resnet101",           "resnet101",              timm_resnet},
-    {"resnet152",           "resnet152",              timm_resnet},
-    {"mobilenetv3_large_100",   "mobilenetv3_large_100",   timm_mobilenet},
-    {"mobilenetv3_small_100",   "mobilenetv3_small_100",   timm_mobilenet},
-    {"mobilenetv4_conv_small",  "mobilenetv4_conv_small",  timm_mobilenet},
-    {"mobilenetv4_conv_medium", "mobilenetv4_conv_medium", timm_mobilenet},
-    {"mobilenetv4_conv_large",  "mobilenetv4_conv_large",  timm_mobilenet},
-    {"inception_v3",        "inception_v3",           timm_inception_v3},
-    {"mobilenet_v3_large*", "tf_mobilenetv3_large_*", timm_mobilenet_v3<1, 2, 3, 4, 2, 3>},
-    {"mobilenet_v3_small*", "tf_mobilenetv3_small_*", timm_mobilenet_v3<1, 2, 3, 2, 3>},
-    {"resnet[0-9]*",        "resnet",                 transformers_resnet,       "resnet."},
-    {"mobilenet_v1*",       "mobilenet_v1",           transformers_mobilenet_v1, "mobilenet_v1."},
-    {"mobilenet_v2*",       "mobilenet_v2",           transformers_mobilenet_v2, "mobilenet_v2."},
+    // timm's. Its models pad as TensorFlow does only where their names start with tf_.
+    {"resnet[0-9]*",        "resnet@(18|34|50|101|152)",                  timm_resnet},
+    {"mobilenetv3_*",       "mobilenetv3_@(large|small)_100",             timm_mobilenet},
+    {"mobilenetv4_*",       "mobilenetv4_conv_@(small|medium|large)",     timm_mobilenet},
+    {"efficientnet_*",      "efficientnet_b[0-4]",                        timm_efficientnet},
+    {"tf_efficientnet_*",   "tf_efficientnet_b[0-7]",                     timm_efficientnet},
+    {"tf_efficientnetv2_*", "tf_efficientnetv2_[sml]",                    timm_efficientnet},
+    {"inception_v3",        "inception_v3",                               timm_inception_v3},
+    {"mobilenet_v3_large*", "tf_mobilenetv3_large_*",                     timm_mobilenet_v3<1, 2, 3, 4, 2, 3>},
+    {"mobilenet_v3_small*", "tf_mobilenetv3_small_*",                     timm_mobilenet_v3<1, 2, 3, 2, 3>},
+    {.models = "mobilenet_v1", .architecture = "mobilenetv1_100",
+     .modules_of = timm_mobilenet_v1, .model_args = kAsInTensorFlow},
+    {.models = "mobilenet_v2*", .architecture = "mobilenetv2_@(035|100|140)",
+     .modules_of = timm_mobilenet_v2, .model_args = kAsInTensorFlow},
+    {.models = "convnext_*", .architecture = "convnext_@(atto|femto|pico|nano|tiny|small|base|large)",
+     .renamings = kTimmsConvNext},
+    {.models = "vit_*", .architecture = "@(vit|deit)_@(tiny|small|base|large)_patch@(16|32)_@(224|384)",
+     .renamings = kTimmsTransformers},
+    {.models = "dinov2_*", .architecture = "vit_@(small|base|large)_patch14_dinov2",
+     .renamings = kTimmsTransformers},
+
+    // transformers'.
+    {"resnet[0-9]*",  "resnet",       transformers_resnet,       {}, "resnet."},
+    {"mobilenet_v1*", "mobilenet_v1", transformers_mobilenet_v1, {}, "mobilenet_v1."},
+    {"mobilenet_v2*", "mobilenet_v2", transformers_mobilenet_v2, {}, "mobilenet_v2."},
+    {.models = "convnext_*", .architecture = "convnext", .renamings = kTransformersConvNext,
+     .optional_prefix = "convnext.", .configured_norms = "*/head/norm/*", .usual_epsilon = 1e-12F},
+    {.models = "vit_*", .architecture = "vit", .renamings = kTransformersVit,
+     .optional_prefix = "vit.", .idle_tensors = "pooler.*", .configured_norms = "*",
+     .usual_epsilon = 1e-12F},
+    // Its classifier also takes the mean of the patches.
+    {.models = "dinov2_*", .architecture = "dinov2", .renamings = kTransformersDinov2,
+     .optional_prefix = "dinov2.", .idle_tensors = "embeddings.mask_token",
+     .other_head = "classifier.*", .configured_norms = "*"},
 };
+
 // clang-format on
+
+// With the shell's more familiar braces.
+std::string describe_architectures(const Naming& naming) {
+  std::string text = naming.architecture;
+  std::erase(text, '@');
+  std::ranges::replace(text, '(', '{');
+  std::ranges::replace(text, '|', ',');
+  std::ranges::replace(text, ')', '}');
+  return text;
+}
 
 }  // namespace
 
 std::span<const Naming> all_namings() { return kNamings; }
 
-// timm's inception_v3 counts the padding in its averages, and Slim's does not.
-std::optional<std::string> timm_architecture_of(std::string_view model_name) {
-  static const std::map<std::string_view, std::string> of_slims_models = {
-      {"mobilenet_v3_large", "tf_mobilenetv3_large_100"},
-      {"mobilenet_v3_small", "tf_mobilenetv3_small_100"},
-      {"mobilenet_v3_large_minimalistic", "tf_mobilenetv3_large_minimal_100"},
-      {"mobilenet_v3_small_minimalistic", "tf_mobilenetv3_small_minimal_100"}};
-  if (of_slims_models.contains(model_name)) return of_slims_models.at(model_name);
-  const auto has_timms_scopes = [&](const Naming& naming) {
-    return naming.models == model_name &&
-           (naming.modules_of == timm_resnet || naming.modules_of == timm_mobilenet);
-  };
-  if (std::ranges::none_of(kNamings, has_timms_scopes)) return std::nullopt;
-  return std::string(model_name);
+const Naming* find_naming(std::string_view architecture) {
+  const auto* found = std::ranges::find_if(kNamings, [&](const Naming& naming) {
+    return matches_pattern(architecture, naming.architecture);
+  });
+  return found != std::end(kNamings) ? found : nullptr;
 }
 
 std::string importable_architectures() {
-  std::vector<std::string> names;
-  for (const Naming& naming : all_namings()) names.emplace_back(naming.architecture);
-  return join(names, ", ");
+  Strings of_timm;
+  Strings of_transformers;
+  for (const Naming& naming : kNamings) {
+    if (naming.model_args != "{}") continue;  // Only our own exports are of this kind.
+    (naming.is_timms() ? of_timm : of_transformers).push_back(describe_architectures(naming));
+  }
+  return fmt::format("timm's {}; and transformers' {}", join(of_timm, ", "),
+                     join(of_transformers, ", "));
 }
 
 }  // namespace tic

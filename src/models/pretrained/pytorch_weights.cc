@@ -10,6 +10,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "models/layers/tokens.h"
 #include "models/pretrained/counterparts.h"
 #include "models/pretrained/patterns.h"
 #include "models/zoo/catalogue.h"
@@ -21,14 +22,15 @@ namespace {
 struct Mapping {
   const Model* model = nullptr;
   const Naming* naming = nullptr;
-  std::map<std::string, std::string> stored_names;  // By our names.
-  StoredTypes types;                                // Likewise.
+  std::map<std::string, Counterpart> stored;  // By our names, and with the stored ones as `theirs`.
+  StoredTypes types;                          // Likewise.
+  std::map<std::string, float> settings;      // Likewise.
   std::vector<std::string> problems;
   std::vector<std::string> prefixes;  // One for each copy of the network. The first is mapped.
   std::vector<std::string> outside;   // The stored names that are not under it.
 
   bool has_whole_trunk = true;
-  const Naming* rival = nullptr;  // Of another model, which the tensors fit just as well.
+  const Model* rival = nullptr;  // Another model, which the tensors fit just as well.
 
   size_t misfits() const { return problems.size() + outside.size(); }
 };
@@ -75,7 +77,8 @@ std::vector<std::string> likeliest_prefixes(const PlainNames& names,
                                             const Naming& naming) {
   std::set<std::string, std::less<>> of_trunk;
   for (const Counterpart& counterpart : counterparts) {
-    if (!counterpart.is_of_head) of_trunk.insert(counterpart.theirs);
+    if (!counterpart.is_of_head)
+      of_trunk.insert(counterpart.theirs.begin(), counterpart.theirs.end());
   }
   std::map<std::string, int> counts = {{"", 0}};
   for (const auto& [name, stored] : names) {
@@ -114,39 +117,87 @@ bool is_idle_gamma(const CheckpointReader& state_dict, const std::string& name) 
          std::ranges::all_of(gamma.values<float>(), [](float value) { return value == 1; });
 }
 
+// The tensors under the mapping's prefix, by their names within it. It notes the others.
+PlainNames names_within_network(const PlainNames& names, const CheckpointReader& state_dict,
+                                Mapping& mapping) {
+  const Naming& naming = *mapping.naming;
+  const std::string& prefix = mapping.prefixes.front();
+  PlainNames within;
+  for (const auto& [name, stored] : names) {
+    if (!name.starts_with(prefix)) {
+      if (!is_only_for_training(name, state_dict.types().at(stored)))
+        mapping.outside.push_back(stored);
+      continue;
+    }
+    std::string_view inner = std::string_view(name).substr(prefix.size());
+    if (inner.starts_with(naming.optional_prefix))
+      inner.remove_prefix(naming.optional_prefix.size());
+    if (matches_pattern(inner, naming.other_head)) {
+      mapping.outside.push_back(stored);
+    } else if (!matches_pattern(inner, naming.idle_tensors)) {
+      within.emplace(inner, stored);
+    }
+  }
+  return within;
+}
+
+// A transformer's first variable is the kernel that makes its patches.
+Size grid_of_patches(const std::vector<Counterpart>& counterparts, const NetworkConfig& config) {
+  const Shape& kernel = counterparts.front().ours.shape;
+  const ImageSize size = config.image_size.value_or(0);
+  return {size.height / kernel[0], size.width / kernel[1]};
+}
+
+float setting_of(const Counterpart& setting, const Naming& naming, const NetworkConfig& config) {
+  if (setting.is(kAntialiasPositions)) return naming.is_timms() ? 1 : 0;
+  if (!matches_pattern(setting.ours.name, naming.configured_norms)) return kLayerNormEpsilon;
+  return config.layer_norm_epsilon.value_or(naming.usual_epsilon);
+}
+
+void map_variable(Counterpart counterpart, const PlainNames& within, const StoredTypes& types,
+                  Size grid, Mapping& mapping) {
+  const std::string first_name = counterpart.theirs.front();
+  for (std::string& name : counterpart.theirs) {
+    if (within.contains(name)) {
+      name = within.at(name);
+      continue;
+    }
+    if (counterpart.is_of_head) return;
+    mapping.problems.push_back(mapping.prefixes.front() + name + " is missing");
+    mapping.has_whole_trunk = false;
+    return;
+  }
+
+  const TensorType& first = types.at(counterpart.theirs.front());
+  Shape joined = first.shape;
+  if (!joined.empty()) joined[0] *= std::ssize(counterpart.theirs);
+  const Shape shape = in_our_layout(joined, counterpart, grid);
+  const auto is_like_first = [&](const std::string& name) { return types.at(name) == first; };
+  if (first.dtype != DType::kFloat32 || !counterpart.ours.fits(shape) ||
+      !std::ranges::all_of(counterpart.theirs, is_like_first)) {
+    mapping.problems.push_back(fmt::format("{} is {}", first_name, to_string(first)));
+  }
+  mapping.types[counterpart.ours.name] = floats(shape);
+  mapping.stored[counterpart.ours.name] = counterpart;
+}
+
 Mapping map_onto(const Model& model, const Naming& naming, const CheckpointReader& state_dict,
-                 const PlainNames& names) {
+                 const PlainNames& names, const NetworkConfig& config) {
   const std::vector<Counterpart> counterparts = counterparts_in(model, naming);
   Mapping mapping{.model = &model,
                   .naming = &naming,
                   .prefixes = likeliest_prefixes(names, counterparts, naming)};
-  const std::string& prefix = mapping.prefixes.front();
-  PlainNames unused;
-  for (const auto& [name, stored] : names) {
-    if (name.starts_with(prefix)) {
-      std::string_view inner = std::string_view(name).substr(prefix.size());
-      if (inner.starts_with(naming.optional_prefix))
-        inner.remove_prefix(naming.optional_prefix.size());
-      unused.emplace(inner, stored);
-    } else if (!is_only_for_training(name, state_dict.types().at(stored))) {
-      mapping.outside.push_back(stored);
-    }
-  }
-  for (const auto& [ours, theirs, is_of_head] : counterparts) {
-    const auto found = unused.extract(theirs);
-    if (found.empty()) {
-      if (is_of_head) continue;
-      mapping.problems.push_back(prefix + theirs + " is missing");
-      mapping.has_whole_trunk = false;
+  const PlainNames within = names_within_network(names, state_dict, mapping);
+  const Size grid = grid_of_patches(counterparts, config);
+
+  PlainNames unused = within;
+  for (const Counterpart& counterpart : counterparts) {
+    if (counterpart.ours.is_setting) {
+      mapping.settings[counterpart.ours.name] = setting_of(counterpart, naming, config);
       continue;
     }
-    const TensorType& stored = state_dict.types().at(found.mapped());
-    const Shape shape = in_our_layout(stored.shape, ours.name);
-    if (stored.dtype != DType::kFloat32 || !ours.fits(shape)) {
-      mapping.problems.push_back(fmt::format("{} is {}", theirs, to_string(stored)));
-    }
-    mapping.stored_names[ours.name] = found.mapped();
-    mapping.types[ours.name] = floats(shape);
+    map_variable(counterpart, within, state_dict.types(), grid, mapping);
+    for (const std::string& name : counterpart.theirs) unused.erase(name);
   }
   for (const auto& [plain, name] : unused) {
     if (!is_idle_gamma(state_dict, name)) mapping.problems.push_back(name + " has no place in it");
@@ -154,21 +205,40 @@ Mapping map_onto(const Model& model, const Naming& naming, const CheckpointReade
   return mapping;
 }
 
+// Only a config.json can say that it has the arguments which some namings need.
+bool may_name(const Naming& naming, const std::string& architecture) {
+  return architecture.empty() ? naming.model_args == "{}"
+                              : matches_pattern(architecture, naming.architecture);
+}
+
+CheckpointReader under_our_names(const CheckpointReader& state_dict, const Mapping& mapping) {
+  StoredTypes types = mapping.types;
+  for (const auto& [name, value] : mapping.settings) types[name] = floats({1});
+  const auto read = [state_dict, mapping](const std::string& name) {
+    if (mapping.settings.contains(name)) return Tensor::of<float>({1}, {mapping.settings.at(name)});
+    const Counterpart& counterpart = mapping.stored.at(name);
+    Tensors theirs;
+    for (const std::string& stored : counterpart.theirs) theirs.push_back(state_dict.read(stored));
+    return in_our_layout(theirs, counterpart, mapping.types.at(name).shape);
+  };
+  return {state_dict.prefix(), {types, read}};
+}
+
 // Nothing, if no name matches.
 std::optional<Mapping> closest_mapping(const CheckpointReader& state_dict,
-                                       const std::string& architecture) {
+                                       const NetworkConfig& config) {
   const PlainNames names = plain_names_in(state_dict);
   std::optional<Mapping> closest;
   for (const Naming& naming : all_namings()) {
-    if (!architecture.empty() && !matches_pattern(architecture, naming.architecture)) continue;
+    if (!may_name(naming, config.architecture)) continue;
     for (const Model& model : all_models()) {
       if (!matches_pattern(model.name, naming.models)) continue;
-      Mapping mapping = map_onto(model, naming, state_dict, names);
+      Mapping mapping = map_onto(model, naming, state_dict, names, config);
       if (mapping.types.empty()) continue;
       if (!closest || mapping.misfits() < closest->misfits()) {
         closest = std::move(mapping);
       } else if (mapping.misfits() == closest->misfits() && mapping.problems.empty()) {
-        closest->rival = &naming;
+        closest->rival = &model;
       }
     }
   }
@@ -178,9 +248,9 @@ std::optional<Mapping> closest_mapping(const CheckpointReader& state_dict,
 }  // namespace
 
 ImportedWeights import_pytorch_weights(const CheckpointReader& state_dict,
-                                       const std::string& architecture) {
+                                       const NetworkConfig& config) {
   const std::string file = state_dict.prefix();
-  const std::optional<Mapping> mapping = closest_mapping(state_dict, architecture);
+  const std::optional<Mapping> mapping = closest_mapping(state_dict, config);
   if (!mapping) {
     fail("{} holds no network that can be imported. Use one of these architectures: {}", file,
          importable_architectures());
@@ -197,19 +267,16 @@ ImportedWeights import_pytorch_weights(const CheckpointReader& state_dict,
     fail(
         "{} fits both {} and {}, which have the same tensors and give different answers. Put the "
         "config.json that was saved with it beside it",
-        file, mapping->naming->architecture, mapping->rival->architecture);
+        file, mapping->model->name, mapping->rival->name);
   }
-  if (architecture.empty()) {
+  if (config.architecture.empty()) {
     log_warning(
-        "No config.json beside {} names its architecture, so it is taken to be {}, with {}'s usual "
+        "No config.json beside {} names its architecture, so it is taken to be {}, with its usual "
         "preprocessing",
-        file, mapping->naming->architecture, mapping->model->name);
+        file, mapping->model->name);
   }
 
-  const auto read = [state_dict, found = *mapping](const std::string& name) {
-    return in_our_layout(state_dict.read(found.stored_names.at(name)), found.types.at(name));
-  };
-  return {{state_dict.prefix(), {mapping->types, read}}, mapping->outside};
+  return {under_our_names(state_dict, *mapping), mapping->outside};
 }
 
 }  // namespace tic

@@ -10,15 +10,9 @@
 namespace tic {
 namespace {
 
-using SpecsByModel = std::vector<std::pair<const Model*, std::vector<VariableSpec>>>;
-
-const SpecsByModel& specs_of_all_models() {
-  static const SpecsByModel built_once = [] {
-    SpecsByModel by_model;
-    for (const Model& model : all_models()) by_model.emplace_back(&model, variable_specs_of(model));
-    return by_model;
-  }();
-  return built_once;
+bool has_scope(const StoredTypes& types, const std::string& scope) {
+  const auto first = types.lower_bound(scope + "/");
+  return first != types.end() && first->first.starts_with(scope + "/");
 }
 
 // How many of the model's variables the checkpoint has, in their shapes.
@@ -56,7 +50,9 @@ StoredSizes sizes_of_model_file(const Model& model, const StoredTypes& types,
 Recognition recognise_model(const StoredTypes& types) {
   Recognition best;
   std::pair<double, int> best_score;
-  for (const auto& [model, specs] : specs_of_all_models()) {
+  for (const Model& model : all_models()) {
+    if (!has_scope(types, model.architecture.scope)) continue;
+    const std::vector<VariableSpec> specs = variable_specs_of(model);
     int named = 0;
     int fitting = 0;
     for (const VariableSpec& variable : specs) {
@@ -69,7 +65,7 @@ Recognition recognise_model(const StoredTypes& types) {
     const std::pair score{static_cast<double>(fitting) / specs.size(), named};
     if (score <= best_score) continue;
     best_score = score;
-    best = {model, fitting == specs.size()};
+    best = {&model, fitting == specs.size()};
   }
   return best;
 }

@@ -35,7 +35,7 @@ std::vector<VariableSpec> variable_specs_of(const Model& model) {
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] != other[k].shape[axis]) shape[axis] = kAnySize;
     }
-    specs.push_back({one[k].name, shape});
+    specs.push_back({one[k].name, shape, one[k].role == VariableRole::kSetting});
   }
   return specs;
 }

@@ -15,6 +15,7 @@ constexpr int64_t kAnySize = -1;
 struct VariableSpec {
   std::string name;
   Shape shape;
+  bool is_setting = false;
 
   bool fits(const Shape& stored) const;
 };

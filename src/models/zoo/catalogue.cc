@@ -4,9 +4,19 @@
 #include "models/zoo/families.h"
 
 namespace tic {
+namespace {
+
+Model convnext_named(std::string_view name) { return {name, convnext(name), "timm", 224, 32}; }
+
+Model transformer_named(std::string_view name, std::string_view preprocessing, int patch) {
+  return {name, vision_transformer(name), preprocessing, 224, patch};
+}
+
+}  // namespace
 
 const std::vector<Model>& all_models() {
   using enum MobilenetForm;
+  using enum Origin;
   // clang-format off
   static const std::vector<Model> models = {
       // Name, architecture, preprocessing, and image size: the default and the smallest.
@@ -46,6 +56,39 @@ const std::vector<Model>& all_models() {
       {"resnet50",                        torchvision_resnet(50),            "torchvision", 224},
       {"resnet101",                       torchvision_resnet(101),           "torchvision", 224},
       {"resnet152",                       torchvision_resnet(152),           "torchvision", 224},
+      {"efficientnet_b0",                 efficientnet(0, kPyTorch),         "timm",      224},
+      {"efficientnet_b1",                 efficientnet(1, kPyTorch),         "timm",      240},
+      {"efficientnet_b2",                 efficientnet(2, kPyTorch),         "timm",      256},
+      {"efficientnet_b3",                 efficientnet(3, kPyTorch),         "timm",      288},
+      {"efficientnet_b4",                 efficientnet(4, kPyTorch),         "timm",      320},
+      {"tf_efficientnet_b0",              efficientnet(0, kTensorFlow),      "timm",      224},
+      {"tf_efficientnet_b1",              efficientnet(1, kTensorFlow),      "timm",      240},
+      {"tf_efficientnet_b2",              efficientnet(2, kTensorFlow),      "timm",      260},
+      {"tf_efficientnet_b3",              efficientnet(3, kTensorFlow),      "timm",      300},
+      {"tf_efficientnet_b4",              efficientnet(4, kTensorFlow),      "timm",      380},
+      {"tf_efficientnet_b5",              efficientnet(5, kTensorFlow),      "timm",      456},
+      {"tf_efficientnet_b6",              efficientnet(6, kTensorFlow),      "timm",      528},
+      {"tf_efficientnet_b7",              efficientnet(7, kTensorFlow),      "timm",      600},
+      {"tf_efficientnetv2_s",             efficientnet_v2_small(),           "timm_tf_bicubic", 300},
+      {"tf_efficientnetv2_m",             efficientnet_v2_medium(),          "timm_tf_bicubic", 384},
+      {"tf_efficientnetv2_l",             efficientnet_v2_large(),           "timm_tf_bicubic", 384},
+      convnext_named("convnext_atto"),
+      convnext_named("convnext_femto"),
+      convnext_named("convnext_pico"),
+      convnext_named("convnext_nano"),
+      convnext_named("convnext_tiny"),
+      convnext_named("convnext_small"),
+      convnext_named("convnext_base"),
+      convnext_named("convnext_large"),
+      transformer_named("vit_tiny",          "timm_tf_bicubic", 16),
+      transformer_named("vit_small",         "timm_tf_bicubic", 16),
+      transformer_named("vit_base",          "timm_tf_bicubic", 16),
+      transformer_named("vit_large",         "timm_tf_bicubic", 16),
+      transformer_named("vit_small_patch32", "timm_tf_bicubic", 32),
+      transformer_named("vit_base_patch32",  "timm_tf_bicubic", 32),
+      transformer_named("dinov2_small",      "timm",            14),
+      transformer_named("dinov2_base",       "timm",            14),
+      transformer_named("dinov2_large",      "timm",            14),
       {"vgg_a",                           vgg_a(),                           "vgg",       224, 224},
       {"vgg_16",                          vgg_16(),                          "vgg",       224, 224},
       {"vgg_19",                          vgg_19(),                          "vgg",       224, 224},

@@ -28,6 +28,19 @@ Architecture mobilenetv4_conv_small();
 Architecture mobilenetv4_conv_medium();
 Architecture mobilenetv4_conv_large();
 
+// timm names the second kind tf_: they pad as TensorFlow does, and have its batch norm's epsilon.
+enum class Origin { kPyTorch, kTensorFlow };
+
+Architecture efficientnet(int b, Origin origin);
+Architecture efficientnet_v2_small();
+Architecture efficientnet_v2_medium();
+Architecture efficientnet_v2_large();
+
+// These take a row of their family's table by its name.
+Architecture convnext(std::string_view name);
+Architecture vision_transformer(std::string_view name);
+constexpr int64_t kDepthOfAnAttentionHead = 64;  // In every size.
+
 Architecture resnet_v1(int layers);
 Architecture resnet_v2(int layers);
 Architecture torchvision_resnet(int layers);

@@ -34,11 +34,13 @@ Value squeeze_excite(const Scope& s, Value x, const GateStyle& style) {
 
 Layer inverted_residual(const Bottleneck& block) {
   return [=](const Scope& s, Value in) {
-    Value x = chain(s, in, expand_and_filter(block, in.depth()));
-    if (block.squeeze_excite) x = squeeze_excite(s / "squeeze_excite", x);
-    x = chain(s, x, {conv("project", block.depth, {1, 1}, {.activation = kLinear})});
-    const bool is_residual = block.shortcut && block.stride == 1 && block.depth == in.depth();
-    return is_residual ? drop_path(s, x) + in : x;
+    Layers branch = expand_and_filter(block, in.depth());
+    if (block.squeeze_excite) {
+      branch.emplace_back(
+          [](const Scope& outer, Value x) { return squeeze_excite(outer / "squeeze_excite", x); });
+    }
+    branch.push_back(conv("project", block.depth, {1, 1}, {.activation = kLinear}));
+    return block.shortcut ? with_shortcut(branch, block.stride)(s, in) : chain(s, in, branch);
   };
 }
 

@@ -88,8 +88,7 @@ Layer timm_block_of(const Row& row, bool expands) {
   if (row.squeeze_excite) branch.emplace_back(gate);
   branch.push_back(
       conv(expands ? "conv_pwl" : "conv_pw", row.depth, {1, 1}, {.activation = kLinear}));
-  return with_defaults(timm::defaults_with(row.activation),
-                       {timm::with_shortcut(branch, row.stride)});
+  return with_defaults(timm::defaults_with(row.activation), {with_shortcut(branch, row.stride)});
 }
 
 // A stage is the blocks of one depth.
@@ -101,8 +100,9 @@ Architecture timm_mobilenet_v3(const std::string& scope, std::span<const Row> ro
     stages.back().push_back(timm_block_of(rows[k], /*expands=*/k > 0));
   }
   stages.push_back({conv("conv", 6 * rows.back().depth, {1, 1})});
-  const Trunk trunk = timm::trunk_of(conv("conv_stem", 16, {3, 3}, timm::strided(2)), stages,
-                                     conv("conv_head", last_depth, {1, 1}, {.batch_norm = false}));
+  const Trunk trunk = timm::trunk_of(
+      conv("conv_stem", 16, {3, 3}, timm::strided(2)), stages,
+      {global_avg_pool(), conv("conv_head", last_depth, {1, 1}, {.batch_norm = false})});
   return {scope, timm::defaults_with(kHardSwish), trunk, {Head{timm::classifier}}};
 }
 

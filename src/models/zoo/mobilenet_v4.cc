@@ -83,14 +83,14 @@ Layer universal_bottleneck(const UniversalRow& row) {
     branch.push_back(depthwise("dw_mid/conv", {side, side}, timm::strided(row.stride)));
   }
   branch.push_back(conv("pw_proj/conv", row.depth, {1, 1}, {.activation = kLinear}));
-  return timm::with_shortcut(branch, row.stride);
+  return with_shortcut(branch, row.stride);
 }
 
 // At the first, large sizes a dense convolution is faster than a depthwise one.
 Layer fused_bottleneck(int expanded_depth, int depth) {
-  return timm::with_shortcut({conv("conv_exp", expanded_depth, {3, 3}, timm::strided(2)),
-                              conv("conv_pwl", depth, {1, 1}, {.activation = kLinear})},
-                             /*stride=*/2);
+  return with_shortcut({conv("conv_exp", expanded_depth, {3, 3}, timm::strided(2)),
+                        conv("conv_pwl", depth, {1, 1}, {.activation = kLinear})},
+                       /*stride=*/2);
 }
 
 Layers plain_stage(int expanded_depth, int depth) {
@@ -105,7 +105,7 @@ Architecture mobilenet_v4(const std::string& scope, int stem_depth, std::vector<
   }
   stages.push_back({conv("conv", 960, {1, 1})});
   const Trunk trunk = timm::trunk_of(conv("conv_stem", stem_depth, {3, 3}, timm::strided(2)),
-                                     stages, conv("conv_head", 1280, {1, 1}));
+                                     stages, {global_avg_pool(), conv("conv_head", 1280, {1, 1})});
   return {scope, timm::defaults_with(kRelu), trunk, {Head{timm::classifier}}};
 }
 

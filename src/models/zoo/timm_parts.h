@@ -2,7 +2,7 @@
 
 #include "models/model.h"
 
-// What timm's MobileNets share. Scopes are timm's module names.
+// What timm's MobileNets and EfficientNets share. Scopes are timm's module names.
 namespace tic::timm {
 
 constexpr LayerDefaults defaults_with(Activation activation) {
@@ -15,12 +15,9 @@ constexpr LayerDefaults defaults_with(Activation activation) {
 // With PyTorch's padding.
 constexpr LayerOptions strided(int stride) { return {.stride = stride, .padding = kCentred}; }
 
-// The branch, with its input added where the shapes allow that.
-Layer with_shortcut(const Layers& branch, int stride);
-
-// The stem, the blocks of each stage, whose end points are blocks_0 and so on, and what follows the
-// pool.
-Trunk trunk_of(const Layer& stem, const std::vector<Layers>& stages, const Layer& after_pool);
+// The stem, the blocks of each stage, whose end points are blocks_0 and so on, and the layers up to
+// the end point conv_head.
+Trunk trunk_of(const Layer& stem, const std::vector<Layers>& stages, const Layers& last);
 
 Layers classifier(int classes);
 

@@ -13,4 +13,7 @@ struct Recipe {
 
 const std::vector<Recipe>& all_recipes();
 
+// The files in configs/finetune.
+const std::vector<Recipe>& fine_tuning_families();
+
 }  // namespace tic

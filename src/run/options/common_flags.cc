@@ -217,8 +217,7 @@ FlagGroup device_flags(CommonOptions& options) {
        {"precision", precision(options.devices.precision),
         "fp32, tf32 or bf16. auto is bf16 on Ampere and later GPUs, on Zen 4 and later "
         "processors and on those with AMX, and fp32 elsewhere. A resumed run keeps its own. "
-        "Weights "
-        "and checkpoints are always fp32."},
+        "Weights and checkpoints are always fp32."},
        {"deterministic", boolean(options.devices.deterministic),
         "Makes runs on GPUs repeat and resume bit for bit, as those on the CPU always do. No "
         "plan is then chosen by timing."},

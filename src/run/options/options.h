@@ -8,6 +8,7 @@
 
 #include "backends/devices.h"
 #include "base/image_size.h"
+#include "data/datasets/folds.h"
 #include "data/datasets/open_dataset.h"
 #include "data/image/augmentation.h"
 #include "data/image/preprocessing.h"
@@ -72,10 +73,12 @@ struct TrainOptions {
   ScheduleOptions schedule;
   TaskOptions task;
   std::string trainable_scopes;
+  bool cache_features = false;
   std::string placement;
   FineTuningOptions fine_tuning;
   ReplicaOptions replicas;
   ValidationOptions validation;
+  std::optional<Fold> fold;  // Not a flag: the examples that cross_validate holds out of this run.
 
   // The examples of one update.
   int64_t global_batch() const { return common.total_batch() * step.micro_batches; }

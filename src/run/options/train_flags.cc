@@ -98,7 +98,16 @@ FlagGroup fine_tuning_flags(TrainOptions& o) {
            {"ignore_missing_vars", boolean(o.fine_tuning.ignore_missing_vars),
             "Starts the variables that it lacks afresh, with a warning."},
            {"trainable_scopes", text(o.trainable_scopes, "A,B"),
-            "Regular expressions for how the names of the variables to train start. Unset: all."}}};
+            "Regular expressions for how the names of the variables to train start. Unset: all."},
+           {"keep_frozen_statistics", boolean(o.step.keep_frozen_statistics),
+            "Batch norms that are not trained use their moving statistics, and leave them as they "
+            "are."},
+           {"layer_decay", number(o.step.layer_decay, {.low = 0, .high = 1, .excludes_low = true}),
+            "The heads take the whole learning rate, and each block before them this share of the "
+            "next one's."},
+           {"cache_features", boolean(o.cache_features),
+            "Trains only the heads, on features that the frozen trunk computes once for each "
+            "picture, with no augmentation."}}};
 }
 
 std::vector<Flag> idle_training_flags() {

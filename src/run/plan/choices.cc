@@ -92,8 +92,9 @@ InputOptions input_for(const CommonOptions& options) {
 }
 
 StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset) {
-  StepSettings step = step_for(spec_for(options.common, dataset, DType::kUint8), options.step,
-                               options.optimizer, options.trainable_scopes);
+  ModelSpec spec = spec_for(options.common, dataset, DType::kUint8);
+  if (options.cache_features) spec.part = ModelPart::kHeads;
+  StepSettings step = step_for(spec, options.step, options.optimizer, options.trainable_scopes);
   step.placement = parse_placement(options.placement, options.common.devices.devices_per_clone,
                                    variables_of(step.spec));
   step.task = make_task(options.task);

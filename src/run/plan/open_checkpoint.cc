@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
+#include "models/pretrained/positions.h"
 #include "models/pretrained/recognition.h"
 #include "models/pretrained/slim_downloads.h"
 #include "models/zoo/catalogue.h"
@@ -43,18 +44,6 @@ const Model& recognised_model(const Pretrained& pretrained) {
   return *model;
 }
 
-// With a space before each.
-std::string as_flags(const PreprocessingChanges& changes) {
-  std::string flags;
-  if (!changes.interpolation.empty()) flags += " --interpolation=" + changes.interpolation;
-  if (changes.crop) flags += fmt::format(" --crop={}", *changes.crop);
-  if (!changes.crop_mode.empty()) flags += " --crop_mode=" + changes.crop_mode;
-  if (changes.crop_fraction) flags += fmt::format(" --crop_fraction={}", *changes.crop_fraction);
-  if (changes.mean) flags += " --image_mean=" + to_string(*changes.mean);
-  if (changes.deviation) flags += " --image_std=" + to_string(*changes.deviation);
-  return flags;
-}
-
 // Fine-tuning adapts weights to another input. As they are, they would give wrong answers.
 void check_input(const Pretrained& pretrained, const Model& model, CheckpointUse use) {
   if (pretrained.input_mismatch.empty()) return;
@@ -72,8 +61,7 @@ void check_classifies(const Pretrained& pretrained, CheckpointUse use) {
   if (!pretrained.is_regression || use == CheckpointUse::kToFineTune) return;
   fail(
       "{} was trained for regression, so it has no classes to score or predict. Fine-tune it, or "
-      "if "
-      "it is a classifier, correct problem_type in its config.json",
+      "if it is a classifier, correct problem_type in its config.json",
       pretrained.checkpoint.prefix().string());
 }
 
@@ -244,7 +232,7 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   const bool is_named = !options.model_name.empty();
   if (is_named && options.model_file.empty()) find_model(options.model_name);
 
-  Pretrained pretrained = open_pretrained(checkpoint_path);
+  Pretrained pretrained = open_pretrained(checkpoint_path, use);
   check_wrappers_tensors(pretrained, use);
   check_classifies(pretrained, use);
   const bool is_runs_copy = use_copy_beside(pretrained.checkpoint, options);
@@ -257,6 +245,8 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
           ? input_for_model_file(pretrained)
           : input_of(pretrained, model, is_named && use == CheckpointUse::kToFineTune);
   choose_input(pretrained, is_runs_copy ? nullptr : model.file.get(), options, use);
+  pretrained.checkpoint = with_positions_for(options.image_size.value_or(model.default_image_size),
+                                             pretrained.checkpoint);
   if (use != CheckpointUse::kToFineTune) inherit_levels(pretrained, options.levels);
   if (model.file == nullptr) warn_if_published_otherwise(pretrained, options);
   find_binary_heads(model, pretrained);

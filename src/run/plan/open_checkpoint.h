@@ -8,14 +8,11 @@
 
 namespace tic {
 
-enum class CheckpointUse {
-  kAsTrained,   // To score or resume. Its run's copy of a model file wins over --model_file.
-  kToFineTune,  // --model_file wins, and so do the size and preprocessing that it states.
-};
-
 // How every command opens a checkpoint. It downloads and imports as needed, and adds what
 // flags.txt and labels.txt say beside it. Then it sets the model, preprocessing and image size that
-// `options` leaves open, so it comes before with_choices_made.
+// `options` leaves open, so it comes before with_choices_made. As trained, its run's copy of a
+// model file wins over --model_file. To fine-tune, --model_file wins, and so do the size and
+// preprocessing that it states.
 Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& options,
                            CheckpointUse use = CheckpointUse::kAsTrained);
 

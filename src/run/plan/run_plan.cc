@@ -12,7 +12,9 @@
 #include "run/flags/flag_file.h"
 #include "run/options/shared_flags.h"
 #include "run/options/worker_flags.h"
+#include "run/plan/cached_features.h"
 #include "run/plan/choices.h"
+#include "run/plan/model_recipes.h"
 #include "run/plan/recipe_batch.h"
 #include "run/plan/run_length.h"
 #include "run/plan/run_settings.h"
@@ -151,7 +153,9 @@ void settle_levels(const Cluster& cluster, LevelOptions& levels, TrainingData& d
   if (cluster.is_chief()) levels = choose_levels(levels, *data.training);
   broadcast_from_chief(cluster, levels);
   data.training = with_levels(std::move(data.training), levels.mapping());
-  if (data.validation) data.validation = with_levels(std::move(data.validation), levels.mapping());
+  for (std::unique_ptr<Dataset>* other : {&data.validation, &data.whole}) {
+    if (*other != nullptr) *other = with_levels(std::move(*other), levels.mapping());
+  }
 }
 
 // Only the chief has the record.
@@ -185,17 +189,26 @@ RunRequest request_run(const Settings& given, const Cluster& cluster) {
         "choose a new --train_dir",
         train_dir);
   }
-  request.settings = resolve_settings(given, broadcast_earlier_run(cluster, earlier));
+  const EarlierRun known_to_all = broadcast_earlier_run(cluster, earlier);
+  request.settings = resolve_settings(given, known_to_all);
   request.kept = kept_settings(request.settings, given);
-
   TrainOptions& options = request.options = options_from(request.settings, train_flags);
   check_replicas(options.replicas, find_launch());
+
+  Settings fitted = given;
+  if (cluster.is_chief()) take_weights_of_named_model(request.settings, options, fitted);
   request.weight_source = open_weight_source(options, resumed, cluster);
+  add_flags_of_family(options.common, fitted);
+  request.settings = resolve_settings(fitted, known_to_all);
+  const CommonOptions with_checkpoints_choices = options.common;
+  options = options_from(request.settings, train_flags);
+  options.common = with_checkpoints_choices;
   request.weight_source.record = std::move(earlier.record);
   keep_precision(request.weight_source, options.common.devices, cluster);
   options.common = with_workers_choices_made(cluster, options.common, "train_image_size");
   require_recipes_batch(request.settings, request.weight_source.record, options);
   divide_global_batch(options);
+  check_cached_features(options, request.weight_source, cluster);
   make_optimizer(options.optimizer);  // Fails before the slow reading of the data.
   options.optimizer.epsilon = options.optimizer.chosen_epsilon();
   return request;

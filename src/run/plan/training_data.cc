@@ -33,7 +33,7 @@ bool wants_validation(const TrainOptions& options) {
   const ValidationOptions& validation = options.validation;
   const bool is_turned_off =
       validation.every_n_steps ? validation.every_n_steps == 0 : validation.every_n_epochs == 0;
-  return !is_turned_off && (is_asked_for(validation) || options.num_epochs);
+  return !options.fold && !is_turned_off && (is_asked_for(validation) || options.num_epochs);
 }
 
 // An error if the flags ask for validation, and else only a log line.
@@ -69,6 +69,10 @@ class DataPlanner {
         weight_source_(weight_source),
         cluster_(cluster),
         of_training_(options.common.dataset) {
+    if (options.fold) {
+      of_training_.validation_fraction = 0;
+      of_training_.holds_out_if_needed = false;
+    }
     of_validation_ = of_training_;
     of_validation_.split_flag = "--eval_split_name";
     of_validation_.split =
@@ -89,7 +93,11 @@ class DataPlanner {
         needs_hold_out(train_->info()) && split_called(of_validation_.split) == "validation";
     if (validates_ && !is_validating_train && !validates_on_hold_out) open_own_validation();
 
-    if (cluster_.is_chief()) choose_examples();
+    if (options_.fold) {
+      choose_fold(*options_.fold);
+    } else if (cluster_.is_chief()) {
+      choose_examples();
+    }
     broadcast_from_chief(cluster_, parts_.training);
     broadcast_from_chief(cluster_, parts_.validation);
     const bool is_held_out_part = needs_hold_out(train_->info()) && of_training_.split != "train";
@@ -204,6 +212,21 @@ class DataPlanner {
     if (has_fingerprints) {
       data_.history.add(fingerprints, parts_.training, held_out, train_->info().hold_out_fraction);
     }
+  }
+
+  void choose_fold(Fold fold) {
+    data_.history = history_before(options_, weight_source_, /*holds_out=*/true);
+    const Fingerprints fingerprints = fingerprints_of(*train_, of_training_);
+    parts_ = hold_out_fold(*train_, fingerprints, fold);
+    data_.whole = shareable(train_);
+    data_.fold = parts_.validation;
+    data_.training_id = hash_of_examples(*train_, parts_.training, fingerprints);
+    data_.validation_id = hash_of_examples(*train_, data_.fold, fingerprints);
+
+    const std::vector<Use> uses = data_.history.uses_of(fingerprints);
+    data_.trained_in_fold =
+        std::ranges::count(data_.fold, Use::kTrained, [&](int64_t index) { return uses[index]; });
+    data_.history.add(fingerprints, parts_.training, data_.fold, /*fraction=*/0);
   }
 
   // A picture that both splits have stays in validation, which others may compare scores on, unless

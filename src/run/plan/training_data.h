@@ -14,6 +14,11 @@ struct TrainingData {
   std::unique_ptr<Dataset> training;
   std::unique_ptr<Dataset> validation;  // Null if the run scores none.
 
+  // Only for a fold of cross_validate: the whole split, and the examples of it that are held out.
+  std::unique_ptr<Dataset> whole;
+  Indices fold;
+  int64_t trained_in_fold = 0;  // So many of those the first weights have seen already.
+
   // Only the chief has these.
   ExampleHistory history;  // With this job's examples in it.
   uint64_t training_id = 0;

@@ -13,6 +13,8 @@ constexpr std::string_view kExampleHistoryFile = "examples.bin";
 // In place of labels.txt, where the folder is also the dataset's.
 constexpr std::string_view kRunLabelsFile = "run_labels.txt";
 constexpr std::string_view kReportFile = "report.html";
+// The results of cross_validate, whose folder has a run for each fold.
+constexpr std::string_view kCrossValidationFile = "cross_validation.json";
 // Holds the checkpoint that validated best.
 constexpr std::string_view kBestFolder = "best";
 constexpr std::string_view kBestScoreFile = "score.json";

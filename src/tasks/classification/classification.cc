@@ -47,10 +47,10 @@ class Classification final : public Task {
                                           std::span<const double> of_heads) const override {
     std::vector<TaggedValue> values = {
         {"losses/softmax_cross_entropy_loss/value", of_heads.front()}};
-    for (size_t k = 0; const Head& head : model.architecture.heads) {
+    for (size_t k = 0; k < of_heads.size(); ++k) {
+      const Head& head = model.architecture.heads[k];
       const std::string name = head.is_auxiliary ? "aux_loss" : head.name;
       if (!name.empty()) values.push_back({"losses/" + name + "/value", of_heads[k]});
-      ++k;
     }
     return values;
   }

@@ -9,6 +9,7 @@
 #include "distributed/collectives.h"
 #include "tasks/classification/eval_files.h"
 #include "tasks/classification/head_kind.h"
+#include "tasks/classification/mistakes.h"
 #include "tasks/classification/single_label/scores.h"
 #include "tasks/tasks.h"
 
@@ -104,6 +105,20 @@ class ClassificationEvaluation final : public Evaluation {
       report["heads"].push_back(std::move(entry));
     }
     return json_text(report) + "\n";
+  }
+
+  ReportJson suspects(const Dataset& split, size_t thumbnails) const override {
+    ReportJson all = ReportJson::array();
+    for (const Suspect& suspect : heads_.front().evaluation->suspects()) {
+      const ReportJson entry = {{"file", split.location(suspect.index)},
+                                {"label", suspect.label},
+                                {"predicted", suspect.predicted},
+                                {"probability", suspect.probability},
+                                {"label_probability", suspect.label_probability}};
+      all.push_back(all.size() < thumbnails ? describe_mistake(split, suspect.index, entry)
+                                            : entry);
+    }
+    return all;
   }
 
   void write_files(const fs::path& folder, const Dataset& split,

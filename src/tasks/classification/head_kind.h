@@ -18,6 +18,15 @@ namespace tic {
 
 constexpr std::string_view kBetweenTags = "|";  // In a CSV cell.
 
+// An example whose label the model contradicts.
+struct Suspect {
+  int64_t index;
+  std::string label;  // For one wrong tag, it or `predicted` is "not" and the tag.
+  std::string predicted;
+  double probability;  // Of the prediction.
+  double label_probability;
+};
+
 // One head's part of an Evaluation.
 class HeadEvaluation {
  public:
@@ -32,7 +41,9 @@ class HeadEvaluation {
   // The first of those, without some examples. Nothing if it is undefined on the rest.
   virtual std::optional<double> score_without(const Indices& left_out) const = 0;
 
-  virtual ReportJson per_class() const = 0;  // For `eval --json`.
+  virtual ReportJson per_class() const = 0;           // For `eval --json`.
+  virtual std::vector<Suspect> suspects() const = 0;  // The least probable label first.
+
   // Adds what the report shows, besides the metrics.
   virtual void add_to_report(const Dataset& split, ReportJson& entry) const = 0;
   // By their names among kEvalTables.

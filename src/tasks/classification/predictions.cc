@@ -82,13 +82,16 @@ FloatJson with_answer(FloatJson json, const Answer& answer) {
   return json;
 }
 
-std::string json_entry(const std::string& file, const Answers& answers) {
-  FloatJson entry = with_answer({{"file", file}}, answers.front());
+std::string json_entry(const std::string& file, const Answers& answers,
+                       std::span<const float> embedding) {
+  FloatJson entry = {{"file", file}};
+  if (!answers.empty()) entry = with_answer(entry, answers.front());
   for (const Answer& answer : answers) {
     if (!answer.head.empty()) {
       entry["heads"].push_back(with_answer({{"name", answer.head}}, answer));
     }
   }
+  for (const float value : embedding) entry["embedding"].push_back(value);
   // A file's name need not be valid UTF-8.
   return printable(entry.dump(-1, ' ', false, FloatJson::error_handler_t::replace)) + "\n";
 }
@@ -111,10 +114,11 @@ class TopClassesWriter final : public PredictionWriter {
     return row + "\n";
   }
 
-  std::string entry(const std::string& file, const HeadOutputs& logits) const override {
-    Answers answers(spec_.heads());
+  std::string entry(const std::string& file, const HeadOutputs& logits,
+                    std::span<const float> embedding) const override {
+    Answers answers(logits.size());
     for (size_t k = 0; k < answers.size(); ++k) answers[k] = answer_of(k, logits[k]);
-    if (format_.json) return json_entry(file, answers);
+    if (format_.json) return json_entry(file, answers, embedding);
     return format_.csv ? csv_entry(file, answers) : text_entry(file, answers);
   }
 

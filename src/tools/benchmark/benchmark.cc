@@ -51,7 +51,12 @@ Setup set_up(BenchmarkOptions options) {
   const WeightSource weight_source = open_weight_source(train, /*resumed=*/std::nullopt);
   train.common = with_choices_made(train.common, "train_image_size");
   divide_global_batch(train);
-  train.step.micro_batches = 1;     // All micro-batches cost the same.
+  train.step.micro_batches = 1;  // All micro-batches cost the same.
+  if (train.cache_features) {
+    fail_usage(
+        "benchmark times whole steps, and --cache_features trains only the heads. Give "
+        "--cache_features=false");
+  }
   make_optimizer(train.optimizer);  // Fails before the slow reading of the data.
 
   const bool has_data = !train.common.dataset.directory.empty();

@@ -1,6 +1,7 @@
 #include "tools/benchmark/step_work.h"
 
 #include "graph/ops/convolution.h"
+#include "graph/ops/multiply_adds.h"
 #include "graph/passes/prune.h"
 #include "runtime/prepared_graph.h"
 #include "step/clone.h"
@@ -8,31 +9,13 @@
 namespace tic {
 namespace {
 
-template <typename... Ops>
-bool is_one_of(const Op& op) {
-  return ((op.as<Ops>() != nullptr) || ...);
-}
-
-// In each direction, each weight meets each pixel of the layer's output once.
-int64_t products(const TensorType& weights, const TensorType& layer_output) {
-  return weights.elements() * (layer_output.elements() / layer_output.shape.back());
-}
-
-int64_t multiply_adds_of(const Op& op, const Types& in, const Types& out) {
-  if (is_one_of<Conv, Depthwise, Dense>(op)) return products(in[1], out[0]);
-  if (is_one_of<ConvInputGrad, DenseInputGrad>(op)) return products(in[1], in[0]);
-  if (is_one_of<ConvWeightGrad, DenseWeightGrad>(op)) return products(out[0], in[0]);
-  if (is_one_of<DepthwiseGrad>(op)) return 2 * products(in[2], in[0]);
-  return 0;
-}
-
 void add_work(const Workload& workload, bool on_cpu, Target& target, StepWork& work) {
   work.memory_bytes += workload.variable_bytes + (on_cpu ? 0 : workload.upload_bytes);
   for (const Graph& graph : workload.graphs) {
     const Graph needed = prune(graph);
     for (const Node& node : needed.nodes()) {
       work.multiply_adds += multiply_adds_of(node.op, needed.input_types(node), node.outputs);
-      if (is_one_of<Conv, Depthwise, Dense>(node.op)) {
+      if (node.op.is_any_of<Conv, Depthwise, Dense>()) {
         work.convolution_output_bytes += node.outputs[0].bytes();
       }
     }

@@ -3,7 +3,7 @@
 #include <map>
 #include <span>
 
-#include "graph/ops/convolution.h"
+#include "graph/ops/multiply_adds.h"
 
 namespace tic {
 namespace {
@@ -27,7 +27,7 @@ using VariablesByNode = std::map<int, const ModelVariable*>;
 VariablesByNode trainable_variables(const Network& network) {
   VariablesByNode trainable;
   for (size_t k = 0; k < network.variables.size(); ++k) {
-    if (network.variables[k].role == VariableRole::kStatistic) continue;
+    if (!is_trainable(network.variables[k].role)) continue;
     trainable[network.variable_values[k].port.node] = &network.variables[k];
   }
   return trainable;
@@ -45,16 +45,6 @@ void add_variables(const Graph& graph, const Node& node, VariablesByNode& uncoun
       add_variables(graph, source, uncounted, layer);
     }
   }
-}
-
-// Each weight is used once for each pixel of the output.
-int64_t multiply_adds_of(const Graph& graph, const Node& node) {
-  const Op& op = node.op;
-  if (op.as<Conv>() == nullptr && op.as<Depthwise>() == nullptr && op.as<Dense>() == nullptr) {
-    return 0;
-  }
-  const Shape& output = node.outputs[0].shape;
-  return graph.type(node.inputs[1]).elements() * output[1] * output[2];
 }
 
 // Whether `affine` is the layer's own batch norm or bias.
@@ -76,10 +66,12 @@ std::vector<LayerInfo> layers_of(const ModelSpec& spec) {
     const Node& node = graph.nodes()[index];
     if (!holds_pictures(node)) continue;
     const Shape& output = node.outputs[0].shape;
-    LayerInfo layer{.op = node.op.name(),
-                    .output = {output.begin() + 1, output.end()},
-                    .multiply_adds = multiply_adds_of(graph, node),
-                    .training_only = !infers[index]};
+    LayerInfo layer{
+        .op = node.op.name(),
+        .output = {output.begin() + 1, output.end()},
+        .multiply_adds =
+            multiply_adds_of(node.op, graph.input_types(node), node.outputs) / output[0],
+        .training_only = !infers[index]};
     add_variables(graph, node, uncounted, layer);
     if (node.op.as<Affine>() != nullptr && finishes(layer, layers.back())) {
       layers.back().parameters += layer.parameters;

@@ -76,6 +76,7 @@ ReportJson describe(const RunFiles& run) {
     json["eval_dir"] = run.evaluation->folder.string();
     json["evaluation"] = ReportJson::parse(run.evaluation->text);
   }
+  if (run.cross_validation) json["cross_validation"] = ReportJson::parse(*run.cross_validation);
   return json;
 }
 

@@ -22,11 +22,11 @@ namespace {
 // runs/* may well match files too, such as an earlier report.
 std::vector<fs::path> folders_among(const std::vector<std::string>& paths) {
   std::vector<fs::path> folders;
+  std::set<fs::path> seen;
   for (const std::string& path : paths) {
     if (is_folder(path)) {
       // A run that is named twice would count twice in its group's mean.
-      const auto is_it = [&](const fs::path& other) { return fs::equivalent(other, path); };
-      if (std::ranges::none_of(folders, is_it)) folders.emplace_back(path);
+      if (seen.insert(fs::canonical(path)).second) folders.emplace_back(path);
     } else if (is_file(path)) {
       log_warning("Passing over {}, which is a file and not a run's folder", path);
     } else {

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "run/train_dir/best_score.h"
 #include "run/train_dir/metrics_file.h"
+#include "run/train_dir/train_dir_names.h"
 #include "tasks/task.h"
 
 namespace tic {
@@ -41,12 +42,11 @@ std::vector<fs::path> evaluation_files_newest_first(const fs::path& train_dir) {
   return files;
 }
 
-StoredEvaluation read_evaluation(const fs::path& file) {
+std::string read_json_text(const fs::path& file, std::string_view command) {
   std::string text = read_file(file);
-  if (!nlohmann::json::accept(text)) {
-    fail("{} is damaged. Run eval again to replace it", file.string());
-  }
-  return {file.parent_path(), std::move(text)};
+  if (!nlohmann::json::accept(text))
+    fail("{} is damaged. Run {} again to replace it", file.string(), command);
+  return text;
 }
 
 }  // namespace
@@ -65,7 +65,11 @@ RunFiles read_run_files(const fs::path& train_dir, const ReadFlags& read_flags) 
   attempt([&] { run.validation = read_history(train_dir / kValidationFile, run.problems); });
   attempt([&] { run.best = read_best_score(train_dir); });
   for (const fs::path& file : evaluation_files_newest_first(train_dir)) {
-    if (!run.evaluation) attempt([&] { run.evaluation = read_evaluation(file); });
+    if (!run.evaluation)
+      attempt([&] { run.evaluation = {file.parent_path(), read_json_text(file, "eval")}; });
+  }
+  if (const fs::path file = train_dir / kCrossValidationFile; is_file(file)) {
+    attempt([&] { run.cross_validation = read_json_text(file, "cross_validate"); });
   }
   return run;
 }

@@ -32,9 +32,10 @@ struct RunFiles {
   std::vector<RecordedFlag> flags;
   History training;
   History validation;
-  std::optional<CheckpointScore> best;         // Of what best/ holds.
-  std::optional<StoredEvaluation> evaluation;  // The newest.
-  std::vector<std::string> problems;           // What is there, but could not be read.
+  std::optional<CheckpointScore> best;          // Of what best/ holds.
+  std::optional<StoredEvaluation> evaluation;   // The newest.
+  std::optional<std::string> cross_validation;  // The text of its results, which parses.
+  std::vector<std::string> problems;            // What is there, but could not be read.
 };
 
 RunFiles read_run_files(const fs::path& train_dir, const ReadFlags& read_flags);

@@ -32,7 +32,8 @@ int plan_convolutions(const Model& model, Device& gpu, std::set<std::string>& pl
              .second)
       continue;
     TensorType x = forward.in[0];
-    if (x.dtype == DType::kBfloat16) x.shape[3] = std::max(x.shape[3], PadChannels::kChannels);
+    if (x.dtype == DType::kBfloat16)
+      x.shape[3] = std::max(x.shape[3], PadForTensorCores::kChannels);
     const TensorType& y = forward.out[0];
     const TensorType weights = PackedConvWeightGrad{conv->window}.infer({y, x})[0];
     gpu.prepare(PackedConv{conv->window}, {{x, weights}, {y}});

@@ -41,7 +41,7 @@ TEST(BranchingCases, HaveEveryLoweredOpAndMatchTheReference) {
     }
   }
   EXPECT_THAT(covered,
-              testing::IsSupersetOf({"PackWeights", "UnpackGradients", "PadChannels",
+              testing::IsSupersetOf({"PackWeights", "UnpackGradients", "PadForTensorCores",
                                      "ConvertAndPadPixels", "PackedConv", "PackedConvInputGrad",
                                      "AddConvInputGrad", "PackedConvWeightGrad"}));
 }

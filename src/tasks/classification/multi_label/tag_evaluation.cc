@@ -22,7 +22,7 @@ struct TagMistake {
 };
 
 // At most one for each example.
-std::vector<TagMistake> most_confident_tag_mistakes(const TagScores& scores) {
+std::vector<TagMistake> most_confident_tag_mistakes(const TagScores& scores, size_t most) {
   std::vector<TagMistake> mistakes;
   for (int64_t row = 0; row < scores.rows(); ++row) {
     std::optional<TagMistake> worst;
@@ -34,7 +34,7 @@ std::vector<TagMistake> most_confident_tag_mistakes(const TagScores& scores) {
     if (worst) mistakes.push_back(*worst);
   }
   std::ranges::stable_sort(mistakes, std::greater(), &TagMistake::confidence);
-  mistakes.resize(std::min(mistakes.size(), kMistakesInReport));
+  mistakes.resize(std::min(mistakes.size(), most));
   return mistakes;
 }
 
@@ -90,10 +90,23 @@ class TagEvaluation final : public HeadEvaluation {
     return all;
   }
 
+  std::vector<Suspect> suspects() const override {
+    std::vector<Suspect> all;
+    for (const auto& [row, tag, confidence] :
+         most_confident_tag_mistakes(scores_, scores_.rows())) {
+      Suspect suspect{scores_.index(row), names_[tag], "not " + names_[tag], sigmoid(confidence),
+                      sigmoid(-confidence)};
+      if (!scores_.is_true(row, tag)) std::swap(suspect.label, suspect.predicted);
+      all.push_back(std::move(suspect));
+    }
+    return all;
+  }
+
   void add_to_report(const Dataset& split, ReportJson& entry) const override {
     entry["classes"] = per_class();
     entry["mistakes"] = ReportJson::array();
-    for (const auto& [row, tag, confidence] : most_confident_tag_mistakes(scores_)) {
+    for (const auto& [row, tag, confidence] :
+         most_confident_tag_mistakes(scores_, kMistakesInReport)) {
       entry["mistakes"].push_back(
           describe_mistake(split, scores_.index(row),
                            {{"tag", tag},

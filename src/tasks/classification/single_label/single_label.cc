@@ -63,6 +63,17 @@ class SingleLabelEvaluation final : public HeadEvaluation {
     return all;
   }
 
+  std::vector<Suspect> suspects() const override {
+    std::vector<Suspect> all;
+    for (const auto& [index, label, predicted] : head_.examples) {
+      if (predicted.id == label) continue;
+      all.push_back({index, head_.class_names[label], head_.class_names[predicted.id],
+                     predicted.probability, predicted.label_probability});
+    }
+    std::ranges::stable_sort(all, {}, &Suspect::label_probability);
+    return all;
+  }
+
   void add_to_report(const Dataset& split, ReportJson& entry) const override {
     add_report_entry(head_, split, entry);
   }

@@ -73,8 +73,9 @@ function runView(run) {
   try {
     const view = html("div", { class: "stack" });
     const show = (index) => refill(view, headView(evaluation, evaluation.heads[index]));
+    const subject = run.cross_validation ? "The out-of-fold predictions" : `The checkpoint of step ${whole(evaluation.global_step)}`;
     return [
-      html("p", { class: "subject" }, `The checkpoint of step ${whole(evaluation.global_step)}, from ${run.eval_dir}`),
+      html("p", { class: "subject" }, `${subject}, from ${run.eval_dir}`),
       evaluation.heads.length > 1 && choice("Head", evaluation.heads.map((head) => head.name), show),
       show(0),
     ];

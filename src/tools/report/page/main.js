@@ -32,13 +32,18 @@ function readRuns() {
   return runs;
 }
 
-function drawPage(runs) {
-  document.title = `${runs.map((run) => run.name).join(", ")}: training report`;
+function trainingSections(runs) {
   const [curves, flags, evaluation] = [curvesSection(runs), flagsSection(runs), evaluationSection(runs)];
   // Between runs, the flags are what explains the curves.
-  const sections = runs.length > 1 ? [curves, flags, evaluation] : [curves, evaluation, flags];
+  return [overview(runs), runs.length > 1 ? [curves, flags, evaluation] : [curves, evaluation, flags]];
+}
+
+function drawPage(runs) {
+  document.title = `${runs.map((run) => run.name).join(", ")}: training report`;
+  const isCrossValidation = runs.length === 1 && runs[0].cross_validation;
+  const sections = isCrossValidation ? crossValidationSections(runs[0]) : trainingSections(runs);
   const brand = html("p", { class: "brand" }, "train_image_classifier report");
-  document.body.append(html("main", {}, brand, overview(runs), sections), tooltip);
+  document.body.append(html("main", {}, brand, sections), tooltip);
 }
 
 drawPage(readRuns());

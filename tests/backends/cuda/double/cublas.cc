@@ -70,6 +70,28 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, size_t
   return CUBLAS_STATUS_SUCCESS;
 }
 
+// NOLINTBEGIN(google-runtime-int): cuBLAS's own types.
+cublasStatus_t cublasGemmStridedBatchedEx(
+    cublasHandle_t handle, cublasOperation_t a_operation, cublasOperation_t b_operation, int m,
+    int n, int k, const void* alpha, const void* a, cudaDataType a_type, int a_leading,
+    long long a_stride, const void* b, cudaDataType b_type, int b_leading, long long b_stride,
+    const void* beta, void* c, cudaDataType c_type, int c_leading, long long c_stride, int count,
+    cublasComputeType_t compute_type, cublasGemmAlgo_t algorithm) {
+  // NOLINTEND(google-runtime-int)
+  rule(count > 0 && c_stride >= int64_t{c_leading} * n, "a batch's results do not overlap");
+  const auto bytes = [](cudaDataType type) { return type == CUDA_R_16BF ? 2 : 4; };
+  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+  for (int index = 0; index < count && status == CUBLAS_STATUS_SUCCESS; ++index) {
+    status = cublasGemmEx(
+        handle, a_operation, b_operation, m, n, k, alpha,
+        static_cast<const std::byte*>(a) + index * a_stride * bytes(a_type), a_type, a_leading,
+        static_cast<const std::byte*>(b) + index * b_stride * bytes(b_type), b_type, b_leading,
+        beta, static_cast<std::byte*>(c) + index * c_stride * bytes(c_type), c_type, c_leading,
+        compute_type, algorithm);
+  }
+  return status;
+}
+
 cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation,
                             cublasOperation_t b_operation, int m, int n, int k, const void* alpha,
                             const void* a, cudaDataType a_type, int a_leading, const void* b,

@@ -1,0 +1,28 @@
+#include "step/update_spans.h"
+
+namespace tic {
+
+std::vector<UpdateSpan> update_spans(const StepSettings& settings) {
+  std::vector<UpdateSpan> spans;
+  size_t offset = 0;
+  for (const VariableGroup& group : settings.groups) {
+    if (!group.trained) continue;
+    for (const VariableGroup::Member& member : group.members) {
+      const float factor =
+          settings.rate_factors.empty() ? 1 : settings.rate_factors.at(member.name);
+      if (spans.empty() || spans.back().rate_factor != factor) {
+        spans.push_back({fmt::format("flat/span_{}", spans.size()), offset, factor});
+      }
+      UpdateSpan& span = spans.back();
+      const auto length = static_cast<int64_t>(align_up(member.type.bytes()) / sizeof(float));
+      // As in timm, only variables under weight decay have a trust ratio.
+      span.variables.push_back({length, group.decayed && settings.options.weight_decay > 0});
+      span.length += length;
+      if (!group.decayed) span.undecayed += length;
+      offset += length * sizeof(float);
+    }
+  }
+  return spans;
+}
+
+}  // namespace tic
