@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing, through sudo unless run as root.
-# Usage: scripts/install_packages.sh [tests] [lint] [fuzz] [package] [bundle] [debootstrap] [fashion_mnist]
+# Usage: scripts/install_packages.sh [tests] [lint] [fuzz] [package] [bundle] [debootstrap] [arm]
+#                                    [fashion_mnist]
 # What the program itself needs is always included.
 set -euo pipefail
 
@@ -26,6 +27,7 @@ for group in "$@"; do
     package) packages+=(dpkg-dev file) ;;
     bundle) packages+=(xz-utils icu-devtools) ;;
     debootstrap) packages+=(debootstrap git) ;;
+    arm) packages+=(g++-aarch64-linux-gnu qemu-user) ;;
     fashion_mnist) packages+=(dataset-fashion-mnist) ;;
     *)
       echo "error: '$group' is no group of packages. See the top of $0" >&2

@@ -55,7 +55,13 @@ TIC_FORMULA float ramp(Activation hard_swish, float x) {
 
 TIC_FORMULA float logistic(float x) {
 #ifdef __CUDA_ARCH__
-  return __fdividef(1, 1 + __expf(-x));  // Four instructions, where the exact ones take thirty.
+  // Four instructions. The exact ones take thirty, and the intrinsics spend registers on denormals.
+  constexpr float kLog2OfE = 1.44269504F;
+  float result = -x * kLog2OfE;
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(result));
+  result += 1;
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(result));
+  return result;
 #else
   return 1 / (1 + expf(-x));
 #endif

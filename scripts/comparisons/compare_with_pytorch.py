@@ -48,9 +48,12 @@ MODELS = {
         "inception_v3", 299, 8, 1.7, 1.5, 2 / 3, rounds=5, has_auxiliary_head=True
     ),
     "resnet50": Model("resnet50", 224, 16, 1.5, 1.5, 2 / 3, rounds=5),
+    "efficientnet_b0": Model("efficientnet_b0", 224, 16, 2.0, 2.0, 2 / 3),
+    "convnext_tiny": Model("convnext_tiny", 224, 16, 1.5, 1.5, 1, rounds=5),
+    "vit_small": Model("vit_small_patch16_224", 224, 16, 1.2, 1.2, 1, rounds=5),
 }
 
-# The same at any batch size. ResNet-50 has none.
+# The same at any batch size. The other models have none.
 GPU_SPEED_RATIOS = {
     "mobilenet_v1": 2.0,
     "mobilenet_v2": 2.0,

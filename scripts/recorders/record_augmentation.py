@@ -16,7 +16,7 @@ import numpy as np
 import timm.data
 import torch
 from PIL import Image
-from record_torch_numbers import measure_rectangles
+from record_torch_preprocessing import measure_rectangles
 from recording import DATA, write_json
 from timm.data import auto_augment
 from torchvision import transforms

@@ -8,6 +8,7 @@ Needs `pip install torch torchvision timm transformers`, and the network for the
 # mypy: ignore-errors
 
 import functools
+import itertools
 import json
 import tempfile
 from collections.abc import Callable
@@ -21,7 +22,7 @@ import torch
 import transformers
 from PIL import Image, ImageOps
 from record_torch_numbers import CLASSES
-from recording import DATA, PICTURES, golden, rounded
+from recording import DATA, PICTURES, golden, rounded, write_json
 
 PICTURE = "landscape_420.jpg"
 LOGITS_KEPT = 50
@@ -155,8 +156,8 @@ def record_made_weights() -> None:
 
 
 def record_made_backbones() -> None:
-    record_timm("efficientnet_b0.ra_in1k", "efficientnet_b0", 64, gain=9)
-    record_timm("tf_efficientnet_b0.in1k", "tf_efficientnet_b0", 64, gain=9)
+    record_timm("efficientnet_b0.ra_in1k", "efficientnet_b0", 64, gain=8)
+    record_timm("tf_efficientnet_b0.in1k", "tf_efficientnet_b0", 64, gain=8)
     record_timm("convnext_atto.d2_in1k", "convnext_atto", 64, gain=3)
     record_timm("vit_tiny_patch16_224.augreg_in21k_ft_in1k", "vit_tiny", 64, gain=3)
     record_timm("vit_small_patch14_dinov2.lvd142m", "dinov2_small", 56, gain=3)
@@ -245,6 +246,19 @@ def record_transforms() -> None:
     (DATA / "imports" / "transforms.json").write_text(f"[{lines}]\n")
 
 
+def record_positions() -> None:
+    """Golden positions of 5 x 7 patches and two channels, made smaller and larger."""
+    positions = torch.tensor(golden("positions", np.arange(70))).view(1, 5, 7, 2).permute(0, 3, 1, 2)
+    cases = []
+    for grid, antialias in itertools.product([(2, 3), (8, 4)], [False, True]):
+        resized = torch.nn.functional.interpolate(
+            positions, grid, mode="bicubic", antialias=antialias
+        )
+        values = rounded(resized.permute(0, 2, 3, 1).flatten().tolist(), 7)
+        cases.append({"grid": grid, "antialias": antialias, "values": values})
+    write_json(DATA / "imports" / "positions.json", {"cases": cases})
+
+
 def record_published_weights() -> None:
     logits = {}
     for name in (
@@ -278,4 +292,5 @@ if __name__ == "__main__":
     record_made_weights()
     record_made_backbones()
     record_transforms()
+    record_positions()
     record_published_weights()

@@ -18,6 +18,7 @@ CLASSES = 10
 LABELS = [1, 4, 7, 0]
 SMOOTHING = 0.1
 WEIGHT_DECAY = 0.001
+OTHER_SIZES_SIDE = 70
 
 # Those of Slim's resnet_v1_50, at the same size.
 GRADIENT_FLOOR = 0.005
@@ -134,13 +135,17 @@ def record_other_sizes() -> None:
     ]
     record = {}
     for name in names:
-        gain = 4 if "efficientnet" in name else 3
-        model, variables = golden_model(name, gain, side=70)
-        size = 224 if is_transformer(name) else model.pretrained_cfg["input_size"][1]
-        record[name] = inference_case(model, 70) | {
-            "default_image_size": size,
-            "gain": gain,
+        model, _ = golden_model(name, gain=3, side=OTHER_SIZES_SIDE)
+        # The batch's own statistics keep so many layers from fading out or blowing up.
+        with torch.no_grad():
+            logits = model.train()(golden_batch(len(LABELS), OTHER_SIZES_SIDE).double())
+        side = model.pretrained_cfg["input_size"][1]
+        record[name] = {
+            "default_image_size": 224 if is_transformer(name) else side,
             "parameters": sum(parameter.numel() for parameter in model.parameters()),
+            "batch": len(LABELS),
+            "image_size": OTHER_SIZES_SIDE,
+            "logits": rounded(logits.tolist(), 7),
         }
     write_json(DATA / "models" / "other_sizes.json", record)
 
@@ -153,8 +158,8 @@ if __name__ == "__main__":
     record_model("mobilenetv4_conv_small", gain=3.5)
     record_model("mobilenetv4_conv_medium", 256)
     record_model("mobilenetv4_conv_large", 384)
-    record_model("efficientnet_b0", gain=9)
-    record_model("tf_efficientnetv2_s", 300, gain=6)
+    record_model("efficientnet_b0", gain=8)
+    record_model("tf_efficientnetv2_s", 300, gain=4)
     for name in ("convnext_atto", "vit_tiny", "dinov2_small"):
         record_model(name)
     record_other_sizes()

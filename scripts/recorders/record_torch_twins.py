@@ -29,9 +29,9 @@ import timm.layers
 import torch
 import twins
 from PIL import Image
-from record_torch_numbers import in_our_layout, variables_of
 from recording import rounded
 from timm.data.distributed_sampler import RepeatAugSampler
+from torch_variables import variables_of
 
 SIDE = 64
 LAST_LAYERS = tuple(
@@ -66,9 +66,8 @@ class Epochs:
         self, model: torch.nn.Module, optimizer: torch.optim.Optimizer, steps: Callable
     ) -> None:
         if len(self.rates) == twins.EPOCH_OF_STEPS:
-            tensors = {
-                row[0]: in_our_layout(t.detach()) for row, t in variables_of("resnet50", model)
-            }
+            variables = variables_of("resnet50", model, gain=3)
+            tensors = {v.name: v.view(v.tensor.detach()) for v in variables}
             initial = {name: tensor.numpy().copy() for name, tensor in tensors.items()}
             for name, values in twins.golden_variables(initial, LAST_LAYERS).items():
                 tensors[name].copy_(torch.tensor(values))

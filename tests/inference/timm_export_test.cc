@@ -36,9 +36,11 @@ class TimmExport : public ProgramTest {
   }
 };
 
-TEST_F(TimmExport, GivesBackTimmsOwnTensorsAndSettings) {
-  for (const char* name : {"timm_resnet18", "timm_mobilenetv3_small_100",
-                           "timm_tf_mobilenetv3_small_100", "timm_mobilenetv4_conv_small"}) {
+TEST_F(TimmExport, LargeGivesBackTimmsOwnTensorsAndSettings) {
+  for (const char* name :
+       {"timm_resnet18", "timm_mobilenetv3_small_100", "timm_tf_mobilenetv3_small_100",
+        "timm_mobilenetv4_conv_small", "timm_efficientnet_b0", "timm_convnext_atto",
+        "timm_vit_tiny_patch16_224"}) {
     SCOPED_TRACE(name);
     const Json record = save(name);
     succeed(exporting("saved"));

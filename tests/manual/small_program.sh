@@ -10,6 +10,8 @@ flags_that_shrink_training() {
     *) echo --train_image_size=32 ;;
   esac
   case "$*" in
+    *--model_name=vit_small*) echo --checkpoint_path=stand_ins/vit_small ;;
+    *--recipe=linear_probe*) echo --checkpoint_path=stand_ins/vit_tiny ;;
     *--recipe=finetune*) echo --checkpoint_path=stand_ins/resnet18 ;;
     *--recipe=imagenet*) echo --global_batch_size=16 ;;
     *--recipe=fashion_mnist*) echo --global_batch_size=2 --dataset_dir=mnist ;;
@@ -25,7 +27,7 @@ train_image_classifier() {
     convert*=flowers\ *) small="--source=photos --allow_subset" ;;
     convert*) small="--allow_subset" ;;
     doctor*) small="--clone_on_cpu" ;;
-    --*) small="$(flags_that_shrink_training "$@") --max_number_of_steps=2" ;;
+    cross_validate\ --recipe* | --*) small="$(flags_that_shrink_training "$@") --max_number_of_steps=2" ;;
   esac
   # shellcheck disable=SC2086 # It is a list of words.
   "$PROGRAM" "$@" $small

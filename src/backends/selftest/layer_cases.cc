@@ -1,5 +1,6 @@
 #include "backends/selftest/layer_cases.h"
 
+#include "graph/ops/attention.h"
 #include "graph/ops/basic.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/pooling.h"
@@ -8,7 +9,7 @@
 namespace tic {
 namespace {
 
-constexpr Activation kActivations[] = {kLinear, kRelu, kRelu6, kHardSwish};
+constexpr Activation kActivations[] = {kLinear, kRelu, kRelu6, kHardSwish, kSigmoid, kSilu, kGelu};
 
 }  // namespace
 
@@ -63,6 +64,20 @@ void add_normalization(CaseList& cases, const Shape& shape) {
     cases.add(AffineInputGrad{activation}, Tensors{dy} + affine);
     cases.add(AffineCoefficientsGrad{activation}, Tensors{dy} + affine);
   }
+}
+
+void add_layer_norm(CaseList& cases, const Shape& shape) {
+  const Tensor epsilon = Tensor::of<float>({1}, {0.01F});
+  cases.add(LayerNorm{}, {cases.values(shape), epsilon});
+  const Tensor factors = cases.values({element_count(shape) / shape[3]}, 0.5F, 2);
+  cases.add(LayerNormGrad{}, {cases.values(shape), cases.values(shape), factors});
+}
+
+void add_attention(CaseList& cases, int64_t batch, int64_t tokens, int64_t heads,
+                   int64_t head_depth) {
+  const Tensor qkv = cases.values({batch, 1, tokens, 3 * heads * head_depth});
+  const Tensor dy = cases.values(cases.add(Attention{heads}, {qkv}));
+  cases.add(AttentionGrad{{heads}}, {dy, qkv});
 }
 
 void add_fused_block(CaseList& cases, const Window& window, const Shape& images,

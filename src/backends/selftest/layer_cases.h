@@ -13,6 +13,9 @@ void add_depthwise(CaseList& cases, const Window& window, const Shape& images);
 void add_dense(CaseList& cases, const Shape& images, int64_t depth);
 void add_pooling(CaseList& cases, const Window& window, const Shape& images);
 void add_normalization(CaseList& cases, const Shape& shape);
+void add_layer_norm(CaseList& cases, const Shape& shape);
+void add_attention(CaseList& cases, int64_t batch, int64_t tokens, int64_t heads,
+                   int64_t head_depth);
 
 struct BlockOptions {
   Activation before = kRelu6;

@@ -37,6 +37,8 @@ void add_basic(CaseList& cases) {
   cases.add(RepeatChannels{3}, {narrow});
   const Shape joined = cases.add(Concat{}, {a, narrow, b});
   cases.add(SliceChannels{1, shape[3] + 1}, {cases.values(joined)});
+  cases.add(PadChannels{cases.channels(20), 8}, {a});
+  cases.add(Reshape{{shape[0], 1, shape[1] * shape[2], shape[3]}}, {a});
   cases.add(Dropout{.keep_probability = 0.7F, .layer_key = stable_hash("layer")}, {a, keys});
 }
 
@@ -272,6 +274,10 @@ CaseList cases_with_images(uint64_t seed, DType images) {
   add_fusions(cases);
   add_conversions(cases, images);
   add_mixing(cases);
+  add_layer_norm(cases, cases.images());
+  const int64_t tokens = cases.from_one_to(70);
+  const int64_t head_depth = cases.channels(24);
+  add_attention(cases, 2, tokens, 3, head_depth);
   return cases;
 }
 
@@ -306,6 +312,8 @@ std::vector<OpCase> model_sized_cases(DType images) {
   add_fused_block(cases, {.size = {7, 7}, .stride = 2}, {2, 15, 30, 24});
   add_dense(cases, {8, 1, 1, 512}, 1001);
   add_normalization(cases, {8, 56, 56, 16});
+  add_layer_norm(cases, {2, 1, 197, 384});
+  add_attention(cases, 2, 197, 2, 64);
   return std::move(cases).finish();
 }
 
@@ -319,6 +327,7 @@ std::vector<OpCase> tiled_depthwise_cases(DType images) {
       add_fused_block(cases, with(kCentred), {2, 10, 18, 4}, {kHardSwish, kHardSwish});
       add_fused_block(cases, with(kSame), {1, 6, 13, 132}, {kHardSwish, kRelu6, stride == 1});
       add_fused_block(cases, with(kValid), {3, 8, 15, 8}, {kLinear, kRelu6, stride == 1});
+      add_fused_block(cases, with(kCentred), {2, 9, 16, 8}, {kSilu, kSilu, stride == 1});
       add_depthwise(cases, with(kCentred), {2, 1, 8, 8});
     }
   }

@@ -36,7 +36,7 @@ const Model& recognised_model(const Pretrained& pretrained) {
         "--checkpoint_path, or give the --model_file that it was trained with",
         pretrained.checkpoint.prefix().string(), describe_tensors(pretrained.checkpoint));
   }
-  if (is_exact) {
+  if (is_exact || pretrained.is_imported) {  // The import has checked all but a missing head.
     log_info("Recognised {} in the checkpoint", model->name);
   } else {
     log_warning("No model fits the checkpoint exactly. Taking the closest, {}", model->name);

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/statistics.h"
 #include "base/stopwatch.h"
 #include "training/input_watch.h"
 
@@ -23,7 +24,6 @@ double sum_of(const std::vector<double>& values) {
 }
 
 // Waits for input come in bursts, which a median would hide.
-double mean_of(const std::vector<double>& values) { return sum_of(values) / values.size(); }
 
 // All but the first epoch of a run read from the cache. Returns the images/s of filling it.
 std::optional<double> fill_cache(StepInput& input) {
@@ -43,7 +43,7 @@ InputAlone time_input_alone(StepInput& input, std::optional<int> steps) {
   const InputTimes before = input.pipeline().times();
   const std::vector<double> seconds =
       time_calls({steps, kMinInputSteps, kInputSecs}, [&] { input.next(); });
-  return {.images_per_sec = input.total_batch() / mean_of(seconds),
+  return {.images_per_sec = input.total_batch() / mean_of(seconds).value(),
           .filling_images_per_sec = filling,
           .times = input.pipeline().times() - before,
           .resources = input.pipeline().resources()};
@@ -99,7 +99,7 @@ RealData time_real_data(StepTimer& timer, StepInput& input, std::optional<int> s
   for (const Length& trial : split_into_trials(steps)) {
     // Work left over from the real trial would be charged to the synthetic one.
     input.wait_until_prefetched(/*timeout_secs=*/1 + 2 * kPrefetchSteps * input_secs);
-    const double synthetic_secs = mean_of(timer.time_synthetic_steps(trial));
+    const double synthetic_secs = mean_of(timer.time_synthetic_steps(trial)).value();
 
     // An input that may not keep up has no head start in a long run, so it gets none here. On the
     // CPU it can count on only half of the cores.
@@ -111,11 +111,11 @@ RealData time_real_data(StepTimer& timer, StepInput& input, std::optional<int> s
     const double waited_before = input.pipeline().times().waiting;
     const std::vector<double> seconds = timer.time_steps(trial, real_step);
     waiting_secs += input.pipeline().times().waiting - waited_before;
-    ratios.push_back(mean_of(seconds) / synthetic_secs);
+    ratios.push_back(mean_of(seconds).value() / synthetic_secs);
     real_secs.insert(real_secs.end(), seconds.begin(), seconds.end());
   }
   return {.input = alone,
-          .images_per_sec = input.total_batch() / mean_of(real_secs),
+          .images_per_sec = input.total_batch() / mean_of(real_secs).value(),
           .time_ratio = spread_of(ratios),
           .waiting_share = waiting_secs / sum_of(real_secs)};
 }

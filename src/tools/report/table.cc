@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/secrets.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "io/text/csv.h"
 #include "io/text/json.h"
@@ -56,14 +57,6 @@ std::set<std::string> differing_flags(const std::vector<RunFiles>& runs) {
 std::string flag_value(const RunFiles& run, const std::string& name) {
   const auto flag = std::ranges::find(run.flags, name, &RecordedFlag::name);
   return flag != run.flags.end() ? redact_urls(flag->value) : "";
-}
-
-// Measured from the first, so that equal values have exactly their own mean.
-std::optional<double> mean_of(const std::vector<double>& values) {
-  if (values.empty()) return std::nullopt;
-  double sum = 0;
-  for (const double value : values) sum += value - values.front();
-  return values.front() + sum / values.size();
 }
 
 // Of several heads it is the mean, as for the best checkpoint.
@@ -132,14 +125,6 @@ std::vector<double> scores_of(const std::vector<ReportJson>& rows, const std::st
   return scores;
 }
 
-std::optional<double> sample_deviation_of(const std::vector<double>& values) {
-  if (values.size() < 2) return std::nullopt;
-  const double mean = *mean_of(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / (values.size() - 1));
-}
-
 ReportJson summary_of(const std::vector<ReportJson>& rows) {
   ReportJson group = {{"group", rows.front()["group"]}, {"runs", rows.size()}};
   for (const std::string key : kScores) {
@@ -163,11 +148,12 @@ ReportJson table_of(const std::vector<RunFiles>& runs) {
 }
 
 // A flag's number stays one, also if it is negative.
-std::string cell_of(const ReportJson& value) {
+std::string cell_of(const std::string& column, const ReportJson& value) {
   if (value.is_number()) return json_text(value);
   if (!value.is_string()) return "";
   const std::string text = value;
-  return text.empty() || parse_number<double>(text) ? text : csv_text(text);
+  const bool is_number = column.starts_with("flag_") && parse_number<double>(text);
+  return text.empty() || is_number ? text : csv_text(text);
 }
 
 }  // namespace
@@ -190,7 +176,7 @@ std::string report_csv(const std::vector<RunFiles>& runs) {
     std::vector<std::string> cells;
     for (const auto& column : row.items()) {
       names.push_back(column.key());
-      cells.push_back(cell_of(column.value()));
+      cells.push_back(cell_of(column.key(), column.value()));
     }
     if (text.empty()) text = join(names, ",") + "\n";
     text += join(cells, ",") + "\n";

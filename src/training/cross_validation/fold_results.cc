@@ -1,10 +1,11 @@
 #include "training/cross_validation/fold_results.h"
 
-#include <cmath>
+#include <algorithm>
 
 #include "base/log.h"
 #include "base/output_files.h"
 #include "base/printable.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
 #include "run/train_dir/train_dir_names.h"
@@ -65,15 +66,12 @@ void FoldResults::add(const RunPlan& plan, Trainer& trainer) {
 
 ReportJson FoldResults::summary() const {
   const std::string name(folds_.front().score.name);
-  double mean = 0;
-  for (const FoldScore& fold : folds_) mean += fold.score.value / folds();
-  double variance = 0;
-  for (const FoldScore& fold : folds_)
-    variance += std::pow(fold.score.value - mean, 2) / (folds() - 1);
+  std::vector<double> scores(folds_.size());
+  std::ranges::transform(folds_, scores.begin(), [](const auto& fold) { return fold.score.value; });
 
   ReportJson json = {{"score_name", name},
-                     {name, mean},
-                     {name + "_std", std::sqrt(variance)},
+                     {name, mean_of(scores).value()},
+                     {name + "_std", sample_deviation_of(scores).value()},
                      {"examples", out_of_fold_->examples()},
                      {"bad_examples", out_of_fold_->bad_examples}};
   for (int number = 1; const auto& [score, loss, examples] : folds_) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "backends/selftest/interpreter.h"
+#include "graph/ops/attention.h"
 #include "graph/ops/basic.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/image.h"
@@ -79,7 +80,8 @@ TEST_P(CpuKernel, BatchNorm) {
     const Tensor shift = eighths(random_floats({shape[3]}, 3));
     const Tensor dy = random_floats(shape, 4, -1, 2);
     expect_matches_reference(Moments{}, {z});
-    for (const Activation activation : {kLinear, kRelu, kRelu6, kHardSwish}) {
+    for (const Activation activation :
+         {kLinear, kRelu, kRelu6, kHardSwish, kSigmoid, kSilu, kGelu}) {
       expect_matches_reference(Affine{activation}, {z, scale, shift});
       expect_matches_reference(AffineInputGrad{activation}, {dy, z, scale, shift});
       expect_matches_reference(AffineCoefficientsGrad{activation}, {dy, z, scale, shift});
@@ -100,8 +102,45 @@ TEST_P(CpuKernel, ActivationsLetNanThrough) {
   const Tensor one = Tensor::of<float>({1}, {1});
   for (const Tensors& outputs :
        {run_op(cpu, Affine{kRelu6}, {z, one, one}), run_op(cpu, Affine{kHardSwish}, {z, one, one}),
+        run_op(cpu, Affine{kSilu}, {z, one, one}), run_op(cpu, Affine{kGelu}, {z, one, one}),
         run_op(cpu, Add{kRelu}, {z, z})}) {
     for (const float y : floats_of(outputs[0])) EXPECT_TRUE(std::isnan(y));
+  }
+}
+
+// Their exponentials must not overflow into NaN.
+TEST_P(CpuKernel, SmoothActivationsFarFromZero) {
+  const Tensor one = Tensor::of<float>({1}, {1});
+  for (const Activation activation : {kSigmoid, kSilu, kGelu}) {
+    for (const float reach : {12.0F, 300.0F, 1e20F}) {
+      const Tensor z = random_floats({999, 1}, 1, -reach, reach);
+      expect_matches_reference(Affine{activation}, {z, one, one});
+      expect_matches_reference(AffineInputGrad{activation},
+                               {random_floats(z.shape(), 2), z, one, one});
+    }
+  }
+}
+
+TEST_P(CpuKernel, LayerNorm) {
+  for (const Shape& shape : kPixelShapes) {
+    SCOPED_TRACE(to_string(shape));
+    const Tensor y = expect_matches_reference(
+        LayerNorm{}, {random_floats(shape, 1, 3, 7), Tensor::of<float>({1}, {1e-3F})});
+    const Tensor factors = random_floats({element_count(shape) / shape[3]}, 2, 0.5F, 2);
+    expect_matches_reference(LayerNormGrad{}, {random_floats(shape, 3), y, factors});
+  }
+}
+
+TEST_P(CpuKernel, Attention) {
+  for (int seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    const int64_t heads = 1 + random.below(3);
+    const int64_t tokens = 2 + random.below(140);
+    const Shape shape = {1 + seed % 3, 1, tokens, 3 * heads * (1 + random.below(70))};
+    SCOPED_TRACE(fmt::format("{} heads on {}", heads, to_string(shape)));
+    const Tensor qkv = random_floats(shape, 1, -2, 2);
+    const Tensor y = expect_matches_reference(Attention{heads}, {qkv});
+    expect_matches_reference(AttentionGrad{{heads}}, {random_floats(y.shape(), 2), qkv});
   }
 }
 
@@ -136,6 +175,7 @@ TEST_P(CpuKernel, Elementwise) {
     const Tensor narrow = random_floats({shape[0], shape[1], shape[2], 2}, 3);
     const Tensor joined = expect_matches_reference(Concat{}, {a, narrow, b});
     expect_matches_reference(SliceChannels{1, shape[3] + 1}, {joined});
+    expect_matches_reference(PadChannels{5, 2}, {a});
   }
 }
 

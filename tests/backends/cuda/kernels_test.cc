@@ -4,6 +4,7 @@
 #include "backends/reference/reference_device.h"
 #include "backends/selftest/interpreter.h"
 #include "backends/selftest/large_cases.h"
+#include "backends/selftest/layer_cases.h"
 #include "backends/selftest/op_check.h"
 #include "runtime/prepared_graph.h"
 #include "tests/backends/cuda/on_double.h"
@@ -65,6 +66,21 @@ TEST(ModelSizedShapes, MatchTheReference) {
   }
   for (const OpCase& test : model_sized_cases(DType::kBfloat16)) {
     EXPECT_LE(error_against_reference(test, *gpu), kBfloat16Tolerance) << test.name;
+  }
+}
+
+// Five examples, in slices of two.
+TEST(Attention, OfALargeBatchIsComputedInSlices) {
+  constexpr int64_t kTokens = 16;
+  constexpr int64_t kHeads = 3;
+  start_double();
+  GpuOptions options = kExactly;
+  options.max_attention_weights = 2 * kHeads * kTokens * kTokens;
+  const std::unique_ptr<Device> gpu = open_gpu(0, options);
+  CaseList cases(0);
+  add_attention(cases, 5, kTokens, kHeads, 8);
+  for (const OpCase& test : std::move(cases).finish()) {
+    EXPECT_LE(error_against_reference(test, *gpu), kTolerance) << test.name;
   }
 }
 

@@ -52,17 +52,19 @@ TEST(TiledDepthwise, MatchesTheReferenceWhereverTheImageEndsInATile) {
   }
 }
 
+int kind_of(Activation activation) { return static_cast<int>(activation.kind); }
+
 // The names of the specialized kernels that some convolutions get.
 struct TiledKernels {
   void add_forward(const formulas::Sweep& sweep, Activation of_x) {
-    if (!kernels::cuda::has_tiled_depthwise(sweep)) return;
-    names.insert(fmt::format("{}/{} {}", sweep.rows.window, sweep.rows.stride, is_swish(of_x)));
+    if (!kernels::cuda::has_tiled_depthwise(sweep, of_x)) return;
+    names.insert(fmt::format("{}/{} {}", sweep.rows.window, sweep.rows.stride, kind_of(of_x)));
   }
 
   void add_backward(const formulas::Sweep& sweep, kernels::cuda::DepthwiseGradOptions options) {
     if (!kernels::cuda::has_tiled_depthwise_grad(sweep, options)) return;
     names.insert(fmt::format("gradient {}/{} {} {}", sweep.rows.window, sweep.rows.stride,
-                             is_swish(options.of_x), is_swish(options.of_y)));
+                             kind_of(options.of_x), kind_of(options.of_y)));
   }
 
   std::set<std::string> names;
@@ -73,9 +75,9 @@ std::set<std::string> all_tiled_kernels() {
   for (int64_t side = 1; side <= 11; ++side) {
     for (int stride = 1; stride <= 4; ++stride) {
       const formulas::Sweep sweep = Window{{side, side}, stride}.sweep({2, 32, 32, 8});
-      for (const Activation of_x : {kRelu, kHardSwish}) {
+      for (const Activation of_x : {kRelu, kHardSwish, kSigmoid, kSilu, kGelu}) {
         all.add_forward(sweep, of_x);
-        for (const Activation of_y : {kRelu, kHardSwish})
+        for (const Activation of_y : {kRelu, kHardSwish, kSigmoid, kSilu, kGelu})
           all.add_backward(sweep, {of_x, of_y, false});
       }
     }
@@ -103,7 +105,7 @@ TEST(TiledDepthwise, HasACaseForEveryKernel) {
     }
   }
   EXPECT_EQ(covered.names, all_tiled_kernels());
-  EXPECT_EQ(covered.names.size(), 18);
+  EXPECT_EQ(covered.names.size(), 26);
 }
 
 int64_t count_nans(const Tensor& tensor) {
@@ -149,7 +151,7 @@ TEST(TiledDepthwise, KeepsNanThroughAClamp) {
 TEST(TiledDepthwise, LeavesBatchesBeyond32BitsToTheGeneralKernels) {
   for (const auto& [batch, is_tiled] : {std::pair{1024, true}, {2048, false}}) {
     const formulas::Sweep sweep = Window{{3, 3}, 2}.sweep({batch, 112, 112, 96});
-    EXPECT_EQ(kernels::cuda::has_tiled_depthwise(sweep), is_tiled);
+    EXPECT_EQ(kernels::cuda::has_tiled_depthwise(sweep, kRelu), is_tiled);
     EXPECT_EQ(kernels::cuda::has_tiled_depthwise_grad(sweep, {kRelu, kRelu, false}), is_tiled);
   }
 }

@@ -111,12 +111,23 @@ INSTANTIATE_TEST_SUITE_P(SlowFamilies, FollowsTheCpu,
                                          Setup{"inception_v2", 64, 2, 0.0001}),
                          name_of);
 
+INSTANTIATE_TEST_SUITE_P(LargeBackbones, FollowsTheCpu,
+                         testing::Values(Setup{"vit_tiny", 32, 1}, Setup{"convnext_atto", 32, 2}),
+                         name_of);
+INSTANTIATE_TEST_SUITE_P(SlowBackbones, FollowsTheCpu,
+                         testing::Values(Setup{"dinov2_small", 28, 2},
+                                         Setup{"efficientnet_b0", 64, 2},
+                                         Setup{"tf_efficientnetv2_s", 64, 1},
+                                         Setup{"mobilenetv3_small_100", 64, 2},
+                                         Setup{"mobilenetv4_conv_small", 64, 2}),
+                         name_of);
+
 // Freshly initialized, these networks are chaotic: a value that rounds to the other side of a ReLU
 // moves the gradient by some percent, and runs part within three steps. So each channel is put five
 // deviations from its activation's bounds, and every eighth on the side where it is switched off.
 void move_away_from_kinks(const NamedTensors& tensors) {
   for (const auto& [name, beta] : tensors) {
-    if (!name.ends_with("/beta")) continue;
+    if (!name.ends_with("/BatchNorm/beta")) continue;
     const auto gamma = tensors.find(name.substr(0, name.rfind('/')) + "/gamma");
     const float deviation = gamma != tensors.end() ? 0.6F : 1;
     if (gamma != tensors.end()) std::ranges::fill(gamma->second.values<float>(), deviation);

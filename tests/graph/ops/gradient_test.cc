@@ -7,6 +7,7 @@
 
 #include "backends/reference/reference_device.h"
 #include "backends/selftest/interpreter.h"
+#include "graph/ops/attention.h"
 #include "graph/ops/basic.h"
 #include "graph/ops/convolution.h"
 #include "graph/ops/loss.h"
@@ -163,7 +164,7 @@ TEST(Gradient, BatchNormCoefficients) {
 
 TEST(Gradient, AffineOnEitherSideOfEachBound) {
   const Tensor z = Tensor::of<float>({4, 2}, {-1, 0.9F, 0.1F, -0.3F, 0.5F, 0.2F, 0.95F, -0.9F});
-  for (const Activation activation : {kLinear, kRelu, kRelu6, kHardSwish}) {
+  for (const Activation activation : {kLinear, kRelu, kRelu6, kHardSwish, kSigmoid, kSilu, kGelu}) {
     expect_gradients_match_differences(
         applying(Affine{activation}),
         {z, Tensor::of<float>({2}, {7, -8}), Tensor::of<float>({2}, {0.5, 0.25})});
@@ -185,6 +186,23 @@ TEST(Gradient, WholeBatchNorm) {
   };
   expect_gradients_match_differences(
       batch_norm, {random_floats({2, 2, 3, 3}, 1), random_floats({3}, 2), random_floats({3}, 3)});
+}
+
+TEST(Gradient, LayerNorm) {
+  expect_gradients_match_differences(applying(LayerNorm{}), {random_floats({2, 1, 3, 5}, 1)},
+                                     {Tensor::of<float>({1}, {0.01F})});
+}
+
+TEST(Gradient, Attention) {
+  expect_gradients_match_differences(applying(Attention{2}),
+                                     {random_floats({2, 1, 5, 18}, 1, -2, 2)});
+}
+
+TEST(Gradient, SlicingPaddingAndReshaping) {
+  for (const Op& op :
+       {Op(SliceChannels{1, 2}), Op(PadChannels{3, 1}), Op(Reshape{{2, 1, 1, 12}})}) {
+    expect_gradients_match_differences(applying(op), {random_floats({2, 1, 3, 4}, 1)});
+  }
 }
 
 TEST(Gradient, LocalResponseNorm) {

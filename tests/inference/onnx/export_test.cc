@@ -21,9 +21,7 @@
 namespace tic {
 namespace {
 
-using testing::AnyOf;
 using testing::Contains;
-using testing::Each;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -221,7 +219,10 @@ class ExportedModel : public Export {
         }
       }
     }
-    EXPECT_THAT(report["ops"].get<Words>(), Each(Not(AnyOf("BatchNormalization", "Transpose"))));
+    const Words ops = report["ops"];
+    EXPECT_THAT(ops, Not(Contains("BatchNormalization")));
+    // Only attention needs its values in another order.
+    EXPECT_EQ(std::ranges::count(ops, "Transpose") > 0, std::ranges::count(ops, "Softmax") > 0);
     return report;
   }
 
@@ -390,7 +391,9 @@ INSTANTIATE_TEST_SUITE_P(Small, BuiltInModel,
                          case_name);
 
 INSTANTIATE_TEST_SUITE_P(Large, BuiltInModel,
-                         testing::Values(Case{"inception_v1", 64}, Case{"resnet18", 64}),
+                         testing::Values(Case{"inception_v1", 64}, Case{"resnet18", 64},
+                                         Case{"efficientnet_b0", 64}, Case{"convnext_atto", 70},
+                                         Case{"vit_tiny", 64}),
                          case_name);
 
 INSTANTIATE_TEST_SUITE_P(Slow, BuiltInModel,
@@ -401,7 +404,8 @@ INSTANTIATE_TEST_SUITE_P(Slow, BuiltInModel,
                                          Case{"inception_resnet_v2", 107}, Case{"resnet50", 64},
                                          Case{"alexnet_v2", 224}, Case{"overfeat", 231},
                                          Case{"vgg_a", 224}, Case{"mobilenetv3_small_100", 70},
-                                         Case{"mobilenetv4_conv_small", 64}),
+                                         Case{"mobilenetv4_conv_small", 64},
+                                         Case{"tf_efficientnetv2_s", 70}, Case{"dinov2_small", 60}),
                          case_name);
 
 TEST_F(ExportedModel, GivesPredictsTagsThroughTheManualsScript) {

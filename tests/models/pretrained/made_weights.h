@@ -24,14 +24,19 @@ inline NamedTensors golden_state_dict(const Json& record) {
     const auto add = [&](const char* leaf, const Shape& leaf_shape, double offset, double scale) {
       tensors[path + leaf] = golden_variable(path + leaf, leaf_shape, offset, scale);
     };
-    if (kind != "plain") add(".bias", {shape[0]}, 0, 0.1);
-    if (kind.ends_with("norm")) {
+    if (kind != "plain" && kind != "parameter") add(".bias", {shape[0]}, 0, 0.1);
+    if (kind == "parameter") {
+      add("", shape, 0, 0.5);
+    } else if (kind == "layer_norm") {
+      add(".weight", shape, 1, 0.2);
+    } else if (kind.ends_with("norm")) {
       add(".weight", shape, 1, kind == "norm" ? 0.2 : 0);
       add(".running_mean", shape, 0, 0.1);
       add(".running_var", shape, 1, 0.3);
       add(".num_batches_tracked", {}, 0, 0);
     } else {
-      add(".weight", shape, 0, std::sqrt(7.0 * shape[0] / element_count(shape)));
+      add(".weight", shape, 0,
+          std::sqrt(record.value("gain", 7.0) * shape[0] / element_count(shape)));
     }
   }
   return tensors;

@@ -1,10 +1,13 @@
 #include "models/pretrained/pretrained.h"
 
 #include "models/pretrained/hub_config.h"
+#include "models/pretrained/model_card.h"
+#include "models/pretrained/positions.h"
 #include "models/pretrained/recognition.h"
 #include "models/pretrained/slim_downloads.h"
 #include "models/zoo/catalogue.h"
 #include "tests/models/pretrained/made_weights.h"
+#include "tests/models/zoo/recorded_model.h"
 #include "tests/support/matchers.h"
 #include "tests/support/tensors.h"
 
@@ -21,10 +24,10 @@ StoredTypes recorded_types(std::string_view model_name) {
 }
 
 TEST(Recognition, KnowsEveryModelByItsVariables) {
-  for (const Model& model : all_models()) {
-    const Recognition found = recognise_model(recorded_types(model.name));
-    ASSERT_TRUE(found.is_exact) << model.name;
-    EXPECT_EQ(found.model->name, model.name);
+  for (const std::string& name : models_with_tables()) {
+    const Recognition found = recognise_model(recorded_types(name));
+    ASSERT_TRUE(found.is_exact) << name;
+    EXPECT_EQ(found.model->name, name);
   }
 }
 
@@ -109,7 +112,7 @@ TEST_F(Import, NamesATensorThatIsMissingOrMisshapen) {
   state_dict.erase(name);
   EXPECT_THAT([&] { open(); }, fails_with("layer.3.convolution.weight is missing"));
   state_dict = {{"embedding", Tensor::zeros(floats({2}))}};
-  EXPECT_THAT([&] { open(); }, fails_with("no network that can be imported", "resnet18"));
+  EXPECT_THAT([&] { open(); }, fails_with("no network that can be imported", "resnet{18,"));
 }
 
 TEST_F(Import, RefusesTheSameTensorsInAnotherNetwork) {
@@ -127,6 +130,34 @@ TEST_F(Import, DoesNotGuessWhichOfTimmsMobileNetsABareStateDictIs) {
   EXPECT_THAT(
       [&] { open(); },
       fails_with("fits both mobilenetv3_small_100 and tf_mobilenetv3_small_*", "config.json"));
+}
+
+TEST_F(Import, RefusesATransformerWithAnotherActivationOrOtherHeads) {
+  record = recorded_import("transformers_vit_tiny");
+  state_dict = golden_state_dict(record);
+  Json& config = record["files"]["config.json"];
+  config["hidden_act"] = "quick_gelu";
+  EXPECT_THAT([&] { open(); }, fails_with("hidden_act", "quick_gelu"));
+  config["hidden_act"] = "gelu";
+  config["num_attention_heads"] = 6;
+  EXPECT_THAT([&] { open(); }, fails_with("num_attention_heads"));
+}
+
+TEST(Positions, AreResizedAsByPyTorch) {
+  const Tensor positions = golden_variable("positions", {5, 7, 2}, 0, 1);
+  for (const Json& test : recorded("imports/positions.json", "cases")) {
+    const Size grid{test["grid"][0], test["grid"][1]};
+    expect_close(floats_of(resize_positions(positions, grid, test["antialias"])),
+                 test["values"].get<std::vector<float>>(), {.absolute = 1e-6});
+  }
+}
+
+TEST(ModelCard, GivesItsLicence) {
+  EXPECT_EQ(licence_in("---\ntags: [a]\nlicense: cc-by-nc-4.0\n---\nlicense: mit\n"),
+            "cc-by-nc-4.0");
+  EXPECT_EQ(licence_in("---\r\nlicense: 'mit'\r\n---\r\n"), "mit");
+  EXPECT_EQ(licence_in("# Net\nlicense: mit\n"), "");
+  EXPECT_EQ(licence_in("---\nlicense: [unclosed\n---\n"), "");
 }
 
 HubConfig config_from(const std::string& text) {
@@ -168,8 +199,9 @@ TEST(HubConfig, SaysWhatItCannotRepeatOfAProcessor) {
 }
 
 TEST(HubConfig, IsReadAsWindowsSavesIt) {
-  EXPECT_EQ(config_from("\xEF\xBB\xBF{\r\n\"architecture\": \"resnet50\"\r\n}").architecture,
-            "resnet50");
+  EXPECT_EQ(
+      config_from("\xEF\xBB\xBF{\r\n\"architecture\": \"resnet50\"\r\n}").network.architecture,
+      "resnet50");
 }
 
 TEST(HubConfig, SaysWhereItIsWrong) {

@@ -4,6 +4,7 @@
 
 #include "base/named.h"
 #include "graph/ops/basic.h"
+#include "tests/models/zoo/recorded_model.h"
 #include "tests/support/matchers.h"
 #include "tests/support/recorded.h"
 
@@ -29,36 +30,43 @@ std::string describe(Initializer initializer) {
   const char* kind = "truncated_normal";
   if (initializer == constant(initializer.number)) kind = "constant";
   if (initializer == uniform(initializer.number)) kind = "uniform";
+  if (initializer == normal(initializer.number)) kind = "normal";
   return fmt::format("{}:{:.7g}", kind, initializer.number);
 }
 
 class EveryModel : public testing::TestWithParam<std::string> {
  protected:
   const Model& model = find_model(GetParam());
+};
+
+class EveryTable : public EveryModel {
+ protected:
   const Json slim = recorded("models/" + GetParam() + ".json");
 };
 
 INSTANTIATE_TEST_SUITE_P(LargeCatalogue, EveryModel, testing::ValuesIn(names_of(all_models())),
-                         [](const auto& info) { return info.param; });
+                         model_name);
+INSTANTIATE_TEST_SUITE_P(LargeCatalogue, EveryTable, testing::ValuesIn(models_with_tables()),
+                         model_name);
 
-TEST_P(EveryModel, HasSlimsVariablesInitializersAndDecay) {
+TEST_P(EveryTable, HasSlimsVariablesInitializersAndDecay) {
   ASSERT_EQ(model.default_image_size, slim["default_image_size"]);
   const Built built(model, model.default_image_size, slim["channels"]);
   ASSERT_EQ(built.network.variables.size(), slim["variables"].size());
-  for (size_t k = 0; const auto& [name, shape, initializer, role, _] : built.network.variables) {
+  for (size_t k = 0; const ModelVariable& variable : built.network.variables) {
     const Json& row = slim["variables"][k++];
-    const Json ours = {name,
-                       shape,
-                       role != VariableRole::kStatistic ? 1 : 0,
-                       describe(initializer),
-                       role == VariableRole::kDecayed ? 1 : 0,
+    const Json ours = {variable.name,
+                       variable.shape,
+                       is_trainable(variable.role) ? 1 : 0,
+                       describe(variable.initializer),
+                       variable.role == VariableRole::kDecayed ? 1 : 0,
                        row[5],
                        row[6]};
     EXPECT_EQ(ours, row);
   }
 }
 
-TEST_P(EveryModel, HasSlimsDropout) {
+TEST_P(EveryTable, HasSlimsDropout) {
   std::vector<float> keep_probabilities;
   const Built built(model, model.default_image_size);
   for (const Node& node : built.graph.nodes()) {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "backends/cpu/cpu_device.h"
-#include "base/named.h"
 #include "graph/passes/prune.h"
 #include "models/zoo/catalogue.h"
 #include "runtime/program.h"
@@ -70,9 +69,10 @@ class LayerStatistics : public RecordedModel {
 };
 
 std::vector<std::string> slims_models() {
-  std::vector<std::string> names = names_of(all_models());
+  std::vector<std::string> names = models_with_tables();
   std::erase_if(names, [](const auto& name) {
-    return find_model(name).preprocessing == "torchvision" || name.starts_with("mobilenetv");
+    const std::string_view preprocessing = find_model(name).preprocessing;
+    return preprocessing == "torchvision" || preprocessing.starts_with("timm");
   });
   return names;
 }

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <vector>
 
+#include "base/named.h"
+#include "models/zoo/catalogue.h"
 #include "tests/models/zoo/golden.h"
 #include "tests/support/recorded.h"
 
@@ -40,6 +43,14 @@ class RecordedModel : public testing::TestWithParam<std::string> {
  private:
   std::map<std::string, double> largest_shares_;
 };
+
+// The other sizes of the newer families have only their logits recorded.
+inline std::vector<std::string> models_with_tables() {
+  const Json other_sizes = recorded("models/other_sizes.json");
+  std::vector<std::string> names = names_of(all_models());
+  std::erase_if(names, [&](const std::string& name) { return other_sizes.contains(name); });
+  return names;
+}
 
 inline std::string model_name(const testing::TestParamInfo<std::string>& info) {
   return info.param;

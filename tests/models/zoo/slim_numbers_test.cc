@@ -1,5 +1,5 @@
-// Whole models on the tuned CPU path, against the numbers recorded from Slim. Those of resnet18
-// and resnet50, which Slim lacks, come from torchvision.
+// Whole models on the tuned CPU path, against the numbers recorded from Slim. Those of the models
+// that Slim lacks come from torchvision and timm.
 
 #include <gtest/gtest.h>
 
@@ -9,7 +9,6 @@
 #include "backends/cpu/cpu_device.h"
 #include "backends/devices.h"
 #include "backends/selftest/interpreter.h"
-#include "base/named.h"
 #include "graph/ops/loss.h"
 #include "models/zoo/catalogue.h"
 #include "step/trainer.h"
@@ -117,12 +116,20 @@ std::vector<std::string> small_families() {
 }
 
 std::vector<std::string> large_families() {
-  return {"inception_v2", "inception_v3",          "resnet_v2_50",          "resnet18",
-          "alexnet_v2",   "mobilenetv3_small_100", "mobilenetv4_conv_small"};
+  return {"inception_v2",
+          "inception_v3",
+          "resnet_v2_50",
+          "resnet18",
+          "alexnet_v2",
+          "mobilenetv3_small_100",
+          "mobilenetv4_conv_small",
+          "efficientnet_b0",
+          "convnext_atto",
+          "vit_tiny"};
 }
 
 std::vector<std::string> all_others() {
-  std::vector<std::string> names = names_of(all_models());
+  std::vector<std::string> names = models_with_tables();
   for (const std::string& quick : small_families()) std::erase(names, quick);
   for (const std::string& quick : large_families()) std::erase(names, quick);
   return names;
@@ -193,6 +200,8 @@ TEST_P(SlimNumbers, TotalLossGradientsAndMovingStatistics) {
       gradient_errors.push_back(error_of(name, values, expected, test["gradient_floor"]));
       EXPECT_TRUE(is_within("gradient_worst", gradient_errors.back(), tolerance["gradient_worst"]))
           << name;
+    } else if (expected[0] == 0) {
+      EXPECT_EQ(floats_of(after.at(name)), floats_of(weights.at(name))) << name;  // A setting.
     } else {
       for (size_t i = 0; i < values.size(); ++i) values[i] -= weights.at(name).values<float>()[i];
       EXPECT_TRUE(is_within("moving", error_of(name, values, expected, 0), tolerance["moving"]))

@@ -39,13 +39,16 @@ INSTANTIATE_TEST_SUITE_P(Small, Imported,
                          testing::Values("transformers_mobilenet_v1_025",
                                          "timm_tf_mobilenetv3_small_100",
                                          "timm_mobilenetv3_small_100",
-                                         "timm_mobilenetv4_conv_small"));
+                                         "timm_mobilenetv4_conv_small", "timm_efficientnet_b0",
+                                         "timm_convnext_atto", "transformers_convnext_atto",
+                                         "timm_vit_tiny_patch16_224", "transformers_vit_tiny"));
 INSTANTIATE_TEST_SUITE_P(SlowLarge, Imported,
                          testing::Values("timm_resnet18", "timm_inception_v3",
                                          "timm_mobilenetv4_conv_medium",
                                          "timm_tf_mobilenetv3_large_100",
                                          "timm_tf_mobilenetv3_small_minimal_100",
-                                         "transformers_mobilenet_v2"));
+                                         "transformers_mobilenet_v2", "timm_tf_efficientnet_b0",
+                                         "timm_vit_small_patch14_dinov2"));
 
 class SlowPublished : public testing::TestWithParam<const char*> {};
 
@@ -60,11 +63,60 @@ TEST_P(SlowPublished, GivesTheLogitsOfItsLibrary) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(OnTheHub, SlowPublished,
-                         testing::Values("timm/resnet18.a1_in1k", "timm/resnet50.a1_in1k",
-                                         "microsoft/resnet-50",
-                                         "timm/mobilenetv3_small_100.lamb_in1k",
-                                         "timm/mobilenetv4_conv_small.e2400_r224_in1k"));
+INSTANTIATE_TEST_SUITE_P(
+    OnTheHub, SlowPublished,
+    testing::Values("timm/resnet18.a1_in1k", "timm/resnet50.a1_in1k", "microsoft/resnet-50",
+                    "timm/mobilenetv3_small_100.lamb_in1k",
+                    "timm/mobilenetv4_conv_small.e2400_r224_in1k", "timm/efficientnet_b0.ra_in1k",
+                    "timm/tf_efficientnetv2_s.in21k_ft_in1k", "timm/convnext_tiny.fb_in1k",
+                    "timm/vit_small_patch16_224.augreg_in21k_ft_in1k",
+                    "google/vit-base-patch16-224"));
+
+class Embeddings : public ProgramTest {
+ protected:
+  static Words predicting(const std::string& checkpoint, const Json& record) {
+    return {"predict",        "--checkpoint_path=" + checkpoint,
+            "--clone_on_cpu", "--json",
+            "--embeddings",   picture_of(record)};
+  }
+};
+
+// Its positions are stored for a larger picture, and it has no head.
+TEST_F(Embeddings, LargeOfDinov2AreTransformersClassToken) {
+  const Json record = recorded_import("transformers_dinov2_small");
+  save_pretrained(folder, record, golden_state_dict(record));
+  folder.write("saved/README.md", "---\nlicense: cc-by-nc-4.0\n---\n");
+  const Outcome outcome = succeed(predicting("saved", record));
+  const Json prediction = Json::parse(outcome.output);
+  EXPECT_EQ(prediction["embedding"].size(), 384);
+  expect_logits(prediction["embedding"], record["logits"]);
+  EXPECT_THAT(outcome.log, has_all("Recognised dinov2_small", "cc-by-nc-4.0"));
+}
+
+TEST_F(Embeddings, SlowOfThePublishedDinov2AreTransformersAtTwoSizes) {
+  const Json record = recorded_import("published");
+  for (const auto& size : record["dinov2_embeddings"].items()) {
+    const Outcome outcome = run(predicting("hf://facebook/dinov2-small", record) +
+                                Words{"--eval_image_size=" + size.key()});
+    if (outcome.log.find("cannot download") != std::string::npos) GTEST_SKIP() << outcome.log;
+    expect_logits(Json::parse(outcome.output)["embedding"], size.value());
+  }
+}
+
+TEST_F(Embeddings, AreWhatTheHeadTakes) {
+  const Json record = recorded_import("timm_efficientnet_b0");
+  const NamedTensors state_dict = golden_state_dict(record);
+  save_pretrained(folder, record, state_dict);
+  const Json prediction = Json::parse(succeed(predicting("saved", record)).output);
+  const std::vector<float> embedding = prediction["embedding"];
+  ASSERT_EQ(embedding.size(), 1280);
+  std::vector<float> logits = floats_of(state_dict.at("classifier.bias"));
+  for (size_t k = 0; const float weight : state_dict.at("classifier.weight").values<float>()) {
+    logits[k / embedding.size()] += weight * embedding[k % embedding.size()];
+    ++k;
+  }
+  expect_logits(logits, record["logits"]);
+}
 
 // These two tolerances are half of the last recorded digit, and 1e-4 for float32.
 TEST(FromSlim, TheConvertedMobileNetGetsTwelveOfSixteenPhotos) {

@@ -114,6 +114,18 @@ TEST_F(RecipeFlags, SayWhatAnotherModelCannotTake) {
               has_all("lenet has none", "--zero_init_residual=false"));
 }
 
+TEST_F(RecipeFlags, LargeOfFineTuningSuitTheFamilyAndGiveWayToTheUsers) {
+  const Words small = {"--dataset_dir=" + test_data("formats/flowers").string(), "--clone_on_cpu",
+                       "--train_image_size=32", "--max_number_of_steps=0", "--batch_size=2"};
+  succeed(small + Words{"--model_name=vit_tiny", "--train_dir=start"});
+  succeed(small + Words{"--recipe=finetune", "--checkpoint_path=start", "--train_dir=run",
+                        "--learning_rate=0.25"});
+  EXPECT_THAT(read_file(folder / "run/flags.txt"),
+              has_all("\n--optimizer=adamw", "\n--layer_decay=0.75", "\n--learning_rate=0.25"));
+  EXPECT_THAT(run(small + Words{"--recipe=finetune", "--model_name=lenet"}).log,
+              has_all("knows none for lenet", "--checkpoint_path"));
+}
+
 using ShippedModels = ProgramTest;
 
 TEST_F(ShippedModels, AreTheFilesInConfigs) {

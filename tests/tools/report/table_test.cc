@@ -70,15 +70,16 @@ TEST_F(ReportTable, HasTheScoresThatEvalGivesARealRun) {
 
 TEST_F(ReportTable, AsCsvKeepsNamesTextAndNumbersNumbers) {
   write_run("=1+1", "--seed=1\n--labels_offset=-1", 0.5);
-  write_run("b", "--seed=2\n--labels_offset=1", 0.75);
+  write_run("007", "--seed=2\n--labels_offset=1", 0.75);
   const std::vector<std::string> lines =
-      split_lines(succeed({"report", "=1+1", "b", "--csv"}).output);
+      split_lines(succeed({"report", "=1+1", "007", "--csv"}).output);
   ASSERT_GE(lines.size(), 3);
   EXPECT_EQ(lines[0],
             "folder,group,seed,step,epoch,loss,metric,last_score,best_score,best_step,eval_score,"
             "eval_split,eval_step,runs,loss_mean,loss_std,last_score_mean,last_score_std,"
             "best_score_mean,best_score_std,eval_score_mean,eval_score_std,flag_labels_offset");
   EXPECT_EQ(lines[1], R"("'=1+1",1,1,9,1.5,0.25,,0.5,,,,,,1,0.25,,0.5,,,,,,-1)");
+  EXPECT_THAT(lines[2], testing::StartsWith(R"("007",)"));
 }
 
 }  // namespace
