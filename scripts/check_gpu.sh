@@ -14,7 +14,8 @@ Each part ends within eight minutes, and leaves PART.log and PART.json. By defau
   --only=speed         Our speed and profile alone.
   --only=pytorch       Our speed beside PyTorch's, as one part for each model. The peer is the Python
                        that TIC_PEER_PYTHON names, or else python3, with torch and timm.
-  --models=A,B         By default mobilenet_v2,inception_v3,resnet50, and to time also mobilenet_v1.
+  --models=A,B         By default mobilenet_v2,inception_v3,resnet50, to time also mobilenet_v1,
+                       and to check also efficientnet_b0,convnext_tiny,vit_small.
   --batch_sizes=M,N    By default 32, and to time also 256.
   --output_dir=FOLDER  By default runs/gpu_check.
   --nocuda_streams     Runs kernels one after another, but for --only=pytorch. A fault that then
@@ -73,7 +74,8 @@ if $tiny; then
   repeated_models=(mobilenet_v1_025) repeated_size=(--batch_size=4 --train_image_size=64)
   cifarnet_steps=3
 else
-  checked_models=(mobilenet_v2 inception_v3 resnet50) checked_batches=(32) checked_size=()
+  checked_models=(mobilenet_v2 inception_v3 resnet50 efficientnet_b0 convnext_tiny vit_small)
+  checked_batches=(32) checked_size=()
   timed_models=(mobilenet_v1 mobilenet_v2 inception_v3 resnet50) timed_batches=(32 256)
   timed_size=() timed_steps=30
   doctor_flags=(--burn_in_secs=10) benchmark_flags=()

@@ -64,7 +64,9 @@ void assign_gradients(const Network& network, Value loss, const VariableGroups& 
 Value weight_penalty(Graph& graph, const StepSettings& settings) {
   Value penalty;
   for (const VariableGroup& group : settings.groups) {
-    const bool is_in_loss = group.decayed && !settings.optimizer.decouples_decay();
+    // As in Slim, frozen layers count, unless the step starts after them.
+    const bool is_in_step = group.trained || settings.spec.part == ModelPart::kWhole;
+    const bool is_in_loss = is_in_step && group.decayed && !settings.optimizer.decouples_decay();
     const auto decay = static_cast<float>(is_in_loss ? settings.options.weight_decay : 0);
     const Value term = emit(WeightPenalty{decay}, {graph.variable(group.name, group.type())});
     penalty = penalty ? penalty + term : term;
