@@ -18,9 +18,8 @@ Architecture without_auxiliary_heads(Architecture architecture) {
 [[noreturn]] void refuse_heads(const Model& model) {
   fail_usage(
       "--cache_features keeps one vector for each picture, but a head of {} needs more: it does "
-      "not "
-      "start by averaging the trunk's last output. Give --cache_features=false, and name the heads "
-      "in --trainable_scopes",
+      "not start by averaging the trunk's last output. Give --cache_features=false, and name the "
+      "heads in --trainable_scopes",
       model.name);
 }
 

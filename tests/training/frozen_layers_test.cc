@@ -98,6 +98,16 @@ TEST_F(FrozenTrunk, OnCachedFeaturesGivesAnOrdinaryRunWithTheScoreOfEval) {
   }
 }
 
+TEST_F(FrozenTrunk, OnCachedFeaturesLogsTheWeightDecayOfTheHeadAlone) {
+  const auto first_loss = [&](const std::string& decay) -> double {
+    succeed(probing(1, decay) + Words{"--weight_decay=" + decay});
+    return Json::parse(read_file(folder / decay / "metrics.jsonl"))["loss"];
+  };
+  double squares = 0;
+  for (const double weight : values_in("base", "Class/weights")) squares += weight * weight;
+  EXPECT_NEAR(first_loss("2") - first_loss("0"), squares, 1e-4);
+}
+
 TEST_F(FrozenTrunk, ComputesOnlyTheFeaturesOfNewPicturesOrWeightsAndResumesExactly) {
   EXPECT_THAT(succeed(probing(8, "unbroken")).log, HasSubstr("0 from the cache, and 24 to"));
   succeed(probing(3));

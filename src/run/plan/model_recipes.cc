@@ -43,8 +43,7 @@ void take_weights_of_named_model(const Settings& resolved, TrainOptions& options
   if (!published) {
     fail_usage(
         "--recipe={} starts from pretrained weights, and knows none for {}. Give a "
-        "--checkpoint_path, "
-        "or choose a model such as convnext_tiny",
+        "--checkpoint_path, or choose a model such as convnext_tiny",
         resolved.value_of("recipe"), trunk);
   }
   options.fine_tuning.checkpoint_path = *published;

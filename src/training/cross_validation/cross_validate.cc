@@ -63,8 +63,7 @@ void check_plan(const RunPlan& plan, const fs::path& train_dir) {
   if (plan.data.trained_in_fold > 0) {
     fail(
         "the weights that fold {} starts from were trained on {} of it, so its score would be too "
-        "high. "
-        "Start from weights that have not seen this data, in a new --train_dir",
+        "high. Start from weights that have not seen this data, in a new --train_dir",
         plan.options.fold->index + 1, count_of(plan.data.trained_in_fold, "picture"));
   }
   if (!plan.options.max_number_of_steps) {
