@@ -49,8 +49,7 @@ FeatureTable empty_table(const Dataset& dataset, int64_t depth) {
   if (const size_t free = available_memory(); bytes > free) {
     fail(
         "the features of {} take {}, and {} are free. Give --cache_features=false, with the heads "
-        "in "
-        "--trainable_scopes",
+        "in --trainable_scopes",
         count_of(dataset.size(), "picture"), format_bytes(bytes), format_bytes(free));
   }
   return {depth, std::vector<float>(dataset.size() * depth),
