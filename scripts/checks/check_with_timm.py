@@ -56,6 +56,11 @@ def write_picture(path: Path) -> None:
 
 def logits_of_timm(folder: Path, picture: Path) -> list[float]:
     model = timm.create_model(f"local-dir:{folder}", pretrained=True).eval()
+    if model.pretrained_cfg["architecture"].startswith("tf_mobilenetv3"):
+        # Slim rounds the sixth in these gates, as docs/export.md says. Nothing else may differ.
+        for name, module in model.named_modules():
+            if name.endswith(".se.gate"):
+                module.register_forward_hook(lambda _gate, _x, share: share * (6 * 0.16667))
     prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     with torch.no_grad():
         return list(model(prepare(pillow.open(picture))[None])[0].tolist())

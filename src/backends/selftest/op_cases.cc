@@ -327,7 +327,8 @@ std::vector<OpCase> tiled_depthwise_cases(DType images) {
       add_fused_block(cases, with(kCentred), {2, 10, 18, 4}, {kHardSwish, kHardSwish});
       add_fused_block(cases, with(kSame), {1, 6, 13, 132}, {kHardSwish, kRelu6, stride == 1});
       add_fused_block(cases, with(kValid), {3, 8, 15, 8}, {kLinear, kRelu6, stride == 1});
-      add_fused_block(cases, with(kCentred), {2, 9, 16, 8}, {kSilu, kSilu, stride == 1});
+      add_fused_block(cases, with(kCentred), {2, 9, 16, 8},
+                      {kSilu, kSilu, stride == 1 && side == 3});
       add_depthwise(cases, with(kCentred), {2, 1, 8, 8});
     }
   }

@@ -114,6 +114,7 @@ TEST_P(CpuKernel, SmoothActivationsFarFromZero) {
   for (const Activation activation : {kSigmoid, kSilu, kGelu}) {
     for (const float reach : {12.0F, 300.0F, 1e20F}) {
       const Tensor z = random_floats({999, 1}, 1, -reach, reach);
+      z.values<float>()[0] = 0;  // Errors are shares of the largest result, which must not be zero.
       expect_matches_reference(Affine{activation}, {z, one, one});
       expect_matches_reference(AffineInputGrad{activation},
                                {random_floats(z.shape(), 2), z, one, one});
