@@ -26,7 +26,7 @@ TEST(Mistakes, InALayerGiveItsLine) {
               fails_with("line 6", "from 1 to 65,536", "\"0\""));
   EXPECT_THAT(with_layers(" - conv: {depth: 3, kernel: [1, 2, 3]}"),
               fails_with("line 5", "[height, width]"));
-  EXPECT_THAT(with_layers(" - conv: {depth: 3, activation: gelu}"), fails_with("line 5", "relu6"));
+  EXPECT_THAT(with_layers(" - conv: {depth: 3, activation: mish}"), fails_with("line 5", "relu6"));
   EXPECT_THAT(with_layers(" - dropout: {keep_prob: .nan}"), fails_with("line 5", "a number"));
   EXPECT_THAT(with_layers(" - flatten"), fails_with("line 5", "flatten their input"));
   EXPECT_THAT(with_layers(" - max_pool: {name: a/b}"), fails_with("line 5", "letters, digits"));

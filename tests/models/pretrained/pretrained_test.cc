@@ -127,9 +127,8 @@ TEST_F(Import, DoesNotGuessWhichOfTimmsMobileNetsABareStateDictIs) {
   record = recorded_import("timm_mobilenetv3_small_100");
   state_dict = golden_state_dict(record);
   record["files"] = Json::object();
-  EXPECT_THAT(
-      [&] { open(); },
-      fails_with("fits both mobilenetv3_small_100 and tf_mobilenetv3_small_*", "config.json"));
+  EXPECT_THAT([&] { open(); },
+              fails_with("fits both mobilenetv3_small_100 and mobilenet_v3_small,", "config.json"));
 }
 
 TEST_F(Import, RefusesATransformerWithAnotherActivationOrOtherHeads) {

@@ -76,28 +76,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(
     int n, int k, const void* alpha, const void* a, cudaDataType a_type, int a_leading,
     long long a_stride, const void* b, cudaDataType b_type, int b_leading, long long b_stride,
     const void* beta, void* c, cudaDataType c_type, int c_leading, long long c_stride, int count,
-    cublasComputeType_t compute_type, cublasGemmAlgo_t algorithm) {
+    cublasComputeType_t compute_type, cublasGemmAlgo_t /*algorithm*/) {
   // NOLINTEND(google-runtime-int)
-  rule(count > 0 && c_stride >= int64_t{c_leading} * n, "a batch's results do not overlap");
-  const auto bytes = [](cudaDataType type) { return type == CUDA_R_16BF ? 2 : 4; };
-  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-  for (int index = 0; index < count && status == CUBLAS_STATUS_SUCCESS; ++index) {
-    status = cublasGemmEx(
-        handle, a_operation, b_operation, m, n, k, alpha,
-        static_cast<const std::byte*>(a) + index * a_stride * bytes(a_type), a_type, a_leading,
-        static_cast<const std::byte*>(b) + index * b_stride * bytes(b_type), b_type, b_leading,
-        beta, static_cast<std::byte*>(c) + index * c_stride * bytes(c_type), c_type, c_leading,
-        compute_type, algorithm);
-  }
-  return status;
-}
-
-cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation,
-                            cublasOperation_t b_operation, int m, int n, int k, const void* alpha,
-                            const void* a, cudaDataType a_type, int a_leading, const void* b,
-                            cudaDataType b_type, int b_leading, const void* beta, void* c,
-                            cudaDataType c_type, int c_leading, cublasComputeType_t compute_type,
-                            cublasGemmAlgo_t /*algorithm*/) {
   const HandleCall call(*handle);
   const bool as_tf32 = compute_type == CUBLAS_COMPUTE_32F_FAST_TF32;
   rule(a_type == b_type && (c_type == a_type || c_type == CUDA_R_32F) &&
@@ -108,18 +88,44 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation
   rule(handle->workspace != nullptr, "cuBLAS is given its workspace");
   check_workspace(handle->workspace, handle->workspace_bytes, handle->stream);
 
-  const Numbers left = matrix_on_device(a, a_type, a_operation, m, k, a_leading);
-  const Numbers right = matrix_on_device(b, b_type, b_operation, k, n, b_leading);
-  const Numbers result = matrix_on_device(c, c_type, CUBLAS_OP_N, m, n, c_leading);
+  rule(count == 1 || (count > 1 && c_stride >= int64_t{c_leading} * n),
+       "a batch's results do not overlap");
+
+  const auto shifted = [](const void* matrix, cudaDataType type, int64_t values) {
+    return static_cast<const std::byte*>(matrix) + values * (type == CUDA_R_16BF ? 2 : 4);
+  };
+  std::vector<std::array<Numbers, 3>> products;
+  products.reserve(count);
+  for (int index = 0; index < count; ++index) {
+    products.push_back({matrix_on_device(shifted(a, a_type, index * a_stride), a_type, a_operation,
+                                         m, k, a_leading),
+                        matrix_on_device(shifted(b, b_type, index * b_stride), b_type, b_operation,
+                                         k, n, b_leading),
+                        matrix_on_device(shifted(c, c_type, index * c_stride), c_type, CUBLAS_OP_N,
+                                         m, n, c_leading)});
+  }
   enqueue(handle->stream, "product", [=, gpu = handle->gpu] {
-    std::vector<float> sums = result.read();
-    multiply(m, n, k, {left.read(as_tf32).data(), a_leading, a_operation != CUBLAS_OP_N},
-             {right.read(as_tf32).data(), b_leading, b_operation != CUBLAS_OP_N}, sums.data(),
-             c_leading);
-    const bool is_full_load = m == n && n == k && k >= 64;
-    if (is_full_load && is_faulty(gpu, &Settings::wrong_under_load_after)) sums[0] += 1;
-    result.write(sums);
+    for (const auto& [left, right, result] : products) {
+      std::vector<float> sums = result.read();
+      multiply(m, n, k, {left.read(as_tf32).data(), a_leading, a_operation != CUBLAS_OP_N},
+               {right.read(as_tf32).data(), b_leading, b_operation != CUBLAS_OP_N}, sums.data(),
+               c_leading);
+      const bool is_full_load = m == n && n == k && k >= 64;
+      if (is_full_load && is_faulty(gpu, &Settings::wrong_under_load_after)) sums[0] += 1;
+      result.write(sums);
+    }
   });
   return status_of(handle->gpu) == cudaSuccess ? CUBLAS_STATUS_SUCCESS
                                                : CUBLAS_STATUS_EXECUTION_FAILED;
+}
+
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation,
+                            cublasOperation_t b_operation, int m, int n, int k, const void* alpha,
+                            const void* a, cudaDataType a_type, int a_leading, const void* b,
+                            cudaDataType b_type, int b_leading, const void* beta, void* c,
+                            cudaDataType c_type, int c_leading, cublasComputeType_t compute_type,
+                            cublasGemmAlgo_t algorithm) {
+  return cublasGemmStridedBatchedEx(handle, a_operation, b_operation, m, n, k, alpha, a, a_type,
+                                    a_leading, 0, b, b_type, b_leading, 0, beta, c, c_type,
+                                    c_leading, 0, 1, compute_type, algorithm);
 }
