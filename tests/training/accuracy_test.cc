@@ -113,9 +113,9 @@ class SlowBackboneAccuracy : public SlowAccuracy {
   }
 
   void link(const Photo& photo, const fs::path& class_folder) const {
-    make_folders(folder / class_folder);
+    make_folders(folder.path() / class_folder);
     fs::create_symlink(folder / "split/train" / photo.label / photo.name,
-                       folder / class_folder / photo.name);
+                       folder.path() / class_folder / photo.name);
   }
 
   std::vector<std::string> classes;
@@ -135,7 +135,7 @@ TEST_F(SlowBackboneAccuracy, FivePhotosOfEachClassReachNinetyTwoPercent) {
       std::vector<Photo> photos = training_photos(label);
       for (int k = 0; k < 5; ++k) link(take_one(photos, random), few / "train" / label);
     }
-    fs::create_directory_symlink(folder / "split/validation", folder / few / "validation");
+    fs::create_directory_symlink(folder / "split/validation", folder.path() / few / "validation");
     sum += accuracy_after({"--recipe=linear_probe", "--dataset_dir=" + few.string()},
                           fmt::format("run_{}", draw), 140);
   }

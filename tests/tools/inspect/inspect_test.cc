@@ -29,13 +29,16 @@ int64_t trainable_values(const Json& model) {
 TEST_F(Inspect, ListsEveryModelWithTheParametersThatWereRecordedForIt) {
   const Json listed = json_of({"--num_classes=10"})["models"];
   ASSERT_EQ(listed.size(), all_models().size());
+  const Json others = recorded("models/other_sizes.json");
   for (const Json& entry : listed) {
     const std::string name = entry["model_name"];
-    const Json model = recorded("models/" + name + ".json");
+    const Json model = others.contains(name) ? others[name] : recorded("models/" + name + ".json");
     EXPECT_EQ(entry["image_size"], model["default_image_size"]) << name;
     // LeNet was recorded on gray pictures, and has its own test.
     if (name == "lenet") continue;
-    EXPECT_EQ(entry["parameters"], trainable_values(model)) << name;
+    const Json parameters =
+        others.contains(name) ? model["parameters"] : Json(trainable_values(model));
+    EXPECT_EQ(entry["parameters"], parameters) << name;
   }
   EXPECT_THAT(text_of({}), ContainsRegex("\nmobilenet_v1 +inception +224 +4,233,001 "));
 }
