@@ -95,13 +95,13 @@ TEST_F(CrossValidation, DoesNotMixTheFoldsOfOtherFlagsOrData) {
 }
 
 TEST_F(CrossValidation, RefusesWeightsThatHaveSeenItsPictures) {
-  succeed(first_run(1) + Words{"--train_dir=base", "--validation_fraction=0"});
+  succeed(first_run(1) + Words{"--train_dir=base", "--eval_every_n_steps=0"});
   expect_refusal(validating() + Words{"--checkpoint_path=base"}, "its score would be too high");
 }
 
 TEST_F(CrossValidation, ComputesAFrozenTrunksFeaturesOnce) {
   add_two_classes("others", 4);
-  succeed(first_run(1, "others") + Words{"--train_dir=base", "--validation_fraction=0"});
+  succeed(first_run(1, "others") + Words{"--train_dir=base", "--eval_every_n_steps=0"});
   const Words log =
       split_lines(succeed(validating() + Words{"--checkpoint_path=base", "--cache_features"}).log);
   int computed = 0;

@@ -69,7 +69,7 @@ class FrozenTrunk : public PhotoRunTest {
     return floats_of(checkpoint(train_dir).at("Tiny/" + name));
   }
 
-  const std::string mean = "Conv/BatchNorm/moving_mean";
+  const std::string mean = "Trunk/Conv/BatchNorm/moving_mean";
 };
 
 TEST_F(FrozenTrunk, KeepsItsStatisticsOnlyIfAsked) {
@@ -87,8 +87,8 @@ TEST_F(FrozenTrunk, KeepsItsStatisticsOnlyIfAsked) {
 TEST_F(FrozenTrunk, OnCachedFeaturesGivesAnOrdinaryRunWithTheScoreOfEval) {
   const Outcome probed = succeed(probing(20));
   EXPECT_THAT(last_line_of(probed), HasSubstr(claim_of_best()));
-  const Json record = Json::parse(split_lines(read_file(folder / "run/validation.jsonl")).front());
-  EXPECT_NEAR(record["loss"], eval("run/best").json["loss"], 1e-5);
+  const Json record = Json::parse(split_lines(read_file(folder / "run/validation.jsonl")).back());
+  EXPECT_NEAR(record["loss"], eval("run").json["loss"], 1e-5);
 
   const NamedTensors after = checkpoint();
   for (const auto& [name, tensor] : checkpoint("base")) {
@@ -104,7 +104,7 @@ TEST_F(FrozenTrunk, OnCachedFeaturesLogsTheWeightDecayOfTheHeadAlone) {
     return Json::parse(read_file(folder / decay / "metrics.jsonl"))["loss"];
   };
   double squares = 0;
-  for (const double weight : values_in("base", "Class/weights")) squares += weight * weight;
+  for (const double weight : values_in("base", "Class/Logits/weights")) squares += weight * weight;
   EXPECT_NEAR(first_loss("2") - first_loss("0"), squares, 1e-4);
 }
 
@@ -124,7 +124,7 @@ TEST_F(FrozenTrunk, ComputesOnlyTheFeaturesOfNewPicturesOrWeightsAndResumesExact
 }
 
 TEST_F(FrozenTrunk, RefusesFlagsThatCachedFeaturesWouldIgnore) {
-  for (const std::string flag : {"--random_erasing=0.5", "--trainable_scopes=Tiny"}) {
+  for (const std::string flag : {"--random_erase_prob=0.5", "--trainable_scopes=Tiny"}) {
     const Outcome refused = run(probing(1) + Words{flag});
     EXPECT_EQ(refused.status, 2);
     EXPECT_THAT(refused.log, HasSubstr("--cache_features=false"));

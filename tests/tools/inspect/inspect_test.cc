@@ -34,8 +34,10 @@ TEST_F(Inspect, ListsEveryModelWithTheParametersThatWereRecordedForIt) {
     const std::string name = entry["model_name"];
     const Json model = others.contains(name) ? others[name] : recorded("models/" + name + ".json");
     EXPECT_EQ(entry["image_size"], model["default_image_size"]) << name;
-    // LeNet was recorded on gray pictures, and has its own test.
-    if (name == "lenet") continue;
+    // LeNet was recorded on gray pictures, and the larger transformers with fewer positions. Both
+    // have their own tests.
+    const bool is_transformer = name.starts_with("vit_") || name.starts_with("dinov2_");
+    if (name == "lenet" || (is_transformer && others.contains(name))) continue;
     const Json parameters =
         others.contains(name) ? model["parameters"] : Json(trainable_values(model));
     EXPECT_EQ(entry["parameters"], parameters) << name;
