@@ -42,9 +42,7 @@ def fill_with_golden(state_dict: dict, gain: float, gamma_scale: float = 0.2) ->
 
     for name, tensor in state_dict.items():
         path, _, leaf = name.rpartition(".")
-        if leaf == "bias":
-            fill(name, 0, 0.1)
-        elif leaf == "running_mean":
+        if leaf in ("bias", "running_mean"):
             fill(name, 0, 0.1)
         elif leaf == "running_var":
             fill(name, 1, 0.3)
@@ -248,7 +246,9 @@ def record_transforms() -> None:
 
 def record_positions() -> None:
     """Golden positions of 5 x 7 patches and two channels, made smaller and larger."""
-    positions = torch.tensor(golden("positions", np.arange(70))).view(1, 5, 7, 2).permute(0, 3, 1, 2)
+    positions = (
+        torch.tensor(golden("positions", np.arange(70))).view(1, 5, 7, 2).permute(0, 3, 1, 2)
+    )
     cases = []
     for grid, antialias in itertools.product([(2, 3), (8, 4)], [False, True]):
         resized = torch.nn.functional.interpolate(

@@ -124,7 +124,7 @@ def record_model(name: str, default_size: int = 224, gain: float = 3) -> None:
 
 
 def record_other_sizes() -> None:
-    """Without their tables, which would take megabytes. The test repeats `variables_of`'s scales."""
+    """Without their tables, which take megabytes. The test repeats `variables_of`'s scales."""
     names = [
         *(f"efficientnet_b{b}" for b in range(1, 5)),
         *(f"tf_efficientnet_b{b}" for b in range(8)),

@@ -1,4 +1,4 @@
-"""A PyTorch model's tensors as our variables: their names, their layouts and their golden values."""
+"""A PyTorch model's tensors as our variables: their names, layouts and golden values."""
 
 # The lint environment has none of these libraries, and so none of their types.
 # mypy: ignore-errors
