@@ -100,7 +100,7 @@ TEST_F(FrozenTrunk, OnCachedFeaturesGivesAnOrdinaryRunWithTheScoreOfEval) {
 
 TEST_F(FrozenTrunk, OnCachedFeaturesLogsTheWeightDecayOfTheHeadAlone) {
   const auto first_loss = [&](const std::string& decay) -> double {
-    succeed(probing(1, decay) + Words{"--weight_decay=" + decay});
+    succeed(probing(1, decay) + Words{"--weight_decay=" + decay, "--log_every_n_steps=1"});
     return Json::parse(read_file(folder / decay / "metrics.jsonl"))["loss"];
   };
   double squares = 0;

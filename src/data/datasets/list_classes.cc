@@ -97,8 +97,8 @@ NamedClasses unify_spellings(const std::vector<FileList>& lists, const FileList&
 }
 
 // Beside the list, or at the top of the dataset if the list is in a split's folder.
-std::optional<Strings> stated_names(const FileList& list, const LabelColumn& column,
-                                    const fs::path& directory) {
+std::optional<Strings> names_in_labels_file(const FileList& list, const LabelColumn& column,
+                                            const fs::path& directory) {
   for (const fs::path& folder : {list.file.parent_path(), directory}) {
     // A list may itself be called labels.txt.
     const bool may_have_names = column.is_own && folder / kLabelsFile != list.file;
@@ -113,7 +113,7 @@ std::optional<Strings> stated_names(const FileList& list, const LabelColumn& col
 // no class, and neither is a word that the ids' label file lacks.
 void check_text_among_ids(const FileList& list, size_t head, const fs::path& directory) {
   const LabelColumn& column = list.labels[head];
-  const std::optional<Strings> stated = stated_names(list, column, directory);
+  const std::optional<Strings> stated = names_in_labels_file(list, column, directory);
   for (size_t row = 0; row < list.lines.size(); ++row) {
     for (const int32_t entry : column.of_row(row)) {
       const std::string& value = column.values[entry];
@@ -162,8 +162,9 @@ ListClasses classes_in_lists(const std::vector<FileList>& lists, const FileList&
   const auto [names, name_of_value] =
       are_ids ? NamedClasses() : unify_spellings(lists, chosen, head);
   const Classes classes =
-      are_ids ? classes_of_ids(values, stated_names(chosen, column, options.directory), offset)
-              : Classes(names, ClassSource::kData, offset);
+      are_ids
+          ? classes_of_ids(values, names_in_labels_file(chosen, column, options.directory), offset)
+          : Classes(names, ClassSource::kData, offset);
 
   std::unordered_map<std::string_view, int64_t> id_of_name;
   for (const std::string& name : names) id_of_name.emplace(name, id_of_name.size());

@@ -52,19 +52,19 @@ TEST(TiledDepthwise, MatchesTheReferenceWhereverTheImageEndsInATile) {
   }
 }
 
-int kind_of(Activation activation) { return static_cast<int>(activation.kind); }
+int number_of(Activation activation) { return static_cast<int>(activation.kind); }
 
 // The names of the specialized kernels that some convolutions get.
 struct TiledKernels {
   void add_forward(const formulas::Sweep& sweep, Activation of_x) {
     if (!kernels::cuda::has_tiled_depthwise(sweep, of_x)) return;
-    names.insert(fmt::format("{}/{} {}", sweep.rows.window, sweep.rows.stride, kind_of(of_x)));
+    names.insert(fmt::format("{}/{} {}", sweep.rows.window, sweep.rows.stride, number_of(of_x)));
   }
 
   void add_backward(const formulas::Sweep& sweep, kernels::cuda::DepthwiseGradOptions options) {
     if (!kernels::cuda::has_tiled_depthwise_grad(sweep, options)) return;
     names.insert(fmt::format("gradient {}/{} {} {}", sweep.rows.window, sweep.rows.stride,
-                             kind_of(options.of_x), kind_of(options.of_y)));
+                             number_of(options.of_x), number_of(options.of_y)));
   }
 
   std::set<std::string> names;
