@@ -80,6 +80,7 @@ HWY_INLINE hn::Vec<D> power_of_two(D d, hn::Vec<D> x) {
   const auto rounder = hn::Set(d, 0x1.8p23F + 127);
   const auto rounded = hn::Add(x, rounder);
   const auto of_whole = hn::ShiftLeft<23>(hn::BitCast(hn::RebindToSigned<D>(), rounded));
+  // NOLINTNEXTLINE(modernize-use-std-numbers): fitted coefficients, of which one is near ln 2.
   const auto of_fraction = polynomial(d, hn::Sub(x, hn::Sub(rounded, rounder)), 1.0F, 0.693146978F,
                                       0.240222421F, 0.0555073375F, 0.00967151289F, 0.00132647241F);
   return hn::Mul(of_fraction, hn::BitCast(d, of_whole));

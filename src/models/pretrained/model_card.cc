@@ -15,6 +15,7 @@ namespace {
 std::string text_or_list(const YamlNode* value) {
   if (value == nullptr) return "";
   std::vector<std::string> items;
+  items.reserve(value->items.size());
   for (const YamlNode& item : value->items) items.push_back(item.text);
   return items.empty() ? value->text : join(items, " and ");
 }
