@@ -175,12 +175,20 @@ template <typename T>
 void avg_pool_grad_elements(const Sweep& sweep, const T* dy, T* dx) {
   const int64_t row_length = sweep.columns.input * sweep.channels;
   const int64_t dy_image_size = sweep.rows.output * sweep.columns.output * sweep.channels;
+  // As in a global pool, where one window spans the width.
+  const bool rows_are_uniform =
+      sweep.columns.output == 1 && length(inputs_of(sweep.columns, 0)) == sweep.columns.input;
   parallel_for(sweep.batch * sweep.rows.input, row_length, [&](const Share& share) {
     for (int64_t row = share.begin; row < share.end; ++row) {
+      T* first = dx + row * row_length;
       for (int64_t in_x = 0; in_x < sweep.columns.input; ++in_x) {
-        avg_pool_grad_pixel(sweep, row % sweep.rows.input, in_x,
-                            dy + row / sweep.rows.input * dy_image_size,
-                            dx + row * row_length + in_x * sweep.channels);
+        T* pixel = first + in_x * sweep.channels;
+        if (in_x > 0 && rows_are_uniform) {
+          std::copy_n(first, sweep.channels, pixel);
+        } else {
+          avg_pool_grad_pixel(sweep, row % sweep.rows.input, in_x,
+                              dy + row / sweep.rows.input * dy_image_size, pixel);
+        }
       }
     }
   });
