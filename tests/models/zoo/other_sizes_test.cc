@@ -25,7 +25,8 @@ Tensor golden_value_of(const ModelVariable& variable, bool is_of_head) {
   if (is_of_head) return golden(0, 0.03);
   const Shape& shape = variable.shape;
   const int64_t fan_in = shape[0] * shape[1] * (leaf == "weights" ? shape[2] : 1);
-  return golden(0, std::round(1000 * std::sqrt(3.0 / fan_in)) / 1000);
+  // As in Python, a tie goes to the even digit. A fan-in of 768 is one.
+  return golden(0, std::nearbyint(1000 * std::sqrt(3.0 / fan_in)) / 1000);
 }
 
 std::vector<std::string> other_sizes() {
