@@ -85,21 +85,23 @@ class Silu {
  public:
   __device__ explicit Silu(formulas::Activation /*silu*/) {}
 
-  __device__ float operator()(float x) const { return is_on_ ? x * formulas::logistic(x) : 0; }
+  __device__ float operator()(float x) const { return x * gain_ * formulas::logistic(x); }
 
   __device__ Silu only_if(bool is_on) const {
     Silu silu = *this;
-    silu.is_on_ = is_on_ && is_on;
+    if (!is_on) silu.gain_ = 0;
     return silu;
   }
 
   template <typename Use>
   __device__ void go_back(float x, float gradient, Use use) const {
-    use(gradient * smooth_slope(formulas::Activation{formulas::Activation::Kind::kSilu}, x));
+    // From the activation's own result, so that x need not keep a register.
+    const float share = formulas::logistic(x);
+    use(gradient * fmaf(x * share, 1 - share, share));
   }
 
  private:
-  bool is_on_ = true;
+  float gain_ = 1;  // A choice would become a branch around the exponential, and part the loads.
 };
 
 }  // namespace tic::kernels::cuda

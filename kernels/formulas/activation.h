@@ -60,7 +60,8 @@ TIC_FORMULA float logistic(float x) {
   float result = -x * kLog2OfE;
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(result));
   result += 1;
-  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(result));
+  // Volatile, or nvcc would branch around all this where padding discards the result.
+  asm volatile("rcp.approx.ftz.f32 %0, %0;" : "+f"(result));
   return result;
 #else
   return 1 / (1 + expf(-x));

@@ -114,12 +114,13 @@ INSTANTIATE_TEST_SUITE_P(SlowFamilies, FollowsTheCpu,
 INSTANTIATE_TEST_SUITE_P(LargeBackbones, FollowsTheCpu,
                          testing::Values(Setup{"vit_tiny", 32, 1}, Setup{"convnext_atto", 32, 2}),
                          name_of);
+// timm's MobileNets start with heads so large that the usual rate is chaotic.
 INSTANTIATE_TEST_SUITE_P(SlowBackbones, FollowsTheCpu,
                          testing::Values(Setup{"dinov2_small", 28, 2},
                                          Setup{"efficientnet_b0", 64, 2},
                                          Setup{"tf_efficientnetv2_s", 64, 1},
-                                         Setup{"mobilenetv3_small_100", 64, 2},
-                                         Setup{"mobilenetv4_conv_small", 64, 2}),
+                                         Setup{"mobilenetv3_small_100", 64, 2, 0.0001},
+                                         Setup{"mobilenetv4_conv_small", 64, 2, 0.0001}),
                          name_of);
 
 // Freshly initialized, these networks are chaotic: a value that rounds to the other side of a ReLU
@@ -128,6 +129,10 @@ INSTANTIATE_TEST_SUITE_P(SlowBackbones, FollowsTheCpu,
 void move_away_from_kinks(const NamedTensors& tensors) {
   for (const auto& [name, beta] : tensors) {
     if (!name.ends_with("/BatchNorm/beta")) continue;
+    // MobileNetV4's linear layers have no kinks. Shifted, they would drown its variances in
+    // rounding.
+    if (name.find("/dw_start/") != std::string::npos || name.find("/pw_proj/") != std::string::npos)
+      continue;
     const auto gamma = tensors.find(name.substr(0, name.rfind('/')) + "/gamma");
     const float deviation = gamma != tensors.end() ? 0.6F : 1;
     if (gamma != tensors.end()) std::ranges::fill(gamma->second.values<float>(), deviation);
