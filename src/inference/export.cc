@@ -17,6 +17,7 @@
 #include "inference/timm_export.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"
+#include "run/train_dir/run_record.h"
 #include "tasks/tasks.h"
 
 namespace tic {
@@ -101,7 +102,9 @@ void export_model(ExportOptions options) {
 
   const ClassNames class_names = class_names_to_print(options.labels_file, pretrained, spec);
   if (is_for_timm(options.output_file)) {
-    return write_for_timm(spec, values, class_names.front(), options.output_file);
+    return write_for_timm(spec, values, class_names.front(),
+                          history_of_weights(checkpoint.prefix(), common.dataset),
+                          options.output_file);
   }
 
   OnnxModel model = translate_to_onnx(graph, std::move(values), output_names(spec));

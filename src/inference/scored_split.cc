@@ -24,9 +24,9 @@ bool has_held_out(const std::optional<RunRecord>& record) {
 }
 
 // Empty if the run has seen none of this dataset.
-ExampleHistory history_for(const std::optional<RunRecord>& record, const DatasetOptions& options,
-                           const DatasetInfo& stored) {
-  if (!record) return {};
+ExampleHistory history_for(const fs::path& prefix, const std::optional<RunRecord>& record,
+                           const DatasetOptions& options, const DatasetInfo& stored) {
+  if (!record) return history_of_weights(prefix, options);
   // Version 1 kept no list, and a large set is not read whole only to score its other splits.
   if (record->format_version == 1 && !needs_hold_out(stored) &&
       record->may_be_its_dataset(options.directory)) {
@@ -105,7 +105,9 @@ ScoredSplit open_split_to_score(const Pretrained& pretrained, const CommonOption
   Indices chosen;
   if (cluster.is_chief()) {
     refuse_renumbered_imagenet(record, wanted);
-    chosen = choose_examples(*stored, wanted, history_for(record, wanted, stored->info()), split);
+    const ExampleHistory history =
+        history_for(pretrained.checkpoint.prefix(), record, wanted, stored->info());
+    chosen = choose_examples(*stored, wanted, history, split);
   }
   broadcast_from_chief(cluster, chosen);
   const bool stands_in = needs_hold_out(stored->info()) && wanted.split != "train";

@@ -15,6 +15,7 @@
 #include "models/pretrained/counterparts.h"
 #include "models/pretrained/published_models.h"
 #include "models/zoo/catalogue.h"
+#include "run/train_dir/run_record.h"
 #include "run/train_dir/train_dir_names.h"
 
 namespace tic {
@@ -144,7 +145,8 @@ void check_timm_has(const ModelSpec& spec) {
 }
 
 void write_for_timm(const ModelSpec& spec, const NamedTensors& variables,
-                    const std::vector<std::string>& class_names, const fs::path& weights_file) {
+                    const std::vector<std::string>& class_names, const ExampleHistory& history,
+                    const fs::path& weights_file) {
   const std::string architecture = architecture_for(*spec.model);
   check_epsilons(variables);
   const ReportJson config = config_for(spec, architecture, class_names);
@@ -156,6 +158,8 @@ void write_for_timm(const ModelSpec& spec, const NamedTensors& variables,
   // So that a kill cannot leave an earlier export's weights beside this one's settings.
   std::error_code left_to_the_write;
   fs::remove(weights_file, left_to_the_write);
+  remove_history(folder);
+  store_history(history, folder);
   write_file(folder / kConfigName,
              config.dump(2, ' ', false, ReportJson::error_handler_t::replace) + "\n");
   write_file(weights_file, weights);

@@ -93,12 +93,18 @@ TrainResult leave_finished(const RunRequest& request, const RunPlan& plan, RunFo
   if (plan.examples_before) {
     const int64_t examples = plan.data.training->size();
     const double epochs = static_cast<double>(plan.start.position) / examples;
+    const std::string change =
+        examples == *plan.examples_before
+            ? "some labels or pictures are not the same"
+            : fmt::format("it has {} to train on, and had {}", count_of(examples, "example"),
+                          with_commas(*plan.examples_before));
     fail(
-        "the data has changed since the run in {} finished at step {}, now {:.1f} epochs: it has "
-        "{} to train on, and had {}. To train on it, raise {} past that. Or start a new run from "
-        "these weights:\n  {}",
-        train_dir.string(), plan.start.step, epochs, count_of(examples, "example"),
-        with_commas(*plan.examples_before), limit, command_to_carry_weights_over(plan.options));
+        "the data has changed since the run in {} finished at step {}, now {:.1f} epochs: {}. "
+        "Train again in a new --train_dir. If you have only added pictures, you can instead raise "
+        "{} past that, which goes on at the schedule's late rate, or start a new run from these "
+        "weights:\n  {}",
+        train_dir.string(), plan.start.step, epochs, change, limit,
+        command_to_carry_weights_over(plan.options));
   }
   folder.update_finished(request, plan);
   if (validator) validator->best().open(train_dir);

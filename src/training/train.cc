@@ -4,6 +4,7 @@
 #include "run/options/shared_flags.h"
 #include "run/plan/starting_weights.h"
 #include "run/plan/worker_checks.h"
+#include "run/train_dir/fold_folders.h"
 #include "step/divergence.h"
 #include "training/run_ending.h"
 #include "training/train_summary.h"
@@ -25,6 +26,7 @@ TrainResult train(const Settings& given, const Cluster& cluster,
 
   // Decide everything. Devices come before the data, which can take minutes to read.
   RunFolder folder(cluster.is_chief() ? as_given.train_dir : "");
+  if (cluster.is_chief() && !fold) refuse_cross_validations_folder(as_given.train_dir);
   RunRequest request = request_run(given, cluster);
   std::vector<CloneSite> sites = open_devices(request.options.common.devices, cluster);
   request.options.common.devices.precision = sites.front().device->precision();

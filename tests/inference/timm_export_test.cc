@@ -76,6 +76,23 @@ TEST_F(TimmExport, OfAFineTunedRunHasItsAveragesClassesAndInput) {
   expect_refusal(exporting("run", "run/model.safetensors"), 1, "run/timm/model.safetensors");
 }
 
+TEST_F(TimmExport, KnowsThePicturesThatItsRunWasTrainedOn) {
+  save("timm_mobilenetv3_small_100");
+  write_photos("photos", 2);
+  const Words training = {"--dataset_dir=photos", "--clone_on_cpu", "--batch_size=2",
+                          "--max_number_of_steps=1", "--train_image_size=32"};
+  succeed(training + Words{"--checkpoint_path=saved", "--train_dir=run"});
+  succeed(exporting("run"));
+  const Words validating =
+      Words{"cross_validate", "--folds=2", "--checkpoint_path=out", "--train_dir=folds"} + training;
+  expect_refusal(validating, 1, "its score would be too high");
+  const Words scoring = {"eval", "--checkpoint_path=out", "--dataset_dir=photos", "--clone_on_cpu"};
+  EXPECT_THAT(succeed(scoring).log, HasSubstr("Scoring 2 of 4 pictures. The run has trained on"));
+
+  succeed(exporting("saved"));
+  succeed(validating);
+}
+
 TEST_F(TimmExport, RefusesWhatTimmWouldComputeOtherwise) {
   save("transformers_mobilenet_v1_025");
   expect_refusal(exporting("saved"), 1, "no network that computes what mobilenet_v1_025 does");

@@ -125,16 +125,14 @@ class LargeManual : public ProgramTest, public testing::WithParamInterface<std::
       if (has(script, run) && !is_started) train(model, run, {"--eval_every_n_steps=1"});
     }
     if (has(script, "--recipe=finetune")) train("resnet18", "stand_ins/resnet18");
-    // Untrained, so that they have seen no fold.
-    const Words untrained = {"--max_number_of_steps=0"};
-    if (has(script, "--recipe=linear_probe")) train("vit_tiny", "stand_ins/vit_tiny", untrained);
-    if (has(script, "vit_small")) train("vit_small", "stand_ins/vit_small", untrained);
+    // Of other pictures, so that they have seen no fold.
+    const Words on_imagenet = {"--dataset_name=imagenet", "--labels_offset=1",
+                               "--dataset_dir=" + test_data("formats/imagenet").string()};
+    if (has(script, "--recipe=linear_probe")) train("vit_tiny", "stand_ins/vit_tiny", on_imagenet);
+    if (has(script, "vit_small")) train("vit_small", "stand_ins/vit_small", on_imagenet);
     if (has(script, "stand_ins/mobilenet")) train("mobilenet_v1_025", "stand_ins/mobilenet_v1_025");
-    if (has(script, "stand_ins/of_imagenet")) {
-      train("resnet18", "stand_ins/of_imagenet",
-            {"--dataset_name=imagenet", "--dataset_dir=" + test_data("formats/imagenet").string(),
-             "--labels_offset=1"});
-    }
+    if (has(script, "stand_ins/of_imagenet"))
+      train("resnet18", "stand_ins/of_imagenet", on_imagenet);
   }
 };
 

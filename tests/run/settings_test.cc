@@ -183,7 +183,8 @@ TEST_F(RunsRecord, DoesNotCallChangedDataNothingToDo) {
   add_photos("photos/dark", 100, 1);
   const Outcome outcome = run(first_run(5));
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.log, has_all("the data has changed", "raise --max_number_of_steps"));
+  EXPECT_THAT(outcome.log, has_all("the data has changed", "labels or pictures are not the same",
+                                   "Train again in a new", "raise --max_number_of_steps"));
   EXPECT_THAT(outcome.log, Not(HasSubstr("Nothing to do")));
   EXPECT_THAT(succeed(resume(6)).log, HasSubstr("Finished training"));
 }

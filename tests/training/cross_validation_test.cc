@@ -94,6 +94,33 @@ TEST_F(CrossValidation, DoesNotMixTheFoldsOfOtherFlagsOrData) {
   expect_refusal(validating("run", 1), "have changed");
 }
 
+TEST_F(CrossValidation, GoesOnWithAHigherLimitOfBadPictures) {
+  for (int k = 0; k < 6; ++k) {
+    folder.write(fmt::format("photos/dark/bad{}.png", k), fmt::format("no picture {}", k));
+  }
+  succeed(validating("run", 20) + Words{"--max_bad_examples=4", "--max_train_secs=0.001"});
+  const Words resuming = {"cross_validate", "--train_dir=run", "--json"};
+  expect_refusal(resuming + Words{"--moving_average_decay=0.9"}, "began without --moving_average");
+  const Json result = Json::parse(succeed(resuming + Words{"--max_bad_examples=9"}).output);
+  EXPECT_EQ(result["examples"], 24);
+  EXPECT_EQ(result["bad_examples"], 6);
+}
+
+TEST_F(CrossValidation, KeepsOrdinaryRunsOutOfItsFolders) {
+  const std::string result = succeed(validating("run", 1)).output;
+  for (const std::string train_dir : {"run", "run/fold_2_of_3", "run/fold_2_of_3/"}) {
+    expect_refusal(first_run(2) + Words{"--train_dir=" + train_dir}, "only cross_validate resumes");
+  }
+  fs::remove_all(folder / "run/fold_2_of_3");
+  EXPECT_EQ(succeed({"cross_validate", "--train_dir=run", "--json"}).output, result);
+  fs::remove_all(folder / "run/fold_1_of_3");
+  expect_refusal({"cross_validate", "--train_dir=run"}, "fold_1_of_3 has gone");
+
+  // The name alone makes no fold.
+  succeed(first_run(1) + Words{"--train_dir=mine/fold_1_of_3"});
+  succeed(first_run(2) + Words{"--train_dir=mine/fold_1_of_3"});
+}
+
 TEST_F(CrossValidation, RefusesWeightsThatHaveSeenItsPictures) {
   succeed(first_run(1) + Words{"--train_dir=base", "--eval_every_n_steps=0"});
   expect_refusal(validating() + Words{"--checkpoint_path=base"}, "its score would be too high");

@@ -105,7 +105,8 @@ RunRecord record_of(const RunRequest& request, TrainOptions chosen, double hold_
           .chosen = Settings::of(train_flags(chosen), Source::kRecord),
           .recipe = before && before->format_version > 0 ? before->recipe
                                                          : request.settings.value_of("recipe"),
-          .precision = precision ? std::string(name_of(*precision)) : ""};
+          .precision = precision ? std::string(name_of(*precision)) : "",
+          .folds = chosen.fold ? chosen.fold->count : 0};
 }
 
 // Adds what the earlier record knew, and notes what has changed since.

@@ -55,10 +55,7 @@ ExampleHistory history_before(const TrainOptions& options, const WeightSource& w
     }
   }
   if (!weight_source.weights || weight_source.resumed) return {};
-  const std::optional<RunRecord> of_weights =
-      record_beside(weight_source.weights->checkpoint.prefix());
-  return of_weights ? recorded_history(*of_weights, present).value_or(ExampleHistory())
-                    : ExampleHistory();
+  return history_of_weights(weight_source.weights->checkpoint.prefix(), present);
 }
 
 class DataPlanner {

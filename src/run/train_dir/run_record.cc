@@ -8,6 +8,7 @@
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "io/file_kinds.h"
 #include "io/text/labels.h"
 #include "io/text/unicode.h"
 #include "run/flags/parser.h"
@@ -24,6 +25,7 @@ namespace {
 constexpr std::string_view kVersionNote = "# Format version: ";
 constexpr std::string_view kPrecisionNote = "# Precision: ";
 constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
+constexpr std::string_view kFoldsNote = "# One fold of a cross-validation with: ";
 constexpr std::string_view kMultiLabelNote = "# Heads with several labels, from 0: ";
 constexpr std::string_view kExamplesNote = "# Examples in the split: ";
 constexpr std::string_view kTrainingIdNote = "# Hash of the training data: ";
@@ -51,6 +53,7 @@ void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
   if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
   record.precision = note(kPrecisionNote);
+  record.folds = parse_number<int>(note(kFoldsNote)).value_or(0);
   for (const std::string& head : split_list(std::string(note(kMultiLabelNote)))) {
     record.multi_label_heads.insert(parse_number<size_t>(head).value_or(0));
   }
@@ -75,6 +78,7 @@ std::string text_of(const RunRecord& record) {
   if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
   if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
   if (!record.precision.empty()) note(kPrecisionNote, record.precision);
+  if (record.folds > 0) note(kFoldsNote, record.folds);
   for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
   if (!record.multi_label_heads.empty())
     note(kMultiLabelNote, fmt::format("{}", fmt::join(record.multi_label_heads, ",")));
@@ -131,12 +135,8 @@ void write_if_changed(const fs::path& file, const std::string& contents) {
   if (!is_file(file) || read_file(file) != contents) write_file(file, contents);
 }
 
-// It comes before the flags that name it, and before any step that trains on what it adds.
-void store_history(const ExampleHistory& history, const fs::path& folder) {
-  if (history.empty()) return;
-  const fs::path file = folder / kExampleHistoryFile;
-  if (is_file(file) && !ExampleHistory::is_one(InputFile(file))) keep_original(file);
-  write_if_changed(file, history.serialize());
+bool is_history(const fs::path& file) {
+  return is_file(file) && ExampleHistory::is_one(InputFile(file));
 }
 
 }  // namespace
@@ -225,12 +225,21 @@ std::vector<std::string> recorded_class_names(const fs::path& folder, const Mode
 std::optional<ExampleHistory> recorded_history(const RunRecord& record,
                                                const DatasetOptions& present) {
   const fs::path file = record.folder / kExampleHistoryFile;
-  if (is_file(file) && (record.data.has_history || ExampleHistory::is_one(InputFile(file)))) {
+  if ((record.data.has_history && is_file(file)) || is_history(file)) {
     return ExampleHistory::parse(read_file(file), file.string());
   }
   if (record.format_version == 1) return history_of_version_1(record, present);
   if (record.data.has_history) return std::nullopt;
   return ExampleHistory();
+}
+
+ExampleHistory history_of_weights(const fs::path& prefix, const DatasetOptions& present) {
+  if (const std::optional<RunRecord> record = record_beside(prefix)) {
+    return recorded_history(*record, present).value_or(ExampleHistory());
+  }
+  const fs::path file = prefix.parent_path() / kExampleHistoryFile;
+  if (!is_safetensors(prefix) || !is_history(file)) return {};
+  return ExampleHistory::parse(read_file(file), file.string());
 }
 
 std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions& present) {
@@ -242,6 +251,17 @@ std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions
             "one, and nothing in it was renamed, give the run's --validation_fraction, which is "
             "0.1 by default"
           : "its examples.bin is missing. Restore that, perhaps from best/");
+}
+
+void store_history(const ExampleHistory& history, const fs::path& folder) {
+  if (history.empty()) return;
+  const fs::path file = folder / kExampleHistoryFile;
+  if (!is_history(file)) keep_original(file);
+  write_if_changed(file, history.serialize());
+}
+
+void remove_history(const fs::path& folder) {
+  if (is_history(folder / kExampleHistoryFile)) fs::remove(folder / kExampleHistoryFile);
 }
 
 void store(const RunDescription& run, const fs::path& folder) {
@@ -260,6 +280,7 @@ void store(const RunDescription& run, const fs::path& folder) {
     if (run.model->file != nullptr) keep_original(folder / kModelFileCopy);
   }
 
+  // It comes before the flags that name it, and before any step that trains on what it adds.
   store_history(run.history, folder);
   // The flags come before these. Without them, the next job would take ours for somebody else's.
   write_file(flags_file, text_of(run.record));

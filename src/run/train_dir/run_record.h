@@ -38,6 +38,7 @@ struct RunRecord {
   std::string recipe;                      // That it began with.
   bool has_unknown_recipe = false;         // As it began in a version that recorded none.
   std::string precision;                   // Of its last job. Format version 1 has none.
+  int folds = 0;                           // Of the cross-validation that it is part of, if any.
   std::set<size_t> multi_label_heads;
   DataSummary data;
   std::vector<std::string> earlier_flags;  // A line for each resume that changed some.
@@ -72,7 +73,11 @@ fs::path class_names_file(const fs::path& folder, const Model& model, size_t hea
 std::optional<ExampleHistory> recorded_history(const RunRecord& record,
                                                const DatasetOptions& present);
 
-// Why that gave nothing, and what to do: "the run in ... cannot tell which pictures ...".
+// Of any checkpoint: its run's, or the one that was exported with it. Empty if none is known.
+ExampleHistory history_of_weights(const fs::path& prefix, const DatasetOptions& present);
+
+// Why recorded_history gave nothing, and what to do: "the run in ... cannot tell which pictures
+// ...".
 std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions& present);
 
 // All that is stored beside a run's checkpoints.
@@ -85,6 +90,10 @@ struct RunDescription {
 
 // Never writes over a dataset's own labels. Keeps a copy of a file that somebody else wrote.
 void store(const RunDescription& run, const fs::path& folder);
+
+// Neither harms somebody else's file of that name. An empty history is not stored.
+void store_history(const ExampleHistory& history, const fs::path& folder);
+void remove_history(const fs::path& folder);
 
 // For a folder whose weights stay as they are: only what the run now knows of its data.
 void store_data_of(const RunDescription& run, const fs::path& folder);

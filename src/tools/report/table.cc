@@ -21,11 +21,17 @@ constexpr const char* kScores[] = {"loss", "last_score", "best_score", "eval_sco
 
 bool is_of_one_run(const std::string& flag) { return flag == "seed" || flag == "train_dir"; }
 
+// A shell's completion ends a folder with a slash. A run records its paths as absolute ones.
+std::string in_one_spelling(const std::string& value) {
+  if (!value.starts_with('/')) return value;
+  return (fs::path(value) / "").lexically_normal().parent_path();
+}
+
 // What a run chose for itself, such as its threads, does not set it apart.
 FlagValues flags_of(const RunFiles& run, bool with_chosen) {
   FlagValues values;
   for (const auto& [name, value, is_set] : run.flags) {
-    if (!is_of_one_run(name) && (is_set || with_chosen)) values[name] = value;
+    if (!is_of_one_run(name) && (is_set || with_chosen)) values[name] = in_one_spelling(value);
   }
   return values;
 }

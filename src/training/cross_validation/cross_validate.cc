@@ -1,7 +1,6 @@
 #include "training/cross_validation/cross_validate.h"
 
 #include <algorithm>
-#include <regex>
 
 #include "base/folders.h"
 #include "base/log.h"
@@ -9,6 +8,7 @@
 #include "base/text.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "run/options/shared_flags.h"
+#include "run/train_dir/fold_folders.h"
 #include "run/train_dir/train_dir.h"
 #include "run/train_dir/train_dir_lock.h"
 #include "run/train_dir/train_dir_names.h"
@@ -21,23 +21,25 @@ namespace {
 
 constexpr int kUsualFolds = 5;
 
-fs::path folder_of(Fold fold, const fs::path& train_dir) {
-  return train_dir / fmt::format("fold_{}_of_{}", fold.index + 1, fold.count);
-}
+// These change no fold's weights or score.
+constexpr std::string_view kFlagsFreeToChange[] = {
+    "dataset_dir",        "max_bad_examples",    "log_every_n_steps", "save_summaries_secs",
+    "save_interval_secs", "save_interval_steps", "max_to_keep"};
 
 int choose_fold_count(std::optional<int> asked, const fs::path& train_dir) {
-  const std::regex first_fold("fold_1_of_([0-9]{1,6})");
-  for (const std::string& name : list_folder(train_dir).folders) {
-    std::smatch parts;
-    if (!std::regex_match(name, parts, first_fold) || !latest_checkpoint(train_dir / name))
-      continue;
-    const int begun = std::stoi(parts[1]);
-    if (asked.value_or(begun) == begun) return begun;
+  const std::optional<RunRecord> begun = record_of_a_fold(train_dir);
+  if (!begun) return asked.value_or(kUsualFolds);
+  if (asked.value_or(begun->folds) != begun->folds) {
     fail_usage(
         "the cross-validation in {} has {} folds. Leave --folds out, or choose a new --train_dir",
-        train_dir.string(), begun);
+        train_dir.string(), begun->folds);
   }
-  return asked.value_or(kUsualFolds);
+  const fs::path first = folder_of({0, begun->folds}, train_dir);
+  if (begun->folder != first) {
+    fail("{} has gone, and the other folds take their flags from it. Choose a new --train_dir",
+         first.string());
+  }
+  return begun->folds;
 }
 
 // A fold that is finished would keep the score of the old flags or data.
@@ -45,10 +47,14 @@ void refuse_changes(const RunPlan& plan, const fs::path& train_dir) {
   CommonOptions unused;
   const Flags of_devices = {device_flags(unused)};
   for (const Setting& before : plan.changed) {
-    if (find_flag(of_devices, before.name) != nullptr || before.name == "dataset_dir") continue;
-    fail_usage(
-        "the cross-validation in {} began with --{}={}. Keep that, or choose a new --train_dir",
-        train_dir.string(), before.name, before.value);
+    if (find_flag(of_devices, before.name) != nullptr ||
+        std::ranges::count(kFlagsFreeToChange, before.name) > 0) {
+      continue;
+    }
+    fail_usage("the cross-validation in {} began {}. Keep that, or choose a new --train_dir",
+               train_dir.string(),
+               before.value.empty() ? "without --" + before.name
+                                    : fmt::format("with --{}={}", before.name, before.value));
   }
   if (plan.examples_before || plan.has_new_validation) {
     fail(

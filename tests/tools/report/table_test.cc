@@ -22,6 +22,15 @@ class ReportTable : public ProgramTest {
   }
 };
 
+TEST_F(ReportTable, GroupsRunsHoweverTheirFolderOfDataIsSpelled) {
+  write_run("a", "--seed=1\n--dataset_dir=/data/photos", 0.5);
+  write_run("b", "--seed=2\n--dataset_dir=/data/./photos/", 0.75);
+  write_run("c", "--seed=3\n--dataset_dir=/data/others", 1);
+  const nlohmann::json groups = table({"a", "b", "c"})["groups"];
+  ASSERT_EQ(groups.size(), 2);
+  EXPECT_EQ(groups[0]["runs"], 2);
+}
+
 TEST_F(ReportTable, GroupsRunsThatDifferOnlyInTheirSeed) {
   write_run("a", "--seed=1\n--learning_rate=0.1", 0.5);
   write_run("b", "--seed=1\n--learning_rate=0.2", 0.75);
