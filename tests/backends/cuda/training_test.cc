@@ -83,6 +83,7 @@ struct Setup {
   int image_size;
   int clones;
   double learning_rate = 0.001;
+  int batch_size = 4;
 };
 
 class FollowsTheCpu : public GpuTraining, public testing::WithParamInterface<Setup> {};
@@ -114,13 +115,14 @@ INSTANTIATE_TEST_SUITE_P(SlowFamilies, FollowsTheCpu,
 INSTANTIATE_TEST_SUITE_P(LargeBackbones, FollowsTheCpu,
                          testing::Values(Setup{"vit_tiny", 32, 1}, Setup{"convnext_atto", 32, 2}),
                          name_of);
-// timm's MobileNets start with heads so large that the usual rate is chaotic.
+// timm's MobileNets start with heads so large that the usual rate is chaotic. V4 has a batch norm
+// after its pool, which magnifies rounding if it sees few pictures.
 INSTANTIATE_TEST_SUITE_P(SlowBackbones, FollowsTheCpu,
                          testing::Values(Setup{"dinov2_small", 28, 2},
                                          Setup{"efficientnet_b0", 64, 2},
                                          Setup{"tf_efficientnetv2_s", 64, 1},
                                          Setup{"mobilenetv3_small_100", 64, 2, 0.0001},
-                                         Setup{"mobilenetv4_conv_small", 64, 2, 0.0001}),
+                                         Setup{"mobilenetv4_conv_small", 64, 1, 0.0001, 8}),
                          name_of);
 
 // Freshly initialized, these networks are chaotic: a value that rounds to the other side of a ReLU
@@ -146,6 +148,7 @@ TEST_P(FollowsTheCpu, StepByStep) {
       mobilenet(3) + Words{"--model_name=" + GetParam().model,
                            fmt::format("--train_image_size={}", GetParam().image_size),
                            fmt::format("--num_clones={}", GetParam().clones),
+                           fmt::format("--batch_size={}", GetParam().batch_size),
                            "--optimizer=momentum",
                            fmt::format("--learning_rate={}", GetParam().learning_rate),
                            "--moving_average_decay=0.9",
