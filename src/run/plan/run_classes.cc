@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "data/datasets/misreadings.h"
 #include "data/datasets/shared_dataset.h"
@@ -39,7 +40,7 @@ std::string describe_classes(const std::vector<std::string>& names, std::string_
 }
 
 fs::path free_folder_after(const fs::path& train_dir) {
-  const std::string stem = (train_dir / "").lexically_normal().parent_path();
+  const std::string stem = in_normal_form(train_dir);
   for (int number = 2;; ++number) {
     fs::path folder = fmt::format("{}-{}", stem == "." ? "run" : stem, number);
     if (!fs::exists(folder)) return folder;

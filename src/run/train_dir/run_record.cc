@@ -7,6 +7,7 @@
 
 #include "base/folders.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "io/file_kinds.h"
 #include "io/text/labels.h"
@@ -121,7 +122,7 @@ PreprocessingChanges recorded_changes(const RunRecord& record) {
 }
 
 std::string last_name_in(const std::string& folder) {
-  return (fs::absolute(folder) / "").lexically_normal().parent_path().filename();
+  return in_normal_form(fs::absolute(folder)).filename();
 }
 
 // Its labels.txt is then the dataset's, and may name other classes than the run's, or none.

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/paths.h"
 #include "base/secrets.h"
 #include "base/statistics.h"
 #include "base/text.h"
@@ -21,10 +22,10 @@ constexpr const char* kScores[] = {"loss", "last_score", "best_score", "eval_sco
 
 bool is_of_one_run(const std::string& flag) { return flag == "seed" || flag == "train_dir"; }
 
-// A shell's completion ends a folder with a slash. A run records its paths as absolute ones.
+// A run records its paths as absolute ones.
 std::string in_one_spelling(const std::string& value) {
   if (!value.starts_with('/')) return value;
-  return (fs::path(value) / "").lexically_normal().parent_path();
+  return in_normal_form(value);
 }
 
 // What a run chose for itself, such as its threads, does not set it apart.
