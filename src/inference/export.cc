@@ -112,10 +112,10 @@ void export_model(ExportOptions options) {
   Pretrained pretrained = open_checkpoint(options.checkpoint_path, common);
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   if (!common.image_size && model_of(common).file == nullptr) {
-    log_warning(
-        "The checkpoint does not say its image size, and the file fixes one. If it was not trained "
-        "at {} px, give --eval_image_size",
-        model_of(common).default_image_size);
+    fail_usage(
+        "{} does not say what size of picture it was trained on, and the file fixes one. Give that "
+        "size, which for this model is usually --eval_image_size={}",
+        checkpoint.prefix().string(), model_of(common).default_image_size);
   }
   common = with_choices_made(common, "eval_image_size");
   common.dataset.max_bad_examples =

@@ -217,11 +217,20 @@ TEST_F(Int8, CalibratesOnLoosePicturesAndSaysWhyThereIsNoScore) {
                                         with_commas(fs::file_size(folder / "model.tflite"))));
 }
 
+TEST_F(Int8, DoesNotTakeTheFolderOfABrokenListForLoosePictures) {
+  train(kKeenNet);
+  write_photos("set", 3);
+  folder.write("set/dark/train.csv", "file,label\n\"0.png,dark\n");
+  expect_refusal(export_for("litert") + Words{"--quantize=int8", "--dataset_dir=set/dark"}, 1,
+                 "train.csv");
+}
+
 TEST_F(Int8, RefusesWhatItCannotDo) {
   const Words words = export_for("litert") + write_recorded_weights("lenet", 28);
   expect_refusal(words + Words{"--quantize=int8"}, 2, "Give --dataset_dir");
   expect_refusal(words + Words{"--quantize=int8", "--dataset_dir=nowhere"}, 1,
                  "calibrates on the split train");
+  expect_refusal(words + Words{"--eval_image_size="}, 2, "usually --eval_image_size=28");
   expect_refusal(words + Words{"--quantize=uint8"}, 2, "Give int8 or none");
   expect_refusal(words + Words{"--quantize=int8", "--output_file=timm/model.safetensors"}, 2,
                  "only float");

@@ -87,11 +87,11 @@ std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
   if (std::unique_ptr<Dataset> shards = open_tar_shards(options)) return shards;
   if (std::unique_ptr<Dataset> pictures = open_loose_pictures(options)) return pictures;
   refuse_unread_formats(options.directory);
-  fail(
+  throw MissingDataset(fmt::format(
       "there is no dataset in {}, which holds {}. Give --dataset_dir a folder with pictures in "
       "<class>/ or <split>/<class>/, with TFRecords such as train-* or "
       "<name>_train_*.tfrecord, with MNIST's idx files, or with a list such as train.csv",
-      options.directory, describe_contents(options.directory));
+      options.directory, describe_contents(options.directory)));
 }
 
 std::unique_ptr<Dataset> open_any_layout(const DatasetOptions& options) {

@@ -39,6 +39,12 @@ inline bool is_shard_pattern(std::string_view split) {
 // From "pets_<split>.tfrecord" to "pets_train.tfrecord".
 std::string fill_in_split(std::string_view pattern, std::string_view split);
 
+// A folder holds none of the layouts, as opposed to a broken dataset.
+class MissingDataset : public Error {
+ public:
+  explicit MissingDataset(const std::string& message) : Error(ExitStatus::kFailed, message) {}
+};
+
 // Its text has the split that was wanted, the pattern that was tried, and what the folder holds.
 class MissingSplit : public Error {
  public:

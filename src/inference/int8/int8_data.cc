@@ -52,7 +52,7 @@ std::unique_ptr<Dataset> open_training_pictures(const Pretrained& pretrained,
   try {
     return open_split_to_score(pretrained, options, Cluster()).dataset;
   } catch (const Error& error) {
-    if (!has_loose_pictures(folder)) {
+    if (dynamic_cast<const MissingDataset*>(&error) == nullptr || !has_loose_pictures(folder)) {
       throw Error(error.status(),
                   fmt::format("--quantize=int8 calibrates on the split train of --dataset_dir: {}",
                               error.what()));
