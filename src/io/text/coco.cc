@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/process/activity.h"
+#include "io/text/json_file.h"
 #include "io/text/unicode.h"
 
 namespace tic {
@@ -46,9 +47,7 @@ class CocoReader final : public nlohmann::json::json_sax_t {
 
   bool parse_error(size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
-    const std::string_view reason = error.what();
-    fail("{} is not JSON: {}. Mend it, or download it again", file_,
-         reason.substr(reason.find(' ') + 1));
+    fail_as_not_json(file_, error);
   }
 
  private:

@@ -10,4 +10,6 @@ namespace tic {
 // saved as on Windows. Fails unless it holds an object.
 nlohmann::json read_json_object(const fs::path& file);
 
+[[noreturn]] void fail_as_not_json(const std::string& file, const nlohmann::json::exception& error);
+
 }  // namespace tic

@@ -10,8 +10,9 @@
 namespace tic {
 namespace {
 
-bool has_scope(const StoredTypes& types, const std::string& scope) {
-  if (scope.empty()) return true;
+// Only the NASNets have no scope of their own, and they take long to build.
+bool has_scope(const StoredTypes& types, std::string scope) {
+  if (scope.empty()) scope = "cell_0";
   const auto first = types.lower_bound(scope + "/");
   return first != types.end() && first->first.starts_with(scope + "/");
 }
