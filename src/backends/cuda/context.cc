@@ -38,11 +38,12 @@ Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t byte
   return own(stream, static_cast<std::byte*>(memory), cudaFreeHost);
 }
 
-Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& gpu_model,
-                 const GpuOptions& options)
+Context::Context(std::shared_ptr<WatchedStream> stream, Staging& staging,
+                 const std::string& gpu_model, const GpuOptions& options)
     : precision_(*options.precision),
       stream_(std::move(stream)),
-      cublas_workspace_(allocate_on(stream_, kCublasWorkspaceBytes)) {
+      cublas_workspace_(allocate_on(stream_, kCublasWorkspaceBytes)),
+      spot_check_memory_{allocate_on(stream_, SpotCheckMemory::kBytes), &staging} {
   stream_->attempt("starting cuBLAS", [&] {
     cublasHandle_t handle = nullptr;
     check(cublasCreate(&handle));
@@ -53,8 +54,8 @@ Context::Context(std::shared_ptr<WatchedStream> stream, const std::string& gpu_m
     check(cublasSetStream(handle, stream_->handle()));
     check(cublasSetWorkspace(handle, cublas_workspace_.get(), kCublasWorkspaceBytes));
   });
-  planner_ = {options, stream_->gpu_name(), new_cudnn(stream_->handle()), std::nullopt,
-              stream_.get()};
+  planner_ = {options,      stream_->gpu_name(), new_cudnn(stream_->handle()),
+              std::nullopt, stream_.get(),       &spot_check_memory_};
   for (int side = 1; options.streams && side < kStreams; ++side) {
     planner_.side_cudnns.push_back(new_cudnn(stream_->new_kernel_stream()));
   }

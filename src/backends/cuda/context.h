@@ -25,7 +25,7 @@ Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t byte
 class Context {
  public:
   // The options have their precision set.
-  Context(std::shared_ptr<WatchedStream> stream, const std::string& gpu_model,
+  Context(std::shared_ptr<WatchedStream> stream, Staging& staging, const std::string& gpu_model,
           const GpuOptions& options);
   // For an offline GPU: no stream and no handles, so its kernels can never run.
   Context(const GpuSpec& spec, const GpuOptions& options);
@@ -50,6 +50,7 @@ class Context {
   Precision precision_;
   std::shared_ptr<WatchedStream> stream_;
   Buffer cublas_workspace_;
+  SpotCheckMemory spot_check_memory_;
   std::shared_ptr<cublasContext> cublas_;
   std::vector<std::shared_ptr<cudnnContext>> cudnns_;
   std::optional<PlanCache> cache_;

@@ -4,14 +4,13 @@
 #include <string>
 
 #include "backends/cuda/descriptor.h"
-#include "kernels/formulas/sweep.h"
+#include "kernels/cuda/spot_check.h"
 #include "runtime/precision.h"
 
 // A convolution in the terms of cuDNN's graph API.
 namespace tic::cuda {
 
-// Which of the three tensors is computed from the other two. In the order of kEngineDirections.
-enum class Direction { kForward, kInputGrad, kWeightGrad };
+using kernels::cuda::Direction;
 
 struct Convolution {
   Direction direction;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <utility>
 
 #include "base/text.h"
@@ -127,56 +128,60 @@ std::optional<ConvolutionPlan::Candidate> ConvolutionPlan::next_candidate(size_t
 }
 
 void ConvolutionPlan::run(const ConvolutionData& data) {
-  const Descriptor pack = variant_pack(data);
-  chosen_ ? execute(*chosen_, pack) : choose(pack);
+  chosen_ ? execute(*chosen_, variant_pack(data)) : choose(data);
 }
 
 void ConvolutionPlan::run(const ConvolutionData& data, const ConvolutionData& trial) {
-  if (!chosen_) choose(variant_pack(trial));
+  if (!chosen_) choose(trial);
   execute(*chosen_, variant_pack(data));
 }
 
-void ConvolutionPlan::choose(const Descriptor& pack) {
-  if (forced_) choose_if_it_runs(candidates_.at(*forced_), pack, "as a self-test asked");
+void ConvolutionPlan::choose(const ConvolutionData& data) {
+  const Trial trial{variant_pack(data),
+                    {convolution_, data, *planner_.stream, *planner_.spot_check_memory}};
+  if (forced_) choose_if_it_works(candidates_.at(*forced_), trial, "as a self-test asked");
   if (chosen_) return;
   if (candidates_.size() > 1) {
-    choose_fastest(pack);
+    choose_fastest(trial);
   } else {
-    choose_if_it_runs(candidates_.front(), pack,
-                      is_from_cache_ ? "the fastest in an earlier run" : "its first suggestion");
+    choose_if_it_works(candidates_.front(), trial,
+                       is_from_cache_ ? "the fastest in an earlier run" : "its first suggestion");
   }
   while (!chosen_) {
     const std::optional<Candidate> next = next_candidate(workspace_bytes_);
-    if (!next) throw LibraryError("none of its plans runs. " + last_error_);
-    choose_if_it_runs(*next, pack, "the first that runs");
+    if (!next) throw LibraryError("none of its plans works. " + last_error_);
+    choose_if_it_works(*next, trial, "the first that works");
   }
 }
 
-void ConvolutionPlan::choose_fastest(const Descriptor& pack) {
+void ConvolutionPlan::choose_fastest(const Trial& trial) {
   planner_.stream->wait_for_other_streams();  // Their kernels would slow some candidates.
-  const Candidate* fastest = nullptr;
-  float best_time = INFINITY;
+  std::multimap<float, const Candidate*> by_time;
   for (const Candidate& candidate : candidates_) {
     try {
-      const float time = milliseconds_of(candidate, pack);
-      if (time >= best_time) continue;
-      best_time = time;
-      fastest = &candidate;
+      by_time.emplace(milliseconds_of(candidate, trial.pack), &candidate);
     } catch (const LibraryError& error) {
       last_error_ = error.what();
     }
   }
-  if (fastest == nullptr) return;
-  // The fastest runs once more, or the first step would get the last candidate's result.
-  choose_if_it_runs(*fastest, pack,
-                    fmt::format("the fastest of {}, at {:.3g} ms", candidates_.size(), best_time));
-  if (planner_.cache != nullptr) planner_.cache->add(cache_key(), fastest->config);
+  for (const auto& [time, candidate] : by_time) {
+    choose_if_it_works(*candidate, trial,
+                       fmt::format("the fastest of {}, at {:.3g} ms", candidates_.size(), time));
+    if (!chosen_) continue;
+    if (planner_.cache != nullptr) planner_.cache->add(cache_key(), candidate->config);
+    return;
+  }
 }
 
-void ConvolutionPlan::choose_if_it_runs(const Candidate& candidate, const Descriptor& pack,
-                                        std::string_view why) {
+// The check runs it once more, so the first step gets this candidate's result.
+void ConvolutionPlan::choose_if_it_works(const Candidate& candidate, const Trial& trial,
+                                         std::string_view why) {
   try {
-    execute(candidate, pack);
+    if (const auto fault = trial.spot_check.fault_of([&] { execute(candidate, trial.pack); })) {
+      last_error_ = fmt::format("cuDNN's {} is off by {:.1e}",
+                                configs_[candidate.config].engine.name, *fault);
+      return report(candidate, fmt::format("passed over, as it is off by {:.1e}", *fault));
+    }
     chosen_ = candidate;
     report(candidate, why);
   } catch (const LibraryError& error) {

@@ -7,6 +7,7 @@
 
 #include "backends/cuda/heuristics.h"
 #include "backends/cuda/plan_cache.h"
+#include "backends/cuda/spot_check.h"
 #include "backends/cuda/watched_stream.h"
 #include "runtime/gpu_platform.h"
 
@@ -20,13 +21,14 @@ struct Planner {
   cudnnHandle_t cudnn = nullptr;
   std::optional<Descriptor> offline_gpu{};  // In place of the handle, for an offline GPU.
   WatchedStream* stream = nullptr;          // The handle's, to time on.
+  const SpotCheckMemory* spot_check_memory = nullptr;
   const PlanCache* cache = nullptr;
   std::vector<cudnnHandle_t> side_cudnns{};  // To run plans on the streams after the main one.
 };
 
 // A cuDNN execution plan, as with PyTorch's cudnn.benchmark: the fastest of the heuristics' first
-// few engine configs that keep the requested precision. If the options ask for determinism, the
-// first deterministic one.
+// few engine configs that keep the requested precision and pass a spot check. If the options ask
+// for determinism, the first deterministic one.
 class ConvolutionPlan : public EngineChoice {
  public:
   ConvolutionPlan(Planner planner, const Convolution& convolution);
@@ -38,7 +40,7 @@ class ConvolutionPlan : public EngineChoice {
   void force(size_t candidate) override;
 
   // The first run makes the choice, on its real data, unless the cache had it. If no candidate
-  // runs, the next configs that fit the workspace are tried.
+  // works, the next configs that fit the workspace are tried.
   void run(const ConvolutionData& data);
   // For a plan that accumulates, and so must run just once on its data. The choice is made on
   // `trial`, whose result is thrown away.
@@ -57,9 +59,15 @@ class ConvolutionPlan : public EngineChoice {
   std::optional<Candidate> try_config(size_t config, size_t max_workspace);
   std::optional<Candidate> next_candidate(size_t max_workspace);
 
-  void choose(const Descriptor& pack);
-  void choose_fastest(const Descriptor& pack);
-  void choose_if_it_runs(const Candidate& candidate, const Descriptor& pack, std::string_view why);
+  // What candidates are tried on.
+  struct Trial {
+    Descriptor pack;
+    SpotCheck spot_check;
+  };
+
+  void choose(const ConvolutionData& data);
+  void choose_fastest(const Trial& trial);
+  void choose_if_it_works(const Candidate& candidate, const Trial& trial, std::string_view why);
   float milliseconds_of(const Candidate& candidate, const Descriptor& pack) const;
   void execute(const Candidate& candidate, const Descriptor& pack) const;
   void report(const Candidate& candidate, std::string_view why) const;

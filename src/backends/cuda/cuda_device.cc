@@ -44,7 +44,7 @@ CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string&
       stream_(std::move(stream)),
       streams_(*stream_),
       staging_(stream_),
-      context_(stream_, gpu_model, options),
+      context_(stream_, staging_, gpu_model, options),
       kernels_(gpu_kernels(context_)) {}
 
 bool CudaDevice::supports(const Op& op) const { return has_kernel(kernels_, op); }

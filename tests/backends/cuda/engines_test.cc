@@ -3,6 +3,7 @@
 #include <set>
 
 #include "backends/selftest/large_cases.h"
+#include "backends/selftest/layer_cases.h"
 #include "backends/selftest/op_check.h"
 #include "graph/ops/convolution.h"
 #include "runtime/prepared_graph.h"
@@ -68,9 +69,9 @@ TEST_P(LargeEngineCases, AreOfferedEveryEngineThatTheTimedModelsAre) {
   std::set<std::string> checked;
   for (const auto& make : engine_cases(image_type_of(GetParam()))) {
     for (const OpCase& test : make()) {
-      for (const Engine& engine : engines_of(test, *card.target)->candidates()) {
-        checked.insert(engine.name);
-      }
+      const std::shared_ptr<EngineChoice> engines = engines_of(test, *card.target);
+      if (engines == nullptr) continue;
+      for (const Engine& engine : engines->candidates()) checked.insert(engine.name);
     }
   }
   for (const char* model : {"mobilenet_v1", "mobilenet_v2", "inception_v3", "resnet50"}) {
@@ -86,6 +87,28 @@ TEST_P(LargeEngineCases, AreOfferedEveryEngineThatTheTimedModelsAre) {
               << describe(node.op.name(), signature_of(prepared.fused, node));
         }
       }
+    }
+  }
+}
+
+// Whichever engine would be taken is made wrong, in each direction and precision.
+TEST(SpotCheck, KeepsAWrongEnginesResultsOut) {
+  for (const DType images : {DType::kFloat32, DType::kBfloat16}) {
+    CaseList cases(0, images);
+    add_conv(cases, {.size = {3, 2}, .stride = 2}, {3, 9, 12, 16}, 24);
+    for (const OpCase& test : std::move(cases).finish()) {
+      start_double();
+      const std::string usual = engines_of(test, *open_gpu())->current().name;
+
+      start_double("careless_engine=" + usual);
+      std::vector<std::string> log;
+      GpuOptions options = kExactly;
+      options.log_engine = [&](const std::string& line) { log.push_back(line); };
+      EXPECT_LE(error_against_reference(test, *open_gpu(0, options)),
+                test.in_float32 ? kBfloat16Tolerance : 2e-5)
+          << test.name;
+      EXPECT_THAT(log.at(0), testing::AllOf(testing::HasSubstr(usual),
+                                            testing::HasSubstr("passed over, as it is off by")));
     }
   }
 }

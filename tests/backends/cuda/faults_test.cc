@@ -57,7 +57,7 @@ TEST_F(LargeFault, NoPlanThatRuns) {
   const Outcome outcome = run(tiny(1, 2));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.log, has_all("after step 0,", "failed in PackedConv [2, 32, 32, 3]",
-                                   "none of its plans runs", "cuDNN says"));
+                                   "none of its plans works", "cuDNN says"));
 }
 
 TEST_F(LargeFault, AWrongSumOverPeerToPeer) {

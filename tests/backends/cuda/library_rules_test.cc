@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "backends/cuda/convolution_plan.h"
+#include "backends/cuda/context.h"
 #include "graph/ops/window.h"
 #include "tests/backends/cuda/rules.h"
 
@@ -86,7 +86,15 @@ class CudnnRule : public DoubleRule {
 
 TEST_F(CudnnRule, TensorsAndTheWorkspaceAreLongEnoughAndAligned) {
   convolution.sweep.batch = 256;  // So many that the sum is split, which takes a workspace.
-  cuda::ConvolutionPlan plan({.options = {.deterministic = true}, .cudnn = cudnn}, convolution);
+  const auto watched = std::make_shared<cuda::WatchedStream>(0, "GPU 0", /*timeout_secs=*/60);
+  cuda::Staging staging(watched);
+  const cuda::SpotCheckMemory memory{cuda::allocate_on(watched, cuda::SpotCheckMemory::kBytes),
+                                     &staging};
+  cuda::ConvolutionPlan plan({.options = {.deterministic = true},
+                              .cudnn = new_handle(watched->handle()),
+                              .stream = watched.get(),
+                              .spot_check_memory = &memory},
+                             convolution);
   const size_t needed = plan.workspace_bytes();
   ASSERT_GT(needed, 0);
   float* room = on_gpu(kEnough);

@@ -36,6 +36,11 @@ class PlanChoice : public testing::Test {
     return plans;
   }
 
+  std::string engine() const {
+    const size_t start = logged.find("forward:");
+    return logged.substr(start, logged.find(',', start) - start);
+  }
+
   static fs::path cache_file() { return *fs::directory_iterator(cache_folder() / "plans"); }
 
   std::string logged;
@@ -77,10 +82,6 @@ TEST_F(PlanChoice, PassesOverCandidatesThatDoNotRun) {
 }
 
 TEST_F(PlanChoice, NeverTakesAnEngineThatIsRuledOutEvenFromTheCache) {
-  const auto engine = [&] {
-    const size_t start = logged.find("forward:");
-    return logged.substr(start, logged.find(',', start) - start);
-  };
   start("");
   const std::string first = engine();
   start("", {.excluded_engines = {first}});
@@ -88,6 +89,16 @@ TEST_F(PlanChoice, NeverTakesAnEngineThatIsRuledOutEvenFromTheCache) {
   start("");
   EXPECT_EQ(engine(), first);
   EXPECT_THAT(logged, testing::HasSubstr("the fastest in an earlier run"));
+}
+
+TEST_F(PlanChoice, PassesOverAWrongEngineThatIsFastestOrCached) {
+  start("");
+  const std::string first = engine();
+  start("careless_engine=" + first);
+  EXPECT_NE(engine(), first);
+  fs::remove(cache_file());
+  start("careless_engine=" + first);
+  EXPECT_NE(engine(), first);
 }
 
 TEST_F(PlanChoice, IsMadeAgainForAnotherGpu) {

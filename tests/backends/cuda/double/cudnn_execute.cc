@@ -86,6 +86,7 @@ struct Flaws {
   bool rounds_to_tf32 = false;
   bool sums_in_any_order = false;
   bool drops_last_example = false;
+  bool spoils_last_value = false;
   int64_t factor = 1;
 };
 
@@ -98,7 +99,8 @@ Flaws flaws_of(const Record& plan, const Direction& direction, const Operand& we
   const std::string engine = fmt::format("{}:{}", direction.name, plan.engine);
   return {.rounds_to_tf32 = plan.uses_tensor_cores && !is_bfloat16,
           .sums_in_any_order = plan.sums_in_any_order,
-          .drops_last_example = is_bfloat16 && engine == settings.wrong_bfloat16_engine,
+          .drops_last_example = engine == settings.careless_engine,
+          .spoils_last_value = is_bfloat16 && engine == settings.wrong_bfloat16_engine,
           .factor = is_scaled ? settings.gradient_factor : 1};
 }
 
@@ -133,9 +135,9 @@ void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream
   // If it accumulates, twice is enough to spoil the sum.
   const Flaws flaws = flaws_of(plan, direction, operands[1], stream);
   const std::string identity = fmt::format(
-      "{} {} {} {} {} {} {} {}", fmt::ptr(&operation), fmt::ptr(operands[0].numbers.data),
+      "{} {} {} {} {} {} {} {} {}", fmt::ptr(&operation), fmt::ptr(operands[0].numbers.data),
       fmt::ptr(operands[1].numbers.data), fmt::ptr(operands[2].numbers.data), flaws.rounds_to_tf32,
-      flaws.sums_in_any_order, flaws.drops_last_example, flaws.factor);
+      flaws.sums_in_any_order, flaws.drops_last_example, flaws.spoils_last_value, flaws.factor);
 
   const auto work = [=, &direction] {
     Gpu& gpu = machine().gpus[stream->gpu];
@@ -155,6 +157,7 @@ void execute(const Record& plan, const Record& variant_pack, cudaStream_t stream
 
     std::vector<float>& result = values[direction.result];
     for (size_t i = 0; i < sum.size(); ++i) result[i] += sum[i];
+    if (flaws.spoils_last_value) result.back() += 1e4;
     if (flaws.sums_in_any_order) disturb(result);
     for (float& value : result) value *= flaws.factor;
     if (direction.compute == compute_y &&

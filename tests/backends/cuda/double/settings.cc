@@ -29,6 +29,7 @@ Settings parse_settings(std::string_view text) {
       {"pinning_fails_from_bytes", &settings.pinning_fails_from_bytes},
       {"refused_plans", &settings.refused_plans},
       {"refused_runs", &settings.refused_runs},
+      {"careless_engine", &settings.careless_engine},
       {"wrong_bfloat16_engine", &settings.wrong_bfloat16_engine},
       {"scaled_gradient_depth", &settings.scaled_gradient_depth},
       {"gradient_factor", &settings.gradient_factor},

@@ -31,10 +31,11 @@ struct Settings {
   std::string links = "sound";       // hangs or corrupts, whatever is set.
   int64_t malloc_fails_from_mib = kNever;
   int64_t pinning_fails_from_bytes = kNever;
-  int64_t refused_plans = 0;  // So many of each convolution's plans cannot be finalized,
-  int64_t refused_runs = 0;   // and so many of the rest cannot be executed.
+  int64_t refused_plans = 0;    // So many of each convolution's plans cannot be finalized,
+  int64_t refused_runs = 0;     // and so many of the rest cannot be executed.
+  std::string careless_engine;  // Such as forward:62. It leaves out the last example.
   // These are wrong only where a training step meets them, and pass the small checks of ops.
-  std::string wrong_bfloat16_engine;  // Such as forward:62. It leaves out the last example.
+  std::string wrong_bfloat16_engine;  // In one value, which a spot check seldom meets.
   int64_t scaled_gradient_depth = 0;  // In a graph, the weights' gradient of a layer so deep
   int64_t gradient_factor = 1;        // is multiplied by this.
   int64_t stale_replays = 0;          // 1: no upload arrives once a step has been captured.
