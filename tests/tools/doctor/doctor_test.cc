@@ -33,8 +33,14 @@ TEST_F(LargeDoctor, ListsAndTestsEveryGpu) {
 }
 
 TEST_F(LargeDoctor, NamesTheGpuAndTheOpThatAreWrong) {
-  EXPECT_THAT(only_problem("gpus=2,faulty_gpu=1,wrong_convolutions_after=0"),
-              has_all("GPU 1 (double of H100) gives wrong results", "Conv [", "dmesg"));
+  set_double("gpus=2,faulty_gpu=1,wrong_convolutions_after=0");
+  const Outcome outcome = run({"doctor", "--quick", "--json"});
+  EXPECT_EQ(outcome.status, 1);
+  const std::string problems = Json::parse(outcome.output)["problems"].dump();
+  // Where a spot check meets the wrong value, every engine is turned down.
+  EXPECT_THAT(problems, has_all("GPU 1 (double of H100) gives wrong results", "Conv [", "dmesg",
+                                "none of its plans works"));
+  EXPECT_THAT(problems, testing::Not(testing::HasSubstr("GPU 0")));
 }
 
 TEST_F(LargeDoctor, FindsBrokenLinks) {
