@@ -26,6 +26,7 @@ __device__ void for_each_pack_of_heads(HeadMatrices matrices, int64_t token_dept
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     split_heads_kernel(HeadMatrices matrices, ImageIn tokens, ImageOut heads) {
+  wait_for_inputs();
   for_each_pack_of_heads<Pack>(matrices, tokens.depth, [&](int64_t in_heads, int64_t in_tokens) {
     store<Pack>(in_tokens >= 0 ? load<Pack>(tokens, in_tokens) : LanesOf<Pack>{}, heads, in_heads);
   });
@@ -34,6 +35,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     merge_heads_kernel(HeadMatrices matrices, ImageIn heads, ImageOut tokens) {
+  wait_for_inputs();
   for_each_pack_of_heads<Pack>(matrices, tokens.depth, [&](int64_t in_heads, int64_t in_tokens) {
     if (in_tokens >= 0) store<Pack>(load<Pack>(heads, in_heads), tokens, in_tokens);
   });
@@ -89,6 +91,7 @@ class SoftmaxRow {
 
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     attention_weights_kernel(HeadMatrices matrices, const float* products, ImageOut weights) {
+  wait_for_inputs();
   const SoftmaxRow row(matrices, products);
   row.for_each_value([&](int64_t i) { set_value(weights, i, row.weight(i)); });
 }
@@ -96,6 +99,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     attention_weights_grad_kernel(HeadMatrices matrices, const float* products,
                                   const float* dweights, ImageOut weights, ImageOut dproducts) {
+  wait_for_inputs();
   const SoftmaxRow row(matrices, products);
   float mean = 0;
   row.for_each_value([&](int64_t i) { mean += row.weight(i) * dweights[i]; });

@@ -9,6 +9,7 @@ namespace {
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     combine_kernel(int64_t packs, Combination combination, ImageOut out) {
+  wait_for_inputs();
   grid_stride_loop(packs, [&](int64_t pack) {
     const int64_t i = pack * Pack::kLanes;
     LanesOf<Pack> sum = load<Pack>(combination.terms[0], i);
@@ -30,6 +31,7 @@ struct Factors {
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     gate_kernel(Pixels all, Divisor by_image_size, ImageIn x, ImageIn gates, ImageOut y) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   if (c >= all.channels) return;
   const auto fetch_factors = [&](int64_t pixel) {
@@ -49,6 +51,7 @@ template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     sum_each_image_kernel(int64_t batch, Pixels each, ImageIn a, ImageIn b, float factor,
                           ImageOut out) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   const auto fetch_factors = [&](int64_t pixel) {
     return Factors<Pack>{fetch<Pack>(a, pixel, c), fetch_unless_null<Pack>(b, pixel, c)};

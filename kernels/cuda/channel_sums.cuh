@@ -64,6 +64,7 @@ __device__ void store_partial(const Lanes<kLanes> (&sums)[kSums], int64_t channe
 template <int kSums, typename Finish>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     reduce_partials_kernel(Pixels blocks, const float* partials, Finish finish) {
+  wait_for_inputs();
   constexpr int kBlocksAtOnce = 8;
   const int64_t channel = thread_channel<OneValue>();
   const bool is_inside = channel < blocks.channels;
@@ -88,8 +89,10 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 // Calls finish(channel, Sums<double, kSums>) for each channel.
 template <int kSums, typename Finish>
 void reduce_partials(Pixels blocks, const float* partials, Stream stream, Finish finish) {
-  constexpr uint64_t kSector = 8;
-  const uint64_t height = std::min(std::bit_floor<uint64_t>(blocks.count), kBlockThreads / kSector);
+  // A sector's channels leave the most threads for the blocks. Many channels fill the GPU anyway.
+  const uint64_t least_width = blocks.channels >= 4096 ? 32 : 8;
+  const uint64_t height =
+      std::min(std::bit_floor<uint64_t>(blocks.count), kBlockThreads / least_width);
   const uint64_t width = std::min<uint64_t>(kBlockThreads / height, blocks.channels);
   const Grid grid{dim3(divide_up(blocks.channels, width)), dim3(width, height),
                   width * height * sizeof(Sums<double, kSums>)};

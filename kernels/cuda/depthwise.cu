@@ -7,7 +7,7 @@ namespace {
 using formulas::Sweep;
 
 template <typename Pack>
-__device__ void convolve_strip(const Sweep& sweep, const DepthwiseForward& io,
+__device__ void convolve_strip(const Sweep& sweep, const ConvForward& io,
                                const PackAffine<Pack>& affine, Strips::Place strip,
                                LanesOf<Pack> (&sums)[kStrip]) {
   const ShortAxis rows(sweep.rows);
@@ -29,7 +29,8 @@ __device__ void convolve_strip(const Sweep& sweep, const DepthwiseForward& io,
 
 template <typename Pack>
 __global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
-    depthwise_kernel(Sweep sweep, Strips strips, DepthwiseForward io, float* partials) {
+    depthwise_kernel(Sweep sweep, Strips strips, ConvForward io, float* partials) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   LanesOf<Pack> moments[2] = {};
   if (c < sweep.channels) {
@@ -59,8 +60,7 @@ size_t depthwise_scratch_bytes(const Sweep& sweep) {
   return partials_bytes({output_strips(sweep).count(), sweep.channels}, 2, kStripLimits);
 }
 
-PairSums depthwise(const Sweep& sweep, const DepthwiseForward& io, std::byte* scratch,
-                   Stream stream) {
+PairSums depthwise(const Sweep& sweep, const ConvForward& io, std::byte* scratch, Stream stream) {
   auto* partials = reinterpret_cast<float*>(scratch);
   const Strips strips = output_strips(sweep);
   return with_pack(sweep.channels, {io.y}, [&]<typename Pack>(Pack) {

@@ -68,8 +68,9 @@ __device__ void correlate_row(const RowReader<Pack>& x, int taps, const LanesOf<
 // The partial sums are [block, weight].
 template <typename Pack>
 __global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
-    depthwise_weight_grad_kernel(Sweep sweep, Strips strips, DepthwiseBackward io, ImageOut dz,
+    depthwise_weight_grad_kernel(Sweep sweep, Strips strips, ConvBackward io, ImageOut dz,
                                  float* partials) {
+  wait_for_inputs();
   const ShortAxis rows(sweep.rows);
   const ShortAxis columns(sweep.columns);
   const int64_t c = thread_channel<Pack>();
@@ -149,8 +150,9 @@ __device__ void convolve_strip_backward(const Sweep& sweep, ImageIn dz, const fl
 
 template <typename Pack>
 __global__ void __launch_bounds__(kStripThreads, kMinBlocksPerSm)
-    depthwise_input_grad_kernel(Sweep sweep, Strips strips, DepthwiseBackward io, ImageIn dz,
+    depthwise_input_grad_kernel(Sweep sweep, Strips strips, ConvBackward io, ImageIn dz,
                                 float* partials) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   const int stride = sweep.columns.stride;
   const bool has_sums = io.x_came_from.z.data != nullptr;
@@ -186,8 +188,8 @@ size_t depthwise_grad_scratch_bytes(const Sweep& sweep) {
       partials_bytes({input_strips(sweep).count(), sweep.channels}, 2, kStripLimits));
 }
 
-PairSums depthwise_grad(const Sweep& sweep, const DepthwiseBackward& io, ImageOut dz,
-                        std::byte* scratch, Stream stream) {
+PairSums depthwise_grad(const Sweep& sweep, const ConvBackward& io, ImageOut dz, std::byte* scratch,
+                        Stream stream) {
   auto* partials = reinterpret_cast<float*>(scratch);
   return with_pack(sweep.channels, {io.dx}, [&]<typename Pack>(Pack) {
     const Strips of_y = output_strips(sweep);

@@ -58,6 +58,7 @@ template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     convert_bytes_kernel(Images images, const uint8_t* levels, formulas::PixelScaling scaling,
                          ImageOut out) {
+  wait_for_inputs();
   const int64_t pixels = images.batch * images.each.count;
   grid_stride_loop(divide_up(pixels, kPixelsPerGroup), [&](int64_t group) {
     const int64_t first = group * kPixelsPerGroup;
@@ -75,6 +76,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 template <int kChannels>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     standardize_kernel(Images images, const float* in, float* out) {
+  wait_for_inputs();
   const int64_t pixels = images.each.count;
   const auto for_each_own_value = [&](auto visit) {
     for (int64_t pixel = threadIdx.y; pixel < pixels; pixel += blockDim.y) {

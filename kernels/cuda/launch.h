@@ -15,6 +15,11 @@ namespace tic::kernels::cuda {
 
 using Stream = cudaStream_t;
 
+struct GpuSize {
+  int multiprocessors;
+  int shared_bytes;  // The most for one block.
+};
+
 // A tensor as [count, channels].
 struct Pixels {
   int64_t count;

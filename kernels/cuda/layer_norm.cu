@@ -9,6 +9,7 @@ namespace {
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     layer_norm_kernel(Pixels pixels, ImageIn x, const float* epsilon, ImageOut y, float* factors) {
+  wait_for_inputs();
   const int64_t pixel = thread_row();
   const int64_t channels = pixel < pixels.count ? pixels.channels : 0;
   const float share = 1.0F / pixels.channels;
@@ -37,6 +38,7 @@ template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     layer_norm_grad_kernel(Pixels pixels, ImageIn dy, ImageIn y, const float* factors,
                            ImageOut dx) {
+  wait_for_inputs();
   const int64_t pixel = thread_row();
   const int64_t channels = pixel < pixels.count ? pixels.channels : 0;
   const float share = 1.0F / pixels.channels;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 #include "kernels/cuda/packs.cuh"
 
@@ -35,13 +36,35 @@ struct Grid {
   size_t shared_bytes = 0;
 };
 
+// From Hopper on, a kernel's blocks start while the kernel before it is still ending, which hides
+// the microsecond that a launch takes. So every kernel calls this before it touches global memory.
+__device__ inline void wait_for_inputs() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+inline void require(cudaError_t status) {
+  if (status != cudaSuccess) throw LaunchFailure(status);
+}
+
 template <typename... Parameters>
 void launch(void (*kernel)(Parameters...), const Grid& grid, Stream stream,
             std::type_identity_t<Parameters>... arguments) {
-  void* addresses[] = {static_cast<void*>(&arguments)...};
-  const cudaError_t status =
-      cudaLaunchKernel(kernel, grid.blocks, grid.threads, addresses, grid.shared_bytes, stream);
-  if (status != cudaSuccess) throw LaunchFailure(status);
+  constexpr int kFirstPtxThatWaits = 90;
+  cudaFuncAttributes compiled{};
+  require(cudaFuncGetAttributes(&compiled, kernel));
+  if (std::cmp_greater(grid.shared_bytes, compiled.maxDynamicSharedSizeBytes)) {
+    require(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(grid.shared_bytes)));
+  }
+  cudaLaunchAttribute early_start{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  early_start.val.programmaticStreamSerializationAllowed = 1;
+  const bool starts_early = compiled.ptxVersion >= kFirstPtxThatWaits;
+  cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
+                            stream,      &early_start, starts_early ? 1U : 0U};
+  require(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
 __host__ __device__ inline int64_t divide_up(int64_t count, int64_t unit) {
@@ -86,10 +109,11 @@ __device__ void grid_stride_pixels(int64_t count, Visit visit) {
 
 // Calls use(pixel, fetch(pixel)) for pixels a stride apart. It fetches kAtOnce of them before it
 // uses one, so that their loads are in flight together.
-template <int kAtOnce, typename Fetch, typename Use>
-__device__ void fetch_and_use(int64_t begin, int64_t end, int64_t stride, Fetch fetch, Use use) {
+template <int kAtOnce, typename Index, typename Fetch, typename Use>
+__device__ void fetch_and_use(Index begin, std::type_identity_t<Index> end,
+                              std::type_identity_t<Index> stride, Fetch fetch, Use use) {
   TIC_KEEP_LOOP
-  for (int64_t first = begin; first < end; first += kAtOnce * stride) {
+  for (Index first = begin; first < end; first += kAtOnce * stride) {
     decltype(fetch(first)) fetched[kAtOnce] = {};
     TIC_UNROLL
     for (int k = 0; k < kAtOnce; ++k) {
@@ -124,6 +148,7 @@ inline Grid grid_along(int64_t count) {
 template <typename Body>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     each_index_kernel(int64_t count, Body body) {
+  wait_for_inputs();
   grid_stride_loop(count, body);
 }
 

@@ -49,6 +49,7 @@ __device__ void for_each_log_probability(const Prediction& prediction, Visit vis
 
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     example_loss_kernel(Prediction prediction, float* losses) {
+  wait_for_inputs();
   float loss = 0;
   for_each_log_probability(prediction, [&](int64_t i, float log_probability) {
     loss -= weighted_target(prediction, i) * log_probability;
@@ -59,6 +60,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     example_sigmoid_loss_kernel(Prediction prediction, float threshold, float* losses) {
+  wait_for_inputs();
   const float loss = sum_over_classes(prediction, [&](int64_t i) {
     return formulas::sigmoid_loss(prediction.logits[i], binary_target(prediction, threshold, i));
   });
@@ -67,6 +69,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     mean_loss_kernel(Prediction prediction, const float* losses, float* loss) {
+  wait_for_inputs();
   const int64_t count = prediction.examples.count;
   double sum = 0;
   for (int64_t i = threadIdx.y; i < count; i += blockDim.y) sum += losses[i];
@@ -76,6 +79,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     logits_grad_kernel(Prediction prediction, const float* dloss, float* dlogits) {
+  wait_for_inputs();
   const float factor = *dloss * prediction.weight / prediction.examples.count;
   const auto target = [&](int64_t i) { return weighted_target(prediction, i); };
   const float total =
@@ -89,6 +93,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     squares_kernel(int64_t packs, const float* values, float* partials) {
+  wait_for_inputs();
   LanesOf<Pack> squares{};
   grid_stride_pixels(packs, [&](int64_t pack) {
     const LanesOf<Pack> own = load_floats<Pack::kLanes>(values + pack * Pack::kLanes);

@@ -8,6 +8,7 @@ namespace {
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     moments_kernel(Pixels pixels, ImageIn z, float* partials) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   LanesOf<Pack> sums[2] = {};
   if (c < pixels.channels) {
@@ -26,6 +27,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     affine_kernel(Pixels pixels, AppliedAffine applied, Residual residual, ImageOut y) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   if (c >= pixels.channels) return;
   const PackAffine<Pack> affine(applied.affine, c);
@@ -50,6 +52,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     affine_input_grad_kernel(Pixels pixels, GradientIn gradient, ImageOut dz) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   if (c >= pixels.channels) return;
   const PackGradient<Pack> back(gradient, c);
@@ -88,6 +91,7 @@ template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     affine_coefficients_grad_kernel(Pixels pixels, SumGradient sum, AppliedAffine applied,
                                     float* partials) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   LanesOf<Pack> sums[2] = {};
   if (c < pixels.channels) {

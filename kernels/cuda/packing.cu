@@ -44,6 +44,7 @@ __device__ int plain_row(const FilterShape& shape, int row) {
 template <bool kPacks>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     filters_kernel(FilterShapes shapes, FilterAddresses addresses) {
+  wait_for_inputs();
   const int block = blockIdx.x;
   int filter = 0;
   for (int end = shapes.count; end - filter > 1;) {
@@ -141,16 +142,6 @@ void pad_for_tensor_cores(Pixels pixels, ImageIn x, ImageOut padded, Stream stre
     for (int c = 0; c < kPaddedChannels; ++c) {
       if (c < pixels.channels) values[c] = value_at(x, pixel * pixels.channels + c);
     }
-    store<EightBfloats>(values, padded, pixel * kPaddedChannels);
-  });
-}
-
-void convert_and_pad_pixels(Images images, const uint8_t* levels, formulas::PixelScaling scaling,
-                            ImageOut padded, Stream stream) {
-  for_each_index(images.batch * images.each.count, stream, [=] __device__(int64_t pixel) {
-    Lanes<kPaddedChannels> values{};
-    formulas::convert_pixel<3, 3>(levels + 3 * pixel, images.jitter[pixel / images.each.count],
-                                  scaling, values.of);
     store<EightBfloats>(values, padded, pixel * kPaddedChannels);
   });
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/cuda/image.h"
+#include "kernels/cuda/launch.h"
 
 // Between our layouts and those that cuDNN is fast in.
 namespace tic::kernels::cuda {
@@ -24,9 +24,7 @@ constexpr int kFiltersPerLaunch = 100;
 void pack_filters(const std::vector<Filter>& filters, Stream stream);
 void unpack_filters(const std::vector<Filter>& filters, Stream stream);
 
-// Both write eight channels of bfloat16, of which those beyond the source's are zeros.
+// Writes eight channels of bfloat16, of which those beyond the source's are zeros.
 void pad_for_tensor_cores(Pixels pixels, ImageIn x, ImageOut padded, Stream stream);
-void convert_and_pad_pixels(Images images, const uint8_t* levels, formulas::PixelScaling scaling,
-                            ImageOut padded, Stream stream);
 
 }  // namespace tic::kernels::cuda

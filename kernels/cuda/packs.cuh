@@ -132,11 +132,15 @@ struct Bfloats {
     return make_lanes<kCount>(
         [&](int k) { return k % 2 == 0 ? lower_of(pairs.of[k / 2]) : upper_of(pairs.of[k / 2]); });
   }
-  __device__ static Lanes<kCount> store(const Lanes<kCount>& lanes, uint16_t* to) {
+  __device__ static Fetched narrow(const Lanes<kCount>& lanes) {
     Pairs pairs;
     for (int k = 0; k < kCount; k += 2) pairs.of[k / 2] = rounded_pair(lanes[k], lanes[k + 1]);
-    __stwb(reinterpret_cast<Fetched*>(to), bit_cast<Fetched>(pairs));
-    return widen(bit_cast<Fetched>(pairs));
+    return bit_cast<Fetched>(pairs);
+  }
+  __device__ static Lanes<kCount> store(const Lanes<kCount>& lanes, uint16_t* to) {
+    const Fetched rounded = narrow(lanes);
+    __stwb(reinterpret_cast<Fetched*>(to), rounded);
+    return widen(rounded);
   }
 
  private:

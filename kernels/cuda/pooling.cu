@@ -151,6 +151,7 @@ __device__ void for_each_cell(const Patch& patch, Fetch fetch, Use use) {
 template <typename Pack, bool kStoresArgmax>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     max_pool_kernel(Pool pool, ImageIn x, ImageOut y, ImageOut argmax) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   if (c >= pool.pixels.channels) return;
   const auto fetch_x = [&](int64_t pixel) { return fetch<Pack>(x, pixel, c); };
@@ -175,15 +176,26 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
   });
 }
 
+// Of one window.
+template <typename Pack>
+struct Winners {
+  Fetched<Pack> taps;
+  Fetched<Pack> dy;
+
+  __device__ void add_to(LanesOf<Pack>& sums, float tap) const {
+    const LanesOf<Pack> winners = Pack::widen(taps);
+    const LanesOf<Pack> gradients = Pack::widen(dy);
+    for (int k = 0; k < Pack::kLanes; ++k) sums[k] += winners[k] == tap ? gradients[k] : 0;
+  }
+};
+
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     max_pool_grad_kernel(Pool pool, ImageIn dy, ImageIn argmax, ImageOut dx) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   if (c >= pool.pixels.channels) return;
-  struct Inputs {
-    Fetched<Pack> taps;
-    Fetched<Pack> dy;
-  };
+  using Inputs = Winners<Pack>;
   const auto fetch_inputs = [&](int64_t pixel) {
     return Inputs{fetch<Pack>(argmax, pixel, c), fetch<Pack>(dy, pixel, c)};
   };
@@ -191,12 +203,45 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     const Pool::Place input = pool.place_of(pixel);
     LanesOf<Pack> sums{};
     for_each_cell<kStridedCells>(pool.outputs_of(input), fetch_inputs, [&](Cell output, Inputs in) {
-      const LanesOf<Pack> taps = Pack::widen(in.taps);
-      const LanesOf<Pack> gradients = Pack::widen(in.dy);
-      const float tap = pool.tap_of(output, input.cell);
-      for (int k = 0; k < Pack::kLanes; ++k) sums[k] += taps[k] == tap ? gradients[k] : 0;
+      in.add_to(sums, pool.tap_of(output, input.cell));
     });
     store<Pack>(sums, dx, pixel, c);
+  });
+}
+
+// For 3 x 3 at stride 2. A thread takes the 2 x 2 inputs where one window starts, which lie under
+// that window and the three just before it. So four pixels share the loads.
+template <typename Pack>
+__global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
+    halving_max_pool_grad_kernel(Pool pool, ImageIn dy, ImageIn argmax, ImageOut dx) {
+  wait_for_inputs();
+  const int64_t c = thread_channel<Pack>();
+  if (c >= pool.pixels.channels) return;
+  const ShortAxis rows = pool.rows.sizes();
+  const ShortAxis columns = pool.columns.sizes();
+  grid_stride_pixels(pool.pixels.count, [&](int64_t index) {
+    const auto [image, last] = pool.place_of(index);
+    Winners<Pack> windows[4] = {};
+    TIC_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      const Cell output{last.row - 1 + k / 2, last.column - 1 + k % 2};
+      if (!is_index(output.row, rows.output) || !is_index(output.column, columns.output)) continue;
+      const int64_t pixel = (image * rows.output + output.row) * columns.output + output.column;
+      windows[k] = {fetch<Pack>(argmax, pixel, c), fetch<Pack>(dy, pixel, c)};
+    }
+    TIC_UNROLL
+    for (int own = 0; own < 4; ++own) {
+      const Cell input{2 * last.row - rows.padding + own / 2,
+                       2 * last.column - columns.padding + own % 2};
+      if (!is_index(input.row, rows.input) || !is_index(input.column, columns.input)) continue;
+      LanesOf<Pack> sums{};
+      TIC_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        const Cell tap{own / 2 + 2 - k / 2 * 2, own % 2 + 2 - k % 2 * 2};
+        if (tap.row < 3 && tap.column < 3) windows[k].add_to(sums, 3 * tap.row + tap.column);
+      }
+      store<Pack>(sums, dx, (image * rows.input + input.row) * columns.input + input.column, c);
+    }
   });
 }
 
@@ -208,6 +253,7 @@ __device__ void add_share(Lanes<kCount>& sums, const Lanes<kCount>& values, floa
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     avg_pool_kernel(Pool pool, ImageIn x, ImageOut y) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   if (c >= pool.pixels.channels) return;
   const auto fetch_x = [&](int64_t pixel) { return fetch<Pack>(x, pixel, c); };
@@ -225,6 +271,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     avg_pool_grad_kernel(Pool pool, ImageIn dy, ImageOut dx) {
+  wait_for_inputs();
   const int64_t c = thread_channel<Pack>();
   if (c >= pool.pixels.channels) return;
   const auto fetch_dy = [&](int64_t pixel) { return fetch<Pack>(dy, pixel, c); };
@@ -249,10 +296,18 @@ void max_pool(const Sweep& sweep, ImageIn x, ImageOut y, ImageOut argmax, Stream
 }
 
 void max_pool_grad(const Sweep& sweep, ImageIn dy, ImageIn argmax, ImageOut dx, Stream stream) {
-  const Pool pool = over_inputs(sweep);
+  const auto halves = [](const formulas::Axis& axis) {
+    return axis.window == 3 && axis.stride == 2;
+  };
+  const auto pairs = [](const formulas::Axis& axis) {
+    return divide_up(axis.padding + axis.input, 2);
+  };
+  const bool is_halving = halves(sweep.rows) && halves(sweep.columns);
+  const Pool pool =
+      is_halving ? Pool(sweep, pairs(sweep.rows), pairs(sweep.columns)) : over_inputs(sweep);
   with_pack(sweep.channels, {dy}, [&]<typename Pack>(Pack) {
-    launch(max_pool_grad_kernel<Pack>, grid_over(pool.pixels, Pack::kLanes), stream, pool, dy,
-           argmax, dx);
+    launch(is_halving ? halving_max_pool_grad_kernel<Pack> : max_pool_grad_kernel<Pack>,
+           grid_over(pool.pixels, Pack::kLanes), stream, pool, dy, argmax, dx);
   });
 }
 

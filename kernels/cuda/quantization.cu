@@ -17,6 +17,7 @@ struct Hull {
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     extremes_kernel(int64_t packs, ImageIn x, Interval* of_blocks) {
+  wait_for_inputs();
   Interval range;
   grid_stride_fetches<kPixelsAtOnce>(
       packs, [&](int64_t pack) { return fetch<Pack>(x, pack * Pack::kLanes); },
@@ -44,6 +45,7 @@ void launch_extremes(int64_t count, ImageIn x, int64_t blocks, Interval* of_bloc
 template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     fake_quantize_kernel(int64_t packs, Rounding rounding, ImageIn x, ImageOut y) {
+  wait_for_inputs();
   const Quantizer quantizer = formulas::activation_quantizer(*rounding.range);
   const bool is_on = *rounding.is_on != 0;
   grid_stride_loop(packs, [&](int64_t pack) {
@@ -58,6 +60,7 @@ template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     fake_quantize_grad_kernel(int64_t packs, Rounding rounding, ImageIn dy, ImageIn x,
                               ImageOut dx) {
+  wait_for_inputs();
   const Quantizer quantizer = formulas::activation_quantizer(*rounding.range);
   const bool is_on = *rounding.is_on != 0;
   grid_stride_loop(packs, [&](int64_t pack) {
@@ -74,6 +77,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 // A block takes a few channels, and its threads share their rows.
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     fake_quantize_weights_kernel(WeightRounding job) {
+  wait_for_inputs();
   const formulas::WeightMatrix matrix = job.matrix;
   const int64_t c = thread_channel<OneValue>();
   const int64_t rows =
@@ -99,6 +103,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     learn_average_kernel(int64_t count, bool holds_peaks, const float* old, const float* values,
                          const float* is_on, float* next) {
+  wait_for_inputs();
   if (threadIdx.x == 0) *shared_memory<float>() = old[count];
   __syncthreads();
   const float batches = *shared_memory<float>();

@@ -20,7 +20,7 @@ class ForwardWalk {
  public:
   using Values = LanesOf<Pack>;
 
-  __device__ ForwardWalk(const Sweep& sweep, const DepthwiseForward& io)
+  __device__ ForwardWalk(const Sweep& sweep, const ConvForward& io)
       : rows_(sweep.rows),
         columns_(sweep.columns),
         channels_(sweep.channels),
@@ -132,7 +132,7 @@ class ForwardWalk {
   ShortAxis rows_;
   ShortAxis columns_;
   int channels_;
-  const DepthwiseForward& io_;
+  const ConvForward& io_;
   PackCoefficients<Pack> affine_;
   Activate activate_;
   Values weights_[Window::kTaps];
@@ -140,7 +140,8 @@ class ForwardWalk {
 
 template <typename Pack, typename Window, typename Activate>
 __global__ void __launch_bounds__(kTileThreads, kTileBlocksPerSm<Pack, Window>)
-    tiled_depthwise_kernel(Sweep sweep, Tiles tiles, DepthwiseForward io, float* partials) {
+    tiled_depthwise_kernel(Sweep sweep, Tiles tiles, ConvForward io, float* partials) {
+  wait_for_inputs();
   LanesOf<Pack> moments[2] = {};
   if (tiles.include_this_thread<Pack>())
     ForwardWalk<Pack, Window, Activate>(sweep, io).walk(tiles.of_this_thread(), moments);
@@ -178,7 +179,7 @@ size_t tiled_depthwise_scratch_bytes(const Sweep& sweep) {
   return bytes;
 }
 
-PairSums tiled_depthwise(const Sweep& sweep, const DepthwiseForward& io, std::byte* scratch,
+PairSums tiled_depthwise(const Sweep& sweep, const ConvForward& io, std::byte* scratch,
                          Stream stream) {
   auto* partials = reinterpret_cast<float*>(scratch);
   Grid grid;

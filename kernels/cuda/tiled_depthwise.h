@@ -7,8 +7,8 @@ namespace tic::kernels::cuda {
 
 bool has_tiled_depthwise(const formulas::Sweep& sweep, formulas::Activation of_x);
 size_t tiled_depthwise_scratch_bytes(const formulas::Sweep& sweep);
-PairSums tiled_depthwise(const formulas::Sweep& sweep, const DepthwiseForward& io,
-                         std::byte* scratch, Stream stream);
+PairSums tiled_depthwise(const formulas::Sweep& sweep, const ConvForward& io, std::byte* scratch,
+                         Stream stream);
 
 // What decides which kernel gives the gradients.
 struct DepthwiseGradOptions {
@@ -21,7 +21,7 @@ struct DepthwiseGradOptions {
 // `x_came_from`, it must be x itself.
 bool has_tiled_depthwise_grad(const formulas::Sweep& sweep, const DepthwiseGradOptions& options);
 size_t tiled_depthwise_grad_scratch_bytes(const formulas::Sweep& sweep);
-PairSums tiled_depthwise_grad(const formulas::Sweep& sweep, DepthwiseBackward io,
-                              std::byte* scratch, Stream stream);
+PairSums tiled_depthwise_grad(const formulas::Sweep& sweep, ConvBackward io, std::byte* scratch,
+                              Stream stream);
 
 }  // namespace tic::kernels::cuda

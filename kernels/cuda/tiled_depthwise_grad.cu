@@ -31,7 +31,7 @@ struct Totals {
 template <typename Pack, typename Window, typename OfX, typename OfY>
 class BackwardWalk {
  public:
-  __device__ BackwardWalk(const Sweep& sweep, const DepthwiseBackward& io)
+  __device__ BackwardWalk(const Sweep& sweep, const ConvBackward& io)
       : rows_(sweep.rows),
         columns_(sweep.columns),
         channels_(sweep.channels),
@@ -231,7 +231,7 @@ class BackwardWalk {
   ShortAxis columns_;
   int channels_;
   uint32_t last_output_;  // The last pixel of the batch.
-  const DepthwiseBackward& io_;
+  const ConvBackward& io_;
   PackCoefficients<Pack> x_affine_;
   PackCoefficients<Pack> y_affine_;
   PackCoefficients<Pack> moments_term_;
@@ -247,7 +247,8 @@ struct Partials {
 
 template <typename Pack, typename Window, typename OfX, typename OfY>
 __global__ void __launch_bounds__(kTileThreads, kTileBlocksPerSm<Pack, Window>)
-    tiled_depthwise_grad_kernel(Sweep sweep, Tiles tiles, DepthwiseBackward io, Partials partials) {
+    tiled_depthwise_grad_kernel(Sweep sweep, Tiles tiles, ConvBackward io, Partials partials) {
+  wait_for_inputs();
   Totals<Window> totals = {};
   if (tiles.include_this_thread<Pack>())
     BackwardWalk<Pack, Window, OfX, OfY>(sweep, io).walk(tiles.of_this_thread(), totals);
@@ -257,7 +258,7 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocksPerSm<Pack, Window>)
 }
 
 template <typename Pack, typename Window>
-auto kernel_for(const DepthwiseBackward& io) {
+auto kernel_for(const ConvBackward& io) {
   const formulas::Activation of_x = io.x.affine.activation;
   if (is_clamp(of_x)) return tiled_depthwise_grad_kernel<Pack, Window, InnerClamp, Clamp>;
   if (of_x == formulas::kSilu) return tiled_depthwise_grad_kernel<Pack, Window, Silu, Silu>;
@@ -298,7 +299,7 @@ size_t tiled_depthwise_grad_scratch_bytes(const Sweep& sweep) {
   return tiles_of(sweep).partials_bytes(taps_of(sweep) + 2);
 }
 
-PairSums tiled_depthwise_grad(const Sweep& sweep, DepthwiseBackward io, std::byte* scratch,
+PairSums tiled_depthwise_grad(const Sweep& sweep, ConvBackward io, std::byte* scratch,
                               Stream stream) {
   // With no affine after the convolution, any z will do.
   if (io.dy.through.z.data == nullptr) io.dy.through.z = io.dy.dy;

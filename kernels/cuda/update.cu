@@ -10,6 +10,7 @@ namespace {
 template <typename Pack, typename Rule>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     update_kernel(Rule rule, Update update) {
+  wait_for_inputs();
   constexpr int kLanes = Pack::kLanes;
   formulas::StepScalars step{.rate = *update.rate};
   for (int k = 0; k < Rule::kPowers; ++k) step.powers[k] = *update.powers[k];
@@ -36,6 +37,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     chunk_squares_kernel(TrustedStep step, formulas::Squares* squares) {
+  wait_for_inputs();
   const formulas::Range values = step.chunks[blockIdx.x].values;
   float of_weights = 0;
   float of_direction = 0;
@@ -49,6 +51,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     update_chunk_kernel(TrustedStep step, const formulas::Squares* squares) {
+  wait_for_inputs();
   const formulas::Chunk chunk = step.chunks[blockIdx.x];
   formulas::Squares own;
   for (int64_t k = chunk.norm_chunks.begin + threadIdx.y; k < chunk.norm_chunks.end;
@@ -64,6 +67,7 @@ template <typename Pack>
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     moving_average_kernel(int64_t packs, AveragingRate averaging, const float* average,
                           const float* value, float* next) {
+  wait_for_inputs();
   constexpr int kLanes = Pack::kLanes;
   grid_stride_loop(packs, [&](int64_t pack) {
     const Lanes<kLanes> last = load_floats<kLanes>(average + pack * kLanes);
@@ -77,6 +81,7 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
     keep_peaks_kernel(int64_t count, const float* peaks, const float* values,
                       const formulas::StepRecord* record, float* next) {
+  wait_for_inputs();
   using formulas::kValuesPerPeak;
   const bool is_due = has_just_failed(*record);
   if (!is_due && next == peaks) return;

@@ -54,7 +54,7 @@ class ImmediateDownload : public DelayedDownload {
 }  // namespace
 
 Kernel HostDevice::prepare(const Op& op, const Signature& types) {
-  if (!supports(op)) fail("internal error: {} has no kernel for {}", description(), op.name());
+  if (!kernels_.has(op)) fail("internal error: {} has no kernel for {}", description(), op.name());
   return kernels_.prepare(op, types);
 }
 

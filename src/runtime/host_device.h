@@ -15,7 +15,7 @@ class HostDevice : public Device {
   bool is_asynchronous() const override { return false; }
   bool is_busy() override { return false; }
   void set_stall_timeout(double /*seconds*/) override {}  // Kernels end before they return.
-  bool supports(const Op& op) const override { return kernels_.has(op); }
+  bool supports(const Op& op, const Types& /*inputs*/) const override { return kernels_.has(op); }
   Kernel prepare(const Op& op, const Signature& types) override;
   FreeMemory free_memory() override;
   Buffer allocate(size_t bytes) override;

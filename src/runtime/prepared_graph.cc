@@ -1,6 +1,7 @@
 #include "runtime/prepared_graph.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "base/process/activity.h"
@@ -27,9 +28,9 @@ bool lacks_tensor_cores(const Kernel& kernel) {
 }  // namespace
 
 Graph fuse_for(const Target& target, const Graph& graph) {
-  Graph fused = fuse(graph, [&](const Op& op) { return target.supports(op); });
-  if (target.supports(PackWeights{})) return lower(fused);
-  return fused;
+  const IsSupported is_supported = std::bind_front(&Target::supports, &target);
+  if (!is_supported(PackWeights{}, {})) return fuse(graph, is_supported);
+  return lower(fuse(delay_pools(graph), is_supported));
 }
 
 size_t bytes_of_values(const Graph& fused) {

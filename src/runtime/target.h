@@ -16,7 +16,7 @@ class Target {
   // For the log: "CPU (AVX2, 8 threads)", "GPU 0 (Tesla T4)".
   virtual std::string description() const = 0;
   virtual Precision precision() const = 0;
-  virtual bool supports(const Op& op) const = 0;
+  virtual bool supports(const Op& op, const Types& inputs) const = 0;
   // Whether kernels that do not depend on each other may run side by side, on several streams.
   virtual bool forks() const { return false; }
 

@@ -39,8 +39,9 @@ Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t byte
 }
 
 Context::Context(std::shared_ptr<WatchedStream> stream, Staging& staging,
-                 const std::string& gpu_model, const GpuOptions& options)
+                 const cudaDeviceProp& properties, const GpuOptions& options)
     : precision_(*options.precision),
+      size_{properties.multiProcessorCount, static_cast<int>(properties.sharedMemPerBlockOptin)},
       stream_(std::move(stream)),
       cublas_workspace_(allocate_on(stream_, kCublasWorkspaceBytes)),
       spot_check_memory_{allocate_on(stream_, SpotCheckMemory::kBytes), &staging} {
@@ -59,10 +60,12 @@ Context::Context(std::shared_ptr<WatchedStream> stream, Staging& staging,
   for (int side = 1; options.streams && side < kStreams; ++side) {
     planner_.side_cudnns.push_back(new_cudnn(stream_->new_kernel_stream()));
   }
-  if (options.caches_plans && !options.deterministic) planner_.cache = &cache_.emplace(gpu_model);
+  if (options.caches_plans && !options.deterministic)
+    planner_.cache = &cache_.emplace(properties.name);
 }
 
-Context::Context(const GpuSpec& spec, const GpuOptions& options) : precision_(*options.precision) {
+Context::Context(const GpuSpec& spec, const GpuOptions& options)
+    : precision_(*options.precision), size_{spec.sm_count, spec.shared_kib << 10} {
   const std::string json = cudnn_description(spec);
   Descriptor description(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR);
   description.set_all(CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION,

@@ -25,7 +25,7 @@ Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t byte
 class Context {
  public:
   // The options have their precision set.
-  Context(std::shared_ptr<WatchedStream> stream, Staging& staging, const std::string& gpu_model,
+  Context(std::shared_ptr<WatchedStream> stream, Staging& staging, const cudaDeviceProp& properties,
           const GpuOptions& options);
   // For an offline GPU: no stream and no handles, so its kernels can never run.
   Context(const GpuSpec& spec, const GpuOptions& options);
@@ -36,6 +36,7 @@ class Context {
   cublasHandle_t cublas() const;
   bool forks() const { return planner_.options.streams; }
 
+  kernels::cuda::GpuSize size() const { return size_; }
   Precision precision() const { return precision_; }
   Precision precision_for(DType images) const;  // Of the products of such images.
   int64_t max_convolved_values() const { return planner_.options.max_convolved_values; }
@@ -48,6 +49,7 @@ class Context {
   cudnnHandle_t new_cudnn(cudaStream_t on);
 
   Precision precision_;
+  kernels::cuda::GpuSize size_;
   std::shared_ptr<WatchedStream> stream_;
   Buffer cublas_workspace_;
   SpotCheckMemory spot_check_memory_;

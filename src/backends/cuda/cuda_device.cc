@@ -38,19 +38,22 @@ class GraphedWork {
 
 }  // namespace
 
-CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& gpu_model,
+CudaDevice::CudaDevice(std::shared_ptr<WatchedStream> stream, const cudaDeviceProp& properties,
                        const GpuOptions& options)
     : options_(options),
       stream_(std::move(stream)),
       streams_(*stream_),
       staging_(stream_),
-      context_(stream_, staging_, gpu_model, options),
+      context_(stream_, staging_, properties, options),
       kernels_(gpu_kernels(context_)) {}
 
-bool CudaDevice::supports(const Op& op) const { return has_kernel(kernels_, op); }
+bool CudaDevice::supports(const Op& op, const Types& inputs) const {
+  return has_kernel(kernels_, op, inputs, context_);
+}
 
 Kernel CudaDevice::prepare(const Op& op, const Signature& types) {
-  if (!supports(op)) fail("internal error: {} has no kernel for {}", description(), op.name());
+  if (!supports(op, types.in))
+    fail("internal error: {} has no kernel for {}", description(), op.name());
   const std::string what = describe(op.name(), types);
   Kernel kernel;
   stream_->attempt(what, [&] { kernel = kernels_.prepare(op, types); });

@@ -14,7 +14,7 @@ namespace tic::cuda {
 class CudaDevice : public Device {
  public:
   // The options have their precision set.
-  CudaDevice(std::shared_ptr<WatchedStream> stream, const std::string& gpu_model,
+  CudaDevice(std::shared_ptr<WatchedStream> stream, const cudaDeviceProp& properties,
              const GpuOptions& options);
 
   const std::shared_ptr<WatchedStream>& stream() const { return stream_; }
@@ -28,7 +28,7 @@ class CudaDevice : public Device {
   void make_current() override {}  // The stream does so in each call.
   void set_stall_timeout(double seconds) override { stream_->set_timeout_secs(seconds); }
 
-  bool supports(const Op& op) const override;
+  bool supports(const Op& op, const Types& inputs) const override;
   bool forks() const override { return context_.forks(); }
   Kernel prepare(const Op& op, const Signature& types) override;
 

@@ -110,7 +110,7 @@ std::unique_ptr<Device> open_gpu(const GpuInfo& gpu, GpuOptions options) {
     throw GpuUnavailable(not_built_for(gpu, properties.major, properties.minor));
   }
   auto device = std::make_unique<CudaDevice>(
-      stream, gpu.name, with_precision_for(describe(gpu), properties.major, options));
+      stream, properties, with_precision_for(describe(gpu), properties.major, options));
   check_cudnn_is_complete(*device);
   return device;
 }
@@ -123,7 +123,9 @@ class OfflineTarget : public Target {
 
   std::string description() const override { return name_; }
   Precision precision() const override { return context_.precision(); }
-  bool supports(const Op& op) const override { return has_kernel(kernels_, op); }
+  bool supports(const Op& op, const Types& inputs) const override {
+    return has_kernel(kernels_, op, inputs, context_);
+  }
   bool forks() const override { return context_.forks(); }
   void make_current() override {}
 

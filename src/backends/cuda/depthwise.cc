@@ -1,30 +1,12 @@
-// A plain op is a fused one with no options.
-
 #include "kernels/cuda/depthwise.h"
 
-#include "backends/cuda/families.h"
-#include "backends/cuda/first_stage.h"
+#include "backends/cuda/fused_convolution.h"
 #include "kernels/cuda/tiled_depthwise.h"
 
 namespace tic::cuda {
 namespace {
 
 using formulas::Sweep;
-
-// In the order that ops/fused.h gives.
-kernels::cuda::DepthwiseBackward operands_of(const FusedConvGrad& op, const Call& call) {
-  int index = 0;
-  const auto take = [&](int count) { return std::exchange(index, index + count); };
-  kernels::cuda::DepthwiseBackward io{
-      .dy = {call.image(take(1))}, .dx = call.result(0), .dweights = call.io.out(1)};
-  if (op.affine_grad) io.dy.through = call.applied(take(3), op.affine_grad);
-  if (op.through_moments) io.dy.moments_term = call.affine(take(2));
-  io.x = call.applied(take(op.affine ? 3 : 1), op.affine);
-  io.weights = call.io.in(take(1));
-  if (op.adds) io.addend = call.image(take(1));
-  if (op.coefficients_grad) io.x_came_from = call.applied(take(3), op.coefficients_grad);
-  return io;
-}
 
 // With an affine before x, the fusion rule takes no other affine's coefficients.
 bool is_tiled(const FusedConvGrad& op, const Sweep& sweep) {
@@ -63,34 +45,14 @@ FirstStage general_grad(const FusedConvGrad& op, const Sweep& sweep, const Signa
           .launches = 3};
 }
 
-Kernel fused_conv(const FusedConv& op, const Signature& types, Context& gpu) {
-  const FirstStage stage = first_stage(op, types);
-  return op.moments ? with_moments(stage, types, gpu) : unfinished(stage, types, gpu);
-}
-
-Kernel fused_conv_grad(const FusedConvGrad& op, const Signature& types, Context& gpu) {
-  const FirstStage stage = first_stage(op, types);
-  return op.coefficients_grad ? with_daffine(stage, types, gpu) : unfinished(stage, types, gpu);
-}
-
-Kernel depthwise(const Depthwise& op, const Signature& types, Context& gpu) {
-  return fused_conv({.window = op.window, .is_depthwise = true}, types, gpu);
-}
-
-Kernel depthwise_grad(const DepthwiseGrad& op, const Signature& types, Context& gpu) {
-  return fused_conv_grad({.window = op.window, .is_depthwise = true, .dx = types.out[0].shape},
-                         types, gpu);
-}
-
 }  // namespace
 
-FirstStage first_stage(const FusedConv& op, const Signature& types) {
+FirstStage depthwise_stage(const FusedConv& op, const Signature& types) {
   using namespace kernels::cuda;
   const Sweep sweep = op.window.sweep(types.in[0].shape);
   const bool tiled = has_tiled_depthwise(sweep, op.affine.value_or(kLinear));
   const auto launch = [op, sweep, tiled](const Call& call) {
-    const DepthwiseForward io{call.applied(0, op.affine), call.io.in(op.affine ? 3 : 1),
-                              call.result(0), op.moments};
+    const ConvForward io = operands_of(op, call);
     return tiled ? tiled_depthwise(sweep, io, call.io.scratch, call.stream)
                  : kernels::cuda::depthwise(sweep, io, call.io.scratch, call.stream);
   };
@@ -100,13 +62,9 @@ FirstStage first_stage(const FusedConv& op, const Signature& types) {
   return {launch, types.bytes() + 2 * partials_bytes, partials_bytes};
 }
 
-FirstStage first_stage(const FusedConvGrad& op, const Signature& types) {
+FirstStage depthwise_stage(const FusedConvGrad& op, const Signature& types) {
   const Sweep sweep = op.window.sweep(*op.dx);
   return is_tiled(op, sweep) ? tiled_grad(op, sweep, types) : general_grad(op, sweep, types);
-}
-
-void add_depthwise(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, fused_conv, fused_conv_grad, depthwise, depthwise_grad);
 }
 
 }  // namespace tic::cuda

@@ -6,13 +6,13 @@ namespace tic::cuda {
 
 // The context must outlive the table.
 KernelTable gpu_kernels(Context& gpu);
-bool has_kernel(const KernelTable& table, const Op& op);
+bool has_kernel(const KernelTable& table, const Op& op, const Types& inputs, const Context& gpu);
 
 void add_attention(KernelTable& table, Context& gpu);
 void add_basic(KernelTable& table, Context& gpu);
 void add_convolution(KernelTable& table, Context& gpu);
 void add_dense(KernelTable& table, Context& gpu);
-void add_depthwise(KernelTable& table, Context& gpu);
+void add_fused_convolution(KernelTable& table, Context& gpu);
 void add_image(KernelTable& table, Context& gpu);
 void add_loss(KernelTable& table, Context& gpu);
 void add_normalization(KernelTable& table, Context& gpu);

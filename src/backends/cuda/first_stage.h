@@ -33,7 +33,7 @@ FirstStage first_stage(const SliceCoefficientsGrad& op, const Signature& types);
 FirstStage first_stage(const AffineAddGrad& op, const Signature& types);
 
 // These are all of the op, if it has no such outputs.
-FirstStage first_stage(const FusedConv& op, const Signature& types);
-FirstStage first_stage(const FusedConvGrad& op, const Signature& types);
+FirstStage first_stage(const FusedConv& op, const Signature& types, const Context& gpu);
+FirstStage first_stage(const FusedConvGrad& op, const Signature& types, const Context& gpu);
 
 }  // namespace tic::cuda

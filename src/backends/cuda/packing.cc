@@ -53,19 +53,10 @@ Kernel pad_for_tensor_cores(const PadForTensorCores& /*op*/, const Signature& ty
   });
 }
 
-Kernel convert_and_pad_pixels(const ConvertAndPadPixels& op, const Signature& types, Context& gpu) {
-  return kernel_of(types, gpu, [op, shape = types.in[0].shape](const Call& call) {
-    const kernels::cuda::Images images{
-        shape[0], {shape[1] * shape[2], shape[3]}, call.io.in<formulas::Jitter>(1)};
-    kernels::cuda::convert_and_pad_pixels(images, call.io.in<uint8_t>(0), op.convert.scaling,
-                                          call.result(0), call.stream);
-  });
-}
-
 }  // namespace
 
 void add_packing(KernelTable& table, Context& gpu) {
-  table.add_with(gpu, pack_weights, unpack_gradients, pad_for_tensor_cores, convert_and_pad_pixels);
+  table.add_with(gpu, pack_weights, unpack_gradients, pad_for_tensor_cores);
 }
 
 }  // namespace tic::cuda

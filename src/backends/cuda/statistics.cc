@@ -85,17 +85,23 @@ FirstStage first_stage_of(const Op& op, const Signature& types) {
   return first_stage(*op.as<Sums>(), types);
 }
 
+FirstStage any_first_stage(const Op& op, const Signature& types, const Context& gpu) {
+  if (const auto* forward = op.as<FusedConv>()) return first_stage(*forward, types, gpu);
+  if (const auto* backward = op.as<FusedConvGrad>()) return first_stage(*backward, types, gpu);
+  return first_stage_of<Moments, AffineCoefficientsGrad, SliceCoefficientsGrad, AffineAddGrad>(
+      op, types);
+}
+
 template <typename T>
 std::vector<T> without_first(int count, const std::vector<T>& all) {
   return {all.begin() + count, all.end()};
 }
 
 // That of `sums`, whose operands come after so many of the op that holds it.
-FirstStage held_stage(const Op& sums, const Signature& types, int inputs, int outputs) {
+FirstStage held_stage(const Op& sums, const Signature& types, int inputs, int outputs,
+                      const Context& gpu) {
   const Signature held{without_first(inputs, types.in), without_first(outputs, types.out)};
-  FirstStage stage =
-      first_stage_of<Moments, FusedConv, AffineCoefficientsGrad, SliceCoefficientsGrad,
-                     AffineAddGrad, FusedConvGrad>(sums, held);
+  FirstStage stage = any_first_stage(sums, held, gpu);
   stage.bytes_moved += types.bytes() - held.bytes();
   stage.launch = [launch = stage.launch, held, inputs, outputs](const Call& call) {
     const Operands io{without_first(inputs, call.io.inputs),
@@ -106,7 +112,7 @@ FirstStage held_stage(const Op& sums, const Signature& types, int inputs, int ou
 }
 
 Kernel sums_and_statistics(const SumsAndStatistics& op, const Signature& types, Context& gpu) {
-  const FirstStage stage = held_stage(op.sums, types, op.own_inputs(), op.own_outputs());
+  const FirstStage stage = held_stage(op.sums, types, op.own_inputs(), op.own_outputs(), gpu);
   return with_moments(stage, types, gpu, [op](const Call& call) {
     Coefficients to{call.io.in(op.own_inputs() - 2), call.io.in(op.own_inputs() - 1),
                     op.coefficients.epsilon, call.result_pair(op.own_outputs() - 2)};
@@ -119,7 +125,7 @@ Kernel sums_and_statistics(const SumsAndStatistics& op, const Signature& types, 
 Kernel sums_and_statistics_grad(const SumsAndStatisticsGrad& op, const Signature& types,
                                 Context& gpu) {
   const FirstStage stage = held_stage(op.sums, types, SumsAndStatisticsGrad::kOwnInputs,
-                                      SumsAndStatisticsGrad::kOwnOutputs);
+                                      SumsAndStatisticsGrad::kOwnOutputs, gpu);
   return with_daffine(stage, types, gpu, [op](const Call& call) {
     return gradient_at(call, 0, op.coefficients.epsilon,
                        op.moments ? op.moments->values_per_channel : 0);

@@ -60,6 +60,15 @@ LazyCases capped_grid_cases(DType images) {
     lists.push_back(
         lazily(images, [shape](CaseList& cases) { add_pooling(cases, {.size = {3, 3}}, shape); }));
   }
+  if (images != DType::kBfloat16) return lists;
+  // Each block of a pointwise kernel then walks through several tiles.
+  lists.push_back(lazily(images, [](CaseList& cases) {
+    const Window pixel{.size = {1, 1}};
+    add_fused_conv(cases, pixel, {8, 75, 75, 144}, 24, ConvInput::kBatchNorm, {});
+    add_fused_conv(cases, pixel, {8, 75, 75, 24}, 144, ConvInput::kResidualSum,
+                   {kRelu, kRelu, true});
+    add_fused_conv(cases, {{3, 3}, 2}, {8, 299, 299, 3}, 32, ConvInput::kPicture, {});
+  }));
   return lists;
 }
 

@@ -49,6 +49,18 @@ void add_pooling(CaseList& cases, const Window& window, const Shape& images) {
   cases.add(AvgPool{{{images[1], images[2]}, 1, kValid}}, {x});
 }
 
+// As in an Inception block.
+void add_pooled_conv(CaseList& cases, const Shape& images, int64_t depth) {
+  const Tensors inputs = {cases.values(images), cases.weights({1, 1, images[3], depth}),
+                          cases.values({images[0], images[1], images[2], depth})};
+  cases.add(fmt::format("pool and convolution on {}", to_string(images)), inputs,
+            [](Graph& /*graph*/, const Values& in) {
+              const Value y = emit(Conv{{{1, 1}}}, {emit(AvgPool{{{3, 3}}}, {in[0]}), in[1]});
+              const Values gradients = differentiate(y, in[2], {in[0], in[1]});
+              return Values{y, gradients[0], gradients[1]};
+            });
+}
+
 void add_normalization(CaseList& cases, const Shape& shape) {
   const auto any = [&] { return cases.values({shape[3]}); };
   const auto positive = [&] { return cases.values({shape[3]}, 0.1F, 2); };
@@ -109,6 +121,47 @@ void add_fused_block(CaseList& cases, const Window& window, const Shape& images,
     const Value dx = options.adds ? in[10] + back[0] : back[0];
     const Values sums = emit_all(AffineCoefficientsGrad{before}, {dx, in[0], in[1], in[2]});
     return Values{y, moments[0], moments[1], with_residual, dz, dx, back[1], sums[0], sums[1]};
+  });
+}
+
+void add_fused_conv(CaseList& cases, const Window& window, const Shape& images, int64_t depth,
+                    ConvInput source, BlockOptions options) {
+  const Shape result = window.output_type(floats(images), depth).shape;
+  const Activation before = options.before;
+  const Activation after = options.after.value_or(kRelu6);
+  const Tensors inputs =
+      cases.affine_inputs(images) + cases.affine_inputs(result) +
+      Tensors{cases.weights({window.size.height, window.size.width, images[3], depth}),
+              cases.values(result),
+              cases.values({depth}),
+              cases.values({depth}),
+              cases.values(images),
+              cases.eighths(images, -2, 7)};
+
+  const std::string name =
+      fmt::format("fused convolution of {} x {} at stride {} on {} to {}", window.size.height,
+                  window.size.width, window.stride, to_string(images), depth);
+  cases.add(name, inputs, [&](Graph& graph, const Values& in) {
+    const Value weights = in[6];
+    const Value x =
+        source == ConvInput::kBatchNorm ? emit(Affine{before}, {in[0], in[1], in[2]}) : in[11];
+    const Value y = emit(Conv{window}, {x, weights});
+    const Values moments = emit_all(Moments{}, {y});
+
+    const Value direct = emit(AffineInputGrad{after}, {in[7], in[3], in[4], in[5]});
+    const Value dz = direct + emit(Affine{}, {in[3], in[8], in[9]});
+    const Value dweights = emit(ConvWeightGrad{window}, {dz, x});
+    if (source == ConvInput::kPicture) return Values{y, moments[0], moments[1], dweights};
+
+    Value dx = emit(ConvInputGrad{window, images}, {dz, weights});
+    if (options.adds) dx = in[10] + dx;
+    if (source == ConvInput::kResidualSum && before != kLinear) {
+      const auto filled = [&](float value) { return graph.add(Fill{{images[3]}, value}, {})[0]; };
+      dx = emit(AffineInputGrad{before}, {dx, x, filled(1), filled(0)});
+    }
+    const Activation of_norm = source == ConvInput::kBatchNorm ? before : kLinear;
+    const Values sums = emit_all(AffineCoefficientsGrad{of_norm}, {dx, in[0], in[1], in[2]});
+    return Values{y, moments[0], moments[1], dweights, dx, sums[0], sums[1]};
   });
 }
 

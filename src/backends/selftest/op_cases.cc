@@ -344,10 +344,32 @@ std::vector<OpCase> model_sized_cases(DType images) {
   add_depthwise(cases, {.size = {3, 3}, .stride = 2}, {4, 56, 56, 32});
   add_fused_block(cases, {.size = {3, 3}}, {2, 14, 14, 328});
   add_fused_block(cases, {.size = {7, 7}, .stride = 2}, {2, 15, 30, 24});
+  add_conv(cases, {.size = {1, 1}}, {8, 1, 1, 64}, 1001);
+  for (const Padding padding : {kSame, kValid, kCentred})
+    add_pooling(cases, {{3, 3}, 2, padding}, {2, 12, 15, 16});
+  add_pooled_conv(cases, {2, 8, 8, 48}, 16);
   add_dense(cases, {8, 1, 1, 512}, 1001);
   add_normalization(cases, {8, 56, 56, 16});
   add_layer_norm(cases, {2, 1, 197, 384});
   add_attention(cases, 2, 197, 2, 64);
+  return std::move(cases).finish();
+}
+
+// No count of pixels fills its last tile, and most channels leave a square partly empty.
+std::vector<OpCase> pointwise_cases() {
+  using enum ConvInput;
+  CaseList cases(0, DType::kBfloat16);
+  const Window pixel{.size = {1, 1}};
+  add_fused_conv(cases, pixel, {3, 13, 11, 16}, 96, kBatchNorm, {kLinear, kRelu6});
+  add_fused_conv(cases, pixel, {2, 9, 15, 144}, 24, kBatchNorm, {kRelu6, kLinear, true});
+  add_fused_conv(cases, pixel, {1, 7, 7, 72}, 40, kBatchNorm, {kHardSwish, kSilu});
+  add_fused_conv(cases, pixel, {1, 5, 9, 8}, 8, kBatchNorm, {kSilu, kHardSwish});
+  add_fused_conv(cases, pixel, {2, 7, 9, 24}, 144, kResidualSum, {kLinear, kRelu6, true});
+  add_fused_conv(cases, pixel, {2, 7, 5, 256}, 64, kResidualSum, {kRelu, kRelu, true});
+  add_fused_conv(cases, pixel, {1, 7, 5, 64}, 256, kResidualSum, {kRelu6, kRelu});
+  add_fused_conv(cases, {{3, 3}, 2}, {3, 30, 25, 3}, 32, kPicture, {});
+  add_fused_conv(cases, {{7, 7}, 2, kCentred}, {2, 19, 22, 3}, 64, kPicture, {});
+  add_fused_conv(cases, {{5, 3}, 1, kValid}, {2, 12, 9, 1}, 24, kPicture, {});
   return std::move(cases).finish();
 }
 

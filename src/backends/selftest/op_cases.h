@@ -31,4 +31,7 @@ std::vector<OpCase> model_sized_cases(DType images = DType::kFloat32);
 // One or more for each of the GPU's specialized depthwise kernels.
 std::vector<OpCase> tiled_depthwise_cases(DType images);
 
+// Every path through the GPU's own dense convolutions, which are in bfloat16.
+std::vector<OpCase> pointwise_cases();
+
 }  // namespace tic

@@ -58,7 +58,7 @@ void add_branching_blocks(CaseList& cases) {
   cases.add("A branching network", inputs, blocks_and_gradients);
 }
 
-// Training's first layer, whose pixels a GPU pads as it converts them.
+// Training's first layer, straight from its bytes.
 OpCase first_layer_case(CaseList& cases, DType images) {
   const Tensor pixels = Tensor::zeros({DType::kUint8, {3, 7, 5, 3}});
   for (uint8_t& level : pixels.values<uint8_t>()) level = cases.from_one_to(255);

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "graph/ops/basic.h"
-#include "graph/ops/image.h"
 #include "graph/ops/window.h"
 
 // Ops that only the lowering pass makes, for a device whose convolutions are a library's. Packed
@@ -46,14 +45,6 @@ struct PadForTensorCores {
     const Shape& x = in[0].shape;
     return {in[0].reshaped({x[0], x[1], x[2], kChannels})};
   }
-};
-
-// (uint8 colour pixels, jitter) -> PadForTensorCores(ConvertPixels(pixels, jitter)), in bfloat16.
-struct ConvertAndPadPixels {
-  static constexpr std::string_view kName = "ConvertAndPadPixels";
-  ConvertPixels convert;
-
-  Types infer(const Types& in) const { return PadForTensorCores{}.infer(convert.infer(in)); }
 };
 
 // (x, packed weights) -> y.

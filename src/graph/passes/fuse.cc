@@ -19,15 +19,21 @@ constexpr Rule kRules[] = {batch_norm_grad,  affine_add,          convolution,
                            concat,           batch_norm_of_slice, statistics,
                            statistics_grad,  sums_and_statistics, sums_and_statistics_grad};
 
+Types types_of(const Graph& graph, const Ports& values) {
+  Types types;
+  types.reserve(values.size());
+  for (const Port value : values) types.push_back(graph.type(value));
+  return types;
+}
+
 // Nothing if the rule changes nothing.
-std::optional<Graph> apply_rule(Rule rule, const Graph& graph,
-                                const std::function<bool(const Op&)>& is_supported) {
+std::optional<Graph> apply_rule(Rule rule, const Graph& graph, const IsSupported& is_supported) {
   Rewriter rewriter(graph);
   std::set<int> removed;
   for (int node = 0; node < graph.nodes().size(); ++node) {
     if (removed.contains(node)) continue;
     const std::optional<Fusion> fusion = rule(graph, node);
-    if (fusion && is_supported(fusion->op)) {
+    if (fusion && is_supported(fusion->op, types_of(graph, fusion->inputs))) {
       rewriter.replace(fusion->replaced, fusion->op, fusion->inputs);
       for (const Port port : fusion->replaced + fusion->dropped) removed.insert(port.node);
     } else {
@@ -40,7 +46,7 @@ std::optional<Graph> apply_rule(Rule rule, const Graph& graph,
 
 }  // namespace
 
-Graph fuse(const Graph& graph, const std::function<bool(const Op&)>& is_supported) {
+Graph fuse(const Graph& graph, const IsSupported& is_supported) {
   Graph fused = prune(graph);
   for (const Rule rule : kRules) {
     // Pruned each time, or the next rule would count readers that are gone.

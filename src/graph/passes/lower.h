@@ -9,6 +9,10 @@ namespace tic {
 // all-reduce, so the buckets shrink.
 constexpr double kSharesLeftAfterBuckets[] = {1.0 / 2, 1.0 / 8, 1.0 / 32};
 
+// An average pool before a 1 x 1 convolution moves behind it, if there are fewer channels there, as
+// in Inception's blocks. Both are linear, so only the rounding changes. This comes before fusion.
+Graph delay_pools(const Graph& graph);
+
 // Rewrites a fused graph with the ops of ops/lowered.h and ops/argmax_pooling.h, by the passes
 // below. The result is pruned.
 Graph lower(const Graph& fused);

@@ -17,6 +17,15 @@ bool needs_padding(const TensorType& x) {
   return x.dtype == DType::kBfloat16 && x.shape.back() < PadForTensorCores::kChannels;
 }
 
+// As logits are. For their weights' gradient, cuDNN spends ten times the product on transposing.
+bool is_odd_dense_layer(const Graph& graph, const Node& node) {
+  if (node.op.as<ConvWeightGrad>() == nullptr) return false;
+  const Shape& x = graph.type(node.inputs[1]).shape;
+  const Shape& weights = node.outputs[0].shape;
+  return x[1] * x[2] == 1 && weights[0] * weights[1] == 1 &&
+         weights[3] % PadForTensorCores::kChannels != 0;
+}
+
 // One way to pack one tensor of weights.
 struct Packing {
   Port weights;
@@ -95,9 +104,16 @@ class ConvolutionPacker {
       const PackedConvInputGrad op{input_grad->window, input_grad->input_shape};
       const Values inputs = {rewriter_.new_value(node.inputs[0]), packed_weights_of(node)};
       rewriter_.replace({index, 0}, emit(op, inputs));
+    } else if (is_odd_dense_layer(graph_, node)) {
+      const Values inputs = {rewriter_.new_value(node.inputs[0]),
+                             rewriter_.new_value(node.inputs[1])};
+      rewriter_.replace({index, 0},
+                        emit(Reshape{node.outputs[0].shape}, {emit(DenseWeightGrad{}, inputs)}));
+      count_gradient({index, 0});
     } else if (const auto* weight_grad = node.op.as<ConvWeightGrad>()) {
       const Values inputs = {rewriter_.new_value(node.inputs[0]), padded(node.inputs[1])};
-      add_to_bucket({index, 0}, emit(PackedConvWeightGrad{weight_grad->window}, inputs));
+      bucket_[{index, 0}] = emit(PackedConvWeightGrad{weight_grad->window}, inputs);
+      count_gradient({index, 0});
     } else {
       rewriter_.copy(index);
     }
@@ -111,22 +127,11 @@ class ConvolutionPacker {
 
   Value padded(Port x) {
     if (!needs_padding(graph_.type(x))) return rewriter_.new_value(x);
-    if (!padded_.contains(x)) padded_[x] = pad(x);
+    if (!padded_.contains(x)) padded_[x] = emit(PadForTensorCores{}, {rewriter_.new_value(x)});
     return padded_.at(x);
   }
 
-  Value pad(Port x) {
-    const Node& source = graph_.nodes()[x.node];
-    const auto* convert = source.op.as<ConvertPixels>();
-    const bool is_from_colour_bytes = convert != nullptr && convert->channels == 3 &&
-                                      graph_.type(source.inputs[0]).dtype == DType::kUint8;
-    if (!is_from_colour_bytes) return emit(PadForTensorCores{}, {rewriter_.new_value(x)});
-    return emit(ConvertAndPadPixels{*convert},
-                {rewriter_.new_value(source.inputs[0]), rewriter_.new_value(source.inputs[1])});
-  }
-
-  void add_to_bucket(Port gradient, Value packed) {
-    bucket_[gradient] = packed;
+  void count_gradient(Port gradient) {
     weights_left_ -= graph_.type(gradient).elements();
     if (shares_left_.empty() || weights_left_ > shares_left_.front() * all_weights_) return;
     shares_left_ = shares_left_.subspan(1);

@@ -166,6 +166,9 @@ class Doctor {
       for (const OpCase& test : tiled_depthwise_cases(image_type_of(precision))) {
         checker.check(test, reference);
       }
+      if (precision == Precision::kBfloat16) {
+        for (const OpCase& test : pointwise_cases()) checker.check(test, reference);
+      }
       for (const OpCase& test : branching_cases(image_type_of(precision))) {
         checker.check(test, reference);
         if (device.forks()) checker.check_streams(test);

@@ -26,6 +26,7 @@ void OpChecker::check(const OpCase& test, Device& baseline) {
 
 void OpChecker::check_new_engines(const OpCase& test, Device& baseline) {
   const std::shared_ptr<EngineChoice> engines = engines_of(test, device_);
+  if (engines == nullptr) return check(test, baseline);
   const std::vector<Engine> candidates = engines->candidates();
   for (size_t k = 0; k < candidates.size(); ++k) {
     if (has_run(candidates[k].name, test)) continue;

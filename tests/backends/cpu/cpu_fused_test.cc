@@ -102,8 +102,9 @@ class CpuFusedKernel : public OnEachTarget {
       NamedTensors given;
       const Graph graph = block_graph(block, given);
       CpuDevice cpu(1 + seed % 2 * 2);
-      const Graph fused =
-          fuse(graph, [&](const Op& op) { return cpu.supports(op) && op.name() != left_out; });
+      const Graph fused = fuse(graph, [&](const Op& op, const Types& in) {
+        return cpu.supports(op, in) && op.name() != left_out;
+      });
       ASSERT_THAT(op_names(fused), Each(Not(AnyOfArray(absorbed))));
 
       ReferenceDevice reference;
@@ -152,7 +153,8 @@ TEST_P(CpuFusedKernel, DenseTakesItsGradientBackThroughTheSumBeforeIt) {
     }
 
     CpuDevice cpu(1 + seed % 3);
-    const Graph fused = fuse(graph, [&](const Op& op) { return cpu.supports(op); });
+    const Graph fused =
+        fuse(graph, [&](const Op& op, const Types& in) { return cpu.supports(op, in); });
     ASSERT_THAT(op_names(fused), Each(testing::Ne(AffineCoefficientsGrad::kName))) << seed;
     ReferenceDevice reference;
     expect_close(interpret(fused, cpu, given), interpret(graph, reference, given), 1e-5);

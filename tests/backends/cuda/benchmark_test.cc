@@ -68,7 +68,7 @@ TEST_P(CardPlan, MovesFewEnoughBytesInFewEnoughKernels) {
   const double pass_bytes = outputs.at(model) * 1e6 * 256 * 2;
   const double passes = plan["bytes_moved"].get<double>() / pass_bytes;
   EXPECT_LE(passes, most_passes);
-  EXPECT_GT(passes, 8);  // Each output and its gradient is written once, and read thrice or so.
+  EXPECT_GT(passes, 6);  // Each output is written and read thrice, and its gradient once each.
   EXPECT_NEAR(plan["passes"].get<double>(), passes, 0.1);
   EXPECT_GT(plan["planned_memory_mb"].get<double>(), pass_bytes / (1 << 20));
 }

@@ -58,10 +58,18 @@ TEST_F(DoubleRule, BarriersNeedSharedMemory) {
 }
 
 TEST_F(DoubleRule, ALaunchIsWithinTheLimits) {
-  for (const Grid& grid : {Grid{dim3(0), dim3(1)}, Grid{dim3(1, 65536), dim3(1)},
-                           Grid{dim3(1), dim3(64, 32)}, Grid{dim3(1), dim3(1), 49153}}) {
+  for (const Grid& grid :
+       {Grid{dim3(0), dim3(1)}, Grid{dim3(1, 65536), dim3(1)}, Grid{dim3(1), dim3(64, 32)}}) {
     EXPECT_BREAKS_RULE(launch(leave_early, grid, stream), "CUDA's limits");
   }
+}
+
+TEST_F(DoubleRule, MoreSharedMemoryIsAskedForAndIsThere) {
+  cudaLaunchConfig_t unasked{dim3(1), dim3(1), 49153, stream};
+  EXPECT_BREAKS_RULE(cudaLaunchKernelEx(&unasked, leave_early), "CUDA's limits");
+  launch(leave_early, {dim3(1), dim3(1), 49153}, stream);
+  EXPECT_BREAKS_RULE(launch(leave_early, {dim3(1), dim3(1), 228 << 10}, stream),
+                     "than the GPU has");
 }
 
 #ifdef __SANITIZE_ADDRESS__

@@ -24,6 +24,7 @@ struct CompiledKernel {
   Accesses loads;
   Accesses stores;
   bool uses_local_memory = false;
+  std::optional<bool> waits_first{};  // Before it touches global memory.
 };
 
 std::vector<CompiledKernel> compiled_kernels() {
@@ -35,6 +36,9 @@ std::vector<CompiledKernel> compiled_kernels() {
       if (has(".entry ")) kernels.push_back({line});
       if (kernels.empty()) continue;
       kernels.back().uses_local_memory |= has(".local");
+      const bool touches_memory = has(".global") && !has("cvta");
+      if (!kernels.back().waits_first && (has("griddepcontrol.wait") || touches_memory))
+        kernels.back().waits_first = has("griddepcontrol.wait");
       if (!has("ld.global") && !has("st.global")) continue;
       Accesses& accesses = has("ld.global") ? kernels.back().loads : kernels.back().stores;
       ++(std::regex_search(line, wide) ? accesses.wide : accesses.narrow);
@@ -68,6 +72,7 @@ const std::vector<HotKernel>& hot_kernels() {
       {"merge_heads_kernel"},
       {"max_pool_kernel"},
       {"max_pool_grad_kernel"},
+      {"halving_max_pool_grad_kernel"},
       {"avg_pool_kernel"},
       {"avg_pool_grad_kernel"},
       {.name = "convert_bytes_kernel", .has_narrow_loads = true},
@@ -108,6 +113,12 @@ TEST(Ptx, TheKernelForOddChannelsHasNarrowLoads) {
   const CompiledKernel odd = instances_of("affine_kernel", "OneValue", compiled_kernels()).at(0);
   EXPECT_EQ(odd.loads.wide, 0);
   EXPECT_GT(odd.loads.narrow, 0);
+}
+
+// The double runs kernels one after another, so it would not notice.
+TEST(Ptx, EveryKernelWaitsForItsInputs) {
+  for (const CompiledKernel& kernel : compiled_kernels())
+    EXPECT_EQ(kernel.waits_first, true) << kernel.name;
 }
 
 TEST(Ptx, NoKernelUsesLocalMemory) {

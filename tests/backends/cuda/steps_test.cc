@@ -114,7 +114,8 @@ TEST(SteadyStep, OnFourGpusAllReducesGradientsBesideTheBackwardPass) {
   ASSERT_EQ(names_in(step), (Words{"upload aside", "graph", sum, "graph", sum, "graph", sum,
                                    "graph", sum, sum, "graph"}));
   for (const int after_a_sum : {3, 5, 7}) {
-    EXPECT_THAT(step[after_a_sum].recorded, Contains("convolution by plan 0"));
+    // More than the unpacking of gradients: whole layers are still to come.
+    EXPECT_GE(step[after_a_sum].recorded.size(), 10);
   }
 }
 

@@ -40,10 +40,9 @@ TEST(BranchingCases, HaveEveryLoweredOpAndMatchTheReference) {
       for (const Node& node : lowered.nodes()) covered.insert(node.op.name());
     }
   }
-  EXPECT_THAT(covered,
-              testing::IsSupersetOf({"PackWeights", "UnpackGradients", "PadForTensorCores",
-                                     "ConvertAndPadPixels", "PackedConv", "PackedConvInputGrad",
-                                     "AddConvInputGrad", "PackedConvWeightGrad"}));
+  EXPECT_THAT(covered, testing::IsSupersetOf({"PackWeights", "UnpackGradients", "PadForTensorCores",
+                                              "PackedConv", "PackedConvInputGrad",
+                                              "AddConvInputGrad", "PackedConvWeightGrad"}));
 }
 
 TEST(BranchingCases, AccumulateOnceThoughTheirPlansAreTimed) {
@@ -276,7 +275,7 @@ TEST_P(PlannedStreams, PackOnceAndUnpackForEachBucket) {
   const Graph graph = prepare(32, /*streams=*/true).fused;
   EXPECT_EQ(nodes_of<PackWeights>(graph).size(), 1);
   EXPECT_EQ(nodes_of<UnpackGradients>(graph).size(), 4);
-  EXPECT_EQ(nodes_of<ConvertAndPadPixels>(graph).size(), 1);
+  EXPECT_EQ(nodes_of<PadForTensorCores>(graph).size(), 0);
   EXPECT_EQ(nodes_of<Fill>(graph).size(), 0);
 }
 

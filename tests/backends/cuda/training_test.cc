@@ -220,14 +220,14 @@ TEST_F(GpuTraining, SlowLenetStaysWithTheCpuThroughoutARun) {
 
 // A net with batch norm and depthwise layers, until it has learnt the few pictures by heart.
 TEST_F(GpuTraining, LargeRunInBfloat16ReachesFloat32sLoss) {
-  // While the loss is still falling, rounding alone moves it by a fifth either way.
+  // Until the rate has fallen, the seed or the rounding alone moves the loss by a fifth.
   constexpr int kSteps = 200;
   constexpr int kLastSteps = 20;
   const auto last_losses = [&](const std::string& precision) {
     succeed(tiny(kSteps) + Words{"--train_dir=" + precision, "--precision=" + precision,
                                  "--batch_size=8", "--preprocessing_name=lenet", "--optimizer=adam",
                                  "--opt_epsilon=1e-8", "--learning_rate=0.003",
-                                 "--label_smoothing=0.1"});
+                                 "--learning_rate_decay_type=cosine", "--label_smoothing=0.1"});
     const std::vector<float> all = losses(precision);
     return std::reduce(all.end() - kLastSteps, all.end()) / kLastSteps;
   };
@@ -330,7 +330,8 @@ TEST_F(GpuTraining, LargeThePlacementShowsNoOpOnTheCpu) {
 }
 
 TEST_F(GpuTraining, LargeThePlacementNamesEachConvolutionsEngine) {
-  const Words flags = lenet(1) + Words{"--clone_on_cpu=False", "--log_device_placement"};
+  const Words flags =
+      lenet(1) + Words{"--clone_on_cpu=False", "--precision=tf32", "--log_device_placement"};
   const auto engines = [](const std::string& log) {
     const std::regex line("engine/.*GPU 0 .*cuDNN's ([a-z_]+:[0-9]+), with");
     Words names;

@@ -53,7 +53,7 @@ TEST(Differentiate, DoesNoWorkBelowTheFirstTrainedLayer) {
 }
 
 TEST(Fuse, CatchesEveryBlockOfMobilenet) {
-  const Graph fused = fuse(mobilenet_gradients(""), [](const Op& op) {
+  const Graph fused = fuse(mobilenet_gradients(""), [](const Op& op, const Types&) {
     return op.as<SumsAndStatistics>() == nullptr && op.as<SumsAndStatisticsGrad>() == nullptr;
   });
   EXPECT_EQ(count_ops<FusedConv>(fused), 52);
@@ -64,7 +64,7 @@ TEST(Fuse, CatchesEveryBlockOfMobilenet) {
 }
 
 TEST(Fuse, LeavesNoStatisticsApartFromTheirSums) {
-  const Graph fused = fuse(mobilenet_gradients(""), [](const Op&) { return true; });
+  const Graph fused = fuse(mobilenet_gradients(""), [](const Op&, const Types&) { return true; });
   EXPECT_EQ(count_ops<SumsAndStatistics>(fused), 52);
   EXPECT_EQ(count_ops<SumsAndStatisticsGrad>(fused), 52);
   EXPECT_EQ(count_ops<FusedConv>(fused), 0);  // Or it would run twice.
@@ -77,7 +77,8 @@ TEST(Fuse, KeepsStatisticsApartFromSumsThatAreReadBeforeThem) {
   graph.output("mean", emit(Scale{2}, {moments[0]}));
   graph.output("scale",
                emit_all(BatchNormCoefficients{}, {moments[0], moments[1], gamma, gamma})[0]);
-  EXPECT_EQ(count_ops<SumsAndStatistics>(fuse(graph, [](const Op&) { return true; })), 0);
+  EXPECT_EQ(count_ops<SumsAndStatistics>(fuse(graph, [](const Op&, const Types&) { return true; })),
+            0);
 }
 
 TEST(PlanMemory, WritesOnlyTheMovingStatisticsOfFusedSumsInPlace) {
@@ -95,10 +96,10 @@ TEST(PlanMemory, WritesOnlyTheMovingStatisticsOfFusedSumsInPlace) {
 
 TEST(Fuse, MakesNothingThatTheDeviceLacks) {
   const ReferenceDevice device;
-  const Graph fused =
-      fuse(mobilenet_gradients(""), [&](const Op& op) { return device.supports(op); });
+  const Graph fused = fuse(mobilenet_gradients(""), std::bind_front(&Target::supports, &device));
   for (const Node& node : fused.nodes()) {
-    EXPECT_TRUE(!node.is_computed() || device.supports(node.op)) << node.op.name();
+    EXPECT_TRUE(!node.is_computed() || device.supports(node.op, fused.input_types(node)))
+        << node.op.name();
   }
 }
 

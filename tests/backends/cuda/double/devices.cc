@@ -63,6 +63,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
   ("double of " + std::string(card.name)).copy(properties->name, sizeof(properties->name) - 1);
   properties->major = card.major;
   properties->minor = card.minor;
+  properties->multiProcessorCount = static_cast<int>(machine().settings.multiprocessors);
+  properties->sharedMemPerBlockOptin = card.shared_kib << 10;
   properties->totalGlobalMem = machine().settings.memory_mib << 20;
   properties->pciBusID = machine().gpus.at(gpu).number;
   return cudaSuccess;

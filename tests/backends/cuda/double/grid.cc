@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "tests/backends/cuda/double/fiber.h"
@@ -33,6 +34,14 @@ std::vector<uint3> indices_in(dim3 size) {
   }
   if (machine().settings.reverse != 0) std::ranges::reverse(indices);
   return indices;
+}
+
+int& shared_limit_of(const void* kernel) {
+  constexpr int kWithoutAsking = 48 << 10;
+  return machine()
+      .gpus.at(current_gpu())
+      .shared_limits.try_emplace(kernel, kWithoutAsking)
+      .first->second;
 }
 
 void run_block(const std::vector<uint3>& threads, const std::function<void()>& body) {
@@ -80,7 +89,7 @@ cudaError_t launch(const Launch& launch, std::function<void()> thread_body) {
   const Lock held = lock();
   rule(is_within(launch.blocks, {INT32_MAX, 65535, 65535}) &&
            is_within(launch.threads, {1024, 1024, 64}) && volume(launch.threads) <= kMostThreads &&
-           launch.shared_bytes <= 48 << 10,
+           std::cmp_less_equal(launch.shared_bytes, shared_limit_of(launch.kernel)),
        "a launch is within CUDA's limits");
   if (is_faulty(current_gpu(), &Settings::not_built_for_after))
     return cudaErrorNoKernelImageForDevice;
@@ -98,3 +107,22 @@ void wait_at_barrier() {
 void* block_memory() { return shared; }
 
 }  // namespace cuda_double
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
+  using namespace cuda_double;
+  const Lock held = lock();
+  *attributes = {};
+  attributes->ptxVersion = 10 * machine().card.major + machine().card.minor;
+  attributes->maxDynamicSharedSizeBytes = shared_limit_of(kernel);
+  return cudaSuccess;
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute which, int value) {
+  using namespace cuda_double;
+  const Lock held = lock();
+  rule(which == cudaFuncAttributeMaxDynamicSharedMemorySize && value <= machine().card.shared_kib
+                                                                            << 10,
+       "a kernel asks for no more shared memory than the GPU has");
+  shared_limit_of(kernel) = value;
+  return cudaSuccess;
+}

@@ -5,13 +5,14 @@
 
 #include <cstddef>
 #include <functional>
-#include <utility>
+#include <type_traits>
 
 // What lets the host's compiler build the kernels' very source. It is included before each of them.
 
 namespace cuda_double {
 
 struct Launch {
+  const void* kernel;
   dim3 blocks;
   dim3 threads;
   size_t shared_bytes;
@@ -40,12 +41,6 @@ template <typename... Parameters>
 std::function<void()> bind_copies(void (*kernel)(Parameters...), Parameters... copies) {
   (make_usable(copies), ...);
   return [=] { kernel(copies...); };
-}
-
-template <typename... Parameters, size_t... kIndex>
-std::function<void()> bind_arguments(void (*kernel)(Parameters...), void** arguments,
-                                     std::index_sequence<kIndex...> /*indices*/) {
-  return bind_copies(kernel, *static_cast<Parameters*>(arguments[kIndex])...);
 }
 
 }  // namespace cuda_double
@@ -83,11 +78,22 @@ void __stwb(T* to, T value) {
 }
 
 template <typename... Parameters>
-cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
-                             void** arguments, size_t shared_bytes, cudaStream_t stream) {
-  return cuda_double::launch(
-      {blocks, threads, shared_bytes, stream},
-      cuda_double::bind_arguments(kernel, arguments, std::index_sequence_for<Parameters...>()));
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Parameters...)) {
+  return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(kernel));
+}
+
+template <typename... Parameters>
+cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribute which,
+                                 int value) {
+  return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), which, value);
+}
+
+template <typename... Parameters>
+cudaError_t cudaLaunchKernelEx(cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               std::type_identity_t<Parameters>... arguments) {
+  return cuda_double::launch({reinterpret_cast<const void*>(kernel), config->gridDim,
+                              config->blockDim, config->dynamicSmemBytes, config->stream},
+                             cuda_double::bind_copies(kernel, arguments...));
 }
 
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

@@ -40,6 +40,7 @@ Machine::Machine(Settings chosen)
     : settings(std::move(chosen)),
       card(tic::cuda::find_gpu_spec(settings.card)),
       gpus(visible_gpus(settings.gpus)) {
+  if (settings.multiprocessors == 0) settings.multiprocessors = card.sm_count;
   if (settings.memory_mib == 0) settings.memory_mib = card.memory_mib;
 }
 

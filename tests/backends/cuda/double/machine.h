@@ -82,6 +82,7 @@ struct Gpu {
   size_t used_bytes = 0;
   std::list<CUstream_st> streams;
   std::set<int> mapped_peers;
+  std::map<const void*, int> shared_limits;  // By kernel.
   std::vector<Entry> journal;
 };
 

@@ -14,6 +14,7 @@ Settings parse_settings(std::string_view text) {
       {"gpus", &settings.gpus},
       {"card", &settings.card},
       {"memory_mib", &settings.memory_mib},
+      {"multiprocessors", &settings.multiprocessors},
       {"peers", &settings.peers},
       {"reverse", &settings.reverse},
       {"eager", &settings.eager},

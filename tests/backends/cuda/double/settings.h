@@ -12,10 +12,11 @@ struct Settings {
 
   // The machine.
   int64_t gpus = 4;
-  std::string card = "H100";  // See backends/cuda/gpu_specs.cc.
-  int64_t memory_mib = 0;     // Zero: the GPU's own.
-  int64_t peers = 1;          // Whether the GPUs claim to reach each other's memory.
-  int64_t reverse = 0;        // Whether a kernel's threads and blocks run last to first.
+  std::string card = "H100";    // See backends/cuda/gpu_specs.cc.
+  int64_t memory_mib = 0;       // Zero: the GPU's own.
+  int64_t multiprocessors = 0;  // Likewise.
+  int64_t peers = 1;            // Whether the GPUs claim to reach each other's memory.
+  int64_t reverse = 0;          // Whether a kernel's threads and blocks run last to first.
   // 1: all streams but the first GPU's first run their work as early as they may, not as late.
   // In a graph, later streams then go before earlier ones.
   int64_t eager = 0;

@@ -1,0 +1,118 @@
+#include "kernels/cuda/pointwise_tilings.cuh"
+#include "kernels/cuda/tile_products.cuh"
+
+namespace tic::kernels::cuda {
+namespace {
+
+// Its slices are of y's channels.
+struct ForwardPlan {
+  ForwardPlan(const PointwiseLayer& layer, PointwiseTiling tiling)
+      : pixels(layer.pixels()),
+        channels(layer.channels()),
+        depth(layer.depth),
+        tiling(tiling),
+        patches(layer.sweep),
+        x_copies(channels, threads_of(tiling)),
+        x_norms(channels, threads_of(tiling)),
+        weight_loads(tiling.slice, threads_of(tiling)),
+        bands(tiling.slice, tiling.warps) {
+    SharedLayout layout;
+    x = layout.add(tiling.tile_pixels, channels);
+    stage_values = layout.values();
+    layout.add(tiling.tile_pixels, channels);
+    weights = layout.add(channels, round_up(tiling.slice, kBand));
+    values = layout.values();
+  }
+
+  bool is_possible() const {
+    return tiling.tile_pixels % (kSquares * kSquare) == 0 && x_norms.is_possible() &&
+           weight_loads.is_possible() && bands.is_possible();
+  }
+  size_t shared_bytes() const { return std::max(values * sizeof(uint16_t), bands.bytes_to_sum()); }
+
+  static constexpr int kSquares = 2;
+
+  int pixels;
+  int channels;
+  int depth;
+  PointwiseTiling tiling;
+  Patches patches;
+  ColumnShares<EightBfloats> x_copies;
+  ColumnShares<FourBfloats> x_norms;
+  ColumnShares<FourBfloats> weight_loads;
+  Bands bands;
+  SharedMatrix x{};
+  SharedMatrix weights{};
+  int stage_values = 0;
+  int values = 0;
+};
+
+template <bool kGathers>
+__global__ void __launch_bounds__(kMostPointwiseThreads, 1)
+    pointwise_kernel(ForwardPlan plan, ConvForward io, float* partials) {
+  const Span slice = span_of(blockIdx.x, plan.tiling.slice, plan.depth);
+  const Span channels{0, plan.channels};
+  const auto pixels_of = [&](int tile) {
+    return span_of(tile, plan.tiling.tile_pixels, plan.pixels);
+  };
+  const auto start = [&](Span pixels, int stage) {
+    if constexpr (kGathers) {
+      if (pixels.count > 0) plan.patches.gather(io.x.z, pixels, in_stage(plan.x, stage));
+    } else {
+      start_tile(io.x.z, pixels, channels, plan.x_copies, in_stage(plan.x, stage));
+    }
+  };
+  clear_shared_memory(plan.values);
+  wait_for_inputs();
+  start(pixels_of(blockIdx.y), 0);
+  load_weights<Summed::kRows>(io.weights, plan.depth, channels, slice, plan.weight_loads,
+                              plan.weights);
+
+  Lanes<8> moments[2] = {};
+  int stage = 0;
+  for (int tile = blockIdx.y; pixels_of(tile).count > 0; tile += gridDim.y) {
+    const Span pixels = pixels_of(tile);
+    const SharedMatrix x = in_stage(plan.x, stage);
+    stage = plan.stage_values - stage;
+    finish_copies();
+    start(pixels_of(tile + gridDim.y), stage);
+    if (!kGathers && io.x.affine.scale != nullptr) {
+      normalize_tile(x, io.x.affine, pixels.count, channels, plan.x_norms, x);
+      __syncthreads();
+    }
+    const int column = plan.bands.column();
+    uint16_t* y = static_cast<uint16_t*>(io.y.data) +
+                  (int64_t{pixels.first} * plan.depth + slice.first + column);
+    const auto store_y = [&](int row, const Lanes<8>& sums) {
+      if (column >= slice.count) return;
+      const Lanes<8> stored = EightBfloats::store(sums, advanced(y, plan.depth, row));
+      moments[0] += stored;
+      add_products(moments[1], stored, stored);
+    };
+    plan.bands.multiply<Summed::kRows, ForwardPlan::kSquares>(x, pixels.count, plan.channels,
+                                                              plan.weights, store_y);
+  }
+  if (io.sums_moments) plan.bands.store_partial(moments, slice, plan.depth, partials);
+}
+
+}  // namespace
+
+std::optional<PointwiseTiling> tile_pointwise(const PointwiseLayer& layer, GpuSize gpu) {
+  return choose_tiling(layer, layer.depth, gpu,
+                       [&](PointwiseTiling tiling) { return ForwardPlan(layer, tiling); });
+}
+
+size_t pointwise_scratch_bytes(const PointwiseLayer& layer, PointwiseTiling tiling) {
+  return sizeof(float) * tiling.blocks * 2 * layer.depth;
+}
+
+PairSums pointwise(const PointwiseLayer& layer, PointwiseTiling tiling, const ConvForward& io,
+                   std::byte* scratch, Stream stream) {
+  auto* partials = reinterpret_cast<float*>(scratch);
+  const ForwardPlan plan(layer, tiling);
+  launch(layer.gathers() ? pointwise_kernel<true> : pointwise_kernel<false>,
+         grid_of(tiling, layer.depth, plan.shared_bytes()), stream, plan, io, partials);
+  return {{tiling.blocks, layer.depth}, partials, layer.pixels()};
+}
+
+}  // namespace tic::kernels::cuda
