@@ -11,7 +11,6 @@ struct ForwardPlan {
         channels(layer.channels()),
         depth(layer.depth),
         tiling(tiling),
-        patches(layer.sweep),
         x_copies(channels, threads_of(tiling)),
         x_norms(channels, threads_of(tiling)),
         weight_loads(tiling.slice, threads_of(tiling)),
@@ -36,7 +35,6 @@ struct ForwardPlan {
   int channels;
   int depth;
   PointwiseTiling tiling;
-  Patches patches;
   ColumnShares<EightBfloats> x_copies;
   ColumnShares<FourBfloats> x_norms;
   ColumnShares<FourBfloats> weight_loads;
@@ -49,7 +47,7 @@ struct ForwardPlan {
 
 template <bool kGathers>
 __global__ void __launch_bounds__(kMostPointwiseThreads, 1)
-    pointwise_kernel(ForwardPlan plan, ConvForward io, float* partials) {
+    pointwise_kernel(ForwardPlan plan, Patches patches, ConvForward io, float* partials) {
   const Span slice = span_of(blockIdx.x, plan.tiling.slice, plan.depth);
   const Span channels{0, plan.channels};
   const auto pixels_of = [&](int tile) {
@@ -57,7 +55,7 @@ __global__ void __launch_bounds__(kMostPointwiseThreads, 1)
   };
   const auto start = [&](Span pixels, int stage) {
     if constexpr (kGathers) {
-      if (pixels.count > 0) plan.patches.gather(io.x.z, pixels, in_stage(plan.x, stage));
+      if (pixels.count > 0) patches.gather(io.x.z, pixels, in_stage(plan.x, stage));
     } else {
       start_tile(io.x.z, pixels, channels, plan.x_copies, in_stage(plan.x, stage));
     }
@@ -111,7 +109,8 @@ PairSums pointwise(const PointwiseLayer& layer, PointwiseTiling tiling, const Co
   auto* partials = reinterpret_cast<float*>(scratch);
   const ForwardPlan plan(layer, tiling);
   launch(layer.gathers() ? pointwise_kernel<true> : pointwise_kernel<false>,
-         grid_of(tiling, layer.depth, plan.shared_bytes()), stream, plan, io, partials);
+         grid_of(tiling, layer.depth, plan.shared_bytes()), stream, plan, Patches(layer.sweep), io,
+         partials);
   return {{tiling.blocks, layer.depth}, partials, layer.pixels()};
 }
 

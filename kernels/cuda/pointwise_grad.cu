@@ -64,7 +64,6 @@ struct BackwardPlan {
         depth(layer.depth),
         tiling(tiling),
         options(options),
-        patches(layer.sweep),
         x_copies(tiling.slice, threads_of(tiling)),
         x_norms(tiling.slice, threads_of(tiling)),
         y_copies(depth, threads_of(tiling)),
@@ -98,7 +97,6 @@ struct BackwardPlan {
   int depth;
   PointwiseTiling tiling;
   PointwiseGradOptions options;
-  Patches patches;
   ColumnShares<EightBfloats> x_copies;
   ColumnShares<FourBfloats> x_norms;
   ColumnShares<EightBfloats> y_copies;
@@ -199,7 +197,7 @@ struct Partials {
 
 template <bool kGathers>
 __global__ void __launch_bounds__(kMostPointwiseThreads, 1)
-    pointwise_grad_kernel(BackwardPlan plan, ConvBackward io, Partials partials) {
+    pointwise_grad_kernel(BackwardPlan plan, Patches patches, ConvBackward io, Partials partials) {
   const Span slice = span_of(blockIdx.x, plan.tiling.slice, plan.channels);
   const Span depth{0, plan.depth};
   const bool has_dx = !kGathers && plan.options.has_dx;
@@ -210,7 +208,7 @@ __global__ void __launch_bounds__(kMostPointwiseThreads, 1)
     start_tile(io.dy.dy, pixels, depth, plan.y_copies, in_stage(plan.dy, stage));
     start_tile(io.dy.through.z, pixels, depth, plan.y_copies, in_stage(plan.z, stage));
     if constexpr (kGathers) {
-      if (pixels.count > 0) plan.patches.gather(io.x.z, pixels, in_stage(plan.raw_x, stage));
+      if (pixels.count > 0) patches.gather(io.x.z, pixels, in_stage(plan.raw_x, stage));
     } else {
       const auto start_like_x = [&](ImageIn image, SharedMatrix to) {
         start_tile(image, pixels, slice, plan.x_copies, in_stage(to, stage));
@@ -275,7 +273,8 @@ PairSums pointwise_grad(const PointwiseLayer& layer, PointwiseTiling tiling,
   const Partials partials{first, first + dweights_partials(layer, tiling)};
   const BackwardPlan plan(layer, tiling, options);
   launch(layer.gathers() ? pointwise_grad_kernel<true> : pointwise_grad_kernel<false>,
-         grid_of(tiling, layer.channels(), plan.shared_bytes()), stream, plan, io, partials);
+         grid_of(tiling, layer.channels(), plan.shared_bytes()), stream, plan, Patches(layer.sweep),
+         io, partials);
   finish_sums({tiling.blocks, layer.channels() * layer.depth}, partials.dweights, io.dweights,
               stream);
   return {{tiling.blocks, layer.channels()}, partials.daffine};

@@ -20,12 +20,12 @@ EngineConfig read_config(const Descriptor& config, const Convolution& convolutio
   const auto has = [](const auto& notes, auto note) { return std::ranges::count(notes, note) > 0; };
 
   const bool uses_tensor_cores = has(numerics, CUDNN_NUMERICAL_NOTE_TENSOR_CORE);
-  // On floats, tensor cores mean TF32. Winograd's tiles for 5 x 5 lose three digits.
+  // On floats, tensor cores mean TF32.
   const bool loses_precision =
       (uses_tensor_cores && convolution.precision == Precision::kFloat32) ||
       has(numerics, CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS) ||
       has(numerics, CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION) ||
-      (has(numerics, CUDNN_NUMERICAL_NOTE_WINOGRAD) && convolution.sweep.rows.window > 3);
+      has(numerics, CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_13x13);
   const std::string name =
       fmt::format("{}:{}", kEngineDirections[static_cast<int>(convolution.direction)],
                   engine.get<int64_t>(CUDNN_ATTR_ENGINE_GLOBAL_INDEX).at(0));

@@ -12,8 +12,8 @@ using kernels::cuda::Spots;
 using kernels::cuda::Storage;
 using kernels::cuda::SumOfProducts;
 
-// Both are well above a sound engine's rounding, so that the data does not sway the choice.
-double tolerance_for(Precision precision) { return precision == Precision::kFloat32 ? 1e-3 : 1e-2; }
+// On an H200, sound engines were off by up to 8e-5 in fp32, and by 5e-3 in bf16.
+double tolerance_for(Precision precision) { return precision == Precision::kFloat32 ? 2e-4 : 1e-2; }
 
 // Enough to meet an image's edges, at a small share of the convolution's work.
 Spots spots_in(const Convolution& convolution, const ConvolutionData& data) {
