@@ -3,6 +3,7 @@
 #include "backends/gpu_links.h"
 #include "base/text.h"
 #include "run/flags/parser.h"
+#include "run/options/config_settings.h"
 #include "run/options/worker_flags.h"
 #include "tools/benchmark/benchmark.h"
 
@@ -71,7 +72,8 @@ void run_benchmark(const Arguments& arguments) {
   BenchmarkOptions options;
   const Flags flags = benchmark_flags(options);
   if (answered_with_help(arguments, kBenchmarkIntroduction, {flags.front()})) return;
-  const Settings given = parse_arguments(arguments, flags);
+  const Settings given =
+      with_config_settings(parse_arguments(arguments, flags), ConfigPart::kDataAndSteps);
   given.apply(flags);
   refuse_master("train", given);
   refuse_many_workers("benchmark", find_launch());

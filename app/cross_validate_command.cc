@@ -2,6 +2,7 @@
 #include "app/restart.h"
 #include "backends/gpu_links.h"
 #include "run/flags/parser.h"
+#include "run/options/config_settings.h"
 #include "run/options/worker_flags.h"
 #include "tools/report/report.h"
 
@@ -41,7 +42,7 @@ void run_cross_validate(const Arguments& arguments) {
   const Flags flags = cross_validate_flags(options, training);
   if (answered_with_help(arguments, kCrossValidateIntroduction, flags)) return;
   refuse_many_workers("cross_validate", find_launch());
-  Settings given = parse_arguments(arguments, flags);
+  Settings given = with_config_settings(parse_arguments(arguments, flags), ConfigPart::kAll);
   refuse_master("train", given);
   given.apply(flags);
   for (const Flag& own : flags.front().flags) given.erase(own.name);

@@ -3,6 +3,7 @@
 #include "inference/follow.h"
 #include "inference/inference_settings.h"
 #include "run/flags/parser.h"
+#include "run/options/config_settings.h"
 #include "run/options/worker_flags.h"
 #include "run/plan/worker_checks.h"
 
@@ -59,7 +60,8 @@ void run_eval(const Arguments& arguments) {
   EvalOptions options;
   const Flags flags = eval_flags(options);
   if (answered_with_help(arguments, kEvalIntroduction, flags)) return;
-  const Settings given = parse_eval_arguments(arguments, flags);
+  const Settings given =
+      with_config_settings(parse_eval_arguments(arguments, flags), ConfigPart::kData);
   refuse_master("eval", given);
   given.apply(flags);
   Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "io/text/labels.h"
 #include "run/flags/parser.h"
+#include "run/options/config_settings.h"
 #include "tools/inspect/inspect.h"
 
 namespace tic {
@@ -70,9 +71,10 @@ void run_inspect(const Arguments& arguments) {
   given.apply(flags);
   if (options.preview_file.empty()) {
     refuse_others(flags, given);
+    with_config_settings(given, ConfigPart::kData).apply(flags);
     inspect(options);
   } else {
-    given.apply(of_training);
+    with_config_settings(given, ConfigPart::kDataAndSteps).apply(of_training);
     preview(options, training);
   }
 }

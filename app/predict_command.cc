@@ -8,8 +8,8 @@ namespace tic {
 namespace {
 
 constexpr std::string_view kPredictIntroduction =
-    R"(Prints the likeliest classes of each picture. With no files or folders, or with -, it reads a list
-of them from standard input.
+    R"(Prints the likeliest classes of each picture, or a detector's boxes. With no files or folders, or
+with -, it reads a list of them from standard input.
 
 Usage: train_image_classifier predict --checkpoint_path=PATH --flag=value ... FILE_OR_FOLDER ...
 
@@ -34,7 +34,8 @@ Flags predict_flags(PredictOptions& options) {
         "0 uses the plain weights, and any other value their moving averages. Unset: the averages, "
         "if the checkpoint has them."},
        {"labels_file", path(options.labels_file),
-        "The names of the classes, one on each line. Unset: those that come with the checkpoint."},
+        "The names of the classes, one on each line, or a label map. Unset: those that come with "
+        "the checkpoint."},
        multi_label_flag(options.common.dataset),
        exif_rotation_flag(options.common),
        batch_size_flag(options.common)}};
@@ -42,12 +43,18 @@ Flags predict_flags(PredictOptions& options) {
       "Output",
       {{"top_k", number(options.format.top_k, kOneOrMore),
         "How many classes to print for each picture."},
+       {"min_score", number(options.format.min_score),
+        "The least score of the boxes that a detector prints."},
+       {"draw_dir", path(options.draw_dir),
+        "A folder for a copy of each picture, with its boxes or its class drawn on it. Unset: "
+        "none."},
        {"json", boolean(options.format.json), "Prints a line of JSON for each picture."},
        {"logits", boolean(options.format.logits), "Adds every class's logit to that line."},
        {"embeddings", boolean(options.format.embeddings),
         "Adds the vector that the first head's last layer takes. Weights with no head give only "
         "that."},
-       {"csv", boolean(options.format.csv), "Prints a header, and a row for each picture."}}};
+       {"csv", boolean(options.format.csv),
+        "Prints a header, and a row for each picture or box."}}};
   return {prediction, output, model_flags(options.common, "eval_image_size"),
           device_flags(options.common)};
 }

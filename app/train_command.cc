@@ -3,6 +3,7 @@
 #include "backends/gpu_links.h"
 #include "base/log.h"
 #include "run/flags/parser.h"
+#include "run/options/config_settings.h"
 #include "run/options/worker_flags.h"
 #include "tools/report/report.h"
 #include "training/train.h"
@@ -11,7 +12,7 @@ namespace tic {
 namespace {
 
 constexpr std::string_view kTrainIntroduction =
-    R"(Trains an image classifier, with TF-Slim's flags, datasets and checkpoints.
+    R"(Trains an image classifier or a detector, with TF-Slim's flags, datasets and checkpoints.
 
 Usage: train_image_classifier [COMMAND] --flag=value ...
 
@@ -19,7 +20,7 @@ Commands:
   train           Trains, resumes or fine-tunes. The default, and what this page is about.
   eval            Scores a checkpoint. See: train_image_classifier eval --help
   cross_validate  Trains and scores on several folds, and finds labels that may be wrong.
-  predict         Classifies pictures, or gives their embeddings.
+  predict         Classifies pictures, finds objects in them, or gives their embeddings.
   report          Writes one HTML page about one or several runs.
   export          Writes a checkpoint for ONNX, TensorFlow Lite or timm, in float or int8.
   convert         Downloads a dataset, or turns ImageNet's archives or any other into shards.
@@ -35,6 +36,9 @@ Examples:
   train_image_classifier --dataset_name=imagenet --dataset_dir=imagenet --train_dir=runs/inception \
       --model_name=inception_v3 --num_clones=4
 
+  # A detector, on pictures with boxes
+  train_image_classifier --recipe=detect --dataset_dir=raccoons
+
   # Only the logits, from a checkpoint
   train_image_classifier --dataset_dir=photos --checkpoint_path=mobilenet_v1_1.0_224.tgz \
       --trainable_scopes=MobilenetV1/Logits --max_number_of_steps=500
@@ -46,7 +50,7 @@ void run_train(const Arguments& arguments) {
   TrainOptions options;
   const Flags flags = train_flags(options);
   if (answered_with_help(arguments, kTrainIntroduction, flags)) return;
-  const Settings given = parse_arguments(arguments, flags);
+  const Settings given = with_config_settings(parse_arguments(arguments, flags), ConfigPart::kAll);
   refuse_master("train", given);
   given.apply(flags);
   const double timeout_secs = options.common.devices.stall_timeout_secs;

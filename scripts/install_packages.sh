@@ -8,7 +8,7 @@ set -euo pipefail
 packages=(
   g++ cmake ninja-build ccache
   libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libyaml-cpp-dev libicu-dev libxxhash-dev
-  libdnnl-dev libhwy-dev
+  libpugixml-dev libdnnl-dev libhwy-dev
   libprotobuf-dev protobuf-compiler libleveldb-dev libisal-dev zlib1g-dev
   libjpeg-dev libturbojpeg0-dev libpng-dev libgif-dev libopencv-imgcodecs-dev
   libtiff-dev libheif-dev

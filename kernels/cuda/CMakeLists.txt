@@ -1,6 +1,7 @@
-set(sources attention.cu basic.cu depthwise.cu depthwise_grad.cu image.cu layer_norm.cu loss.cu
-            normalization.cu packing.cu pointwise.cu pointwise_grad.cu pooling.cu quantization.cu
-            response_norm.cu spot_check.cu statistics.cu tiled_depthwise.cu tiled_depthwise_grad.cu update.cu)
+set(sources attention.cu basic.cu depthwise.cu depthwise_grad.cu hard_examples.cu image.cu
+            layer_norm.cu loss.cu normalization.cu packing.cu pointwise.cu pointwise_grad.cu
+            pooling.cu quantization.cu response_norm.cu spot_check.cu ssd_loss.cu statistics.cu
+            tiled_depthwise.cu tiled_depthwise_grad.cu update.cu)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(TIC_CUDA_KERNEL_SOURCES ${sources} PARENT_SCOPE)
 if(NOT CMAKE_CUDA_COMPILER_LOADED)

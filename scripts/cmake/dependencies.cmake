@@ -27,6 +27,7 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Protobuf REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(ZLIB REQUIRED)
 find_package(JPEG REQUIRED)
@@ -42,7 +43,8 @@ tic_find_library(turbojpeg HEADER turbojpeg.h LIBRARIES turbojpeg PACKAGE libtur
 tic_find_library(yaml HEADER yaml-cpp/parser.h LIBRARIES yaml-cpp PACKAGE libyaml-cpp-dev)
 if(TIC_WITH_OPENCV)
   tic_find_library(opencv HEADER opencv2/imgcodecs.hpp HEADER_FOLDER opencv4
-                   LIBRARIES opencv_imgcodecs opencv_core PACKAGE libopencv-imgcodecs-dev)
+                   LIBRARIES opencv_imgcodecs opencv_imgproc opencv_core
+                   PACKAGE libopencv-imgcodecs-dev)
   tic_find_library(tiff HEADER tiffio.h LIBRARIES tiff PACKAGE libtiff-dev)
 endif()
 if(TIC_WITH_HEIF)

@@ -1,4 +1,4 @@
-set(left_out_opencv "decode_opencv|decode_tiff")
+set(left_out_opencv "captions|decode_opencv|decode_tiff")
 set(left_out_heif decode_heif)
 if(TIC_WITH_OPENCV)
   set(left_out_opencv without_opencv)

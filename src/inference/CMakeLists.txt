@@ -27,10 +27,9 @@ tic_library(inference EXCEPT "${left_out_onnx}|${left_out_tflite}" USES tic::run
 target_include_directories(tic_inference SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 if(left_out_onnx STREQUAL without_onnx)
-  # The package's own library would load all of Protocol Buffers, beside the lite one that we use.
+  # Compiled in, so that the program does not need the package's library.
   protobuf_generate_cpp(message_sources message_headers ${TIC_ONNX_SCHEMA})
   target_sources(tic_inference PRIVATE ${message_sources} ${message_headers})
-  target_link_libraries(tic_inference PRIVATE protobuf::libprotobuf-lite)
 endif()
 
 if(left_out_tflite STREQUAL without_tflite)

@@ -13,6 +13,7 @@
 #include "run/plan/shared_checkpoint.h"
 #include "run/plan/worker_checks.h"
 #include "tasks/class_matching.h"
+#include "tasks/eval_files.h"
 #include "tasks/tasks.h"
 
 namespace tic {
@@ -53,17 +54,17 @@ void eval(EvalOptions options, const Cluster& cluster) {
   LoadedModel model = load_for_inference(pretrained, options.common, dataset->info(),
                                          options.moving_average_decay, *device);
   if (cluster.is_chief()) log_if_best_scores_higher(options.checkpoint_path, checkpoint);
-  const std::shared_ptr<const Task> task = make_task();
-  const std::unique_ptr<Evaluation> evaluation = task->start_evaluation(
-      model.spec,
-      match_classes(options.common.dataset, dataset->info(), pretrained.class_names, model.spec));
+  const std::unique_ptr<Evaluation> evaluation =
+      make_task(model.spec)
+          ->start_evaluation(model.spec, match_classes(options.common.dataset, dataset->info(),
+                                                       pretrained.class_names, model.spec));
   const int64_t global_step = global_step_of(checkpoint);
   log_info("Data:  {}; split {} of {} in {}", count_of(dataset->size(), "example"),
            dataset->info().split, dataset->info().layout, options.common.dataset.directory);
 
   std::optional<EventWriter> events;  // Now, so that a bad folder does not cost an evaluation.
   if (cluster.is_chief() && !options.eval_dir.empty()) {
-    task->check_eval_dir(options.eval_dir);
+    check_eval_files(options.eval_dir);
     events.emplace(options.eval_dir);
   }
   score({.options = options.common,

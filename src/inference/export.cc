@@ -37,9 +37,16 @@ std::optional<bool> asks_for_int8(const std::string& quantize, ExportFormat form
 }
 
 std::vector<std::string> output_names(const ModelSpec& spec) {
+  if (spec.model->detector != nullptr) return {kDetectionClasses};
   if (spec.heads() == 1) return {"logits"};
   std::vector<std::string> names(spec.heads());
   for (size_t k = 0; k < names.size(); ++k) names[k] = "logits_" + spec.head(k).name;
+  return names;
+}
+
+// So that a detection's class, which counts from 1, is its place in the list.
+std::vector<std::string> with_background(std::vector<std::string> names) {
+  names.insert(names.begin(), "background");
   return names;
 }
 
@@ -123,8 +130,12 @@ void export_model(ExportOptions options) {
   if (int8 == false) common.quantize = false;
   const ModelSpec spec = stored_spec(pretrained, common, stand_in_dataset(1));
   require_head(pretrained, *spec.model);
+  if (spec.model->detector != nullptr && (format != ExportFormat::kOnnx || int8 == true)) {
+    fail_usage(
+        "a detector is exported only to ONNX, in floats. Give --output_file=NAME.onnx alone");
+  }
   if (format == ExportFormat::kTimm) check_timm_has(spec);
-  const bool use_averages = uses_averages(checkpoint, options.moving_average_decay);
+  const bool use_averages = uses_averages(*spec.model, checkpoint, options.moving_average_decay);
 
   log_info("Exporting {}", checkpoint.prefix().string());
   NamedTensors variables =
@@ -141,7 +152,11 @@ void export_model(ExportOptions options) {
                          .global_step = global_step_of(checkpoint),
                          .has_averaged_weights = use_averages};
   for (size_t head = 0; head < spec.heads(); ++head)
-    metadata.activations.push_back(make_task()->activation(spec, head));
+    metadata.activations.push_back(make_task(spec)->activation(spec, head));
+  if (const Detector* detector = spec.model->detector.get()) {
+    metadata.decoding.emplace(BoxDecoding{*detector, anchors_of(spec), spec.classes.front()});
+    metadata.class_names.front() = with_background(std::move(metadata.class_names.front()));
+  }
   if (format == ExportFormat::kTimm) {
     return write_for_timm(spec, variables, metadata.class_names.front(),
                           history_of_weights(checkpoint.prefix(), common.dataset),

@@ -29,7 +29,8 @@ ExportFormat format_by_ending(const fs::path& file) {
 }
 
 // "images [batch, 3, 24, 24] to logits [batch, 2]"
-std::string describe_ports(const FrozenNetwork& network, ExportFormat format) {
+std::string describe_ports(const FrozenNetwork& network, const ModelMetadata& metadata,
+                           ExportFormat format) {
   const bool is_onnx = format == ExportFormat::kOnnx;
   const auto port = [&](const std::string& name, const Shape& example) {
     return fmt::format("{}{} [{}, {}", name, network.is_int8() && !is_onnx ? " int8" : "",
@@ -42,7 +43,7 @@ std::string describe_ports(const FrozenNetwork& network, ExportFormat format) {
   const Shape& x = network.layers.front().shape;
   return fmt::format("{} to {}",
                      port("images", is_onnx ? Shape{x[3], x[1], x[2]} : Shape{x[1], x[2], x[3]}),
-                     join(outputs, " and "));
+                     metadata.decoding ? "detections" : join(outputs, " and "));
 }
 
 }  // namespace
@@ -79,7 +80,7 @@ size_t write_network(const FrozenNetwork& network, const ModelMetadata& metadata
   if (file.has_parent_path()) make_folders(file.parent_path());
   write_file(file, bytes);
   log_info("Wrote {}, {}: from {}", file.string(), format_bytes(size),
-           describe_ports(network, format));
+           describe_ports(network, metadata, format));
   return size;
 }
 

@@ -6,13 +6,10 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "io/text/json.h"
 
 namespace tic {
 namespace {
-
-// With floats, so that 123.68 is printed as that.
-using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, int64_t,
-                                  uint64_t, float>;
 
 struct NamedFraming {
   std::string_view name;
@@ -56,24 +53,24 @@ Size size_to_resize_by(const Preprocessing& preprocessing, Size input, bool fits
   return fits_inside ? Size{tall.height, wide.width} : Size{wide.height, tall.width};
 }
 
-Json describe_preprocessing(const ModelMetadata& metadata, const Shape& images,
-                            std::string_view layout) {
+FloatJson describe_preprocessing(const ModelMetadata& metadata, const Shape& images,
+                                 std::string_view layout) {
   const Preprocessing& preprocessing = metadata.preprocessing;
   const int64_t channels = images[3];
   const Size size{images[1], images[2]};
   const NamedFraming& framing = framing_of(preprocessing);
 
-  Json steps = {{"name", preprocessing.name},
-                {"layout", layout},
-                {"channels", channels == 1 ? "gray" : "RGB"},
-                {"height", size.height},
-                {"width", size.width},
-                {"exif_rotation", metadata.exif_rotation},
-                {"jpeg_dct", preprocessing.jpeg_dct == JpegDct::kFast ? "fast" : "accurate"},
-                {"framing", framing.name}};
+  FloatJson steps = {{"name", preprocessing.name},
+                     {"layout", layout},
+                     {"channels", channels == 1 ? "gray" : "RGB"},
+                     {"height", size.height},
+                     {"width", size.width},
+                     {"exif_rotation", metadata.exif_rotation},
+                     {"jpeg_dct", preprocessing.jpeg_dct == JpegDct::kFast ? "fast" : "accurate"},
+                     {"framing", framing.name}};
   if (framing.size_key != nullptr) {
     const Size resized = size_to_resize_by(preprocessing, size, framing.name == "fit_then_pad");
-    steps[framing.size_key] = Json::array({resized.height, resized.width});
+    steps[framing.size_key] = FloatJson::array({resized.height, resized.width});
   } else if (preprocessing.crop_fraction < 1) {
     steps["crop_fraction"] = preprocessing.crop_fraction;
   }
@@ -81,7 +78,7 @@ Json describe_preprocessing(const ModelMetadata& metadata, const Shape& images,
   if (preprocessing.pads_with_mean) {
     steps["padding"] = for_each_channel(padding_of(preprocessing), /*channels=*/3);
   }
-  steps["level_range"] = Json::array({metadata.levels.range.low, metadata.levels.range.high});
+  steps["level_range"] = FloatJson::array({metadata.levels.range.low, metadata.levels.range.high});
   if (metadata.levels.composites_alpha) steps["alpha_background"] = kBackgroundLevel;
   steps["interpolation"] = name_of(preprocessing.interpolation);
   steps["mean"] = for_each_channel(preprocessing.scaling.mean, channels);
@@ -90,18 +87,13 @@ Json describe_preprocessing(const ModelMetadata& metadata, const Shape& images,
   return steps;
 }
 
-// ONNX's strings must be UTF-8, which a folder's name need not be.
-std::string text_of(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace
 
 std::map<std::string, std::string> metadata_entries(const ModelMetadata& metadata,
                                                     const FrozenNetwork& network,
                                                     std::string_view layout) {
-  Json labels;
-  Json activations;
+  FloatJson labels;
+  FloatJson activations;
   for (size_t k = 0; k < network.outputs.size(); ++k) {
     labels[network.outputs[k].name] = metadata.class_names[k];
     activations[network.outputs[k].name] = metadata.activations[k];
@@ -110,9 +102,9 @@ std::map<std::string, std::string> metadata_entries(const ModelMetadata& metadat
   return {{"model_name", metadata.model_name},
           {"global_step", std::to_string(metadata.global_step)},
           {"weights", metadata.has_averaged_weights ? "moving_averages" : "plain"},
-          {"labels", text_of(labels)},
-          {"activations", text_of(activations)},
-          {"preprocessing", text_of(describe_preprocessing(metadata, images, layout))}};
+          {"labels", json_text(labels)},
+          {"activations", json_text(activations)},
+          {"preprocessing", json_text(describe_preprocessing(metadata, images, layout))}};
 }
 
 std::vector<float> for_each_channel(formulas::Rgb numbers, int64_t channels) {

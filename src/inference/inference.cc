@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "data/datasets/classes.h"
+#include "io/detection/label_map.h"
 #include "io/text/labels.h"
 #include "models/pretrained/recognition.h"
 #include "run/plan/choices.h"
@@ -19,7 +20,10 @@ namespace {
 
 std::vector<std::string> read_labels_file(const std::string& labels_file, int classes,
                                           bool is_binary) {
-  std::vector<std::string> names = read_labels(labels_file);
+  std::vector<std::string> names =
+      labels_file.ends_with(".pbtxt")
+          ? with_unused_classes(read_label_map(labels_file).names, classes)
+          : read_labels(labels_file);
   if (is_binary && names.size() == 2) return names;
   // ImageNet's lists and checkpoints each come with and without Slim's background class.
   if (names.size() == 1000 && classes == 1001) {
@@ -58,8 +62,10 @@ void require_checkpoint_path(const std::string& checkpoint_path) {
   fail_usage("--checkpoint_path is missing. Give it a checkpoint, or the --train_dir of a run");
 }
 
-bool uses_averages(const CheckpointReader& checkpoint, std::optional<double> moving_average_decay) {
-  return moving_average_decay ? moving_average_decay != 0 : has_moving_averages(checkpoint);
+bool uses_averages(const Model& model, const CheckpointReader& checkpoint,
+                   std::optional<double> moving_average_decay) {
+  return moving_average_decay ? moving_average_decay != 0
+                              : model.scores_averages() && has_moving_averages(checkpoint);
 }
 
 void log_if_best_scores_higher(const std::string& checkpoint_path, const CheckpointReader& latest) {
@@ -109,7 +115,7 @@ LoadedModel load_for_inference(const Pretrained& pretrained, const CommonOptions
     spec.gives_embedding = with_embedding;
   }
   spec.image_type = image_type_of(device.precision());
-  const bool use_averages = uses_averages(checkpoint, moving_average_decay);
+  const bool use_averages = uses_averages(*spec.model, checkpoint, moving_average_decay);
   LoadedModel model{spec, Evaluator(spec, checkpoint, use_averages, device)};
   log_placement(options.devices, [&] { return model.evaluator.placement(); });
 

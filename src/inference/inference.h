@@ -13,8 +13,9 @@ namespace tic {
 
 void require_checkpoint_path(const std::string& checkpoint_path);
 
-// True if the checkpoint has moving averages, unless the flag says otherwise.
-bool uses_averages(const CheckpointReader& checkpoint, std::optional<double> moving_average_decay);
+// True if the checkpoint has moving averages, unless the flag or the model's file says otherwise.
+bool uses_averages(const Model& model, const CheckpointReader& checkpoint,
+                   std::optional<double> moving_average_decay = {});
 
 // For a run's folder, which means its latest checkpoint.
 void log_if_best_scores_higher(const std::string& checkpoint_path, const CheckpointReader& latest);

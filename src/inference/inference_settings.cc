@@ -8,6 +8,7 @@
 #include "data/datasets/list_dataset.h"
 #include "io/downloads/hub.h"
 #include "io/downloads/locate.h"
+#include "run/options/config_settings.h"
 #include "run/options/shared_flags.h"
 #include "run/options/worker_flags.h"
 #include "run/train_dir/run_record.h"
@@ -17,10 +18,10 @@ namespace {
 
 // Never the split: nobody wants to score the training set by accident.
 constexpr std::string_view kFlagsToInherit[] = {
-    "model_name",    "model_file",   "preprocessing_name", "train_image_size", "interpolation",
-    "crop",          "crop_mode",    "crop_fraction",      "image_mean",       "image_std",
-    "use_grayscale", "dataset_dir",  "dataset_name",       "image_key",        "label_key",
-    "exif_rotation", "labels_offset"};
+    "model_name",    "model_file",    "preprocessing_name", "train_image_size", "interpolation",
+    "crop",          "crop_mode",     "crop_fraction",      "image_mean",       "image_std",
+    "use_grayscale", "dataset_dir",   "dataset_name",       "image_key",        "label_key",
+    "exif_rotation", "labels_offset", "label_map_path",     "train_records",    "eval_records"};
 
 // Eval has flags of these names too, but in a run's flags.txt they are about training.
 constexpr std::string_view kTrainingsOwn[] = {"checkpoint_path",      "dataset_split_name",
@@ -74,6 +75,10 @@ Settings parse_eval_arguments(const Arguments& arguments, const Flags& flags) {
   given.erase_if([](const Setting& setting) {
     return setting.source == Source::kRecord && std::ranges::count(kTrainingsOwn, setting.name) > 0;
   });
+  // The run's own copy is the one to score with.
+  given.erase_if([](const Setting& setting) {
+    return setting.name == kPipelineConfig.flag && setting.source != Source::kUser;
+  });
   // A recipe's checkpoint is where training starts.
   if (given.has("train_dir")) {
     given.erase_if([](const Setting& setting) {
@@ -105,6 +110,7 @@ Settings with_run_settings(const Settings& given, const Cluster& cluster) {
   for (const Setting& setting : given) {
     if (setting.source != Source::kRecipe) all.add(setting);
   }
+  follow_dataset_dir(all);
   return all;
 }
 

@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
+#include "inference/drawn_pictures.h"
 #include "inference/inference.h"
 #include "inference/picture_list.h"
 #include "run/plan/choices.h"
@@ -26,8 +27,11 @@ void check_flags(const PredictionFormat& options) {
 }
 
 // Returns how many could not be read.
-int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedModel& model,
-                 const PredictionWriter& writer, bool with_embeddings) {
+int64_t print_answers(const Dataset& pictures, const PredictOptions& asked, LoadedModel& model,
+                      const PredictionWriter& writer) {
+  const CommonOptions& options = asked.common;
+  std::optional<DrawnPictures> drawn;
+  if (!asked.draw_dir.empty()) drawn.emplace(asked.draw_dir);
   InputOptions reading = input_for(options);
   reading.max_bad_examples = kAnyNumberOfBadExamples;
   InputPipeline input = InputPipeline::for_evaluation(pictures, reading);
@@ -40,11 +44,13 @@ int64_t classify(const Dataset& pictures, const CommonOptions& options, LoadedMo
       if (input.bad_examples().contains(index)) continue;
       HeadOutputs example = finite_row(outputs, row, options.batch_size, pictures, index);
       std::span<const float> embedding;
-      if (with_embeddings) {
+      if (asked.format.embeddings) {
         embedding = example.back();
         example.pop_back();
       }
-      print_data(writer.entry(pictures.location(index), example, embedding));
+      print_data(
+          writer.entry({pictures.location(index), batch->picture_size(row), example, embedding}));
+      if (drawn) drawn->add(pictures, index, writer.markings(example));
     }
     if (bar) bar->update(index);
   }
@@ -62,15 +68,16 @@ void predict(PredictOptions options) {
   for (const std::string& problem : list.problems) write_log(LogLevel::kWarning, problem);
 
   const Pretrained pretrained = open_checkpoint(options.checkpoint_path, options.common);
-  CommonOptions common = with_choices_made(options.common, "eval_image_size");
+  CommonOptions& common = options.common;
+  common = with_choices_made(common, "eval_image_size");
   const std::unique_ptr<Device> device = open_device(common.devices);
   const std::unique_ptr<Dataset> pictures = with_levels(
       open_picture_files(std::move(list.files), common.dataset.exif_rotation.value_or(true)),
       common.levels.mapping());
   common.batch_size = std::min<int64_t>(common.batch_size, pictures->size());
 
-  log_info("Classifying {} with {}", count_of(pictures->size(), "picture"),
-           pretrained.checkpoint.prefix().string());
+  log_info("{} {} with {}", common.dataset.reads_boxes ? "Searching" : "Classifying",
+           count_of(pictures->size(), "picture"), pretrained.checkpoint.prefix().string());
   LoadedModel model =
       load_for_inference(pretrained, common, stand_in_dataset(1), options.moving_average_decay,
                          *device, options.format.embeddings);
@@ -80,10 +87,10 @@ void predict(PredictOptions options) {
           ? ClassNames()
           : class_names_to_print(options.labels_file, pretrained, model.spec);
   const std::unique_ptr<PredictionWriter> writer =
-      make_task()->prediction_writer(model.spec, class_names, options.format);
+      make_task(model.spec)->prediction_writer(model.spec, class_names, options.format);
   print_result(writer->header());
   const int64_t unreadable =
-      classify(*pictures, common, model, *writer, options.format.embeddings) + list.problems.size();
+      print_answers(*pictures, options, model, *writer) + list.problems.size();
   if (unreadable > 0) {
     fail("{} of {} could not be read; see the warnings above", with_commas(unreadable),
          count_of(pictures->size() + list.problems.size(), "input"));

@@ -30,6 +30,7 @@ Value build_features(const Model& model, const Scope& root, Value images) {
   const EndPoints end_points = architecture.trunk.build(architecture.scope_in(root), images);
   const Port last = end_points.last.port;
   for (const Head& head : architecture.heads) {
+    if (head.on_end_points) refuse_heads(model);
     if (!head.from.empty() && end_points.by_name.at(head.from).port != last) refuse_heads(model);
   }
   if (is_one_pixel(end_points.last.shape())) return end_points.last;

@@ -46,7 +46,8 @@ Values Architecture::build_heads(const Scope& root, const EndPoints& end_points,
   const auto build_head = [&](size_t k, int head_classes) {
     const Head& head = heads[k];
     const Value input = head.from.empty() ? end_points.last : end_points.by_name.at(head.from);
-    outputs[k] = chain(s, input, head.layers(head_classes));
+    outputs[k] = head.on_end_points ? head.on_end_points(root, end_points, head_classes)
+                                    : chain(s, input, head.layers(head_classes));
   };
   // Auxiliary heads first, which gives the variables Slim's order.
   for (size_t k = classes.size(); k < heads.size(); ++k) build_head(k, classes.front());
@@ -54,6 +55,12 @@ Values Architecture::build_heads(const Scope& root, const EndPoints& end_points,
   s.end_level();
   return outputs;
 }
+
+ImageSize Model::usual_input() const {
+  return file != nullptr && file->image_size ? *file->image_size : default_image_size;
+}
+
+bool Model::scores_averages() const { return file == nullptr || file->scores_averages; }
 
 Values Model::build(const Scope& root, Value images, int classes) const {
   return architecture.build(root, images, std::vector(heads().size(), classes));

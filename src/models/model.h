@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/image_size.h"
+#include "data/image/augmentation.h"
 #include "models/layers/layers.h"
 
 // Every model, built in or from a user's file, is a trunk and a list of heads.
@@ -43,6 +45,15 @@ struct Trunk {
   std::vector<std::string> end_point_names() const;  // In order.
 };
 
+// The variable from which a checkpoint's number of classes is read.
+struct LogitsBias {
+  std::string name;
+  int64_t sets = 1;  // Of logits. A detector has one for each anchor of a cell.
+  bool has_background = false;
+
+  int64_t classes_in(int64_t values) const { return values / sets - (has_background ? 1 : 0); }
+};
+
 struct Head {
   std::function<Layers(int classes)> layers;  // To logits, [batch, 1, 1, classes].
   std::string from;                           // An end point. Empty: the trunk's output.
@@ -52,6 +63,10 @@ struct Head {
   std::string name;        // Empty in a built-in model.
   std::string target_key;  // A TFRecord's key, or a list's column. Empty: the dataset's own.
   std::optional<bool> is_multi_label;  // Unset: as the data or the checkpoint shows.
+
+  // In place of `layers`, for a head that reads several end points and has scopes of its own.
+  std::function<Value(const Scope& root, const EndPoints&, int classes)> on_end_points;
+  LogitsBias logits_bias;  // Only in a model file. A built-in model's is its last variable.
 };
 
 struct Architecture {
@@ -74,6 +89,7 @@ struct Architecture {
 };
 
 struct ModelFile;
+struct Detector;
 
 struct Model {
   std::string_view name;
@@ -81,29 +97,45 @@ struct Model {
   std::string_view preprocessing;
   int default_image_size;
   int min_image_size = 1;
-  std::shared_ptr<const ModelFile> file;  // Null for a built-in model.
-  std::string_view built_in_trunk;        // The model that a file's trunk starts with, if any.
+  std::shared_ptr<const ModelFile> file;     // Null for a built-in model.
+  std::string_view built_in_trunk;           // The model that a file's trunk starts with, if any.
+  std::shared_ptr<const Detector> detector;  // Null for a classifier.
 
   std::string_view name_of_trunk() const { return file != nullptr ? built_in_trunk : name; }
   std::span<const Head> heads() const { return architecture.main_heads(); }
+
+  // Unless flags or a checkpoint say otherwise.
+  ImageSize usual_input() const;
+  bool scores_averages() const;  // Rather than the plain weights, where it has both.
 
   // With the same number of classes in every head.
   Values build(const Scope& root, Value images, int classes) const;
 };
 
+struct ModelFileKind {
+  std::string_view flag;
+  std::string_view copy_name;  // Of the copy that a run keeps.
+};
+inline constexpr ModelFileKind kYamlModel{"model_file", "model_file.yaml"};
+inline constexpr ModelFileKind kPipelineConfig{"pipeline_config_path", "pipeline.config"};
+
 // What is known of a user's own model besides.
 struct ModelFile {
+  const ModelFileKind* kind = &kYamlModel;
   std::string path;
-  std::string text;           // As it was read.
-  std::string name;           // The scope of all variables but those of a built-in trunk.
+  std::string text;  // As it was read.
+  std::string name;
   std::string preprocessing;  // Like the size, only if the file says.
-  std::optional<int> image_size;
+  std::optional<ImageSize> image_size;
+  std::vector<std::string>
+      own_scopes;  // How the names of all but a built-in trunk's variables start.
 
-  // The head's variable that has a value for each class.
-  std::string logits_bias(const Head& head) const {
-    return fmt::format("{}/{}/{}/biases", name, head.name, kLogits);
-  }
-  static constexpr const char* kLogits = "Logits";
+  // Only a pipeline config says these.
+  std::string trunk_prefix;    // What its trunk's names have before those of a classifier.
+  std::optional<int> classes;  // At least so many, if the dataset has fewer.
+  std::string label_map_path;
+  BoxAugmentation augmentation;
+  bool scores_averages = true;
 };
 
 // For each main head, the name of each class.

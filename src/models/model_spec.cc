@@ -6,6 +6,7 @@
 #include "graph/ops/basic.h"
 #include "graph/ops/image.h"
 #include "models/features.h"
+#include "models/ssd/detector.h"
 
 namespace tic {
 namespace {
@@ -79,6 +80,9 @@ Values add_model(Network& network, const ModelSpec& spec) {
 }
 
 Int8Span int8_span(const ModelSpec& spec, Value images, const Values& outputs) {
+  if (spec.model->detector != nullptr) {
+    fail_usage("int8 is not supported for a detector. Leave --quantize and --quantize_delay out");
+  }
   Int8Span span{images.port};
   for (size_t head = 0; head < spec.heads(); ++head) span.outputs.push_back(outputs[head].port);
   if (!spec.preprocessing->standardize) {
@@ -97,6 +101,10 @@ std::vector<ModelVariable> variables_of(ModelSpec spec) {
   Network network{graph};
   add_model(network, spec);
   return network.variables;
+}
+
+std::vector<formulas::Box> anchors_of(const ModelSpec& spec) {
+  return make_anchors(spec.model->detector->anchor_shapes, spec.image_size);
 }
 
 int64_t feature_depth(ModelSpec spec) {

@@ -64,6 +64,9 @@ std::vector<ModelVariable> variables_of(ModelSpec spec);
 
 int64_t feature_depth(ModelSpec spec);
 
+// Of a detector.
+std::vector<formulas::Box> anchors_of(const ModelSpec& spec);
+
 // Of Batch::images.
 TensorType input_type(const ModelSpec& spec);
 

@@ -22,7 +22,12 @@ double steps_in(double epochs, const RunLength& run) {
   return static_cast<double>(run.examples) / run.batch_size * epochs;
 }
 
+bool has_own_period(const ScheduleOptions& options) {
+  return options.epochs_per_decay || options.steps_per_decay;
+}
+
 double period_of(const ScheduleOptions& options, const RunLength& run) {
+  if (options.steps_per_decay) return static_cast<double>(*options.steps_per_decay);
   const double epochs = options.epochs_per_decay.value_or(2);
   const double steps = std::floor(steps_in(epochs, run));
   if (steps >= 1) return steps;
@@ -49,7 +54,7 @@ double exponential(const DecayCurve& curve, double step) {
 
 void complete_polynomial(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
   curve.last_rate = options.end_learning_rate.value_or(0.0001);
-  curve.spans_the_run = run.length_is_in_epochs && !options.epochs_per_decay;
+  curve.spans_the_run = run.length_is_in_epochs && !has_own_period(options);
   curve.period = curve.spans_the_run ? static_cast<double>(*run.length) : period_of(options, run);
 }
 
@@ -58,14 +63,14 @@ double polynomial(const DecayCurve& curve, double step) {
 }
 
 void complete_cosine(const ScheduleOptions& options, const RunLength& run, DecayCurve& curve) {
-  if (!options.epochs_per_decay && !run.length) {
+  if (!has_own_period(options) && !run.length) {
     fail_usage(
         "--learning_rate_decay_type={} needs to know where the run ends. Give --num_epochs or "
         "--max_number_of_steps",
         options.decay_type);
   }
   curve.last_rate = options.end_learning_rate.value_or(0);
-  curve.spans_the_run = !options.epochs_per_decay;
+  curve.spans_the_run = !has_own_period(options);
   curve.period = curve.spans_the_run ? static_cast<double>(*run.length) : period_of(options, run);
 }
 
@@ -104,6 +109,29 @@ double stepped(const DecayCurve& curve, double step) {
   return curve.first_rate * std::pow(curve.factor, passed);
 }
 
+void complete_manual(const ScheduleOptions& options, const RunLength& /*run*/, DecayCurve& curve) {
+  for (const std::string& item : split_list(options.rates_from_steps)) {
+    const size_t colon = std::min(item.find(':'), item.size() - 1);
+    const std::optional<int64_t> step = parse_number<int64_t>(item.substr(0, colon));
+    const std::optional<double> rate = parse_number<double>(item.substr(colon + 1));
+    const bool is_later = step >= 0 && (curve.milestones.empty() || step > curve.milestones.back());
+    if (!is_later || !(rate >= 0) || !std::isfinite(*rate)) {
+      fail_usage("--rates_from_steps has \"{}\". Give rising steps, as in 900:0.001,1200:0.0001",
+                 item);
+    }
+    curve.milestones.push_back(static_cast<double>(*step));
+    curve.rates.push_back(*rate);
+  }
+  if (curve.milestones.empty()) {
+    fail_usage("--learning_rate_decay_type=manual needs --rates_from_steps, as in 900:0.001");
+  }
+}
+
+double manual(const DecayCurve& curve, double step) {
+  const auto passed = std::ranges::upper_bound(curve.milestones, step) - curve.milestones.begin();
+  return passed == 0 ? curve.first_rate : curve.rates[passed - 1];
+}
+
 constexpr Decay kDecays[] = {
     {"exponential", complete_exponential, exponential, "{0:g}, times {1:g} every {3}"},
     {"fixed", complete_fixed, fixed, "{0:g}, fixed"},
@@ -112,6 +140,7 @@ constexpr Decay kDecays[] = {
     {"cosine_by_epoch", complete_cosine, cosine_by_epoch,
      "{0:g}, along a cosine to {2:g} over {3}, an epoch at a time"},
     {"step", complete_stepped, stepped, "{0:g}, times {1:g} after {4}"},
+    {"manual", complete_manual, manual, "{0:g}, changing after {4}"},
 };
 
 std::vector<double> warmup_staircase(const ScheduleOptions& options) {
@@ -125,7 +154,7 @@ std::vector<double> warmup_staircase(const ScheduleOptions& options) {
     }
     shares.push_back(*share);
   }
-  if (!shares.empty() && options.warmup_epochs > 0) {
+  if (!shares.empty() && (options.warmup_epochs > 0 || options.warmup_steps > 0)) {
     fail_usage("--warmup_staircase and --warmup_epochs are two warm-ups. Leave one out");
   }
   return shares;
@@ -138,7 +167,9 @@ std::vector<std::string> decay_type_names() { return names_of(kDecays); }
 Schedule::Schedule(const ScheduleOptions& options, const RunLength& run)
     : decay_(&find_named(kDecays, options.decay_type, "learning_rate_decay_type")),
       curve_{.first_rate = options.learning_rate,
-             .warmup = steps_in(options.warmup_epochs, run),
+             .warmup = options.warmup_steps > 0 ? static_cast<double>(options.warmup_steps)
+                                                : steps_in(options.warmup_epochs, run),
+             .warmup_rate = options.warmup_learning_rate,
              .epoch = steps_in(1, run),
              .first_epochs = warmup_staircase(options)} {
   decay_->complete(options, run, curve_);
@@ -150,8 +181,9 @@ double Schedule::rate(int64_t step) const {
     return curve_.first_rate * curve_.first_epochs[static_cast<size_t>(epochs)];
   }
   const double decayed = decay_->rate(curve_, static_cast<double>(step));
-  if (curve_.warmup == 0) return decayed;
-  return std::min(decayed, curve_.first_rate * step / curve_.warmup);
+  if (static_cast<double>(step) >= curve_.warmup) return decayed;
+  const double rise = curve_.first_rate - curve_.warmup_rate;
+  return std::min(decayed, curve_.warmup_rate + rise * step / curve_.warmup);
 }
 
 std::string Schedule::describe(double steps_in_a_pass) const {

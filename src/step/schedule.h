@@ -14,8 +14,12 @@ struct ScheduleOptions {
   std::optional<double> end_learning_rate;
   std::optional<double> decay_factor;
   std::optional<double> epochs_per_decay;
+  std::optional<int64_t> steps_per_decay;
   std::string decay_epochs;
+  std::string rates_from_steps;
   double warmup_epochs = 0;
+  int64_t warmup_steps = 0;
+  double warmup_learning_rate = 0;
   std::string warmup_staircase;
 };
 
@@ -35,10 +39,12 @@ struct DecayCurve {
   double last_rate = 0;
   double factor = 0;
   double warmup = 0;
+  double warmup_rate = 0;
   double epoch = 0;
   double period = 0;
   bool spans_the_run = false;  // Whether the period is the run's length.
   std::vector<double> milestones;
+  std::vector<double> rates;         // From each milestone on, where they are given one by one.
   std::vector<double> first_epochs;  // The share of the first rate in each, in place of the decay.
 };
 

@@ -67,8 +67,9 @@ Value weight_penalty(Graph& graph, const StepSettings& settings) {
   for (const VariableGroup& group : settings.groups) {
     // As in Slim, frozen layers count, unless the step starts after them.
     const bool is_in_step = group.trained || settings.spec.part == ModelPart::kWhole;
-    const bool is_in_loss = is_in_step && group.decayed && !settings.optimizer.decouples_decay();
-    const auto decay = static_cast<float>(is_in_loss ? settings.options.weight_decay : 0);
+    const bool is_in_loss = is_in_step && !settings.optimizer.decouples_decay();
+    const auto decay =
+        static_cast<float>(is_in_loss ? settings.options.weight_decay * group.decay_factor : 0);
     const Value term = emit(WeightPenalty{decay}, {graph.variable(group.name, group.type())});
     penalty = penalty ? penalty + term : term;
   }
@@ -112,9 +113,10 @@ void update_span(const StepSettings& settings, const UpdateSpan& span, Value rat
   inputs.push_back(rate);
   inputs.insert(inputs.end(), powers.begin(), powers.end());
 
-  const ApplyUpdate update{.rule = optimizer.rule,
-                           .weight_decay = static_cast<float>(settings.options.weight_decay),
-                           .undecayed = span.undecayed};
+  const ApplyUpdate update{
+      .rule = optimizer.rule,
+      .weight_decay = static_cast<float>(settings.options.weight_decay * span.decay_factor),
+      .undecayed = span.undecayed};
   Values next = emit_all(update, inputs);
   if (optimizer.has_trust_ratios()) {
     const Value chunks =

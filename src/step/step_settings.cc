@@ -69,6 +69,7 @@ StepSettings step_for(const ModelSpec& spec, const StepOptions& options,
       .options = options,
       .optimizer = make_optimizer(optimizer),
       .groups = group_variables(variables, variables_to_train(spec, variables, trainable_scopes)),
+      .task = make_task(spec),
       .rate_factors = rate_factors_of(variables, options.layer_decay),
       .int8_statistics = int8_statistics_of(spec, options)};
 }

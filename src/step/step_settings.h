@@ -36,9 +36,11 @@ struct StepSettings {
   Optimizer optimizer;
   VariableGroups groups;
   Placement placement{};
-  std::shared_ptr<const Task> task = make_task();
+  std::shared_ptr<const Task> task{};
   std::map<std::string, float> rate_factors{};  // By the variables' names. Empty: all have 1.
   std::map<std::string, TensorType> int8_statistics{};  // What quantized training learns.
+
+  bool scores_averages() const { return options.keeps_averages() && spec.model->scores_averages(); }
 
   // With only the variables that are on this one of a clone's devices.
   StepSettings part(int device) const;

@@ -1,5 +1,8 @@
 #include "step/variable_groups.h"
 
+#include <ranges>
+#include <set>
+
 namespace tic {
 namespace {
 
@@ -13,14 +16,22 @@ void append(const VariableGroup& group, VariableGroup& to) {
 }  // namespace
 
 VariableGroups group_variables(const std::vector<ModelVariable>& variables, const Names& trained) {
-  VariableGroups groups = {{.name = "flat/trained_undecayed", .trained = true},
-                           {.name = "flat/trained_decayed", .trained = true, .decayed = true},
-                           {.name = "flat/frozen_decayed", .decayed = true},
-                           {.name = "flat/frozen_undecayed"}};
+  const auto factor_of = [](const ModelVariable& variable) {
+    return variable.role == VariableRole::kDecayed ? variable.decay_factor : 0;
+  };
+  std::set<float> factors;
+  for (const ModelVariable& variable : variables) factors.insert(factor_of(variable));
+  VariableGroups groups;
+  for (const float factor : factors) {
+    groups.push_back({fmt::format("flat/trained_decay_{}", factor), /*trained=*/true, factor});
+  }
+  for (const float factor : factors | std::views::reverse) {
+    groups.push_back({fmt::format("flat/frozen_decay_{}", factor), /*trained=*/false, factor});
+  }
   for (VariableGroup& group : groups) {
     for (const ModelVariable& variable : variables) {
       if (group.trained != trained.contains(variable.name)) continue;
-      if (group.decayed != (variable.role == VariableRole::kDecayed)) continue;
+      if (group.decay_factor != factor_of(variable)) continue;
       group.members.push_back({variable.name, floats(variable.shape), 0});
     }
   }

@@ -21,16 +21,18 @@ struct VariableGroup {
 
   std::string name;
   bool trained = false;
-  bool decayed = false;
+  float decay_factor = 0;  // Their share of --weight_decay.
   std::vector<Member> members;
   size_t bytes = 0;
 
+  bool is_decayed() const { return decay_factor > 0; }
   TensorType type() const { return floats({static_cast<int64_t>(bytes / sizeof(float))}); }
 };
 
 using VariableGroups = std::vector<VariableGroup>;
 
-// At most four groups, and none empty. The trained ones come first, and of those the undecayed.
+// Usually at most four groups, and none empty. The trained ones come first, and of those the
+// undecayed.
 VariableGroups group_variables(const std::vector<ModelVariable>& variables, const Names& trained);
 
 // The same groups with fewer members, laid out anew.

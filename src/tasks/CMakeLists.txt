@@ -1,1 +1,1 @@
-tic_library(tasks USES tic::models tic::distributed)
+tic_library(tasks USES tic::models tic::distributed HIDES tic::cpu_kernels)

@@ -13,6 +13,7 @@ Metric overall_score(const std::vector<HeadMetrics>& heads) {
 }
 
 std::string in_words(std::string_view name) {
+  if (name == kCocoMap) return "COCO mAP";
   std::string words(name);
   std::ranges::replace(words, '_', ' ');
   return words;

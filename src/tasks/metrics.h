@@ -22,6 +22,7 @@ struct HeadMetrics {
 };
 
 constexpr std::string_view kMeanScore = "mean_score";
+constexpr std::string_view kCocoMap = "map";
 
 // What ranks a model's checkpoints: its one head's score, or the mean of several heads' scores.
 Metric overall_score(const std::vector<HeadMetrics>& heads);

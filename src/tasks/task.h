@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "base/random.h"
+#include "data/image/drawing.h"
 #include "distributed/cluster.h"
 #include "io/text/json.h"
 #include "models/model_spec.h"
@@ -62,10 +63,18 @@ class Evaluation {
 // The flags of `predict` that shape what it prints.
 struct PredictionFormat {
   int top_k = 5;
+  double min_score = 0.3;
   bool json = false;
   bool csv = false;
   bool logits = false;
   bool embeddings = false;
+};
+
+struct PredictedPicture {
+  std::string file;
+  Size size;
+  HeadOutputs outputs;               // Finite. There are none if the weights have no head.
+  std::span<const float> embedding;  // Only if the format asks for one.
 };
 
 class PredictionWriter {
@@ -73,15 +82,14 @@ class PredictionWriter {
   virtual ~PredictionWriter() = default;
 
   virtual std::string header() const = 0;
-  // The outputs are finite. There are none if the weights have no head, and no embedding unless the
-  // format asks for one.
-  virtual std::string entry(const std::string& file, const HeadOutputs& outputs,
-                            std::span<const float> embedding) const = 0;
+  virtual std::string entry(const PredictedPicture& picture) const = 0;
+  // The same answer, to be drawn on the picture.
+  virtual std::vector<Marking> markings(const HeadOutputs& outputs) const = 0;
 };
 
 struct Losses {
   Value total;      // This batch's share of the step's mean loss.
-  Values of_heads;  // On this batch, for the log.
+  Values of_heads;  // On this batch, for the log: each head's, or the parts of one head's.
 };
 
 // What a model is trained to do. It alone gives meaning to a dataset's targets and to the heads'
@@ -108,16 +116,12 @@ class Task {
   // How far a score can be trusted: "70 pictures; the 95% interval is 0.7889 to 0.9409".
   virtual std::string describe_sample(const Metric& score, int64_t scored,
                                       int64_t unscored) const = 0;
-  // Fails if write_files would refuse the folder, so that a command can do so before it scores.
-  virtual void check_eval_dir(const fs::path& folder) const = 0;
 
   // Output.
   virtual std::unique_ptr<PredictionWriter> prediction_writer(
       const ModelSpec& spec, ClassNames class_names, const PredictionFormat& format) const = 0;
   // For an export: the function that turns the head's output into probabilities.
   virtual std::string_view activation(const ModelSpec& spec, size_t head) const = 0;
-  // The classes that one example's target shows, for `inspect`.
-  virtual std::vector<int> classes_in(const Tensor& target) const = 0;
 };
 
 }  // namespace tic

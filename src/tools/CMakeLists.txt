@@ -13,6 +13,6 @@ endfunction()
 
 read_page_files(PAGE_STYLE report.css)
 read_page_files(PAGE_SCRIPT elements.js formats.js chart.js overview.js curves.js flags.js matrix.js
-                            classes.js evaluation.js folds.js main.js)
+                            classes.js detections.js evaluation.js folds.js main.js)
 configure_file(report/page_files.cc.in page_files.cc @ONLY)
 target_sources(tic_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_files.cc)

@@ -7,6 +7,7 @@
 #include "base/process/activity.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
+#include "inference/inference.h"
 #include "inference/scoring.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "run/options/shared_flags.h"
@@ -25,6 +26,7 @@ namespace {
 CommonOptions options_to_score(const fs::path& folder, const CommonOptions& of_job) {
   const std::optional<RunRecord> record = record_in(folder);
   CommonOptions options = record ? options_from(record->set, train_flags).common : CommonOptions();
+  options.pipeline_config_path.clear();  // The folder may have moved, with its copy.
   options.dataset = of_job.dataset;
   options.dataset.max_bad_examples = kAnyNumberOfBadExamples;
   options.batch_size = of_job.batch_size;
@@ -50,7 +52,7 @@ std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
 
   std::unique_ptr<Evaluation> evaluation = plan.step.task->start_evaluation(
       spec, match_classes(options.dataset, split.info(), best.class_names, spec));
-  Evaluator evaluator(spec, best.checkpoint, has_moving_averages(best.checkpoint), device);
+  Evaluator evaluator(spec, best.checkpoint, uses_averages(*spec.model, best.checkpoint), device);
   const Cluster alone;
   const auto as_best_takes_it = with_levels(split.share(), options.levels.mapping());
   score({.options = options,

@@ -92,9 +92,8 @@ void RunRecorder::validation_done(const ValidationMetrics& metrics, double secon
 
 std::vector<HeadLoss> RunRecorder::head_losses(const LossParts& parts) const {
   std::vector<HeadLoss> heads;
-  if (run_.plan.options.common.file_model == nullptr) return heads;
   for (const Head& head : run_.plan.step.spec.model->heads()) {
-    heads.push_back({head.name, parts.heads[heads.size()]});
+    if (!head.name.empty()) heads.push_back({head.name, parts.heads[heads.size()]});
   }
   return heads;
 }

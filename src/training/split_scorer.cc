@@ -94,7 +94,7 @@ std::unique_ptr<Evaluation> SplitScorer::start_evaluation() const {
 }
 
 std::unique_ptr<Evaluation> SplitScorer::score_weights(const ScoringHooks& hooks) {
-  evaluators_.load_weights(plan_.options.step.keeps_averages(), cluster_);
+  evaluators_.load_weights(plan_.step.scores_averages(), cluster_);
   std::unique_ptr<Evaluation> evaluation = start_evaluation();
   score({.options = options_,
          .dataset = split_,

@@ -52,7 +52,9 @@ std::string describe_length(std::optional<int64_t> steps, double steps_per_epoch
   return fmt::format("{} ({:.4g} epochs)", count_of(*steps, "step"), *steps / steps_per_epoch);
 }
 
-void log_validation_plan(const TrainOptions& options, const Dataset& split) {
+void log_validation_plan(const RunPlan& plan) {
+  const TrainOptions& options = plan.options;
+  const Dataset& split = *plan.data.validation;
   const ValidationOptions& validation = options.validation;
   const double epochs = validation.every_n_epochs.value_or(1);
   std::string when = validation.every_n_steps
@@ -61,7 +63,7 @@ void log_validation_plan(const TrainOptions& options, const Dataset& split) {
   if (validates_only_at_the_end(options)) when = "at the end";
   log_info("Validation: {} of split {}, {}, with the {}", count_of(split.size(), "example"),
            split.info().split, when,
-           options.step.keeps_averages() ? "moving averages" : "plain weights");
+           plan.step.scores_averages() ? "moving averages" : "plain weights");
 }
 
 void log_quantization(const TrainOptions& options) {
@@ -102,7 +104,7 @@ void log_summary(const RunPlan& plan, const Settings& kept, const std::vector<Cl
            count_of(data.num_classes(), plan.step.spec.is_multi_label(0) ? "tag" : "class"),
            data.split, data.layout, common.dataset.directory);
   log_info("Classes:   {}", list_briefly(data.class_names()));
-  for (size_t k = 0; common.file_model != nullptr && k < data.targets.size(); ++k) {
+  for (size_t k = 0; k < data.targets.size() && !plan.step.spec.head(k).name.empty(); ++k) {
     log_info("Head:      {}: {}", describe_head(plan.step.spec, k),
              list_briefly(data.class_names(k)));
   }
@@ -118,7 +120,7 @@ void log_summary(const RunPlan& plan, const Settings& kept, const std::vector<Cl
            plan.schedule.describe(steps_per_epoch));
   log_info("Length:    {}", describe_length(plan.options.max_number_of_steps, steps_per_epoch));
   if (plan.options.step.quantizes()) log_quantization(plan.options);
-  if (plan.data.validation != nullptr) log_validation_plan(plan.options, *plan.data.validation);
+  if (plan.data.validation != nullptr) log_validation_plan(plan);
 }
 
 void log_changes(const RunPlan& plan) {

@@ -10,7 +10,9 @@
 #include "data/image/augmenter.h"
 #include "data/image/choose_levels.h"
 #include "run/plan/choices.h"
+#include "run/plan/model_choice.h"
 #include "run/plan/open_checkpoint.h"
+#include "run/plan/run_classes.h"
 #include "step/trainer.h"
 
 namespace tic {
@@ -32,12 +34,22 @@ void log_cache(const CachePlan& cache) {
       format_bytes(cache.budget));
 }
 
+// The flags', and that of the model's own file.
+Augmentation augmentation_of(const TrainOptions& options) {
+  Augmentation augmentation = options.augmentation;
+  if (const Model* model = options.common.file_model.get())
+    augmentation.with_boxes = model->file->augmentation;
+  if (options.common.preprocessing_changes.crop == false) augmentation.with_boxes.crops.clear();
+  return augmentation;
+}
+
 }  // namespace
 
 void check_augmentation(const TrainOptions& options) {
-  const Augmentation& augmentation = options.augmentation;
+  const Augmentation augmentation = augmentation_of(options);
   const InputOptions input = input_for(options.common);
   const Augmenter checked(augmentation, *input.preprocessing);
+  if (options.common.dataset.reads_boxes) check_suits_boxes(augmentation, input.image_size);
   if ((augmentation.min_crop_area || augmentation.max_crop_area) &&
       options.common.preprocessing_changes.crop == false) {
     fail_usage(
@@ -52,7 +64,8 @@ void check_augmentation(const TrainOptions& options) {
 
 std::unique_ptr<Dataset> open_training_dataset(const CommonOptions& options,
                                                const WeightSource& weight_source) {
-  std::unique_ptr<Dataset> dataset = open_dataset(options.dataset);
+  std::unique_ptr<Dataset> dataset =
+      with_the_models_classes(open_dataset(options.dataset), model_of(options));
   const LevelMapping levels = choose_levels(options.levels, *dataset).mapping();
   dataset = with_levels(std::move(dataset), levels);
   if (!weight_source.weights) return dataset;
@@ -64,7 +77,8 @@ InputPipeline open_training_input(const TrainOptions& options, const Dataset& da
                                   std::shared_ptr<const FeatureTable> features) {
   check_augmentation(options);
   InputOptions input = input_for(options.common);
-  input.augmentation = options.augmentation;
+  input.augmentation = augmentation_of(options);
+  input.shuffles = options.shuffle;
   input.balanced_sampling = options.balanced_sampling;
   input.repetition = {options.repeated_augmentation,
                       options.global_batch_size.value_or(options.global_batch())};

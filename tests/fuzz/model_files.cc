@@ -27,7 +27,7 @@ void read(std::string_view input) {
     ensure(names.insert(variable.name).second, "variables have different names");
   }
   for (const auto& head : model.heads())
-    ensure(names.contains(model.file->logits_bias(head)), "a head ends in its bias");
+    ensure(names.contains(head.logits_bias.name), "a head ends in its bias");
 }
 
 Inputs seeds() {

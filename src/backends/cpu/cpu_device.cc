@@ -26,6 +26,7 @@ KernelTable cpu_kernels(cpu::Arithmetic in_bfloat16) {
   cpu::add_basic(kernels);
   cpu::add_convolution(kernels, in_bfloat16);
   cpu::add_dense(kernels);
+  cpu::add_detection(kernels);
   cpu::add_normalization(kernels);
   cpu::add_pooling(kernels);
   cpu::add_quantization(kernels);

@@ -33,6 +33,7 @@ void add_attention(Kernels& kernels, Arithmetic in_bfloat16);
 void add_basic(Kernels& kernels);
 void add_convolution(Kernels& kernels, Arithmetic in_bfloat16);
 void add_dense(Kernels& kernels);
+void add_detection(Kernels& kernels);
 void add_normalization(Kernels& kernels);
 void add_pooling(Kernels& kernels);
 void add_quantization(Kernels& kernels);

@@ -6,7 +6,7 @@ namespace tic::cuda {
 
 KernelTable gpu_kernels(Context& gpu) {
   KernelTable table;
-  for (const auto add : {add_attention, add_basic, add_convolution, add_dense,
+  for (const auto add : {add_attention, add_basic, add_convolution, add_dense, add_detection,
                          add_fused_convolution, add_image, add_loss, add_normalization, add_packing,
                          add_pooling, add_quantization, add_statistics, add_update}) {
     add(table, gpu);

@@ -12,6 +12,7 @@ void add_attention(KernelTable& table, Context& gpu);
 void add_basic(KernelTable& table, Context& gpu);
 void add_convolution(KernelTable& table, Context& gpu);
 void add_dense(KernelTable& table, Context& gpu);
+void add_detection(KernelTable& table, Context& gpu);
 void add_fused_convolution(KernelTable& table, Context& gpu);
 void add_image(KernelTable& table, Context& gpu);
 void add_loss(KernelTable& table, Context& gpu);

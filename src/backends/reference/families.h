@@ -7,6 +7,7 @@ namespace tic::reference {
 void add_attention(KernelTable& table);
 void add_basic(KernelTable& table);
 void add_convolution(KernelTable& table);
+void add_detection(KernelTable& table);
 void add_image(KernelTable& table);
 void add_loss(KernelTable& table);
 void add_normalization(KernelTable& table);

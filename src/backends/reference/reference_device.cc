@@ -9,6 +9,7 @@ KernelTable reference_kernels() {
   reference::add_attention(table);
   reference::add_basic(table);
   reference::add_convolution(table);
+  reference::add_detection(table);
   reference::add_image(table);
   reference::add_loss(table);
   reference::add_normalization(table);

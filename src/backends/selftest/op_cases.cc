@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backends/selftest/case_list.h"
+#include "backends/selftest/detection_cases.h"
 #include "backends/selftest/layer_cases.h"
 #include "graph/ops/basic.h"
 #include "graph/ops/convolution.h"
@@ -326,6 +327,7 @@ std::vector<OpCase> op_cases(uint64_t seed) {
   add_standardizing(cases);
   add_lone_statistics(cases);
   add_normalized_depthwise(cases);
+  add_detection_losses(cases);
   return std::move(cases).finish();
 }
 

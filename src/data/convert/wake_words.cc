@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "data/convert/imagenet_pictures.h"
 #include "data/convert/sources.h"
-#include "io/text/coco.h"
+#include "io/detection/coco.h"
 
 namespace tic {
 namespace {
@@ -101,7 +101,7 @@ std::vector<LabelledPicture> label_by_objects(const CocoInstances& coco,
     const auto found = numbers.find(object.picture_id);
     if (object.category_id != category || found == numbers.end()) continue;
     const CocoPicture& picture = coco.pictures[found->second];
-    if (object.area / (picture.height * picture.width) > options.area_threshold)
+    if (object.box.area / (picture.height * picture.width) > options.area_threshold)
       pictures[found->second].label = 1;
   }
   return pictures;
@@ -112,7 +112,7 @@ Split read_wake_word_split(const std::string& split, const CocoFiles& files,
   const WakeWordOptions& options = context.options.wake_words;
   const fs::path file = files.annotations(split);
   log_info("Reading {}", file.string());
-  const CocoInstances coco = read_coco_instances(file);
+  const CocoInstances coco = read_coco_instances(file, CocoNeed::kArea);
   std::vector<LabelledPicture> labelled = label_by_objects(coco, options, file);
   log_info("{}: the label is {} for {} of {}", split, options.foreground_class,
            with_commas(std::ranges::count(labelled, 1, &LabelledPicture::label)),

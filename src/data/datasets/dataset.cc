@@ -1,8 +1,20 @@
 #include "data/datasets/dataset.h"
 
+#include <set>
+
 #include "base/text.h"
 
 namespace tic {
+
+std::vector<int32_t> classes_of(std::span<const LabelledBox> boxes) {
+  std::set<int32_t> ids;
+  for (const LabelledBox& object : boxes) ids.insert(object.label);
+  return {ids.begin(), ids.end()};
+}
+
+std::vector<int32_t> classes_shown(const TargetInfo& info, const Tensor& target) {
+  return info.has_boxes ? classes_of(boxes_in(target)) : class_ids_in(target);
+}
 
 std::vector<int64_t> class_counts(const Dataset& dataset) {
   std::vector<int64_t> counts(dataset.info().num_classes());
@@ -22,7 +34,8 @@ std::string EncodedExample::target_bytes() const {
 
 std::vector<int32_t> strata_of(const Dataset& dataset) {
   const bool is_multi_label =
-      !dataset.info().targets.empty() && dataset.info().targets.front().is_multi_label;
+      dataset.info().has_boxes() ||
+      (!dataset.info().targets.empty() && dataset.info().targets.front().is_multi_label);
   const std::vector<int64_t> counts =
       is_multi_label ? class_counts(dataset) : std::vector<int64_t>();
   std::vector<int32_t> strata(dataset.size());

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/tensor.h"
+#include "data/image/labelled_box.h"
 #include "data/image/levels.h"
 
 namespace tic {
@@ -28,11 +29,14 @@ struct TargetInfo {
   TensorType type;                       // Of one example.
   std::vector<std::string> class_names;  // After --labels_offset. A number, if it has no name.
   bool is_multi_label = false;           // Whether an example may have any number of the classes.
+  bool has_boxes = false;  // Whether it is LabelledBoxes, of any number up to its type's.
 };
 
 // A label is a target that holds one class id. A dataset has one for each head that asks for it.
 inline std::string label_target_name(size_t head) { return fmt::format("labels_{}", head); }
 inline Tensor label_target(int64_t label) { return Tensor::scalar(static_cast<int32_t>(label)); }
+
+constexpr const char* kBoxesTarget = "boxes";
 
 constexpr int32_t kUnknownLabel = -1;
 
@@ -47,6 +51,11 @@ inline std::vector<int32_t> class_ids_in(const Tensor& target) {
   const std::span<const int32_t> ids = target.values<int32_t>();
   return {ids.begin(), std::ranges::find(ids, kUnknownLabel)};
 }
+
+// Each once, in rising order.
+std::vector<int32_t> classes_of(std::span<const LabelledBox> boxes);
+// Of one example's target of any kind.
+std::vector<int32_t> classes_shown(const TargetInfo& info, const Tensor& target);
 
 struct EncodedExample {
   std::string bytes;                 // A picture file's contents, or bare pixels.
@@ -87,6 +96,7 @@ struct DatasetInfo {
   std::vector<TargetInfo> targets;
   int channels = 3;                        // What the pictures are decoded to: 1 or 3.
   std::vector<BadFile> bad_files;          // Shards that gave none of their examples, or only some.
+  std::vector<std::string> clipped_boxes;  // A line for each that reached outside its picture.
   std::vector<std::string> stored_splits;  // All that the dataset itself has.
   double hold_out_fraction = 0;            // Of `train`, as the options ask.
   bool is_loose = false;                   // Whether each example is a file.
@@ -107,6 +117,14 @@ struct DatasetInfo {
                        std::move(class_names),
                        /*is_multi_label=*/true});
   }
+  // A dataset with boxes has no other target.
+  void add_boxes_target(std::vector<std::string> class_names, int64_t most_boxes) {
+    targets.push_back({.name = kBoxesTarget,
+                       .type = boxes_type(most_boxes),
+                       .class_names = std::move(class_names),
+                       .has_boxes = true});
+  }
+  bool has_boxes() const { return !targets.empty() && targets.front().has_boxes; }
 };
 
 using Indices = std::vector<int64_t>;  // Of examples.
@@ -131,6 +149,9 @@ class Dataset {
     const auto id = static_cast<int32_t>(label(index));
     return id == kUnknownLabel ? std::vector<int32_t>() : std::vector{id};
   }
+
+  // Without reading the example. None, unless the dataset has boxes.
+  virtual LabelledBoxes boxes(int64_t /*index*/) const { return {}; }
 
   // For messages: "flowers_train_00002-of-00005.tfrecord, record 17", or a picture's path.
   virtual std::string location(int64_t index) const = 0;

@@ -226,6 +226,9 @@ uint64_t hash_of_examples(const Dataset& dataset, const Indices& indices,
     if (tags.empty()) tags.push_back(kUnknownLabel);
     const uint64_t contents = contents_of(index);
     for (const int32_t tag : tags) id += formulas::random_bits(contents, tag - kUnknownLabel);
+    for (const LabelledBox& object : dataset.boxes(index)) {
+      id += XXH3_64bits_withSeed(&object, sizeof(object), contents);
+    }
   }
   return id;
 }
@@ -233,7 +236,7 @@ uint64_t hash_of_examples(const Dataset& dataset, const Indices& indices,
 std::string describe_example(const Dataset& dataset, int64_t index) {
   try {
     const EncodedExample example = dataset.read(index);
-    return fmt::format("label {} and checksum {:08x} for example {}", example.label(),
+    return fmt::format("label {} and checksum {:08x} for example {}", dataset.label(index),
                        crc32c(example.bytes), with_commas(index));
   } catch (const BadExample&) {
     return "a fault in example " + with_commas(index);

@@ -22,6 +22,7 @@ std::span<const int64_t> LabelIndex::values_of(int64_t record) const {
 }
 
 bool LabelIndex::matches(int64_t record, const StoredLabel& label) const {
+  if (!label.names.empty()) return !is_bad(record) && name_of(record) == label.names.front();
   LabelIndex fresh;
   LabelIndexBuilder(fresh).add(label);
   return !is_bad(record) && entries[record].vector_length == fresh.entries.front().vector_length &&

@@ -43,10 +43,10 @@ struct LabelIndex {
   bool is_bad(int64_t record) const { return form(record) == LabelForm::kBad; }
   std::span<const int64_t> values_of(int64_t record) const;
 
+  const std::string& name_of(int64_t record) const { return texts[values_of(record).front()]; }
   // Why the record is bad.
-  const std::string& problem(int64_t record) const { return texts[values_of(record).front()]; }
-
-  // Whether the record was indexed with these numbers.
+  const std::string& problem(int64_t record) const { return name_of(record); }
+  // Whether the record was indexed with these numbers, or this one name.
   bool matches(int64_t record, const StoredLabel& label) const;
 };
 

@@ -143,7 +143,7 @@ void refuse_untrained_classes(const Dataset& train, DatasetOptions options) {
 }  // namespace
 
 void refuse_misreadings(const Dataset& train, const DatasetOptions& options) {
-  if (!train.info().is_loose || train.info().split != "train") return;
+  if (!train.info().is_loose || train.info().has_boxes() || train.info().split != "train") return;
   if (train.info().layout != kClassFoldersLayout) {
     if (label_keys(options).front().empty()) refuse_classes_named_like_splits(train, options);
   } else if (!class_level(options)) {

@@ -8,6 +8,7 @@
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "data/datasets/boxes/open_boxes.h"
 #include "data/datasets/class_folders.h"
 #include "data/datasets/hold_out.h"
 #include "data/datasets/idx_dataset.h"
@@ -94,13 +95,33 @@ std::unique_ptr<Dataset> open_detected(const DatasetOptions& options) {
       options.directory, describe_contents(options.directory)));
 }
 
-std::unique_ptr<Dataset> open_any_layout(const DatasetOptions& options) {
+std::unique_ptr<Dataset> open_classes(const DatasetOptions& options) {
   if (options.name.empty() && is_file(options.directory)) {
     if (is_named_as_a_list(options.directory)) return open_list_dataset(options);
     if (std::unique_ptr<Dataset> shard = open_tar_shards(options)) return shard;
   }
   require_folder(options.directory);
   return options.name.empty() ? open_detected(options) : open_named_records(options);
+}
+
+std::unique_ptr<Dataset> open_any_layout(const DatasetOptions& options) {
+  if (options.reads_boxes) {
+    if (!is_file(options.directory)) require_folder(options.directory);
+    return open_boxes(options);
+  }
+  if (!options.label_map_path.empty() || !options.train_records.empty() ||
+      !options.eval_records.empty()) {
+    fail_usage(
+        "--label_map_path, --train_records and --eval_records are for a detector. Give "
+        "--pipeline_config_path or --recipe=detect, or leave them out");
+  }
+  try {
+    return open_classes(options);
+  } catch (const Error& error) {
+    if (!options.label_key.empty() || !seems_to_hold_boxes(options.directory)) throw;
+    fail("{}. It seems to hold boxes: to train a detector on them, give --recipe=detect",
+         error.what());
+  }
 }
 
 }  // namespace

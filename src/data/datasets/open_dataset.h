@@ -20,6 +20,9 @@ struct DatasetOptions {
   bool holds_out_if_needed = false;  // --hold_out_if_needed
   std::string image_key;             // --image_key. Empty: Slim's or TFDS's.
   std::string label_key;             // --label_key. Likewise.
+  std::string label_map_path;        // --label_map_path
+  std::string train_records;         // --train_records
+  std::string eval_records;          // --eval_records
   std::optional<bool> multi_label;   // --multi_label. Unset: as the labels show.
   // --exif_rotation. Unset: for loose files, and not for TFRecords.
   std::optional<bool> exif_rotation;
@@ -29,6 +32,8 @@ struct DatasetOptions {
   std::string_view split_flag = "--dataset_split_name";
   // Not a flag. Whether a damaged shard is listed in DatasetInfo::bad_files, and not an error.
   bool lists_bad_files = false;
+  // Not a flag. Whether the targets are boxes, as a detector's are.
+  bool reads_boxes = false;
   // Not a flag. The key or column of each head of a model file. Empty means the dataset's own
   // label, which is that of --label_key, and the only one that --labels_offset applies to.
   std::vector<std::string> head_labels;

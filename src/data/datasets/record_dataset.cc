@@ -14,7 +14,7 @@
 #include "data/datasets/record_example.h"
 #include "data/datasets/record_index.h"
 #include "data/datasets/record_reader.h"
-#include "data/datasets/shard_gaps.h"
+#include "data/datasets/shard_checks.h"
 #include "data/datasets/splits.h"
 #include "data/datasets/tar_shards.h"
 
@@ -39,17 +39,15 @@ class RecordDataset final : public Dataset {
   RecordDataset(DatasetInfo info, std::vector<IndexedShard> shards, std::vector<RecordHead> heads,
                 RecordOptions options)
       : info_(std::move(info)),
-        shards_(std::move(shards)),
+        records_(std::move(shards)),
         heads_(std::move(heads)),
-        options_(std::move(options)) {
-    for (const IndexedShard& shard : shards_) ends_.push_back(size() + shard.size());
-  }
+        options_(std::move(options)) {}
 
   const DatasetInfo& info() const override { return info_; }
-  int64_t size() const override { return ends_.empty() ? 0 : ends_.back(); }
+  int64_t size() const override { return records_.size(); }
 
   EncodedExample read(int64_t index) const override {
-    const auto [shard, record] = find(index);
+    const auto [shard, record] = records_.find(index);
     EncodedExample example = read_indexed_record(*shard, record, options_);
     for (size_t head = 0; head < heads_.size(); ++head) {
       std::vector<int32_t> ids = heads_[head].ids(*shard, record);
@@ -72,36 +70,26 @@ class RecordDataset final : public Dataset {
   }
 
   std::vector<int32_t> tags(int64_t index) const override {
-    const auto [shard, record] = find(index);
+    const auto [shard, record] = records_.find(index);
     std::vector<int32_t> ids = heads_.front().ids(*shard, record);
     if (ids.size() > 1 && !info_.targets.front().is_multi_label) ids.clear();  // A bad example.
     return ids;
   }
 
   std::string location(int64_t index) const override {
-    const auto [shard, record] = find(index);
+    const auto [shard, record] = records_.find(index);
     return shard->location(record);
   }
 
-  std::string_view file(int64_t index) const override { return find(index).first->path.native(); }
-
-  std::vector<int64_t> shard_sizes() const override {
-    std::vector<int64_t> sizes(shards_.size());
-    std::adjacent_difference(ends_.begin(), ends_.end(), sizes.begin());
-    return sizes;
+  std::string_view file(int64_t index) const override {
+    return records_.find(index).first->path.native();
   }
+
+  std::vector<int64_t> shard_sizes() const override { return records_.shard_sizes(); }
 
  private:
-  // An example's shard, and its number there.
-  std::pair<const IndexedShard*, int64_t> find(int64_t index) const {
-    ensure(index >= 0 && index < size(), "an example's index is within the dataset");
-    const size_t shard = std::ranges::upper_bound(ends_, index) - ends_.begin();
-    return {&shards_[shard], index - (shard == 0 ? 0 : ends_[shard - 1])};
-  }
-
   DatasetInfo info_;
-  std::vector<IndexedShard> shards_;
-  std::vector<int64_t> ends_;  // How many examples lie in each shard and those before it.
+  ShardedRecords records_;
   std::vector<RecordHead> heads_;
   RecordOptions options_;
 };
@@ -119,9 +107,7 @@ class SplitIndexes {
  public:
   SplitIndexes(const DatasetOptions& options, const RecordFiles& files, std::string split)
       : options_(options), files_(files), split_(std::move(split)) {
-    splits_[split_] =
-        index(files.shards.at(split_),
-              options.lists_bad_files ? OnDamage::kKeepWhatCameBefore : OnDamage::kFail);
+    splits_[split_] = index(files.shards.at(split_), on_damage_for(options));
   }
 
   std::vector<IndexedShard>& own() { return splits_.at(split_); }
@@ -262,72 +248,6 @@ int64_t check_labels(const std::vector<IndexedShard>& shards, const RecordHead& 
   return most;
 }
 
-std::vector<BadFile> find_bad_files(const std::vector<IndexedShard>& shards) {
-  std::vector<BadFile> bad_files;
-  for (const IndexedShard& shard : shards) {
-    const std::string path = shard.path;
-    if (!shard.damage.empty()) {
-      bad_files.push_back({path, shard.damage});
-    } else if (shard.size() == 0) {
-      bad_files.push_back({path, path + " is empty. Copy or convert it again, or remove it"});
-    }
-  }
-  return bad_files;
-}
-
-// Whoever chooses shards by a pattern means just those, and `inspect` counts what is there.
-void refuse_part_of_split(const DatasetOptions& options, const std::string& split,
-                          const fs::path& shard, const std::string& problem) {
-  if (is_shard_pattern(split)) return;
-  if (options.lists_bad_files) return log_warning("{}", problem);
-  const bool has_own_folder = !fs::equivalent(shard.parent_path(), options.directory);
-  const bool is_in_names = shard.filename().string().find(split) != std::string::npos;
-  fail(
-      "{}. To use just the shards that are there, choose them by a pattern: "
-      "{}{}={}",
-      problem,
-      has_own_folder ? "--dataset_dir=" + shell_quoted(shard.parent_path().string()) + " " : "",
-      options.split_flag, shell_quoted(is_in_names ? "*" + split + "*" : "*"));
-}
-
-void check_series(const DatasetOptions& options, const std::vector<fs::path>& shards,
-                  const std::string& split) {
-  for (const std::string& gap : find_shard_gaps(shards)) {
-    refuse_part_of_split(options, split, shards.front(), gap);
-  }
-  if (const std::vector<std::string> missing = missing_listed_shards(shards); !missing.empty()) {
-    refuse_part_of_split(
-        options, split, shards.front(),
-        fmt::format("Shards are missing: _info.json in {} also lists {}. Copy them",
-                    shards.front().parent_path().string(), list_briefly(missing)));
-  }
-}
-
-// A converter that rounds each shard's share up leaves the last ones empty, but only if there are
-// fewer examples than the square of the count of shards.
-void check_empty_shards(const DatasetOptions& options, const std::vector<IndexedShard>& shards,
-                        const std::string& split, const std::vector<BadFile>& bad_files) {
-  size_t examples = 0;
-  for (const IndexedShard& shard : shards) examples += shard.size();
-  if (bad_files.empty() || examples < shards.size() * shards.size()) return;
-  refuse_part_of_split(options, split, bad_files.front().path, bad_files.front().message);
-}
-
-void require_examples(const DatasetOptions& options, const RecordFiles& files,
-                      const std::string& split, const std::vector<IndexedShard>& shards) {
-  if (std::ranges::any_of(shards, [](const auto& shard) { return shard.size() > 0; })) {
-    return;
-  }
-  for (const IndexedShard& shard : shards) {
-    if (!shard.damage.empty()) fail("{}", shard.damage);
-  }
-  fail(
-      "the split {} has no examples: every file that matches {} is empty. {} holds {}. Copy or "
-      "convert the data again",
-      split, fill_in_split(files.pattern, split), options.directory,
-      describe_contents(options.directory));
-}
-
 // `is_whole` is false for a shard that was chosen from its folder.
 std::unique_ptr<Dataset> open_shards(const DatasetOptions& options, const RecordFiles& files,
                                      bool is_whole) {
@@ -341,10 +261,7 @@ std::unique_ptr<Dataset> open_shards(const DatasetOptions& options, const Record
 
   SplitIndexes indexes(options, files, split);
   std::vector<IndexedShard>& shards = indexes.own();
-  require_examples(options, files, split, shards);
-  std::vector<BadFile> bad_files = find_bad_files(shards);
-  check_empty_shards(options, shards, split, bad_files);
-  std::erase_if(shards, [](const IndexedShard& shard) { return shard.size() == 0; });
+  std::vector<BadFile> bad_files = drop_empty_shards(options, files, split, shards);
 
   // A tar holds people's files as they were, so its photos are turned as loose ones are.
   const bool is_tar = files.format == ShardFormat::kWebDataset;

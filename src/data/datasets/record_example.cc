@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "data/datasets/boxes/record_objects.h"
 #include "io/pictures/picture_headers.h"
 #include "io/records/example.h"
 #include "io/text/quoting.h"
@@ -90,6 +91,8 @@ class ParsedRecord {
   }
 
   StoredLabel label(std::string_view given) const {
+    if (given == kObjectsKey)
+      return {.names = {serialize_objects(example_, stored_name(example_))}};
     const Keys tried = given.empty() ? kLabelKeys : Keys(&given, 1);
     // One integer wins over a list under an earlier key.
     const auto is_single = [&](auto key) { return single_value<int64_t>(example_, key); };

@@ -69,6 +69,22 @@ EncodedExample read_sample_example(const IndexedShard& shard, int64_t record) {
 
 }  // namespace
 
+ShardedRecords::ShardedRecords(std::vector<IndexedShard> shards) : shards_(std::move(shards)) {
+  for (const IndexedShard& shard : shards_) ends_.push_back(size() + shard.size());
+}
+
+std::vector<int64_t> ShardedRecords::shard_sizes() const {
+  std::vector<int64_t> sizes(shards_.size());
+  std::ranges::transform(shards_, sizes.begin(), &IndexedShard::size);
+  return sizes;
+}
+
+std::pair<const IndexedShard*, int64_t> ShardedRecords::find(int64_t index) const {
+  ensure(index >= 0 && index < size(), "an example's index is within the dataset");
+  const size_t shard = std::ranges::upper_bound(ends_, index) - ends_.begin();
+  return {&shards_[shard], index - (shard == 0 ? 0 : ends_[shard - 1])};
+}
+
 EncodedExample read_indexed_record(const IndexedShard& shard, int64_t record,
                                    const RecordOptions& options) {
   const Activity activity("fetching record", record);

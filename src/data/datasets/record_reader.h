@@ -8,6 +8,21 @@
 
 namespace tic {
 
+// The records of several shards, counted through.
+class ShardedRecords {
+ public:
+  explicit ShardedRecords(std::vector<IndexedShard> shards);
+
+  int64_t size() const { return ends_.empty() ? 0 : ends_.back(); }
+  std::vector<int64_t> shard_sizes() const;
+  // An example's shard, and its number there.
+  std::pair<const IndexedShard*, int64_t> find(int64_t index) const;
+
+ private:
+  std::vector<IndexedShard> shards_;
+  std::vector<int64_t> ends_;  // How many examples lie in each shard and those before it.
+};
+
 // How to take a record's contents.
 struct RecordOptions {
   ShardFormat format = ShardFormat::kTfRecords;

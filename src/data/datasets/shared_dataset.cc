@@ -38,13 +38,25 @@ class DatasetView final : public Dataset {
     return ids;
   }
 
+  LabelledBoxes boxes(int64_t index) const override {
+    LabelledBoxes all = stored_->boxes(stored(index));
+    for (LabelledBox& object : all) {
+      object.label = static_cast<int32_t>(new_label(/*head=*/0, object.label));
+    }
+    return all;
+  }
+
   EncodedExample read(int64_t index) const override {
     EncodedExample example = stored_->read(stored(index));
     if (changes_->levels) example.levels = *changes_->levels;
     while (example.targets.size() < info().targets.size()) {
       example.targets.push_back(example.targets.front());
     }
-    if (const size_t head = changes_->renumbered_head; !changes_->ids.empty()) {
+    if (changes_->ids.empty()) return example;
+    if (info().has_boxes()) {
+      example.targets = {boxes_target(boxes(index))};
+    } else {
+      const size_t head = changes_->renumbered_head;
       Tensor& target = example.targets[head];  // Heads may share its memory.
       std::vector<int32_t> ids(target.values<int32_t>().begin(), target.values<int32_t>().end());
       for (int32_t& id : ids) id = static_cast<int32_t>(new_label(head, id));

@@ -1,6 +1,7 @@
 #include "data/image/augmenter.h"
 
 #include "base/error.h"
+#include "data/image/box_augmentation.h"
 #include "data/image/mean_colour.h"
 #include "data/image/tones.h"
 #include "data/image/warps.h"
@@ -56,17 +57,32 @@ Framing Augmenter::frame(Size picture, Size output, Random& random) const {
       augmentation_.min_crop_area || augmentation_.max_crop_area
           ? squash(preprocessing_.crop_of_given_area(picture, request, random), output)
           : preprocessing_.training_framing(picture, output, random);
-  framing.resampling.mirror =
-      augmentation_.mirror.value_or(preprocessing_.mirrors) && random.coin();
+  framing.resampling.mirror = mirrors(random);
   return framing;
 }
 
-void Augmenter::retouch(const Canvas& canvas, Random& random) const {
+Framing Augmenter::frame(Size picture, Size output, LabelledBoxes& boxes, Random& random) const {
+  Framing framing =
+      squash(crop_with_boxes(picture, augmentation_.with_boxes.crops, boxes, random), output);
+  framing.resampling.mirror = mirrors(random);
+  if (framing.resampling.mirror) mirror_boxes(boxes);
+  return framing;
+}
+
+bool Augmenter::mirrors(Random& random) const {
+  return augmentation_.mirror.value_or(preprocessing_.mirrors) && random.coin();
+}
+
+void Augmenter::retouch(const Canvas& canvas, Random& random, std::span<LabelledBox> boxes) const {
   // Each augmentation has its own generator, so enabling one does not change the others.
   Random shifting(random.bits());
   Random augmenting(random.bits());
   Random erasing(random.bits());
   Random colouring(random.bits());
+
+  for (const Retouch& retouch : augmentation_.with_boxes.retouches) {
+    apply_retouch(retouch, canvas, boxes, random);
+  }
 
   const int64_t right = up_to_either_way(augmentation_.max_shift, shifting);
   const int64_t down = up_to_either_way(augmentation_.max_shift, shifting);
@@ -88,6 +104,23 @@ void Augmenter::auto_augment(const Canvas& canvas, Random& random) const {
                .fill = mean_colour(canvas, preprocessing_)};
     }
     edit.operation->apply(canvas, edit.amount, style);
+  }
+}
+
+void check_suits_boxes(const Augmentation& augmentation, Size output) {
+  const char* flag = nullptr;
+  if (augmentation.min_crop_area) flag = "--min_crop_area";
+  if (augmentation.max_crop_area) flag = "--max_crop_area";
+  if (augmentation.max_shift > 0) flag = "--max_shift";
+  if (augmentation.auto_augment != "none") flag = "--auto_augment";
+  if (flag != nullptr) {
+    fail_usage("{} would not move a picture's boxes. Use the config's data_augmentation_options",
+               flag);
+  }
+  const bool turns = std::ranges::count(augmentation.with_boxes.retouches, Retouch::Kind::kTurnLeft,
+                                        &Retouch::kind) > 0;
+  if (turns && output.height != output.width) {
+    fail("random_rotation90 is supported only for a square input. Remove it, or make that square");
   }
 }
 

@@ -330,6 +330,19 @@ Preprocessing changed(Preprocessing preprocessing, const PreprocessingChanges& c
   return preprocessing;
 }
 
+PreprocessingChanges changes_of_scaling(const Preprocessing& from, const Preprocessing& to) {
+  // Rounded, so that 0.485 is printed as that.
+  const auto in_shares = [](formulas::Rgb levels) {
+    const auto share = [](float level) { return std::round(level / 255 * 1e6) / 1e6; };
+    return ChannelValues{share(levels.r), share(levels.g), share(levels.b)};
+  };
+  const auto if_changed = [&](formulas::Rgb was, formulas::Rgb is) {
+    return in_shares(was) != in_shares(is) ? std::optional(in_shares(is)) : std::nullopt;
+  };
+  return {.mean = if_changed(from.scaling.mean, to.scaling.mean),
+          .deviation = if_changed(from.scaling.deviation, to.scaling.deviation)};
+}
+
 std::span<const CropMode> all_crop_modes() { return kCropModes; }
 
 std::vector<std::string> interpolation_names() { return names_of(kInterpolations); }

@@ -63,6 +63,9 @@ std::string as_flags(const PreprocessingChanges& changes);  // With a space befo
 
 Preprocessing changed(Preprocessing preprocessing, const PreprocessingChanges& changes);
 
+// Those that give `from` the other's mean and deviation, where they differ.
+PreprocessingChanges changes_of_scaling(const Preprocessing& from, const Preprocessing& to);
+
 // An evaluation framing of timm's or transformers', by --crop_mode.
 struct CropMode {
   std::string_view name;

@@ -39,6 +39,20 @@ bool fits(Size crop, Size picture) {
   return crop.area() > 0 && crop.height <= picture.height && crop.width <= picture.width;
 }
 
+Rect at_random_place(Size crop, Size picture, Random& random) {
+  return {random_offset(picture.height - crop.height, random),
+          random_offset(picture.width - crop.width, random), crop};
+}
+
+bool covers(Rect crop, Rect object, double share) {
+  const Size shared{
+      std::max<int64_t>(std::min(crop.bottom(), object.bottom()) - std::max(crop.top, object.top),
+                        0),
+      std::max<int64_t>(std::min(crop.right(), object.right()) - std::max(crop.left, object.left),
+                        0)};
+  return object.size.area() > 0 && shared.area() >= share * object.size.area();
+}
+
 }  // namespace
 
 Rect random_crop(Size picture, const CropRequest& request, Random& random) {
@@ -47,9 +61,25 @@ Rect random_crop(Size picture, const CropRequest& request, Random& random) {
     const double aspect = aspect_of(request.shape) * random.uniform(kMinAspect, kMaxAspect);
     const Size size = random_size(picture, aspect, request, random);
     if (fits(size, picture) && size.area() >= min_area) {
-      return {random_offset(picture.height - size.height, random),
-              random_offset(picture.width - size.width, random), size};
+      return at_random_place(size, picture, random);
     }
+  }
+  return whole(picture);
+}
+
+Rect random_crop_around(Size picture, std::span<const Rect> objects, const BoxCropRule& rule,
+                        Random& random) {
+  const CropRequest request{.min_area = rule.min_area, .max_area = rule.max_area};
+  for (int i = 0; i < kTries; ++i) {
+    const Size size =
+        random_size(picture, random.uniform(rule.min_aspect, rule.max_aspect), request, random);
+    const double share = static_cast<double>(size.area()) / picture.area();
+    if (!fits(size, picture) || share < rule.min_area || share > rule.max_area) continue;
+    const Rect crop = at_random_place(size, picture, random);
+    const auto is_covered = [&](Rect object) {
+      return covers(crop, object, rule.min_object_covered);
+    };
+    if (std::ranges::any_of(objects, is_covered)) return crop;
   }
   return whole(picture);
 }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "base/random.h"
+#include "data/image/augmentation.h"
 #include "data/image/geometry.h"
 
 namespace tic {
@@ -18,6 +20,10 @@ using RandomCrop = Rect (*)(Size picture, const CropRequest& request, Random& ra
 // Inception's crop, distributed as TensorFlow's sample_distorted_bounding_box gives it to Slim: a
 // tenth of the picture or more. The whole picture if none is found.
 Rect random_crop(Size picture, const CropRequest& request, Random& random);
+
+// The same sampler, as the Object Detection API calls it. The objects are in pixels.
+Rect random_crop_around(Size picture, std::span<const Rect> objects, const BoxCropRule& rule,
+                        Random& random);
 
 // torchvision's RandomResizedCrop: 8% of the picture or more, and uniform in area. The largest crop
 // of a fitting shape, at the centre, if none is found.

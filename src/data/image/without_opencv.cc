@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "data/image/captions.h"
 #include "data/image/decoders.h"
 
 namespace tic {
@@ -18,5 +19,8 @@ Image decode_with_opencv(std::string_view /*bytes*/, std::string_view format,
 PictureHeader tiff_header(std::string_view /*bytes*/) { fail_without_opencv("TIFF"); }
 
 DeepImage decode_deep_tiff(std::string_view /*bytes*/) { fail_without_opencv("TIFF"); }
+
+void draw_caption(const std::string& /*text*/, Rect /*box*/, int64_t /*line*/, Colour /*colour*/,
+                  Image& /*image*/) {}
 
 }  // namespace tic

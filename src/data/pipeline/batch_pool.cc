@@ -36,7 +36,7 @@ BatchPool::BatchPool(TensorType images, const std::vector<TargetInfo>& targets,
     free_image_memory_->push({std::make_shared<Tensor>(memory), memory.data()});
   }
   const int64_t rows = images_type_.shape[0];
-  types_ = {jitter_type(rows), {DType::kInt64, {rows}}};
+  types_ = {jitter_type(rows), {DType::kInt64, {rows}}, {DType::kInt64, {rows, 2}}};
   for (const TargetInfo& target : targets) {
     Shape& shape = types_.emplace_back(target.type).shape;
     shape.insert(shape.begin(), rows);
@@ -55,8 +55,11 @@ Batch BatchPool::take() {
     parts.emplace_back(type, Buffer(buffer, start));
     start += align_up(type.bytes());
   }
-  Batch batch{.images = {images_type_, take_images()}, .jitter = parts[0], .keys = parts[1]};
-  for (size_t k = 2; const std::string& name : target_names_) batch.targets[name] = parts[k++];
+  Batch batch{.images = {images_type_, take_images()},
+              .jitter = parts[0],
+              .keys = parts[1],
+              .picture_sizes = parts[2]};
+  for (size_t k = 3; const std::string& name : target_names_) batch.targets[name] = parts[k++];
   return batch;
 }
 

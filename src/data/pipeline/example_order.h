@@ -63,8 +63,15 @@ struct Repetition {
   int64_t plain_position(int64_t position, int64_t epoch_length) const;
 };
 
+// The dataset's own, again and again.
+struct StoredOrder {
+  int64_t examples = 1;
+
+  int64_t index_at(int64_t position) const { return position % examples; }
+};
+
 struct Order {
-  std::variant<ExampleOrder, BalancedOrder> plain;
+  std::variant<ExampleOrder, BalancedOrder, StoredOrder> plain;
   Repetition repetition{};
 
   int64_t index_at(int64_t position, int64_t epoch_length);

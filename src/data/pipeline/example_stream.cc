@@ -12,6 +12,7 @@
 #include "data/image/augmenter.h"
 #include "data/image/resize.h"
 #include "data/pipeline/picture_source.h"
+#include "io/bytes.h"
 
 namespace tic {
 namespace {
@@ -32,7 +33,10 @@ void write_targets(const DatasetInfo& info, std::string_view bytes, const Batch&
                    int64_t row) {
   for (const TargetInfo& target : info.targets) {
     const Tensor slot = row_view(batch.targets.at(target.name), row);
-    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(slot.data()), slot.type().bytes()));
+    const std::span room(reinterpret_cast<char*>(slot.data()), slot.type().bytes());
+    const size_t copied = bytes.copy(room.data(), room.size());
+    std::ranges::fill(room.subspan(copied), 0);  // Boxes seldom fill their rows.
+    bytes.remove_prefix(copied);
   }
 }
 
@@ -45,21 +49,28 @@ void write_features(const Dataset& dataset, const FeatureTable& features, int64_
   write_targets(dataset.info(), features.targets[index], batch, row);
 }
 
-// Writes the picture as `frame` says, given its size, and the targets.
+// Writes the picture as `frame` says, given its size and any boxes, which it may change. Then
+// writes the targets.
 template <typename Level, typename Frame>
 void write_example(PictureSource& source, int64_t index, Interpolation interpolation,
                    const Frame& frame, const Batch& batch, int64_t row, InputTimes& times) {
   const Activity activity("making example", index);
   Framing framing;
-  const auto choose_crop = [&](Size picture) {
-    framing = frame(picture);
+  LabelledBoxes boxes;
+  const bool has_boxes = source.info().has_boxes();
+  const auto choose_crop = [&](Size picture, std::string_view targets) {
+    if (has_boxes) boxes = array_from_bytes<LabelledBox>(targets);
+    std::erase_if(boxes, [](const LabelledBox& object) { return object.box.is_empty(); });
+    std::ranges::copy(std::array{picture.height, picture.width},
+                      row_of<int64_t>(batch.picture_sizes, row).begin());
+    framing = frame(picture, boxes);
     return framing.crop;
   };
   const auto [pixels, targets] = source.fetch(index, choose_crop, times);
 
   const Stopwatch augmenting;
   resample(pixels, framing.resampling, interpolation, row_of<Level>(batch.images, row));
-  write_targets(source.info(), targets, batch, row);
+  write_targets(source.info(), has_boxes ? array_to_bytes(boxes) : targets, batch, row);
   times.augmenting += augmenting.seconds();
   ++times.examples;
 }
@@ -131,9 +142,10 @@ class TrainingStream {
     write_draws(augmenter_.jitter(random), key, batch, row);
     const Interpolation interpolation = augmenter_.interpolation(random);
     // Each try starts from the same draws, however far the one before it got.
-    const auto frame = [&](Size picture) {
+    const auto frame = [&](Size picture, LabelledBoxes& boxes) {
       Random draws = random;
-      return augmenter_.frame(picture, image_size(batch), draws);
+      return source_.info().has_boxes() ? augmenter_.frame(picture, image_size(batch), boxes, draws)
+                                        : augmenter_.frame(picture, image_size(batch), draws);
     };
 
     chooser_.write_good_example(position, stats, [&](int64_t index) {
@@ -147,7 +159,10 @@ class TrainingStream {
     const Stopwatch augmenting;
     Random random(formulas::random_bits(retouching_key_, position));
     const auto channels = static_cast<int>(batch.images.shape()[3]);
-    augmenter_.retouch({image_size(batch), channels, row_of<uint8_t>(batch.images, row)}, random);
+    const std::span<LabelledBox> boxes =
+        source_.info().has_boxes() ? boxes_in(batch, row) : std::span<LabelledBox>();
+    augmenter_.retouch({image_size(batch), channels, row_of<uint8_t>(batch.images, row)}, random,
+                       boxes);
     times.augmenting += augmenting.seconds();
   }
 
@@ -171,7 +186,7 @@ ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& pre
           preprocessing](int64_t position, const Batch& batch, int64_t row,
                          StreamStats& stats) mutable {
     Framing framing;
-    const auto frame = [&](Size picture) {
+    const auto frame = [&](Size picture, const LabelledBoxes& /*boxes*/) {
       framing =
           preprocessing.evaluation_framing(picture, image_size(batch), preprocessing.crop_fraction);
       return framing;

@@ -11,10 +11,10 @@ namespace tic {
 PictureSource::PictureSource(const Dataset& dataset, JpegDct dct, PictureCache* cache)
     : dataset_(dataset), dct_(dct), cache_(cache) {}
 
-PictureSource::Crop PictureSource::fetch(int64_t index, const ChooseCrop& choose_crop,
+PictureSource::Crop PictureSource::fetch(int64_t index, const Choose& choose_crop,
                                          InputTimes& times) {
   if (const DecodedExample* kept = cache_ != nullptr ? cache_->find(index) : nullptr) {
-    return {view_of(kept->image, choose_crop(kept->image.size)), kept->targets};
+    return {view_of(kept->image, choose_crop(kept->image.size, kept->targets)), kept->targets};
   }
   try {
     return read_and_decode(index, choose_crop, times);
@@ -24,7 +24,7 @@ PictureSource::Crop PictureSource::fetch(int64_t index, const ChooseCrop& choose
   }
 }
 
-PictureSource::Crop PictureSource::read_and_decode(int64_t index, const ChooseCrop& choose_crop,
+PictureSource::Crop PictureSource::read_and_decode(int64_t index, const Choose& choose_crop,
                                                    InputTimes& times) {
   const Stopwatch reading;
   const EncodedExample example = dataset_.read(index);
@@ -44,12 +44,12 @@ PictureSource::Crop PictureSource::read_and_decode(int64_t index, const ChooseCr
 }
 
 ImageView PictureSource::decode(int64_t index, const EncodedExample& example,
-                                const ChooseCrop& choose_crop) {
+                                const Choose& choose_crop) {
   const int channels = dataset_.info().channels;
   Rect crop;
   bool is_to_be_kept = false;
   const auto whole_if_kept = [&](Size picture) {
-    crop = choose_crop(picture);
+    crop = choose_crop(picture, last_targets_);
     is_to_be_kept = cache_ != nullptr && cache_->reserve(index, picture, channels);
     return is_to_be_kept ? whole(picture) : crop;
   };

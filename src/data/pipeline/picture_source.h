@@ -14,6 +14,9 @@ namespace tic {
 // come from the cache or from the dataset. Each thread needs its own copy.
 class PictureSource {
  public:
+  // Picks the part that is wanted, given the picture's size and its targets' bytes. Called once.
+  using Choose = std::function<Rect(Size picture, std::string_view targets)>;
+
   // Valid until the next call.
   struct Crop {
     ImageView pixels;
@@ -25,13 +28,13 @@ class PictureSource {
 
   // Adds to the times of reading and decoding. An error begins with the example's location, and is
   // a BadExample if the example is at fault.
-  Crop fetch(int64_t index, const ChooseCrop& choose_crop, InputTimes& times);
+  Crop fetch(int64_t index, const Choose& choose_crop, InputTimes& times);
 
   const DatasetInfo& info() const { return dataset_.info(); }
 
  private:
-  Crop read_and_decode(int64_t index, const ChooseCrop& choose_crop, InputTimes& times);
-  ImageView decode(int64_t index, const EncodedExample& example, const ChooseCrop& choose_crop);
+  Crop read_and_decode(int64_t index, const Choose& choose_crop, InputTimes& times);
+  ImageView decode(int64_t index, const EncodedExample& example, const Choose& choose_crop);
 
   const Dataset& dataset_;
   JpegDct dct_;

@@ -95,6 +95,13 @@ TensorType images_type(DType dtype, const Dataset& dataset, const InputOptions& 
   return {dtype, options.image_size.of_batch(options.batch_size, dataset.info().channels)};
 }
 
+Order order_for(const Dataset& dataset, const InputOptions& options, uint64_t seed) {
+  if (options.balanced_sampling)
+    return {BalancedOrder(strata_of(dataset), seed), options.repetition};
+  if (!options.shuffles) return {StoredOrder{dataset.size()}, options.repetition};
+  return {ExampleOrder(dataset.shard_sizes(), seed), options.repetition};
+}
+
 const Preprocessing& checked_preprocessing(const InputOptions& options) {
   ensure(options.preprocessing != nullptr && options.image_size.area() > 0 &&
              options.batch_size > 0 && options.threads > 0 && options.prefetch_batches > 0,
@@ -221,9 +228,7 @@ InputPipeline InputPipeline::for_training(const Dataset& dataset, const InputOpt
   if (options.cache.budget > 0) {
     shared->cache = std::make_unique<PictureCache>(dataset.size(), options.cache.budget);
   }
-  const Order order = options.balanced_sampling
-                          ? Order{BalancedOrder(strata_of(dataset), seed), options.repetition}
-                          : Order{ExampleOrder(dataset.shard_sizes(), seed), options.repetition};
+  const Order order = order_for(dataset, options, seed);
   shared->stream = options.features
                        ? training_stream(shared->dataset, order, *shared->features, seed)
                        : training_stream(shared->dataset, order, checked_preprocessing(options),

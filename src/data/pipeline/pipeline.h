@@ -41,6 +41,7 @@ struct InputOptions {
   std::shared_ptr<const FeatureTable> features{};  // If set, they take the place of the pictures.
   Augmentation augmentation;                       // For training alone, as is the rest.
   bool balanced_sampling = false;
+  bool shuffles = true;  // Balanced sampling always does.
   Repetition repetition;
 };
 

@@ -29,7 +29,7 @@ Int8Scores score_int8(const Pretrained& pretrained, const NamedTensors& variable
     spec.is_int8 = int8;
     Evaluator evaluator(spec, device);
     evaluator.load(variables);
-    const std::unique_ptr<Evaluation> evaluation = make_task()->start_evaluation(spec, classes);
+    const std::unique_ptr<Evaluation> evaluation = make_task(spec)->start_evaluation(spec, classes);
     score({.options = options,
            .dataset = split,
            .cluster = Cluster(),

@@ -18,7 +18,7 @@ Tensor as_unsigned(const Tensor& levels) {
 OnnxName OnnxBuilder::add(const std::string& op, std::vector<OnnxName> operands,
                           OnnxAttributes attributes) {
   OnnxName output = fmt::format("{}_{}", op, model_.nodes.size());
-  model_.nodes.push_back({op, std::move(operands), output, std::move(attributes)});
+  model_.nodes.push_back({op, std::move(operands), {output}, std::move(attributes)});
   return output;
 }
 
@@ -77,9 +77,19 @@ OnnxName OnnxBuilder::layer_norm(const OnnxName& x, float epsilon) {
   return add("Div", {centred, add("Sqrt", {add("Add", {variance, number(epsilon)})})});
 }
 
-OnnxName OnnxBuilder::slice_channels(const OnnxName& x, int64_t first, int64_t depth) {
-  return add("Slice", {x, whole_numbers({first}), whole_numbers({first + depth}),
-                       whole_numbers({kOnnxChannelAxis})});
+OnnxName OnnxBuilder::slice(const OnnxName& x, int64_t axis, int64_t first, int64_t length) {
+  return add("Slice",
+             {x, whole_numbers({first}), whole_numbers({first + length}), whole_numbers({axis})});
+}
+
+std::pair<OnnxName, OnnxName> OnnxBuilder::top_k(const OnnxName& x, int64_t count) {
+  const OnnxName values = add("TopK", {x, whole_numbers({count})});
+  return {values, model_.nodes.back().outputs.emplace_back(values + "_places")};
+}
+
+void OnnxBuilder::output(const std::string& name, const OnnxName& x, Shape example_shape) {
+  model_.nodes.push_back({"Identity", {x}, {name}});
+  model_.outputs.push_back({name, std::move(example_shape)});
 }
 
 OnnxName OnnxBuilder::pad_channels(const OnnxName& x, int64_t before, int64_t after) {
@@ -99,7 +109,7 @@ OnnxName OnnxBuilder::attention(const OnnxName& qkv, const Attention& op, const 
   const formulas::AttentionShape heads = op.shape_for(shape);
   const auto matrices_of = [&](int part) {
     return with_example_shape(
-        slice_channels(qkv, heads.first_channel(part, /*head=*/0), heads.depth()),
+        slice(qkv, kOnnxChannelAxis, heads.first_channel(part, /*head=*/0), heads.depth()),
         {heads.heads, heads.head_depth, heads.tokens});
   };
   const std::vector<int64_t> last_two_swapped = {0, 1, 3, 2};

@@ -25,11 +25,17 @@ class OnnxBuilder {
   OnnxName constant(const Tensor& values, OnnxName name = "");
   OnnxName number(float value) { return constant(Tensor::scalar(value)); }
 
+  OnnxName whole_numbers(const std::vector<int64_t>& numbers);
+  OnnxName with_example_shape(const OnnxName& x, Shape shape);
+  OnnxName transpose(const OnnxName& x, const std::vector<int64_t>& axes);
+  OnnxName slice(const OnnxName& x, int64_t axis, int64_t first, int64_t length);
+  std::pair<OnnxName, OnnxName> top_k(const OnnxName& x, int64_t count);  // And their places.
+  void output(const std::string& name, const OnnxName& x, Shape example_shape);
+
   // Our ops that take several of ONNX's, or other attributes.
   OnnxName activate(Activation activation, const OnnxName& x);
   OnnxName response_norm(const OnnxName& x, const formulas::ResponseNorm& norm);
   OnnxName layer_norm(const OnnxName& x, float epsilon);
-  OnnxName slice_channels(const OnnxName& x, int64_t first, int64_t depth);
   OnnxName pad_channels(const OnnxName& x, int64_t before, int64_t after);
   OnnxName reshape(OnnxName x, const Shape& from, const Shape& to);
   OnnxName attention(const OnnxName& qkv, const Attention& op, const Shape& shape);
@@ -41,10 +47,6 @@ class OnnxBuilder {
   OnnxName dequantized(const Tensor& levels, const Tensor& scales, const OnnxName& name = "");
 
  private:
-  OnnxName whole_numbers(const std::vector<int64_t>& numbers);
-  OnnxName with_example_shape(const OnnxName& x, Shape shape);
-  OnnxName transpose(const OnnxName& x, const std::vector<int64_t>& axes);
-
   OnnxModel& model_;
 };
 

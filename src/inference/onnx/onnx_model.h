@@ -20,7 +20,7 @@ using OnnxAttributes = std::map<std::string, OnnxAttribute>;
 struct OnnxNode {
   std::string op;
   std::vector<std::string> inputs;
-  std::string output;
+  std::vector<std::string> outputs;
   OnnxAttributes attributes;
 };
 

@@ -42,10 +42,10 @@ void write_attribute(const std::string& name, const OnnxAttribute& value,
 }
 
 void write_node(const OnnxNode& node, onnx::NodeProto& message) {
-  message.set_name(node.output);
+  message.set_name(node.outputs.front());
   message.set_op_type(node.op);
   for (const std::string& input : node.inputs) message.add_input(input);
-  message.add_output(node.output);
+  for (const std::string& output : node.outputs) message.add_output(output);
   for (const auto& [name, value] : node.attributes) {
     write_attribute(name, value, *message.add_attribute());
   }

@@ -7,6 +7,7 @@
 #include "graph/ops/pooling.h"
 #include "inference/frozen/int8_weights.h"
 #include "inference/onnx/builder.h"
+#include "inference/onnx/detections.h"
 
 namespace tic {
 namespace {
@@ -29,14 +30,18 @@ class Translator {
  public:
   explicit Translator(const FrozenNetwork& network) : network_(network) {}
 
-  OnnxModel translate() && {
+  OnnxModel translate(const std::optional<BoxDecoding>& decoding) && {
     for (const FrozenLayer& layer : network_.layers) {
       const OnnxName y = onnx_.activate(layer.activation, name_for(layer));
       names_.push_back(layer.range ? onnx_.round(y, int8_scale(*layer.range)) : y);
     }
     for (const auto& [name, layer] : network_.outputs) {
-      model_.nodes.push_back({"Flatten", {names_[layer]}, name, {{"axis", kOnnxChannelAxis}}});
-      model_.outputs.push_back({name, {network_.layers[layer].shape.back()}});
+      const OnnxName rows = onnx_.add("Flatten", {names_[layer]}, {{"axis", kOnnxChannelAxis}});
+      if (decoding) {
+        add_detection_outputs(rows, *decoding, onnx_);
+      } else {
+        onnx_.output(name, rows, {network_.layers[layer].shape.back()});
+      }
     }
     return std::move(model_);
   }
@@ -60,7 +65,7 @@ class Translator {
     if (op.as<LayerNorm>()) return onnx_.layer_norm(x, layer.weights.values<float>()[0]);
     if (const auto* attention = op.as<Attention>()) return onnx_.attention(x, *attention, shape);
     if (const auto* slice = op.as<SliceChannels>())
-      return onnx_.slice_channels(x, slice->first, slice->depth);
+      return onnx_.slice(x, kOnnxChannelAxis, slice->first, slice->depth);
     if (const auto* pad = op.as<PadChannels>())
       return onnx_.pad_channels(x, pad->before, pad->after);
     if (op.as<Reshape>()) return onnx_.reshape(x, shape, layer.shape);
@@ -128,7 +133,7 @@ class Translator {
 }  // namespace
 
 OnnxModel translate_to_onnx(const FrozenNetwork& network, const ModelMetadata& metadata) {
-  OnnxModel model = Translator(network).translate();
+  OnnxModel model = Translator(network).translate(metadata.decoding);
   model.name = metadata.model_name;
   model.metadata = metadata_entries(metadata, network, "NCHW");
   return model;

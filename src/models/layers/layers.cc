@@ -38,8 +38,8 @@ Values batch_norm_coefficients(const Scope& s, Value z, const BatchNorm& options
   const Values moving = {s.variable("moving_mean", channels, constant(0), kStatistic),
                          s.variable("moving_variance", channels, constant(1), kStatistic)};
 
-  const bool is_training =
-      s.training() && !s.training()->keep_statistics.contains((s / "beta").name());
+  const bool is_training = s.training() && !options.keeps_statistics &&
+                           !s.training()->keep_statistics.contains((s / "beta").name());
   const Values moments = is_training ? emit_all(Moments{}, {z}) : moving;
   if (is_training) update_statistics(s, options, moving, moments, values_per_channel(z.type()));
   return emit_all(BatchNormCoefficients{options.epsilon}, {moments[0], moments[1], gamma, beta});

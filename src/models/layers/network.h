@@ -27,6 +27,7 @@ struct ModelVariable {
   Shape shape;
   Initializer initializer;
   VariableRole role;
+  float decay_factor = 1;               // Its share of --weight_decay, if it is decayed.
   bool scales_residual_branch = false;  // The gamma of a batch norm that ends such a branch.
   int level = 0;  // For layer-wise decay: from 1 at the first layer up to the heads.
 };

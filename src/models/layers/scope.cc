@@ -35,7 +35,7 @@ Scope Scope::with(const LayerDefaults& defaults) const {
 Value Scope::variable(std::string_view name, const Shape& shape, Initializer initializer,
                       VariableRole role) const {
   const std::string full_name = (*this / name).name();
-  network_->variables.push_back({full_name, shape, initializer, role});
+  network_->variables.push_back({full_name, shape, initializer, role, defaults_.decay_factor});
   return network_->variable_values.emplace_back(graph().variable(full_name, floats(shape)));
 }
 

@@ -13,6 +13,7 @@ struct BatchNorm {
   double decay;
   float epsilon;
   bool has_gamma = true;
+  bool keeps_statistics = false;  // Whether it acts in training as it does in inference.
 };
 
 // What the layers of a family have in common. Without a batch norm, a layer has a bias.
@@ -25,6 +26,7 @@ struct LayerDefaults {
   VariableRole bias_role = VariableRole::kUndecayed;
   // Slim's MobileNets leave these few alone.
   VariableRole depthwise_role = VariableRole::kUndecayed;
+  float decay_factor = 1;  // The share of --weight_decay that its decayed variables get.
 };
 
 // A name prefix and layer defaults within a network: Slim's variable_scope and arg_scope in one.

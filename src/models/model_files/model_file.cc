@@ -13,6 +13,7 @@
 namespace tic {
 namespace {
 
+constexpr const char* kLogitsScope = "Logits";
 constexpr int kVersion = 1;
 constexpr int kMaxImageSize = 8192;
 constexpr size_t kMaxHeads = 1000;
@@ -114,13 +115,14 @@ Head read_head(const Entry& entry, const std::string& scope, const Trunk& trunk,
   const LayerContext inner = inside(entry, context);
   const std::optional<Entry> list = entry.find("layers");
   const Layer hidden =
-      list ? read_layers(*list, inner, ScopeNames({ModelFile::kLogits})) : global_avg_pool();
+      list ? read_layers(*list, inner, ScopeNames({kLogitsScope})) : global_avg_pool();
   if (const auto label = entry.find("label")) head.target_key = label->text();
   if (const auto several = entry.find("multi_label")) head.is_multi_label = several->boolean();
 
+  head.logits_bias = {fmt::format("{}/{}/{}/biases", scope, head.name, kLogitsScope)};
   head.layers = [hidden, name = scope + "/" + head.name,
                  place = entry.place()](int classes) -> Layers {
-    const Layer logits = within_limits(dense(ModelFile::kLogits, classes), place);
+    const Layer logits = within_limits(dense(kLogitsScope, classes), place);
     return {in_scope(
         name, {with_defaults({.activation = kLinear, .weights = kXavier}, {hidden, logits})})};
   };
@@ -157,7 +159,7 @@ Model read_model(const Entry& top, const std::shared_ptr<const ModelFile>& file)
     model.default_image_size = built_in->default_image_size;
   }
   if (!file->preprocessing.empty()) model.preprocessing = file->preprocessing;
-  if (file->image_size) model.default_image_size = *file->image_size;
+  if (file->image_size) model.default_image_size = static_cast<int>(file->image_size->height);
 
   const Entry list = top.at("heads");
   const std::vector<Entry> entries = list.items("a head");
@@ -174,7 +176,7 @@ Model read_model(const Entry& top, const std::shared_ptr<const ModelFile>& file)
 }  // namespace
 
 Model parse_model_file(const std::string& contents, const std::string& file_name) {
-  const bool is_copy_in_a_run = fs::path(file_name).filename() == "model_file.yaml";
+  const bool is_copy_in_a_run = fs::path(file_name).filename() == kYamlModel.copy_name;
   const YamlNode document = parse_yaml(contents, file_name, is_copy_in_a_run);
   const Entry top(document, file_name, "a model file");
   check_version(top);
@@ -182,6 +184,7 @@ Model parse_model_file(const std::string& contents, const std::string& file_name
 
   const auto file = std::make_shared<ModelFile>(
       ModelFile{.path = file_name, .text = contents, .name = top.at("name").name()});
+  file->own_scopes = {file->name + "/"};
   if (const auto size = top.find("image_size")) {
     file->image_size = size->whole_number(1, kMaxImageSize);
   }

@@ -53,7 +53,8 @@ void check_fixed_settings(const ConfigFile& config, const std::string& architect
 }
 
 // timm passes these to the model's constructor, where most could change what it computes.
-void check_model_arguments(const ConfigFile& config, const std::string& architecture) {
+void check_model_arguments(const ConfigFile& config, const std::string& architecture,
+                           bool may_pad_otherwise) {
   // They show in the tensors' shapes, or matter only in training.
   constexpr std::string_view kHarmless[] = {
       "num_classes",     "in_chans",       "drop_rate",         "drop_path_rate",
@@ -62,7 +63,8 @@ void check_model_arguments(const ConfigFile& config, const std::string& architec
   const Json arguments = config.at("/model_args");
   const Json needed = Json::parse(find_naming(architecture)->model_args);
   for (const auto& argument : needed.items()) {
-    if (config.at("/model_args/" + argument.key()) == argument.value()) continue;
+    if (may_pad_otherwise || config.at("/model_args/" + argument.key()) == argument.value())
+      continue;
     fail(
         "{}: {} is our network only with the model_args {}, which these weights lack. Use one of "
         "these architectures: {}",
@@ -124,7 +126,8 @@ std::vector<std::string> class_names_in(const ConfigFile& config) {
 
 }  // namespace
 
-HubConfig read_hub_config(const CheckpointLocation& location, const std::string& source) {
+HubConfig read_hub_config(const CheckpointLocation& location, const std::string& source,
+                          bool may_pad_otherwise) {
   const std::optional<fs::path> file = location.description("config.json");
   if (!file) return {};
   const ConfigFile config(*file);
@@ -139,7 +142,7 @@ HubConfig read_hub_config(const CheckpointLocation& location, const std::string&
   require_importable(architecture, source);
   check_fixed_settings(config, architecture);
   if (architecture.empty()) return result;
-  check_model_arguments(config, architecture);
+  check_model_arguments(config, architecture, may_pad_otherwise);
   check_attention_heads(config);
   result.network.layer_norm_epsilon = config.get_number("/layer_norm_eps", 0, 1);
 

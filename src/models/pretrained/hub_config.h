@@ -21,6 +21,7 @@ struct HubConfig {
 
 // Fails for an architecture that is not ours, which saves downloading it, and for settings that
 // make another network of the same tensors. `source` is for messages.
-HubConfig read_hub_config(const CheckpointLocation& location, const std::string& source);
+HubConfig read_hub_config(const CheckpointLocation& location, const std::string& source,
+                          bool may_pad_otherwise = false);
 
 }  // namespace tic

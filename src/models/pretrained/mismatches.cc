@@ -5,13 +5,17 @@
 
 #include "base/text.h"
 #include "models/pretrained/recognition.h"
+#include "models/ssd/ssd_model.h"
 
 namespace tic {
 namespace {
 
-// MobilenetV1/Logits, of MobilenetV1/Logits/Conv2d_1c_1x1/weights.
+// MobilenetV1/Logits, of MobilenetV1/Logits/Conv2d_1c_1x1/weights. A detector's names have one more
+// scope in front.
 std::string second_scope_of(const std::string& name) {
-  return name.substr(0, name.find('/', name.find('/') + 1));
+  const size_t first =
+      name.find('/', name.starts_with(kExtractorScope) ? kExtractorScope.size() : 0);
+  return name.substr(0, name.find('/', first + 1));
 }
 
 }  // namespace
@@ -30,8 +34,8 @@ Mismatches find_mismatches(const std::vector<ModelVariable>& variables,
   return mismatches;
 }
 
-std::string describe(const Mismatches& mismatches, const CheckpointReader& checkpoint) {
-  constexpr size_t kMaxLines = 6;
+std::vector<std::string> mismatch_lines(const Mismatches& mismatches,
+                                        const CheckpointReader& checkpoint) {
   std::vector<std::string> lines;
   lines.reserve(mismatches.misshapen.size() + mismatches.missing.size());
   for (const ModelVariable& variable : mismatches.misshapen) {
@@ -42,6 +46,12 @@ std::string describe(const Mismatches& mismatches, const CheckpointReader& check
   for (const ModelVariable& variable : mismatches.missing) {
     lines.push_back(variable.name + " is not in the checkpoint");
   }
+  return lines;
+}
+
+std::string describe(const Mismatches& mismatches, const CheckpointReader& checkpoint) {
+  constexpr size_t kMaxLines = 6;
+  std::vector<std::string> lines = mismatch_lines(mismatches, checkpoint);
   if (const size_t count = lines.size(); count > kMaxLines) {
     lines.resize(kMaxLines);
     lines.back() = fmt::format("and {} more", count - kMaxLines + 1);
@@ -64,8 +74,8 @@ std::string scopes_of(const std::vector<ModelVariable>& some,
   return join({scopes.begin(), scopes.end()}, ",");
 }
 
-std::string_view flag_of(const Model& model) {
-  return model.file != nullptr ? "--model_file" : "--model_name";
+std::string flag_of(const Model& model) {
+  return fmt::format("--{}", model.file != nullptr ? model.file->kind->flag : "model_name");
 }
 
 std::string what_it_holds(const CheckpointReader& checkpoint) {

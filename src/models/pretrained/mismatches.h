@@ -20,6 +20,9 @@ struct Mismatches {
 Mismatches find_mismatches(const std::vector<ModelVariable>& variables,
                            const CheckpointReader& checkpoint);
 
+std::vector<std::string> mismatch_lines(const Mismatches& mismatches,
+                                        const CheckpointReader& checkpoint);
+
 // The first few, a line each, after a line that names the checkpoint. Ends with a new line.
 std::string describe(const Mismatches& mismatches, const CheckpointReader& checkpoint);
 
@@ -27,8 +30,8 @@ std::string describe(const Mismatches& mismatches, const CheckpointReader& check
 std::string scopes_of(const std::vector<ModelVariable>& some,
                       const std::vector<ModelVariable>& all);
 
-// "--model_name" or "--model_file".
-std::string_view flag_of(const Model& model);
+// "--model_name", or that of its file.
+std::string flag_of(const Model& model);
 
 // A sentence to end a message with, from the full stop before it. Empty, if no model fits.
 std::string what_it_holds(const CheckpointReader& checkpoint);

@@ -23,11 +23,12 @@ void take_timms_roundings(HubConfig& config) {
 
 }  // namespace
 
-Pretrained open_pretrained(const std::string& checkpoint_path, CheckpointUse use) {
+Pretrained open_pretrained(const std::string& checkpoint_path, CheckpointUse use,
+                           bool may_pad_otherwise) {
   std::optional<Watchdog::Pause> while_unpacking(std::in_place);
   const CheckpointLocation location = locate_checkpoint(checkpoint_path);
   while_unpacking.reset();
-  HubConfig config = read_hub_config(location, checkpoint_path);
+  HubConfig config = read_hub_config(location, checkpoint_path, may_pad_otherwise);
   if (use == CheckpointUse::kToFineTune) take_timms_roundings(config);
   const CheckpointReader stored(location.prefix());
   log_licence(location, checkpoint_path);

@@ -34,7 +34,9 @@ enum class CheckpointUse {
 
 // Takes all that --checkpoint_path does, and downloads what it must. To fine-tune, it takes timm's
 // ways where transformers' differ only by a rounding, so that the result can be exported to timm.
+// A detector's trunk is trained whole, and so may start from a network that pads otherwise.
 Pretrained open_pretrained(const std::string& checkpoint_path,
-                           CheckpointUse use = CheckpointUse::kAsTrained);
+                           CheckpointUse use = CheckpointUse::kAsTrained,
+                           bool may_pad_otherwise = false);
 
 }  // namespace tic

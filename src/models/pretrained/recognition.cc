@@ -34,10 +34,10 @@ StoredSizes sizes_of_model_file(const Model& model, const StoredTypes& types,
                                 std::optional<ImageSize> image_size) {
   std::vector<int> classes;
   for (const Head& head : model.heads()) {
-    const auto bias = types.find(model.file->logits_bias(head));
+    const auto bias = types.find(head.logits_bias.name);
     const bool is_stored = bias != types.end() && bias->second.shape.size() == 1;
-    classes.push_back(
-        is_stored ? static_cast<int>(std::min<int64_t>(bias->second.shape[0], kMaxClasses)) : 0);
+    const int64_t count = is_stored ? head.logits_bias.classes_in(bias->second.shape[0]) : 0;
+    classes.push_back(static_cast<int>(std::clamp<int64_t>(count, 0, kMaxClasses)));
   }
   StoredSizes sizes{.classes = classes};
   if (!image_size) return sizes;

@@ -21,8 +21,10 @@ enum class MobilenetForm {
   kMinimalistic,  // No 5x5 kernels, squeeze-and-excite or hard swish.
 };
 
-Architecture mobilenet_v1(double depth_multiplier);
+Architecture mobilenet_v1(double depth_multiplier, int min_depth = 8);
 Architecture mobilenet_v2(double depth_multiplier);
+// Its last layer narrows like the others, and it has the end point layer_15/expansion_output.
+Architecture mobilenet_v2_for_ssd(double depth_multiplier, int min_depth);
 Architecture mobilenet_v3_large(MobilenetForm form);
 Architecture mobilenet_v3_small(MobilenetForm form);
 Architecture mobilenet_edgetpu(double depth_multiplier);

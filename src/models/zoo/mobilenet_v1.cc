@@ -28,9 +28,9 @@ Layers logits(int classes) {
 
 }  // namespace
 
-Architecture mobilenet_v1(double depth_multiplier) {
+Architecture mobilenet_v1(double depth_multiplier, int min_depth) {
   const auto scaled = [=](int depth) {
-    return std::max(static_cast<int>(depth * depth_multiplier), 8);
+    return std::max(static_cast<int>(depth * depth_multiplier), min_depth);
   };
   Trunk trunk = {{conv("Conv2d_0", scaled(32), {3, 3}, {.stride = 2}), end_point("Conv2d_0")}};
   for (int number = 1; const auto& [depth, stride] : kBlocks) {

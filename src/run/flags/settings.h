@@ -13,6 +13,7 @@ namespace tic {
 enum class Source {
   kRecipe,
   kRecord,  // The flags.txt that a run wrote.
+  kConfig,  // A pipeline config that the user named.
   kUser     // The command line, or a flag file of the user's own.
 };
 

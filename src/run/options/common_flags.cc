@@ -99,7 +99,8 @@ FlagGroup data_flags(CommonOptions& options) {
   DatasetOptions& dataset = options.dataset;
   return {"Data",
           {{"dataset_dir", path(dataset.directory),
-            "The folder of TFRecords, class folders, idx files or lists, or one such list."},
+            "The folder of TFRecords, class folders, idx files or lists, or one such list. A "
+            "detector also takes Pascal VOC, COCO and YOLO."},
            {"dataset_name", text(dataset.name),
             "One of Slim's sets, which fixes the class count: imagenet, flowers, cifar10, mnist or "
             "visualwakewords. Any other name chooses <name>_<split>_*.tfrecord. Unset: the layout "
@@ -122,6 +123,15 @@ FlagGroup data_flags(CommonOptions& options) {
             "folder:2 takes the classes from the second level of folders. In a WebDataset, it is "
             "an extension or a JSON key."},
            multi_label_flag(dataset),
+           {"label_map_path", path(dataset.label_map_path),
+            "A detector's classes and their ids, as a .pbtxt file. Unset: the one beside the "
+            "TFRecords, or else the dataset's own names."},
+           {"train_records", text(dataset.train_records, "A,B"),
+            "Patterns for a detector's TFRecords to train on, from --dataset_dir. Unset: by their "
+            "names."},
+           {"eval_records", text(dataset.eval_records, "A,B"),
+            "Likewise, those to score. They are the split test if they are named so, and else "
+            "validation."},
            exif_rotation_flag(options),
            {"max_bad_examples", number(dataset.max_bad_examples, kZeroOrMore),
             "How many distinct bad examples to put up with. Unset: 1% of the split to train, and "
@@ -138,6 +148,10 @@ FlagGroup model_flags(CommonOptions& options, const std::string& size_flag) {
        {"model_file", path_or_url(options.model_file),
         "A YAML file that describes a network of your own, in place of --model_name. Unset: the "
         "copy beside the checkpoint, or else none."},
+       per_job({"pipeline_config_path", path_or_url(options.pipeline_config_path),
+                "An SSD's config for TensorFlow's Object Detection API, in place of --model_name. "
+                "It also stands for the flags of the data and of training that are not given. "
+                "Unset: the copy beside the checkpoint, or else none."}),
        {"preprocessing_name", choice(options.preprocessing_name, names_of(all_preprocessings())),
         join(names_of(all_preprocessings()), ", ") +
             ". Unset: the checkpoint's, or else the model's."},

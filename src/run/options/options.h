@@ -26,7 +26,8 @@ struct CommonOptions {
   DatasetOptions dataset;
   std::string model_name;
   std::string model_file;
-  std::shared_ptr<const Model> file_model;  // Not a flag: set once a model file is read.
+  std::string pipeline_config_path;
+  std::shared_ptr<const Model> file_model;  // Not a flag: set once either of those is read.
   std::string preprocessing_name;
   PreprocessingChanges preprocessing_changes;
   std::shared_ptr<const Preprocessing> changed_preprocessing;  // Not a flag: set if there are any.
@@ -68,6 +69,7 @@ struct TrainOptions {
   Augmentation augmentation;
   int repeated_augmentation = 1;
   bool balanced_sampling = false;
+  bool shuffle = true;
   InitializationOptions initialization;
   StepOptions step;
   OptimizerOptions optimizer;
@@ -114,6 +116,7 @@ struct PredictOptions {
   std::string labels_file;
   std::optional<double> moving_average_decay;
   PredictionFormat format;
+  std::string draw_dir;
 };
 
 struct InspectOptions {

@@ -45,7 +45,9 @@ FlagGroup augmentation_flags(TrainOptions& options) {
         "How often a step takes each of its pictures, augmented anew. An epoch keeps its length, "
         "and so has fewer pictures."},
        {"balanced_sampling", boolean(options.balanced_sampling),
-        "Draws every class equally often, however many examples it has."}}};
+        "Draws every class equally often, however many examples it has."},
+       {"shuffle", boolean(options.shuffle),
+        "False takes the examples in the order in which they are stored."}}};
 }
 
 FlagGroup regularization_flags(TrainOptions& options) {

@@ -66,10 +66,17 @@ FlagGroup schedule_flags(ScheduleOptions& o) {
         "though cosine spans the run, and so does polynomial with --num_epochs. Without that flag "
         "or --global_batch_size, an epoch here is examples / batch_size steps, as in Slim, however "
         "many clones there are."},
+       {"steps_per_decay", number(o.steps_per_decay, kOneOrMore),
+        "The same, in steps. Unset: by epochs."},
+       {"rates_from_steps", text(o.rates_from_steps, "N:RATE,..."),
+        "For manual decay: each step at which the rate changes, and what it becomes."},
        {"decay_epochs", text(o.decay_epochs, "N,M"),
         "The epochs, counted likewise, after which step decay lowers the rate."},
        {"warmup_epochs", number(o.warmup_epochs, kEpochs),
-        "The epochs, counted likewise, over which the rate rises from 0."},
+        "The epochs, counted likewise, over which the rate rises."},
+       {"warmup_steps", number(o.warmup_steps, kZeroOrMore), "The same, in steps."},
+       {"warmup_learning_rate", number(o.warmup_learning_rate, kZeroOrMore),
+        "The rate from which it rises."},
        {"warmup_staircase", text(o.warmup_staircase, "X,Y"),
         "Another warm-up: for each of the first epochs, the share of --learning_rate that it "
         "takes. The decay runs from step 0 behind it."}}};

@@ -38,7 +38,7 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
         std::make_shared<const Preprocessing>(changed(named, options.preprocessing_changes));
   }
 
-  const ImageSize size = options.image_size.value_or(model.default_image_size);
+  const ImageSize size = options.image_size.value_or(model.usual_input());
   if (size.shorter_side() < model.min_image_size) {
     fail_usage("--{}={} is too small for {}, whose windows would not fit. Use {} or more{}",
                size_flag, to_string(size), model.name, model.min_image_size,
@@ -53,6 +53,17 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
   }
   options.devices.threads = options.devices.threads.value_or(default_compute_threads());
   return options;
+}
+
+int stand_in_classes(const CommonOptions& options) {
+  if (options.file_model != nullptr && options.file_model->file->classes) {
+    return std::max(*options.file_model->file->classes, 1);
+  }
+  if (options.dataset.labels_offset >= kImageNetClasses) {
+    fail_usage("--labels_offset={} leaves none of the {} classes. Lower it",
+               options.dataset.labels_offset, kImageNetClasses);
+  }
+  return kImageNetClasses - options.dataset.labels_offset;
 }
 
 DatasetInfo stand_in_dataset(int classes) {
@@ -97,7 +108,7 @@ StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset) 
   StepSettings step = step_for(spec, options.step, options.optimizer, options.trainable_scopes);
   step.placement = parse_placement(options.placement, options.common.devices.devices_per_clone,
                                    variables_of(step.spec));
-  step.task = make_task(options.task);
+  step.task = make_task(spec, options.task);
   return step;
 }
 

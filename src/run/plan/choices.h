@@ -15,6 +15,7 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
 
 // For a command that is given no dataset. One is Slim's background class.
 constexpr int kImageNetClasses = 1001;
+int stand_in_classes(const CommonOptions& options);  // A config's own, or else ImageNet's.
 DatasetInfo stand_in_dataset(int classes = kImageNetClasses);
 
 // These take options whose choices are made. The results must not outlive the options.

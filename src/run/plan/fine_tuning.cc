@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "models/pretrained/mismatches.h"
+#include "models/pretrained/recognition.h"
 #include "models/pretrained/variable_specs.h"
 #include "models/scopes.h"
 
@@ -37,11 +38,18 @@ void allow_missing_own_layers(Mismatches& mismatches, const ModelSpec& spec) {
   const ModelFile* file = spec.model->file.get();
   if (file == nullptr) return;
   const Variables own = extract(mismatches.missing, [&](const ModelVariable& variable) {
-    return variable.name.starts_with(file->name + "/");
+    return std::ranges::any_of(file->own_scopes, [&](const std::string& scope) {
+      return variable.name.starts_with(scope);
+    });
   });
   if (own.empty()) return;
+  constexpr size_t kScopesNamed = 4;
+  std::vector<std::string> scopes = split_list(scopes_of(own, variables_of(spec)));
+  if (scopes.size() > kScopesNamed) {
+    scopes = {fmt::format("{} and {} more", scopes.front(), scopes.size() - 1)};
+  }
   log_info("What the checkpoint lacks of the model file's own layers is initialized afresh, in: {}",
-           scopes_of(own, variables_of(spec)));
+           join(scopes, ","));
 }
 
 void allow_new_head(Mismatches& mismatches, const ModelSpec& spec, size_t head,
@@ -56,7 +64,7 @@ void allow_new_head(Mismatches& mismatches, const ModelSpec& spec, size_t head,
   });
   if (!resized.empty()) {
     log_info("The checkpoint has {} and the dataset {}, so the head is initialized afresh: {}",
-             count_of(stored.at(resized.back().name).shape.back(), "class"),
+             count_of(stored_sizes(*spec.model, stored).classes[head], "class"),
              with_commas(spec.classes[head]), layers_of(resized));
   }
 

@@ -8,7 +8,9 @@
 #include "base/named.h"
 #include "models/model_files/model_file.h"
 #include "models/model_files/shipped_models.h"
+#include "models/ssd/ssd_model.h"
 #include "models/zoo/catalogue.h"
+#include "run/options/config_settings.h"
 #include "run/train_dir/train_dir_names.h"
 
 namespace tic {
@@ -21,6 +23,16 @@ bool differs_from(const fs::path& given, const std::string& text) {
   } catch (const Error&) {
     return false;  // The file is gone, so the copy is all there is.
   }
+}
+
+// The Object Detection API leaves one there too, and its published checkpoints have one.
+void use_config_beside(const CheckpointReader& checkpoint, CommonOptions& options) {
+  const fs::path copy = checkpoint.prefix().parent_path() / kPipelineConfig.copy_name;
+  if (!is_file(copy)) {
+    fail("{} is a detector's, and has no {} beside it. Give its --pipeline_config_path",
+         checkpoint.prefix().string(), kPipelineConfig.copy_name);
+  }
+  use_model_file(options, parse_ssd_model(pipeline_config_text(copy), copy));
 }
 
 }  // namespace
@@ -36,7 +48,10 @@ void use_model_file(CommonOptions& options, Model model) {
              model.file->path);
   }
   options.model_name = model.name;
-  if (options.model_file.empty()) options.model_file = model.file->path;
+  std::string& path =
+      model.file->kind == &kPipelineConfig ? options.pipeline_config_path : options.model_file;
+  if (path.empty()) path = model.file->path;
+  options.dataset.reads_boxes = model.detector != nullptr;
   options.dataset.head_labels.clear();
   options.dataset.head_multi_label.clear();
   for (const Head& head : model.heads()) {
@@ -47,7 +62,14 @@ void use_model_file(CommonOptions& options, Model model) {
 }
 
 void use_given_model_file(CommonOptions& options) {
-  if (options.model_file.empty() || options.file_model != nullptr) return;
+  if (options.file_model != nullptr) return;
+  if (const std::string path = options.pipeline_config_path; !path.empty()) {
+    if (!options.model_file.empty()) {
+      fail_usage("--model_file and --pipeline_config_path each describe a model. Leave one out");
+    }
+    return use_model_file(options, parse_ssd_model(pipeline_config_text(path), path));
+  }
+  if (options.model_file.empty()) return;
   if (options.model_file.starts_with(kShippedScheme)) {
     const std::string name = fs::path(options.model_file).stem();
     const std::string text(find_named(shipped_models(), name, "model_file").text);
@@ -57,18 +79,23 @@ void use_given_model_file(CommonOptions& options) {
     fail(
         "--model_file={} is no file. Check the path. A run keeps a copy of its own, as {} in its "
         "train_dir",
-        options.model_file, kModelFileCopy);
+        options.model_file, kYamlModel.copy_name);
   }
   use_model_file(options, read_model_file(options.model_file));
 }
 
 bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options) {
-  const fs::path copy = checkpoint.prefix().parent_path() / kModelFileCopy;
+  const fs::path copy = checkpoint.prefix().parent_path() / kYamlModel.copy_name;
   const bool names_a_built_in = options.model_file.empty() && !options.model_name.empty();
-  if (options.file_model != nullptr || names_a_built_in || !is_file(copy)) return false;
+  if (options.file_model != nullptr || names_a_built_in) return false;
+  if (options.model_file.empty() && checkpoint.types().contains(kFirstClassBiases)) {
+    use_config_beside(checkpoint, options);
+    return true;
+  }
+  if (!is_file(copy)) return false;
   Model model = read_model_file(copy);
   // The folder may also hold the checkpoint that the run started from.
-  if (!checkpoint.types().contains(model.file->logits_bias(model.heads().front()))) return false;
+  if (!checkpoint.types().contains(model.heads().front().logits_bias.name)) return false;
 
   if (!options.model_file.empty() && differs_from(options.model_file, model.file->text)) {
     log_warning(

@@ -4,7 +4,8 @@
 #include "models/model.h"
 #include "run/options/options.h"
 
-// Which model the options mean: a built-in one, --model_file, or a run's copy of that file.
+// Which model the options mean: a built-in one, a model file, or a run's copy of that file. A
+// pipeline config is a model file too.
 namespace tic {
 
 // The options hold a model file's Model, so they must outlive it. Call one of the others first.
@@ -13,7 +14,7 @@ const Model& model_of(const CommonOptions& options);
 // Also names the model in the options, and tells the dataset which labels its heads learn.
 void use_model_file(CommonOptions& options, Model model);
 
-// Uses --model_file, if it is given and no model file is in use yet.
+// Uses --model_file or --pipeline_config_path, if either is given and no model file is in use yet.
 void use_given_model_file(CommonOptions& options);
 
 // Uses the copy that the checkpoint's run kept, in place of any --model_file, which may have moved

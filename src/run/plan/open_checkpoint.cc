@@ -1,12 +1,14 @@
 #include "run/plan/open_checkpoint.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
+#include "io/detection/label_map.h"
 #include "models/pretrained/positions.h"
 #include "models/pretrained/recognition.h"
 #include "models/pretrained/slim_downloads.h"
@@ -185,7 +187,8 @@ void find_binary_heads(const Model& model, Pretrained& pretrained) {
   if (record && record->format_version > 0) return;
   const std::vector<int> classes = stored_sizes(model, pretrained.checkpoint.types()).classes;
   for (size_t head = 0; head < classes.size(); ++head) {
-    if (classes[head] == 1) pretrained.binary_heads.push_back(head);
+    if (classes[head] == 1 && !model.heads()[head].logits_bias.has_background)
+      pretrained.binary_heads.push_back(head);
   }
 }
 
@@ -205,6 +208,36 @@ void add_class_names(const Model& model, Pretrained& pretrained) {
     if (names.size() != stored.classes[head] || (is_binary && names.front() == "LABEL_0"))
       names.clear();
   }
+}
+
+// The Object Detection API's checkpoints have no names of their own.
+void add_names_of_label_map(const Model& model, const DatasetOptions& options,
+                            Pretrained& pretrained) {
+  if (model.file == nullptr || !pretrained.class_names.front().empty()) return;
+  const std::string& path =
+      options.label_map_path.empty() ? model.file->label_map_path : options.label_map_path;
+  if (!is_file(path)) return;
+  const int classes = stored_sizes(model, pretrained.checkpoint.types()).classes.front();
+  std::vector<std::string> names = with_unused_classes(read_label_map(path).names, classes);
+  if (std::ssize(names) == classes) pretrained.class_names.front() = std::move(names);
+}
+
+// Whether a classifier's weights would become part of another kind of model.
+bool is_for_a_trunk(const CommonOptions& options, CheckpointUse use) {
+  return use == CheckpointUse::kToFineTune && options.file_model != nullptr &&
+         !options.file_model->file->trunk_prefix.empty();
+}
+
+// Of how its pictures were prepared, only the scaling still holds.
+void take_as_trunk(const Model& model, Pretrained& pretrained) {
+  pretrained.checkpoint = under_the_models_names(pretrained.checkpoint, model);
+  const InputChoices& input = pretrained.input;
+  const Preprocessing& usual = find_preprocessing(model.preprocessing);
+  const Preprocessing own = changed(
+      input.preprocessing_name.empty() ? usual : find_preprocessing(input.preprocessing_name),
+      {.mean = input.changes.mean, .deviation = input.changes.deviation});
+  pretrained.input = {.changes = changes_of_scaling(usual, own)};
+  pretrained.input_mismatch.clear();
 }
 
 // Labels are read, and logits are scored, as the checkpoint's heads were trained.
@@ -240,11 +273,14 @@ void inherit_levels(const Pretrained& pretrained, LevelOptions& levels) {
 Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& options,
                            CheckpointUse use) {
   // These fail now, rather than after a download.
-  if (use == CheckpointUse::kToFineTune) use_given_model_file(options);
+  if (use == CheckpointUse::kToFineTune || !options.pipeline_config_path.empty()) {
+    use_given_model_file(options);
+  }
   const bool is_named = !options.model_name.empty();
-  if (is_named && options.model_file.empty()) find_model(options.model_name);
+  if (is_named && options.model_file.empty() && options.file_model == nullptr)
+    find_model(options.model_name);
 
-  Pretrained pretrained = open_pretrained(checkpoint_path, use);
+  Pretrained pretrained = open_pretrained(checkpoint_path, use, is_for_a_trunk(options, use));
   check_wrappers_tensors(pretrained, use);
   check_classifies(pretrained, use);
   log_if_quantized_by_slim(pretrained.checkpoint);
@@ -257,6 +293,7 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
       model.file != nullptr
           ? input_for_model_file(pretrained)
           : input_of(pretrained, model, is_named && use == CheckpointUse::kToFineTune);
+  if (is_for_a_trunk(options, use)) take_as_trunk(model, pretrained);
   choose_input(pretrained, is_runs_copy ? nullptr : model.file.get(), options, use);
   pretrained.checkpoint = with_positions_for(options.image_size.value_or(model.default_image_size),
                                              pretrained.checkpoint);
@@ -264,8 +301,24 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   if (model.file == nullptr) warn_if_published_otherwise(pretrained, options);
   find_binary_heads(model, pretrained);
   add_class_names(model, pretrained);
-  if (use == CheckpointUse::kAsTrained) take_kinds_of_heads(pretrained, model, options.dataset);
+  if (use == CheckpointUse::kAsTrained) {
+    add_names_of_label_map(model, options.dataset, pretrained);
+    take_kinds_of_heads(pretrained, model, options.dataset);
+  }
   return pretrained;
+}
+
+CheckpointReader under_the_models_names(const CheckpointReader& checkpoint, const Model& model) {
+  const std::string prefix = model.file != nullptr ? model.file->trunk_prefix : "";
+  const auto has_prefix = [&](const std::string& name) { return name.starts_with(prefix); };
+  if (std::ranges::any_of(std::views::keys(checkpoint.types()), has_prefix)) return checkpoint;
+  // The plain names stay, so that a message can say which model they are of.
+  StoredTypes types = checkpoint.types();
+  for (const auto& [name, type] : checkpoint.types()) types[prefix + name] = type;
+  const auto read = [checkpoint, prefix](const std::string& name) {
+    return checkpoint.read(name.starts_with(prefix) ? name.substr(prefix.size()) : name);
+  };
+  return {checkpoint.prefix(), {types, read}};
 }
 
 std::unique_ptr<Dataset> as_checkpoint_takes_it(std::unique_ptr<Dataset> dataset,

@@ -4,12 +4,14 @@
 #include <utility>
 
 #include "base/folders.h"
+#include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "data/datasets/misreadings.h"
 #include "data/datasets/shared_dataset.h"
 #include "distributed/collectives.h"
 #include "io/checkpoints/checkpoint_state.h"
+#include "io/detection/label_map.h"
 #include "run/plan/model_choice.h"
 #include "run/train_dir/train_dir_names.h"
 #include "tasks/class_matching.h"
@@ -71,6 +73,35 @@ std::unique_ptr<Dataset> in_the_runs_classes(std::unique_ptr<Dataset> dataset,
   return dataset;
 }
 
+std::unique_ptr<Dataset> with_the_models_classes(std::unique_ptr<Dataset> dataset,
+                                                 const Model& model) {
+  const int stated = model.file != nullptr ? model.file->classes.value_or(0) : 0;
+  const int found = dataset->info().num_classes();
+  if (stated == 0 || stated == found) return dataset;
+  log_info("{} says num_classes: {}, and the dataset has {}. The model gets {}", model.file->path,
+           stated, found, std::max(stated, found));
+  if (stated < found) return dataset;
+  const std::vector<int> ids = same_classes(dataset->info()).front().of_dataset_class;
+  const std::vector<std::string> names = with_unused_classes(dataset->info().class_names(), stated);
+  return renumbered(std::move(dataset), /*head=*/0, ids, names);
+}
+
+std::unique_ptr<Dataset> in_the_classes_of(const DatasetInfo& training,
+                                           std::unique_ptr<Dataset> split) {
+  for (size_t head = 0; head < training.targets.size(); ++head) {
+    const std::vector<std::string>& trained = training.class_names(head);
+    if (split->info().class_names(head) == trained) continue;
+    const NameMatch match = match_names(split->info().class_names(head), trained);
+    if (!match.unknown.empty()) {
+      fail("the split {} has {}, and {} only {}: {}", split->info().split,
+           count_of(split->info().num_classes(head), "class"), training.split, trained.size(),
+           describe_classes(match.unknown, "not among those"));
+    }
+    split = renumbered(std::move(split), head, match.ids, trained);
+  }
+  return split;
+}
+
 std::string command_to_carry_weights_over(const TrainOptions& options) {
   const fs::path run = options.train_dir;
   const auto flag = [](std::string_view name, const fs::path& value) {
@@ -78,7 +109,8 @@ std::string command_to_carry_weights_over(const TrainOptions& options) {
   };
   std::string command = "train_image_classifier";
   if (is_file(run / kFlagsFile)) command += flag("flagfile", run / kFlagsFile);
-  if (is_file(run / kModelFileCopy)) command += flag("model_file", run / kModelFileCopy);
+  if (const fs::path copy = run / kYamlModel.copy_name; is_file(copy))
+    command += flag(kYamlModel.flag, copy);
   const bool has_best = latest_checkpoint(run / kBestFolder).has_value();
   return command + flag("dataset_dir", options.common.dataset.directory) +
          flag("checkpoint_path", has_best ? run / kBestFolder : run) +

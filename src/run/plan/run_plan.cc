@@ -10,6 +10,7 @@
 #include "io/checkpoints/checkpoint_state.h"
 #include "io/downloads/hub.h"
 #include "run/flags/flag_file.h"
+#include "run/options/config_settings.h"
 #include "run/options/shared_flags.h"
 #include "run/options/worker_flags.h"
 #include "run/plan/cached_features.h"
@@ -199,6 +200,7 @@ RunRequest request_run(const Settings& given, const Cluster& cluster) {
 
   Settings fitted = given;
   if (cluster.is_chief()) take_weights_of_named_model(request.settings, options, fitted);
+  if (cluster.is_chief()) require_configs_checkpoint(request.settings);
   request.weight_source = open_weight_source(options, resumed, cluster);
   add_flags_of_family(options.common, fitted);
   request.settings = resolve_settings(fitted, known_to_all);
@@ -239,7 +241,7 @@ RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
   options.max_number_of_steps = last;
 
   StepSettings step = plan_step(options, training.info());
-  step.task = make_task(options.task, &training);
+  step.task = make_task(step.spec, options.task, &training);
   std::vector<ModelVariable> variables = variables_of(step.spec, options.initialization);
   RunPlan plan{.options = std::move(options),
                .flag_of_length = ends_by_steps ? "--max_number_of_steps" : "--num_epochs",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "run/options/config_settings.h"
 #include "run/options/shared_flags.h"
 
 namespace tic {
@@ -47,13 +48,15 @@ void settle_validation_period(Settings& settings) {
   if (has_value(epochs)) erase_weaker(settings, "eval_every_n_steps", epochs->source);
 }
 
-// Either kind of warm-up replaces the other's of a weaker source.
-void settle_warmup(Settings& settings) {
-  const auto replace = [&](std::string_view name, std::string_view other) {
-    if (has_value(settings.find(name))) erase_weaker(settings, other, settings.find(name)->source);
-  };
-  replace("warmup_epochs", "warmup_staircase");
-  replace("warmup_staircase", "warmup_epochs");
+// Each of these ways to say one thing replaces the others of a weaker source.
+void settle_alternatives(Settings& settings, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    if (!has_value(settings.find(name))) continue;
+    const Source source = settings.find(name)->source;
+    for (const std::string_view other : names) {
+      if (other != name) erase_weaker(settings, other, source);
+    }
+  }
 }
 
 void refuse_another_recipe(const Settings& given, const RunRecord& record) {
@@ -101,7 +104,9 @@ Settings resolve_settings(const Settings& given, const EarlierRun& earlier) {
   resolved.add(wanted);
   settle_length(resolved);
   settle_validation_period(resolved);
-  settle_warmup(resolved);
+  settle_alternatives(resolved, {"warmup_epochs", "warmup_steps", "warmup_staircase"});
+  settle_alternatives(resolved, {"num_epochs_per_decay", "steps_per_decay"});
+  follow_dataset_dir(resolved);
   return resolved;
 }
 

@@ -5,7 +5,7 @@
 #include "run/flags/settings.h"
 #include "run/train_dir/run_record.h"
 
-// Which value each of a run's flags gets. These rules read no file and write none.
+// Which value each of a run's flags gets.
 namespace tic {
 
 struct EarlierRun {
@@ -13,8 +13,8 @@ struct EarlierRun {
   bool has_resume_point = false;
 };
 
-// From the weakest to the strongest: the recipe, the run's record, and the user's flags. A run that
-// has a record has taken its recipe already, and so keeps what that said then.
+// From the weakest to the strongest: the recipe, the run's record, a config, and the user's flags.
+// A run that has a record has taken its recipe already, and so keeps what that said then.
 Settings resolve_settings(const Settings& given, const EarlierRun& earlier);
 
 // The flags that the record supplies, except those that have their default values.

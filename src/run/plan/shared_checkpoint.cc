@@ -6,6 +6,7 @@
 
 #include "distributed/collectives.h"
 #include "models/model_files/model_file.h"
+#include "models/ssd/ssd_model.h"
 #include "run/plan/model_choice.h"
 #include "run/plan/open_checkpoint.h"
 
@@ -72,7 +73,11 @@ void broadcast_model_file(const Cluster& cluster, CommonOptions& options) {
   }
   broadcast_from_chief(cluster, path);
   broadcast_from_chief(cluster, text);
-  if (!cluster.is_chief() && !text.empty()) use_model_file(options, parse_model_file(text, path));
+  bool is_config =
+      options.file_model != nullptr && options.file_model->file->kind == &kPipelineConfig;
+  broadcast_from_chief(cluster, is_config);
+  if (cluster.is_chief() || text.empty()) return;
+  use_model_file(options, (is_config ? parse_ssd_model : parse_model_file)(text, path));
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
 #include "distributed/collectives.h"
+#include "run/plan/model_choice.h"
 #include "run/plan/open_checkpoint.h"
 #include "run/plan/run_classes.h"
 #include "run/plan/worker_checks.h"
@@ -136,6 +137,8 @@ class DataPlanner {
     broadcast_from_chief(cluster_, channels);
     if (channels > dataset->info().channels) dataset = in_colour(std::move(dataset));
     check_same_dataset(cluster_, *dataset);
+    if (train_ != nullptr) return in_the_classes_of(train_->info(), std::move(dataset));
+    dataset = with_the_models_classes(std::move(dataset), model_of(options_.common));
     return in_the_runs_classes(std::move(dataset), options_, weight_source_, cluster_);
   }
 
@@ -161,18 +164,7 @@ class DataPlanner {
     }
     if (own_validation_ == nullptr) {
       validates_ = false;
-      return do_without_validation(options_.validation, "there is no such split", kAdvice);
-    }
-    check_classes_of_validation();
-  }
-
-  void check_classes_of_validation() const {
-    for (size_t head = 0; head < train_->info().targets.size(); ++head) {
-      const size_t trained = train_->info().num_classes(head);
-      const size_t classes = own_validation_->info().num_classes(head);
-      if (classes <= trained) continue;
-      fail("cannot validate: the split {} has {}, and {} only {}", own_validation_->info().split,
-           count_of(classes, "class"), train_->info().split, trained);
+      do_without_validation(options_.validation, "there is no such split", kAdvice);
     }
   }
 

@@ -37,8 +37,9 @@ constexpr std::string_view kEarlierFlagsNote = "# Until step ";
 constexpr std::string_view kUnknownRecipe = "(not recorded)";
 
 // Those that say where the data is, and not what the model makes of it.
-constexpr std::string_view kFlagsOfTheData[] = {"dataset_dir", "dataset_name", "image_key",
-                                                "label_key", "labels_offset"};
+constexpr std::string_view kFlagsOfTheData[] = {"dataset_dir",   "dataset_name",  "image_key",
+                                                "label_key",     "labels_offset", "label_map_path",
+                                                "train_records", "eval_records"};
 
 void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   const auto note = [&](std::string_view start) {
@@ -274,21 +275,28 @@ void store(const RunDescription& run, const fs::path& folder) {
                                                       : class_names_file(folder, *run.model, head));
   }
   const fs::path flags_file = folder / kFlagsFile;
+  const ModelFile* model_file = run.model->file.get();
+  const fs::path copy = model_file != nullptr ? folder / model_file->kind->copy_name : "";
   if (!is_file(flags_file) ||
       !has_our_header(split_lines(decode_if_marked(read_file(flags_file))))) {
     for (const fs::path& file : labels_files) keep_original(file);
     keep_original(flags_file);
-    if (run.model->file != nullptr) keep_original(folder / kModelFileCopy);
+    if (model_file != nullptr) keep_original(copy);
   }
 
   // It comes before the flags that name it, and before any step that trains on what it adds.
   store_history(run.history, folder);
   // The flags come before these. Without them, the next job would take ours for somebody else's.
-  write_file(flags_file, text_of(run.record));
+  RunRecord record = run.record;
+  // A config that is named wins over the copy, and the user's own may be edited or moved.
+  if (model_file != nullptr && model_file->kind == &kPipelineConfig) {
+    record.set.add({std::string(kPipelineConfig.flag), fs::absolute(copy)});
+  }
+  write_file(flags_file, text_of(record));
   for (size_t head = 0; head < labels_files.size(); ++head) {
     write_labels(labels_files[head], run.class_names[head]);
   }
-  if (run.model->file != nullptr) write_file(folder / kModelFileCopy, run.model->file->text);
+  if (model_file != nullptr) write_if_changed(copy, model_file->text);
 }
 
 void store_data_of(const RunDescription& run, const fs::path& folder) {

@@ -17,8 +17,9 @@ namespace {
 bool is_written_by_runs(const std::string& name) {
   return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
          name == kValidationFile || name == kFlagsFile || name.starts_with("flags.original.") ||
-         name.starts_with("labels.") || name.starts_with("model_file.") || name == kReportFile ||
-         name == kExampleHistoryFile || name == kRunLabelsFile || name == kBestScoreFile;
+         name.starts_with("labels.") || name.starts_with("model_file.") ||
+         name.starts_with("pipeline.") || name == kReportFile || name == kExampleHistoryFile ||
+         name == kRunLabelsFile || name == kBestScoreFile;
 }
 
 bool is_written_by_validation(const std::string& name) {

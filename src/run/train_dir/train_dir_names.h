@@ -4,11 +4,10 @@
 
 #include "base/files.h"
 
-// What a run's folder holds besides checkpoints, metrics and labels.
+// What a run's folder holds besides checkpoints, metrics, labels and a copy of its model file.
 namespace tic {
 
 constexpr std::string_view kFlagsFile = "flags.txt";
-constexpr std::string_view kModelFileCopy = "model_file.yaml";
 constexpr std::string_view kExampleHistoryFile = "examples.bin";
 // In place of labels.txt, where the folder is also the dataset's.
 constexpr std::string_view kRunLabelsFile = "run_labels.txt";
@@ -19,7 +18,7 @@ constexpr std::string_view kCrossValidationFile = "cross_validation.json";
 constexpr std::string_view kBestFolder = "best";
 constexpr std::string_view kBestScoreFile = "score.json";
 
-// Where a run keeps a user's own flags.txt, labels or model_file.yaml before it writes its own.
+// Where a run keeps a user's own flags.txt, labels or model file before it writes its own.
 inline fs::path original_of(fs::path file) {
   return file.replace_extension(".original" + file.extension().string());
 }

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "graph/ops/image.h"
-#include "tasks/classification/eval_files.h"
 #include "tasks/classification/evaluation.h"
 #include "tasks/classification/head_kind.h"
 #include "tasks/classification/loss.h"
@@ -75,8 +74,6 @@ class Classification final : public Task {
     return describe_scored_sample(score, scored, unscored);
   }
 
-  void check_eval_dir(const fs::path& folder) const override { check_eval_files(folder); }
-
   std::unique_ptr<PredictionWriter> prediction_writer(
       const ModelSpec& spec, ClassNames class_names,
       const PredictionFormat& format) const override {
@@ -86,8 +83,6 @@ class Classification final : public Task {
   std::string_view activation(const ModelSpec& spec, size_t head) const override {
     return kind_of_head(spec, head).activation();
   }
-
-  std::vector<int> classes_in(const Tensor& target) const override { return class_ids_in(target); }
 
  private:
   ClassificationOptions options_;

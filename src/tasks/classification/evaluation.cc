@@ -7,18 +7,15 @@
 #include "base/process/activity.h"
 #include "base/text.h"
 #include "distributed/collectives.h"
-#include "tasks/classification/eval_files.h"
 #include "tasks/classification/head_kind.h"
-#include "tasks/classification/mistakes.h"
 #include "tasks/classification/single_label/scores.h"
+#include "tasks/coverage.h"
+#include "tasks/eval_files.h"
+#include "tasks/mistakes.h"
 #include "tasks/tasks.h"
 
 namespace tic {
 namespace {
-
-void add_metrics(const HeadMetrics& head, ReportJson& json) {
-  for (const auto& [name, value] : head.metrics) json[std::string(name)] = value;
-}
 
 class ClassificationEvaluation final : public Evaluation {
  public:
@@ -56,17 +53,10 @@ class ClassificationEvaluation final : public Evaluation {
   }
 
   void log_coverage(const Coverage& coverage) const override {
-    const Metric& score = metrics().front().score();
-    log_info("The {} was scored on {}", in_words(score.name),
-             describe_scored_sample(score, examples(), coverage.examples_in_split - examples()));
-    const int64_t trained = count_trained(coverage);
-    if (trained == 0) return;
-    const std::optional<double> of_others =
-        heads_.front().evaluation->score_without(coverage.trained);
-    log_warning("The run has trained on {} of them. {}", with_commas(trained),
-                of_others ? fmt::format("The other {} score {:.4f}",
-                                        with_commas(examples() - trained), *of_others)
-                          : "So this says nothing of new pictures");
+    log_sample(*this,
+               describe_scored_sample(metrics().front().score(), examples(),
+                                      coverage.examples_in_split - examples()),
+               trained_part(coverage));
   }
 
   // Slim's lines, which have no loss, and print floats in their shortest form.
@@ -80,55 +70,31 @@ class ClassificationEvaluation final : public Evaluation {
   }
 
   std::string json_report(const Coverage& coverage, int64_t global_step) const override {
-    const int64_t trained = count_trained(coverage);
-    ReportJson report = {{"global_step", global_step},
-                         {"examples", examples()},
-                         {"bad_examples", bad_examples},
-                         {"examples_in_split", coverage.examples_in_split},
-                         {"left_out_as_trained", coverage.left_out_as_trained},
-                         {"trained_examples", trained}};
-    add_scores(/*head=*/0, report);
+    ReportJson report = start_json_report(*this, coverage, trained_part(coverage), global_step);
+    report["per_class"] = heads_.front().evaluation->per_class();
     const Metric& score = metrics().front().score();
     if (score.name == kAccuracy) {
       const auto [low, high] = interval_95(score.value, examples());
       report["accuracy_interval"] = {low, high};
     }
-    if (const auto of_others = trained > 0
-                                   ? heads_.front().evaluation->score_without(coverage.trained)
-                                   : std::nullopt) {
-      report[fmt::format("untrained_{}", score.name)] = *of_others;
-    }
     if (heads_.size() > 1) report[std::string(kMeanScore)] = overall_score(metrics()).value;
     for (size_t k = 0; k < heads_.size() && !heads_[k].name.empty(); ++k) {
       ReportJson entry = {{"name", heads_[k].name}};
-      add_scores(k, entry);
+      add_metrics(metrics()[k], entry);
+      entry["per_class"] = heads_[k].evaluation->per_class();
       report["heads"].push_back(std::move(entry));
     }
     return json_text(report) + "\n";
   }
 
   ReportJson suspects(const Dataset& split, size_t thumbnails) const override {
-    ReportJson all = ReportJson::array();
-    for (const Suspect& suspect : heads_.front().evaluation->suspects()) {
-      const ReportJson entry = {{"file", split.location(suspect.index)},
-                                {"label", suspect.label},
-                                {"predicted", suspect.predicted},
-                                {"probability", suspect.probability},
-                                {"label_probability", suspect.label_probability}};
-      all.push_back(all.size() < thumbnails ? describe_mistake(split, suspect.index, entry)
-                                            : entry);
-    }
-    return all;
+    return describe_suspects(heads_.front().evaluation->suspects(), split, thumbnails);
   }
 
   void write_files(const fs::path& folder, const Dataset& split,
                    int64_t global_step) const override {
     const Activity activity("writing the evaluation's files to", folder.native());
-    ReportJson file = {{"global_step", global_step},
-                       {"split", split.info().split},
-                       {"examples_in_split", split.size()},
-                       {"examples", examples()},
-                       {"bad_examples", bad_examples}};
+    ReportJson file = start_evaluation_file(*this, split, global_step);
     std::vector<HeadTables> tables(heads_.size());
     for (size_t k = 0; k < heads_.size(); ++k) {
       ReportJson entry = {{"name", heads_[k].name}};
@@ -147,15 +113,12 @@ class ClassificationEvaluation final : public Evaluation {
     std::unique_ptr<HeadEvaluation> evaluation;
   };
 
-  void add_scores(size_t head, ReportJson& json) const {
-    add_metrics(metrics()[head], json);
-    json["per_class"] = heads_[head].evaluation->per_class();
-  }
-
-  int64_t count_trained(const Coverage& coverage) const {
-    return std::ranges::count_if(scored_, [&](int64_t index) {
+  TrainedPart trained_part(const Coverage& coverage) const {
+    const int64_t trained = std::ranges::count_if(scored_, [&](int64_t index) {
       return std::ranges::binary_search(coverage.trained, index);
     });
+    if (trained == 0) return {};
+    return {trained, heads_.front().evaluation->score_without(coverage.trained)};
   }
 
   std::vector<ScoredHead> heads_;
@@ -171,8 +134,7 @@ std::unique_ptr<Evaluation> start_classification_evaluation(const ModelSpec& spe
 }
 
 std::string describe_scored_sample(const Metric& score, int64_t scored, int64_t unscored) {
-  std::string text = unscored > 0 ? with_commas(scored) + " of " : "";
-  text += count_of(scored + unscored, "picture");
+  std::string text = describe_count(scored, unscored);
   if (score.name != kAccuracy) return text;
   const auto [low, high] = interval_95(score.value, scored);
   return fmt::format("{}; the 95% interval is {:.4f} to {:.4f}", text, low, high);

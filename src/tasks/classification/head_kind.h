@@ -10,6 +10,7 @@
 
 #include "io/text/json.h"
 #include "tasks/classification/options.h"
+#include "tasks/mistakes.h"
 #include "tasks/task.h"
 
 // What differs between a head that picks one class and a head that gives any number of tags. A
@@ -17,15 +18,6 @@
 namespace tic {
 
 constexpr std::string_view kBetweenTags = "|";  // In a CSV cell.
-
-// An example whose label the model contradicts.
-struct Suspect {
-  int64_t index;
-  std::string label;  // For one wrong tag, it or `predicted` is "not" and the tag.
-  std::string predicted;
-  double probability;  // Of the prediction.
-  double label_probability;
-};
 
 // One head's part of an Evaluation.
 class HeadEvaluation {

@@ -13,6 +13,7 @@ struct MixingOptions {
   std::string mode = "pair";
 
   bool is_on() const { return (mixup_alpha > 0 || cutmix_alpha > 0) && probability > 0; }
+  bool operator==(const MixingOptions&) const = default;
 };
 
 // Each field is a flag.
@@ -22,6 +23,8 @@ struct ClassificationOptions {
   double label_smoothing = 0;
   MixingOptions mixing;
   std::string class_weights;  // Of the first head.
+
+  bool operator==(const ClassificationOptions&) const = default;
 };
 
 std::vector<std::string> loss_names();

@@ -14,10 +14,6 @@
 namespace tic {
 namespace {
 
-// With floats, which print in their own shortest form.
-using FloatJson = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool,
-                                       int64_t, uint64_t, float>;
-
 struct Prediction {
   int id;
   std::string_view name;
@@ -92,8 +88,7 @@ std::string json_entry(const std::string& file, const Answers& answers,
     }
   }
   for (const float value : embedding) entry["embedding"].push_back(value);
-  // A file's name need not be valid UTF-8.
-  return printable(entry.dump(-1, ' ', false, FloatJson::error_handler_t::replace)) + "\n";
+  return printable(json_text(entry)) + "\n";
 }
 
 class TopClassesWriter final : public PredictionWriter {
@@ -114,12 +109,18 @@ class TopClassesWriter final : public PredictionWriter {
     return row + "\n";
   }
 
-  std::string entry(const std::string& file, const HeadOutputs& logits,
-                    std::span<const float> embedding) const override {
-    Answers answers(logits.size());
-    for (size_t k = 0; k < answers.size(); ++k) answers[k] = answer_of(k, logits[k]);
-    if (format_.json) return json_entry(file, answers, embedding);
-    return format_.csv ? csv_entry(file, answers) : text_entry(file, answers);
+  std::string entry(const PredictedPicture& picture) const override {
+    Answers answers(picture.outputs.size());
+    for (size_t k = 0; k < answers.size(); ++k) answers[k] = answer_of(k, picture.outputs[k]);
+    if (format_.json) return json_entry(picture.file, answers, picture.embedding);
+    return format_.csv ? csv_entry(picture.file, answers) : text_entry(picture.file, answers);
+  }
+
+  std::vector<Marking> markings(const HeadOutputs& logits) const override {
+    if (logits.empty()) return {};
+    const Prediction top = answer_of(/*head=*/0, logits.front()).predictions.front();
+    return {{formulas::kWholePicture, top.id,
+             fmt::format("{} {:.0f}%", top.name, 100 * top.probability)}};
   }
 
  private:

@@ -37,14 +37,6 @@ struct Setup {
   Length length() const { return {options.timed_steps, kMinTimedSteps, kTimedSecs}; }
 };
 
-DatasetInfo imagenet_stand_in(const DatasetOptions& options) {
-  if (options.labels_offset >= kImageNetClasses) {
-    fail_usage("--labels_offset={} leaves none of the {} classes. Lower it", options.labels_offset,
-               kImageNetClasses);
-  }
-  return stand_in_dataset(kImageNetClasses - options.labels_offset);
-}
-
 Setup set_up(BenchmarkOptions options) {
   TrainOptions& train = options.train;
   train.common.devices.clones = options.clone_counts.back();
@@ -62,7 +54,8 @@ Setup set_up(BenchmarkOptions options) {
   const bool has_data = !train.common.dataset.directory.empty();
   std::unique_ptr<Dataset> dataset =
       has_data ? open_training_dataset(train.common, weight_source) : nullptr;
-  const DatasetInfo data = has_data ? dataset->info() : imagenet_stand_in(train.common.dataset);
+  const DatasetInfo data =
+      has_data ? dataset->info() : stand_in_dataset(stand_in_classes(train.common));
   StepSettings step = plan_step(train, data);
   std::vector<ModelVariable> variables = variables_of(step.spec);
   return {std::move(options), std::move(dataset), std::move(variables), std::move(step)};

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/process/machine.h"
+#include "data/datasets/boxes/open_boxes.h"
 #include "run/plan/choices.h"
 #include "tools/inspect/inspect_parts.h"
 
@@ -10,7 +11,8 @@ namespace {
 
 std::vector<Description> describe_all(InspectOptions options) {
   CommonOptions& common = options.common;
-  if (!common.model_name.empty() || !common.model_file.empty()) {
+  if (!common.model_name.empty() || !common.model_file.empty() ||
+      !common.pipeline_config_path.empty()) {
     common = with_choices_made(common, "train_image_size");
   }
 
@@ -19,25 +21,27 @@ std::vector<Description> describe_all(InspectOptions options) {
   if (!common.dataset.directory.empty() || !common.dataset.name.empty()) {
     DatasetOptions checking = common.dataset;
     checking.lists_bad_files = true;
+    if (common.model_name.empty() && checking.label_key.empty()) {
+      checking.reads_boxes = !checking.label_map_path.empty() || !checking.train_records.empty() ||
+                             seems_to_hold_boxes(checking.directory);
+    }
     const std::unique_ptr<Dataset> dataset = open_dataset(checking);
     data = dataset->info();
     parts.push_back(describe_dataset(*dataset, checking,
                                      common.preprocessing_threads.value_or(available_cores())));
   }
   if (options.num_classes || data.targets.empty()) {
-    const int classes =
-        options.num_classes.value_or(kImageNetClasses - common.dataset.labels_offset);
-    if (classes < 1) {
-      fail_usage(
-          "--labels_offset={} leaves none of the {} classes. Lower it, or give --num_classes",
-          common.dataset.labels_offset, kImageNetClasses);
-    }
-    data.targets = stand_in_dataset(classes).targets;
+    data.targets =
+        stand_in_dataset(options.num_classes ? *options.num_classes : stand_in_classes(common))
+            .targets;
   }
   if (!options.checkpoint_path.empty()) {
     parts.push_back(describe_checkpoint(options.checkpoint_path));
   }
   if (!common.model_name.empty()) parts.push_back(describe_model(options, data));
+  if (!common.model_name.empty() && !options.checkpoint_path.empty()) {
+    if (const auto fit = describe_fit(options, data)) parts.push_back(*fit);
+  }
   if (parts.empty()) parts.push_back(list_models(data));
   return parts;
 }

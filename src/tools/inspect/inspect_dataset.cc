@@ -17,7 +17,6 @@
 #include "data/datasets/splits.h"
 #include "data/image/decode.h"
 #include "io/pictures/picture_headers.h"
-#include "tasks/tasks.h"
 #include "tools/inspect/inspect_parts.h"
 #include "tools/text_table.h"
 
@@ -44,14 +43,15 @@ struct Examined {
   std::optional<BadPicture> problem;
 };
 
-Examined examine(const Task& task, const Dataset& dataset, int64_t index) {
+Examined examine(const Dataset& dataset, int64_t index) {
   EncodedExample example;
   try {
     example = dataset.read(index);
   } catch (const Error& error) {
     return {.problem = BadPicture{dataset.location(index), error.what()}};
   }
-  const std::vector<int> classes = task.classes_in(example.targets.front());
+  const std::vector<int> classes =
+      classes_shown(dataset.info().targets.front(), example.targets.front());
   try {
     return {.classes = classes,
             .size = decode_image(example, dataset.info().channels).size,
@@ -64,7 +64,6 @@ Examined examine(const Task& task, const Dataset& dataset, int64_t index) {
 
 DatasetStats compute_dataset_stats(const Dataset& dataset, int threads) {
   DatasetStats stats{.per_class = std::vector<int64_t>(dataset.info().num_classes())};
-  const std::shared_ptr<const Task> task = make_task();
   std::map<int64_t, BadPicture> problems;
   ProgressBar bar("Decoding pictures", dataset.size());
   std::atomic<int64_t> next = 0;
@@ -72,7 +71,7 @@ DatasetStats compute_dataset_stats(const Dataset& dataset, int threads) {
   ThreadTeam team(threads, [&] { next = dataset.size(); });
   team.run([&](int /*member*/) {
     for (int64_t index = next++; index < dataset.size(); index = next++) {
-      const Examined example = examine(*task, dataset, index);
+      const Examined example = examine(dataset, index);
       const std::scoped_lock lock(mutex);
       for (const int id : example.classes) ++stats.per_class[id];
       if (example.problem) {
@@ -90,15 +89,42 @@ DatasetStats compute_dataset_stats(const Dataset& dataset, int threads) {
 
 using Json = nlohmann::ordered_json;
 
-void add_classes(const DatasetInfo& info, const DatasetStats& stats, Description& description) {
+// By class. Empty for a dataset with no boxes.
+std::vector<int64_t> count_boxes(const Dataset& dataset) {
+  if (!dataset.info().has_boxes()) return {};
+  std::vector<int64_t> counts(dataset.info().num_classes());
+  for (int64_t index = 0; index < dataset.size(); ++index) {
+    for (const LabelledBox& object : dataset.boxes(index)) ++counts[object.label];
+  }
+  return counts;
+}
+
+void add_classes(const DatasetInfo& info, const DatasetStats& stats,
+                 const std::vector<int64_t>& boxes, Description& description) {
   std::vector<TableRow> rows = {{"Class", "Id", "Examples"}};
+  if (info.has_boxes()) rows.front().emplace_back("Boxes");
   Json& per_class = description.json["per_class"] = Json::array();
-  for (int id = 0; id < info.num_classes(); ++id) {
-    const std::string& name = info.class_names()[id];
-    rows.push_back({name, std::to_string(id), with_commas(stats.per_class[id])});
-    per_class.push_back({{"id", id}, {"name", name}, {"examples", stats.per_class[id]}});
+  for (int k = 0; k < info.num_classes(); ++k) {
+    const std::string& name = info.class_names()[k];
+    const int id = info.has_boxes() ? k + 1 : k;  // As in a label map.
+    rows.push_back({name, std::to_string(id), with_commas(stats.per_class[k])});
+    per_class.push_back({{"id", id}, {"name", name}, {"examples", stats.per_class[k]}});
+    if (!info.has_boxes()) continue;
+    rows.back().push_back(with_commas(boxes[k]));
+    per_class.back()["boxes"] = boxes[k];
   }
   description.text += text_table(rows, 1);
+}
+
+void add_boxes(const DatasetInfo& info, const std::vector<int64_t>& boxes,
+               Description& description) {
+  const int64_t all = std::reduce(boxes.begin(), boxes.end());
+  description.json["boxes"] = all;
+  description.json["clipped_boxes"] = info.clipped_boxes;
+  description.text += fmt::format("Boxes:        {}{}\n", with_commas(all),
+                                  info.clipped_boxes.empty() ? "" : ". These are clipped to fit:");
+  for (const std::string& line : info.clipped_boxes)
+    description.text += fmt::format("  {}\n", line);
 }
 
 struct Lengths {
@@ -205,12 +231,14 @@ Description describe_dataset(const Dataset& dataset, const DatasetOptions& optio
                {"bad_examples", stats.problems.size()}},
       .failure = failure_for(options, std::ssize(stats.problems), std::ssize(info.bad_files))};
   description.json["multi_label"] = info.targets.front().is_multi_label;
-  add_classes(info, stats, description);
+  const std::vector<int64_t> boxes = count_boxes(dataset);
+  add_classes(info, stats, boxes, description);
   description.text += fmt::format("\nSplit:        {} of {}\n", info.split, info.layout);
   description.text += fmt::format("Examples:     {}\n", with_commas(dataset.size()));
   description.text +=
       fmt::format("Classes:      {}{}\n", with_commas(info.num_classes()),
                   info.targets.front().is_multi_label ? ", any number to a picture" : "");
+  if (info.has_boxes()) add_boxes(info, boxes, description);
   add_sizes_and_formats(stats, description);
   add_duplicates(options, description);
   add_problems(stats.problems, description);

@@ -66,7 +66,7 @@ Json totals_of(const ModelSpec& spec, const std::vector<LayerInfo>& layers) {
 }
 
 void add_heads(const ModelSpec& spec, std::string& text, Json& json) {
-  if (spec.model->file == nullptr) return;
+  if (spec.head(0).name.empty()) return;
   for (size_t k = 0; k < spec.heads(); ++k) {
     const Head& head = spec.head(k);
     text += fmt::format("Head:          {}\n", describe_head(spec, k));

@@ -26,6 +26,8 @@ Description describe_checkpoint(const std::string& checkpoint_path);
 
 // `data` gives the classes and channels. The options have their choices made.
 Description describe_model(const InspectOptions& options, const DatasetInfo& data);
+// Which of the model's variables the checkpoint has. Nothing, for one in PyTorch's names.
+std::optional<Description> describe_fit(const InspectOptions& options, const DatasetInfo& data);
 Description list_models(const DatasetInfo& data);
 
 // Writes a sheet of the examples that such a run starts with.

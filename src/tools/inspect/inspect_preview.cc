@@ -5,6 +5,7 @@
 #include "base/output_files.h"
 #include "base/text.h"
 #include "data/image/contact_sheet.h"
+#include "data/image/drawing.h"
 #include "io/pictures/encode_picture.h"
 #include "run/plan/choices.h"
 #include "run/plan/weight_source.h"
@@ -64,16 +65,26 @@ std::vector<Image> as_pictures(const Tensor& images, const Preprocessing& prepro
   return pictures;
 }
 
+void draw_boxes(const Batch& batch, const DatasetInfo& data, std::vector<Image>& pictures) {
+  for (int64_t row = 0; Image & picture : pictures) {
+    std::vector<Marking> markings;
+    for (const LabelledBox& object : boxes_in(batch, row++)) {
+      markings.push_back({object.box, object.label, data.class_names()[object.label]});
+    }
+    picture = with_channels(std::move(picture), 3);
+    draw_markings(markings, picture);
+  }
+}
+
 Description describe_sheet(const std::string& file, const Batch& batch, const DatasetInfo& data) {
   const int64_t columns = columns_of_sheet(batch.examples);
   std::string text = fmt::format("{} shows the first {}. Their classes, row by row:\n", file,
                                  count_of(batch.examples, "example"));
   std::vector<std::string> classes;
-  const std::shared_ptr<const Task> task = make_task();
   const TargetInfo& target = data.targets.front();
   for (int64_t row = 0; row < batch.examples; ++row) {
     std::vector<std::string> names;
-    for (const int id : task->classes_in(row_view(batch.targets.at(target.name), row))) {
+    for (const int id : classes_shown(target, row_view(batch.targets.at(target.name), row))) {
       names.push_back(target.class_names[id]);
     }
     classes.push_back(join(names, ", "));
@@ -109,7 +120,9 @@ Description write_preview(TrainOptions training, const std::string& file) {
   const Batch batch = open_training_input(training, *dataset).next().value();
 
   const ModelSpec spec = spec_for(common, dataset->info(), DType::kUint8);
-  const Image sheet = sheet_of(as_pictures(network_input(spec, batch), *spec.preprocessing));
+  std::vector<Image> pictures = as_pictures(network_input(spec, batch), *spec.preprocessing);
+  if (dataset->info().has_boxes()) draw_boxes(batch, dataset->info(), pictures);
+  const Image sheet = sheet_of(pictures);
   write_file(file, signed_png(encode_png(sheet.levels, sheet.size, sheet.channels)));
   return describe_sheet(file, batch, dataset->info());
 }

@@ -89,15 +89,17 @@ Settings settings_of_first_fold(const fs::path& folder, const Settings& given) {
   if (!record) fail("{} is missing. Choose a new --train_dir", (folder / kFlagsFile).string());
   Settings settings = record->set;
   settings.erase_if(is_of_this_job);
-  if (is_file(folder / kModelFileCopy)) {
-    settings.add({"model_file", fs::absolute(folder / kModelFileCopy), "", Source::kRecord});
+  for (const ModelFileKind& kind : {kYamlModel, kPipelineConfig}) {
+    const fs::path copy = fs::absolute(folder / kind.copy_name);
+    if (is_file(copy)) settings.add({std::string(kind.flag), copy, "", Source::kRecord});
   }
+
   // All that the user gave has been checked against those.
   Settings own = given;
   own.erase_if([](const Setting& setting) {
     return setting.source != Source::kUser || setting.name == "recipe" ||
-           setting.name == "checkpoint_path" || setting.name == "model_file" ||
-           setting.name == "model_name";
+           setting.name == "checkpoint_path" || setting.name == kYamlModel.flag ||
+           setting.name == kPipelineConfig.flag || setting.name == "model_name";
   });
   settings.add(own);
   return settings;

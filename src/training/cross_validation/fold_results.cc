@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "data/datasets/shared_dataset.h"
 #include "run/train_dir/train_dir_names.h"
+#include "tasks/eval_files.h"
 #include "training/split_scorer.h"
 
 namespace tic {
@@ -96,7 +97,7 @@ void FoldResults::finish(const fs::path& folder, bool as_json) {
 
 void check_result_files(const fs::path& folder) {
   require_replaceable(folder / kCrossValidationFile, is_results_file, "Choose another --train_dir");
-  make_task()->check_eval_dir(folder / kEvalFolder);
+  check_eval_files(folder / kEvalFolder);
 }
 
 }  // namespace tic

@@ -103,7 +103,7 @@ class SlimNumbers : public RecordedModel {
     const StepOptions options{
         .weight_decay = test["weight_decay"], .dropout_keep_prob = 1, .batch_norm_warmup = false};
     StepSettings step = step_for(spec, options, {.name = "momentum"});
-    step.task = make_task({{.label_smoothing = test["label_smoothing"]}});
+    step.task = make_task(spec, {{.label_smoothing = test["label_smoothing"]}});
     return step;
   }
 
@@ -164,7 +164,7 @@ TEST_P(SlimNumbers, RegularizationLoss) {
   const Json& test = slim["cases"]["training"];
   double loss = 0;
   for (const VariableGroup& group : momentum_step_for(test).groups) {
-    const WeightPenalty penalty{group.decayed ? test["weight_decay"].get<float>() : 0};
+    const WeightPenalty penalty{group.is_decayed() ? test["weight_decay"].get<float>() : 0};
     for (const auto& member : group.members) {
       loss += floats_of(run_op(cpu, penalty, {weights.at(member.name)})[0])[0];
     }

@@ -51,7 +51,7 @@ class LargePage : public ProgramTest {
       spec.classes.push_back(static_cast<int>(head.classes.size()));
       info.add_label_target(head.classes);
     }
-    const auto evaluation = make_task()->start_evaluation(spec, same_classes(info));
+    const auto evaluation = make_task(spec)->start_evaluation(spec, same_classes(info));
     for (size_t index = 0; index < heads.front().examples.size(); ++index) {
       std::vector<std::vector<float>> logits;
       Batch batch;

@@ -7,9 +7,9 @@
 
 #include "base/text.h"
 #include "io/text/csv.h"
-#include "tasks/classification/eval_files.h"
-#include "tasks/classification/mistakes.h"
 #include "tasks/classification/multi_label/tag_scores.h"
+#include "tasks/eval_files.h"
+#include "tasks/mistakes.h"
 #include "tasks/tasks.h"
 
 namespace tic {

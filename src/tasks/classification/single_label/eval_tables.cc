@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "io/text/csv.h"
-#include "tasks/classification/eval_files.h"
+#include "tasks/eval_files.h"
 
 namespace tic {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "data/datasets/dataset.h"
 #include "io/text/json.h"
-#include "tasks/classification/mistakes.h"
 #include "tasks/classification/single_label/confusion.h"
+#include "tasks/mistakes.h"
 
 namespace tic {
 namespace {

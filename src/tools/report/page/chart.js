@@ -56,6 +56,10 @@ function drawLine(line, x, y) {
     line.best && dot(line.best, "best", 5));
 }
 
+function placeOf({ step, epoch, recall }) {
+  return recall === undefined ? `step ${whole(step)}, epoch ${decimal(epoch)}` : `recall ${roundPercent(recall)}`;
+}
+
 // Shows each line's value at the pointer.
 function followPointer(plot, lines, x, y, format) {
   const marks = plot.appendChild(svg("g"));
@@ -72,7 +76,7 @@ function followPointer(plot, lines, x, y, format) {
     showTooltip(event, html("table", {}, nearest.map(({ line, point }) => html("tr", {},
       html("td", {}, swatch(line.colour, line.dashed), line.label),
       html("td", {}, html("strong", {}, format(point.mean))),
-      html("td", { class: "hint" }, `step ${whole(point.step)}, epoch ${decimal(point.epoch)}`)))));
+      html("td", { class: "hint" }, placeOf(point))))));
   });
   plot.addEventListener("pointerleave", () => {
     refill(marks);
@@ -80,7 +84,7 @@ function followPointer(plot, lines, x, y, format) {
   });
 }
 
-// `axis` is "step" or "epoch".
+// `axis` is "step" or "epoch", or "recall" for points that have that in their place.
 function lineChart(lines, { title, axis, format, tickFormat = compact, logarithmic, fromZero }) {
   const { width, height, left, right, top, bottom } = CHART;
   const points = lines.flatMap((line) => line.points);

@@ -1,4 +1,4 @@
-// The lists of the most confused pairs, and of each class's precision and recall.
+// What evaluations of every kind are made of: lists of classes and of pairs, and the count of examples.
 
 const MOST_PAIRS = 50;
 const MOST_CLASS_ROWS = 1001;
@@ -37,10 +37,15 @@ function pairsCard(matrix, focus) {
   return card(title, hint, table({ id: "pairs", class: "list" }, headings, rows));
 }
 
+function examplesTile({ examples, examples_in_split: inSplit, bad_examples: bad, split }) {
+  const coverage = [`of ${whole(inSplit)} in ${split}`, bad > 0 && `${whole(bad)} unreadable`];
+  return tile("Examples", whole(examples), coverage.filter(Boolean).join(", "));
+}
+
 // The columns after the first two hold shares.
-function classesCard(countsOfClasses, columns, focus) {
+function classesCard(countsOfClasses, columns, { focus, title = "Precision and recall", sortedBy = "recall" } = {}) {
   const classes = countsOfClasses.map((counts, id) => ({ ...counts, id }));
-  const view = { key: "recall", direction: 1, search: "" };
+  const view = { key: sortedBy, direction: 1, search: "" };
   const list = html("div");
 
   const heading = ({ title, key }) => {
@@ -71,6 +76,6 @@ function classesCard(countsOfClasses, columns, focus) {
   };
   const search = classes.length > MOST_CLASSES_IN_TABLE &&
     html("input", { type: "search", placeholder: "Find a class", "aria-label": "Find a class", input });
-  return card("Precision and recall", search, draw());
+  return card(title, search, draw());
 }
 

@@ -18,6 +18,8 @@ function qualityCharts(runs, head) {
       { key: "recall_5", label: "top 5", dashed: true, isDullAt: 1 }),
     scoreChart("Mean average precision", { key: "mean_average_precision", label: "mAP" },
       { key: "f1", label: "F1", dashed: true }),
+    scoreChart("Mean average precision", { key: "map", label: "COCO" },
+      { key: "map_50", label: "at IoU 0.5", dashed: true }),
     scoreChart("Mean score of the heads", { key: "mean_score" }),
   ];
   const logged = scores.filter((chart) => linesOf(chart, runs, false).length > 0);

@@ -17,11 +17,6 @@ function mistakesCard(figures) {
   return card("Most confident mistakes", "Wrong labels often show up here", html("div", { id: "mistakes" }, figures));
 }
 
-function examplesTile({ examples, examples_in_split: inSplit, bad_examples: bad, split }) {
-  const coverage = [`of ${whole(inSplit)} in ${split}`, bad > 0 && `${whole(bad)} unreadable`];
-  return tile("Examples", whole(examples), coverage.filter(Boolean).join(", "));
-}
-
 function tagsView(evaluation, head) {
   const present = head.classes.filter(({ examples }) => examples > 0);
   const tiles = html("div", { class: "tiles" },
@@ -48,11 +43,10 @@ function evaluationTiles(evaluation, head) {
     examplesTile(evaluation));
 }
 
-function headView(evaluation, head) {
-  if ("mean_average_precision" in head) return tagsView(evaluation, head);
+function classesView(evaluation, head) {
   const matrix = new Matrix(head);
   const { cards, focus } = matrixCards(matrix);
-  const lists = [classesCard(matrix.classes, CLASS_COLUMNS, focus), pairsCard(matrix, focus)];
+  const lists = [classesCard(matrix.classes, CLASS_COLUMNS, { focus }), pairsCard(matrix, focus)];
   const isSmall = matrix.classes.length <= CLASSES_IN_CLOSE_UP;
   const layout = cards.length === 1 && !isSmall
     ? [cards, html("div", { class: "pair" }, lists)]
@@ -62,9 +56,17 @@ function headView(evaluation, head) {
   return [evaluationTiles(evaluation, head), layout, mistakesCard(figures)];
 }
 
+// By the head's score.
+const HEAD_VIEWS = { mean_average_precision: tagsView, map: boxesView, accuracy: classesView };
+
+function headView(evaluation, head) {
+  const score = Object.keys(HEAD_VIEWS).find((key) => key in head) ?? "accuracy";
+  return HEAD_VIEWS[score](evaluation, head);
+}
+
 function howToEvaluate(run, problem) {
   const evaluate = command("eval", `--checkpoint_path=${run.folder}`, `--eval_dir=${run.folder}/eval`);
-  return note(`${problem} For a confusion matrix and the worst mistakes, run this, and then report again:`, evaluate);
+  return note(`${problem} For each class's results and the worst mistakes, run this, and then report again:`, evaluate);
 }
 
 function runView(run) {

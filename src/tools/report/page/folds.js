@@ -22,7 +22,7 @@ function suspectsCard(suspects) {
 function crossValidationSections(run) {
   const results = run.cross_validation;
   const name = results.score_name;
-  const title = name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+  const title = SCORE_TITLES[name];
   const tiles = html("div", { class: "tiles" },
     tile(title, percent(results[name]), `± ${percent(results[`${name}_std`])} over ${countOf(results.folds.length, "fold")}`),
     tile("Suspect labels", whole(results.suspects.length), `of ${whole(results.examples)}`));

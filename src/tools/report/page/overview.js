@@ -25,6 +25,7 @@ const SCORE_TITLES = {
   accuracy: "Accuracy",
   mean_average_precision: "Mean average precision",
   mean_score: "Mean score of the heads",
+  map: "COCO mAP",
 };
 
 // That of the checkpoint in best/, or else the evaluation's first head's.

@@ -1,4 +1,4 @@
-#include "tasks/classification/mistakes.h"
+#include "tasks/mistakes.h"
 
 #include <algorithm>
 
@@ -67,6 +67,20 @@ ReportJson describe_mistake(const Dataset& split, int64_t index, const ReportJso
     entry["problem"] = error.what();  // It was read a moment ago. The scores still hold.
   }
   return entry;
+}
+
+ReportJson describe_suspects(const std::vector<Suspect>& suspects, const Dataset& split,
+                             size_t thumbnails) {
+  ReportJson all = ReportJson::array();
+  for (const Suspect& suspect : suspects) {
+    const ReportJson entry = {{"file", split.location(suspect.index)},
+                              {"label", suspect.label},
+                              {"predicted", suspect.predicted},
+                              {"probability", suspect.probability},
+                              {"label_probability", suspect.label_probability}};
+    all.push_back(all.size() < thumbnails ? describe_mistake(split, suspect.index, entry) : entry);
+  }
+  return all;
 }
 
 }  // namespace tic

@@ -1,7 +1,8 @@
-#include "io/text/coco.h"
+#include "io/detection/coco.h"
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -17,7 +18,7 @@ namespace {
 // that grows with the square of a list's length.
 class CocoReader final : public nlohmann::json::json_sax_t {
  public:
-  explicit CocoReader(std::string file) : file_(std::move(file)) {}
+  CocoReader(std::string file, CocoNeed need) : file_(std::move(file)), need_(need) {}
 
   CocoInstances instances;
 
@@ -61,6 +62,7 @@ class CocoReader final : public nlohmann::json::json_sax_t {
   template <typename Value>
   bool keep(const Value& value) {
     if (depth_ == kDepthOfEntries) entry_[key_] = value;
+    if (depth_ == kDepthOfEntries + 1 && key_ == "bbox") bbox_.push_back(value);
     return true;
   }
 
@@ -69,12 +71,30 @@ class CocoReader final : public nlohmann::json::json_sax_t {
     if (list_ == "images") {
       instances.pictures.push_back({id("id"), text("file_name"), side("height"), side("width")});
     } else if (list_ == "annotations") {
-      instances.objects.push_back({id("image_id"), id("category_id"),
-                                   field("area", &nlohmann::json::is_number, "a number")});
+      instances.objects.push_back({id("image_id"), id("category_id"), box()});
     } else if (list_ == "categories") {
       instances.categories.push_back({id("id"), text("name")});
     }
     entry_.clear();
+    bbox_.clear();
+  }
+
+  StoredBox box() {
+    if (need_ == CocoNeed::kArea) {
+      return {.area = field("area", &nlohmann::json::is_number, "a number")};
+    }
+    if (bbox_.size() != 4 || !std::ranges::all_of(bbox_, &nlohmann::json::is_number)) {
+      if (!bbox_.empty()) entry_["bbox"] = bbox_;
+      refuse("bbox", "four numbers: x, y, width and height");
+    }
+    const double x = bbox_[0];
+    const double y = bbox_[1];
+    return {.ymin = y,
+            .xmin = x,
+            .ymax = y + bbox_[3].get<double>(),
+            .xmax = x + bbox_[2].get<double>(),
+            .is_crowd = entry_["iscrowd"] == 1 || entry_["iscrowd"] == true,
+            .area = entry_["area"].is_number() ? entry_["area"].get<double>() : 0};
   }
 
   // pandas writes 7 as 7.0.
@@ -107,17 +127,19 @@ class CocoReader final : public nlohmann::json::json_sax_t {
   }
 
   std::string file_;
+  CocoNeed need_;
   int64_t depth_ = 0;
   std::string list_;
   int64_t entries_ = 0;
   std::string key_;
   nlohmann::json entry_ = nlohmann::json::object();
+  std::vector<nlohmann::json> bbox_;
 };
 
 }  // namespace
 
-CocoInstances read_coco_instances(const fs::path& file) {
-  CocoReader reader(file.string());
+CocoInstances read_coco_instances(const fs::path& file, CocoNeed need) {
+  CocoReader reader(file.string(), need);
   nlohmann::json::sax_parse(decode_text(read_file(file), file.string()), &reader);
   const CocoInstances& found = reader.instances;
   if (found.pictures.empty() || found.categories.empty()) {

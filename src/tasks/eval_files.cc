@@ -1,4 +1,4 @@
-#include "tasks/classification/eval_files.h"
+#include "tasks/eval_files.h"
 
 #include <algorithm>
 
@@ -11,8 +11,9 @@ namespace {
 constexpr std::string_view kOtherEvalDir = "Give `eval` another --eval_dir";
 
 bool is_eval_table(std::string_view start) {
-  constexpr std::string_view kStarts[] = {kPerClassHeader,    kMatrixStart,  kPairsHeader,
-                                          kPredictionsHeader, kPerTagHeader, kTagPredictionsHeader};
+  constexpr std::string_view kStarts[] = {
+      kPerClassHeader, kMatrixStart,          kPairsHeader,       kPredictionsHeader,
+      kPerTagHeader,   kTagPredictionsHeader, kPerBoxClassHeader, kDetectionsHeader};
   return std::ranges::any_of(kStarts,
                              [&](std::string_view ours) { return start.starts_with(ours); });
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "io/detection/stored_box.h"
 
 // COCO's annotations of objects, as in instances_train2014.json.
 namespace tic {
@@ -19,7 +20,7 @@ struct CocoPicture {
 struct CocoObject {
   int64_t picture_id = 0;
   int64_t category_id = 0;
-  double area = 0;  // Of its mask, in pixels.
+  StoredBox box;  // In pixels.
 };
 
 struct CocoCategory {
@@ -33,7 +34,10 @@ struct CocoInstances {
   std::vector<CocoCategory> categories;
 };
 
+// What each object must have.
+enum class CocoNeed { kArea, kBox };
+
 // The masks are passed over, as they would take gigabytes. Errors name the entry.
-CocoInstances read_coco_instances(const fs::path& file);
+CocoInstances read_coco_instances(const fs::path& file, CocoNeed need);
 
 }  // namespace tic

@@ -26,6 +26,10 @@ constexpr std::string_view kPerTagHeader =
     "id,name,examples,predicted,correct,precision,recall,f1,average_precision\n";
 constexpr std::string_view kTagPredictionsHeader = "index,location,labels,predicted,correct\n";
 
+constexpr std::string_view kPerBoxClassHeader = "id,name,boxes,ap_50,ap\n";
+constexpr std::string_view kDetectionsHeader =
+    "index,location,id,name,score,xmin,ymin,xmax,ymax,verdict\n";
+
 // Empty if the ratio is undefined.
 std::string ratio_cell(std::optional<double> ratio);
 

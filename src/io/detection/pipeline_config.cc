@@ -1,0 +1,44 @@
+#include "io/detection/pipeline_config.h"
+
+#include "base/error.h"
+#include "io/detection/text_proto.h"
+
+namespace tic {
+namespace {
+
+// `eval` prints all of these, whichever are asked for. The later names are those of 2018.
+constexpr std::string_view kMetricsSets[] = {
+    "pascal_voc_detection_metrics", "weighted_pascal_voc_detection_metrics",
+    "coco_detection_metrics", "pascal_voc_metrics", "weighted_pascal_voc_metrics"};
+
+float weight_decay_in(const pipeline::Hyperparams& hyperparams) {
+  const pipeline::Hyperparams::Regularizer& regularizer = hyperparams.regularizer();
+  return regularizer.has_l2_regularizer() ? regularizer.l2_regularizer().weight() : 0;
+}
+
+}  // namespace
+
+pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::string& file_name) {
+  pipeline::Pipeline config;
+  parse_text_proto(contents, file_name, config);
+  if (!config.model().has_ssd()) {
+    fail("{} has no model {{ ssd {{ ... }} }}. Give the pipeline config of an SSD", file_name);
+  }
+  for (const std::string& metrics : config.eval_config().metrics_set()) {
+    if (std::ranges::count(kMetricsSets, metrics) > 0) continue;
+    fail("{}: metrics_set: \"{}\" is not supported. Remove it, to get Pascal's and COCO's metrics",
+         file_name, metrics);
+  }
+  return config;
+}
+
+WeightDecays weight_decays_of(const pipeline::Ssd& ssd) {
+  constexpr float kOfMobileNets = 0.00004F;
+  const pipeline::FeatureExtractor& extractor = ssd.feature_extractor();
+  const float of_extra_layers = weight_decay_in(extractor.conv_hyperparams());
+  return {extractor.override_base_feature_extractor_hyperparams() ? of_extra_layers : kOfMobileNets,
+          of_extra_layers,
+          weight_decay_in(ssd.box_predictor().convolutional_box_predictor().conv_hyperparams())};
+}
+
+}  // namespace tic

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "io/detection/pipeline.pb.h"
+
+namespace tic {
+
+namespace pipeline = proto::pipeline;
+
+// A config of TensorFlow's Object Detection API. It fails, naming the field, for anything in it
+// that would change a result and is not implemented.
+pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::string& file_name);
+
+// The strongest becomes --weight_decay, and each part of the model takes its share of that.
+struct WeightDecays {
+  float trunk = 0;
+  float extra_layers = 0;
+  float predictors = 0;
+
+  float strongest() const { return std::max({trunk, extra_layers, predictors}); }
+  float share_of(float decay) const { return strongest() > 0 ? decay / strongest() : 1; }
+};
+WeightDecays weight_decays_of(const pipeline::Ssd& ssd);
+
+}  // namespace tic
