@@ -90,8 +90,7 @@ void log_model(const ModelSpec& spec, const CommonOptions& options, bool use_ave
 
 ModelSpec stored_spec(const Pretrained& pretrained, const CommonOptions& options,
                       const DatasetInfo& data) {
-  ModelSpec spec =
-      fit_to_checkpoint(spec_for(options, data, DType::kFloat32), pretrained.checkpoint);
+  ModelSpec spec = fit_to_checkpoint(inference_spec_for(options, data), pretrained.checkpoint);
   for (const size_t head : pretrained.binary_heads) spec.multi_label[head] = true;
   if (options.quantize == true && !spec.is_int8) {
     fail_usage(

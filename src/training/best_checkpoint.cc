@@ -43,7 +43,7 @@ std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
   const Pretrained best = open_checkpoint(folder, options);
   options = with_choices_made(options, "train_image_size");
   const ModelSpec spec =
-      fit_to_checkpoint(spec_for(options, split.info(), DType::kFloat32), best.checkpoint);
+      fit_to_checkpoint(inference_spec_for(options, split.info()), best.checkpoint);
   if (spec.heads() != split.info().targets.size()) fail("it has other heads");
   if (spec.is_int8 != plan.options.step.quantizes()) {
     fail("it was trained {} --quantize_delay, unlike the steps to come",

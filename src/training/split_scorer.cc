@@ -23,7 +23,7 @@ CommonOptions options_to_score_in(const RunPlan& plan) {
 ModelSpec spec_to_score(const RunPlan& plan, const CommonOptions& options, const Dataset& split,
                         ModelPart part) {
   const DatasetInfo& training = plan.data.training->info();
-  ModelSpec spec = spec_for(options, training, DType::kFloat32);
+  ModelSpec spec = inference_spec_for(options, training);
   spec.pixel_channels = split.info().channels;
   spec.grayscale |= training.channels == 1;
   spec.part = part;

@@ -1,6 +1,7 @@
 #include "base/process/machine.h"
 #include "base/text.h"
 #include "tests/distributed/mpirun.h"
+#include "tests/support/box_pictures.h"
 #include "tests/support/mishaps.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tagged_pictures.h"
@@ -59,6 +60,20 @@ TEST_F(Workers, ExchangeTheRightValues) {
     const Worker worker{.folder = std::to_string(workers), .program = TIC_EXCHANGES};
     EXPECT_THAT(finish(std::vector(workers, worker)).log,
                 has_all(fmt::format("{} workers agree", workers)));
+  }
+}
+
+TEST_F(Workers, TwoTrainAndScoreADetectorAsOneDoes) {
+  const Words flags = write_detection_run(folder, 2) +
+                      Words{"--optimizer=sgd", "--learning_rate=1e-6", "--eval_split_name=test"};
+  EXPECT_THAT(finish(2, flags).log, has_all("8 in total"));
+  succeed(flags + Words{"--num_clones=2", "--num_threads=2", "--train_dir=alone"});
+  EXPECT_THAT(losses(), testing::Pointwise(testing::DoubleNear(1e-4), losses("alone")));
+  const Json shared = Json::parse(read_file(folder / "run/validation.jsonl"));
+  const Json alone = Json::parse(read_file(folder / "alone/validation.jsonl"));
+  EXPECT_GT(alone["map"], 0);
+  for (const char* key : {"examples", "map", "map_50", "loss"}) {
+    EXPECT_NEAR(shared[key], alone[key], 1e-4) << key;
   }
 }
 

@@ -19,7 +19,7 @@ bool is_internal(std::string_view message) {
 std::span<const Target> all_targets() {
   static const Target targets[] = {kRecords,   kCheckpoints, kIdx,      kSafetensors,
                                    kFlagFiles, kLabelFiles,  kPictures, kModelFiles,
-                                   kFileLists, kTarShards};
+                                   kFileLists, kTarShards,   kBoxFiles};
   return targets;
 }
 

@@ -17,6 +17,7 @@ struct Target {
   Inputs (*seeds)();  // Each is accepted.
 };
 
+extern const Target kBoxFiles;
 extern const Target kCheckpoints;
 extern const Target kFileLists;
 extern const Target kFlagFiles;

@@ -1,4 +1,4 @@
-set(left_out onnx/export_test)
+set(left_out "onnx/(detector_)?export_test")
 if(TIC_WITH_ONNX AND TIC_ONNX_SCHEMA)
   set(left_out without_onnx)
 endif()

@@ -48,7 +48,7 @@ TEST_F(Eval, GivesSlimsLogits) {
                                                   "");
   const auto dataset = open_dataset({.directory = cifar10});
   const std::vector<CloneSite> sites = open_devices(options.devices);
-  Evaluator evaluator(spec_for(options, dataset->info(), DType::kFloat32),
+  Evaluator evaluator(inference_spec_for(options, dataset->info()),
                       CheckpointReader(slims_checkpoint), false, *sites[0].device);
   const Batch batch = *InputPipeline::for_evaluation(*dataset, input_for(options)).next();
   expect_close(evaluator.run(batch).front(), flatten(slim["logits"]), {slim["tolerance"]});

@@ -186,11 +186,7 @@ class ExportedModel : public Export {
 
   // The weights of tests/fixtures/models, whose statistics, scales and biases all differ.
   Words write_recorded_weights(const std::string& model, int image_size) const {
-    const Json record = recorded("models/" + model + ".json");
-    NamedTensors weights;
-    for (const Json& row : record["variables"]) {
-      weights[row[0]] = golden_variable(row[0], row[1].get<Shape>(), row[5], row[6]);
-    }
+    const NamedTensors weights = golden_weights(recorded("models/" + model + ".json"));
     make_folders(folder / "weights");
     write_checkpoint(folder / "weights/model.ckpt", weights);
     return {"--checkpoint_path=weights/model.ckpt", "--model_name=" + model,

@@ -19,12 +19,10 @@ class SmallRun {
   explicit SmallRun(const Json& flags)
       : options_(complete(options_from(flags))),
         dataset_(open_dataset(options_.common.dataset)),
-        spec_(spec_for(options_.common, dataset_->info(), DType::kUint8)),
+        spec_(training_spec_for(options_.common, dataset_->info())),
         variables_(variables_of(spec_)),
-        trainer_(
-            {spec_, options_.step, make_optimizer(options_.optimizer),
-             group_variables(variables_, trained_variables(variables_, options_.trainable_scopes))},
-            open_devices(options_.common.devices)),
+        trainer_(step_for(spec_, options_.step, options_.optimizer, options_.trainable_scopes),
+                 open_devices(options_.common.devices)),
         input_(InputPipeline::for_training(*dataset_, input_for(options_.common), 0, 0)) {
     trainer_.load(start_afresh(variables_, trainer_.stored_types(), {}, 0).tensors);
   }

@@ -96,6 +96,12 @@ void Augmenter::retouch(const Canvas& canvas, Random& random, std::span<Labelled
   }
 }
 
+bool Augmenter::retouches() const {
+  return !augmentation_.with_boxes.retouches.empty() || augmentation_.max_shift > 0 ||
+         augmentation_.chroma_jitter || augmentation_.auto_augment != "none" ||
+         augmentation_.random_erase_prob > 0;
+}
+
 void Augmenter::auto_augment(const Canvas& canvas, Random& random) const {
   for (const Edit& edit : auto_augment_.draw(augmentation_, canvas.size, random)) {
     WarpStyle style;

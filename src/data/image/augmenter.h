@@ -28,6 +28,7 @@ class Augmenter {
   // What follows resizing, in this order: a pipeline config's changes, the shift, --chroma_jitter,
   // --auto_augment and erasing.
   void retouch(const Canvas& canvas, Random& random, std::span<LabelledBox> boxes = {}) const;
+  bool retouches() const;  // Whether any of those is asked for.
 
  private:
   bool mirrors(Random& random) const;

@@ -28,6 +28,8 @@ struct Preprocessing {
   bool keeps_whole_picture = false;  // Whether both framings only resize it to the output.
   bool pads_with_mean = false;       // In evaluation, and else with black.
   bool mirrors = true;               // In training, half the time.
+  // Of resized pixels. Bytes are a quarter of the upload. Evaluation always has floats.
+  DType training_type = DType::kUint8;
 
   // The window of either framing has the size of the output. Neither mirrors.
   Framing (*training_framing)(Size picture, Size output, Random& random) = nullptr;

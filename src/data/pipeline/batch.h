@@ -16,7 +16,7 @@ inline TensorType jitter_type(int64_t batch) {
 // What the host hands to a device: pictures cut to size, and each example's random parameters.
 // Colour and scaling happen in the graph. All tensors are on the host.
 struct Batch {
-  // [batch, height, width, dataset channels], from 0 to 255: uint8 to train, float32 to evaluate.
+  // [batch, height, width, dataset channels], from 0 to 255: bytes or floats.
   Tensor images;
   Tensor jitter;         // Of jitter_type(batch).
   Tensor keys;           // int64 [batch]: random bits, from which the graph draws dropout masks.

@@ -1,6 +1,7 @@
 #include "data/pipeline/example_stream.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <span>
 #include <utility>
@@ -29,6 +30,8 @@ std::span<T> row_of(const Tensor& tensor, int64_t row) {
 
 Size image_size(const Batch& batch) { return {batch.images.shape()[1], batch.images.shape()[2]}; }
 
+bool has_bytes(const Batch& batch) { return batch.images.type().dtype == DType::kUint8; }
+
 void write_targets(const DatasetInfo& info, std::string_view bytes, const Batch& batch,
                    int64_t row) {
   for (const TargetInfo& target : info.targets) {
@@ -51,7 +54,7 @@ void write_features(const Dataset& dataset, const FeatureTable& features, int64_
 
 // Writes the picture as `frame` says, given its size and any boxes, which it may change. Then
 // writes the targets.
-template <typename Level, typename Frame>
+template <typename Frame>
 void write_example(PictureSource& source, int64_t index, Interpolation interpolation,
                    const Frame& frame, const Batch& batch, int64_t row, InputTimes& times) {
   const Activity activity("making example", index);
@@ -69,7 +72,11 @@ void write_example(PictureSource& source, int64_t index, Interpolation interpola
   const auto [pixels, targets] = source.fetch(index, choose_crop, times);
 
   const Stopwatch augmenting;
-  resample(pixels, framing.resampling, interpolation, row_of<Level>(batch.images, row));
+  if (has_bytes(batch)) {
+    resample(pixels, framing.resampling, interpolation, row_of<uint8_t>(batch.images, row));
+  } else {
+    resample(pixels, framing.resampling, interpolation, row_of<float>(batch.images, row));
+  }
   write_targets(source.info(), has_boxes ? array_to_bytes(boxes) : targets, batch, row);
   times.augmenting += augmenting.seconds();
   ++times.examples;
@@ -149,9 +156,9 @@ class TrainingStream {
     };
 
     chooser_.write_good_example(position, stats, [&](int64_t index) {
-      write_example<uint8_t>(source_, index, interpolation, frame, batch, row, stats.times);
+      write_example(source_, index, interpolation, frame, batch, row, stats.times);
     });
-    retouch(position, batch, row, stats.times);
+    if (augmenter_.retouches()) retouch(position, batch, row, stats.times);
   }
 
  private:
@@ -161,8 +168,17 @@ class TrainingStream {
     const auto channels = static_cast<int>(batch.images.shape()[3]);
     const std::span<LabelledBox> boxes =
         source_.info().has_boxes() ? boxes_in(batch, row) : std::span<LabelledBox>();
-    augmenter_.retouch({image_size(batch), channels, row_of<uint8_t>(batch.images, row)}, random,
-                       boxes);
+    if (has_bytes(batch)) {
+      augmenter_.retouch({image_size(batch), channels, row_of<uint8_t>(batch.images, row)}, random,
+                         boxes);
+    } else {
+      const std::span<float> levels = row_of<float>(batch.images, row);
+      Image rounded = black_image(image_size(batch), channels);
+      std::ranges::transform(levels, rounded.levels.begin(),
+                             [](float level) { return std::lrint(formulas::clip_level(level)); });
+      augmenter_.retouch(canvas_of(rounded), random, boxes);
+      std::ranges::copy(rounded.levels, levels.begin());
+    }
     times.augmenting += augmenting.seconds();
   }
 
@@ -192,8 +208,7 @@ ExampleStream evaluation_stream(const Dataset& dataset, const Preprocessing& pre
       return framing;
     };
     write_unless_bad(position, batch, row, stats, [&] {
-      write_example<float>(source, position, preprocessing.interpolation, frame, batch, row,
-                           stats.times);
+      write_example(source, position, preprocessing.interpolation, frame, batch, row, stats.times);
       paint_padding(preprocessing, framing.resampling, row_of<float>(batch.images, row));
     });
   };

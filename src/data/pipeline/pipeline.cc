@@ -233,9 +233,10 @@ InputPipeline InputPipeline::for_training(const Dataset& dataset, const InputOpt
                        ? training_stream(shared->dataset, order, *shared->features, seed)
                        : training_stream(shared->dataset, order, checked_preprocessing(options),
                                          options.augmentation, seed, shared->cache.get());
+  const DType levels = options.features ? DType::kFloat32 : options.preprocessing->training_type;
   return InputPipeline(
       std::make_unique<Workers>(std::move(shared), Positions{.first = first_position},
-                                images_type(DType::kUint8, dataset, options), options, "replaced"));
+                                images_type(levels, dataset, options), options, "replaced"));
 }
 
 InputPipeline InputPipeline::for_evaluation(const Dataset& dataset, const InputOptions& options) {

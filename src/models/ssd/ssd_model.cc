@@ -191,7 +191,7 @@ Model parse_ssd_model(const std::string& contents, const std::string& file_name)
                 .scores_averages = config.eval_config().use_moving_averages()});
   return {.name = file->name,
           .architecture = std::move(architecture),
-          .preprocessing = "resize",
+          .preprocessing = "ssd",
           .default_image_size = resizer.height(),
           .file = file,
           .detector = detector};

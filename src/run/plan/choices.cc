@@ -72,7 +72,7 @@ DatasetInfo stand_in_dataset(int classes) {
   return info;
 }
 
-ModelSpec spec_for(const CommonOptions& options, const DatasetInfo& dataset, DType pixel_type) {
+ModelSpec training_spec_for(const CommonOptions& options, const DatasetInfo& dataset) {
   const Model& model = model_of(options);
   std::vector<int> classes(model.heads().size());
   std::vector<bool> multi_label(classes.size());
@@ -89,8 +89,14 @@ ModelSpec spec_for(const CommonOptions& options, const DatasetInfo& dataset, DTy
           .image_size = *options.image_size,
           .pixel_channels = dataset.channels,
           .grayscale = options.use_grayscale,
-          .pixel_type = pixel_type,
+          .pixel_type = preprocessing_of(options).training_type,
           .multi_label = std::move(multi_label)};
+}
+
+ModelSpec inference_spec_for(const CommonOptions& options, const DatasetInfo& dataset) {
+  ModelSpec spec = training_spec_for(options, dataset);
+  spec.pixel_type = DType::kFloat32;
+  return spec;
 }
 
 InputOptions input_for(const CommonOptions& options) {
@@ -103,7 +109,7 @@ InputOptions input_for(const CommonOptions& options) {
 }
 
 StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset) {
-  ModelSpec spec = spec_for(options.common, dataset, DType::kUint8);
+  ModelSpec spec = training_spec_for(options.common, dataset);
   if (options.cache_features) spec.part = ModelPart::kHeads;
   StepSettings step = step_for(spec, options.step, options.optimizer, options.trainable_scopes);
   step.placement = parse_placement(options.placement, options.common.devices.devices_per_clone,

@@ -19,7 +19,8 @@ int stand_in_classes(const CommonOptions& options);  // A config's own, or else 
 DatasetInfo stand_in_dataset(int classes = kImageNetClasses);
 
 // These take options whose choices are made. The results must not outlive the options.
-ModelSpec spec_for(const CommonOptions& options, const DatasetInfo& dataset, DType pixel_type);
+ModelSpec training_spec_for(const CommonOptions& options, const DatasetInfo& dataset);
+ModelSpec inference_spec_for(const CommonOptions& options, const DatasetInfo& dataset);
 InputOptions input_for(const CommonOptions& options);
 StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset);
 

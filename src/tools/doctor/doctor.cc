@@ -193,7 +193,7 @@ class Doctor {
   // engines.
   void check_model(const std::function<std::unique_ptr<Device>(GpuOptions)>& open,
                    DeviceFindings& findings) {
-    const ModelSpec spec = spec_for(*model_, stand_in_dataset(), DType::kUint8);
+    const ModelSpec spec = training_spec_for(*model_, stand_in_dataset());
     if (!gradient_check_) gradient_check_.emplace(spec, available_cores());
     for (const Precision precision : precisions_of(findings.gpu)) {
       log_info("Checking {} in {} on {}", model_->model_name, name_of(precision), findings.name);

@@ -12,7 +12,7 @@ namespace tic {
 std::optional<Description> describe_fit(const InspectOptions& options, const DatasetInfo& data) {
   const CheckpointReader stored(locate_checkpoint(options.checkpoint_path).prefix());
   if (is_safetensors(stored.prefix())) return std::nullopt;
-  const ModelSpec spec = spec_for(options.common, data, DType::kUint8);
+  const ModelSpec spec = training_spec_for(options.common, data);
   const CheckpointReader checkpoint = under_the_models_names(stored, *spec.model);
   const std::vector<ModelVariable> variables = variables_of(spec);
   const Mismatches mismatches = find_mismatches(variables, checkpoint);

@@ -79,7 +79,7 @@ void add_heads(const ModelSpec& spec, std::string& text, Json& json) {
 }  // namespace
 
 Description describe_model(const InspectOptions& options, const DatasetInfo& data) {
-  const ModelSpec spec = spec_for(options.common, data, DType::kUint8);
+  const ModelSpec spec = training_spec_for(options.common, data);
   const std::vector<LayerInfo> layers = layers_of(spec);
   const Memory memory = memory_of(spec, options.optimizer);
 
@@ -112,7 +112,7 @@ Description list_models(const DatasetInfo& data) {
   for (const Model& model : all_models()) {
     const CommonOptions options =
         with_choices_made({.model_name = std::string(model.name)}, "train_image_size");
-    const ModelSpec spec = spec_for(options, data, DType::kUint8);
+    const ModelSpec spec = training_spec_for(options, data);
     const std::vector<LayerInfo> layers = layers_of(spec);
     json["models"].push_back(totals_of(spec, layers));
     rows.push_back({std::string(model.name), std::string(model.preprocessing),

@@ -119,7 +119,7 @@ Description write_preview(TrainOptions training, const std::string& file) {
   training.input_cache_mb = 0;
   const Batch batch = open_training_input(training, *dataset).next().value();
 
-  const ModelSpec spec = spec_for(common, dataset->info(), DType::kUint8);
+  const ModelSpec spec = training_spec_for(common, dataset->info());
   std::vector<Image> pictures = as_pictures(network_input(spec, batch), *spec.preprocessing);
   if (dataset->info().has_boxes()) draw_boxes(batch, dataset->info(), pictures);
   const Image sheet = sheet_of(pictures);

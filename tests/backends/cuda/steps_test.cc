@@ -29,11 +29,7 @@ const GpuOptions kAsShipped{.deterministic = true};
 StepSettings small_model(std::string_view name, int image_size) {
   const Model& model = find_model(name);
   const ModelSpec spec{&model, &find_preprocessing("inception"), {5}, 2, image_size};
-  const std::vector<ModelVariable> variables = variables_of(spec);
-  return {spec,
-          {.moving_average_decay = 0.9},
-          make_optimizer({.name = "adam"}),
-          group_variables(variables, trained_variables(variables, ""))};
+  return step_for(spec, {.moving_average_decay = 0.9}, {.name = "adam"});
 }
 
 std::vector<CloneSite> open_sites(int clones, const GpuOptions& options) {

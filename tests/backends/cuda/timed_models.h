@@ -18,7 +18,7 @@ inline auto timed_models() {
 inline StepSettings default_step_of(const std::string& model, int batch_size, Precision precision) {
   const CommonOptions options =
       with_choices_made({.model_name = model, .batch_size = batch_size}, "train_image_size");
-  ModelSpec spec = spec_for(options, stand_in_dataset(), DType::kUint8);
+  ModelSpec spec = training_spec_for(options, stand_in_dataset());
   spec.image_type = image_type_of(precision);
   return step_for(spec);
 }

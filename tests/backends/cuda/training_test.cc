@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "io/checkpoints/checkpoint.h"
 #include "tests/backends/cuda/gpu_program.h"
+#include "tests/support/box_pictures.h"
 #include "tests/support/recorded.h"
 #include "tests/support/tagged_pictures.h"
 #include "tests/support/tensors.h"
@@ -44,6 +45,25 @@ std::map<std::string, double> errors_of_change(const NamedTensors& start,
   return errors;
 }
 
+// Freshly initialized, these networks are chaotic: a value that rounds to the other side of a ReLU
+// moves the gradient by some percent, and runs part within three steps. So each channel is put five
+// deviations from its activation's bounds, and every eighth on the side where it is switched off.
+void move_away_from_kinks(const NamedTensors& tensors) {
+  for (const auto& [name, beta] : tensors) {
+    const bool is_of_nasnet = name.find("bn") != std::string::npos && name.ends_with("/beta");
+    if (!name.ends_with("/BatchNorm/beta") && !is_of_nasnet) continue;
+    // MobileNetV4's linear layers have no kinks. Shifted, they would drown its variances in
+    // rounding.
+    if (name.find("/dw_start/") != std::string::npos || name.find("/pw_proj/") != std::string::npos)
+      continue;
+    const auto gamma = tensors.find(name.substr(0, name.rfind('/')) + "/gamma");
+    const float deviation = gamma != tensors.end() ? 0.6F : 1;
+    if (gamma != tensors.end()) std::ranges::fill(gamma->second.values<float>(), deviation);
+    for (int c = 0; float& shift : beta.values<float>())
+      shift = (++c % 8 == 0 ? -5 : 5) * deviation;
+  }
+}
+
 class GpuTraining : public GpuProgramTest {
  protected:
   static Words on_the_cpu() { return {"--clone_on_cpu", "--precision=fp32"}; }
@@ -57,6 +77,23 @@ class GpuTraining : public GpuProgramTest {
     std::istringstream lines(read_file(folder / train_dir / file));
     for (std::string line; std::getline(lines, line);) all.push_back(Json::parse(line)["loss"]);
     return all;
+  }
+
+  // Over three steps.
+  void expect_to_follow_the_cpu(const Words& flags, int clones) const {
+    succeed(flags + Words{"--max_number_of_steps=0"});
+    const NamedTensors start = checkpoint();
+    move_away_from_kinks(start);
+    write_checkpoint(folder / "run/model.ckpt-0", start);
+    fs::copy(folder / "run", folder / "gpu");
+
+    succeed(flags + on_the_cpu());
+    EXPECT_THAT(succeed(flags + on_gpus()).log, has_all(fmt::format("GPU {}", clones - 1)));
+    ASSERT_EQ(losses("run").size(), 3);
+    expect_close(losses("gpu"), losses("run"), {.relative = 1e-4});
+    for (const auto& [kind, error] : errors_of_change(start, checkpoint(), checkpoint("gpu"))) {
+      EXPECT_LE(error, 0.01) << kind;
+    }
   }
 };
 
@@ -138,25 +175,6 @@ INSTANTIATE_TEST_SUITE_P(SlowBackbones, FollowsTheCpu,
                                          Setup{"mobilenetv4_conv_small", 64, 1, 0.0001, 8}),
                          name_of);
 
-// Freshly initialized, these networks are chaotic: a value that rounds to the other side of a ReLU
-// moves the gradient by some percent, and runs part within three steps. So each channel is put five
-// deviations from its activation's bounds, and every eighth on the side where it is switched off.
-void move_away_from_kinks(const NamedTensors& tensors) {
-  for (const auto& [name, beta] : tensors) {
-    const bool is_of_nasnet = name.find("bn") != std::string::npos && name.ends_with("/beta");
-    if (!name.ends_with("/BatchNorm/beta") && !is_of_nasnet) continue;
-    // MobileNetV4's linear layers have no kinks. Shifted, they would drown its variances in
-    // rounding.
-    if (name.find("/dw_start/") != std::string::npos || name.find("/pw_proj/") != std::string::npos)
-      continue;
-    const auto gamma = tensors.find(name.substr(0, name.rfind('/')) + "/gamma");
-    const float deviation = gamma != tensors.end() ? 0.6F : 1;
-    if (gamma != tensors.end()) std::ranges::fill(gamma->second.values<float>(), deviation);
-    for (int c = 0; float& shift : beta.values<float>())
-      shift = (++c % 8 == 0 ? -5 : 5) * deviation;
-  }
-}
-
 TEST_P(FollowsTheCpu, StepByStep) {
   const Words flags = mobilenet(3) + GetParam().flags +
                       Words{"--model_name=" + GetParam().model,
@@ -167,20 +185,16 @@ TEST_P(FollowsTheCpu, StepByStep) {
                             fmt::format("--learning_rate={}", GetParam().learning_rate),
                             "--moving_average_decay=0.9",
                             "--log_every_n_steps=1"};
-  succeed(flags + Words{"--max_number_of_steps=0"});
-  const NamedTensors start = checkpoint();
-  move_away_from_kinks(start);
-  write_checkpoint(folder / "run/model.ckpt-0", start);
-  fs::copy(folder / "run", folder / "gpu");
+  expect_to_follow_the_cpu(flags, GetParam().clones);
+}
 
-  succeed(flags + on_the_cpu());
-  EXPECT_THAT(succeed(flags + on_gpus()).log,
-              has_all(fmt::format("GPU {}", GetParam().clones - 1)));
-  ASSERT_EQ(losses("run").size(), 3);
-  expect_close(losses("gpu"), losses("run"), {.relative = 1e-4});
-  for (const auto& [kind, error] : errors_of_change(start, checkpoint(), checkpoint("gpu"))) {
-    EXPECT_LE(error, 0.01) << kind;
-  }
+TEST_F(GpuTraining, OfADetectorFollowsTheCpu) {
+  expect_to_follow_the_cpu(write_detection_run(folder, 3) +
+                               Words{"--num_clones=2", "--num_threads=2", "--optimizer=momentum",
+                                     "--learning_rate=0.001", "--eval_split_name=test"},
+                           /*clones=*/2);
+  expect_close(losses("gpu", "validation.jsonl"), losses("run", "validation.jsonl"),
+               {.relative = 1e-4});
 }
 
 // A value that rounds to the next level changes all later ones a little, so the limits are wider.

@@ -79,14 +79,15 @@ TEST(PictureCache, ShowsDamageNoSoonerThanARunWithoutIt) {
   FakeDataset dataset;
   std::string jpeg = encode_jpeg(noise({200, 40}, 3, 0), {1, 1}, /*progressive=*/false);
   dataset.examples.push_back({jpeg.erase(jpeg.size() - 1000, 998)});
-  const auto top = [](Size /*picture*/) { return whole({8, 8}); };
+  const auto top = [](Size /*picture*/, auto... /*truth*/) { return whole({8, 8}); };
+  const auto all = [](Size picture, std::string_view /*truth*/) { return whole(picture); };
 
   PictureCache cache(1, kPlenty);
   PictureSource source(dataset, JpegDct::kFast, &cache);
   InputTimes times;
   const ImageView pixels = source.fetch(0, top, times).pixels;
   EXPECT_EQ(std::vector(pixels.row(0), pixels.row(8)), decode_image({jpeg}, 3, top).levels);
-  EXPECT_THAT([&] { source.fetch(0, whole, times); }, fails_with("example 0", "Corrupt JPEG"));
+  EXPECT_THAT([&] { source.fetch(0, all, times); }, fails_with("example 0", "Corrupt JPEG"));
 }
 
 TEST(CachePlan, KeepsASmallSetThatTheRunComesToAgain) {

@@ -10,6 +10,7 @@
 #include "graph/ops/attention.h"
 #include "graph/ops/basic.h"
 #include "graph/ops/convolution.h"
+#include "graph/ops/detection.h"
 #include "graph/ops/loss.h"
 #include "graph/ops/normalization.h"
 #include "graph/ops/pooling.h"
@@ -99,6 +100,23 @@ TEST_P(WindowGradient, MaxPool) {
 
 TEST_P(WindowGradient, AvgPool) {
   expect_gradients_match_differences(applying(AvgPool{window}), {x});
+}
+
+TEST(Gradient, SsdLoss) {
+  using enum formulas::SsdLossRule::Kind;
+  const Tensors targets = {Tensor::of<int32_t>({2, 3}, {0, 2, 1, 1, 0, 0}),
+                           random_floats({2, 3, 4}, 2),
+                           Tensor::of<float>({2, 3}, {0.5, 0.5, 0, 1, 0, 1})};
+  for (const formulas::SsdLossRule rule :
+       {formulas::SsdLossRule{.huber_delta = 0.5F, .background_is_zeros = true},
+        {.kind = kSoftmax, .huber_delta = INFINITY, .weights = {2, 0.5F}},
+        {.kind = kFocal, .focal_gamma = 1.5F, .focal_alphas = {0.75F, 0.25F}}}) {
+    const auto total = [&](const Values& in) {
+      const Values parts = emit_all(SsdLoss{rule}, in);
+      return parts[0] + emit(Scale{0.7F}, {parts[1]});
+    };
+    expect_gradients_match_differences(total, {random_floats({2, 1, 1, 21}, 1)}, targets);
+  }
 }
 
 TEST(Gradient, Dense) {

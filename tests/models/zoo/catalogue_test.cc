@@ -24,19 +24,6 @@ struct Built {
   Values heads;
 };
 
-// In the words of the recorded tables.
-std::string describe(Initializer initializer) {
-  if (initializer == kHeFanIn) return "he_fan_in";
-  if (initializer == kHeFanOut) return "he_fan_out";
-  if (initializer == kKaimingFanOut) return "kaiming_fan_out";
-  if (initializer == kXavier) return "xavier_uniform";
-  const char* kind = "truncated_normal";
-  if (initializer == constant(initializer.number)) kind = "constant";
-  if (initializer == uniform(initializer.number)) kind = "uniform";
-  if (initializer == normal(initializer.number)) kind = "normal";
-  return fmt::format("{}:{:.7g}", kind, initializer.number);
-}
-
 class EveryModel : public testing::TestWithParam<std::string> {
  protected:
   const Model& model = find_model(GetParam());

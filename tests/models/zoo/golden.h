@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string>
 
 #include "base/random.h"
 #include "base/tensor.h"
+#include "tests/support/recorded.h"
 
 // The weights and images from which Slim's numbers were recorded.
 namespace tic {
@@ -28,6 +31,30 @@ inline Tensor golden_variable(const std::string& name, const Shape& shape, doubl
   const Golden golden(name);
   for (int64_t i = 0; float& value : tensor.values<float>()) value = offset + scale * golden(i++);
   return tensor;
+}
+
+// From the table of a file in tests/fixtures/models or tests/fixtures/detection.
+inline NamedTensors golden_weights(const Json& record) {
+  NamedTensors weights;
+  for (const Json& row : record["variables"]) {
+    weights[row[0]] = golden_variable(row[0], row[1].get<Shape>(), row[5], row[6]);
+  }
+  return weights;
+}
+
+// The larger gap in the norm and in the probe's dot product, as a share of the norm.
+inline double probed_error(const std::string& name, const auto& values, const Json& norm_and_dot,
+                           double floor = 0) {
+  const Golden probe("probe/" + name);
+  double squares = 0;
+  double dot = 0;
+  for (int64_t i = 0; const double value : values) {
+    squares += value * value;
+    dot += value * probe(i++);
+  }
+  const double norm = norm_and_dot[0];
+  const double dot_gap = std::abs(dot - norm_and_dot[1].get<double>());
+  return std::max(std::abs(std::sqrt(squares) - norm), dot_gap) / (norm + floor);
 }
 
 // Noise at four scales, within (-2, 2).

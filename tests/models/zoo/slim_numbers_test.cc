@@ -18,29 +18,6 @@
 namespace tic {
 namespace {
 
-// The golden images skip preprocessing. To reach the real trainer, they become pixels, which this
-// turns back.
-constexpr float kMeanLevel = 128;
-constexpr float kLevelsPerUnit = 64;
-constexpr Preprocessing kUndoingLevels{
-    .scaling = {.mean = {kMeanLevel, kMeanLevel, kMeanLevel},
-                .deviation = {kLevelsPerUnit, kLevelsPerUnit, kLevelsPerUnit}}};
-
-// The larger gap in the norm and in the probe's dot product, as a share of the norm.
-double error_of(const std::string& name, const std::vector<double>& values,
-                const Json& norm_and_dot, double floor) {
-  const Golden probe("probe/" + name);
-  double squares = 0;
-  double dot = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    squares += values[i] * values[i];
-    dot += values[i] * probe(i);
-  }
-  const double norm = norm_and_dot[0];
-  const double dot_gap = std::abs(dot - norm_and_dot[1].get<double>());
-  return std::max(std::abs(std::sqrt(squares) - norm), dot_gap) / (norm + floor);
-}
-
 class SlimNumbers : public RecordedModel {
  protected:
   void expect_logits(const Tensor& logits, const Json& test, const char* key) {
@@ -50,11 +27,6 @@ class SlimNumbers : public RecordedModel {
       const double error = std::abs(logits.values<float>()[i] - expected[i]);
       ASSERT_TRUE(is_within("logits", error, test["tolerance"]["logits"])) << key << " " << i;
     }
-  }
-
-  void expect_loss(double loss, const Json& test, const char* key) {
-    const double error = std::abs(loss / test[key].get<double>() - 1);
-    EXPECT_TRUE(is_within("loss", error, test["tolerance"]["loss"])) << key;
   }
 
   // Each head's logits, and its weight in the loss.
@@ -80,14 +52,9 @@ class SlimNumbers : public RecordedModel {
   }
 
   Batch batch_for(const Json& test) const {
-    const int64_t size = test["batch"];
-    Batch batch{.images = images_for(test),
-                .jitter = Tensor::zeros(jitter_type(size)),
-                .keys = Tensor::zeros({DType::kInt64, {size}}),
-                .targets = {{label_target_name(0),
-                             Tensor::of({size}, test["labels"].get<std::vector<int32_t>>())}}};
-    for (float& value : batch.images.values<float>()) value = value * kLevelsPerUnit + kMeanLevel;
-    std::fill_n(reinterpret_cast<formulas::Jitter*>(batch.jitter.data()), size, formulas::Jitter{});
+    Batch batch = batch_of_golden(images_for(test));
+    batch.targets[label_target_name(0)] =
+        Tensor::of({test["batch"].get<int64_t>()}, test["labels"].get<std::vector<int32_t>>());
     return batch;
   }
 
@@ -175,7 +142,6 @@ TEST_P(SlimNumbers, RegularizationLoss) {
 TEST_P(SlimNumbers, TotalLossGradientsAndMovingStatistics) {
   if (!slim["cases"].contains("training")) GTEST_SKIP() << "no step is recorded";
   const Json& test = slim["cases"]["training"];
-  const Json& tolerance = test["tolerance"];
   Trainer trainer(
       momentum_step_for(test),
       open_devices({.clone_on_cpu = true, .threads = 2, .precision = Precision::kFloat32}));
@@ -184,29 +150,7 @@ TEST_P(SlimNumbers, TotalLossGradientsAndMovingStatistics) {
   const float total_loss = trainer.record().loss;
   expect_loss(total_loss, test, "total_loss");
 
-  const NamedTensors after = trainer.download();
-  std::vector<double> gradient_errors;
-  for (size_t k = 0; k < slim["variables"].size(); ++k) {
-    const std::string name = slim["variables"][k][0];
-    const bool is_trainable = slim["variables"][k][2] == 1;
-    const auto stored = after.at(is_trainable ? name + "/Momentum" : name).values<float>();
-    std::vector<double> values(stored.begin(), stored.end());
-    const Json& expected = test["variable_norm_dot"][k];
-    if (is_trainable) {
-      gradient_errors.push_back(error_of(name, values, expected, test["gradient_floor"]));
-      EXPECT_TRUE(is_within("gradient_worst", gradient_errors.back(), tolerance["gradient_worst"]))
-          << name;
-    } else if (expected[0] == 0) {
-      EXPECT_EQ(floats_of(after.at(name)), floats_of(weights.at(name))) << name;  // A setting.
-    } else {
-      for (size_t i = 0; i < values.size(); ++i) values[i] -= weights.at(name).values<float>()[i];
-      EXPECT_TRUE(is_within("moving", error_of(name, values, expected, 0), tolerance["moving"]))
-          << name;
-    }
-  }
-  std::ranges::sort(gradient_errors);
-  const double median = gradient_errors[gradient_errors.size() / 2];
-  EXPECT_TRUE(is_within("gradient_median", median, tolerance["gradient_median"]));
+  expect_gradients_and_statistics(trainer.download(), test);
 }
 
 }  // namespace

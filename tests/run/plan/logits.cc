@@ -27,7 +27,7 @@ std::vector<std::vector<float>> logits_of(const std::string& checkpoint_path,
       as_checkpoint_takes_it(open_dataset(options.dataset), pretrained, options);
   const std::unique_ptr<Device> device = open_device(options.devices);
   const ModelSpec spec =
-      fit_to_checkpoint(spec_for(options, dataset->info(), DType::kFloat32), pretrained.checkpoint);
+      fit_to_checkpoint(inference_spec_for(options, dataset->info()), pretrained.checkpoint);
   Evaluator evaluator(spec, pretrained.checkpoint, use_averages, *device);
   InputPipeline input = InputPipeline::for_evaluation(*dataset, input_for(options));
 

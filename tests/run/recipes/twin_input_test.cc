@@ -95,10 +95,9 @@ testing::AssertionResult augments_as_the_source(const Twin& twin) {
   const TrainOptions options = for_one_picture(twin);
   const FakeDataset dataset = the_picture();
   const Json& input = twin.source["input"];
-  const Measured measured =
-      measure_input(open_training_input(options, dataset),
-                    spec_for(options.common, stand_in_dataset(), DType::kUint8),
-                    input["samples"].get<int>() / kRows);
+  const Measured measured = measure_input(open_training_input(options, dataset),
+                                          training_spec_for(options.common, stand_in_dataset()),
+                                          input["samples"].get<int>() / kRows);
   for (int k = 0; k < kMeasures; ++k) {
     testing::AssertionResult result = has_deciles(measured[k], input["training"][k], 1e-4);
     if (!result) return result << ", in measure " << k;
@@ -118,7 +117,7 @@ TEST_P(RecipeInput, IsCroppedForEvaluationAsItsSources) {
   const FakeDataset dataset = the_picture();
   const Measured measured =
       measure_input(InputPipeline::for_evaluation(dataset, input_for(options.common)),
-                    spec_for(options.common, stand_in_dataset(), DType::kFloat32), 1);
+                    inference_spec_for(options.common, stand_in_dataset()), 1);
   for (int k = 0; k < kMeasures; ++k) {
     EXPECT_NEAR(measured[k].at(0), twin.source["input"]["evaluation"][k], 1e-3) << "measure " << k;
   }

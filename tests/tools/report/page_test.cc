@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tasks/tasks.h"
+#include "tests/support/box_pictures.h"
 #include "tests/support/program.h"
 #include "tests/support/tagged_pictures.h"
 #include "tests/tools/report/browser.h"
@@ -65,6 +66,21 @@ class LargePage : public ProgramTest {
     evaluation->write_files(folder / run / "eval", pictures, 7);
   }
 };
+
+TEST_F(LargePage, ShowsADetectorsPrecisionAndItsWorstPictures) {
+  succeed(write_detection_run(folder, 20) + Words{"--eval_split_name=test"});
+  const Json scores = Json::parse(
+      succeed({"eval", "--checkpoint_path=run/best", "--clone_on_cpu", "--json"}).output);
+  const Json seen = ask_about({"run"}, R"(return {
+      text: document.body.innerText,
+      pictures: all("#worst figure image").length,
+      objects: all("#worst figure:first-child .object").length};)");
+  EXPECT_THAT(seen["text"].get<std::string>(),
+              has_all("Precision against recall",
+                      fmt::format("{:.1f}%", 100 * scores["map_50"].get<double>())));
+  EXPECT_GT(seen["pictures"], 0);
+  EXPECT_GT(seen["objects"], 0);
+}
 
 TEST_F(LargePage, WouldShowItsErrorsAndRequestsToTheseTests) {
   const Visit seen = visit(folder.write("page.html", "<img src=a.png><script>oops()</script>"), "");
