@@ -72,7 +72,7 @@ if $tiny; then
   learning_flags=(--model_name=mobilenet_v1_025 --train_image_size=32 --batch_size=15
     --preprocessing_name=lenet --max_number_of_steps=40)
   repeated_models=(mobilenet_v1_025) repeated_size=(--batch_size=4 --train_image_size=64)
-  cifarnet_steps=3
+  cifarnet_steps=3 detector=tiny
 else
   checked_models=(mobilenet_v2 inception_v3 resnet50 efficientnet_b0 convnext_tiny vit_small)
   checked_batches=(32) checked_size=()
@@ -81,7 +81,7 @@ else
   doctor_flags=(--burn_in_secs=10) benchmark_flags=()
   learning_flags=(--model_name=mobilenet_v2 --train_image_size=96 --max_number_of_steps=400)
   repeated_models=(mobilenet_v2 inception_v3) repeated_size=(--batch_size=8 --train_image_size=139)
-  cifarnet_steps=8
+  cifarnet_steps=8 detector=ssd_mobilenet_v1
 fi
 ((${#models[@]} > 0)) && checked_models=("${models[@]}") timed_models=("${models[@]}")
 ((${#batch_sizes[@]} > 0)) && checked_batches=("${batch_sizes[@]}") timed_batches=("${batch_sizes[@]}")
@@ -180,8 +180,20 @@ follows_the_cpu() {
     END { exit good != steps }' && $repeats
 }
 
+# In YOLO's layout, with made-up boxes of one class.
+write_boxes() {
+  mkdir -p "$work/boxes/train"
+  local k=2 picture
+  for picture in "$root"/tests/fixtures/preprocessing/*.png; do
+    cp "$picture" "$work/boxes/train/$k.png"
+    printf '0 0.%d 0.5 0.3 0.6\n0 0.6 0.%d 0.2 0.2\n' $k $k >"$work/boxes/train/$k.txt"
+    k=$((k + 1))
+  done
+}
+
 check_results() {
   has_a_gpu || return
+  write_boxes
   check doctor run_doctor 180 "${tic[@]}" doctor "${doctor_flags[@]}"
   local gpus clone_counts=(1) clones model batch
   gpus=$(grep -o '"kind":"gpu"' "$figures" | wc -l)
@@ -202,6 +214,9 @@ check_results() {
       check "$model on $clones GPU(s) repeats" follows_the_cpu 2 \
         --model_name="$model" --num_clones="$clones" "${repeated_size[@]}" --learning_rate=1e-8
     done
+    check "a detector on $clones GPU(s) against the CPU" follows_the_cpu 2 \
+      --pipeline_config_path="$root/tests/fixtures/detection/configs/$detector.config" \
+      --dataset_dir="$work/boxes" --num_clones="$clones" --batch_size=4 --learning_rate=1e-8
   done
 }
 

@@ -25,7 +25,8 @@ cmake --build $build --target train_image_classifier train_image_classifier_cuda
 
 mkdir -p $bundle/{build,lib}
 cp --parents -r scripts/check_gpu.sh scripts/checks/check_gpu_parts.sh \
-  scripts/comparisons/{compare_with_pytorch,pytorch_peer}.py tests/fixtures/formats/flowers $bundle
+  scripts/comparisons/{compare_with_pytorch,pytorch_peer}.py tests/fixtures/formats/flowers \
+  tests/fixtures/detection/configs tests/fixtures/preprocessing/*.png $bundle
 for file in train_image_classifier libtrain_image_classifier_cuda.so; do
   strip -o $bundle/build/$file $build/$file
 done

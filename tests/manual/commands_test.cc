@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "tests/manual/pages.h"
+#include "tests/support/box_pictures.h"
 
 namespace tic {
 namespace {
@@ -79,6 +80,10 @@ class LargeManual : public ProgramTest, public testing::WithParamInterface<std::
     fs::create_directory_symlink(test_data("formats/mnist"), folder / "mnist");
     fs::create_directory_symlink(source_file("configs"), folder / "configs");
     fs::copy_file(source_file("configs/models/five_layers.yaml"), folder / "net.yaml");
+    write_detection_run(folder, 0);
+    fs::rename(folder / "voc", folder / "raccoons");
+    std::string config = read_file(test_data("detection/configs/tiny.config"));
+    folder.write("pipeline.config", config.replace(config.find("0.125"), 5, "0.25"));
     folder.write("job.flags", "--dataset_dir=imagenet\n--model_name=resnet50\n");
 
     std::string plants = "file,species,colour\n";

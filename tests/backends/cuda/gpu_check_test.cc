@@ -66,6 +66,7 @@ TEST_F(LargeGpuCheck, PassesOnSoundGpus) {
   EXPECT_THAT(log_of("results"), has_all("step 2: loss", "global step 40"));
   EXPECT_EQ(figures_of("results")["status"], "passed");
   EXPECT_GE(check_named("results", "a default run learns")["figures"]["accuracy"], 0.9);
+  EXPECT_EQ(check_named("results", "a detector on 2 GPU(s) against the CPU")["status"], "passed");
   EXPECT_EQ(check_named("results", kStepCheck)["figures"]["devices"][1]["gradients"].size(), 2);
 }
 

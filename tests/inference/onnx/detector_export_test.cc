@@ -6,10 +6,10 @@ namespace {
 
 class LargeExportedDetector : public ExportedModel {
  protected:
-  void train_with(const std::string& old, const std::string& with) const {
+  void train_with(const std::string& old, const std::string& with, int steps = 30) const {
     std::string config = read_file(test_data("detection/configs/tiny.config"));
     folder.write("net.config", config.replace(config.find(old), old.size(), with));
-    succeed(write_detection_run(folder, 30) + Words{"--pipeline_config_path=net.config"});
+    succeed(write_detection_run(folder, steps) + Words{"--pipeline_config_path=net.config"});
     succeed(export_for("onnxruntime"));
   }
 
@@ -50,7 +50,7 @@ class LargeExportedDetector : public ExportedModel {
 };
 
 TEST_F(LargeExportedDetector, GivesTheBoxesOfPredict) {
-  train_with("iou_threshold: 0.4", "iou_threshold: 0.4 max_detections_per_class: 4");
+  train_with("iou_threshold: 0.4", "iou_threshold: 0.4 max_detections_per_class: 4", /*steps=*/200);
   EXPECT_GT(expect_detections_of_predict(), 12);
 
   folder.write("detect.py", script_in("docs/detection.md"));
