@@ -1,5 +1,6 @@
 #include "inference/drawn_pictures.h"
 
+#include "base/log.h"
 #include "base/output_files.h"
 #include "base/process/activity.h"
 #include "data/image/decode.h"
@@ -20,6 +21,7 @@ void DrawnPictures::add(const Dataset& pictures, int64_t index, std::span<const 
     name = fmt::format("{}-{}", stem, number);
   }
   const fs::path file = folder_ / (name + ".png");
+  if (name != stem) log_info("{} is drawn as {}", pictures.location(index), file.string());
   require_replaceable(file, is_signed_png, "Choose another --draw_dir");
 
   Image image = decode_image(pictures.read(index), /*channels=*/3);

@@ -157,7 +157,10 @@ ClassNames class_names_to_print(const std::string& labels_file, const Pretrained
     if (names[head].empty()) {
       log_info("The classes{} go by their numbers, as the checkpoint has no names{}",
                for_head(spec, head), head == 0 ? ". --labels_file gives some" : "");
-      names[head] = numbered_names(is_binary ? 2 : spec.classes[head]);
+      const int classes = is_binary ? 2 : spec.classes[head];
+      // After a background, ids count from 1.
+      names[head] = spec.head(head).logits_bias.has_background ? with_unused_classes({}, classes)
+                                                               : numbered_names(classes);
     }
     if (!is_binary) continue;
     names[head] = {names[head].back()};

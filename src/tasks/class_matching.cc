@@ -219,7 +219,7 @@ std::string list_quoted(const Strings& names) {
 
 std::optional<int> labels_offset_for(int classes, DatasetOptions options,
                                      const DatasetInfo& dataset) {
-  if (std::abs(dataset.num_classes() - classes) != 1) return std::nullopt;
+  if (dataset.has_boxes() || std::abs(dataset.num_classes() - classes) != 1) return std::nullopt;
   options.labels_offset += dataset.num_classes() - classes;
   if (dataset.num_classes() < classes) return options.labels_offset;
 

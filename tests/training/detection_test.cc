@@ -117,6 +117,39 @@ TEST_F(Detecting, ResumesFromItsFolderAloneOnceTheConfigIsGone) {
   EXPECT_TRUE(checkpoint_bytes() == checkpoint_bytes("whole"));
 }
 
+TEST_F(Detecting, KeepsItsAnchorsWhenAnEditedConfigIsGiven) {
+  const Words flags = write_detection_run(folder, 1);
+  succeed(flags);
+  const Words other_anchors = config_with("min_scale: 0.6", "min_scale: 0.3");
+  for (const Words& command : {flags + Words{"--max_number_of_steps=2"},
+                               Words{"eval", "--checkpoint_path=run", "--clone_on_cpu"}}) {
+    const Outcome outcome = run(command + other_anchors);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.log, has_all("other anchors", "min_scale: 0.6 -> 0.3"));
+  }
+  succeed(flags + other_anchors + Words{"--train_dir=new", "--checkpoint_path=run"});
+  EXPECT_THAT(succeed(flags + Words{"--max_number_of_steps=2"} +
+                      config_with("min_negatives_per_image: 3", "min_negatives_per_image: 5"))
+                  .log,
+              has_all("min_negatives_per_image: 3 -> 5", "global step 2"));
+}
+
+TEST_F(Detecting, NamesClassesAsTheDataDidOrElseByTheirIds) {
+  write_yolo(folder, "train", box_pictures("train", 4));
+  fs::remove(folder / "yolo/data.yaml");
+  succeed(write_detection_run(folder, 1) + Words{"--dataset_dir=yolo"});
+  const auto id_less_name = [&] {
+    const Json box = json_of({"predict", "--checkpoint_path=run", "--min_score=0",
+                              "voc/JPEGImages/test00.png"})["boxes"][0];
+    return box["id"].get<int>() - std::stoi(box["name"].get<std::string>());
+  };
+  EXPECT_EQ(id_less_name(), 1);
+  fs::remove(folder / "run/labels.txt");
+  EXPECT_EQ(id_less_name(), 0);
+  EXPECT_THAT(run({"predict", "--checkpoint_path=run", "--min_score=50", "voc"}).log,
+              HasSubstr("Give a fraction"));
+}
+
 TEST_F(Detecting, StartsFromADetectorAsTheConfigSays) {
   const Words flags = write_detection_run(folder, 0);
   succeed(flags + Words{"--train_dir=first", "--max_number_of_steps=1"});

@@ -52,12 +52,13 @@ TEST_F(LargePublicDetection, FirstLossAndDetectionsOnRealRecordsAreTheApis) {
   }
 }
 
-TEST_F(LargePublicDetection, EveryConfigIsRead) {
+TEST_F(LargePublicDetection, EveryConfigTrainsOnOtherData) {
   int configs = 0;
   for (const auto& entry : fs::recursive_directory_iterator(*public_data("detection"))) {
     if (entry.path().extension() != ".config") continue;
-    EXPECT_GT(inspect({"--pipeline_config_path=" + entry.path().string()})["parameters"], 1000000);
-    ++configs;
+    succeed({"--pipeline_config_path=" + entry.path().string(), "--dataset_dir=public/records",
+             "--checkpoint_path=", "--batch_size=2", "--max_number_of_steps=1", "--clone_on_cpu",
+             fmt::format("--train_dir=run{}", ++configs)});
   }
   EXPECT_EQ(configs, 7);
 }

@@ -1,6 +1,9 @@
 #include "io/detection/pipeline_config.h"
 
+#include <google/protobuf/util/message_differencer.h>
+
 #include "base/error.h"
+#include "base/text.h"
 #include "io/detection/text_proto.h"
 
 namespace tic {
@@ -30,6 +33,19 @@ pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::s
          file_name, metrics);
   }
   return config;
+}
+
+std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
+                                          const pipeline::Pipeline& after) {
+  using google::protobuf::util::MessageDifferencer;
+  std::string report;
+  MessageDifferencer differencer;
+  differencer.set_message_field_comparison(MessageDifferencer::EQUIVALENT);
+  differencer.ReportDifferencesToString(&report);
+  differencer.Compare(before.model(), after.model());
+  std::vector<std::string> lines = split_lines(report);
+  std::erase(lines, "");
+  return lines;
 }
 
 WeightDecays weight_decays_of(const pipeline::Ssd& ssd) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/detection/pipeline.pb.h"
 
@@ -13,6 +14,10 @@ namespace pipeline = proto::pipeline;
 // A config of TensorFlow's Object Detection API. It fails, naming the field, for anything in it
 // that would change a result and is not implemented.
 pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::string& file_name);
+
+// A line for each field of the model that differs: "modified: ssd.num_classes: 1 -> 2".
+std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
+                                          const pipeline::Pipeline& after);
 
 // The strongest becomes --weight_decay, and each part of the model takes its share of that.
 struct WeightDecays {

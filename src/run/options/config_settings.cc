@@ -34,7 +34,7 @@ class ConfigFlags {
     return all;
   }
 
-  void add_data() {
+  void add_data(bool is_needed) {
     const auto& to_train = config_.train_input_reader().tf_record_input_reader().input_path();
     const auto& to_score = config_.eval_input_reader().tf_record_input_reader().input_path();
     std::vector<std::string> all(to_train.begin(), to_train.end());
@@ -43,17 +43,21 @@ class ConfigFlags {
     const auto here = std::ranges::find_if(
         all, [](const std::string& pattern) { return !records_matching(pattern, ".").empty(); });
     if (here == all.end() && !is_given("dataset_dir")) {
-      return log_warning(
-          "{} names records that are not here, such as {}. --dataset_dir replaces them", path_,
-          all.front());
+      if (is_needed)
+        log_warning("{} names records that are not here, such as {}. --dataset_dir replaces them",
+                    path_, all.front());
+      return;
     }
     const fs::path folder = here != all.end() ? fs::absolute(*here).parent_path() : fs::path();
     if (here != all.end()) set("dataset_dir", folder.string());
     set("train_records", patterns_from(folder, to_train));
     set("eval_records", patterns_from(folder, to_score));
-    const std::string& label_map = config_.train_input_reader().label_map_path();
-    set("label_map_path",
-        label_map.empty() ? config_.eval_input_reader().label_map_path() : label_map);
+    fs::path label_map = config_.train_input_reader().label_map_path();
+    if (label_map.empty()) label_map = config_.eval_input_reader().label_map_path();
+    if (label_map.empty()) return;
+    // Of one that is elsewhere, such as in the cloud, only the name is of use.
+    if (!is_file(label_map)) label_map = folder / label_map.filename();
+    set("label_map_path", label_map.string());
   }
 
   void add_steps() {
@@ -229,7 +233,7 @@ Settings with_config_settings(const Settings& given, ConfigPart part) {
   // A run's flags.txt has all that its config said.
   if (path != nullptr && !path->value.empty() && path->source != Source::kRecord) {
     ConfigFlags flags(given, *path);
-    flags.add_data();
+    flags.add_data(/*is_needed=*/part != ConfigPart::kData);
     if (part >= ConfigPart::kDataAndSteps) flags.add_steps();
     if (part == ConfigPart::kAll) flags.add_checkpoint();
     all = flags.with_given();

@@ -6,6 +6,7 @@
 #include "base/folders.h"
 #include "base/log.h"
 #include "base/named.h"
+#include "io/detection/pipeline_config.h"
 #include "models/model_files/model_file.h"
 #include "models/model_files/shipped_models.h"
 #include "models/ssd/ssd_model.h"
@@ -105,6 +106,29 @@ bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options)
   }
   use_model_file(options, std::move(model));
   return true;
+}
+
+void compare_with_config_beside(const CheckpointReader& checkpoint, const Model& model) {
+  const fs::path copy = checkpoint.prefix().parent_path() / kPipelineConfig.copy_name;
+  if (model.file == nullptr || model.file->kind != &kPipelineConfig || !is_file(copy)) return;
+  std::vector<std::string> changes;
+  try {
+    changes = changes_of_model(parse_pipeline_config(pipeline_config_text(copy), copy),
+                               parse_pipeline_config(model.file->text, model.file->path));
+  } catch (const Error&) {
+    return;  // The API's own, with a field that we lack. That is why another was given.
+  }
+  for (const std::string& change : changes) {
+    if (change.find("ssd.anchor_generator") == std::string::npos &&
+        change.find("ssd.box_coder") == std::string::npos) {
+      log_info("{} differs from {}: {}", model.file->path, copy.string(), change);
+      continue;
+    }
+    fail(
+        "{} has other anchors or box codes than {}, which the weights were trained with ({}). Undo "
+        "that, or give the weights as the --checkpoint_path of a new --train_dir",
+        model.file->path, copy.string(), change);
+  }
 }
 
 }  // namespace tic

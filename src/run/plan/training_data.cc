@@ -108,7 +108,8 @@ class DataPlanner {
       do_without_validation(
           options_.validation,
           "there is no picture that could be spared, and that was never trained on",
-          "Add pictures, and see that a class has two different ones");
+          "Add pictures, and see that a class has two different ones, or name a split with "
+          "--eval_split_name");
     } else if (validates_) {
       data_.validation = own_validation_ != nullptr ? part(own_validation_, parts_.validation,
                                                            own_validation_->info().split)

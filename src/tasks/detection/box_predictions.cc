@@ -1,7 +1,7 @@
 #include "tasks/detection/box_predictions.h"
 
+#include "base/log.h"
 #include "base/printable.h"
-#include "io/detection/label_map.h"
 #include "io/text/csv.h"
 #include "tasks/detection/post_processing.h"
 
@@ -94,8 +94,15 @@ std::unique_ptr<PredictionWriter> boxes_writer(const ModelSpec& spec,
   if (format.logits || format.embeddings) {
     fail_usage("a detector gives no --logits or --embeddings for a whole picture. Leave them out");
   }
-  // Those that only have numbers take their ids, which count from 1.
-  if (!are_named(class_names)) class_names = with_unused_classes({}, spec.classes.front());
+  const PostProcessing& rules = spec.model->detector->post_processing;
+  if (format.min_score > 1 && rules.converter != ScoreConverter::kIdentity) {
+    fail_usage("--min_score={} is above any score. Give a fraction, such as 0.5", format.min_score);
+  }
+  // Many configs have a threshold that is as good as zero.
+  if (rules.score_threshold > format.min_score + 1e-6) {
+    log_info("No box scores under {}, which is the config's score_threshold",
+             rules.score_threshold);
+  }
   return std::make_unique<BoxesWriter>(spec, std::move(class_names), format);
 }
 

@@ -86,7 +86,8 @@ TEST(Mirror, IsThePreprocessingsUnlessItIsSet) {
     const int64_t mirrored = count_mirrored(framings({.mirror = true}, preprocessing));
     EXPECT_NEAR(mirrored, 200, 50);
     EXPECT_EQ(count_mirrored(framings({.mirror = false}, preprocessing)), 0);
-    const bool usually = preprocessing.name != "lenet" && preprocessing.name != "resize";
+    const std::string_view name = preprocessing.name;
+    const bool usually = name != "lenet" && name != "resize" && name != "ssd";
     EXPECT_EQ(count_mirrored(framings({}, preprocessing)), usually ? mirrored : 0);
   }
 }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <regex>
 
 #include "models/ssd/ssd_model.h"
 #include "run/flags/parser.h"
@@ -67,12 +68,15 @@ TEST_F(PipelineConfig, FindsItsRecordsAndItsLabelMapByNameInAnotherFolder) {
   folder.write("raccoon_8.record", "");
   folder.write("other.pbtxt", "");
   const fs::path map = folder.write("object-detection.pbtxt", "");
-  const DatasetOptions data =
-      options_of(tutorial_with("\"raccoon_8", "\"gs://bucket/data/raccoon_8"),
-                 {"--dataset_dir=" + folder.path().string()})
-          .common.dataset;
+  const std::string in_the_cloud = std::regex_replace(
+      tutorial_with("", ""), std::regex("_path: \""), "_path: \"gs://bucket/data/");
+  const Words flags = {"--dataset_dir=" + folder.path().string()};
+  const DatasetOptions data = options_of(in_the_cloud, flags).common.dataset;
   EXPECT_EQ(data.train_records, "raccoon_8.record");
   EXPECT_EQ(data.label_map_path, map);
+  EXPECT_EQ(options_of(in_the_cloud, flags + Words{"--label_map_path=mine"})
+                .common.dataset.label_map_path,
+            "mine");
 }
 
 // By the formulas of the API's learning_schedules.py.

@@ -4,6 +4,7 @@
 
 #include "models/model_files/shipped_models.h"
 #include "run/flags/recipes.h"
+#include "tests/support/box_pictures.h"
 #include "tests/support/program.h"
 
 namespace tic {
@@ -30,6 +31,10 @@ class LargeRecipe : public ProgramTest, public testing::WithParamInterface<std::
     // At 32 pixels the last batch norms would see two values each, and training would diverge.
     if (recipe.starts_with("imagenet")) return {data("imagenet"), "--train_image_size=64"};
     if (recipe.starts_with("fashion_mnist")) return {data("mnist")};
+    if (recipe == "detect") {
+      write_detection_run(folder, 0);
+      return {"--dataset_dir=voc", "--checkpoint_path=", "--train_image_size=64"};
+    }
 
     succeed({data("flowers"), "--model_name=resnet18", "--train_image_size=32", "--clone_on_cpu",
              "--max_number_of_steps=0", "--learning_rate_decay_type=fixed", "--train_dir=start"});
@@ -43,7 +48,7 @@ TEST_P(LargeRecipe, RunsAFewSteps) {
                        "--log_every_n_steps=1", "--clone_on_cpu",        "--train_dir=run"};
   const std::string log = succeed(Words{"--recipe=" + recipe} + stand_ins(recipe) + small).log;
   EXPECT_THAT(log, has_all("global step 3:", "Finished training!"));
-  if (recipe.starts_with("imagenet") || recipe == "finetune") {
+  if (recipe.starts_with("imagenet") || recipe == "finetune" || recipe == "detect") {
     EXPECT_THAT(log, has_all("validation at step 3:", "run/best"));
   }
 }
