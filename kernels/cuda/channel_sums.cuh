@@ -90,7 +90,10 @@ __global__ void __launch_bounds__(kBlockThreads, kMinBlocksPerSm)
 template <int kSums, typename Finish>
 void reduce_partials(Pixels blocks, const float* partials, Stream stream, Finish finish) {
   // A sector's channels leave the most threads for the blocks. Many channels fill the GPU anyway.
-  const uint64_t least_width = blocks.channels >= 4096 ? 32 : 8;
+  constexpr int64_t kManyChannels = 4096;
+  constexpr int kFloatsInALine = 32;
+  constexpr int kFloatsInASector = 8;
+  const uint64_t least_width = blocks.channels >= kManyChannels ? kFloatsInALine : kFloatsInASector;
   const uint64_t height =
       std::min(std::bit_floor<uint64_t>(blocks.count), kBlockThreads / least_width);
   const uint64_t width = std::min<uint64_t>(kBlockThreads / height, blocks.channels);

@@ -80,12 +80,12 @@ __device__ inline Span span_of(int index, int size, int all) {
   return {index * size, left < size ? left : size};
 }
 
-__device__ inline void start_tile(ImageIn image, Span pixels, Span channels,
+__device__ inline void start_tile(ImageIn image, Span pixels, int channels,
                                   ColumnShares<EightBfloats> shares, SharedMatrix to) {
-  if (!shares.has_share_of(channels.count)) return;
+  if (!shares.has_share_of(channels)) return;
   const int depth = image.depth;
-  const uint16_t* from = static_cast<const uint16_t*>(image.data) +
-                         (int64_t{pixels.first} * depth + channels.first + shares.column());
+  const uint16_t* from =
+      static_cast<const uint16_t*>(image.data) + (int64_t{pixels.first} * depth + shares.column());
   TIC_KEEP_LOOP
   for (int row = shares.first_row(); row < pixels.count; row += shares.row_step())
     start_copy(advanced(from, depth, row), to.at(row, shares.column()));
@@ -174,12 +174,12 @@ __device__ void with_activation(formulas::Activation activation, Use use) {
 
 // `to` may be `z`.
 __device__ inline void normalize_tile(SharedMatrix z, const ChannelAffine& affine, int rows,
-                                      Span channels, ColumnShares<FourBfloats> shares,
+                                      int channels, ColumnShares<FourBfloats> shares,
                                       SharedMatrix to) {
-  if (!shares.has_share_of(channels.count)) return;
+  if (!shares.has_share_of(channels)) return;
   const int column = shares.column();
-  const Lanes<4> scale = load_floats<4>(affine.scale + channels.first + column);
-  const Lanes<4> shift = load_floats<4>(affine.shift + channels.first + column);
+  const Lanes<4> scale = load_floats<4>(affine.scale + column);
+  const Lanes<4> shift = load_floats<4>(affine.shift + column);
   with_activation(affine.activation, [&](auto activate) {
     const auto fetch_z = [&](int row) { return z.pack_at<FourBfloats>(row, column); };
     const auto normalize = [&](int row, Fetched<FourBfloats> fetched) {

@@ -30,12 +30,11 @@ struct PointwiseGradOptions {
   bool has_other_z;  // x_came_from is not x.
 };
 
-// A block takes a slice of the channels that it writes, and walks through tiles of pixels.
+// Each block walks through tiles of pixels.
 struct PointwiseTiling {
   int warps;
   int tile_pixels;
-  int slice;
-  int blocks;  // For each slice.
+  int blocks;
 };
 
 // Whether the kernels have it, on either side.
@@ -43,7 +42,7 @@ inline bool is_pointwise_activation(formulas::Activation activation) {
   return !is_smooth(activation) || activation == formulas::kSilu;
 }
 
-// These two give nothing for a layer that the kernels cannot take, or that cuDNN does faster.
+// These two give nothing for a layer that the kernels cannot take.
 std::optional<PointwiseTiling> tile_pointwise(const PointwiseLayer& layer, GpuSize gpu);
 std::optional<PointwiseTiling> tile_pointwise_grad(const PointwiseLayer& layer,
                                                    PointwiseGradOptions options, GpuSize gpu);

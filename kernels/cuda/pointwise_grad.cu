@@ -9,8 +9,8 @@ namespace {
 // by one of y's. They are dealt out from the last warp on, since the first have the most of dx.
 class WeightGradient {
  public:
-  static int warps_for(int slice, int depth) {
-    return divide_up(slice, kBand) * divide_up(depth, kBand);
+  static int warps_for(int channels, int depth) {
+    return divide_up(channels, kBand) * divide_up(depth, kBand);
   }
 
   __device__ WeightGradient(int rows, int columns) : rows_(rows), columns_(columns) {
@@ -56,7 +56,6 @@ class WeightGradient {
   Accumulator sums_[2][2] = {};
 };
 
-// Its slices are of x's channels. Each needs all of dz.
 struct BackwardPlan {
   BackwardPlan(const PointwiseLayer& layer, PointwiseTiling tiling, PointwiseGradOptions options)
       : pixels(layer.pixels()),
@@ -64,13 +63,13 @@ struct BackwardPlan {
         depth(layer.depth),
         tiling(tiling),
         options(options),
-        x_copies(tiling.slice, threads_of(tiling)),
-        x_norms(tiling.slice, threads_of(tiling)),
+        x_copies(channels, threads_of(tiling)),
+        x_norms(channels, threads_of(tiling)),
         y_copies(depth, threads_of(tiling)),
         y_norms(depth, threads_of(tiling)),
-        bands(tiling.slice, tiling.warps) {
+        bands(channels, tiling.warps) {
     SharedLayout layout;
-    const auto add_like_x = [&] { return layout.add(tiling.tile_pixels, tiling.slice); };
+    const auto add_like_x = [&] { return layout.add(tiling.tile_pixels, channels); };
     const auto add_stage = [&] {
       dy = layout.add(tiling.tile_pixels, depth);
       z = layout.add(tiling.tile_pixels, depth);
@@ -82,13 +81,13 @@ struct BackwardPlan {
     stage_values = layout.values();
     add_stage();  // The matrices are now the second stage's.
     if (options.has_x_affine) x = add_like_x();
-    if (options.has_dx) weights = layout.add(round_up(tiling.slice, kBand), depth);
+    if (options.has_dx) weights = layout.add(round_up(channels, kBand), depth);
     values = layout.values();
   }
 
   bool is_possible() const {
     return x_norms.is_possible() && y_norms.is_possible() &&
-           WeightGradient::warps_for(tiling.slice, depth) <= tiling.warps;
+           WeightGradient::warps_for(channels, depth) <= tiling.warps;
   }
   size_t shared_bytes() const { return std::max(values * sizeof(uint16_t), bands.bytes_to_sum()); }
 
@@ -153,13 +152,13 @@ __device__ void compute_dz(const BackwardPlan& plan, const GradientIn& gradient,
     dy.pack_at<FourBfloats>(row, column) = {};
 }
 
-__device__ void compute_dx(const BackwardPlan& plan, const ConvBackward& io, Span pixels,
-                           Span slice, int stage, Lanes<8> (&daffine)[2]) {
+__device__ void compute_dx(const BackwardPlan& plan, const ConvBackward& io, Span pixels, int stage,
+                           Lanes<8> (&daffine)[2]) {
   const int column = plan.bands.column();
-  uint16_t* dx = static_cast<uint16_t*>(io.dx.data) +
-                 (int64_t{pixels.first} * plan.channels + slice.first + column);
+  uint16_t* dx =
+      static_cast<uint16_t*>(io.dx.data) + (int64_t{pixels.first} * plan.channels + column);
   const auto finish = [&](int row, Lanes<8> sums) {
-    if (column >= slice.count) return;
+    if (column >= plan.channels) return;
     const auto pack_of = [&](SharedMatrix matrix) {
       return EightBfloats::widen(in_stage(matrix, stage).pack_at<EightBfloats>(row, column));
     };
@@ -174,8 +173,8 @@ __device__ void compute_dx(const BackwardPlan& plan, const ConvBackward& io, Spa
     const ChannelAffine& affine = io.x_came_from.affine;
     if (affine.scale == nullptr) return;
     const Lanes<8> z = pack_of(plan.source_z);
-    const Lanes<8> scale = load_floats<8>(affine.scale + slice.first + column);
-    const Lanes<8> shift = load_floats<8>(affine.shift + slice.first + column);
+    const Lanes<8> scale = load_floats<8>(affine.scale + column);
+    const Lanes<8> shift = load_floats<8>(affine.shift + column);
     with_activation(affine.activation, [&](auto activation) {
       TIC_UNROLL
       for (int k = 0; k < 8; ++k) {
@@ -198,20 +197,18 @@ struct Partials {
 template <bool kGathers>
 __global__ void __launch_bounds__(kMostPointwiseThreads, 1)
     pointwise_grad_kernel(BackwardPlan plan, Patches patches, ConvBackward io, Partials partials) {
-  const Span slice = span_of(blockIdx.x, plan.tiling.slice, plan.channels);
-  const Span depth{0, plan.depth};
   const bool has_dx = !kGathers && plan.options.has_dx;
   const auto pixels_of = [&](int tile) {
     return span_of(tile, plan.tiling.tile_pixels, plan.pixels);
   };
   const auto start = [&](Span pixels, int stage) {
-    start_tile(io.dy.dy, pixels, depth, plan.y_copies, in_stage(plan.dy, stage));
-    start_tile(io.dy.through.z, pixels, depth, plan.y_copies, in_stage(plan.z, stage));
+    start_tile(io.dy.dy, pixels, plan.depth, plan.y_copies, in_stage(plan.dy, stage));
+    start_tile(io.dy.through.z, pixels, plan.depth, plan.y_copies, in_stage(plan.z, stage));
     if constexpr (kGathers) {
       if (pixels.count > 0) patches.gather(io.x.z, pixels, in_stage(plan.raw_x, stage));
     } else {
       const auto start_like_x = [&](ImageIn image, SharedMatrix to) {
-        start_tile(image, pixels, slice, plan.x_copies, in_stage(to, stage));
+        start_tile(image, pixels, plan.channels, plan.x_copies, in_stage(to, stage));
       };
       start_like_x(io.x.z, plan.raw_x);
       if (plan.options.has_addend) start_like_x(io.addend, plan.addend);
@@ -220,33 +217,33 @@ __global__ void __launch_bounds__(kMostPointwiseThreads, 1)
   };
   clear_shared_memory(plan.values);
   wait_for_inputs();
-  start(pixels_of(blockIdx.y), 0);
+  start(pixels_of(blockIdx.x), 0);
   if (has_dx)
-    load_weights<Summed::kColumns>(io.weights, plan.depth, slice, depth, plan.y_norms,
+    load_weights<Summed::kColumns>(io.weights, plan.channels, plan.depth, plan.y_norms,
                                    plan.weights);
 
-  WeightGradient dweights(slice.count, plan.depth);
+  WeightGradient dweights(plan.channels, plan.depth);
   Lanes<8> daffine[2] = {};
   int next_stage = 0;
-  for (int tile = blockIdx.y; pixels_of(tile).count > 0; tile += gridDim.y) {
+  for (int tile = blockIdx.x; pixels_of(tile).count > 0; tile += gridDim.x) {
     const Span pixels = pixels_of(tile);
     const int stage = next_stage;
     next_stage = -plan.stage_values - stage;
     finish_copies();
-    start(pixels_of(tile + gridDim.y), next_stage);
+    start(pixels_of(tile + gridDim.x), next_stage);
     compute_dz(plan, io.dy, pixels.count, stage);
     SharedMatrix x = in_stage(plan.raw_x, stage);
     if (!kGathers && plan.options.has_x_affine) {
-      normalize_tile(x, io.x.affine, pixels.count, slice, plan.x_norms, plan.x);
+      normalize_tile(x, io.x.affine, pixels.count, plan.channels, plan.x_norms, plan.x);
       x = plan.x;
     }
     __syncthreads();
-    if (has_dx) compute_dx(plan, io, pixels, slice, stage, daffine);
+    if (has_dx) compute_dx(plan, io, pixels, stage, daffine);
     dweights.add(x, in_stage(plan.dy, stage), pixels.count);
   }
-  dweights.store(partials.dweights + (blockIdx.y * plan.channels + slice.first) * plan.depth);
+  dweights.store(partials.dweights + blockIdx.x * plan.channels * plan.depth);
   if (has_dx && io.x_came_from.affine.scale != nullptr)
-    plan.bands.store_partial(daffine, slice, plan.channels, partials.daffine);
+    plan.bands.store_partial(daffine, plan.channels, partials.daffine);
 }
 
 int64_t dweights_partials(const PointwiseLayer& layer, PointwiseTiling tiling) {
@@ -257,9 +254,8 @@ int64_t dweights_partials(const PointwiseLayer& layer, PointwiseTiling tiling) {
 
 std::optional<PointwiseTiling> tile_pointwise_grad(const PointwiseLayer& layer,
                                                    PointwiseGradOptions options, GpuSize gpu) {
-  return choose_tiling(layer, layer.channels(), gpu, [&](PointwiseTiling tiling) {
-    return BackwardPlan(layer, tiling, options);
-  });
+  return choose_tiling(
+      layer, gpu, [&](PointwiseTiling tiling) { return BackwardPlan(layer, tiling, options); });
 }
 
 size_t pointwise_grad_scratch_bytes(const PointwiseLayer& layer, PointwiseTiling tiling) {
@@ -273,8 +269,7 @@ PairSums pointwise_grad(const PointwiseLayer& layer, PointwiseTiling tiling,
   const Partials partials{first, first + dweights_partials(layer, tiling)};
   const BackwardPlan plan(layer, tiling, options);
   launch(layer.gathers() ? pointwise_grad_kernel<true> : pointwise_grad_kernel<false>,
-         grid_of(tiling, layer.channels(), plan.shared_bytes()), stream, plan, Patches(layer.sweep),
-         io, partials);
+         grid_of(tiling, plan.shared_bytes()), stream, plan, Patches(layer.sweep), io, partials);
   finish_sums({tiling.blocks, layer.channels() * layer.depth}, partials.dweights, io.dweights,
               stream);
   return {{tiling.blocks, layer.channels()}, partials.daffine};

@@ -14,16 +14,14 @@ __device__ inline int shuffled(int channel) {
   return channel / kBand * kBand + channel % 8 / 2 * 8 + channel % kBand / 8 * 2 + channel % 2;
 }
 
-// Rounds these rows and columns of the weights, [channels, depth], into shared memory.
+// Rounds the weights, [channels, depth], into shared memory.
 template <Summed kSummed>
-__device__ void load_weights(const float* weights, int depth, Span rows, Span columns,
+__device__ void load_weights(const float* weights, int channels, int depth,
                              ColumnShares<FourBfloats> shares, SharedMatrix to) {
   constexpr int kRowsAtOnce = 8;
-  if (!shares.has_share_of(columns.count)) return;
+  if (!shares.has_share_of(depth)) return;
   const int column = shares.column();
-  const auto fetch_row = [&](int row) {
-    return load_floats<4>(weights + ((rows.first + row) * depth + columns.first + column));
-  };
+  const auto fetch_row = [&](int row) { return load_floats<4>(weights + (row * depth + column)); };
   const auto store_row = [&](int row, const Lanes<4>& values) {
     const uint2 pairs = FourBfloats::narrow(values);
     if constexpr (kSummed == Summed::kColumns) {
@@ -33,22 +31,21 @@ __device__ void load_weights(const float* weights, int depth, Span rows, Span co
       to.pack_at<Bfloats<2>>(row, shuffled(column + 2)) = pairs.y;
     }
   };
-  fetch_and_use<kRowsAtOnce>(shares.first_row(), rows.count, shares.row_step(), fetch_row,
-                             store_row);
+  fetch_and_use<kRowsAtOnce>(shares.first_row(), channels, shares.row_step(), fetch_row, store_row);
 }
 
-// Deals a slice's bands out to a block's warps. Those of one band take turns at the pixels.
+// Deals the product's bands out to a block's warps. Those of one band take turns at the pixels.
 class Bands {
  public:
-  Bands(int slice, int warps)
-      : count_(divide_up(slice, kBand)),
+  Bands(int channels, int warps)
+      : count_(divide_up(channels, kBand)),
         reciprocal_(divide_up(1 << kBits, count_)),
         turns_(warps / count_) {}
 
   bool is_possible() const { return turns_ > 0; }
   size_t bytes_to_sum() const { return sizeof(float) * turns_ * kSumRows * 2 * count_ * kBand; }
 
-  // Of this thread's pack, in the slice.
+  // Of this thread's pack.
   __device__ int column() const { return first_column() + lane_index() % 4 * 8; }
 
   // Calls use(row, this thread's pack of the product) for the rows that are this thread's. A warp
@@ -82,8 +79,7 @@ class Bands {
 
   // Adds up the threads that share a channel, into [block, sum, channel]. All threads must call it,
   // and it overwrites shared memory.
-  __device__ void store_partial(const Lanes<8> (&sums)[2], Span slice, int channels,
-                                float* partials) const {
+  __device__ void store_partial(const Lanes<8> (&sums)[2], int channels, float* partials) const {
     const int width = count_ * kBand;
     auto* table = shared_memory<float>();
     __syncthreads();
@@ -98,8 +94,7 @@ class Bands {
       for (int row = 0; row < turns_ * kSumRows; ++row) total += table[row * 2 * width + index];
       const int which = index < width ? 0 : 1;
       const int channel = index - which * width;
-      if (channel < slice.count)
-        partials[(blockIdx.y * 2 + which) * channels + slice.first + channel] = total;
+      if (channel < channels) partials[(blockIdx.x * 2 + which) * channels + channel] = total;
     }
   }
 

@@ -20,7 +20,7 @@ Values Graph::add(Op op, const Values& inputs) {
     ensure(input.graph == this, "a node's inputs are values of its own graph");
     node.inputs.push_back(input.port);
   }
-  node.outputs = node.op.infer(input_types(node));
+  node.outputs = node.op.infer(types(node.inputs));
   nodes_.push_back(std::move(node));
   return outputs_of(static_cast<int>(nodes_.size()) - 1);
 }
@@ -34,10 +34,11 @@ void Graph::assign(const std::string& variable, Value next) {
   ensure(assignments_.emplace(variable, next.port).second, "a variable is assigned once");
 }
 
-Types Graph::input_types(const Node& node) const {
-  Types types;
-  for (const Port input : node.inputs) types.push_back(type(input));
-  return types;
+Types Graph::types(const std::vector<Port>& ports) const {
+  Types all;
+  all.reserve(ports.size());
+  for (const Port port : ports) all.push_back(type(port));
+  return all;
 }
 
 Values Graph::inputs_of(int node) {

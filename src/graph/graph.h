@@ -57,7 +57,7 @@ class Graph {
   const std::map<std::string, Port>& assignments() const { return assignments_; }
 
   const TensorType& type(Port port) const { return nodes_[port.node].outputs[port.output]; }
-  Types input_types(const Node& node) const;
+  Types types(const std::vector<Port>& ports) const;
   Values inputs_of(int node);
   Values outputs_of(int node);
 

@@ -70,7 +70,7 @@ Traffic traffic_of(const PreparedGraph& prepared) {
 }
 
 Signature signature_of(const Graph& graph, const Node& node) {
-  return {graph.input_types(node), node.outputs};
+  return {graph.types(node.inputs), node.outputs};
 }
 
 }  // namespace tic

@@ -181,7 +181,6 @@ constexpr AutoAugment kPolicies[] = {{"none", no_edits},
 }  // namespace
 
 std::span<const ImageOperation> torchvision_operations() { return kTorchvisionOperations; }
-std::span<const ImageOperation> timm_operations() { return kTimmOperations; }
 
 std::vector<std::string> auto_augment_names() { return names_of(kPolicies); }
 

@@ -28,7 +28,6 @@ struct ImageOperation {
 };
 
 std::span<const ImageOperation> torchvision_operations();
-std::span<const ImageOperation> timm_operations();
 
 struct Edit {
   const ImageOperation* operation;

@@ -19,13 +19,6 @@ constexpr Rule kRules[] = {batch_norm_grad,  affine_add,          convolution,
                            concat,           batch_norm_of_slice, statistics,
                            statistics_grad,  sums_and_statistics, sums_and_statistics_grad};
 
-Types types_of(const Graph& graph, const Ports& values) {
-  Types types;
-  types.reserve(values.size());
-  for (const Port value : values) types.push_back(graph.type(value));
-  return types;
-}
-
 // Nothing if the rule changes nothing.
 std::optional<Graph> apply_rule(Rule rule, const Graph& graph, const IsSupported& is_supported) {
   Rewriter rewriter(graph);
@@ -33,7 +26,7 @@ std::optional<Graph> apply_rule(Rule rule, const Graph& graph, const IsSupported
   for (int node = 0; node < graph.nodes().size(); ++node) {
     if (removed.contains(node)) continue;
     const std::optional<Fusion> fusion = rule(graph, node);
-    if (fusion && is_supported(fusion->op, types_of(graph, fusion->inputs))) {
+    if (fusion && is_supported(fusion->op, graph.types(fusion->inputs))) {
       rewriter.replace(fusion->replaced, fusion->op, fusion->inputs);
       for (const Port port : fusion->replaced + fusion->dropped) removed.insert(port.node);
     } else {

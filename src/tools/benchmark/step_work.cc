@@ -14,7 +14,7 @@ void add_work(const Workload& workload, bool on_cpu, Target& target, StepWork& w
   for (const Graph& graph : workload.graphs) {
     const Graph needed = prune(graph);
     for (const Node& node : needed.nodes()) {
-      work.multiply_adds += multiply_adds_of(node.op, needed.input_types(node), node.outputs);
+      work.multiply_adds += multiply_adds_of(node.op, needed.types(node.inputs), node.outputs);
       if (node.op.is_any_of<Conv, Depthwise, Dense>()) {
         work.convolution_output_bytes += node.outputs[0].bytes();
       }

@@ -72,7 +72,7 @@ std::vector<LayerInfo> layers_of(const ModelSpec& spec) {
         .op = node.op.name(),
         .output = {output.begin() + 1, output.end()},
         .multiply_adds =
-            multiply_adds_of(node.op, graph.input_types(node), node.outputs) / output[0],
+            multiply_adds_of(node.op, graph.types(node.inputs), node.outputs) / output[0],
         .training_only = !infers[index]};
     add_variables(graph, node, uncounted, layer);
     if (node.op.as<Affine>() != nullptr && finishes(layer, layers.back())) {

@@ -121,7 +121,7 @@ TEST(EveryOp, HasACaseAndAKernel) {
     for (const Node& node : fused.nodes()) covered.insert(node.op.name());
     for (const Node& node : test.graph.nodes()) {
       // A convolution has its kernel once it is packed.
-      if (gpu->supports(node.op, test.graph.input_types(node)) || is_convolution(node.op))
+      if (gpu->supports(node.op, test.graph.types(node.inputs)) || is_convolution(node.op))
         covered.insert(node.op.name());
     }
   }

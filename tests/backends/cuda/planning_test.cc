@@ -24,7 +24,7 @@ int plan_convolutions(const Model& model, Device& gpu, std::set<std::string>& pl
   for (const Node& node : graph.nodes()) {
     const auto* conv = node.op.as<Conv>();
     if (conv == nullptr) continue;
-    const Signature forward{graph.input_types(node), node.outputs};
+    const Signature forward{graph.types(node.inputs), node.outputs};
     const int padding = static_cast<int>(conv->window.padding);
     if (!planned
              .insert(fmt::format("{} {} {}", describe(node.op.name(), forward), conv->window.stride,

@@ -98,7 +98,7 @@ TEST(Fuse, MakesNothingThatTheDeviceLacks) {
   const ReferenceDevice device;
   const Graph fused = fuse(mobilenet_gradients(""), std::bind_front(&Target::supports, &device));
   for (const Node& node : fused.nodes()) {
-    EXPECT_TRUE(!node.is_computed() || device.supports(node.op, fused.input_types(node)))
+    EXPECT_TRUE(!node.is_computed() || device.supports(node.op, fused.types(node.inputs)))
         << node.op.name();
   }
 }
