@@ -36,7 +36,7 @@ std::optional<PointwiseTiling> choose_tiling(const PointwiseLayer& layer, GpuSiz
           std::min<int64_t>(resident * gpu.multiprocessors, divide_up(layer.pixels(), pixels));
       const PointwiseTiling tiling{warps, pixels, blocks};
       const auto plan = plan_for(tiling);
-      const size_t bytes = resident * plan.shared_bytes() + (resident - 1) * kDriverBytesPerBlock;
+      const int64_t bytes = resident * plan.shared_bytes() + (resident - 1) * kDriverBytesPerBlock;
       if (plan.is_possible() && bytes <= gpu.shared_bytes) return tiling;
     }
   }

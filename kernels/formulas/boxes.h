@@ -16,7 +16,10 @@ struct Box {
   TIC_FORMULA float height() const { return ymax - ymin; }
   TIC_FORMULA float width() const { return xmax - xmin; }
   TIC_FORMULA float area() const { return height() * width(); }
-  TIC_FORMULA bool is_empty() const { return !(ymax > ymin && xmax > xmin); }
+  TIC_FORMULA bool is_empty() const {
+    const bool has_area = ymax > ymin && xmax > xmin;  // Not if a side is NaN.
+    return !has_area;
+  }
 };
 
 constexpr Box kWholePicture{0, 0, 1, 1};

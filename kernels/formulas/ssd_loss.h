@@ -69,7 +69,7 @@ struct SsdLossRule {
   AnchorLoss weights = {1, 1};         // Of the two sums.
 
   TIC_FORMULA bool is_target(int64_t column, int32_t label) const {
-    return column == label && !(label == kBackground && background_is_zeros);
+    return column == label && (label != kBackground || !background_is_zeros);
   }
 };
 

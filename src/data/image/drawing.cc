@@ -14,7 +14,7 @@ constexpr Colour kPalette[] = {{80, 230, 80},  {255, 200, 0},   {70, 200, 255}, 
                                {255, 130, 70}, {190, 160, 255}, {0, 230, 200},  {220, 240, 90}};
 
 // Clipped to the picture.
-void paint(Rect rect, Colour colour, Image& image) {
+void fill_rect(Rect rect, Colour colour, Image& image) {
   const int64_t bottom = std::min(rect.bottom(), image.size.height);
   const int64_t right = std::min(rect.right(), image.size.width);
   for (int64_t y = std::max<int64_t>(rect.top, 0); y < bottom; ++y) {
@@ -25,10 +25,10 @@ void paint(Rect rect, Colour colour, Image& image) {
 }
 
 void draw_outline(Rect rect, int64_t line, Colour colour, Image& image) {
-  paint({rect.top, rect.left, {line, rect.size.width}}, colour, image);
-  paint({rect.bottom() - line, rect.left, {line, rect.size.width}}, colour, image);
-  paint({rect.top, rect.left, {rect.size.height, line}}, colour, image);
-  paint({rect.top, rect.right() - line, {rect.size.height, line}}, colour, image);
+  fill_rect({rect.top, rect.left, {line, rect.size.width}}, colour, image);
+  fill_rect({rect.bottom() - line, rect.left, {line, rect.size.width}}, colour, image);
+  fill_rect({rect.top, rect.left, {rect.size.height, line}}, colour, image);
+  fill_rect({rect.top, rect.right() - line, {rect.size.height, line}}, colour, image);
 }
 
 }  // namespace

@@ -45,7 +45,8 @@ class VocFile {
     constexpr double kLongest = 1e9;
     const double height = parse_number<double>(text_of(top.child("size"), "height")).value_or(0);
     const double width = parse_number<double>(text_of(top.child("size"), "width")).value_or(0);
-    if (!(height >= 1 && width >= 1 && height < kLongest && width < kLongest)) return std::nullopt;
+    const bool is_stated = height >= 1 && width >= 1 && height < kLongest && width < kLongest;
+    if (!is_stated) return std::nullopt;
     return Size{std::llround(height), std::llround(width)};
   }
 

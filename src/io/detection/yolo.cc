@@ -76,7 +76,7 @@ std::vector<YoloObject> read_yolo_labels(const fs::path& file, bool has_key_poin
     const std::string place = fmt::format("{}, line {}", file.string(), ++number);
     const std::vector<double> row = numbers_on(line, place);
     if (row.empty()) continue;
-    if (!(row[0] >= 0 && row[0] < kMaxClasses && row[0] == std::floor(row[0]))) {
+    if (row[0] < 0 || row[0] >= kMaxClasses || row[0] != std::floor(row[0])) {
       fail("{}: the class is {}. Make it a whole number, from 0", place, row[0]);
     }
     objects.push_back({number, static_cast<int32_t>(row[0]),

@@ -107,7 +107,8 @@ class ConfigFlags {
     const bool is_moved = is_given("dataset_dir");
     std::vector<std::string> patterns;
     patterns.reserve(paths.size());
-    for (const fs::path path : paths) {
+    for (const std::string& text : paths) {
+      const fs::path path = text;
       patterns.push_back(is_moved ? path.filename()
                                   : fs::absolute(path).lexically_normal().lexically_relative(
                                         folder.lexically_normal()));

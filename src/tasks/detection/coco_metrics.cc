@@ -84,7 +84,7 @@ void tally_scene(Scene scene, AreaRange range, Tally& tally) {
     for (int t = 0; t < kThresholds; ++t) {
       std::optional<size_t> match;
       double best = iou_threshold(t);
-      for (size_t k = 0; k < overlaps.size() && !(match && k == counted); ++k) {
+      for (size_t k = 0; k < overlaps.size() && (!match || k != counted); ++k) {
         if (overlaps[k] < best || (is_taken[k][t] && scene.objects[k].is_crowd == 0)) continue;
         best = overlaps[k];
         match = k;

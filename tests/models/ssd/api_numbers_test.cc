@@ -76,7 +76,7 @@ TEST_P(ApiNumbers, VariablesHaveTheApisNamesShapesStartsAndDecays) {
   for (const Json& row : slim["variables"]) {
     const ModelVariable& variable = ours.at(row[0]);
     EXPECT_EQ(variable.shape, row[1].get<Shape>()) << row;
-    EXPECT_EQ(describe(variable.initializer), row[3]) << row;
+    EXPECT_EQ(describe(variable.initializer), row[3].get<std::string>()) << row;
     const bool is_decayed = variable.role == VariableRole::kDecayed;
     EXPECT_FLOAT_EQ(is_decayed ? weight_decay * variable.decay_factor : 0, row[4]) << row;
   }

@@ -59,7 +59,7 @@ std::optional<fs::path> find_place(std::string path, const std::vector<fs::path>
   std::ranges::replace(path, '\\', '/');
   for (size_t start = 0; start < path.size(); start = path.find('/', start) + 1) {
     for (const fs::path& base : bases) {
-      const fs::path place = (base / path.substr(start)).lexically_normal();
+      fs::path place = (base / path.substr(start)).lexically_normal();
       if (is_folder(place) || is_file(place)) return place;
     }
     if (path.find('/', start) == std::string::npos) break;
