@@ -134,6 +134,46 @@ TEST_F(Detecting, KeepsItsAnchorsWhenAnEditedConfigIsGiven) {
               has_all("min_negatives_per_image: 3 -> 5", "global step 2"));
 }
 
+TEST_F(Detecting, KeepsItsAnchorsWhenItsOwnCopyIsEdited) {
+  const Words flags = write_detection_run(folder, 1);
+  succeed(flags);
+  const Words eval = {"eval", "--checkpoint_path=run", "--clone_on_cpu"};
+  const Json scores = json_of(eval);
+  const auto edit_copy = [&](const std::string& old, const std::string& with) {
+    config_with(old, with);
+    fs::rename(folder / "changed.config", folder / "run/pipeline.config");
+  };
+  edit_copy("min_scale: 0.6", "min_scale: 0.3");
+  for (const Words& command :
+       {eval, Words{"--train_dir=run", "--clone_on_cpu", "--max_number_of_steps=2"},
+        Words{"predict", "--checkpoint_path=run", "voc/JPEGImages/test00.png"},
+        Words{"export", "--checkpoint_path=run", "--output_file=model.onnx"}}) {
+    const Outcome outcome = run(command);
+    EXPECT_EQ(outcome.status, 1) << command.front();
+    EXPECT_THAT(outcome.log, has_all("other anchors", "min_scale: 0.6 -> 0.3"));
+  }
+  EXPECT_EQ(json_of(eval + Words{flags.front()})["loss"], scores.at("loss"));
+
+  edit_copy("min_negatives_per_image: 3", "min_negatives_per_image: 5");
+  EXPECT_THAT(succeed(eval).log, HasSubstr("min_negatives_per_image: 3 -> 5"));
+}
+
+TEST_F(Detecting, ItsCheckpointAndConfigAlonePredictAtTheSizeThatWasTrained) {
+  const Words flags = write_detection_run(folder, 2);
+  succeed(flags + Words{"--train_image_size=80"});
+  const auto boxes = [&] {
+    return json_of({"predict", "--checkpoint_path=run", "--min_score=0",
+                    "voc/JPEGImages/test00.png"})["boxes"];
+  };
+  const Json with_flags = boxes();
+  ASSERT_FALSE(with_flags.empty());
+  fs::remove(folder / "run/flags.txt");
+  EXPECT_EQ(boxes(), with_flags);
+
+  EXPECT_THAT(run(flags + Words{"--train_image_size=32", "--train_dir=small"}).log,
+              has_all("33 px", "--train_image_size"));
+}
+
 TEST_F(Detecting, NamesClassesAsTheDataDidOrElseByTheirIds) {
   write_yolo(folder, "train", box_pictures("train", 4));
   fs::remove(folder / "yolo/data.yaml");

@@ -1,13 +1,18 @@
 #include "io/detection/pipeline_config.h"
 
+#include <google/protobuf/text_format.h>
 #include <google/protobuf/util/message_differencer.h>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "io/detection/limits.pb.h"
 #include "io/detection/text_proto.h"
 
 namespace tic {
 namespace {
+
+using google::protobuf::TextFormat;
+using google::protobuf::util::MessageDifferencer;
 
 // `eval` prints all of these, whichever are asked for. The later names are those of 2018.
 constexpr std::string_view kMetricsSets[] = {
@@ -37,7 +42,6 @@ pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::s
 
 std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
                                           const pipeline::Pipeline& after) {
-  using google::protobuf::util::MessageDifferencer;
   std::string report;
   MessageDifferencer differencer;
   differencer.set_message_field_comparison(MessageDifferencer::EQUIVALENT);
@@ -46,6 +50,42 @@ std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
   std::vector<std::string> lines = split_lines(report);
   std::erase(lines, "");
   return lines;
+}
+
+bool have_same_box_coding(const pipeline::Pipeline& one, const pipeline::Pipeline& other) {
+  const pipeline::Ssd& a = one.model().ssd();
+  const pipeline::Ssd& b = other.model().ssd();
+  return MessageDifferencer::Equivalent(a.anchor_generator(), b.anchor_generator()) &&
+         MessageDifferencer::Equivalent(a.box_coder(), b.box_coder());
+}
+
+std::string model_on_one_line(const pipeline::Pipeline& config) {
+  TextFormat::Printer printer;
+  printer.SetSingleLineMode(true);
+  std::string fields;
+  printer.PrintToString(config.model(), &fields);
+  return fmt::format("model {{ {}}}", fields);
+}
+
+std::string with_input_size(const std::string& contents, const std::string& file_name,
+                            const ImageSize& size) {
+  using FixedShape = pipeline::ImageResizer::FixedShape;
+  pipeline::Pipeline config = parse_pipeline_config(contents, file_name);
+  FixedShape& shape = *config.mutable_model()
+                           ->mutable_ssd()
+                           ->mutable_image_resizer()
+                           ->mutable_fixed_shape_resizer();
+  if (size == ImageSize(shape.height(), shape.width())) return contents;
+  const auto shortest = static_cast<int64_t>(
+      FixedShape::descriptor()->FindFieldByName("height")->options().GetExtension(proto::at_least));
+  if (size.shorter_side() < shortest) {
+    fail_usage("An SSD takes no side under {} px. Raise --train_image_size", shortest);
+  }
+  shape.set_height(static_cast<int>(size.height));
+  shape.set_width(static_cast<int>(size.width));
+  std::string text;
+  TextFormat::PrintToString(config, &text);
+  return text;
 }
 
 WeightDecays weight_decays_of(const pipeline::Ssd& ssd) {

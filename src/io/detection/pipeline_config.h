@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/image_size.h"
 #include "io/detection/pipeline.pb.h"
 
 namespace tic {
@@ -18,6 +19,16 @@ pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::s
 // A line for each field of the model that differs: "modified: ssd.num_classes: 1 -> 2".
 std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
                                           const pipeline::Pipeline& after);
+
+// Whether the same predictions mean the same boxes to both.
+bool have_same_box_coding(const pipeline::Pipeline& one, const pipeline::Pipeline& other);
+
+// A config that has only this one's model.
+std::string model_on_one_line(const pipeline::Pipeline& config);
+
+// The contents as they are, if they state that size. Otherwise they lose their comments.
+std::string with_input_size(const std::string& contents, const std::string& file_name,
+                            const ImageSize& size);
 
 // The strongest becomes --weight_decay, and each part of the model takes its share of that.
 struct WeightDecays {

@@ -21,8 +21,8 @@ void use_given_model_file(CommonOptions& options);
 // or changed since. False if there is none, or if the options name only a built-in model.
 bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options);
 
-// A given config replaces the one beside a checkpoint. This logs how its model differs, and fails
-// if the weights would then mean other boxes.
-void compare_with_config_beside(const CheckpointReader& checkpoint, const Model& model);
+// A config may be given, or edited, after training. This logs how its model differs, and fails if
+// the weights would then mean other boxes.
+void compare_with_trained_config(const CheckpointReader& checkpoint, const Model& model);
 
 }  // namespace tic

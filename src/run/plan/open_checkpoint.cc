@@ -289,7 +289,7 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   if (options.model_name.empty()) options.model_name = recognised_model(pretrained).name;
 
   const Model& model = model_of(options);
-  if (use != CheckpointUse::kToFineTune) compare_with_config_beside(pretrained.checkpoint, model);
+  if (use != CheckpointUse::kToFineTune) compare_with_trained_config(pretrained.checkpoint, model);
   pretrained.input =
       model.file != nullptr
           ? input_for_model_file(pretrained)

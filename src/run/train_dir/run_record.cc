@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "io/detection/pipeline_config.h"
 #include "io/file_kinds.h"
 #include "io/text/labels.h"
 #include "io/text/unicode.h"
@@ -27,6 +28,7 @@ constexpr std::string_view kVersionNote = "# Format version: ";
 constexpr std::string_view kPrecisionNote = "# Precision: ";
 constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
 constexpr std::string_view kFoldsNote = "# One fold of a cross-validation with: ";
+constexpr std::string_view kDetectorNote = "# The weights are those of: ";
 constexpr std::string_view kMultiLabelNote = "# Heads with several labels, from 0: ";
 constexpr std::string_view kExamplesNote = "# Examples in the split: ";
 constexpr std::string_view kTrainingIdNote = "# Hash of the training data: ";
@@ -55,6 +57,7 @@ void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
   if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
   record.precision = note(kPrecisionNote);
+  record.detector = note(kDetectorNote);
   record.folds = parse_number<int>(note(kFoldsNote)).value_or(0);
   for (const std::string& head : split_list(std::string(note(kMultiLabelNote)))) {
     record.multi_label_heads.insert(parse_number<size_t>(head).value_or(0));
@@ -80,6 +83,7 @@ std::string text_of(const RunRecord& record) {
   if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
   if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
   if (!record.precision.empty()) note(kPrecisionNote, record.precision);
+  if (!record.detector.empty()) note(kDetectorNote, record.detector);
   if (record.folds > 0) note(kFoldsNote, record.folds);
   for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
   if (!record.multi_label_heads.empty())
@@ -135,6 +139,17 @@ bool holds_the_dataset(const fs::path& folder, const fs::path& dataset_dir) {
 
 void write_if_changed(const fs::path& file, const std::string& contents) {
   if (!is_file(file) || read_file(file) != contents) write_file(file, contents);
+}
+
+// Notes the config in the record, and returns the text of its copy. That has the size that was
+// trained, since it may travel with a checkpoint and without flags.txt.
+std::string record_config(const ModelFile& config, const fs::path& copy, RunRecord& record) {
+  const std::optional<ImageSize> size = parse_image_size(record.value_of("train_image_size"));
+  std::string text = size ? with_input_size(config.text, config.path, *size) : config.text;
+  record.detector = model_on_one_line(parse_pipeline_config(text, config.path));
+  // A config that is named wins over the copy, and the user's own may be edited or moved.
+  record.set.add({std::string(kPipelineConfig.flag), fs::absolute(copy)});
+  return text;
 }
 
 bool is_history(const fs::path& file) {
@@ -277,6 +292,12 @@ void store(const RunDescription& run, const fs::path& folder) {
   const fs::path flags_file = folder / kFlagsFile;
   const ModelFile* model_file = run.model->file.get();
   const fs::path copy = model_file != nullptr ? folder / model_file->kind->copy_name : "";
+  RunRecord record = run.record;
+  std::string text_of_copy;
+  if (model_file != nullptr) {
+    const bool is_config = model_file->kind == &kPipelineConfig;
+    text_of_copy = is_config ? record_config(*model_file, copy, record) : model_file->text;
+  }
   if (!is_file(flags_file) ||
       !has_our_header(split_lines(decode_if_marked(read_file(flags_file))))) {
     for (const fs::path& file : labels_files) keep_original(file);
@@ -287,16 +308,11 @@ void store(const RunDescription& run, const fs::path& folder) {
   // It comes before the flags that name it, and before any step that trains on what it adds.
   store_history(run.history, folder);
   // The flags come before these. Without them, the next job would take ours for somebody else's.
-  RunRecord record = run.record;
-  // A config that is named wins over the copy, and the user's own may be edited or moved.
-  if (model_file != nullptr && model_file->kind == &kPipelineConfig) {
-    record.set.add({std::string(kPipelineConfig.flag), fs::absolute(copy)});
-  }
   write_file(flags_file, text_of(record));
   for (size_t head = 0; head < labels_files.size(); ++head) {
     write_labels(labels_files[head], run.class_names[head]);
   }
-  if (model_file != nullptr) write_if_changed(copy, model_file->text);
+  if (model_file != nullptr) write_if_changed(copy, text_of_copy);
 }
 
 void store_data_of(const RunDescription& run, const fs::path& folder) {

@@ -39,6 +39,7 @@ struct RunRecord {
   bool has_unknown_recipe = false;         // As it began in a version that recorded none.
   std::string precision;                   // Of its last job. Format version 1 has none.
   int folds = 0;                           // Of the cross-validation that it is part of, if any.
+  std::string detector;  // Its config's model, as the copy beside it may be edited.
   std::set<size_t> multi_label_heads;
   DataSummary data;
   std::vector<std::string> earlier_flags;  // A line for each resume that changed some.
