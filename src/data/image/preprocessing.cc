@@ -182,6 +182,17 @@ constexpr formulas::PixelScaling kByImageNet{
     .mean = {255 * 0.485F, 255 * 0.456F, 255 * 0.406F},
     .deviation = {255 * 0.229F, 255 * 0.224F, 255 * 0.225F}};
 
+constexpr Preprocessing squashing(std::string_view name, DType training_type) {
+  return {.name = name,
+          .scaling = kToPlusMinusOne,
+          .keeps_whole_picture = true,
+          .mirrors = false,
+          .training_type = training_type,
+          .training_framing = unaugmented<squash_whole>,
+          .evaluation_framing = squash_whole,
+          .training_jitter = no_jitter};
+}
+
 constexpr Preprocessing kPreprocessings[] = {
     {.name = "inception",
      .scaling = kToPlusMinusOne,
@@ -206,22 +217,9 @@ constexpr Preprocessing kPreprocessings[] = {
      .training_framing = unaugmented<crop_or_pad>,
      .evaluation_framing = crop_or_pad,
      .training_jitter = no_jitter},
-    {.name = "resize",
-     .scaling = kToPlusMinusOne,
-     .keeps_whole_picture = true,
-     .mirrors = false,
-     .training_framing = unaugmented<squash_whole>,
-     .evaluation_framing = squash_whole,
-     .training_jitter = no_jitter},
+    squashing("resize", DType::kUint8),
     // Rounding to bytes would move a detector's loss by a percent, as it tips the miner's choices.
-    {.name = "ssd",
-     .scaling = kToPlusMinusOne,
-     .keeps_whole_picture = true,
-     .mirrors = false,
-     .training_type = DType::kFloat32,
-     .training_framing = unaugmented<squash_whole>,
-     .evaluation_framing = squash_whole,
-     .training_jitter = no_jitter},
+    squashing("ssd", DType::kFloat32),
     like_torchvision("torchvision", kByImageNet, Interpolation::kBilinear, 0.875),
     like_torchvision("timm", kByImageNet, Interpolation::kBicubic, 0.875),
     like_torchvision("timm_a1", kByImageNet, Interpolation::kBicubic, 0.95),

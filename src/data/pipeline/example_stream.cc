@@ -158,7 +158,7 @@ class TrainingStream {
     chooser_.write_good_example(position, stats, [&](int64_t index) {
       write_example(source_, index, interpolation, frame, batch, row, stats.times);
     });
-    if (augmenter_.retouches()) retouch(position, batch, row, stats.times);
+    retouch(position, batch, row, stats.times);
   }
 
  private:
@@ -171,7 +171,7 @@ class TrainingStream {
     if (has_bytes(batch)) {
       augmenter_.retouch({image_size(batch), channels, row_of<uint8_t>(batch.images, row)}, random,
                          boxes);
-    } else {
+    } else if (augmenter_.retouches()) {  // Otherwise the levels stay unrounded.
       const std::span<float> levels = row_of<float>(batch.images, row);
       Image rounded = black_image(image_size(batch), channels);
       std::ranges::transform(levels, rounded.levels.begin(),

@@ -36,8 +36,8 @@ void divide_global_batch(TrainOptions& options) {
     const int64_t unit =
         global > options.common.total_batch() ? options.common.total_batch() : clones;
     fail_usage(
-        "--global_batch_size={} cannot be shared evenly among {}. Use {}, or a number of clones "
-        "that divides it",
+        "A global batch of {} cannot be shared evenly among {}. Use {} as --global_batch_size, or "
+        "a number of clones that divides it",
         global, count_of(clones, "clone"), global - global % unit + unit);
   }
 
