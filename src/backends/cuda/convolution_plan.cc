@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "backends/cuda/stand_in_operands.h"
 #include "base/text.h"
 
 namespace tic::cuda {
@@ -137,8 +138,19 @@ void ConvolutionPlan::run(const ConvolutionData& data, const ConvolutionData& tr
 }
 
 void ConvolutionPlan::choose(const ConvolutionData& data) {
-  const Trial trial{variant_pack(data),
-                    {convolution_, data, *planner_.stream, *planner_.spot_check_memory}};
+  const SpotCheckMemory& memory = *planner_.spot_check_memory;
+  const auto make_trial = [&] {
+    return Trial{variant_pack(data), {convolution_, data, *planner_.stream, memory}};
+  };
+  const Trial trial = make_trial();
+  if (trial.spot_check.is_telling()) return choose_on(trial);
+  // In the first step, as behind a batch norm whose gamma starts at zero.
+  with_stand_ins_for_zeros(trial.spot_check.operands(), image_type_of(convolution_.precision),
+                           *planner_.stream, *memory.staging, [&] { choose_on(make_trial()); });
+  execute(*chosen_, trial.pack);
+}
+
+void ConvolutionPlan::choose_on(const Trial& trial) {
   if (forced_) choose_if_it_works(candidates_.at(*forced_), trial, "as a self-test asked");
   if (chosen_) return;
   if (candidates_.size() > 1) {

@@ -66,6 +66,7 @@ class ConvolutionPlan : public EngineChoice {
   };
 
   void choose(const ConvolutionData& data);
+  void choose_on(const Trial& trial);
   void choose_fastest(const Trial& trial);
   void choose_if_it_works(const Candidate& candidate, const Trial& trial, std::string_view why);
   float milliseconds_of(const Candidate& candidate, const Descriptor& pack) const;

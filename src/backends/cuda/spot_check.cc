@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/cuda/call.h"
 #include "backends/cuda/errors.h"
 
 namespace tic::cuda {
 namespace {
 
 using kernels::cuda::Spots;
-using kernels::cuda::Storage;
 using kernels::cuda::SumOfProducts;
 
 // On an H200, sound engines were off by up to 8e-5 in fp32, and by 5e-3 in bf16.
@@ -23,8 +23,7 @@ Spots spots_in(const Convolution& convolution, const ConvolutionData& data) {
   constexpr int64_t kProductsInAll = 1 << 27;
   constexpr int64_t kProductsInAPart = 256;
 
-  const Storage storage =
-      convolution.precision == Precision::kBfloat16 ? Storage::kBfloat16 : Storage::kFloat32;
+  const auto storage = storage_of(image_type_of(convolution.precision));
   Spots spots{convolution.direction, convolution.sweep,       convolution.depth,
               {data.x, storage},     {data.weights, storage}, {data.y, storage}};
   const int64_t products = spots.products_for_each();
@@ -34,6 +33,11 @@ Spots spots_in(const Convolution& convolution, const ConvolutionData& data) {
   spots.parts = std::clamp<int64_t>(products / kProductsInAPart, 1,
                                     SpotCheckMemory::kMostParts / spots.count);
   return spots;
+}
+
+std::span<std::byte> result_of(const Spots& spots, Precision precision) {
+  return {static_cast<std::byte*>(const_cast<void*>(spots.result().data)),
+          spots.values_in_result() * size_of(image_type_of(precision))};
 }
 
 }  // namespace
@@ -68,9 +72,9 @@ SpotCheck::SpotCheck(const Convolution& convolution, const ConvolutionData& data
 std::optional<double> SpotCheck::fault_of(const std::function<void()>& execute) const {
   // An engine that accumulates adds twice to zeros. Any other has to overwrite NaNs.
   const int runs = convolution_.accumulates ? 2 : 1;
-  const size_t bytes = spots_.values_in_result() * size_of(image_type_of(convolution_.precision));
-  check(cudaMemsetAsync(const_cast<void*>(spots_.result().data),
-                        convolution_.accumulates ? 0 : 0xFF, bytes, stream_.handle()));
+  const std::span<std::byte> result = result_of(spots_, convolution_.precision);
+  check(cudaMemsetAsync(result.data(), convolution_.accumulates ? 0 : 0xFF, result.size(),
+                        stream_.handle()));
   for (int run = 0; run < runs; ++run) execute();
   read_spots(spots_, reinterpret_cast<float*>(memory_.on_gpu.get()), stream_.handle());
 
@@ -78,10 +82,24 @@ std::optional<double> SpotCheck::fault_of(const std::function<void()>& execute) 
   for (size_t k = 0; const double value : download<float>(spots_.count))
     squares += std::pow(value / runs - expected_[k++], 2);
   const double error = std::sqrt(squares) / size_;
-  // Beyond these sizes, an engine may rightly flush to zero, or overflow.
-  const bool is_telling = size_ > 1e-30 && size_ < 1e30;
-  if (!is_telling || error <= tolerance_for(convolution_.precision)) return std::nullopt;
+  if (!is_telling() || error <= tolerance_for(convolution_.precision)) return std::nullopt;
   return error;
+}
+
+// Beyond these sizes, an engine may rightly flush to zero, or overflow.
+bool SpotCheck::is_telling() const { return size_ > 1e-30 && size_ < 1e30; }
+
+std::vector<std::span<std::byte>> SpotCheck::operands() const {
+  using enum Direction;
+  std::vector<std::span<std::byte>> both;
+  // Each is the result in another direction.
+  for (const Direction direction : {kForward, kInputGrad, kWeightGrad}) {
+    if (direction == convolution_.direction) continue;
+    Spots turned = spots_;
+    turned.direction = direction;
+    both.push_back(result_of(turned, convolution_.precision));
+  }
+  return both;
 }
 
 }  // namespace tic::cuda

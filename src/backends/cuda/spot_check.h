@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "backends/cuda/convolution_graph.h"
@@ -29,8 +30,11 @@ class SpotCheck {
             const SpotCheckMemory& memory);
 
   // `execute` runs the engine on the data. Returns its relative error, if that is beyond rounding.
-  // Any engine passes on operands that are zeros, or not finite.
   std::optional<double> fault_of(const std::function<void()>& execute) const;
+
+  // Otherwise any engine passes, as on operands that are zeros.
+  bool is_telling() const;
+  std::vector<std::span<std::byte>> operands() const;  // On the GPU.
 
  private:
   template <typename T>

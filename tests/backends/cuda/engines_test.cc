@@ -91,6 +91,19 @@ TEST_P(LargeEngineCases, AreOfferedEveryEngineThatTheTimedModelsAre) {
   }
 }
 
+void expect_to_be_passed_over(const std::string& engine, const OpCase& test) {
+  start_double("careless_engine=" + engine);
+  std::vector<std::string> log;
+  GpuOptions options = kExactly;
+  options.log_engine = [&](const std::string& line) { log.push_back(line); };
+  EXPECT_LE(error_against_reference(test, *open_gpu(0, options)),
+            test.in_float32 ? kBfloat16Tolerance : 2e-5)
+      << test.name;
+  EXPECT_THAT(log.at(0), testing::AllOf(testing::HasSubstr(engine),
+                                        testing::HasSubstr("passed over, as it is off by")))
+      << test.name;
+}
+
 // Whichever engine would be taken is made wrong, in each direction and precision.
 TEST(SpotCheck, KeepsAWrongEnginesResultsOut) {
   for (const DType images : {DType::kFloat32, DType::kBfloat16}) {
@@ -100,15 +113,24 @@ TEST(SpotCheck, KeepsAWrongEnginesResultsOut) {
       start_double();
       const std::string usual = engines_of(test, *open_gpu())->current().name;
 
-      start_double("careless_engine=" + usual);
-      std::vector<std::string> log;
-      GpuOptions options = kExactly;
-      options.log_engine = [&](const std::string& line) { log.push_back(line); };
-      EXPECT_LE(error_against_reference(test, *open_gpu(0, options)),
-                test.in_float32 ? kBfloat16Tolerance : 2e-5)
-          << test.name;
-      EXPECT_THAT(log.at(0), testing::AllOf(testing::HasSubstr(usual),
-                                            testing::HasSubstr("passed over, as it is off by")));
+      expect_to_be_passed_over(usual, test);
+    }
+  }
+}
+
+// As in a first step, behind a gamma that starts at zero.
+TEST(SpotCheck, FindsAWrongEngineThoughAnOperandIsZeros) {
+  for (const DType images : {DType::kFloat32, DType::kBfloat16}) {
+    CaseList cases(0, images);
+    add_conv(cases, {.size = {3, 2}, .stride = 2}, {3, 9, 12, 16}, 24);
+    for (const OpCase& whole : std::move(cases).finish()) {
+      start_double();
+      const std::string usual = engines_of(whole, *open_gpu())->current().name;
+      for (const auto& [name, tensor] : whole.given) {
+        OpCase test = whole;
+        test.given[name] = Tensor::zeros(tensor.type());
+        expect_to_be_passed_over(usual, test);
+      }
     }
   }
 }
