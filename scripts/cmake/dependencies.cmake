@@ -43,8 +43,13 @@ tic_find_library(turbojpeg HEADER turbojpeg.h LIBRARIES turbojpeg PACKAGE libtur
 tic_find_library(yaml HEADER yaml-cpp/parser.h LIBRARIES yaml-cpp PACKAGE libyaml-cpp-dev)
 if(TIC_WITH_OPENCV)
   tic_find_library(opencv HEADER opencv2/imgcodecs.hpp HEADER_FOLDER opencv4
-                   LIBRARIES opencv_imgcodecs opencv_imgproc opencv_core
-                   PACKAGE libopencv-imgcodecs-dev)
+                   LIBRARIES opencv_imgproc opencv_core PACKAGE libopencv-imgcodecs-dev)
+  # Its codecs are not linked, but loaded by this name when a picture needs them.
+  find_library(opencv_imgcodecs_LIBRARY opencv_imgcodecs REQUIRED)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${opencv_imgcodecs_LIBRARY} OUTPUT_VARIABLE headers
+                  COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "SONAME +([^\n]+)" soname "${headers}")
+  set(TIC_OPENCV_CODECS ${CMAKE_MATCH_1})
   tic_find_library(tiff HEADER tiffio.h LIBRARIES tiff PACKAGE libtiff-dev)
 endif()
 if(TIC_WITH_HEIF)

@@ -50,6 +50,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME train-image-classifier)
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "It takes TF-Slim's flags, datasets and checkpoints, and needs no Python.")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
+# It is not linked, so dpkg-shlibdeps misses it.
+string(REPLACE "_imgcodecs.so." "-imgcodecs" CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "${TIC_OPENCV_CODECS}")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "train-image-classifier-gpu, openmpi-bin, bash-completion")
 

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
 
@@ -13,14 +14,27 @@
 namespace tic {
 namespace {
 
+using Imdecode = cv::Mat (*)(cv::InputArray encoded, int mode);
+
+// OpenCV's codecs bring GDAL and a hundred other libraries. Linked, they would take two thirds of
+// every command's start.
+Imdecode load_imdecode() {
+  void* codecs = dlopen(TIC_OPENCV_CODECS, RTLD_LAZY);
+  void* function =
+      codecs != nullptr ? dlsym(codecs, "_ZN2cv8imdecodeERKNS_11_InputArrayEi") : nullptr;
+  if (function == nullptr) fail("OpenCV's codecs do not load: {}. Install them again", dlerror());
+  return reinterpret_cast<Imdecode>(function);
+}
+
 cv::Mat decode_to_bgr(std::string_view bytes, std::string_view format, int mode) {
   if (bytes.size() > std::numeric_limits<int>::max()) {
     fail("cannot decode the {} picture: it is larger than 2 GiB", format);
   }
   const cv::_InputArray encoded(reinterpret_cast<const uint8_t*>(bytes.data()),
                                 static_cast<int>(bytes.size()));
+  static const Imdecode imdecode = load_imdecode();
   try {
-    cv::Mat bgr = cv::imdecode(encoded, mode);
+    cv::Mat bgr = imdecode(encoded, mode);
     if (bgr.empty()) fail("cannot decode the {} picture: it is damaged, or of a rare kind", format);
     return bgr;
   } catch (const cv::Exception& error) {
