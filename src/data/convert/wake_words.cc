@@ -90,7 +90,7 @@ std::vector<LabelledPicture> label_by_objects(const CocoInstances& coco,
   const int64_t category =
       find_named(coco.categories, options.foreground_class, "foreground_class_of_interest").id;
   std::vector<LabelledPicture> pictures;
-  std::map<int64_t, int32_t> numbers;
+  std::map<std::string_view, int32_t> numbers;
   for (int32_t number = 0; number < std::ssize(coco.pictures); ++number) {
     pictures.push_back({.number = number});
     if (numbers.emplace(coco.pictures[number].id, number).second) continue;

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/process/activity.h"
+#include "base/text.h"
 #include "io/text/json_file.h"
 #include "io/text/unicode.h"
 
@@ -69,9 +70,10 @@ class CocoReader final : public nlohmann::json::json_sax_t {
   void finish_entry() {
     const Activity activity("reading COCO's entry", ++entries_);
     if (list_ == "images") {
-      instances.pictures.push_back({id("id"), text("file_name"), side("height"), side("width")});
+      instances.pictures.push_back(
+          {picture_id("id"), text("file_name"), side("height"), side("width")});
     } else if (list_ == "annotations") {
-      instances.objects.push_back({id("image_id"), id("category_id"), box()});
+      instances.objects.push_back({picture_id("image_id"), id("category_id"), box()});
     } else if (list_ == "categories") {
       instances.categories.push_back({id("id"), text("name")});
     }
@@ -97,8 +99,15 @@ class CocoReader final : public nlohmann::json::json_sax_t {
             .area = entry_["area"].is_number() ? entry_["area"].get<double>() : 0};
   }
 
-  // pandas writes 7 as 7.0.
+  std::string picture_id(const char* name) {
+    return entry_[name].is_string() ? text(name) : std::to_string(id(name));
+  }
+
+  // pandas writes 7 as 7.0, and some tools as "7".
   int64_t id(const char* name) {
+    if (entry_[name].is_string()) {
+      if (const auto written = parse_number<int64_t>(text(name))) return *written;
+    }
     const nlohmann::json& number = field(name, &nlohmann::json::is_number, "a whole number");
     if (!number.is_number_float()) return number;
     const double value = number;

@@ -11,14 +11,14 @@
 namespace tic {
 
 struct CocoPicture {
-  int64_t id = 0;
+  std::string id;  // A number in COCO itself, but some tools write names.
   std::string file_name;
   double height = 0;
   double width = 0;
 };
 
 struct CocoObject {
-  int64_t picture_id = 0;
+  std::string picture_id;
   int64_t category_id = 0;
   StoredBox box;  // In pixels.
 };

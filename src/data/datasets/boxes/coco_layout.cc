@@ -100,7 +100,7 @@ void read_coco_split(const FileTree& tree, const fs::path& json, const DatasetOp
   split.class_names = classes.names;
 
   const fs::path folder = folder_of_pictures(tree, json, coco.pictures);
-  std::unordered_map<int64_t, size_t> index_of_id;
+  std::unordered_map<std::string_view, size_t> index_of_id;
   split.pictures.reserve(coco.pictures.size());
   for (const auto& [id, file_name, height, width] : coco.pictures) {
     if (!index_of_id.emplace(id, split.pictures.size()).second) {
@@ -117,7 +117,8 @@ void read_coco_split(const FileTree& tree, const fs::path& json, const DatasetOp
       fail(
           R"({}: entry {} in "annotations" has the {} {}, which "{}" lacks. Add it, or remove that)",
           file, entry, lacks_picture ? "image_id" : "category_id",
-          lacks_picture ? picture_id : category_id, lacks_picture ? "images" : "categories");
+          lacks_picture ? picture_id : std::to_string(category_id),
+          lacks_picture ? "images" : "categories");
     }
     ++entry;
     AnnotatedPicture& picture = split.pictures[index_of_id[picture_id]];
