@@ -5,6 +5,7 @@
 #include "run/flags/parser.h"
 #include "run/options/config_settings.h"
 #include "run/options/worker_flags.h"
+#include "run/plan/model_recipes.h"
 #include "tools/benchmark/benchmark.h"
 
 namespace tic {
@@ -75,6 +76,10 @@ void run_benchmark(const Arguments& arguments) {
   const Settings given =
       with_config_settings(parse_arguments(arguments, flags), ConfigPart::kDataAndSteps);
   given.apply(flags);
+  Settings fitted = given;
+  take_weights_of_named_model(given, options.train, fitted);
+  add_flags_of_family(options.train.common, fitted);
+  fitted.apply(flags);
   refuse_master("train", given);
   refuse_many_workers("benchmark", find_launch());
   check_replicas(options.train.replicas, Launch());

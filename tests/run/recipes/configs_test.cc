@@ -129,6 +129,8 @@ TEST_F(RecipeFlags, LargeOfFineTuningSuitTheFamilyAndGiveWayToTheUsers) {
               has_all("\n--optimizer=adamw", "\n--layer_decay=0.75", "\n--learning_rate=0.25"));
   EXPECT_THAT(run(small + Words{"--recipe=finetune", "--model_name=lenet"}).log,
               has_all("knows none for lenet", "--checkpoint_path"));
+  EXPECT_THAT(run({"benchmark", "--recipe=finetune", "--model_name=lenet"}).log,
+              testing::HasSubstr("knows none for lenet"));
 }
 
 using ShippedModels = ProgramTest;
