@@ -14,6 +14,7 @@
 #include "inference/int8/int8_data.h"
 #include "inference/int8/int8_scores.h"
 #include "inference/timm_export.h"
+#include "run/options/shared_flags.h"
 #include "run/plan/choices.h"
 #include "run/plan/model_choice.h"
 #include "run/plan/open_checkpoint.h"
@@ -26,28 +27,14 @@ namespace {
 
 // Nothing if the flag leaves it to the checkpoint.
 std::optional<bool> asks_for_int8(const std::string& quantize, ExportFormat format) {
-  const std::string name = to_lower(trim(quantize));
-  std::optional<bool> int8 = parse_boolean(name);  // As eval takes it.
-  if (name == "int8" || name == "none") int8 = name == "int8";
-  if (!int8 && !name.empty()) fail_usage("--quantize={} is not known. Give int8 or none", quantize);
+  const std::optional<bool> int8 = parse_quantize(quantize);
+  if (!int8 && !trim(quantize).empty()) {
+    fail_usage("--quantize={} is not known. Give int8 or none", quantize);
+  }
   if (format != ExportFormat::kTimm) return int8;
   if (int8 == true)
     fail_usage("timm takes only float weights. Drop --quantize, or export to .tflite or .onnx");
   return false;
-}
-
-std::vector<std::string> output_names(const ModelSpec& spec) {
-  if (spec.model->detector != nullptr) return {kDetectionClasses};
-  if (spec.heads() == 1) return {"logits"};
-  std::vector<std::string> names(spec.heads());
-  for (size_t k = 0; k < names.size(); ++k) names[k] = "logits_" + spec.head(k).name;
-  return names;
-}
-
-// So that a detection's class, which counts from 1, is its place in the list.
-std::vector<std::string> with_background(std::vector<std::string> names) {
-  names.insert(names.begin(), "background");
-  return names;
 }
 
 void check_finite(const NamedTensors& variables, const CheckpointReader& checkpoint) {
@@ -70,7 +57,7 @@ struct Export {
 
   // Returns its size.
   size_t write_file(NamedTensors values) const {
-    return write_network(freeze(inference_graph(spec), std::move(values), output_names(spec)),
+    return write_network(freeze(inference_graph(spec), std::move(values), metadata.outputs.names),
                          metadata, format, options.output_file);
   }
 };
@@ -130,7 +117,9 @@ void export_model(ExportOptions options) {
   if (int8 == false) common.quantize = false;
   const ModelSpec spec = stored_spec(pretrained, common, stand_in_dataset(1));
   require_head(pretrained, *spec.model);
-  if (spec.model->detector != nullptr && (format != ExportFormat::kOnnx || int8 == true)) {
+  const ExportedOutputs outputs = make_task(spec)->exported_outputs(
+      spec, class_names_to_print(options.labels_file, pretrained, spec));
+  if (outputs.decoding && (format != ExportFormat::kOnnx || int8 == true)) {
     fail_usage(
         "a detector is exported only to ONNX, in floats. Give --output_file=NAME.onnx alone");
   }
@@ -144,26 +133,20 @@ void export_model(ExportOptions options) {
   log_model(spec, common, use_averages);
   log_if_best_scores_higher(options.checkpoint_path, checkpoint);
 
-  ModelMetadata metadata{.model_name = std::string(spec.model->name),
-                         .preprocessing = *spec.preprocessing,
-                         .exif_rotation = common.dataset.exif_rotation.value_or(true),
-                         .levels = common.levels.mapping(),
-                         .class_names = class_names_to_print(options.labels_file, pretrained, spec),
-                         .global_step = global_step_of(checkpoint),
-                         .has_averaged_weights = use_averages};
-  for (size_t head = 0; head < spec.heads(); ++head)
-    metadata.activations.push_back(make_task(spec)->activation(spec, head));
-  if (const Detector* detector = spec.model->detector.get()) {
-    metadata.decoding.emplace(BoxDecoding{*detector, anchors_of(spec), spec.classes.front()});
-    metadata.class_names.front() = with_background(std::move(metadata.class_names.front()));
-  }
+  const ModelMetadata metadata{.model_name = std::string(spec.model->name),
+                               .preprocessing = *spec.preprocessing,
+                               .exif_rotation = common.dataset.exif_rotation.value_or(true),
+                               .levels = common.levels.mapping(),
+                               .outputs = outputs,
+                               .global_step = global_step_of(checkpoint),
+                               .has_averaged_weights = use_averages};
   if (format == ExportFormat::kTimm) {
-    return write_for_timm(spec, variables, metadata.class_names.front(),
+    return write_for_timm(spec, variables, outputs.class_names.front(),
                           history_of_weights(checkpoint.prefix(), common.dataset),
                           options.output_file);
   }
 
-  if (!options.labels_file.empty()) pretrained.class_names.front() = metadata.class_names.front();
+  if (!options.labels_file.empty()) pretrained.class_names.front() = outputs.class_names.front();
   const Export job{options, format, pretrained, spec, metadata};
   if (int8.value_or(spec.is_int8)) return export_in_int8(job, std::move(variables));
   const size_t bytes = job.write_file(std::move(variables));

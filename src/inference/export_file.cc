@@ -43,7 +43,7 @@ std::string describe_ports(const FrozenNetwork& network, const ModelMetadata& me
   const Shape& x = network.layers.front().shape;
   return fmt::format("{} to {}",
                      port("images", is_onnx ? Shape{x[3], x[1], x[2]} : Shape{x[1], x[2], x[3]}),
-                     metadata.decoding ? "detections" : join(outputs, " and "));
+                     metadata.outputs.decoding ? "detections" : join(outputs, " and "));
 }
 
 }  // namespace

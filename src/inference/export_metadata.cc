@@ -95,8 +95,8 @@ std::map<std::string, std::string> metadata_entries(const ModelMetadata& metadat
   FloatJson labels;
   FloatJson activations;
   for (size_t k = 0; k < network.outputs.size(); ++k) {
-    labels[network.outputs[k].name] = metadata.class_names[k];
-    activations[network.outputs[k].name] = metadata.activations[k];
+    labels[network.outputs[k].name] = metadata.outputs.class_names[k];
+    activations[network.outputs[k].name] = metadata.outputs.activations[k];
   }
   const Shape& images = network.layers.front().shape;
   return {{"model_name", metadata.model_name},

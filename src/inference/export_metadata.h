@@ -2,24 +2,15 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "data/image/levels.h"
 #include "data/image/preprocessing.h"
 #include "inference/frozen/frozen_network.h"
-#include "models/ssd/detector.h"
+#include "tasks/exported_outputs.h"
 
 namespace tic {
-
-// What an exported detector does with its predictions.
-struct BoxDecoding {
-  Detector detector;
-  std::vector<formulas::Box> anchors;
-  int64_t classes = 0;
-};
-constexpr const char* kDetectionClasses = "detection_classes";  // The output that has labels.
 
 // What a program needs besides the network, to get from a picture to a class's name.
 struct ModelMetadata {
@@ -27,11 +18,9 @@ struct ModelMetadata {
   const Preprocessing& preprocessing;
   bool exif_rotation = true;
   LevelMapping levels;
-  std::vector<std::vector<std::string>> class_names;  // For each output.
-  std::vector<std::string_view> activations;          // Likewise.
+  ExportedOutputs outputs;
   int64_t global_step = 0;
   bool has_averaged_weights = false;
-  std::optional<BoxDecoding> decoding{};
 };
 
 // Under the keys that docs/export.md lists. The layout is the input's, NCHW or NHWC.

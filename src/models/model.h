@@ -124,6 +124,8 @@ struct ModelFile {
   const ModelFileKind* kind = &kYamlModel;
   std::string path;
   std::string text;  // As it was read.
+  // One line, by which a run tells what it trained. Comments and layout do not change it.
+  std::string identity;
   std::string name;
   std::string preprocessing;  // Like the size, only if the file says.
   std::optional<ImageSize> image_size;

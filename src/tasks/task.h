@@ -13,6 +13,7 @@
 #include "io/text/json.h"
 #include "models/model_spec.h"
 #include "tasks/class_matching.h"
+#include "tasks/exported_outputs.h"
 #include "tasks/metrics.h"
 
 namespace tic {
@@ -120,8 +121,7 @@ class Task {
   // Output.
   virtual std::unique_ptr<PredictionWriter> prediction_writer(
       const ModelSpec& spec, ClassNames class_names, const PredictionFormat& format) const = 0;
-  // For an export: the function that turns the head's output into probabilities.
-  virtual std::string_view activation(const ModelSpec& spec, size_t head) const = 0;
+  virtual ExportedOutputs exported_outputs(const ModelSpec& spec, ClassNames class_names) const = 0;
 };
 
 }  // namespace tic

@@ -28,7 +28,7 @@ bool has(std::string_view text, std::string_view part) {
 
 std::string with_stand_ins(std::string command) {
   for (const auto& [shown, stand_in] : kStandIns) {
-    if (has(command, shown)) command.replace(command.find(shown), shown.size(), stand_in);
+    if (has(command, shown)) command = replaced(command, shown, stand_in);
   }
   return command;
 }
@@ -82,8 +82,7 @@ class LargeManual : public ProgramTest, public testing::WithParamInterface<std::
     fs::copy_file(source_file("configs/models/five_layers.yaml"), folder / "net.yaml");
     write_detection_run(folder, 0);
     fs::rename(folder / "voc", folder / "raccoons");
-    std::string config = read_file(test_data("detection/configs/tiny.config"));
-    folder.write("pipeline.config", config.replace(config.find("0.125"), 5, "0.25"));
+    folder.write("pipeline.config", tiny_config_with("0.125", "0.25"));
     folder.write("job.flags", "--dataset_dir=imagenet\n--model_name=resnet50\n");
 
     std::string plants = "file,species,colour\n";

@@ -163,8 +163,7 @@ TEST_F(RunsRecord, IsReadAlikeByEveryCommandHoweverItIsEdited) {
 
 TEST_F(RunsRecord, OfALaterFormatIsRefused) {
   succeed(first_run(1));
-  std::string text = flags_file();
-  folder.write("run/flags.txt", text.replace(text.find("version: 2"), 10, "version: 3"));
+  folder.write("run/flags.txt", replaced(flags_file(), "version: 2", "version: 3"));
   EXPECT_THAT(run(resume(2)).log, has_all("format version 3", "later release"));
 }
 

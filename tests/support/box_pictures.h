@@ -163,4 +163,9 @@ inline Words write_detection_run(const TempFolder& folder, int steps, int pictur
           fmt::format("--max_number_of_steps={}", steps)};
 }
 
+// The tiny detector's config, with one change.
+inline std::string tiny_config_with(std::string_view old, std::string_view with) {
+  return replaced(read_file(test_data("detection/configs/tiny.config")), old, with);
+}
+
 }  // namespace tic

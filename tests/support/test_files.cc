@@ -18,6 +18,12 @@ std::optional<fs::path> public_data(std::string_view relative_path) {
   return fs::path(folder) / relative_path;
 }
 
+std::string replaced(std::string text, std::string_view old, std::string_view with) {
+  const size_t at = text.find(old);
+  if (at == std::string::npos) fail("the text has no \"{}\" to replace", old);
+  return text.replace(at, old.size(), with);
+}
+
 TempFolder::TempFolder() {
   std::string pattern = fs::temp_directory_path() / "tic-test-XXXXXX";
   ensure(mkdtemp(pattern.data()) != nullptr, "a temporary folder can be made");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/files.h"
@@ -14,6 +15,9 @@ fs::path test_data(std::string_view relative_path);
 // `scripts/test.sh --public=FOLDER` names them; the test then skips itself with kNoPublicData.
 std::optional<fs::path> public_data(std::string_view relative_path);
 constexpr std::string_view kNoPublicData = "needs scripts/test.sh --public=FOLDER";
+
+// With its first `old`, which it must have, replaced.
+std::string replaced(std::string text, std::string_view old, std::string_view with);
 
 // An empty folder, removed with its contents at the end of the scope.
 class TempFolder {

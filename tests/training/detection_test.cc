@@ -19,8 +19,7 @@ class Detecting : public MishapTest {
 
   // Returns its flag.
   Words config_with(const std::string& old, const std::string& with) const {
-    std::string text = read_file(test_data("detection/configs/tiny.config"));
-    folder.write("changed.config", text.replace(text.find(old), old.size(), with));
+    folder.write("changed.config", tiny_config_with(old, with));
     return {"--pipeline_config_path=changed.config"};
   }
 
@@ -140,8 +139,7 @@ TEST_F(Detecting, KeepsItsAnchorsWhenItsOwnCopyIsEdited) {
   const Words eval = {"eval", "--checkpoint_path=run", "--clone_on_cpu"};
   const Json scores = json_of(eval);
   const auto edit_copy = [&](const std::string& old, const std::string& with) {
-    config_with(old, with);
-    fs::rename(folder / "changed.config", folder / "run/pipeline.config");
+    folder.write("run/pipeline.config", tiny_config_with(old, with));
   };
   edit_copy("min_scale: 0.6", "min_scale: 0.3");
   for (const Words& command :
@@ -160,18 +158,25 @@ TEST_F(Detecting, KeepsItsAnchorsWhenItsOwnCopyIsEdited) {
 
 TEST_F(Detecting, ItsCheckpointAndConfigAlonePredictAtTheSizeThatWasTrained) {
   const Words flags = write_detection_run(folder, 2);
-  succeed(flags + Words{"--train_image_size=80"});
-  const auto boxes = [&] {
-    return json_of({"predict", "--checkpoint_path=run", "--min_score=0",
-                    "voc/JPEGImages/test00.png"})["boxes"];
+  const Words at_80 = flags + Words{"--train_image_size=80"};
+  succeed(at_80);
+  EXPECT_THAT(succeed(at_80 + Words{"--max_number_of_steps=3"}).log,
+              testing::Not(HasSubstr("differs")));
+  const auto boxes = [&](const Words& more = {}) {
+    return json_of(
+        Words{"predict", "--checkpoint_path=run", "--min_score=0", "voc/JPEGImages/test00.png"} +
+        more)["boxes"];
   };
   const Json with_flags = boxes();
   ASSERT_FALSE(with_flags.empty());
+  EXPECT_EQ(boxes({flags.front()}), with_flags);  // That config states another size.
+  EXPECT_NE(boxes({"--eval_image_size=64"}), with_flags);
   fs::remove(folder / "run/flags.txt");
   EXPECT_EQ(boxes(), with_flags);
 
   EXPECT_THAT(run(flags + Words{"--train_image_size=32", "--train_dir=small"}).log,
-              has_all("33 px", "--train_image_size"));
+              has_all("Use 33 or more", "--train_image_size"));
+  EXPECT_FALSE(fs::exists(folder / "small"));
 }
 
 TEST_F(Detecting, NamesClassesAsTheDataDidOrElseByTheirIds) {

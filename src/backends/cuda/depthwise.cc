@@ -20,13 +20,8 @@ FirstStage tiled_grad(const FusedConvGrad& op, const Sweep& sweep, const Signatu
     return kernels::cuda::tiled_depthwise_grad(sweep, operands_of(op, call), call.io.scratch,
                                                call.stream);
   };
-  const size_t partials_bytes = kernels::cuda::tiled_depthwise_grad_scratch_bytes(sweep);
-  // x is among the operands twice then, and is read once.
-  const size_t repeated_bytes = op.coefficients_grad ? types.out[0].bytes() : 0;
-  return {.launch = launch,
-          .bytes_moved = types.bytes() - repeated_bytes + 2 * partials_bytes,
-          .scratch_bytes = partials_bytes,
-          .launches = 2};
+  return with_partial_sums(op, types, launch,
+                           kernels::cuda::tiled_depthwise_grad_scratch_bytes(sweep));
 }
 
 FirstStage general_grad(const FusedConvGrad& op, const Sweep& sweep, const Signature& types) {

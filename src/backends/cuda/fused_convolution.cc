@@ -66,4 +66,14 @@ void add_fused_convolution(KernelTable& table, Context& gpu) {
   table.add_with(gpu, fused_conv, fused_conv_grad, depthwise, depthwise_grad);
 }
 
+FirstStage with_partial_sums(const FusedConvGrad& op, const Signature& types,
+                             decltype(FirstStage::launch) launch, size_t partials_bytes) {
+  // x, which is as large as dx, is among the operands twice then, and is read once.
+  const size_t repeated_bytes = op.coefficients_grad && op.affine ? types.out[0].bytes() : 0;
+  return {.launch = std::move(launch),
+          .bytes_moved = types.bytes() - repeated_bytes + 2 * partials_bytes,
+          .scratch_bytes = partials_bytes,
+          .launches = 2};
+}
+
 }  // namespace tic::cuda

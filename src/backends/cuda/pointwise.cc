@@ -63,13 +63,7 @@ std::optional<FirstStage> pointwise_stage(const FusedConvGrad& op, const Signatu
     return pointwise_grad(layer, tiling, options, operands_of(op, call), call.io.scratch,
                           call.stream);
   };
-  const size_t partials_bytes = pointwise_grad_scratch_bytes(*layer, *tiling);
-  // x is among the operands twice then, and is read once.
-  const size_t repeated_bytes = op.coefficients_grad && op.affine ? x.bytes() : 0;
-  return FirstStage{.launch = launch,
-                    .bytes_moved = types.bytes() - repeated_bytes + 2 * partials_bytes,
-                    .scratch_bytes = partials_bytes,
-                    .launches = 2};
+  return with_partial_sums(op, types, launch, pointwise_grad_scratch_bytes(*layer, *tiling));
 }
 
 }  // namespace tic::cuda

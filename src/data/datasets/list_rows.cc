@@ -187,17 +187,8 @@ std::optional<CsvRow> ListRows::next() { return table_ ? table_->next() : take_r
 
 std::vector<CsvRow> ListRows::peek(size_t count) const {
   if (table_) return table_->peek(count);
-  std::vector<CsvRow> rows;
-  try {
-    for (size_t position = position_; rows.size() < count;) {
-      std::optional<CsvRow> row = take_row(position);
-      if (!row) break;
-      rows.push_back(std::move(*row));
-    }
-  } catch (const Error&) {
-    return rows;
-  }
-  return rows;
+  size_t position = position_;
+  return rows_before_a_flaw(count, [&] { return take_row(position); });
 }
 
 }  // namespace tic

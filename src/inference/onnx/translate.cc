@@ -133,7 +133,7 @@ class Translator {
 }  // namespace
 
 OnnxModel translate_to_onnx(const FrozenNetwork& network, const ModelMetadata& metadata) {
-  OnnxModel model = Translator(network).translate(metadata.decoding);
+  OnnxModel model = Translator(network).translate(metadata.outputs.decoding);
   model.name = metadata.model_name;
   model.metadata = metadata_entries(metadata, network, "NCHW");
   return model;

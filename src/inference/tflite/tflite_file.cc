@@ -58,8 +58,8 @@ std::string standard_metadata(const FrozenNetwork& network, const ModelMetadata&
   std::vector<Offset<task::Tensor>> outputs;
   outputs.reserve(network.outputs.size());
   for (size_t k = 0; k < network.outputs.size(); ++k) {
-    outputs.push_back(describe_output(flatbuffer, network.outputs[k].name, metadata.activations[k],
-                                      labels_name(network, k)));
+    outputs.push_back(describe_output(flatbuffer, network.outputs[k].name,
+                                      metadata.outputs.activations[k], labels_name(network, k)));
   }
   const std::vector subgraphs = {CreateSubgraphDirect(flatbuffer, &inputs, &outputs)};
   FinishModelBuffer(flatbuffer, CreateModelDirect(flatbuffer, metadata.model_name.c_str(),
@@ -80,7 +80,7 @@ std::string to_tflite(const FrozenNetwork& network, const ModelMetadata& metadat
 
   std::map<std::string, std::string> labels;
   for (size_t k = 0; k < network.outputs.size(); ++k) {
-    labels[labels_name(network, k)] = join(metadata.class_names[k], "\n") + "\n";
+    labels[labels_name(network, k)] = join(metadata.outputs.class_names[k], "\n") + "\n";
   }
   append_stored_zip(labels, file);
   return file;

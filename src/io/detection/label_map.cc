@@ -47,7 +47,8 @@ LabelMap read_label_map(const fs::path& file) {
 }
 
 std::vector<std::string> with_unused_classes(std::vector<std::string> names, int classes) {
-  while (std::ssize(names) < classes) names.push_back(std::to_string(names.size() + 1));
+  while (std::ssize(names) < classes)
+    names.push_back(std::to_string(id_of_class(std::ssize(names))));
   return names;
 }
 

@@ -9,7 +9,10 @@
 
 namespace tic {
 
-// A detector's classes. Class k has the id k + 1, as 0 is the background's.
+// Classes count from 0, and the ids that users see from 1, as 0 is the background's.
+constexpr int64_t id_of_class(int64_t label) { return label + 1; }
+
+// A detector's classes.
 struct LabelMap {
   std::string source;              // For messages.
   std::vector<std::string> names;  // Of each class. An id that the map skips is named by itself.

@@ -13,11 +13,16 @@ namespace {
 
 using google::protobuf::TextFormat;
 using google::protobuf::util::MessageDifferencer;
+using FixedShape = pipeline::ImageResizer::FixedShape;
 
 // `eval` prints all of these, whichever are asked for. The later names are those of 2018.
 constexpr std::string_view kMetricsSets[] = {
     "pascal_voc_detection_metrics", "weighted_pascal_voc_detection_metrics",
     "coco_detection_metrics", "pascal_voc_metrics", "weighted_pascal_voc_metrics"};
+
+const google::protobuf::FieldDescriptor* side_named(const char* name) {
+  return FixedShape::descriptor()->FindFieldByName(name);
+}
 
 float weight_decay_in(const pipeline::Hyperparams& hyperparams) {
   const pipeline::Hyperparams::Regularizer& regularizer = hyperparams.regularizer();
@@ -45,6 +50,9 @@ std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
   std::string report;
   MessageDifferencer differencer;
   differencer.set_message_field_comparison(MessageDifferencer::EQUIVALENT);
+  differencer.IgnoreField(side_named("height"));
+  differencer.IgnoreField(side_named("width"));
+  differencer.set_report_ignores(false);
   differencer.ReportDifferencesToString(&report);
   differencer.Compare(before.model(), after.model());
   std::vector<std::string> lines = split_lines(report);
@@ -67,20 +75,18 @@ std::string model_on_one_line(const pipeline::Pipeline& config) {
   return fmt::format("model {{ {}}}", fields);
 }
 
+int shortest_input_side() {
+  return static_cast<int>(side_named("height")->options().GetExtension(proto::at_least));
+}
+
 std::string with_input_size(const std::string& contents, const std::string& file_name,
                             const ImageSize& size) {
-  using FixedShape = pipeline::ImageResizer::FixedShape;
   pipeline::Pipeline config = parse_pipeline_config(contents, file_name);
   FixedShape& shape = *config.mutable_model()
                            ->mutable_ssd()
                            ->mutable_image_resizer()
                            ->mutable_fixed_shape_resizer();
   if (size == ImageSize(shape.height(), shape.width())) return contents;
-  const auto shortest = static_cast<int64_t>(
-      FixedShape::descriptor()->FindFieldByName("height")->options().GetExtension(proto::at_least));
-  if (size.shorter_side() < shortest) {
-    fail_usage("An SSD takes no side under {} px. Raise --train_image_size", shortest);
-  }
   shape.set_height(static_cast<int>(size.height));
   shape.set_width(static_cast<int>(size.width));
   std::string text;

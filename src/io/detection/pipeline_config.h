@@ -16,7 +16,8 @@ namespace pipeline = proto::pipeline;
 // that would change a result and is not implemented.
 pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::string& file_name);
 
-// A line for each field of the model that differs: "modified: ssd.num_classes: 1 -> 2".
+// A line for each field of the model that differs: "modified: ssd.num_classes: 1 -> 2". The input's
+// size is left out, as flags and checkpoints decide that too.
 std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
                                           const pipeline::Pipeline& after);
 
@@ -25,6 +26,8 @@ bool have_same_box_coding(const pipeline::Pipeline& one, const pipeline::Pipelin
 
 // A config that has only this one's model.
 std::string model_on_one_line(const pipeline::Pipeline& config);
+
+int shortest_input_side();
 
 // The contents as they are, if they state that size. Otherwise they lose their comments.
 std::string with_input_size(const std::string& contents, const std::string& file_name,

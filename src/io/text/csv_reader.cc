@@ -161,10 +161,15 @@ std::optional<CsvRow> CsvReader::next() {
 
 std::vector<CsvRow> CsvReader::peek(size_t count) const {
   Cursor cursor{file_name_, lines_, next_line_, separator_};
+  return rows_before_a_flaw(count, [&] { return cursor.take_row(); });
+}
+
+std::vector<CsvRow> rows_before_a_flaw(size_t count,
+                                       const std::function<std::optional<CsvRow>()>& take_row) {
   std::vector<CsvRow> rows;
   try {
     while (rows.size() < count) {
-      std::optional<CsvRow> row = cursor.take_row();
+      std::optional<CsvRow> row = take_row();
       if (!row) break;
       rows.push_back(std::move(*row));
     }

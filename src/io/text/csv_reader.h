@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,10 @@ struct CsvRow {
 
 // The lines of a file that has a row on each, within the limits for a table.
 std::vector<std::string> read_table_lines(const fs::path& path, bool is_our_output = false);
+
+// Up to so many rows. They stop at the end, or before a row that fails.
+std::vector<CsvRow> rows_before_a_flaw(size_t count,
+                                       const std::function<std::optional<CsvRow>()>& take_row);
 
 // Reads a table as spreadsheets save it: with any line ends, and with commas, semicolons, tabs or
 // bars between its cells. Errors begin with the file's name.

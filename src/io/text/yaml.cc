@@ -1,15 +1,18 @@
 #include "io/text/yaml.h"
 
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <sstream>
 #include <utility>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "io/text/unicode.h"
 
@@ -201,6 +204,14 @@ void check_characters(const std::vector<std::string>& lines, const std::string& 
 }
 
 }  // namespace
+
+uint64_t YamlNode::hash() const {
+  std::vector<uint64_t> of_items;
+  std::ranges::transform(items, std::back_inserter(of_items), &YamlNode::hash);
+  if (kind == Kind::kMap) std::ranges::sort(of_items);
+  return stable_hash(
+      fmt::format("{} {} {}", stable_hash(key), stable_hash(text), fmt::join(of_items, ",")));
+}
 
 const YamlNode* YamlNode::find(std::string_view wanted) const {
   const auto found = std::ranges::find(items, wanted, &YamlNode::key);

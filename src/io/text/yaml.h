@@ -21,6 +21,9 @@ struct YamlNode {
 
   // Null if the map lacks that key.
   const YamlNode* find(std::string_view wanted) const;
+
+  // Of its keys and values alone. It is stored, so it can never change.
+  uint64_t hash() const;
 };
 
 // Reads one document. It refuses repeated keys, aliases of themselves, and a document that is huge

@@ -183,7 +183,10 @@ Model parse_model_file(const std::string& contents, const std::string& file_name
   top.allow_only({"version", "name", "image_size", "preprocessing", "defaults", "trunk", "heads"});
 
   const auto file = std::make_shared<ModelFile>(
-      ModelFile{.path = file_name, .text = contents, .name = top.at("name").name()});
+      ModelFile{.path = file_name,
+                .text = contents,
+                .identity = fmt::format("a model file with the hash {}", document.hash()),
+                .name = top.at("name").name()});
   file->own_scopes = {file->name + "/"};
   if (const auto size = top.find("image_size")) {
     file->image_size = size->whole_number(1, kMaxImageSize);

@@ -181,6 +181,7 @@ Model parse_ssd_model(const std::string& contents, const std::string& file_name)
       ModelFile{.kind = &kPipelineConfig,
                 .path = file_name,
                 .text = contents,
+                .identity = model_on_one_line(config),
                 .name = name,
                 .image_size = ImageSize(resizer.height(), resizer.width()),
                 .own_scopes = {kPredictorScope, of_extra_layers + "_1_", of_extra_layers + "_2_"},
@@ -193,6 +194,7 @@ Model parse_ssd_model(const std::string& contents, const std::string& file_name)
           .architecture = std::move(architecture),
           .preprocessing = "ssd",
           .default_image_size = resizer.height(),
+          .min_image_size = shortest_input_side(),
           .file = file,
           .detector = detector};
 }

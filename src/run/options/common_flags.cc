@@ -192,13 +192,19 @@ Flag batch_size_flag(CommonOptions& options) {
           "The examples that each clone takes at a time."};
 }
 
+std::optional<bool> parse_quantize(std::string_view text) {
+  const std::string word = to_lower(trim(text));
+  if (word == "int8" || word == "none") return word == "int8";
+  return parse_boolean(word);
+}
+
 Flag quantize_flag(CommonOptions& options) {
-  // It takes export's words too. As any other boolean's value, none would leave it unset.
+  // As any other boolean's value, none would leave it unset.
   Binding binding = boolean(options.quantize);
   binding.set = [set = binding.set](std::string_view text) {
-    const std::string word = to_lower(trim(text));
-    if (word == "int8") return set("true");
-    return set(word == "none" ? "false" : text);
+    const std::optional<bool> int8 = parse_quantize(text);
+    if (!int8) return set(text);
+    return set(*int8 ? "true" : "false");
   };
   return {"quantize", binding,
           "Rounds as the int8 export does, with the ranges that --quantize_delay has learned. "

@@ -27,6 +27,7 @@ FlagGroup device_flags(CommonOptions& options);
 FlagGroup idle_slim_flags();
 Flag batch_size_flag(CommonOptions& options);
 Flag quantize_flag(CommonOptions& options);
+std::optional<bool> parse_quantize(std::string_view text);  // int8, none or a boolean.
 Flag multi_label_flag(DatasetOptions& options);
 Flag exif_rotation_flag(CommonOptions& options);
 Flag preprocessing_threads_flag(CommonOptions& options);

@@ -108,13 +108,14 @@ InputOptions input_for(const CommonOptions& options) {
           .adds_threads = options.adds_preprocessing_threads};
 }
 
-StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset) {
+StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset,
+                       const Dataset* training) {
   ModelSpec spec = training_spec_for(options.common, dataset);
   if (options.cache_features) spec.part = ModelPart::kHeads;
   StepSettings step = step_for(spec, options.step, options.optimizer, options.trainable_scopes);
   step.placement = parse_placement(options.placement, options.common.devices.devices_per_clone,
                                    variables_of(step.spec));
-  step.task = make_task(spec, options.task);
+  step.task = make_task(spec, options.task, training);
   return step;
 }
 

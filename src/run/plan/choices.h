@@ -22,6 +22,8 @@ DatasetInfo stand_in_dataset(int classes = kImageNetClasses);
 ModelSpec training_spec_for(const CommonOptions& options, const DatasetInfo& dataset);
 ModelSpec inference_spec_for(const CommonOptions& options, const DatasetInfo& dataset);
 InputOptions input_for(const CommonOptions& options);
-StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset);
+// Weights for the classes are counted in `training`, if it is given.
+StepSettings plan_step(const TrainOptions& options, const DatasetInfo& dataset,
+                       const Dataset* training = nullptr);
 
 }  // namespace tic

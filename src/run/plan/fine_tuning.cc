@@ -188,7 +188,6 @@ NamedTensors take_pretrained(const ModelSpec& spec, const Pretrained& pretrained
   const CheckpointReader& checkpoint = pretrained.checkpoint;
   log_info("Fine-tuning from {}", checkpoint.prefix().string());
   Variables variables = variables_of(spec);
-  const size_t total = variables.size();
   const Names excluded = excluded_from(checkpoint, variables, options.exclude_scopes);
   std::erase_if(variables, [&](const auto& variable) { return excluded.contains(variable.name); });
   check_fit(variables, spec, pretrained, options);
@@ -205,7 +204,6 @@ NamedTensors take_pretrained(const ModelSpec& spec, const Pretrained& pretrained
         "--checkpoint_exclude_scopes, or drop --checkpoint_path",
         checkpoint.prefix().string());
   }
-  log_info("Restored {} of the model's {}", tensors.size(), count_of(total, "variable"));
   return tensors;
 }
 

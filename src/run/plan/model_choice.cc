@@ -1,7 +1,6 @@
 #include "run/plan/model_choice.h"
 
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "base/folders.h"
@@ -14,7 +13,6 @@
 #include "models/ssd/ssd_model.h"
 #include "models/zoo/catalogue.h"
 #include "run/options/config_settings.h"
-#include "run/train_dir/run_record.h"
 #include "run/train_dir/train_dir_names.h"
 
 namespace tic {
@@ -37,27 +35,6 @@ void use_config_beside(const CheckpointReader& checkpoint, CommonOptions& option
          checkpoint.prefix().string(), kPipelineConfig.copy_name);
   }
   use_model_file(options, parse_ssd_model(pipeline_config_text(copy), copy));
-}
-
-struct TrainedConfig {
-  fs::path file;
-  pipeline::Pipeline config;
-};
-
-// A run of ours has it in flags.txt, and the API's only in the config beside the checkpoint.
-std::optional<TrainedConfig> trained_config_of(const CheckpointReader& checkpoint) {
-  const std::optional<RunRecord> record = record_beside(checkpoint.prefix());
-  if (record && !record->detector.empty()) {
-    return TrainedConfig{record->flags_file(),
-                         parse_pipeline_config(record->detector, record->flags_file())};
-  }
-  const fs::path copy = checkpoint.prefix().parent_path() / kPipelineConfig.copy_name;
-  if (!is_file(copy)) return std::nullopt;
-  try {
-    return TrainedConfig{copy, parse_pipeline_config(pipeline_config_text(copy), copy)};
-  } catch (const Error&) {
-    return std::nullopt;  // It has a field that we lack. That is why another was given.
-  }
 }
 
 }  // namespace
@@ -132,21 +109,8 @@ bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options)
   return true;
 }
 
-void compare_with_trained_config(const CheckpointReader& checkpoint, const Model& model) {
-  if (model.file == nullptr || model.file->kind != &kPipelineConfig) return;
-  const std::optional<TrainedConfig> trained = trained_config_of(checkpoint);
-  if (!trained) return;
-  const pipeline::Pipeline config = parse_pipeline_config(model.file->text, model.file->path);
-  const std::vector<std::string> changes = changes_of_model(trained->config, config);
-  if (!have_same_box_coding(trained->config, config)) {
-    fail(
-        "{} has other anchors or box codes than the weights were trained with, as {} states them "
-        "({}). Undo that, or give the weights as the --checkpoint_path of a new --train_dir",
-        model.file->path, trained->file.string(), join(changes, "; "));
-  }
-  for (const std::string& change : changes) {
-    log_info("{} differs from the model that was trained: {}", model.file->path, change);
-  }
+std::string copy_for_a_run(const ModelFile& file, const ImageSize& size) {
+  return file.kind == &kPipelineConfig ? with_input_size(file.text, file.path, size) : file.text;
 }
 
 }  // namespace tic

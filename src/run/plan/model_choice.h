@@ -21,8 +21,7 @@ void use_given_model_file(CommonOptions& options);
 // or changed since. False if there is none, or if the options name only a built-in model.
 bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options);
 
-// A config may be given, or edited, after training. This logs how its model differs, and fails if
-// the weights would then mean other boxes.
-void compare_with_trained_config(const CheckpointReader& checkpoint, const Model& model);
+// A config's copy has the size that is trained, since the Object Detection API reads no flags.txt.
+std::string copy_for_a_run(const ModelFile& file, const ImageSize& size);
 
 }  // namespace tic

@@ -13,6 +13,7 @@
 #include "models/pretrained/recognition.h"
 #include "models/pretrained/slim_downloads.h"
 #include "models/zoo/catalogue.h"
+#include "run/plan/edited_model.h"
 #include "run/plan/model_choice.h"
 #include "run/train_dir/run_record.h"
 
@@ -20,6 +21,8 @@ namespace tic {
 namespace {
 
 constexpr size_t kNamesShown = 3;
+
+using Record = std::optional<RunRecord>;  // Of the run that made a checkpoint.
 
 std::string describe_tensors(const CheckpointReader& checkpoint) {
   std::vector<std::string> names;
@@ -152,19 +155,16 @@ void warn_if_published_otherwise(const Pretrained& pretrained, const CommonOptio
       to_string(published->image_size.value_or(0)), published->preprocessing_name, model.name);
 }
 
-InputChoices input_of(const Pretrained& pretrained, const Model& model, bool keeps_defaults) {
+InputChoices input_of(const Pretrained& pretrained, const Record& record, const Model& model,
+                      bool keeps_defaults) {
   if (pretrained.is_imported) return pretrained.input;
-  const fs::path& prefix = pretrained.checkpoint.prefix();
-  if (auto recorded = recorded_input(prefix, model.name)) return *recorded;
-  return keeps_defaults ? InputChoices() : input_of_slims_download(prefix).value_or(InputChoices());
-}
-
-InputChoices input_for_model_file(const Pretrained& pretrained) {
-  std::optional<InputChoices> known = pretrained.is_imported
-                                          ? pretrained.input
-                                          : recorded_input(pretrained.checkpoint.prefix(), "");
-  if (!known) known = input_of_slims_download(pretrained.checkpoint.prefix());
-  return known.value_or(InputChoices());
+  // A model file may take its trunk from a run of any name.
+  const bool is_built_in = model.file == nullptr;
+  if (record && (!is_built_in || record->value_of("model_name") == model.name)) {
+    return recorded_input(*record);
+  }
+  if (is_built_in && keeps_defaults) return {};
+  return input_of_slims_download(pretrained.checkpoint.prefix()).value_or(InputChoices());
 }
 
 // The flags win over a model file, and that over a checkpoint which it only starts from.
@@ -182,8 +182,7 @@ void choose_input(Pretrained& pretrained, const ModelFile* new_file, CommonOptio
 }
 
 // A run of ours has recorded what its heads are.
-void find_binary_heads(const Model& model, Pretrained& pretrained) {
-  const std::optional<RunRecord> record = record_beside(pretrained.checkpoint.prefix());
+void find_binary_heads(const Model& model, const Record& record, Pretrained& pretrained) {
   if (record && record->format_version > 0) return;
   const std::vector<int> classes = stored_sizes(model, pretrained.checkpoint.types()).classes;
   for (size_t head = 0; head < classes.size(); ++head) {
@@ -241,9 +240,8 @@ void take_as_trunk(const Model& model, Pretrained& pretrained) {
 }
 
 // Labels are read, and logits are scored, as the checkpoint's heads were trained.
-void take_kinds_of_heads(const Pretrained& pretrained, const Model& model,
+void take_kinds_of_heads(const Pretrained& pretrained, const Record& record, const Model& model,
                          DatasetOptions& options) {
-  const std::optional<RunRecord> record = record_beside(pretrained.checkpoint.prefix());
   const bool is_recorded = record && record->format_version > 0;
   if (!is_recorded && !pretrained.is_multi_label) return;
   options.head_multi_label.resize(model.heads().size());
@@ -261,9 +259,7 @@ void take_kinds_of_heads(const Pretrained& pretrained, const Model& model,
   }
 }
 
-void inherit_levels(const Pretrained& pretrained, LevelOptions& levels) {
-  if (pretrained.is_imported) return;
-  const LevelOptions recorded = recorded_levels(pretrained.checkpoint.prefix());
+void inherit_levels(const LevelOptions& recorded, LevelOptions& levels) {
   if (!levels.range) levels.range = recorded.range;
   if (!levels.composite_alpha) levels.composite_alpha = recorded.composite_alpha;
 }
@@ -289,22 +285,27 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   if (options.model_name.empty()) options.model_name = recognised_model(pretrained).name;
 
   const Model& model = model_of(options);
-  if (use != CheckpointUse::kToFineTune) compare_with_trained_config(pretrained.checkpoint, model);
-  pretrained.input =
-      model.file != nullptr
-          ? input_for_model_file(pretrained)
-          : input_of(pretrained, model, is_named && use == CheckpointUse::kToFineTune);
+  const Record record = record_beside(pretrained.checkpoint.prefix());
+  const bool is_as_trained = use == CheckpointUse::kAsTrained;
+  if (is_as_trained && model.file != nullptr) {
+    compare_with_trained_model(*model.file, pretrained.checkpoint.prefix(), record);
+  }
+  pretrained.input = input_of(pretrained, record, model, is_named && !is_as_trained);
   if (is_for_a_trunk(options, use)) take_as_trunk(model, pretrained);
-  choose_input(pretrained, is_runs_copy ? nullptr : model.file.get(), options, use);
+  const bool was_trained_with_file =
+      is_runs_copy || (is_as_trained && record && !record->model_identity.empty());
+  choose_input(pretrained, was_trained_with_file ? nullptr : model.file.get(), options, use);
   pretrained.checkpoint = with_positions_for(options.image_size.value_or(model.default_image_size),
                                              pretrained.checkpoint);
-  if (use != CheckpointUse::kToFineTune) inherit_levels(pretrained, options.levels);
+  if (is_as_trained && record && !pretrained.is_imported) {
+    inherit_levels(recorded_levels(*record), options.levels);
+  }
   if (model.file == nullptr) warn_if_published_otherwise(pretrained, options);
-  find_binary_heads(model, pretrained);
+  find_binary_heads(model, record, pretrained);
   add_class_names(model, pretrained);
-  if (use == CheckpointUse::kAsTrained) {
+  if (is_as_trained) {
     add_names_of_label_map(model, options.dataset, pretrained);
-    take_kinds_of_heads(pretrained, model, options.dataset);
+    take_kinds_of_heads(pretrained, record, model, options.dataset);
   }
   return pretrained;
 }

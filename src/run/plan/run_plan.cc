@@ -15,6 +15,7 @@
 #include "run/options/worker_flags.h"
 #include "run/plan/cached_features.h"
 #include "run/plan/choices.h"
+#include "run/plan/model_choice.h"
 #include "run/plan/model_recipes.h"
 #include "run/plan/recipe_batch.h"
 #include "run/plan/run_length.h"
@@ -140,6 +141,10 @@ void describe_run(const RunRequest& request, RunPlan& plan) {
   run = {.record = record_of(request, plan.options, info.hold_out_fraction),
          .model = plan.step.spec.model,
          .history = std::move(plan.data.history)};
+  if (const ModelFile* file = run.model->file.get()) {
+    run.record.model_identity = file->identity;
+    run.copy_of_model_file = copy_for_a_run(*file, plan.step.spec.image_size);
+  }
   for (const TargetInfo& target : info.targets) run.class_names.push_back(target.class_names);
   for (size_t head = 0; head < info.targets.size(); ++head) {
     if (plan.step.spec.is_multi_label(head)) run.record.multi_label_heads.insert(head);
@@ -240,8 +245,7 @@ RunPlan plan_run(const RunRequest& request, const Cluster& cluster) {
   const bool ends_by_steps = last && last == options.max_number_of_steps;
   options.max_number_of_steps = last;
 
-  StepSettings step = plan_step(options, training.info());
-  step.task = make_task(step.spec, options.task, &training);
+  StepSettings step = plan_step(options, training.info(), &training);
   std::vector<ModelVariable> variables = variables_of(step.spec, options.initialization);
   RunPlan plan{.options = std::move(options),
                .flag_of_length = ends_by_steps ? "--max_number_of_steps" : "--num_epochs",

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "data/datasets/class_folders.h"
 #include "models/pretrained/recognition.h"
 #include "run/plan/binary_heads.h"
@@ -66,6 +67,8 @@ StartingPoint starting_point(const TrainOptions& options, const WeightSource& we
   const Pretrained weights = with_binary_heads_for(dataset, spec, *weight_source.weights);
   NamedTensors pretrained = take_pretrained(spec, weights, options.fine_tuning);
   drop_heads_of_other_classes(pretrained, weights, spec, dataset);
+  log_info("Restored {} of the model's {}", pretrained.size(),
+           count_of(variables.size(), "variable"));
   advise_on_imagenet_head(options.common.dataset, dataset,
                           stored_sizes(*spec.model, checkpoint.types()).classes.front());
   return start_afresh(variables, wanted, std::move(pretrained), options.seed);

@@ -9,7 +9,6 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "io/detection/pipeline_config.h"
 #include "io/file_kinds.h"
 #include "io/text/labels.h"
 #include "io/text/unicode.h"
@@ -28,7 +27,7 @@ constexpr std::string_view kVersionNote = "# Format version: ";
 constexpr std::string_view kPrecisionNote = "# Precision: ";
 constexpr std::string_view kRecipeNote = "# Began with the recipe: ";
 constexpr std::string_view kFoldsNote = "# One fold of a cross-validation with: ";
-constexpr std::string_view kDetectorNote = "# The weights are those of: ";
+constexpr std::string_view kModelNote = "# The weights are those of: ";
 constexpr std::string_view kMultiLabelNote = "# Heads with several labels, from 0: ";
 constexpr std::string_view kExamplesNote = "# Examples in the split: ";
 constexpr std::string_view kTrainingIdNote = "# Hash of the training data: ";
@@ -57,7 +56,7 @@ void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   record.has_unknown_recipe = record.format_version == 1 || note(kRecipeNote) == kUnknownRecipe;
   if (!record.has_unknown_recipe) record.recipe = note(kRecipeNote);
   record.precision = note(kPrecisionNote);
-  record.detector = note(kDetectorNote);
+  record.model_identity = note(kModelNote);
   record.folds = parse_number<int>(note(kFoldsNote)).value_or(0);
   for (const std::string& head : split_list(std::string(note(kMultiLabelNote)))) {
     record.multi_label_heads.insert(parse_number<size_t>(head).value_or(0));
@@ -83,7 +82,7 @@ std::string text_of(const RunRecord& record) {
   if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
   if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
   if (!record.precision.empty()) note(kPrecisionNote, record.precision);
-  if (!record.detector.empty()) note(kDetectorNote, record.detector);
+  if (!record.model_identity.empty()) note(kModelNote, record.model_identity);
   if (record.folds > 0) note(kFoldsNote, record.folds);
   for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
   if (!record.multi_label_heads.empty())
@@ -141,17 +140,6 @@ void write_if_changed(const fs::path& file, const std::string& contents) {
   if (!is_file(file) || read_file(file) != contents) write_file(file, contents);
 }
 
-// Notes the config in the record, and returns the text of its copy. That has the size that was
-// trained, since it may travel with a checkpoint and without flags.txt.
-std::string record_config(const ModelFile& config, const fs::path& copy, RunRecord& record) {
-  const std::optional<ImageSize> size = parse_image_size(record.value_of("train_image_size"));
-  std::string text = size ? with_input_size(config.text, config.path, *size) : config.text;
-  record.detector = model_on_one_line(parse_pipeline_config(text, config.path));
-  // A config that is named wins over the copy, and the user's own may be edited or moved.
-  record.set.add({std::string(kPipelineConfig.flag), fs::absolute(copy)});
-  return text;
-}
-
 bool is_history(const fs::path& file) {
   return is_file(file) && ExampleHistory::is_one(InputFile(file));
 }
@@ -204,22 +192,15 @@ std::optional<RunRecord> record_beside(const fs::path& prefix) {
   return is_the_runs ? record : std::nullopt;
 }
 
-std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_view model_name) {
-  const std::optional<RunRecord> record = record_beside(prefix);
-  if (!record || (!model_name.empty() && record->value_of("model_name") != model_name)) {
-    return std::nullopt;
-  }
-  return InputChoices{record->value_of("preprocessing_name"),
-                      parse_image_size(record->value_of("train_image_size")),
-                      recorded_changes(*record)};
+InputChoices recorded_input(const RunRecord& record) {
+  return {record.value_of("preprocessing_name"),
+          parse_image_size(record.value_of("train_image_size")), recorded_changes(record)};
 }
 
-LevelOptions recorded_levels(const fs::path& prefix) {
-  const std::optional<RunRecord> record = record_beside(prefix);
-  if (!record) return {};
-  const LevelOptions levels{parse_level_range(record->value_of("level_range")),
-                            parse_boolean(record->value_of("composite_alpha"))};
-  if (record->format_version == 0) return levels;
+LevelOptions recorded_levels(const RunRecord& record) {
+  const LevelOptions levels{parse_level_range(record.value_of("level_range")),
+                            parse_boolean(record.value_of("composite_alpha"))};
+  if (record.format_version == 0) return levels;
   // A run from before these flags kept the high byte, and dropped alpha.
   return {levels.range.value_or(LevelRange()), levels.composite_alpha.value_or(false)};
 }
@@ -293,10 +274,9 @@ void store(const RunDescription& run, const fs::path& folder) {
   const ModelFile* model_file = run.model->file.get();
   const fs::path copy = model_file != nullptr ? folder / model_file->kind->copy_name : "";
   RunRecord record = run.record;
-  std::string text_of_copy;
-  if (model_file != nullptr) {
-    const bool is_config = model_file->kind == &kPipelineConfig;
-    text_of_copy = is_config ? record_config(*model_file, copy, record) : model_file->text;
+  if (!record.value_of(kPipelineConfig.flag).empty()) {
+    // A config that is named wins over the copy, and the user's own may be edited or moved.
+    record.set.add({std::string(kPipelineConfig.flag), fs::absolute(copy)});
   }
   if (!is_file(flags_file) ||
       !has_our_header(split_lines(decode_if_marked(read_file(flags_file))))) {
@@ -312,7 +292,7 @@ void store(const RunDescription& run, const fs::path& folder) {
   for (size_t head = 0; head < labels_files.size(); ++head) {
     write_labels(labels_files[head], run.class_names[head]);
   }
-  if (model_file != nullptr) write_if_changed(copy, text_of_copy);
+  if (model_file != nullptr) write_if_changed(copy, run.copy_of_model_file);
 }
 
 void store_data_of(const RunDescription& run, const fs::path& folder) {

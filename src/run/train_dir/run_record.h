@@ -39,7 +39,7 @@ struct RunRecord {
   bool has_unknown_recipe = false;         // As it began in a version that recorded none.
   std::string precision;                   // Of its last job. Format version 1 has none.
   int folds = 0;                           // Of the cross-validation that it is part of, if any.
-  std::string detector;  // Its config's model, as the copy beside it may be edited.
+  std::string model_identity;  // Of its model file, as the copy beside it may be edited.
   std::set<size_t> multi_label_heads;
   DataSummary data;
   std::vector<std::string> earlier_flags;  // A line for each resume that changed some.
@@ -57,12 +57,11 @@ std::optional<RunRecord> record_in(const fs::path& folder);
 // That of a checkpoint's folder, unless its run only started from this checkpoint.
 std::optional<RunRecord> record_beside(const fs::path& prefix);
 
-// The input that a checkpoint's run was given, or chose for itself. Nothing, unless it trained this
-// model. An empty name stands for any.
-std::optional<InputChoices> recorded_input(const fs::path& prefix, std::string_view model_name);
+// The input that a run was given, or chose for itself.
+InputChoices recorded_input(const RunRecord& record);
 
-// How a checkpoint's run mapped the levels of its pictures. What is not known is unset.
-LevelOptions recorded_levels(const fs::path& prefix);
+// How a run mapped the levels of its pictures. What is not known is unset.
+LevelOptions recorded_levels(const RunRecord& record);
 
 // Empty if the folder has none for this head.
 std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
@@ -85,6 +84,7 @@ std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions
 struct RunDescription {
   RunRecord record;
   const Model* model = nullptr;
+  std::string copy_of_model_file;
   ClassNames class_names;
   ExampleHistory history;
 };

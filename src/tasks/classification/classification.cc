@@ -80,8 +80,13 @@ class Classification final : public Task {
     return top_classes_writer(spec, std::move(class_names), format);
   }
 
-  std::string_view activation(const ModelSpec& spec, size_t head) const override {
-    return kind_of_head(spec, head).activation();
+  ExportedOutputs exported_outputs(const ModelSpec& spec, ClassNames class_names) const override {
+    ExportedOutputs outputs{.class_names = std::move(class_names)};
+    for (size_t head = 0; head < spec.heads(); ++head) {
+      outputs.names.push_back(spec.heads() == 1 ? "logits" : "logits_" + spec.head(head).name);
+      outputs.activations.push_back(kind_of_head(spec, head).activation());
+    }
+    return outputs;
   }
 
  private:

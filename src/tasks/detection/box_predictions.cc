@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/printable.h"
+#include "io/detection/label_map.h"
 #include "io/text/csv.h"
 #include "tasks/detection/post_processing.h"
 
@@ -57,7 +58,7 @@ class BoxesWriter final : public PredictionWriter {
   std::string as_csv(const std::string& file, const Detections& detections) const {
     std::string rows;
     for (const auto& [box, label, score] : detections) {
-      rows += fmt::format("{},{},{},{},{},{},{},{}\n", csv_text(file), label + 1,
+      rows += fmt::format("{},{},{},{},{},{},{},{}\n", csv_text(file), id_of_class(label),
                           csv_text(names_[label]), score, box.xmin, box.ymin, box.xmax, box.ymax);
     }
     return detections.empty() ? csv_text(file) + ",,,,,,,\n" : rows;
@@ -69,7 +70,7 @@ class BoxesWriter final : public PredictionWriter {
                       {"height", picture.size.height},
                       {"boxes", FloatJson::array()}};
     for (const auto& [box, label, score] : detections) {
-      json["boxes"].push_back({{"id", label + 1},
+      json["boxes"].push_back({{"id", id_of_class(label)},
                                {"name", names_[label]},
                                {"score", score},
                                {"xmin", box.xmin},

@@ -1,5 +1,6 @@
 #include "tasks/detection/box_scores.h"
 
+#include "io/detection/label_map.h"
 #include "io/text/csv.h"
 #include "tasks/eval_files.h"
 
@@ -29,7 +30,7 @@ std::vector<std::pair<std::string, std::optional<double>>> named_figures(const B
 ReportJson per_class_json(const BoxScores& scores) {
   ReportJson all;
   for (size_t label = 0; label < scores.class_names.size(); ++label) {
-    all.push_back({{"id", label + 1},
+    all.push_back({{"id", id_of_class(label)},
                    {"name", scores.class_names[label]},
                    {"boxes", scores.pascal.objects[label]},
                    {"ap_50", or_null(scores.pascal.average_precision(label))},
@@ -41,8 +42,8 @@ ReportJson per_class_json(const BoxScores& scores) {
 std::string box_classes_table(const BoxScores& scores) {
   std::string table(kPerBoxClassHeader);
   for (size_t label = 0; label < scores.class_names.size(); ++label) {
-    table += fmt::format("{},{},{},{},{}\n", label + 1, csv_text(scores.class_names[label]),
-                         scores.pascal.objects[label],
+    table += fmt::format("{},{},{},{},{}\n", id_of_class(label),
+                         csv_text(scores.class_names[label]), scores.pascal.objects[label],
                          ratio_cell(scores.pascal.average_precision(label)),
                          ratio_cell(scores.coco.average_precisions[label]));
   }
@@ -56,10 +57,10 @@ std::string detections_table(const BoxScores& scores, const Dataset& split) {
     const std::string location = csv_text(split.location(picture.index));
     for (size_t k = 0; const PascalMatch match : match_as_pascal(picture)) {
       const auto& [box, label, score] = picture.detections[k++];
-      table +=
-          fmt::format("{},{},{},{},{:.6g},{:.2f},{:.2f},{:.2f},{:.2f},{}\n", picture.index,
-                      location, label + 1, csv_text(scores.class_names[label]), score, box.xmin,
-                      box.ymin, box.xmax, box.ymax, kVerdicts[static_cast<int>(match.verdict)]);
+      table += fmt::format("{},{},{},{},{:.6g},{:.2f},{:.2f},{:.2f},{:.2f},{}\n", picture.index,
+                           location, id_of_class(label), csv_text(scores.class_names[label]), score,
+                           box.xmin, box.ymin, box.xmax, box.ymax,
+                           kVerdicts[static_cast<int>(match.verdict)]);
     }
   }
   return table;

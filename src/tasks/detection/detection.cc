@@ -93,8 +93,13 @@ class ObjectDetection final : public Task {
     return boxes_writer(spec, std::move(class_names.front()), format);
   }
 
-  std::string_view activation(const ModelSpec& /*spec*/, size_t /*head*/) const override {
-    return "none";
+  ExportedOutputs exported_outputs(const ModelSpec& spec, ClassNames class_names) const override {
+    // So that a detection's id is its place in the list.
+    class_names.front().insert(class_names.front().begin(), "background");
+    return {.names = {kDetectionClasses},
+            .class_names = std::move(class_names),
+            .activations = {"none"},
+            .decoding = BoxDecoding{*spec.model->detector, anchors_, spec.classes.front()}};
   }
 
  private:

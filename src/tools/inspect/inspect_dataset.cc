@@ -16,6 +16,7 @@
 #include "data/datasets/dataset.h"
 #include "data/datasets/splits.h"
 #include "data/image/decode.h"
+#include "io/detection/label_map.h"
 #include "io/pictures/picture_headers.h"
 #include "tools/inspect/inspect_parts.h"
 #include "tools/text_table.h"
@@ -106,7 +107,7 @@ void add_classes(const DatasetInfo& info, const DatasetStats& stats,
   Json& per_class = description.json["per_class"] = Json::array();
   for (int k = 0; k < info.num_classes(); ++k) {
     const std::string& name = info.class_names()[k];
-    const int id = info.has_boxes() ? k + 1 : k;  // As in a label map.
+    const int64_t id = info.has_boxes() ? id_of_class(k) : k;
     rows.push_back({name, std::to_string(id), with_commas(stats.per_class[k])});
     per_class.push_back({{"id", id}, {"name", name}, {"examples", stats.per_class[k]}});
     if (!info.has_boxes()) continue;

@@ -7,8 +7,7 @@ namespace {
 class LargeExportedDetector : public ExportedModel {
  protected:
   void train_with(const std::string& old, const std::string& with, int steps = 30) const {
-    std::string config = read_file(test_data("detection/configs/tiny.config"));
-    folder.write("net.config", config.replace(config.find(old), old.size(), with));
+    folder.write("net.config", tiny_config_with(old, with));
     succeed(write_detection_run(folder, steps) + Words{"--pipeline_config_path=net.config"});
     succeed(export_for("onnxruntime"));
   }

@@ -130,5 +130,16 @@ TEST(Yaml, RefusesWhatIsHugeOrDeepOnceExpanded) {
   EXPECT_THAT(parsing(std::string(kMaxYamlBytes + 1, '\n')), fails_with("larger than 256"));
 }
 
+TEST(Yaml, HashesItsValuesAndNotTheirLayout) {
+  const auto hash_of = [](std::string_view text) { return parse_yaml(text, "a.yaml").hash(); };
+  const uint64_t hash = hash_of("a: [1, 2]\nb: x\n");
+  EXPECT_EQ(hash, 13968190659827715459U);  // Runs have stored such numbers.
+  EXPECT_EQ(hash_of("# Note\nb: 'x'\na:\n  - 1\n  - 2\n"), hash);
+  for (const char* other :
+       {"a: [2, 1]\nb: x", "b: [1, 2]\na: x", "a: [1, [2]]\nb: x", "a: [1, 2]"}) {
+    EXPECT_NE(hash_of(other), hash) << other;
+  }
+}
+
 }  // namespace
 }  // namespace tic

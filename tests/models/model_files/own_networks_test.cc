@@ -11,6 +11,7 @@
 #include "tests/data/datasets/made_records.h"
 #include "tests/support/program.h"
 #include "tests/support/recorded.h"
+#include "tests/support/saved_text.h"
 #include "tests/support/tensors.h"
 
 namespace tic {
@@ -116,12 +117,33 @@ TEST_F(LargeOwnNetworks, TrainEachHeadOnItsOwnLabel) {
   EXPECT_NEAR(metrics["loss"], cross_entropy(0, 0) + 0.5 * cross_entropy(1, 2), 1e-5);
 }
 
+// Its weights have the same shapes.
+std::string without_an_activation() {
+  return replaced(std::string(kSmallNet), "depth: 4", "depth: 4, activation: none");
+}
+
+TEST_F(LargeOwnNetworks, RefuseAnEditOfTheRunsOwnCopy) {
+  succeed(training(1));
+  const Words predicting = predict + Words{"--checkpoint_path=run"};
+  const std::string answer = succeed(predicting).output;
+  folder.write("run/model_file.yaml",
+               saved_as("# A note.\n" + std::string(kSmallNet), {.line_end = "\r\n"}));
+  EXPECT_EQ(succeed(predicting).output, answer);
+
+  folder.write("run/model_file.yaml", without_an_activation());
+  for (const Words& command : {predicting, training(2)}) {
+    const Outcome outcome = run(command);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.log, has_all("model_file.yaml has been edited", "--checkpoint_path=run"));
+  }
+  succeed(training(1) +
+          Words{"--model_file=run/model_file.yaml", "--checkpoint_path=run", "--train_dir=new"});
+}
+
 TEST_F(LargeOwnNetworks, ResumeExactlyAfterTheirFileIsEditedOrGone) {
   succeed(training(9) + Words{"--train_dir=unbroken", "--input_cache_mb=0"});
   succeed(training(3));
-  std::string edited(kSmallNet);
-  folder.write("net.yaml",
-               edited.replace(edited.find("depth: 4"), 8, "depth: 4, activation: none"));
+  folder.write("net.yaml", without_an_activation());
   EXPECT_THAT(succeed(training(6)).log, HasSubstr("its own copy is used"));
   fs::remove(folder / "net.yaml");
   succeed({"--flagfile=run/flags.txt", "--train_dir=run", "--max_number_of_steps=9"});

@@ -19,8 +19,7 @@ namespace {
 class PipelineConfig : public testing::Test {
  protected:
   static std::string tutorial_with(const std::string& old, const std::string& with) {
-    std::string text = read_file(test_data("detection/configs/ssd_mobilenet_v1.config"));
-    return text.replace(text.find(old), old.size(), with);
+    return replaced(read_file(test_data("detection/configs/ssd_mobilenet_v1.config")), old, with);
   }
 
   TrainOptions options_of(const std::string& config, const Words& flags = {}) const {

@@ -15,8 +15,7 @@ class BoxLayouts : public DatasetTest {
   void use(const std::string& name) { options.directory = folder / name; }
 
   void replace_in(const std::string& file, const std::string& old, const std::string& with) const {
-    std::string text = read_file(folder / file);
-    folder.write(file, text.replace(text.find(old), old.size(), with));
+    folder.write(file, replaced(read_file(folder / file), old, with));
   }
 
   static void expect_to_hold(const Dataset& dataset, const BoxPictures& pictures) {
@@ -60,6 +59,20 @@ TEST_F(BoxLayouts, AllGiveTheSameExamples) {
     expect_to_hold(*open("train"), train);
     expect_to_hold(*open("test"), test);
   }
+}
+
+TEST_F(BoxLayouts, TakeCocosIdsAsText) {
+  write_coco(folder, "train", train);
+  const std::string file = "coco/annotations/instances_train2017.json";
+  Json coco = Json::parse(read_file(folder / file));
+  for (Json& picture : coco["images"]) picture["id"] = "photo-" + picture["id"].dump();
+  for (Json& object : coco["annotations"]) {
+    object["image_id"] = "photo-" + object["image_id"].dump();
+    object["category_id"] = object["category_id"].dump();
+  }
+  folder.write(file, coco.dump());
+  use("coco");
+  expect_to_hold(*open(), train);
 }
 
 TEST_F(BoxLayouts, ReadFilesAsWindowsSavesThem) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "run/train_dir/run_record.h"
+
+namespace tic {
+
+// A model file may be edited after training, and still fit the weights. This fails if they would
+// then give wrong answers, and logs a config's other changes. `record` is that of the checkpoint.
+void compare_with_trained_model(const ModelFile& file, const fs::path& checkpoint_prefix,
+                                const std::optional<RunRecord>& record);
+
+}  // namespace tic
