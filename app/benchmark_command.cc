@@ -2,6 +2,7 @@
 #include "app/restart.h"
 #include "backends/gpu_links.h"
 #include "base/text.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 #include "run/options/config_settings.h"
 #include "run/options/worker_flags.h"

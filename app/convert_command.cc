@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "data/convert/convert.h"
 #include "data/convert/named_sets.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 
 namespace tic {

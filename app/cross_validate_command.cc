@@ -1,6 +1,7 @@
 #include "app/commands.h"
 #include "app/restart.h"
 #include "backends/gpu_links.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 #include "run/options/config_settings.h"
 #include "run/options/worker_flags.h"

@@ -1,6 +1,7 @@
 #include "app/commands.h"
 #include "base/named.h"
 #include "models/zoo/catalogue.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 #include "tools/doctor/doctor.h"
 

@@ -2,6 +2,7 @@
 #include "inference/eval.h"
 #include "inference/follow.h"
 #include "inference/inference_settings.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 #include "run/options/config_settings.h"
 #include "run/options/worker_flags.h"

@@ -1,5 +1,6 @@
 #include "app/commands.h"
 #include "inference/inference_settings.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 
 namespace tic {

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "io/text/labels.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 #include "run/options/config_settings.h"
 #include "tools/inspect/inspect.h"

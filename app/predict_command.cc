@@ -1,6 +1,7 @@
 #include "app/commands.h"
 #include "inference/inference_settings.h"
 #include "inference/predict.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 #include "run/options/worker_flags.h"
 

@@ -1,4 +1,5 @@
 #include "app/commands.h"
+#include "run/flags/help.h"
 #include "run/flags/parser.h"
 #include "run/options/worker_flags.h"
 

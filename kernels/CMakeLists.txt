@@ -3,11 +3,12 @@ add_library(tic::formulas ALIAS tic_formulas)
 target_include_directories(tic_formulas INTERFACE ${PROJECT_SOURCE_DIR})
 
 tic_library(cpu_kernels
-  SOURCES cpu/attention.cc cpu/channel_sums.cc cpu/copy.cc cpu/elementwise.cc cpu/gate.cc
+  SOURCES cpu/channel_sums.cc cpu/copy.cc cpu/elementwise.cc cpu/gate.cc
           cpu/hard_examples.cc cpu/layer_norm.cc cpu/normalization.cc
-          cpu/packed_matrix.cc cpu/parallel.cc cpu/pixel_io.cc
+          cpu/parallel.cc cpu/pixel_io.cc
           cpu/pixels.cc cpu/pooling.cc cpu/quantization.cc cpu/response_norm.cc cpu/softmax.cc
           cpu/softplus.cc cpu/team.cc cpu/update.cc
+          cpu/attention/attention.cc cpu/attention/packed_matrix.cc
           cpu/convolution/arithmetic.cc cpu/convolution/dense.cc cpu/convolution/depthwise.cc
           cpu/convolution/depthwise_rows.cc cpu/convolution/direct_method.cc cpu/convolution/job.cc
           cpu/convolution/onednn_multiplier.cc cpu/convolution/onednn_products.cc

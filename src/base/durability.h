@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/files.h"
+#include "base/fs.h"
 
 // Syncing to disk, and the temporary (partial) files of atomic writes.
 namespace tic {

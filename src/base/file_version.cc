@@ -26,6 +26,11 @@ FileVersion version_of(const InputFile& file) {
   return {path, file.size(), nanoseconds_of(status.st_mtim), nanoseconds_of(status.st_ctim)};
 }
 
+bool has_settled(const timespec& time_of_change) {
+  constexpr int kSecondsToSettle = 2;
+  return time_of_change.tv_sec + kSecondsToSettle < std::time(nullptr);
+}
+
 std::string cache_name_for(const std::string& path) {
   return fmt::format("{:016x}", stable_hash(path));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <string>
 
 #include "base/files.h"
@@ -16,6 +17,9 @@ struct FileVersion {
 };
 
 FileVersion version_of(const InputFile& file);
+
+// Clocks tick coarsely, so what changed just now could change again and keep its times.
+bool has_settled(const timespec& time_of_change);
 
 // A file name that stands for a path in a cache.
 std::string cache_name_for(const std::string& path);

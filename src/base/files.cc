@@ -19,6 +19,7 @@
 #include "base/error.h"
 #include "base/file_failure.h"
 #include "base/process/activity.h"
+#include "base/version.h"
 
 namespace tic {
 namespace {
@@ -196,9 +197,9 @@ std::string expand_home(std::string_view path) {
 
 fs::path cache_folder() {
   const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache != '\0') return fs::path(cache) / "train_image_classifier";
+  if (cache != nullptr && *cache != '\0') return fs::path(cache) / kProgramName;
   const char* home = std::getenv("HOME");
-  if (home != nullptr && *home != '\0') return fs::path(home) / ".cache" / "train_image_classifier";
+  if (home != nullptr && *home != '\0') return fs::path(home) / ".cache" / kProgramName;
   return {};
 }
 

@@ -2,14 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <string_view>
 
+#include "base/fs.h"
+
 // Every failure here is an Error that names the path and the system's reason.
 namespace tic {
-
-namespace fs = std::filesystem;
 
 // A regular file, open for reading. Several threads may read it at once.
 class InputFile {

@@ -18,15 +18,19 @@ std::vector<std::string> names_of(const Table& table) {
   return names;
 }
 
+// " Did you mean b? Choose from: a, b"
+inline std::string choices_for(std::string_view word, const std::vector<std::string>& names) {
+  const std::optional<std::string> guess = nearest(word, names);
+  return fmt::format("{} Choose from: {}", guess ? fmt::format(" Did you mean {}?", *guess) : "",
+                     join(names, ", "));
+}
+
 template <typename Table>
 const auto& find_named(const Table& table, std::string_view name, std::string_view flag) {
   for (const auto& row : table) {
     if (row.name == name) return row;
   }
-  const std::vector<std::string> names = names_of(table);
-  const auto guess = nearest(name, names);
-  fail_usage("--{}={} is not known.{} Choose from: {}", flag, name,
-             guess ? fmt::format(" Did you mean {}?", *guess) : "", join(names, ", "));
+  fail_usage("--{}={} is not known.{}", flag, name, choices_for(name, names_of(table)));
 }
 
 }  // namespace tic

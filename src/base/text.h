@@ -46,4 +46,7 @@ std::string count_of(int64_t count, std::string_view noun);  // 1 clone; 1,001 c
 std::string format_bytes(size_t bytes);                      // 512 B; 3.5 MiB; 79.2 GiB
 std::string format_duration(double seconds);                 // 42s; 3m 05s; 2h 10m; 4d 03h
 
+// Breaks between words. A word that is wider has a line to itself.
+std::vector<std::string> wrap_lines(const std::string& text, size_t width);
+
 }  // namespace tic

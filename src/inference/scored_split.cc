@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "data/datasets/classes.h"
 #include "data/datasets/hold_out.h"
+#include "data/datasets/open_dataset.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
 #include "distributed/collectives.h"

@@ -7,8 +7,10 @@
 #include "base/log.h"
 #include "base/output_files.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "graph/ops/pooling.h"
 #include "inference/inference_graph.h"
+#include "io/checkpoints/checkpoint_state.h"
 #include "io/checkpoints/safetensors_writer.h"
 #include "io/text/json.h"
 #include "models/layers/tokens.h"
@@ -23,10 +25,9 @@ namespace {
 
 constexpr std::string_view kWeightsName = "model.safetensors";
 constexpr std::string_view kConfigName = "config.json";
-constexpr const char* kProducer = "train_image_classifier";
 
 bool is_our_config(std::string_view start) {
-  return start.starts_with(fmt::format("{{\n  \"producer\": \"{}\"", kProducer));
+  return start.starts_with(fmt::format("{{\n  \"producer\": \"{}\"", kProgramName));
 }
 
 std::string architecture_for(const Model& model) {
@@ -79,7 +80,7 @@ ReportJson config_for(const ModelSpec& spec, const std::string& architecture,
   const Naming& naming = *find_naming(architecture);
   const std::vector<Counterpart> counterparts = counterparts_in(*spec.model, naming);
   const auto has_positions = [](const Counterpart& one) { return one.is(kPatchPositions); };
-  ReportJson config = {{"producer", kProducer},
+  ReportJson config = {{"producer", kProgramName},
                        {"architecture", architecture},
                        {"num_classes", spec.classes.front()},
                        {"label_names", class_names},
@@ -121,7 +122,7 @@ void check_timm_output(const fs::path& weights_file) {
                shell_quoted((folder / weights_file.stem() / kWeightsName).string()));
   }
   // The run's checkpoints would then be read with this config.json.
-  if (is_file(folder / kFlagsFile) || is_file(folder / "checkpoint")) {
+  if (is_file(folder / kFlagsFile) || is_file(folder / kStateFile)) {
     fail("--output_file={} lies among a run's checkpoints. Use --output_file={}",
          weights_file.string(), shell_quoted((folder / "timm" / kWeightsName).string()));
   }

@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "models/pretrained/variable_specs.h"
+#include "models/variable_specs.h"
 
 namespace tic {
 namespace {

@@ -21,8 +21,12 @@ struct HeadMetrics {
   double loss() const { return metrics.back().value; }
 };
 
+// The metrics that can choose the best checkpoint.
+constexpr std::string_view kAccuracy = "accuracy";
+constexpr std::string_view kMeanAveragePrecision = "mean_average_precision";
 constexpr std::string_view kMeanScore = "mean_score";
 constexpr std::string_view kCocoMap = "map";
+constexpr std::string_view kScoreNames[] = {kAccuracy, kMeanAveragePrecision, kMeanScore, kCocoMap};
 
 // What ranks a model's checkpoints: its one head's score, or the mean of several heads' scores.
 Metric overall_score(const std::vector<HeadMetrics>& heads);

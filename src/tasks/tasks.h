@@ -14,11 +14,6 @@ struct TaskOptions {
   ClassificationOptions classification;
 };
 
-// The metrics that can choose the best checkpoint, for those who read a run's files.
-constexpr std::string_view kAccuracy = "accuracy";
-constexpr std::string_view kMeanAveragePrecision = "mean_average_precision";
-constexpr std::string_view kScoreNames[] = {kAccuracy, kMeanAveragePrecision, kMeanScore, kCocoMap};
-
 // The model decides which. Options that depend on the data, such as class weights, count only if
 // `training` is given.
 std::shared_ptr<const Task> make_task(const ModelSpec& spec, const TaskOptions& options = {},

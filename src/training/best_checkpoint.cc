@@ -200,7 +200,8 @@ void BestCheckpoint::write_scores(const Evaluation& evaluation,
       log_warning("{} lacks some of its scores: {}", folder().string(), error.what());
     }
   };
-  attempt([&] { evaluation.write_files(folder() / "eval", *plan_.data.validation, score.step); });
+  attempt(
+      [&] { evaluation.write_files(folder() / kEvalFolder, *plan_.data.validation, score.step); });
   attempt([&] { write_best_score(train_dir_, score); });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "training/run_folder.h"
-#include "training/train.h"
+#include "training/train_result.h"
 #include "training/training_run.h"
 
 // How a job ends, and what it then tells the user.

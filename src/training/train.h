@@ -7,15 +7,9 @@
 #include "distributed/cluster.h"
 #include "run/flags/settings.h"
 #include "run/plan/run_plan.h"
+#include "training/train_result.h"
 
 namespace tic {
-
-// Only the chief's has anything in it.
-struct TrainResult {
-  std::string train_dir;
-  std::string last_line;  // For the log, after all else: the best score, if there is one.
-  bool is_finished = false;
-};
 
 // What makes a run one fold of a cross-validation. It then has no validation of its own.
 struct FoldJob {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "inference/inference_settings.h"
 #include "run/flags/parser.h"
+#include "run/flags/parser_flags.h"
 #include "run/flags/recipes.h"
 #include "tests/support/matchers.h"
 #include "tests/support/program.h"

@@ -1,7 +1,7 @@
 #include "graph/ops/attention.h"
 
 #include "backends/cpu/families.h"
-#include "kernels/cpu/attention.h"
+#include "kernels/cpu/attention/attention.h"
 
 namespace tic::cpu {
 namespace {

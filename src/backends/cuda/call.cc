@@ -16,11 +16,6 @@ Pixels pixels_of(const TensorType& type) {
   return {type.elements() / channels, channels};
 }
 
-kernels::cuda::Storage storage_of(DType dtype) {
-  using enum kernels::cuda::Storage;
-  return dtype == DType::kBfloat16 ? kBfloat16 : kFloat32;
-}
-
 ImageIn Call::image(int input, int64_t first) const {
   return image_at(io.inputs[input], types.in[input], first);
 }

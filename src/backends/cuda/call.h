@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "backends/cuda/context.h"
+#include "backends/cuda/storage.h"
 #include "kernels/cuda/channels.h"
 #include "runtime/kernel.h"
 
@@ -13,7 +14,6 @@ using kernels::cuda::ImageOut;
 using kernels::cuda::Pixels;
 
 Pixels pixels_of(const TensorType& type);
-kernels::cuda::Storage storage_of(DType dtype);
 
 // A kernel's operands, by index, in the forms that the launchers take.
 struct Call {

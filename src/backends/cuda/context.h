@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "backends/cuda/buffers.h"
 #include "backends/cuda/convolution_plan.h"
 #include "backends/cuda/gpu_specs.h"
 #include "backends/cuda/watched_stream.h"
@@ -15,10 +16,6 @@ namespace tic::cuda {
 
 // The libraries load their kernels at the first step, into memory that must still be free then.
 constexpr size_t kReservedForLibraries = 512 << 20;
-
-Buffer allocate_on(const std::shared_ptr<WatchedStream>& stream, size_t bytes);  // Zeroed.
-// On the host, for any GPU to copy from or to.
-Buffer allocate_pinned(const std::shared_ptr<WatchedStream>& stream, size_t bytes);
 
 // What one GPU's kernels are made with: the libraries' handles. cuDNN has one for each stream, and
 // cuBLAS one for the main stream.

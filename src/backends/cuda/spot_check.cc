@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/cuda/call.h"
 #include "backends/cuda/errors.h"
+#include "backends/cuda/storage.h"
 
 namespace tic::cuda {
 namespace {

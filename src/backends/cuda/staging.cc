@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "backends/cuda/context.h"
+#include "backends/cuda/buffers.h"
 
 namespace tic::cuda {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "backends/selftest/op_cases.h"
+#include "backends/selftest/op_case.h"
 #include "base/random.h"
 #include "graph/ops/window.h"
 

@@ -5,18 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/tensor.h"
-#include "graph/graph.h"
+#include "backends/selftest/op_case.h"
 
 namespace tic {
-
-// One op, or a few that a device may fuse, with values for the graph's inputs.
-struct OpCase {
-  std::string name;
-  Graph graph;
-  NamedTensors given;
-  std::optional<Graph> in_float32{};  // For the baseline, if the graph has bfloat16 images.
-};
 
 // Cases for every op and every fusion, on odd shapes that the seed decides.
 std::vector<OpCase> op_cases(uint64_t seed);

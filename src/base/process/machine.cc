@@ -1,5 +1,7 @@
 #include "base/process/machine.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -59,6 +61,15 @@ size_t available_memory() {
   if (sharers == 1) return free_memory_of_machine();
   const size_t most = most_memory_in_use;
   return std::min(free_memory_of_machine(), most - std::min(most, memory_in_use()));
+}
+
+size_t peak_memory_bytes() {
+  if (const auto kibibytes = read_statistic("/proc/self/status", "VmHWM:"))
+    return *kibibytes * 1024;
+  // Not the first choice, as it starts at the size of the parent process.
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss * 1024;
 }
 
 void share_memory_among(int processes) {

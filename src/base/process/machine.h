@@ -11,6 +11,8 @@ int available_cores();
 // and its share.
 size_t available_memory();
 
+size_t peak_memory_bytes();  // Of this process, resident.
+
 // Leaves this process an equal share of the memory that is free now. The share does not shrink as
 // the other processes take theirs, so it does not matter which of them allocates first.
 void share_memory_among(int processes);

@@ -9,12 +9,13 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "data/convert/records.h"
+#include "data/datasets/choose_levels.h"
 #include "data/datasets/idx_dataset.h"
+#include "data/datasets/open_dataset.h"
 #include "data/datasets/record_layouts.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
 #include "data/datasets/tar_shards.h"
-#include "data/image/choose_levels.h"
 
 namespace tic {
 namespace {

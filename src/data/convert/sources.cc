@@ -8,10 +8,10 @@
 #include "base/process/watchdog.h"
 #include "data/datasets/listing.h"
 #include "data/datasets/splits.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/downloads/cache.h"
 #include "io/downloads/download.h"
 #include "io/downloads/unpack.h"
-#include "io/file_kinds.h"
 
 namespace tic {
 

@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 #include "data/datasets/split_folders.h"
 
 // Loose pictures in DIR/<class>/, or in DIR/<split>/<class>/.

@@ -99,4 +99,9 @@ std::vector<std::string> numbered_names(int count) {
   return names;
 }
 
+bool marks_no_label(std::string_view text) {
+  constexpr std::string_view kMarks[] = {"n/a", "na", "<na>", "nan", "null", "?"};
+  return std::ranges::count(kMarks, to_lower(text)) > 0;
+}
+
 }  // namespace tic

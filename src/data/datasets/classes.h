@@ -63,4 +63,7 @@ std::optional<std::vector<std::string>> read_names_for_key(const fs::path& folde
 // "0", "1" and so on, for classes that have no names.
 std::vector<std::string> numbered_names(int count);
 
+// As tables spell a missing value, such as n/a.
+bool marks_no_label(std::string_view text);
+
 }  // namespace tic

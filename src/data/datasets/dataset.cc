@@ -24,14 +24,6 @@ std::vector<int64_t> class_counts(const Dataset& dataset) {
   return counts;
 }
 
-std::string EncodedExample::target_bytes() const {
-  std::string all;
-  for (const Tensor& target : targets) {
-    all.append(reinterpret_cast<const char*>(target.data()), target.type().bytes());
-  }
-  return all;
-}
-
 std::vector<int32_t> strata_of(const Dataset& dataset) {
   const bool is_multi_label =
       dataset.info().has_boxes() ||

@@ -11,16 +11,11 @@
 
 #include "base/error.h"
 #include "base/tensor.h"
+#include "data/image/encoded_example.h"
 #include "data/image/labelled_box.h"
 #include "data/image/levels.h"
 
 namespace tic {
-
-struct RawImageShape {
-  int height = 0;
-  int width = 0;
-  int channels = 0;
-};
 
 // What a head learns to predict, such as a class. The pipeline only copies it into batches, and the
 // task gives it meaning.
@@ -56,21 +51,6 @@ inline std::vector<int32_t> class_ids_in(const Tensor& target) {
 std::vector<int32_t> classes_of(std::span<const LabelledBox> boxes);
 // Of one example's target of any kind.
 std::vector<int32_t> classes_shown(const TargetInfo& info, const Tensor& target);
-
-struct EncodedExample {
-  std::string bytes;                 // A picture file's contents, or bare pixels.
-  std::optional<RawImageShape> raw;  // Set for bare pixels, which `bytes` then holds exactly.
-  Tensors targets;                   // In the order of DatasetInfo::targets.
-  bool exif_rotation = false;        // Whether to apply the EXIF orientation.
-  std::string stored_name;           // Of a record's source file, if the record has it.
-  uint64_t source_hash = 0;          // Of that file's contents, if `convert` has encoded it again.
-  LevelMapping levels{};             // Set by with_levels.
-
-  // After --labels_offset, and always below the class count.
-  int32_t label(size_t head = 0) const { return targets.at(head).values<int32_t>()[0]; }
-
-  std::string target_bytes() const;  // Those of each target, end to end.
-};
 
 // An example that is corrupt, and so fails on every read. Another example may replace it. A disk or
 // a network that fails is a plain Error, which stops the run.
@@ -181,5 +161,10 @@ std::vector<int64_t> class_counts(const Dataset& dataset);
 
 // The names of the example's classes, with commas between them.
 std::string class_name_of(const Dataset& dataset, int64_t index);
+
+// Whether the stored split is train, and validation is to be held out of it.
+inline bool needs_hold_out(const DatasetInfo& stored) {
+  return stored.split == "train" && stored.hold_out_fraction > 0;
+}
 
 }  // namespace tic

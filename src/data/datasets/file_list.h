@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "base/files.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 #include "data/datasets/name_list.h"
-#include "data/datasets/open_dataset.h"
 
 namespace tic {
 
@@ -43,9 +44,5 @@ struct FileList {
   std::string location(size_t row) const;
   void require_one_label_a_row(size_t head) const;
 };
-
-// Warns of rows that name no picture, and leaves them out. Fails if the first pictures are all
-// missing. Errors give the line.
-FileList read_file_list(const fs::path& file, const DatasetOptions& options);
 
 }  // namespace tic

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <ctime>
 #include <mutex>
 #include <span>
 
@@ -16,6 +15,7 @@
 #include "base/process/thread_team.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "data/datasets/example_paths.h"
 #include "io/crc32c.h"
 #include "io/records/tfrecord.h"
 #include "kernels/formulas/random_bits.h"
@@ -27,9 +27,6 @@ constexpr int64_t kMinFingerprintsCached = 1000;
 constexpr int kMinReaders = 8;  // They mostly wait for storage.
 constexpr int64_t kExamplesInAJob = 256;
 
-// Clocks tick coarsely, so a file that changed just now could change again and keep its times.
-constexpr int kSecondsForFileToSettle = 2;
-
 // A cache file is one TFRecord, for its checksum, of these in the order of their stamps.
 struct CachedContents {
   uint64_t stamp;
@@ -40,7 +37,7 @@ struct CachedContents {
 uint64_t file_stamp(const std::string& path) {
   struct stat status{};
   if (path.empty() || ::stat(path.c_str(), &status) != 0) return 0;
-  if (status.st_ctim.tv_sec + kSecondsForFileToSettle >= std::time(nullptr)) return 0;
+  if (!has_settled(status.st_ctim)) return 0;
   const int64_t version[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
   return XXH3_64bits_withSeed(version, sizeof(version), hash_of_contents(path));

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 
 namespace tic {
 

@@ -11,6 +11,7 @@
 #include "data/datasets/file_list.h"
 #include "data/datasets/folder_names.h"
 #include "data/datasets/list_files.h"
+#include "data/datasets/list_reader.h"
 #include "data/datasets/splits.h"
 
 namespace tic {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 #include "data/datasets/split_folders.h"
 
 namespace tic {

@@ -3,7 +3,8 @@
 #include <memory>
 
 #include "base/files.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 
 // MNIST's layout: for each split, an idx file of grey pictures and one of labels.
 namespace tic {

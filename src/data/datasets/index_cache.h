@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/files.h"
-#include "data/datasets/record_index.h"
+#include "data/datasets/indexed_shard.h"
 
 // Shards' indexes, kept between runs. The cache only saves time, so its errors are ignored.
 namespace tic {

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/datasets/classes.h"
 #include "io/text/labels.h"
 #include "io/text/unicode.h"
 
@@ -17,7 +18,6 @@ namespace {
 constexpr double kShareThatShowsTags = 0.01;
 
 constexpr std::string_view kSpaces = " \t";
-constexpr std::string_view kMarksOfNoLabel[] = {"none", "null", "nan", "n/a"};
 
 // Calls visit(shard, record) for each record that has the head's label.
 template <typename Visit>
@@ -123,7 +123,8 @@ void refuse_names_that_may_be_tags(const LabelTexts& texts) {
 
 void refuse_marks_among_numbers(const LabelTexts& texts) {
   for (const auto& [text, use] : texts.uses) {
-    if (std::ranges::count(kMarksOfNoLabel, to_lower(text)) == 0) continue;
+    // Scripts write records, and Python spells a missing value None.
+    if (!marks_no_label(text) && to_lower(text) != "none") continue;
     fail("{}: the label \"{}\" is no class number. Give the example a class, or remove it",
          use.location, text);
   }

@@ -19,8 +19,6 @@ namespace {
 using Strings = std::vector<std::string>;
 using Values = std::vector<std::string_view>;
 
-constexpr std::string_view kMissingValues[] = {"n/a", "na", "<na>", "nan", "null", "?"};
-
 Values values_in(const std::vector<FileList>& lists, size_t head) {
   Values values;
   for (const FileList& list : lists) {
@@ -118,7 +116,7 @@ void check_text_among_ids(const FileList& list, size_t head, const fs::path& dir
     for (const int32_t entry : column.of_row(row)) {
       const std::string& value = column.values[entry];
       if (is_class_id(value)) continue;
-      if (std::ranges::count(kMissingValues, to_lower(value)) > 0) {
+      if (marks_no_label(value)) {
         fail(R"({}: "{}" under {} is no class number. Give the row its class, or delete it)",
              list.location(row), value, column.name);
       }

@@ -3,7 +3,8 @@
 #include <memory>
 #include <string_view>
 
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 
 // Loose pictures that files list, with their labels.
 namespace tic {

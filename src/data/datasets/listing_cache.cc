@@ -4,7 +4,6 @@
 #include <sys/vfs.h>
 
 #include <algorithm>
-#include <ctime>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -23,9 +22,6 @@ namespace {
 constexpr int kListingVersion = 4;
 
 constexpr int64_t kMinPicturesCached = 1000;
-
-// Clocks tick coarsely, so a folder that changed just now could change again and keep its times.
-constexpr int kSecondsToSettle = 2;
 
 // As statfs names them.
 constexpr uint32_t kTrackingFileSystems[] = {
@@ -46,7 +42,7 @@ constexpr uint32_t kTrackingFileSystems[] = {
 std::string stamp_of(const fs::path& folder) {
   struct stat status{};
   if (::stat(folder.c_str(), &status) != 0) return "";
-  if (status.st_mtim.tv_sec + kSecondsToSettle >= std::time(nullptr)) return "";
+  if (!has_settled(status.st_mtim)) return "";
   return fmt::format("{} {}.{} {}.{}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 
 // Signs that loose pictures were not read as their owner means them.
 namespace tic {

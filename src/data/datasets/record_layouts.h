@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 #include "data/datasets/dataset.h"
-#include "data/datasets/record_index.h"
+#include "data/datasets/indexed_shard.h"
 
 // Which shards make up which split, and what Slim knows about its own five sets.
 namespace tic {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "data/datasets/dataset.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset_options.h"
 #include "data/datasets/record_index.h"
 #include "data/datasets/record_layouts.h"
 

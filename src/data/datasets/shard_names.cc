@@ -9,7 +9,6 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "data/datasets/listing.h"
-#include "data/datasets/tar_shards.h"
 #include "io/records/compressed_records.h"
 
 namespace tic {
@@ -73,6 +72,13 @@ bool is_shard(const fs::path& folder, const std::string& file) {
 }
 
 }  // namespace
+
+bool is_named_as_tar(std::string_view name) {
+  constexpr std::string_view kTarEndings[] = {".tar",    ".tar.gz",  ".tgz",
+                                              ".tar.xz", ".tar.bz2", ".tar.zst"};
+  const std::string lower = to_lower(name);
+  return std::ranges::any_of(kTarEndings, [&](auto ending) { return lower.ends_with(ending); });
+}
 
 std::vector<std::string> list_shards(const fs::path& folder) {
   const std::vector<std::string> files = list_folder(folder).files;

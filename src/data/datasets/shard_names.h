@@ -2,17 +2,21 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/files.h"
 
-// Which files are TFRecords, and what their names say.
+// Which files are shards, and what their names say.
 namespace tic {
 
 // The names of the shards in a folder, sorted. A file counts if it is named as shards are, so that
 // a damaged one is not passed over, or if it starts with a record. Of a shard and its compressed
 // twin, only the plain one does.
 std::vector<std::string> list_shards(const fs::path& folder);
+
+// Compressed or not.
+bool is_named_as_tar(std::string_view name);
 
 struct ShardName {
   std::string set;      // Empty if the name has none.

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "base/files.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 #include "data/datasets/pictures.h"
 
 // Which of a dataset's folders are splits, and which are classes.

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset.h"
+#include "data/datasets/dataset_options.h"
 
 // The names of splits, and the choice of one.
 namespace tic {

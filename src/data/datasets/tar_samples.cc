@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "data/datasets/dataset.h"
 #include "data/datasets/listing.h"
-#include "io/file_kinds.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/text/unicode.h"
 
 namespace tic {

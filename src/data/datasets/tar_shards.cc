@@ -19,9 +19,6 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kTarEndings[] = {".tar",    ".tar.gz",  ".tgz",
-                                            ".tar.xz", ".tar.bz2", ".tar.zst"};
-
 // Of an archive and its compressed twin, only the plain one counts.
 std::vector<std::string> list_tars(const fs::path& folder) {
   const std::vector<std::string> files = list_folder(folder).files;
@@ -110,11 +107,6 @@ RecordFiles as_lone_shard(const fs::path& file) {
 }
 
 }  // namespace
-
-bool is_named_as_tar(std::string_view name) {
-  const std::string lower = to_lower(name);
-  return std::ranges::any_of(kTarEndings, [&](auto ending) { return lower.ends_with(ending); });
-}
 
 std::optional<RecordFiles> detect_tar_shards(const fs::path& path, const std::string& split) {
   if (is_file(path)) {

@@ -11,9 +11,6 @@
 // Which tar archives are WebDataset shards.
 namespace tic {
 
-// Compressed or not.
-bool is_named_as_tar(std::string_view name);
-
 // The shards in the folder or in its data/, whose splits are found as those of TFRecords are, or
 // the one shard that `path` is. Nothing for archives of bare pictures, and nothing beside a
 // dataset of loose pictures.

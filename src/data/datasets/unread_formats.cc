@@ -8,8 +8,8 @@
 #include "base/file_failure.h"
 #include "base/folders.h"
 #include "base/text.h"
+#include "data/datasets/shard_names.h"
 #include "data/datasets/tar_samples.h"
-#include "data/datasets/tar_shards.h"
 #include "io/records/compressed_records.h"
 
 namespace tic {

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
-#include "data/datasets/dataset.h"
 #include "data/image/deep_image.h"
+#include "data/image/encoded_example.h"
 #include "data/image/image.h"
 
 namespace tic {
-
-// Picks the part of a picture that is wanted, once the picture's size is known. Called once.
-using ChooseCrop = std::function<Rect(Size)>;
 
 // Decodes to one or three channels, by content. A crop has the same pixels as that part of the
 // whole. Where EXIF rotation applies, sizes and crops are those of the upright picture. A failure

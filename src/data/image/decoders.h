@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "data/image/decode.h"
+#include "data/image/deep_image.h"
+#include "data/image/image.h"
 
 // What decode_image chooses from. Each has a source file, which alone sees that format's library.
 // Alpha comes as a second or a fourth channel, and is not multiplied into the colours.

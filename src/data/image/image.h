@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -70,5 +71,8 @@ Image black_image(Size size, int channels);
 // These two cost nothing when there is nothing to change.
 Image cropped(Image image, Rect part);
 Image with_channels(Image image, int channels);  // Between one and three.
+
+// Picks the part of a picture that is wanted, once the picture's size is known. Called once.
+using ChooseCrop = std::function<Rect(Size)>;
 
 }  // namespace tic

@@ -178,9 +178,13 @@ constexpr Preprocessing like_torchvision(std::string_view name, formulas::PixelS
 
 constexpr formulas::PixelScaling kToPlusMinusOne{.mean = {127.5F, 127.5F, 127.5F},
                                                  .deviation = {127.5F, 127.5F, 127.5F}};
-constexpr formulas::PixelScaling kByImageNet{
-    .mean = {255 * 0.485F, 255 * 0.456F, 255 * 0.406F},
-    .deviation = {255 * 0.229F, 255 * 0.224F, 255 * 0.225F}};
+constexpr formulas::Rgb in_levels(const ChannelValues& values) {
+  const auto level = [&](size_t channel) { return static_cast<float>(255 * values[channel]); };
+  return {level(0), level(1), level(2)};
+}
+
+constexpr formulas::PixelScaling kByImageNet{.mean = in_levels(kImageNetMean),
+                                             .deviation = in_levels(kImageNetDeviation)};
 
 constexpr Preprocessing squashing(std::string_view name, DType training_type) {
   return {.name = name,
@@ -227,33 +231,6 @@ constexpr Preprocessing kPreprocessings[] = {
     like_torchvision("timm_tf_bicubic", kToPlusMinusOne, Interpolation::kBicubic, 0.875),
 };
 
-struct ModelFamily {
-  std::string_view prefix;
-  std::string_view preprocessing;
-};
-
-constexpr ModelFamily kModelFamilies[] = {
-    {"inception_", "inception"},
-    {"mobilenet_", "inception"},
-    {"nasnet_", "inception"},
-    {"pnasnet_", "inception"},
-    {"vgg_", "vgg"},
-    {"resnet_", "vgg"},
-    {"resnet18", "torchvision"},
-    {"resnet34", "torchvision"},
-    {"resnet50", "torchvision"},
-    {"resnet101", "torchvision"},
-    {"resnet152", "torchvision"},
-    {"mobilenetv3_", "timm"},
-    {"mobilenetv4_", "timm"},
-    {"efficientnet_", "timm"},
-    {"tf_efficientnet_", "timm"},
-    {"tf_efficientnetv2_", "timm_tf_bicubic"},
-    {"convnext_", "timm"},
-    {"vit_", "timm_tf_bicubic"},
-    {"dinov2_", "timm"},
-};
-
 struct NamedInterpolation {
   std::string_view name;
   Interpolation interpolation;
@@ -268,11 +245,6 @@ constexpr NamedInterpolation kInterpolations[] = {
     {"nearest", Interpolation::kNearest},
     {"tensorflow", Interpolation::kTensorFlow},
 };
-
-formulas::Rgb in_levels(const ChannelValues& values) {
-  const auto level = [&](size_t channel) { return static_cast<float>(255 * values[channel]); };
-  return {level(0), level(1), level(2)};
-}
 
 void check_crop_fraction(const Preprocessing& preprocessing, double crop_fraction) {
   const auto framing = preprocessing.evaluation_framing;
@@ -387,9 +359,6 @@ void paint_padding(const Preprocessing& preprocessing, const Resampling& resampl
 std::span<const Preprocessing> all_preprocessings() { return kPreprocessings; }
 
 const Preprocessing& find_preprocessing(std::string_view name) {
-  for (const auto& [prefix, preprocessing] : kModelFamilies) {
-    if (name.starts_with(prefix)) name = preprocessing;
-  }
   return find_named(kPreprocessings, name, "preprocessing_name");
 }
 

@@ -40,6 +40,8 @@ struct Preprocessing {
 
 // For red, green and blue, where white is 1.
 using ChannelValues = std::array<double, 3>;
+constexpr ChannelValues kImageNetMean{0.485, 0.456, 0.406};
+constexpr ChannelValues kImageNetDeviation{0.229, 0.224, 0.225};
 
 // "0.485,0.456,0.406", or one number for all three. Nothing, unless they are finite.
 std::optional<ChannelValues> parse_channel_values(std::string_view text);
@@ -89,7 +91,6 @@ void paint_padding(const Preprocessing& preprocessing, const Resampling& resampl
 
 std::span<const Preprocessing> all_preprocessings();
 
-// By --preprocessing_name. As in Slim, a model's name stands for its family's preprocessing.
 const Preprocessing& find_preprocessing(std::string_view name);
 
 }  // namespace tic

@@ -12,8 +12,7 @@
 namespace tic {
 namespace {
 
-constexpr int kIrVersion = 7;  // The one that came with kOnnxOpset.
-constexpr const char* kProducer = "train_image_classifier";
+constexpr int kIrVersion = 7;
 constexpr size_t kMaxMessageBytes = std::numeric_limits<int>::max();
 
 void write_port(const OnnxPort& port, onnx::ValueInfoProto& message) {
@@ -83,7 +82,7 @@ std::string serialize(const OnnxModel& model) {
   onnx::ModelProto message;
   message.set_ir_version(kIrVersion);
   message.add_opset_import()->set_version(kOnnxOpset);
-  message.set_producer_name(kProducer);
+  message.set_producer_name(kProgramName);
   message.set_producer_version(std::string(kProgramVersion));
   write_graph(model, *message.mutable_graph());
   for (const auto& [key, value] : model.metadata) {
@@ -103,7 +102,7 @@ std::string serialize(const OnnxModel& model) {
 bool is_exported_onnx(std::string_view start) {
   constexpr size_t kIrVersionBytes = 2;
   onnx::ModelProto producer;
-  producer.set_producer_name(kProducer);
+  producer.set_producer_name(kProgramName);
   return start.find(producer.SerializeAsString()) == kIrVersionBytes;
 }
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <span>
 
+#include "base/version.h"
+
 namespace tic {
 namespace {
 
@@ -136,7 +138,7 @@ std::string TfliteBuilder::finish(const std::string& name,
   const auto buffers = flatbuffer_.CreateVector(buffers_);
   const auto named_buffers = flatbuffer_.CreateVector(entries);
   // A FlatBuffer grows towards its start, which is where a later export looks for this.
-  const auto producer = flatbuffer_.CreateString(kTfliteProducer);
+  const auto producer = flatbuffer_.CreateString(kProgramName);
   FinishModelBuffer(flatbuffer_, CreateModel(flatbuffer_, kSchemaVersion, codes, subgraphs,
                                              producer, buffers, named_buffers, signatures));
   return {reinterpret_cast<const char*>(flatbuffer_.GetBufferPointer()), flatbuffer_.GetSize()};

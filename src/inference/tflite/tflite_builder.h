@@ -13,8 +13,6 @@
 
 namespace tic {
 
-constexpr const char* kTfliteProducer = "train_image_classifier";
-
 using TensorId = int32_t;
 
 // An op's result. It is in float32 unless it has levels.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/version.h"
 #include "inference/tflite/tflite_ops.h"
 #include "io/archives/stored_zip.h"
 
@@ -89,7 +90,7 @@ std::string to_tflite(const FrozenNetwork& network, const ModelMetadata& metadat
 bool is_exported_tflite(std::string_view start) {
   constexpr size_t kRootOffsetBytes = 4;
   return start.find(tflite::ModelIdentifier()) == kRootOffsetBytes &&
-         start.find(kTfliteProducer) != std::string_view::npos;
+         start.find(kProgramName) != std::string_view::npos;
 }
 
 }  // namespace tic

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/file_failure.h"
 #include "base/process/activity.h"
+#include "io/byte_fields.h"
 
 namespace tic {
 namespace {
@@ -67,21 +68,19 @@ class Stream {
   std::unique_ptr<gzFile_s, Closer> file_;
 };
 
-int64_t big_endian(std::string_view bytes) {
-  int64_t value = 0;
-  for (const uint8_t byte : bytes) value = value << 8 | byte;
-  return value;
+int64_t read_number(Stream& stream, size_t bytes) {
+  return big_endian_at(stream.read(bytes), 0, bytes);
 }
 
 Shape read_shape(Stream& stream) {
   constexpr int64_t kUnsignedBytes = 0x000008;
-  if (big_endian(stream.read(3)) != kUnsignedBytes) {
+  if (read_number(stream, 3) != kUnsignedBytes) {
     stream.fail_because("is not an idx file of unsigned bytes: it does not start with 00 00 08");
   }
-  Shape shape(big_endian(stream.read(1)));
+  Shape shape(read_number(stream, 1));
   int64_t elements = 1;
   for (int64_t& size : shape) {
-    size = big_endian(stream.read(4));
+    size = read_number(stream, 4);
     if (size == 0) stream.fail_because("holds an empty array");
     if (size > std::numeric_limits<int>::max() || size > kMaxBytes / elements) {
       stream.fail_because(fmt::format("claims an axis of {}, too long to hold in memory", size));

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/folders.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/checkpoints/safetensors_index.h"
-#include "io/file_kinds.h"
 
 namespace tic {
 namespace {

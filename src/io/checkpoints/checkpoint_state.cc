@@ -9,15 +9,14 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/checkpoints/checkpoint_files.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/checkpoints/safetensors_index.h"
-#include "io/file_kinds.h"
 #include "io/text/quoting.h"
 #include "io/text/unicode.h"
 
 namespace tic {
 namespace {
 
-constexpr std::string_view kStateFile = "checkpoint";
 constexpr std::string_view kLatestField = "model_checkpoint_path";
 constexpr std::string_view kAllField = "all_model_checkpoint_paths";
 

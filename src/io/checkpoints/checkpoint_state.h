@@ -1,12 +1,15 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "base/files.h"
 
 // The text file named `checkpoint`, which lists a folder's checkpoints.
 namespace tic {
+
+constexpr std::string_view kStateFile = "checkpoint";
 
 // Prefixes, usable as they are. They need not exist, and may lie outside the folder.
 struct CheckpointState {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/version.h"
 #include "io/bytes.h"
 #include "io/text/json.h"
 
@@ -10,7 +11,7 @@ namespace tic {
 namespace {
 
 ReportJson header_with_no_tensors() {
-  return {{"__metadata__", {{"format", "pt"}, {"producer", "train_image_classifier"}}}};
+  return {{"__metadata__", {{"format", "pt"}, {"producer", kProgramName}}}};
 }
 
 }  // namespace

@@ -12,8 +12,8 @@
 #include "base/progress.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/downloads/cache.h"
-#include "io/file_kinds.h"
 
 namespace tic {
 namespace {
@@ -111,11 +111,13 @@ class Retries {
  private:
   static constexpr int kMaxDoublings = 16;
   static constexpr int kMaxWaitsAskedFor = 10;
+  // In all, where the server says when to come back. The Hub counts requests in five minutes.
+  static constexpr std::chrono::minutes kLongestWait{15};
 
   bool wait_as_asked(std::chrono::seconds asked, HttpFailure& failure) {
     const std::chrono::seconds pause = asked + std::chrono::seconds(1);  // Servers round down.
     waited_ += pause;
-    if (waited_ > options_.longest_wait || ++waits_asked_for_ > kMaxWaitsAskedFor) {
+    if (waited_ > kLongestWait || ++waits_asked_for_ > kMaxWaitsAskedFor) {
       failure.reason += fmt::format(", and asks to wait {}", format_duration(asked.count()));
       return false;
     }

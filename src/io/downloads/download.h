@@ -16,10 +16,8 @@ namespace tic {
 struct DownloadOptions {
   std::string token;
   int stall_seconds = 30;
-  int tries = 5;                                // Consecutive, without progress.
-  std::chrono::milliseconds first_pause{1000};  // It doubles after each try.
-  // In all, where the server says when to come back. The Hub counts requests in five minutes.
-  std::chrono::seconds longest_wait = std::chrono::minutes(15);
+  int tries = 5;                                         // Consecutive, without progress.
+  std::chrono::milliseconds first_pause{1000};           // It doubles after each try.
   std::function<void(std::chrono::milliseconds)> sleep;  // Stands in for the clock, if it is set.
   std::string_view cure_for_web_page = "Use the link that downloads the file itself";
 };

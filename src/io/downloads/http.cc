@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "io/downloads/environment.h"
 
 namespace tic {
@@ -88,7 +89,7 @@ class Transfer {
   Transfer(const HttpRequest& request, const HttpReceiver& receiver) : receiver_(receiver) {
     ensure(curl_ != nullptr, "libcurl starts");
     set(CURLOPT_URL, request.url.c_str());
-    set(CURLOPT_USERAGENT, "train_image_classifier");
+    set(CURLOPT_USERAGENT, kProgramName);
     set(CURLOPT_FOLLOWLOCATION, 1L);
     set(CURLOPT_MAXREDIRS, kMaxRedirects);
     set(CURLOPT_NOSIGNAL, 1L);

@@ -11,13 +11,13 @@
 #include "io/checkpoints/checkpoint_files.h"
 #include "io/checkpoints/checkpoint_index.h"
 #include "io/checkpoints/checkpoint_state.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/checkpoints/safetensors_index.h"
 #include "io/crc32c.h"
 #include "io/downloads/cache.h"
 #include "io/downloads/download.h"
 #include "io/downloads/hub.h"
 #include "io/downloads/unpack.h"
-#include "io/file_kinds.h"
 
 namespace tic {
 namespace {

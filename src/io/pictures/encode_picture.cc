@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/version.h"
 
 namespace tic {
 namespace {
@@ -29,7 +30,7 @@ std::string big_endian_bytes(uint32_t number) {
 // libpng's one-call writer takes no text.
 std::string software_chunk() {
   const std::string type = "tEXt";
-  const std::string text = std::string("Software") + '\0' + "train_image_classifier";
+  const std::string text = std::string("Software") + '\0' + kProgramName;
   const std::string body = type + text;
   const uLong checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
   return big_endian_bytes(text.size()) + body + big_endian_bytes(checksum);

@@ -21,12 +21,6 @@ bool is_letter_or_digit(unsigned char letter) { return letter < 0x80 && std::isa
 
 }  // namespace
 
-std::string choices_for(std::string_view word, const std::vector<std::string>& names) {
-  const std::optional<std::string> guess = nearest(word, names);
-  return fmt::format("{} Choose from: {}", guess ? fmt::format(" Did you mean {}?", *guess) : "",
-                     join(names, ", "));
-}
-
 void Entry::should_be(std::string_view expected) const {
   place_.refuse("{} should be {}, but is {}", title_, expected, describe(*node_));
 }

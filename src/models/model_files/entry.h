@@ -24,9 +24,6 @@ struct Place {
   }
 };
 
-// " Did you mean relu? Choose from: relu, none", to end a message with.
-std::string choices_for(std::string_view word, const std::vector<std::string>& names);
-
 // A value of a model file, which must outlive it. Each accessor fails with the line, unless the
 // value is what it asks for.
 class Entry {

@@ -15,7 +15,6 @@ namespace {
 
 constexpr const char* kLogitsScope = "Logits";
 constexpr int kVersion = 1;
-constexpr int kMaxImageSize = 8192;
 constexpr size_t kMaxHeads = 1000;
 
 // For a trunk of layers alone. Users' files rest on these, so they can never change.
@@ -189,7 +188,7 @@ Model parse_model_file(const std::string& contents, const std::string& file_name
                 .name = top.at("name").name()});
   file->own_scopes = {file->name + "/"};
   if (const auto size = top.find("image_size")) {
-    file->image_size = size->whole_number(1, kMaxImageSize);
+    file->image_size = size->whole_number(1, kLongestImageSide);
   }
   if (const auto preprocessing = top.find("preprocessing")) {
     file->preprocessing = preprocessing->choice(all_preprocessings()).name;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/pretrained/pytorch_names.h"
-#include "models/pretrained/variable_specs.h"
+#include "models/variable_specs.h"
 
 // Our variables as the entries of a PyTorch state dict: their names and their layouts.
 namespace tic {

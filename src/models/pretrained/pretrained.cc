@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/process/watchdog.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/downloads/locate.h"
-#include "io/file_kinds.h"
 #include "models/pretrained/hub_config.h"
 #include "models/pretrained/model_card.h"
 #include "models/pretrained/pytorch_weights.h"

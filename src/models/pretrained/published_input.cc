@@ -12,8 +12,6 @@ namespace {
 constexpr double kLowestMean = -65535;
 constexpr double kUsualCropFraction = 0.875;
 constexpr ChannelValues kHalves{0.5, 0.5, 0.5};
-constexpr ChannelValues kImageNetMean{0.485, 0.456, 0.406};
-constexpr ChannelValues kImageNetDeviation{0.229, 0.224, 0.225};
 constexpr ChannelValues kClipMean{0.48145466, 0.4578275, 0.40821073};
 constexpr ChannelValues kClipDeviation{0.26862954, 0.26130258, 0.27577711};
 

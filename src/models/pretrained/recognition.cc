@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "io/text/labels.h"
-#include "models/pretrained/variable_specs.h"
+#include "models/variable_specs.h"
 #include "models/zoo/catalogue.h"
 
 namespace tic {

@@ -1,5 +1,7 @@
 #include "models/zoo/catalogue.h"
 
+#include <algorithm>
+
 #include "base/named.h"
 #include "models/zoo/families.h"
 
@@ -108,6 +110,16 @@ const std::vector<Model>& all_models() {
 
 const Model& find_model(std::string_view name) {
   return find_named(all_models(), name, "model_name");
+}
+
+const Preprocessing& preprocessing_named(std::string_view name) {
+  // Slim's names go by their family, even nasnet_cifar, and runs have stored them so.
+  for (const char* family : {"inception_", "mobilenet_", "nasnet_", "pnasnet_"}) {
+    if (name.starts_with(family)) return find_preprocessing("inception");
+  }
+  if (name.starts_with("vgg_") || name.starts_with("resnet_")) return find_preprocessing("vgg");
+  const auto model = std::ranges::find(all_models(), name, &Model::name);
+  return find_preprocessing(model != all_models().end() ? model->preprocessing : name);
 }
 
 }  // namespace tic

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "run/flags/flag_file.h"
@@ -24,13 +23,5 @@ struct SettingsAndOperands {
 };
 
 SettingsAndOperands parse_with_operands(const Arguments& arguments, const Flags& flags);
-
-// Prints the introduction and the flags, if that is what the arguments ask for. Their present
-// values are shown as the defaults. --help=man and --help=flags serve the man page and completion.
-bool answered_with_help(const Arguments& arguments, std::string_view introduction, Flags flags);
-
-// The parser adds these groups to every command.
-FlagGroup flag_file_flags();
-FlagGroup logging_flags();
 
 }  // namespace tic

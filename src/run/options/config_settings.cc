@@ -9,6 +9,8 @@
 #include "io/checkpoints/checkpoint_files.h"
 #include "io/detection/pipeline_config.h"
 #include "io/detection/text_proto.h"
+#include "io/downloads/hub.h"
+#include "io/downloads/locate.h"
 #include "models/ssd/shipped_configs.h"
 #include "models/ssd/ssd_model.h"
 
@@ -276,7 +278,8 @@ void require_configs_checkpoint(const Settings& settings) {
   const Setting* start = settings.find("checkpoint_path");
   if (start == nullptr || start->source != Source::kConfig) return;
   const std::string path = expand_home(start->value);
-  const bool is_downloaded = path.starts_with("http") || path.starts_with("hf://");
+  const bool is_downloaded =
+      is_url(path) && (path.starts_with("http") || path.starts_with(kHubScheme));
   if (is_downloaded || is_folder(path) || is_file(path) || checkpoint_exists(path)) return;
   fail(
       "{}fine_tune_checkpoint is {}, which is not here. Give a --checkpoint_path in its place, or "

@@ -7,6 +7,7 @@
 #include "base/process/machine.h"
 #include "base/text.h"
 #include "data/datasets/classes.h"
+#include "models/zoo/catalogue.h"
 #include "run/plan/model_choice.h"
 
 namespace tic {
@@ -21,7 +22,7 @@ int default_compute_threads() {
 
 const Preprocessing& preprocessing_of(const CommonOptions& options) {
   return options.changed_preprocessing != nullptr ? *options.changed_preprocessing
-                                                  : find_preprocessing(options.preprocessing_name);
+                                                  : preprocessing_named(options.preprocessing_name);
 }
 
 }  // namespace
@@ -32,7 +33,7 @@ CommonOptions with_choices_made(CommonOptions options, std::string_view size_fla
   const Model& model = model_of(options);
   if (options.preprocessing_name.empty()) options.preprocessing_name = model.preprocessing;
   // Fails now, rather than after reading the data.
-  const Preprocessing& named = find_preprocessing(options.preprocessing_name);
+  const Preprocessing& named = preprocessing_named(options.preprocessing_name);
   if (options.preprocessing_changes != PreprocessingChanges()) {
     options.changed_preprocessing =
         std::make_shared<const Preprocessing>(changed(named, options.preprocessing_changes));

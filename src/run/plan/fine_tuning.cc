@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "models/pretrained/mismatches.h"
 #include "models/pretrained/recognition.h"
-#include "models/pretrained/variable_specs.h"
 #include "models/scopes.h"
+#include "models/variable_specs.h"
 
 namespace tic {
 namespace {

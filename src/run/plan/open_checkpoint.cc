@@ -233,7 +233,7 @@ void take_as_trunk(const Model& model, Pretrained& pretrained) {
   const InputChoices& input = pretrained.input;
   const Preprocessing& usual = find_preprocessing(model.preprocessing);
   const Preprocessing own = changed(
-      input.preprocessing_name.empty() ? usual : find_preprocessing(input.preprocessing_name),
+      input.preprocessing_name.empty() ? usual : preprocessing_named(input.preprocessing_name),
       {.mean = input.changes.mean, .deviation = input.changes.deviation});
   pretrained.input = {.changes = changes_of_scaling(usual, own)};
   pretrained.input_mismatch.clear();

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "data/datasets/misreadings.h"
 #include "data/datasets/shared_dataset.h"
 #include "distributed/collectives.h"
@@ -107,7 +108,7 @@ std::string command_to_carry_weights_over(const TrainOptions& options) {
   const auto flag = [](std::string_view name, const fs::path& value) {
     return fmt::format(" --{}={}", name, shell_quoted(value.string()));
   };
-  std::string command = "train_image_classifier";
+  std::string command = kProgramName;
   if (is_file(run / kFlagsFile)) command += flag("flagfile", run / kFlagsFile);
   if (const fs::path copy = run / kYamlModel.copy_name; is_file(copy))
     command += flag(kYamlModel.flag, copy);

@@ -4,8 +4,8 @@
 
 #include "base/folders.h"
 #include "base/log.h"
+#include "data/datasets/choose_levels.h"
 #include "data/datasets/shared_dataset.h"
-#include "data/image/choose_levels.h"
 #include "distributed/collectives.h"
 #include "io/checkpoints/checkpoint_state.h"
 #include "io/downloads/hub.h"

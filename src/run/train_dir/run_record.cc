@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "io/file_kinds.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/text/labels.h"
 #include "io/text/unicode.h"
 #include "run/flags/parser.h"

@@ -7,15 +7,17 @@
 #include "base/durability.h"
 #include "base/folders.h"
 #include "base/log.h"
+#include "io/checkpoints/checkpoint_state.h"
 #include "run/train_dir/train_dir_names.h"
 #include "step/divergence.h"
 #include "step/names.h"
+#include "tasks/task.h"
 
 namespace tic {
 namespace {
 
 bool is_written_by_runs(const std::string& name) {
-  return name.starts_with(kCheckpointName) || name == "checkpoint" || name == kMetricsFile ||
+  return name.starts_with(kCheckpointName) || name == kStateFile || name == kMetricsFile ||
          name == kValidationFile || name == kFlagsFile || name.starts_with("flags.original.") ||
          name.starts_with("labels.") || name.starts_with("model_file.") ||
          name.starts_with("pipeline.") || name == kReportFile || name == kExampleHistoryFile ||
@@ -23,7 +25,7 @@ bool is_written_by_runs(const std::string& name) {
 }
 
 bool is_written_by_validation(const std::string& name) {
-  return name.ends_with(".csv") || name == "evaluation.json";
+  return name.ends_with(".csv") || name == kEvaluationFile;
 }
 
 void remove_partial_files(const fs::path& folder, bool (*is_ours)(const std::string& name)) {
@@ -49,7 +51,7 @@ fs::path prepared_folder(const TrainDir::Options& options) {
   if (options.checkpoint_to_keep) pin_checkpoint(*options.checkpoint_to_keep);
   remove_partial_files(folder, is_written_by_runs);
   remove_partial_files(folder / kBestFolder, is_written_by_runs);
-  remove_partial_files(folder / kBestFolder / "eval", is_written_by_validation);
+  remove_partial_files(folder / kBestFolder / kEvalFolder, is_written_by_validation);
   return folder;
 }
 

@@ -17,6 +17,8 @@ constexpr std::string_view kCrossValidationFile = "cross_validation.json";
 // Holds the checkpoint that validated best.
 constexpr std::string_view kBestFolder = "best";
 constexpr std::string_view kBestScoreFile = "score.json";
+// An evaluation's files, in a run's folder or in its best/.
+constexpr std::string_view kEvalFolder = "eval";
 
 // Where a run keeps a user's own flags.txt, labels or model file before it writes its own.
 inline fs::path original_of(fs::path file) {

@@ -7,6 +7,7 @@
 #include "base/folders.h"
 #include "data/datasets/class_folders.h"
 #include "data/datasets/hold_out.h"
+#include "data/datasets/open_dataset.h"
 #include "data/datasets/splits.h"
 #include "io/text/csv_reader.h"
 #include "run/options/shared_flags.h"

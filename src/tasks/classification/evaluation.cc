@@ -12,7 +12,6 @@
 #include "tasks/coverage.h"
 #include "tasks/eval_files.h"
 #include "tasks/mistakes.h"
-#include "tasks/tasks.h"
 
 namespace tic {
 namespace {

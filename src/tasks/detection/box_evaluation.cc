@@ -10,7 +10,6 @@
 #include "tasks/detection/box_mistakes.h"
 #include "tasks/detection/matching.h"
 #include "tasks/eval_files.h"
-#include "tasks/tasks.h"
 
 namespace tic {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "backends/gpu_plugin.h"
 #include "base/log.h"
+#include "base/process/machine.h"
 #include "base/process/watchdog.h"
 #include "base/stopwatch.h"
 #include "base/text.h"

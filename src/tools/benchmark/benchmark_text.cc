@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <span>
-#include <sstream>
 
 #include "base/text.h"
 #include "tools/benchmark/benchmark_report.h"
@@ -17,17 +16,9 @@ constexpr size_t kKernelsShown = 15;
 
 // The label, and beside it the text, wrapped.
 std::string entry(std::string_view label, const std::string& text) {
-  std::string lines = fmt::format("{:{}}", label, kLabelWidth - 1);
-  size_t column = lines.size();
-  std::istringstream words(text);
-  for (std::string word; words >> word; column += 1 + word.size()) {
-    if (column + 1 + word.size() > kLineWidth) {
-      column = kLabelWidth - 1;
-      lines += "\n" + std::string(column, ' ');
-    }
-    lines += " " + word;
-  }
-  return lines + "\n";
+  const std::string lines =
+      join(wrap_lines(text, kLineWidth - kLabelWidth), "\n" + std::string(kLabelWidth, ' '));
+  return fmt::format("{:{}} {}\n", label, kLabelWidth - 1, lines);
 }
 
 // Three digits, or as many as come before the point.

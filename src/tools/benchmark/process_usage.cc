@@ -1,24 +1,9 @@
 #include "tools/benchmark/process_usage.h"
 
-#include <sys/resource.h>
-
 #include <filesystem>
 #include <fstream>
-#include <string>
 
 namespace tic {
-
-size_t peak_memory_bytes() {
-  std::ifstream status("/proc/self/status");
-  size_t kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
-  }
-  // A fallback: ru_maxrss starts at the size of the parent process.
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss * 1024;
-}
 
 CoreTimes& CoreTimes::operator+=(const CoreTimes& more) {
   running_secs += more.running_secs;

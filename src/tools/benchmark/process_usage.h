@@ -1,13 +1,9 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 
 // What Linux has counted of this process.
 namespace tic {
-
-// The peak resident set size.
-size_t peak_memory_bytes();
 
 // Summed over the threads that are alive. Both are zero where the kernel does not count them.
 struct CoreTimes {

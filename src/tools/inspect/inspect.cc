@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/process/machine.h"
 #include "data/datasets/boxes/open_boxes.h"
+#include "data/datasets/open_dataset.h"
 #include "run/plan/choices.h"
 #include "tools/inspect/inspect_parts.h"
 

@@ -14,6 +14,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "data/datasets/dataset.h"
+#include "data/datasets/open_dataset.h"
 #include "data/datasets/splits.h"
 #include "data/image/decode.h"
 #include "io/detection/label_map.h"

@@ -4,6 +4,7 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "data/datasets/fingerprints.h"
+#include "data/datasets/open_dataset.h"
 #include "data/datasets/splits.h"
 #include "tools/inspect/inspect_parts.h"
 

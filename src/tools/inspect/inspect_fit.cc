@@ -1,6 +1,6 @@
 #include "base/named.h"
+#include "io/checkpoints/file_kinds.h"
 #include "io/downloads/locate.h"
-#include "io/file_kinds.h"
 #include "models/pretrained/mismatches.h"
 #include "run/plan/choices.h"
 #include "run/plan/open_checkpoint.h"

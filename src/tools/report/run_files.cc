@@ -16,9 +16,6 @@
 namespace tic {
 namespace {
 
-// Slim's scripts give the train_dir itself as --eval_dir.
-constexpr std::string_view kEvalFolders[] = {"eval", "best/eval", ""};
-
 History read_history(const fs::path& file, std::vector<std::string>& problems) {
   if (!is_file(file)) return {};
   History history = parse_history(read_file(file));
@@ -31,7 +28,8 @@ History read_history(const fs::path& file, std::vector<std::string>& problems) {
 
 std::vector<fs::path> evaluation_files_newest_first(const fs::path& train_dir) {
   std::vector<fs::path> files;
-  for (const std::string_view folder : kEvalFolders) {
+  for (const fs::path& folder :
+       {fs::path(kEvalFolder), fs::path(kBestFolder) / kEvalFolder, fs::path()}) {
     const fs::path file = train_dir / folder / kEvaluationFile;
     if (is_file(file)) files.push_back(file);
   }

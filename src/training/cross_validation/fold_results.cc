@@ -15,7 +15,6 @@
 namespace tic {
 namespace {
 
-constexpr std::string_view kEvalFolder = "eval";
 constexpr size_t kSuspectsOnPage = 120;
 constexpr size_t kSuspectsInText = 10;
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <utility>
 
+#include "data/datasets/choose_levels.h"
 #include "data/datasets/open_dataset.h"
 #include "data/datasets/shared_dataset.h"
-#include "data/image/choose_levels.h"
 #include "data/image/decode.h"
 #include "io/records/example.h"
 #include "io/records/tfrecord.h"

@@ -21,17 +21,6 @@ bool lies_inside(Rect part, Size size) {
          part.right() <= size.width && part.size.height > 0 && part.size.width > 0;
 }
 
-TEST(Preprocessing, IsFoundByTheNameOfAModel) {
-  for (const char* name :
-       {"inception", "inception_resnet_v2", "mobilenet_v1_025", "nasnet_large", "pnasnet_mobile"}) {
-    EXPECT_EQ(find_preprocessing(name).name, "inception");
-  }
-  for (const char* name : {"vgg", "vgg_16", "resnet_v2_50"}) {
-    EXPECT_EQ(find_preprocessing(name).name, "vgg");
-  }
-  EXPECT_EQ(find_preprocessing("resnet50").name, "torchvision");
-}
-
 TEST(Preprocessing, AnUnknownNameGetsTheNearest) {
   EXPECT_THAT([] { find_preprocessing("incepton"); },
               fails_with("--preprocessing_name=incepton", "Did you mean inception?"));

@@ -6,7 +6,7 @@
 #include "backends/cpu/cpu_device.h"
 #include "backends/selftest/interpreter.h"
 #include "base/named.h"
-#include "models/pretrained/variable_specs.h"
+#include "models/variable_specs.h"
 #include "models/zoo/catalogue.h"
 #include "tests/models/model_files/built_model.h"
 #include "tests/support/tensors.h"

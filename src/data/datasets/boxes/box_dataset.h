@@ -5,7 +5,7 @@
 
 #include "data/datasets/boxes/annotated_picture.h"
 #include "data/datasets/dataset.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset_options.h"
 #include "data/datasets/splits.h"
 
 namespace tic {

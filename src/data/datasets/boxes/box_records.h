@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "data/datasets/dataset.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset_options.h"
 #include "data/datasets/record_layouts.h"
 
 // TFRecords with the Object Detection API's keys.

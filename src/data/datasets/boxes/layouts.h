@@ -4,7 +4,7 @@
 
 #include "data/datasets/boxes/file_tree.h"
 #include "data/datasets/dataset.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset_options.h"
 
 // The layouts of loose pictures with boxes. Each `holds` reads little, and each `open` needs it to
 // be true.

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "data/datasets/dataset.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/dataset_options.h"
 
 namespace tic {
 

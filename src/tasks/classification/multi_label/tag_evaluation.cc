@@ -10,7 +10,6 @@
 #include "tasks/classification/multi_label/tag_scores.h"
 #include "tasks/eval_files.h"
 #include "tasks/mistakes.h"
-#include "tasks/tasks.h"
 
 namespace tic {
 namespace {

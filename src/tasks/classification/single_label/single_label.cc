@@ -9,7 +9,6 @@
 #include "tasks/classification/head_kind.h"
 #include "tasks/classification/single_label/eval_tables.h"
 #include "tasks/classification/single_label/report_entry.h"
-#include "tasks/tasks.h"
 
 namespace tic {
 namespace {

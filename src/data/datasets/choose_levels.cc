@@ -1,4 +1,4 @@
-#include "data/image/choose_levels.h"
+#include "data/datasets/choose_levels.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "models/pretrained/variable_specs.h"
+#include "models/variable_specs.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
-#include "kernels/cpu/attention.h"
+#include "kernels/cpu/attention/attention.h"
 
 #include <algorithm>
 
+#include "kernels/cpu/attention/packed_matrix.h"
 #include "kernels/cpu/copy.h"
-#include "kernels/cpu/packed_matrix.h"
 #include "kernels/cpu/parallel.h"
 #include "kernels/cpu/pixel_io.h"
 #include "kernels/cpu/softmax.h"

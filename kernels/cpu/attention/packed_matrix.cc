@@ -1,4 +1,4 @@
-#include "kernels/cpu/packed_matrix.h"
+#include "kernels/cpu/attention/packed_matrix.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "io/file_kinds.h"
+#include "io/checkpoints/file_kinds.h"
 
 #include <algorithm>
 #include <string_view>

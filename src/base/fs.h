@@ -1,0 +1,9 @@
+#pragma once
+
+#include <filesystem>
+
+namespace tic {
+
+namespace fs = std::filesystem;
+
+}  // namespace tic
