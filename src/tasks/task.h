@@ -114,6 +114,8 @@ class Task {
   // Scoring.
   virtual std::unique_ptr<Evaluation> start_evaluation(const ModelSpec& spec,
                                                        std::vector<ClassIds> classes) const = 0;
+  // Whether the same outputs would get the same score from both.
+  virtual bool scores_alike(const Model& one, const Model& other) const = 0;
   // How far a score can be trusted: "70 pictures; the 95% interval is 0.7889 to 0.9409".
   virtual std::string describe_sample(const Metric& score, int64_t scored,
                                       int64_t unscored) const = 0;

@@ -45,6 +45,9 @@ std::pair<std::unique_ptr<Evaluation>, Progress> evaluate_best(
   const ModelSpec spec =
       fit_to_checkpoint(inference_spec_for(options, split.info()), best.checkpoint);
   if (spec.heads() != split.info().targets.size()) fail("it has other heads");
+  if (!plan.step.task->scores_alike(*spec.model, *plan.step.spec.model)) {
+    fail("it has other post-processing than the steps to come");
+  }
   if (spec.is_int8 != plan.options.step.quantizes()) {
     fail("it was trained {} --quantize_delay, unlike the steps to come",
          spec.is_int8 ? "with" : "without");
@@ -98,18 +101,21 @@ BestCheckpoint::BestCheckpoint(const RunPlan& plan, Trainer& trainer,
   const std::optional<CheckpointScore> stored = read_best_score(train_dir_);
   score_ = stored;
   const bool rotation_has_changed = plan.changed.has("exif_rotation");
-  const bool takes_steps_of_other_kind =
-      plan.switches_quantization && plan.options.max_number_of_steps != plan.start.step;
+  const RunRecord& now = plan.description.record;
+  std::optional<RunRecord> record = stored ? record_in(folder()) : std::nullopt;
+  const bool has_other_model = record && record->has_other_model_than(now);
+  const bool takes_steps_of_other_kind = (plan.switches_quantization || has_other_model) &&
+                                         plan.options.max_number_of_steps != plan.start.step;
   if (!stored || stored->split_id != plan.data.validation_id || rotation_has_changed ||
       takes_steps_of_other_kind)
     score_again();
   score_has_changed_ =
       stored && score_ && (stored->examples != score_->examples || stored->value != score_->value);
 
-  const std::optional<RunRecord> record = score_ ? record_in(folder()) : std::nullopt;
-  const RunRecord& now = plan.description.record;
-  is_being_replayed_ = record && score_->step > plan.start.step &&
-                       takes_the_same_steps(*record, plan) &&
+  if (!score_) return;
+  if (!record) record = record_in(folder());
+  is_being_replayed_ = record && !record->has_other_model_than(now) &&
+                       score_->step > plan.start.step && takes_the_same_steps(*record, plan) &&
                        record->data.training_id == now.data.training_id;
 }
 

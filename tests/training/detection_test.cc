@@ -154,6 +154,27 @@ TEST_F(Detecting, KeepsItsAnchorsWhenItsOwnCopyIsEdited) {
 
   edit_copy("min_negatives_per_image: 3", "min_negatives_per_image: 5");
   EXPECT_THAT(succeed(eval).log, HasSubstr("min_negatives_per_image: 3 -> 5"));
+
+  edit_copy("random_horizontal_flip", "random_vertical_flip");
+  EXPECT_THAT(succeed({"--train_dir=run", "--clone_on_cpu", "--max_number_of_steps=2"}).log,
+              has_all("differs from what was trained", "random_vertical_flip"));
+}
+
+TEST_F(Detecting, SetsItsBestAsideOnlyWhenScoresWouldNotCompare) {
+  const Words flags =
+      write_detection_run(folder, 2) + Words{"--eval_split_name=test", "--eval_every_n_steps=2"};
+  succeed(flags);
+  succeed(flags + Words{"--max_number_of_steps=4"} +
+          config_with("random_horizontal_flip", "random_vertical_flip"));
+  const Json best = json_of({"eval", "--checkpoint_path=run/best"});
+
+  const Words stricter = flags + config_with("score_threshold: 1e-8", "score_threshold: 0.3");
+  succeed(stricter + Words{"--max_number_of_steps=4"});  // It takes no step.
+  EXPECT_FALSE(fs::exists(folder / "run/best.earlier-1"));
+  EXPECT_THAT(succeed(stricter + Words{"--max_number_of_steps=6"}).log,
+              HasSubstr("other post-processing"));
+  EXPECT_EQ(json_of({"eval", "--checkpoint_path=run/best.earlier-1"})["map"], best["map"]);
+  EXPECT_EQ(json_of({"eval", "--checkpoint_path=run/best"})["global_step"], 6);
 }
 
 TEST_F(Detecting, ItsCheckpointAndConfigAlonePredictAtTheSizeThatWasTrained) {
@@ -170,6 +191,9 @@ TEST_F(Detecting, ItsCheckpointAndConfigAlonePredictAtTheSizeThatWasTrained) {
   const Json with_flags = boxes();
   ASSERT_FALSE(with_flags.empty());
   EXPECT_EQ(boxes({flags.front()}), with_flags);  // That config states another size.
+  const Words eval = {"eval", "--checkpoint_path=run", "--clone_on_cpu"};
+  EXPECT_THAT(succeed(eval + Words{flags.front()}).log, HasSubstr("input stays at the 80 px"));
+  EXPECT_THAT(succeed(eval).log, testing::Not(HasSubstr("input stays")));
   EXPECT_NE(boxes({"--eval_image_size=64"}), with_flags);
   fs::remove(folder / "run/flags.txt");
   EXPECT_EQ(boxes(), with_flags);

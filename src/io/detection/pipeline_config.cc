@@ -20,8 +20,19 @@ constexpr std::string_view kMetricsSets[] = {
     "pascal_voc_detection_metrics", "weighted_pascal_voc_detection_metrics",
     "coco_detection_metrics", "pascal_voc_metrics", "weighted_pascal_voc_metrics"};
 
-const google::protobuf::FieldDescriptor* side_named(const char* name) {
-  return FixedShape::descriptor()->FindFieldByName(name);
+FixedShape& input_shape_in(pipeline::Pipeline& config) {
+  pipeline::Ssd& ssd = *config.mutable_model()->mutable_ssd();
+  return *ssd.mutable_image_resizer()->mutable_fixed_shape_resizer();
+}
+
+pipeline::Pipeline identifying_part(const pipeline::Pipeline& config) {
+  pipeline::Pipeline part;
+  *part.mutable_model() = config.model();
+  input_shape_in(part).clear_height();
+  input_shape_in(part).clear_width();
+  *part.mutable_train_config()->mutable_data_augmentation_options() =
+      config.train_config().data_augmentation_options();
+  return part;
 }
 
 float weight_decay_in(const pipeline::Hyperparams& hyperparams) {
@@ -45,16 +56,21 @@ pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::s
   return config;
 }
 
-std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
-                                          const pipeline::Pipeline& after) {
+std::string identity_of(const pipeline::Pipeline& config) {
+  TextFormat::Printer printer;
+  printer.SetSingleLineMode(true);
+  std::string line;
+  printer.PrintToString(identifying_part(config), &line);
+  return std::string(trim(line));
+}
+
+std::vector<std::string> changes_of_identity(const pipeline::Pipeline& before,
+                                             const pipeline::Pipeline& after) {
   std::string report;
   MessageDifferencer differencer;
   differencer.set_message_field_comparison(MessageDifferencer::EQUIVALENT);
-  differencer.IgnoreField(side_named("height"));
-  differencer.IgnoreField(side_named("width"));
-  differencer.set_report_ignores(false);
   differencer.ReportDifferencesToString(&report);
-  differencer.Compare(before.model(), after.model());
+  differencer.Compare(identifying_part(before), identifying_part(after));
   std::vector<std::string> lines = split_lines(report);
   std::erase(lines, "");
   return lines;
@@ -67,25 +83,15 @@ bool have_same_box_coding(const pipeline::Pipeline& one, const pipeline::Pipelin
          MessageDifferencer::Equivalent(a.box_coder(), b.box_coder());
 }
 
-std::string model_on_one_line(const pipeline::Pipeline& config) {
-  TextFormat::Printer printer;
-  printer.SetSingleLineMode(true);
-  std::string fields;
-  printer.PrintToString(config.model(), &fields);
-  return fmt::format("model {{ {}}}", fields);
-}
-
 int shortest_input_side() {
-  return static_cast<int>(side_named("height")->options().GetExtension(proto::at_least));
+  const auto* height = FixedShape::descriptor()->FindFieldByName("height");
+  return static_cast<int>(height->options().GetExtension(proto::at_least));
 }
 
 std::string with_input_size(const std::string& contents, const std::string& file_name,
                             const ImageSize& size) {
   pipeline::Pipeline config = parse_pipeline_config(contents, file_name);
-  FixedShape& shape = *config.mutable_model()
-                           ->mutable_ssd()
-                           ->mutable_image_resizer()
-                           ->mutable_fixed_shape_resizer();
+  FixedShape& shape = input_shape_in(config);
   if (size == ImageSize(shape.height(), shape.width())) return contents;
   shape.set_height(static_cast<int>(size.height));
   shape.set_width(static_cast<int>(size.width));

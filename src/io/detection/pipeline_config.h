@@ -16,16 +16,15 @@ namespace pipeline = proto::pipeline;
 // that would change a result and is not implemented.
 pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::string& file_name);
 
-// A line for each field of the model that differs: "modified: ssd.num_classes: 1 -> 2". The input's
-// size is left out, as flags and checkpoints decide that too.
-std::vector<std::string> changes_of_model(const pipeline::Pipeline& before,
-                                          const pipeline::Pipeline& after);
+// A one-line config of what no flag can say: the model, less its input's size, and augmentations.
+std::string identity_of(const pipeline::Pipeline& config);
+
+// A line for each field of those that differs: "modified: model.ssd.num_classes: 1 -> 2".
+std::vector<std::string> changes_of_identity(const pipeline::Pipeline& before,
+                                             const pipeline::Pipeline& after);
 
 // Whether the same predictions mean the same boxes to both.
 bool have_same_box_coding(const pipeline::Pipeline& one, const pipeline::Pipeline& other);
-
-// A config that has only this one's model.
-std::string model_on_one_line(const pipeline::Pipeline& config);
 
 int shortest_input_side();
 

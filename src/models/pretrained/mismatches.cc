@@ -75,7 +75,8 @@ std::string scopes_of(const std::vector<ModelVariable>& some,
 }
 
 std::string flag_of(const Model& model) {
-  return fmt::format("--{}", model.file != nullptr ? model.file->kind->flag : "model_name");
+  if (model.file == nullptr) return "--model_name";
+  return fmt::format("--{}={}", model.file->kind->flag, model.file->path);
 }
 
 std::string what_it_holds(const CheckpointReader& checkpoint) {

@@ -23,6 +23,8 @@ struct PostProcessing {
   float iou_threshold = 0.6F;
   int max_per_class = 100;
   int max_total = 100;
+
+  bool operator==(const PostProcessing&) const = default;
 };
 
 // What a single-shot detector's predictions mean, and how they are trained.

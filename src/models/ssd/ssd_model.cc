@@ -181,7 +181,7 @@ Model parse_ssd_model(const std::string& contents, const std::string& file_name)
       ModelFile{.kind = &kPipelineConfig,
                 .path = file_name,
                 .text = contents,
-                .identity = model_on_one_line(config),
+                .identity = identity_of(config),
                 .name = name,
                 .image_size = ImageSize(resizer.height(), resizer.width()),
                 .own_scopes = {kPredictorScope, of_extra_layers + "_1_", of_extra_layers + "_2_"},

@@ -30,7 +30,7 @@ std::optional<TrainedConfig> trained_config(const fs::path& copy,
 
 void compare_configs(const ModelFile& file, const TrainedConfig& trained) {
   const pipeline::Pipeline config = parse_pipeline_config(file.text, file.path);
-  const std::vector<std::string> changes = changes_of_model(trained.config, config);
+  const std::vector<std::string> changes = changes_of_identity(trained.config, config);
   if (!have_same_box_coding(trained.config, config)) {
     fail(
         "{} has other anchors or box codes than the weights were trained with, as {} states them "
@@ -38,7 +38,7 @@ void compare_configs(const ModelFile& file, const TrainedConfig& trained) {
         file.path, trained.file.string(), join(changes, "; "));
   }
   for (const std::string& change : changes) {
-    log_info("{} differs from the model that was trained: {}", file.path, change);
+    log_info("{} differs from what was trained: {}", file.path, change);
   }
 }
 
@@ -55,6 +55,14 @@ void compare_with_trained_model(const ModelFile& file, const fs::path& checkpoin
         "edited network, give it as --model_file, with --checkpoint_path={} and a new --train_dir",
         file.path, record->folder.string());
   }
+}
+
+void log_if_size_is_kept(const ModelFile& file, const std::optional<ImageSize>& trained) {
+  if (file.kind != &kPipelineConfig || !trained || trained == file.image_size) return;
+  log_info(
+      "The input stays at the {} px that it was trained at, whatever {} says. --train_image_size "
+      "or --eval_image_size changes it",
+      to_string(*trained), file.path);
 }
 
 }  // namespace tic

@@ -11,4 +11,7 @@ namespace tic {
 void compare_with_trained_model(const ModelFile& file, const fs::path& checkpoint_prefix,
                                 const std::optional<RunRecord>& record);
 
+// A config's input size gives way to the one that was trained, if no flag gives another.
+void log_if_size_is_kept(const ModelFile& file, const std::optional<ImageSize>& trained);
+
 }  // namespace tic

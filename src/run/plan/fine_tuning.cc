@@ -48,7 +48,7 @@ void allow_missing_own_layers(Mismatches& mismatches, const ModelSpec& spec) {
   if (scopes.size() > kScopesNamed) {
     scopes = {fmt::format("{} and {} more", scopes.front(), scopes.size() - 1)};
   }
-  log_info("What the checkpoint lacks of the model file's own layers is initialized afresh, in: {}",
+  log_info("The model's own layers that the checkpoint lacks are initialized afresh, in: {}",
            join(scopes, ","));
 }
 

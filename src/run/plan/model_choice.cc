@@ -18,12 +18,12 @@
 namespace tic {
 namespace {
 
-bool differs_from(const fs::path& given, const std::string& text) {
+bool differs_from(const fs::path& given, const std::string& identity) {
+  if (!is_file(given)) return false;  // It is gone, so the copy is all there is.
   try {
-    const InputFile file(given);
-    return file.size() != std::ssize(text) || file.read(0, file.size()) != text;
+    return read_model_file(given).file->identity != identity;
   } catch (const Error&) {
-    return false;  // The file is gone, so the copy is all there is.
+    return true;
   }
 }
 
@@ -86,7 +86,8 @@ void use_given_model_file(CommonOptions& options) {
   use_model_file(options, read_model_file(options.model_file));
 }
 
-bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options) {
+bool use_copy_beside(const CheckpointReader& checkpoint, const std::optional<RunRecord>& record,
+                     CommonOptions& options) {
   const fs::path copy = checkpoint.prefix().parent_path() / kYamlModel.copy_name;
   const bool names_a_built_in = options.model_file.empty() && !options.model_name.empty();
   if (options.file_model != nullptr || names_a_built_in) return false;
@@ -99,7 +100,9 @@ bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options)
   // The folder may also hold the checkpoint that the run started from.
   if (!checkpoint.types().contains(model.heads().front().logits_bias.name)) return false;
 
-  if (!options.model_file.empty() && differs_from(options.model_file, model.file->text)) {
+  const bool is_recorded = record && !record->model_identity.empty();
+  if (differs_from(options.model_file,
+                   is_recorded ? record->model_identity : model.file->identity)) {
     log_warning(
         "{} is not what this run was trained with, so its own copy is used: {}. To train the "
         "changed model, choose a new --train_dir",

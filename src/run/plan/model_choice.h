@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include "io/checkpoints/checkpoint.h"
 #include "models/model.h"
 #include "run/options/options.h"
+#include "run/train_dir/run_record.h"
 
 // Which model the options mean: a built-in one, a model file, or a run's copy of that file. A
 // pipeline config is a model file too.
@@ -19,7 +22,8 @@ void use_given_model_file(CommonOptions& options);
 
 // Uses the copy that the checkpoint's run kept, in place of any --model_file, which may have moved
 // or changed since. False if there is none, or if the options name only a built-in model.
-bool use_copy_beside(const CheckpointReader& checkpoint, CommonOptions& options);
+bool use_copy_beside(const CheckpointReader& checkpoint, const std::optional<RunRecord>& record,
+                     CommonOptions& options);
 
 // A config's copy has the size that is trained, since the Object Detection API reads no flags.txt.
 std::string copy_for_a_run(const ModelFile& file, const ImageSize& size);

@@ -116,7 +116,7 @@ void replace_preprocessing(Pretrained& pretrained, const std::string& name,
     std::swap(input.changes.interpolation, dropped.interpolation);
     std::swap(input.changes.crop, dropped.crop);
   }
-  for_each_setting([&]<typename Value>(Value PreprocessingChanges::* setting) {
+  for_each_setting([&]<typename Value>(Value PreprocessingChanges::*setting) {
     if (given.*setting != Value()) dropped.*setting = Value();
   });
   if (dropped != PreprocessingChanges()) {
@@ -131,7 +131,7 @@ void take_input(const InputChoices& input, CommonOptions& options) {
   if (options.preprocessing_name.empty()) options.preprocessing_name = input.preprocessing_name;
   if (!options.image_size) options.image_size = input.image_size;
   PreprocessingChanges taken;
-  for_each_setting([&]<typename Value>(Value PreprocessingChanges::* setting) {
+  for_each_setting([&]<typename Value>(Value PreprocessingChanges::*setting) {
     if (options.preprocessing_changes.*setting != Value()) return;
     options.preprocessing_changes.*setting = taken.*setting = input.changes.*setting;
   });
@@ -280,12 +280,12 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   check_wrappers_tensors(pretrained, use);
   check_classifies(pretrained, use);
   log_if_quantized_by_slim(pretrained.checkpoint);
-  const bool is_runs_copy = use_copy_beside(pretrained.checkpoint, options);
+  const Record record = record_beside(pretrained.checkpoint.prefix());
+  const bool is_runs_copy = use_copy_beside(pretrained.checkpoint, record, options);
   use_given_model_file(options);
   if (options.model_name.empty()) options.model_name = recognised_model(pretrained).name;
 
   const Model& model = model_of(options);
-  const Record record = record_beside(pretrained.checkpoint.prefix());
   const bool is_as_trained = use == CheckpointUse::kAsTrained;
   if (is_as_trained && model.file != nullptr) {
     compare_with_trained_model(*model.file, pretrained.checkpoint.prefix(), record);
@@ -294,6 +294,9 @@ Pretrained open_checkpoint(const std::string& checkpoint_path, CommonOptions& op
   if (is_for_a_trunk(options, use)) take_as_trunk(model, pretrained);
   const bool was_trained_with_file =
       is_runs_copy || (is_as_trained && record && !record->model_identity.empty());
+  if (was_trained_with_file && model.file != nullptr && !options.image_size) {
+    log_if_size_is_kept(*model.file, pretrained.input.image_size);
+  }
   choose_input(pretrained, was_trained_with_file ? nullptr : model.file.get(), options, use);
   pretrained.checkpoint = with_positions_for(options.image_size.value_or(model.default_image_size),
                                              pretrained.checkpoint);

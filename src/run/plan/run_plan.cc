@@ -130,8 +130,8 @@ void compare_with(const RunRecord& before, RunPlan& plan) {
     plan.examples_before = was.examples;
   }
   plan.has_new_validation = was.validation_id != 0 && was.validation_id != is.validation_id;
-  const bool scores_afresh =
-      plan.examples_before || plan.has_new_validation || plan.switches_quantization;
+  const bool scores_afresh = plan.examples_before || plan.has_new_validation ||
+                             plan.switches_quantization || before.has_other_model_than(record);
   is.since_step = scores_afresh ? plan.start.step : was.since_step;
 }
 

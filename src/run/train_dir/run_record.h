@@ -47,6 +47,10 @@ struct RunRecord {
   fs::path flags_file() const;
   std::string value_of(std::string_view flag) const;  // Set or chosen. Empty if neither.
 
+  bool has_other_model_than(const RunRecord& later) const {
+    return !model_identity.empty() && model_identity != later.model_identity;
+  }
+
   // The very folder, or one of the same name, which is taken to be that, moved.
   bool may_be_its_dataset(const std::string& dataset_dir) const;
 };

@@ -69,6 +69,8 @@ class Classification final : public Task {
     return start_classification_evaluation(spec, std::move(classes));
   }
 
+  bool scores_alike(const Model& /*one*/, const Model& /*other*/) const override { return true; }
+
   std::string describe_sample(const Metric& score, int64_t scored,
                               int64_t unscored) const override {
     return describe_scored_sample(score, scored, unscored);

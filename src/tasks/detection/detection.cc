@@ -82,6 +82,10 @@ class ObjectDetection final : public Task {
     return start_box_evaluation(spec, std::move(classes.front()));
   }
 
+  bool scores_alike(const Model& one, const Model& other) const override {
+    return one.detector->post_processing == other.detector->post_processing;
+  }
+
   std::string describe_sample(const Metric& /*score*/, int64_t scored,
                               int64_t unscored) const override {
     return describe_count(scored, unscored);

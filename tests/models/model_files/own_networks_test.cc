@@ -129,12 +129,15 @@ TEST_F(LargeOwnNetworks, RefuseAnEditOfTheRunsOwnCopy) {
   folder.write("run/model_file.yaml",
                saved_as("# A note.\n" + std::string(kSmallNet), {.line_end = "\r\n"}));
   EXPECT_EQ(succeed(predicting).output, answer);
+  const auto blames_the_original = HasSubstr("net.yaml is not what");
+  EXPECT_THAT(succeed(training(1)).log, testing::Not(blames_the_original));
 
   folder.write("run/model_file.yaml", without_an_activation());
   for (const Words& command : {predicting, training(2)}) {
     const Outcome outcome = run(command);
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.log, has_all("model_file.yaml has been edited", "--checkpoint_path=run"));
+    EXPECT_THAT(outcome.log, testing::Not(blames_the_original));
   }
   succeed(training(1) +
           Words{"--model_file=run/model_file.yaml", "--checkpoint_path=run", "--train_dir=new"});
