@@ -1,4 +1,5 @@
 #include "app/commands.h"
+#include "distributed/worker.h"
 #include "inference/eval.h"
 #include "inference/follow.h"
 #include "inference/inference_settings.h"
@@ -65,7 +66,7 @@ void run_eval(const Arguments& arguments) {
       with_config_settings(parse_eval_arguments(arguments, flags), ConfigPart::kData);
   refuse_master("eval", given);
   given.apply(flags);
-  Cluster::run(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
+  run_as_worker(options.common.devices.stall_timeout_secs, [&](const Cluster& cluster) {
     const auto evaluate = [&](const Settings& settings) {
       EvalOptions all = options_from(with_run_settings(settings, cluster), eval_flags);
       check_same_flags(cluster, eval_flags(all));

@@ -2,6 +2,7 @@
 #include "app/restart.h"
 #include "backends/gpu_links.h"
 #include "base/log.h"
+#include "distributed/worker.h"
 #include "run/flags/help.h"
 #include "run/flags/parser.h"
 #include "run/options/config_settings.h"
@@ -57,7 +58,7 @@ void run_train(const Arguments& arguments) {
   const double timeout_secs = options.common.devices.stall_timeout_secs;
   TrainResult chiefs_result;
   try {
-    Cluster::run(timeout_secs, [&](const Cluster& cluster) {
+    run_as_worker(timeout_secs, [&](const Cluster& cluster) {
       const TrainResult result = train(given, cluster);
       if (cluster.is_chief()) chiefs_result = result;
     });

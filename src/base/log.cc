@@ -16,7 +16,7 @@
 #include "base/log_signature.h"
 #include "base/printable.h"
 #include "base/process/activity.h"
-#include "base/process/watchdog.h"
+#include "base/process/watchdog_pause.h"
 #include "base/secrets.h"
 
 namespace tic {
@@ -33,7 +33,7 @@ size_t terminal_columns() {
 }
 
 bool output_is_a_file() {
-  struct stat status{};
+  struct stat status {};
   return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 
@@ -97,7 +97,7 @@ Console& console() {
 
 void write_to_output(std::string_view text) {
   const Activity activity("writing the result to standard output");
-  std::optional<Watchdog::Pause> while_a_pager_waits;
+  std::optional<WatchdogPause> while_a_pager_waits;
   if (!output_is_a_file()) while_a_pager_waits.emplace();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     fail("cannot write the result to standard output. Check where it is sent");

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,11 +19,7 @@ class MpiThread;
 class Cluster {
  public:
   Cluster() = default;  // Of this process alone.
-
-  // Runs `work` as one of the launcher's workers, or alone, in which case MPI is never started.
-  // Among several workers, all but worker 0 log only warnings and errors, an error on one ends them
-  // all, and none returns before all are done. Call it before starting any thread.
-  static void run(double stall_timeout_secs, const std::function<void(const Cluster&)>& work);
+  Cluster(MpiThread& mpi_thread, int rank);
 
   int rank() const { return rank_; }
   int size() const { return static_cast<int>(hosts_.size()); }
@@ -47,8 +42,6 @@ class Cluster {
   [[noreturn]] void await_end() const;
 
  private:
-  Cluster(MpiThread& mpi_thread, int rank);
-
   void all_gather_bytes(std::span<const std::byte> own, std::span<std::byte> all) const;
 
   MpiThread* mpi_thread_ = nullptr;

@@ -11,6 +11,7 @@
 #include "base/log_signature.h"
 #include "base/process/activity.h"
 #include "base/process/watchdog.h"
+#include "base/process/watchdog_pause.h"
 #include "base/stopwatch.h"
 #include "distributed/heartbeat.h"
 
@@ -216,7 +217,7 @@ MpiThread::Ticket MpiThread::post(Collective collective) {
 
 // The watchdog is paused: a stuck worker reports its own stall, and must be the first to do so.
 void MpiThread::wait(Ticket ticket) {
-  const Watchdog::Pause pause;
+  const WatchdogPause pause;
   const Activity activity("waiting for the other workers");
   std::unique_lock lock(mutex_);
   if (finished_ >= ticket) return;

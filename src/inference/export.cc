@@ -18,6 +18,7 @@
 #include "run/plan/choices.h"
 #include "run/plan/model_choice.h"
 #include "run/plan/open_checkpoint.h"
+#include "run/train_dir/recorded_history.h"
 #include "run/train_dir/run_record.h"
 #include "runtime/failure.h"
 #include "tasks/tasks.h"

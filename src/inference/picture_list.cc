@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/folders.h"
-#include "base/process/watchdog.h"
+#include "base/process/watchdog_pause.h"
 #include "base/text.h"
 #include "data/datasets/pictures.h"
 #include "data/datasets/shared_dataset.h"
@@ -56,7 +56,7 @@ Strings split_at_zeros(const std::string& bytes) {
 }
 
 std::string read_standard_input() {
-  const Watchdog::Pause while_another_program_writes;
+  const WatchdogPause while_another_program_writes;
   return {std::istreambuf_iterator<char>(std::cin), {}};
 }
 

@@ -7,12 +7,13 @@
 #include "base/text.h"
 #include "data/datasets/classes.h"
 #include "data/datasets/hold_out.h"
-#include "data/datasets/open_dataset.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
+#include "data/datasets/stored_split.h"
 #include "distributed/collectives.h"
 #include "run/plan/open_checkpoint.h"
 #include "run/plan/worker_checks.h"
+#include "run/train_dir/recorded_history.h"
 #include "run/train_dir/run_record.h"
 
 namespace tic {

@@ -17,6 +17,7 @@
 #include "models/pretrained/counterparts.h"
 #include "models/pretrained/published_models.h"
 #include "models/zoo/catalogue.h"
+#include "run/train_dir/recorded_history.h"
 #include "run/train_dir/run_record.h"
 #include "run/train_dir/train_dir_names.h"
 

@@ -11,7 +11,7 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "data/datasets/class_folders.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/stored_split.h"
 #include "io/text/unicode.h"
 
 namespace tic {

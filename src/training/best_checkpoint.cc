@@ -15,6 +15,7 @@
 #include "run/plan/open_checkpoint.h"
 #include "run/plan/run_settings.h"
 #include "run/train_dir/best_score.h"
+#include "run/train_dir/run_description.h"
 #include "run/train_dir/train_dir.h"
 #include "run/train_dir/train_dir_names.h"
 #include "runtime/failure.h"

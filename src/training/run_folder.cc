@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/checkpoints/checkpoint_state.h"
+#include "run/train_dir/run_description.h"
 #include "training/train_summary.h"
 
 namespace tic {

@@ -8,6 +8,7 @@
 #include "base/process/thread_team.h"
 #include "base/random.h"
 #include "distributed/collectives.h"
+#include "distributed/worker.h"
 #include "distributed/worker_communicator.h"
 
 namespace tic {
@@ -85,4 +86,4 @@ void check_all(const Cluster& cluster) {
 }  // namespace
 }  // namespace tic
 
-int main() { tic::Cluster::run(/*stall_timeout_secs=*/300, tic::check_all); }
+int main() { tic::run_as_worker(/*stall_timeout_secs=*/300, tic::check_all); }

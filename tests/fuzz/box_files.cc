@@ -1,7 +1,7 @@
 // Pipeline configs, label maps, and the annotations of Pascal VOC, COCO and YOLO.
 
 #include "base/error.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/stored_split.h"
 #include "io/detection/label_map.h"
 #include "models/ssd/ssd_model.h"
 #include "tests/fuzz/inputs.h"

@@ -1,6 +1,5 @@
 #include "base/process/watchdog.h"
 
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdlib>
@@ -12,6 +11,7 @@
 #include "base/process/activity.h"
 #include "base/process/processor_time.h"
 #include "base/process/stall_clock.h"
+#include "base/process/watchdog_pause.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
 
@@ -19,8 +19,6 @@ namespace tic {
 namespace {
 
 constexpr std::chrono::milliseconds kTick{100};
-
-std::atomic<int> pauses = 0;
 
 std::mutex ending_mutex;
 std::function<void()> ending;
@@ -43,7 +41,7 @@ std::optional<double> wait_for_stall(double timeout_secs, const std::stop_token&
       return std::nullopt;
     }
     clock.add({.seconds = tick.seconds(),
-               .made_progress = progress_count() != progress || pauses > 0,
+               .made_progress = progress_count() != progress || WatchdogPause::is_in_force(),
                .processor_seconds = processor_seconds_of_other_threads() - processor_seconds});
   }
   return clock.seconds_without_progress();
@@ -101,8 +99,5 @@ Watchdog::Ending::~Ending() {
   const std::scoped_lock lock(ending_mutex);
   ending = nullptr;
 }
-
-Watchdog::Pause::Pause() { ++pauses; }
-Watchdog::Pause::~Pause() { --pauses; }
 
 }  // namespace tic

@@ -34,15 +34,6 @@ class Watchdog {
     Ending& operator=(const Ending&) = delete;
   };
 
-  // While one lives, nothing counts as a stall. It is for work with deadlines of its own.
-  class Pause {
-   public:
-    Pause();
-    ~Pause();
-    Pause(const Pause&) = delete;
-    Pause& operator=(const Pause&) = delete;
-  };
-
  private:
   void watch(const std::stop_token& stop);
   [[noreturn]] void report_and_rescue(double stalled_secs);

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
-#include "base/process/watchdog.h"
+#include "base/process/watchdog_pause.h"
 #include "data/datasets/listing.h"
 #include "data/datasets/splits.h"
 #include "io/checkpoints/file_kinds.h"
@@ -52,7 +52,7 @@ fs::path download(const ReadContext& context, std::string_view base_url,
   // With the set's name, since MNIST's files and Fashion-MNIST's are named alike.
   fs::path folder = cache_entry("downloads", base + context.options.name);
 
-  const Watchdog::Pause downloads_have_deadlines;
+  const WatchdogPause downloads_have_deadlines;
   for (const std::string_view file : files) {
     const std::string url = base + std::string(file);
     if (const auto failure = try_download(url, folder / file)) {

@@ -11,7 +11,7 @@
 #include "data/datasets/class_folders.h"
 #include "data/datasets/folder_names.h"
 #include "data/datasets/list_files.h"
-#include "data/datasets/open_dataset.h"
+#include "data/datasets/stored_split.h"
 
 namespace tic {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/folders.h"
 #include "base/log.h"
-#include "base/process/watchdog.h"
+#include "base/process/watchdog_pause.h"
 #include "base/progress.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
@@ -173,7 +173,7 @@ std::optional<HttpFailure> fetch_rest(const std::string& url, const DownloadOpti
 std::optional<HttpFailure> try_download(const std::string& url, const fs::path& file,
                                         const DownloadOptions& options) {
   if (is_file(file)) return std::nullopt;
-  const Watchdog::Pause pause;
+  const WatchdogPause pause;
   const CacheLock cache_lock(file);
   if (is_file(file)) return std::nullopt;
 
@@ -196,7 +196,7 @@ std::optional<HttpFailure> try_download(const std::string& url, const fs::path& 
 std::optional<HttpFailure> try_head(const std::string& url,
                                     const std::vector<std::string>& final_headers,
                                     HttpHeaders& headers, const DownloadOptions& options) {
-  const Watchdog::Pause pause;
+  const WatchdogPause pause;
   const HttpRequest request{
       .url = url, .token = options.token, .stall_seconds = options.stall_seconds};
   Retries retries(url, options);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "base/process/watchdog.h"
+#include "base/process/watchdog_pause.h"
 #include "io/checkpoints/file_kinds.h"
 #include "io/downloads/locate.h"
 #include "models/pretrained/hub_config.h"
@@ -25,7 +25,7 @@ void take_timms_roundings(HubConfig& config) {
 
 Pretrained open_pretrained(const std::string& checkpoint_path, CheckpointUse use,
                            bool may_pad_otherwise) {
-  std::optional<Watchdog::Pause> while_unpacking(std::in_place);
+  std::optional<WatchdogPause> while_unpacking(std::in_place);
   const CheckpointLocation location = locate_checkpoint(checkpoint_path);
   while_unpacking.reset();
   HubConfig config = read_hub_config(location, checkpoint_path, may_pad_otherwise);

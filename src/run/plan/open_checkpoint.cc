@@ -15,6 +15,7 @@
 #include "models/zoo/catalogue.h"
 #include "run/plan/edited_model.h"
 #include "run/plan/model_choice.h"
+#include "run/train_dir/recorded_classes.h"
 #include "run/train_dir/run_record.h"
 
 namespace tic {

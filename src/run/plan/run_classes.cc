@@ -14,6 +14,7 @@
 #include "io/checkpoints/checkpoint_state.h"
 #include "io/detection/label_map.h"
 #include "run/plan/model_choice.h"
+#include "run/train_dir/recorded_classes.h"
 #include "run/train_dir/train_dir_names.h"
 #include "tasks/class_matching.h"
 

@@ -5,7 +5,7 @@
 
 #include "run/plan/training_data.h"
 #include "run/plan/weight_source.h"
-#include "run/train_dir/run_record.h"
+#include "run/train_dir/run_description.h"
 #include "step/schedule.h"
 
 // Deciding a run, which touches no device and writes nothing. All workers do it together, and what

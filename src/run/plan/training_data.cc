@@ -9,14 +9,15 @@
 #include "base/text.h"
 #include "data/datasets/hold_out.h"
 #include "data/datasets/misreadings.h"
-#include "data/datasets/open_dataset.h"
 #include "data/datasets/shared_dataset.h"
 #include "data/datasets/splits.h"
+#include "data/datasets/stored_split.h"
 #include "distributed/collectives.h"
 #include "run/plan/model_choice.h"
 #include "run/plan/open_checkpoint.h"
 #include "run/plan/run_classes.h"
 #include "run/plan/worker_checks.h"
+#include "run/train_dir/recorded_history.h"
 
 namespace tic {
 namespace {

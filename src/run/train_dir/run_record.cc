@@ -9,14 +9,12 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "io/checkpoints/file_kinds.h"
-#include "io/text/labels.h"
+#include "io/checkpoints/checkpoint.h"
 #include "io/text/unicode.h"
 #include "run/flags/parser.h"
 #include "run/options/shared_flags.h"
 #include "run/train_dir/train_dir.h"
 #include "run/train_dir/train_dir_names.h"
-#include "run/train_dir/version_1.h"
 #include "step/names.h"
 
 namespace tic {
@@ -36,11 +34,6 @@ constexpr std::string_view kSinceStepNote = "# The data is the same since step: 
 constexpr std::string_view kHistoryNote = "# The examples are recorded in: ";
 constexpr std::string_view kEarlierFlagsNote = "# Until step ";
 constexpr std::string_view kUnknownRecipe = "(not recorded)";
-
-// Those that say where the data is, and not what the model makes of it.
-constexpr std::string_view kFlagsOfTheData[] = {"dataset_dir",   "dataset_name",  "image_key",
-                                                "label_key",     "labels_offset", "label_map_path",
-                                                "train_records", "eval_records"};
 
 void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
   const auto note = [&](std::string_view start) {
@@ -70,29 +63,6 @@ void read_notes(const std::vector<std::string>& lines, RunRecord& record) {
     if (!line.starts_with(kEarlierFlagsNote)) continue;
     record.earlier_flags.push_back(line.substr(kEarlierFlagsNote.size()));
   }
-}
-
-std::string text_of(const RunRecord& record) {
-  TrainOptions unused;
-  std::string text = write_flag_file(train_flags(unused), record.set, record.chosen) + "\n";
-  const auto note = [&](std::string_view start, const auto& value) {
-    text += fmt::format("{}{}\n", start, value);
-  };
-  note(kVersionNote, kRunFormatVersion);
-  if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
-  if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
-  if (!record.precision.empty()) note(kPrecisionNote, record.precision);
-  if (!record.model_identity.empty()) note(kModelNote, record.model_identity);
-  if (record.folds > 0) note(kFoldsNote, record.folds);
-  for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
-  if (!record.multi_label_heads.empty())
-    note(kMultiLabelNote, fmt::format("{}", fmt::join(record.multi_label_heads, ",")));
-  note(kTrainingIdNote, record.data.training_id);
-  note(kValidationIdNote, record.data.validation_id);
-  note(kSinceStepNote, record.data.since_step);
-  if (record.data.has_history) note(kHistoryNote, kExampleHistoryFile);
-  if (record.data.examples) note(kExamplesNote, *record.data.examples);
-  return text;
 }
 
 bool has_our_header(const std::vector<std::string>& lines) {
@@ -127,21 +97,6 @@ PreprocessingChanges recorded_changes(const RunRecord& record) {
 
 std::string last_name_in(const std::string& folder) {
   return in_normal_form(fs::absolute(folder)).filename();
-}
-
-// Its labels.txt is then the dataset's, and may name other classes than the run's, or none.
-bool holds_the_dataset(const fs::path& folder, const fs::path& dataset_dir) {
-  std::error_code if_absent;
-  return fs::equivalent(folder, is_file(dataset_dir) ? dataset_dir.parent_path() : dataset_dir,
-                        if_absent);
-}
-
-void write_if_changed(const fs::path& file, const std::string& contents) {
-  if (!is_file(file) || read_file(file) != contents) write_file(file, contents);
-}
-
-bool is_history(const fs::path& file) {
-  return is_file(file) && ExampleHistory::is_one(InputFile(file));
 }
 
 }  // namespace
@@ -192,6 +147,34 @@ std::optional<RunRecord> record_beside(const fs::path& prefix) {
   return is_the_runs ? record : std::nullopt;
 }
 
+bool has_own_flags_file(const fs::path& folder) {
+  const fs::path file = folder / kFlagsFile;
+  return is_file(file) && has_our_header(split_lines(decode_if_marked(read_file(file))));
+}
+
+std::string as_flags_file(const RunRecord& record) {
+  TrainOptions unused;
+  std::string text = write_flag_file(train_flags(unused), record.set, record.chosen) + "\n";
+  const auto note = [&](std::string_view start, const auto& value) {
+    text += fmt::format("{}{}\n", start, value);
+  };
+  note(kVersionNote, kRunFormatVersion);
+  if (record.has_unknown_recipe) note(kRecipeNote, kUnknownRecipe);
+  if (!record.recipe.empty()) note(kRecipeNote, record.recipe);
+  if (!record.precision.empty()) note(kPrecisionNote, record.precision);
+  if (!record.model_identity.empty()) note(kModelNote, record.model_identity);
+  if (record.folds > 0) note(kFoldsNote, record.folds);
+  for (const std::string& line : record.earlier_flags) note(kEarlierFlagsNote, line);
+  if (!record.multi_label_heads.empty())
+    note(kMultiLabelNote, fmt::format("{}", fmt::join(record.multi_label_heads, ",")));
+  note(kTrainingIdNote, record.data.training_id);
+  note(kValidationIdNote, record.data.validation_id);
+  note(kSinceStepNote, record.data.since_step);
+  if (record.data.has_history) note(kHistoryNote, kExampleHistoryFile);
+  if (record.data.examples) note(kExamplesNote, *record.data.examples);
+  return text;
+}
+
 InputChoices recorded_input(const RunRecord& record) {
   return {record.value_of("preprocessing_name"),
           parse_image_size(record.value_of("train_image_size")), recorded_changes(record)};
@@ -203,112 +186,6 @@ LevelOptions recorded_levels(const RunRecord& record) {
   if (record.format_version == 0) return levels;
   // A run from before these flags kept the high byte, and dropped alpha.
   return {levels.range.value_or(LevelRange()), levels.composite_alpha.value_or(false)};
-}
-
-fs::path class_names_file(const fs::path& folder, const Model& model, size_t head) {
-  if (head > 0) return folder / fmt::format("labels.{}.txt", model.heads()[head].name);
-  return folder / (is_file(folder / kRunLabelsFile) ? kRunLabelsFile : kLabelsFile);
-}
-
-std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
-                                              size_t head) {
-  const fs::path file = class_names_file(folder, model, head);
-  const std::optional<RunRecord> record = head == 0 ? record_in(folder) : std::nullopt;
-  if (record && record->format_version == 1 && file.filename() == kLabelsFile) {
-    if (auto names = class_names_of_version_1(*record)) return *names;
-  }
-  return is_file(file) ? read_labels(file) : std::vector<std::string>();
-}
-
-std::optional<ExampleHistory> recorded_history(const RunRecord& record,
-                                               const DatasetOptions& present) {
-  const fs::path file = record.folder / kExampleHistoryFile;
-  if ((record.data.has_history && is_file(file)) || is_history(file)) {
-    return ExampleHistory::parse(read_file(file), file.string());
-  }
-  if (record.format_version == 1) return history_of_version_1(record, present);
-  if (record.data.has_history) return std::nullopt;
-  return ExampleHistory();
-}
-
-ExampleHistory history_of_weights(const fs::path& prefix, const DatasetOptions& present) {
-  if (const std::optional<RunRecord> record = record_beside(prefix)) {
-    return recorded_history(*record, present).value_or(ExampleHistory());
-  }
-  const fs::path file = prefix.parent_path() / kExampleHistoryFile;
-  if (!is_safetensors(prefix) || !is_history(file)) return {};
-  return ExampleHistory::parse(read_file(file), file.string());
-}
-
-std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions& present) {
-  return fmt::format(
-      "the run in {} cannot tell which pictures of {} it has trained on, as {}",
-      record.folder.string(), present.directory,
-      record.format_version == 1
-          ? "an earlier release made it, and its dataset has changed or moved. If this is that "
-            "one, and nothing in it was renamed, give the run's --validation_fraction, which is "
-            "0.1 by default"
-          : "its examples.bin is missing. Restore that, perhaps from best/");
-}
-
-void store_history(const ExampleHistory& history, const fs::path& folder) {
-  if (history.empty()) return;
-  const fs::path file = folder / kExampleHistoryFile;
-  if (!is_history(file)) keep_original(file);
-  write_if_changed(file, history.serialize());
-}
-
-void remove_history(const fs::path& folder) {
-  if (is_history(folder / kExampleHistoryFile)) fs::remove(folder / kExampleHistoryFile);
-}
-
-void store(const RunDescription& run, const fs::path& folder) {
-  const bool shares_folder = holds_the_dataset(folder, run.record.value_of("dataset_dir"));
-  std::vector<fs::path> labels_files;
-  labels_files.reserve(run.class_names.size());
-  for (size_t head = 0; head < run.class_names.size(); ++head) {
-    labels_files.push_back(head == 0 && shares_folder ? folder / kRunLabelsFile
-                                                      : class_names_file(folder, *run.model, head));
-  }
-  const fs::path flags_file = folder / kFlagsFile;
-  const ModelFile* model_file = run.model->file.get();
-  const fs::path copy = model_file != nullptr ? folder / model_file->kind->copy_name : "";
-  RunRecord record = run.record;
-  if (!record.value_of(kPipelineConfig.flag).empty()) {
-    // A config that is named wins over the copy, and the user's own may be edited or moved.
-    record.set.add({std::string(kPipelineConfig.flag), fs::absolute(copy)});
-  }
-  if (!is_file(flags_file) ||
-      !has_our_header(split_lines(decode_if_marked(read_file(flags_file))))) {
-    for (const fs::path& file : labels_files) keep_original(file);
-    keep_original(flags_file);
-    if (model_file != nullptr) keep_original(copy);
-  }
-
-  // It comes before the flags that name it, and before any step that trains on what it adds.
-  store_history(run.history, folder);
-  // The flags come before these. Without them, the next job would take ours for somebody else's.
-  write_file(flags_file, text_of(record));
-  for (size_t head = 0; head < labels_files.size(); ++head) {
-    write_labels(labels_files[head], run.class_names[head]);
-  }
-  if (model_file != nullptr) write_if_changed(copy, run.copy_of_model_file);
-}
-
-void store_data_of(const RunDescription& run, const fs::path& folder) {
-  std::optional<RunRecord> record = record_in(folder);
-  if (!record || record->format_version == 0) return;
-  for (const std::string_view flag : kFlagsOfTheData) {
-    record->set.erase(flag);
-    if (const Setting* setting = run.record.set.find(flag)) record->set.add(*setting);
-  }
-  // Version 1 has no hash, without which a later change that keeps the count would go unseen.
-  if (record->data.training_id == 0 && record->data.examples == run.record.data.examples) {
-    record->data.training_id = run.record.data.training_id;
-  }
-  record->data.has_history = !run.history.empty();
-  store_history(run.history, folder);
-  write_if_changed(record->flags_file(), text_of(*record));
 }
 
 }  // namespace tic

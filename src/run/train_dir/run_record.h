@@ -8,14 +8,12 @@
 #include <vector>
 
 #include "base/files.h"
-#include "data/datasets/example_history.h"
-#include "io/checkpoints/checkpoint.h"
 #include "models/pretrained/input_choices.h"
 #include "run/flags/settings.h"
 #include "run/options/options.h"
 
-// What a train_dir, and its best/, say of the checkpoints in them: flags.txt, the class names and
-// the history of examples. This is their one reader and writer, for every format version.
+// The flags.txt of a train_dir, and of its best/. This is its one reader and writer, for every
+// format version.
 namespace tic {
 
 constexpr int kRunFormatVersion = 2;
@@ -61,46 +59,15 @@ std::optional<RunRecord> record_in(const fs::path& folder);
 // That of a checkpoint's folder, unless its run only started from this checkpoint.
 std::optional<RunRecord> record_beside(const fs::path& prefix);
 
+// Whether the folder has a flags.txt that this program wrote.
+bool has_own_flags_file(const fs::path& folder);
+
+std::string as_flags_file(const RunRecord& record);
+
 // The input that a run was given, or chose for itself.
 InputChoices recorded_input(const RunRecord& record);
 
 // How a run mapped the levels of its pictures. What is not known is unset.
 LevelOptions recorded_levels(const RunRecord& record);
-
-// Empty if the folder has none for this head.
-std::vector<std::string> recorded_class_names(const fs::path& folder, const Model& model,
-                                              size_t head);
-fs::path class_names_file(const fs::path& folder, const Model& model, size_t head);
-
-// What the run has trained on and held out. Nothing if it cannot be known. The dataset that is
-// `present` only matters for version 1.
-std::optional<ExampleHistory> recorded_history(const RunRecord& record,
-                                               const DatasetOptions& present);
-
-// Of any checkpoint: its run's, or the one that was exported with it. Empty if none is known.
-ExampleHistory history_of_weights(const fs::path& prefix, const DatasetOptions& present);
-
-// Why recorded_history gave nothing, and what to do: "the run in ... cannot tell which pictures
-// ...".
-std::string why_history_is_unknown(const RunRecord& record, const DatasetOptions& present);
-
-// All that is stored beside a run's checkpoints.
-struct RunDescription {
-  RunRecord record;
-  const Model* model = nullptr;
-  std::string copy_of_model_file;
-  ClassNames class_names;
-  ExampleHistory history;
-};
-
-// Never writes over a dataset's own labels. Keeps a copy of a file that somebody else wrote.
-void store(const RunDescription& run, const fs::path& folder);
-
-// Neither harms somebody else's file of that name. An empty history is not stored.
-void store_history(const ExampleHistory& history, const fs::path& folder);
-void remove_history(const fs::path& folder);
-
-// For a folder whose weights stay as they are: only what the run now knows of its data.
-void store_data_of(const RunDescription& run, const fs::path& folder);
 
 }  // namespace tic

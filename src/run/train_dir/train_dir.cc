@@ -91,6 +91,10 @@ void keep_original(const fs::path& file) {
            copy.string());
 }
 
+void write_if_changed(const fs::path& file, const std::string& contents) {
+  if (!is_file(file) || read_file(file) != contents) write_file(file, contents);
+}
+
 TrainDir::TrainDir(const Options& options)
     : folder_(prepared_folder(options)),
       checkpoints_(folder_, options.max_to_keep, options.resumed),

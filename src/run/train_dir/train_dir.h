@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/files.h"
@@ -18,6 +19,8 @@ fs::path make_run_folder(std::string_view model_name);
 // Copies somebody else's file to original_of(file), before a run writes its own under that name.
 // If that is taken too, the copy goes to the original_of that.
 void keep_original(const fs::path& file);
+
+void write_if_changed(const fs::path& file, const std::string& contents);
 
 // Replaces the checkpoint in best/. Refuses values that are not finite.
 void save_as_best(const fs::path& train_dir, NamedTensors tensors, Progress progress);

@@ -4,8 +4,8 @@
 #include "base/folders.h"
 #include "base/text.h"
 #include "data/datasets/fingerprints.h"
-#include "data/datasets/open_dataset.h"
 #include "data/datasets/splits.h"
+#include "data/datasets/stored_split.h"
 #include "tools/inspect/inspect_parts.h"
 
 namespace tic {

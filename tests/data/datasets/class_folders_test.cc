@@ -1,3 +1,4 @@
+#include "data/datasets/stored_split.h"
 #include "tests/data/datasets/dataset_test.h"
 
 namespace tic {

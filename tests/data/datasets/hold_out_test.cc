@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "data/datasets/stored_split.h"
 #include "tests/support/property.h"
 #include "tests/support/test_files.h"
 

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "base/random.h"
+#include "data/datasets/stored_split.h"
 #include "tests/data/datasets/dataset_test.h"
 #include "tests/data/datasets/made_records.h"
 #include "tests/support/saved_text.h"
