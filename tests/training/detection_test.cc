@@ -138,6 +138,7 @@ TEST_F(Detecting, KeepsItsAnchorsWhenItsOwnCopyIsEdited) {
   succeed(flags);
   const Words eval = {"eval", "--checkpoint_path=run", "--clone_on_cpu"};
   const Json scores = json_of(eval);
+  EXPECT_THAT(succeed(eval).log, testing::Not(testing::ContainsRegex("differs|input stays")));
   const auto edit_copy = [&](const std::string& old, const std::string& with) {
     folder.write("run/pipeline.config", tiny_config_with(old, with));
   };
@@ -154,6 +155,10 @@ TEST_F(Detecting, KeepsItsAnchorsWhenItsOwnCopyIsEdited) {
 
   edit_copy("min_negatives_per_image: 3", "min_negatives_per_image: 5");
   EXPECT_THAT(succeed(eval).log, HasSubstr("min_negatives_per_image: 3 -> 5"));
+  edit_copy("weighted_smooth_l1 {}", "weighted_l2 {}");
+  EXPECT_THAT(succeed(eval).log, has_all("differs from what was trained", "weighted_l2"));
+  edit_copy("height: 48", "height: 80");
+  EXPECT_THAT(succeed(eval).log, HasSubstr("input stays at the 48x64 px"));
 
   edit_copy("random_horizontal_flip", "random_vertical_flip");
   EXPECT_THAT(succeed({"--train_dir=run", "--clone_on_cpu", "--max_number_of_steps=2"}).log,
@@ -191,9 +196,6 @@ TEST_F(Detecting, ItsCheckpointAndConfigAlonePredictAtTheSizeThatWasTrained) {
   const Json with_flags = boxes();
   ASSERT_FALSE(with_flags.empty());
   EXPECT_EQ(boxes({flags.front()}), with_flags);  // That config states another size.
-  const Words eval = {"eval", "--checkpoint_path=run", "--clone_on_cpu"};
-  EXPECT_THAT(succeed(eval + Words{flags.front()}).log, HasSubstr("input stays at the 80 px"));
-  EXPECT_THAT(succeed(eval).log, testing::Not(HasSubstr("input stays")));
   EXPECT_NE(boxes({"--eval_image_size=64"}), with_flags);
   fs::remove(folder / "run/flags.txt");
   EXPECT_EQ(boxes(), with_flags);

@@ -30,8 +30,10 @@ pipeline::Pipeline identifying_part(const pipeline::Pipeline& config) {
   *part.mutable_model() = config.model();
   input_shape_in(part).clear_height();
   input_shape_in(part).clear_width();
-  *part.mutable_train_config()->mutable_data_augmentation_options() =
-      config.train_config().data_augmentation_options();
+  pipeline::TrainConfig& training = *part.mutable_train_config();
+  for (const pipeline::Augmentation& step : config.train_config().data_augmentation_options()) {
+    if (!step.has_random_horizontal_flip()) *training.add_data_augmentation_options() = step;
+  }
   return part;
 }
 
@@ -67,8 +69,7 @@ std::string identity_of(const pipeline::Pipeline& config) {
 std::vector<std::string> changes_of_identity(const pipeline::Pipeline& before,
                                              const pipeline::Pipeline& after) {
   std::string report;
-  MessageDifferencer differencer;
-  differencer.set_message_field_comparison(MessageDifferencer::EQUIVALENT);
+  MessageDifferencer differencer;  // By equality, as equivalence overlooks an empty message.
   differencer.ReportDifferencesToString(&report);
   differencer.Compare(identifying_part(before), identifying_part(after));
   std::vector<std::string> lines = split_lines(report);

@@ -16,7 +16,8 @@ namespace pipeline = proto::pipeline;
 // that would change a result and is not implemented.
 pipeline::Pipeline parse_pipeline_config(std::string_view contents, const std::string& file_name);
 
-// A one-line config of what no flag can say: the model, less its input's size, and augmentations.
+// A one-line config of what no flag can say: the model less its input's size, and the augmentations
+// less the one that is --mirror.
 std::string identity_of(const pipeline::Pipeline& config);
 
 // A line for each field of those that differs: "modified: model.ssd.num_classes: 1 -> 2".
