@@ -33,7 +33,7 @@ size_t terminal_columns() {
 }
 
 bool output_is_a_file() {
-  struct stat status {};
+  struct stat status{};
   return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 

@@ -117,7 +117,7 @@ void replace_preprocessing(Pretrained& pretrained, const std::string& name,
     std::swap(input.changes.interpolation, dropped.interpolation);
     std::swap(input.changes.crop, dropped.crop);
   }
-  for_each_setting([&]<typename Value>(Value PreprocessingChanges::*setting) {
+  for_each_setting([&]<typename Value>(Value PreprocessingChanges::* setting) {
     if (given.*setting != Value()) dropped.*setting = Value();
   });
   if (dropped != PreprocessingChanges()) {
@@ -132,7 +132,7 @@ void take_input(const InputChoices& input, CommonOptions& options) {
   if (options.preprocessing_name.empty()) options.preprocessing_name = input.preprocessing_name;
   if (!options.image_size) options.image_size = input.image_size;
   PreprocessingChanges taken;
-  for_each_setting([&]<typename Value>(Value PreprocessingChanges::*setting) {
+  for_each_setting([&]<typename Value>(Value PreprocessingChanges::* setting) {
     if (options.preprocessing_changes.*setting != Value()) return;
     options.preprocessing_changes.*setting = taken.*setting = input.changes.*setting;
   });
