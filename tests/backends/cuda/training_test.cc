@@ -49,9 +49,10 @@ std::map<std::string, double> errors_of_change(const NamedTensors& start,
 // moves the gradient by some percent, and runs part within three steps. So each channel is put five
 // deviations from its activation's bounds, and every eighth on the side where it is switched off.
 void move_away_from_kinks(const NamedTensors& tensors) {
+  // Slim's usual name, ResNet v2's two, and NASNet's many.
+  const std::regex of_batch_norm("(/BatchNorm|/preact|/postnorm|bn.*)/beta$");
   for (const auto& [name, beta] : tensors) {
-    const bool is_of_nasnet = name.find("bn") != std::string::npos && name.ends_with("/beta");
-    if (!name.ends_with("/BatchNorm/beta") && !is_of_nasnet) continue;
+    if (!std::regex_search(name, of_batch_norm)) continue;
     // MobileNetV4's linear layers have no kinks. Shifted, they would drown its variances in
     // rounding.
     if (name.find("/dw_start/") != std::string::npos || name.find("/pw_proj/") != std::string::npos)
